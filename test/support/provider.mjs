@@ -1,0 +1,52 @@
+// A channel adapter for tests, over plain files in `provider/NAME/`: node provider.mjs NAME send|read|stream [START END]
+// Like a real provider, its stream repeats whatever was not acknowledged and forgets whatever was.
+import { appendFileSync, existsSync, readFileSync, watch } from "node:fs";
+import { createInterface } from "node:readline";
+
+const [name, verb, start, end] = process.argv.slice(2);
+const folder = `provider/${name}`;
+
+const append = (file, value) => appendFileSync(`${folder}/${file}`, `${JSON.stringify(value)}\n`);
+const rawLines = (file) => readFileSync(`${folder}/${file}`, "utf8").split("\n").slice(0, -1);
+const values = (file) => rawLines(file).map((line) => JSON.parse(line));
+
+function send() {
+  const request = JSON.parse(readFileSync(0, "utf8"));
+  const trouble = existsSync(`${folder}/trouble`) ? readFileSync(`${folder}/trouble`, "utf8") : "";
+  append("tries.jsonl", request);
+  if (trouble === "refuse") process.exit(1);
+  append("sent.jsonl", request);
+  if (trouble === "lose-receipt") process.exit(1);
+  if (trouble === "hang") return setInterval(() => {}, 1000);
+  console.log(JSON.stringify({ id: `sent-${request.id}`, conversation: request.conversation || "home" }));
+}
+
+function read() {
+  append("reads.jsonl", { start, end });
+  const inWindow = ({ time }) => Date.parse(time) >= Date.parse(start) && Date.parse(time) < Date.parse(end);
+  console.log(JSON.stringify({ messages: values("inbox.jsonl").filter(inWindow) }));
+}
+
+function stream() {
+  const confirmed = new Set(values("acks.jsonl").map((ack) => ack.id));
+  const isConfirmed = (line) => confirmed.has(/"id":"(.*?)"/.exec(line)?.[1]);
+  const backlog = rawLines("inbox.jsonl");
+  let printed = backlog.length;
+  const printNews = () => {
+    const news = rawLines("inbox.jsonl").slice(printed);
+    printed += news.length;
+    for (const line of news) console.log(line);
+  };
+  for (const line of backlog.filter((line) => !isConfirmed(line))) console.log(line);
+  watch(`${folder}/inbox.jsonl`, printNews);
+  printNews();
+
+  const frames = createInterface({ input: process.stdin });
+  frames.on("line", (line) => {
+    const frame = JSON.parse(line);
+    append(frame.type === "ack" ? "acks.jsonl" : "resumes.jsonl", frame);
+  });
+  frames.on("close", () => process.exit(0));
+}
+
+({ send, read, stream })[verb]();
