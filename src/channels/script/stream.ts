@@ -1,0 +1,96 @@
+import { join } from "node:path";
+import type { ChannelSettings } from "../../config/schema.ts";
+import { type Message, messageSchema } from "../../queue/message.ts";
+import type { Child } from "../../system/child.ts";
+import { systemClock } from "../../system/clock.ts";
+import { describe, errorCode, Failure } from "../../system/failure.ts";
+import type { Parsed } from "../../system/json.ts";
+import { appendBounded, logPath, noteInLog } from "../../system/log.ts";
+import { parseShape } from "../../system/shape.ts";
+import { formatTime, SECOND } from "../../system/time.ts";
+import type { Inbox } from "../channel.ts";
+import { type Adapter, adapterCommand } from "./adapter.ts";
+import { type Frame, splitFrames } from "./frames.ts";
+
+type Settings = NonNullable<ChannelSettings["stream"]>;
+
+const CLOSED = "closed its output";
+// Time for an adapter that has finished printing to read its last ACK and exit.
+const LAST_WORDS = 500;
+const FLOOD = 100;
+
+/** Runs a stream adapter: a message a line on its stdout, and our `resume` and `ack` frames on its stdin. */
+export async function runStream(adapter: Adapter, settings: Settings, inbox: Inbox, signal: AbortSignal) {
+  const command = adapterCommand(adapter, "stream", settings.command, { start: inbox.since, end: Date.now() });
+  const child = await adapter.processes.start(command).catch((error) => {
+    throw new Failure(`stream ${describe(error)}`);
+  });
+  const stop = () => child.stop("was stopped");
+  signal.addEventListener("abort", stop);
+  if (signal.aborted) stop();
+  try {
+    await converse(adapter, settings, child, inbox);
+    await outlive(child, LAST_WORDS);
+  } finally {
+    child.stop(CLOSED);
+    child.stdout.destroy();
+    await child.ended;
+    signal.removeEventListener("abort", stop);
+  }
+  if (signal.aborted) return;
+  const ending = (await child.ended) ?? CLOSED;
+  const reason = /^(exited|was killed)/.test(ending) ? `${CLOSED} and ${ending}` : ending;
+  noteInLog(adapter.brain.root, command.log, `the stream ${reason}`);
+  throw new Failure(`stream ${reason}; see ${logPath(command.log)}`);
+}
+
+async function converse(adapter: Adapter, settings: Settings, child: Child, inbox: Inbox): Promise<void> {
+  const tell = (frame: object) => writeFrame(child, frame, settings.timeout);
+  await tell({ type: "resume", since: formatTime(inbox.since), cursor: inbox.cursor });
+  let rejectedInARow = 0;
+  for await (const frame of splitFrames(untilClosed(child), settings.max_bytes)) {
+    const message = readFrame(frame, settings.max_bytes);
+    if (!message) continue;
+    if (message.fault === undefined) {
+      rejectedInARow = 0;
+      await inbox.admit(message.value);
+      await tell({ type: "ack", id: message.value.id, cursor: message.value.cursor ?? "" });
+    } else {
+      inbox.reject(`a stream frame is ${message.fault}; it is kept in ${keepRejected(adapter, frame)}`);
+      if (++rejectedInARow === FLOOD) return child.stop(`printed ${FLOOD} malformed frames in a row`);
+    }
+  }
+}
+
+/** Undefined for a blank line. */
+function readFrame({ bytes, oversized }: Frame, limit: number): Parsed<Message> | undefined {
+  if (oversized) return { fault: `larger than max_bytes (${limit})` };
+  return bytes.toString().trim() === "" ? undefined : parseShape(messageSchema, bytes);
+}
+
+async function* untilClosed({ stdout }: Child): AsyncGenerator<Buffer> {
+  try {
+    yield* stdout;
+  } catch (error) {
+    if (errorCode(error) !== "ERR_STREAM_PREMATURE_CLOSE") throw error;
+  }
+}
+
+async function writeFrame(child: Child, frame: object, timeout: number): Promise<void> {
+  const timer = setTimeout(() => child.stop(`did not read its acknowledgements for ${timeout} s`), timeout * SECOND);
+  await new Promise((resolve) => child.stdin.write(`${JSON.stringify(frame)}\n`, resolve));
+  clearTimeout(timer);
+}
+
+function outlive(child: Child, ms: number): Promise<void> {
+  const gone = new AbortController();
+  void child.ended.then(() => gone.abort());
+  return systemClock.sleep(ms, gone.signal);
+}
+
+/** A bad frame may hold a private message, so it goes to the state folder and not to a log. */
+function keepRejected({ brain, name }: Adapter, { bytes }: Frame): string {
+  const file = join(brain.stateDir, "rejected", `${name}.jsonl`);
+  appendBounded(file, Buffer.concat([bytes, Buffer.from("\n")]));
+  return file;
+}

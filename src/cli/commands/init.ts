@@ -1,0 +1,71 @@
+import fs from "node:fs";
+import { basename, join, resolve } from "node:path";
+import { stringify } from "yaml";
+import { NAME, NAME_RULE } from "../../config/fields.ts";
+import { configJsonSchema } from "../../config/schema.ts";
+import { openBrain } from "../../config/state-folder.ts";
+import { findExecutable } from "../../system/environment.ts";
+import { UsageFailure } from "../../system/failure.ts";
+import { writeAtomic } from "../../system/files.ts";
+import { packageRoot } from "../../system/installation.ts";
+import { suggest } from "../../system/suggest.ts";
+import { expand } from "../../system/text.ts";
+import { complain, type GlobalOptions, paragraphs, print } from "../output.ts";
+
+const TEMPLATES = join(packageRoot, "templates");
+const HARNESSES = ["claude", "codex", "pi", "gemini", "opencode"];
+const STAND_IN = "cat";
+
+export function init(path = ".", options: GlobalOptions & { name?: string; harness?: string } = {}) {
+  const folder = resolve(options.brain && path === "." ? options.brain : path);
+  const name = options.name ?? nameFrom(basename(folder));
+  if (!NAME.test(name)) throw new UsageFailure(`--name ${NAME_RULE}`);
+  const harness = chooseHarness(options.harness, folder);
+
+  const files = starterFiles(name, harness);
+  const created = Object.keys(files).filter((file) => !fs.lstatSync(join(folder, file), { throwIfNoEntry: false }));
+  for (const file of created) writeAtomic(join(folder, file), files[file] ?? "", { mode: 0o644 });
+  const { root } = openBrain(fs.realpathSync(folder));
+
+  const isNew = created.includes("bf.yaml");
+  if (isNew && harness === STAND_IN) {
+    complain(`found none of ${HARNESSES.join(", ")}, so cat stands in; install one, then edit command in bf.yaml`);
+  }
+  print(options, { path: root, harness: isNew ? harness : null, created }, () =>
+    isNew ? nextSteps(root, harness) : `${root} is already a brain. Its files were left as they are.`,
+  );
+}
+
+function nameFrom(folderName: string): string {
+  const words = folderName
+    .normalize("NFKD")
+    .toLowerCase()
+    .replace(/\p{M}/gu, "")
+    .match(/[a-z][a-z0-9]*/g);
+  return words?.join("-").slice(0, 64) ?? "brain";
+}
+
+function chooseHarness(asked: string | undefined, folder: string): string {
+  if (asked === undefined) return HARNESSES.find((harness) => findExecutable(harness, folder)) ?? STAND_IN;
+  if (HARNESSES.includes(asked) || asked === STAND_IN) return asked;
+  throw new UsageFailure(`there is no harness ${asked}; ${suggest(asked, HARNESSES)}`);
+}
+
+function starterFiles(name: string, harness: string): Record<string, string> {
+  const template = (file: string) => fs.readFileSync(join(TEMPLATES, file), "utf8");
+  const settings = template(`harnesses/${harness}.yaml`).trimEnd().replaceAll("\n", "\n    ");
+  return {
+    "bf.yaml": expand(template("brain/bf.yaml"), { name: stringify(name).trim(), harness: settings }),
+    "prompts/assistant.md": template("brain/prompts/assistant.md"),
+    ".gitignore": template("brain/gitignore"),
+    ".bf/bf.schema.json": JSON.stringify(configJsonSchema(), null, 2),
+  };
+}
+
+function nextSteps(root: string, harness: string): string {
+  return paragraphs(
+    `Created a brain in ${root}, with ${harness} as its harness. From that folder:`,
+    ["  echo 'Hello' | bf run assistant --stdin", "  bf read memories/assistant", "  bf watch"].join("\n"),
+    "The comments in bf.yaml show how to add channels and schedules.",
+  );
+}

@@ -1,0 +1,27 @@
+import { status as inspect } from "../../runtime/status.ts";
+import { openRuntime } from "../context.ts";
+import { fail, type GlobalOptions, paragraphs, print, table } from "../output.ts";
+
+export function status(options: GlobalOptions & { check?: boolean }) {
+  const report = inspect(openRuntime(options));
+  print(options, report, show);
+  if (options.check && !report.healthy) fail();
+}
+
+function show({ healthy, attention, brain, state_dir, watch, jobs, deliveries }: ReturnType<typeof inspect>): string {
+  const counts = (byState: Record<string, number>) =>
+    Object.entries(byState)
+      .map(([state, count]) => `${count} ${state}`)
+      .join(", ") || "none unfinished";
+  return paragraphs(
+    healthy ? "All is well." : ["Needs you:", ...attention.map((item) => `- ${item}`)].join("\n"),
+    table([
+      ["brain", brain],
+      ["state", state_dir],
+      ["watch", watch ? `running, pid ${watch.pid}` : "not running"],
+      ...Object.entries(watch?.streams ?? {}).map(([channel, state]) => ["stream", `${channel}: ${state}`]),
+      ["jobs", counts(jobs)],
+      ["deliveries", counts(deliveries)],
+    ]),
+  );
+}

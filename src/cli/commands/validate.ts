@@ -1,0 +1,15 @@
+import { findBrainRoot } from "../../config/brain.ts";
+import { validate as check, type Validation } from "../../runtime/validate.ts";
+import { fail, type GlobalOptions, print } from "../output.ts";
+
+export function validate(options: GlobalOptions) {
+  const validation = check(findBrainRoot(options.brain));
+  print(options, validation, show);
+  if (!validation.valid) fail();
+}
+
+function show({ valid, problems, warnings }: Validation): string {
+  const errors = problems.map(({ file, error }) => (error.startsWith(file) ? error : `${file}: ${error}`));
+  const lines = [...errors, ...warnings.map((warning) => `warning: ${warning}`)];
+  return (valid ? [...lines, "The brain is valid."] : lines).join("\n");
+}

@@ -1,0 +1,29 @@
+import type { RuntimeEvent } from "../runtime/events.ts";
+
+/** An event in words. */
+export function describeEvent(event: RuntimeEvent): string | undefined {
+  switch (event.event) {
+    case "ready":
+      return "Watching. Ctrl-C stops.";
+    case "resumed":
+      return "Assistant work resumed";
+    case "admitted":
+    case "started":
+      return `${event.assistant}: ${event.kind} job ${event.job.slice(0, 8)} ${event.event}`;
+    case "job":
+      return `${event.assistant}: ${event.kind} job ${event.job.slice(0, 8)} ${outcome(event)}`;
+    case "delivery":
+      return `channel ${event.channel}: delivery ${event.delivery.slice(0, 8)} ${outcome(event)}`;
+    case "stream":
+      return `channel ${event.channel}: stream ${event.state}`;
+    case "problem":
+      return event.message;
+    case "read":
+      return undefined;
+  }
+}
+
+function outcome({ state, error }: { state: string; error: string | null }): string {
+  const said = state === "queued" || state === "pending" ? "will be tried again" : state;
+  return error ? `${said}: ${error}` : said;
+}

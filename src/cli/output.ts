@@ -1,0 +1,59 @@
+import { oneLine, printable } from "../system/text.ts";
+
+/** The options that every command has. */
+export interface GlobalOptions {
+  brain?: string;
+  json?: boolean;
+}
+
+export function isForPeople({ json }: GlobalOptions): boolean {
+  return process.stdout.isTTY && !json;
+}
+
+/** Prints a result: as text on a terminal, and otherwise as one JSON value. */
+export function print<T>(options: GlobalOptions, value: T, forPeople: (value: T) => string): void {
+  if (isForPeople(options)) say(forPeople(value));
+  else printJson(value);
+}
+
+export function printJson(value: unknown): void {
+  say(JSON.stringify(value));
+}
+
+export function say(text: string): void {
+  if (text !== "") process.stdout.write(`${printable(text)}\n`);
+}
+
+/** A diagnostic: one line on stderr. */
+export function complain(message: string): void {
+  process.stderr.write(`bf: ${printable(oneLine(message))}\n`);
+}
+
+/** Marks the command as failed, unless it was interrupted, which says more. */
+export function fail(message?: string): void {
+  if (message) complain(message);
+  process.exitCode ||= 1;
+}
+
+/** Rows with their columns aligned. */
+export function table(rows: string[][]): string {
+  const widths: number[] = [];
+  for (const row of rows) {
+    for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, cell.length);
+  }
+  const align = (row: string[]) => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join("  ");
+  return rows.map((row) => align(row).trimEnd()).join("\n");
+}
+
+/** Paragraphs with a blank line between them; empty ones are left out. */
+export function paragraphs(...parts: (string | false | null | undefined)[]): string {
+  return parts.filter(Boolean).join("\n\n");
+}
+
+/** `2026-09-27 08:00`, in local time. */
+export function localTime(time: string | number): string {
+  const date = new Date(time);
+  if (Number.isNaN(date.getTime())) return "";
+  const shifted = new Date(date.getTime() - date.getTimezoneOffset() * 60_000);
+  return shifted.toISOString().slice(0, 16).replace("T", " ");
+}

@@ -1,0 +1,116 @@
+import { Command, InvalidArgumentError, Option } from "commander";
+import manifest from "../../package.json" with { type: "json" };
+import { parseMoment } from "../system/time.ts";
+import { complain } from "./output.ts";
+
+// Only the shape of the command line is here. Each command's code loads when that command runs.
+
+type Handler = (...args: never[]) => unknown;
+
+/** Calls the handler with the command's arguments, and then its options merged with the global ones. */
+function lazy(load: () => Promise<Handler>) {
+  return async function (this: Command) {
+    const handler = (await load()) as (...args: unknown[]) => unknown;
+    await handler(...this.processedArgs, this.optsWithGlobals());
+  };
+}
+
+export function defineProgram(): Command {
+  const bf = new Command("bf")
+    .description("Turns the agent CLI that you already have into an always-on assistant.")
+    .version(manifest.version)
+    .option("--brain <path>", "the brain's folder (default: BF_BRAIN, else the nearest bf.yaml upward)")
+    .option("--json", "print JSON, as when piped")
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ outputError: (text) => complain(text.replace(/^error: /, "")) })
+    .exitOverride();
+  defineSetup(bf.commandsGroup("Set up:"));
+  defineRunning(bf.commandsGroup("Run:"));
+  defineLooking(bf.commandsGroup("Look and steer:"));
+  return bf;
+}
+
+function defineSetup(bf: Command): void {
+  bf.command("demo")
+    .description("show a message being answered, with a stand-in for the harness")
+    .action(lazy(async () => (await import("./commands/demo.ts")).demo));
+  bf.command("init [path]")
+    .description("create a brain")
+    .option("--name <name>", "its name (default: the folder's)")
+    .option("--harness <harness>", "claude, codex, pi, gemini or opencode (default: the first that is installed)")
+    .action(lazy(async () => (await import("./commands/init.ts")).init));
+  bf.command("validate")
+    .description("check bf.yaml and the files that it names")
+    .action(lazy(async () => (await import("./commands/validate.ts")).validate));
+  bf.command("schema")
+    .description("print a JSON Schema")
+    .addOption(new Option("--kind <kind>", "what it describes").choices(["brain", "assistant-reply"]))
+    .option("--assistant <name>", "the reply of this assistant")
+    .action(lazy(async () => (await import("./commands/schema.ts")).schema));
+}
+
+function defineRunning(bf: Command): void {
+  bf.command("run <name>")
+    .description("run an assistant once")
+    .option("--stdin", "read its input from standard input")
+    .option("--dry-run", "run the harness, but record and deliver nothing")
+    .action(lazy(async () => (await import("./commands/run.ts")).run));
+  withSelectors(bf.command("watch"))
+    .description("keep everything running")
+    .action(lazy(async () => (await import("./commands/watch.ts")).watch));
+  withSelectors(bf.command("update"))
+    .description("do what is due, then exit")
+    .option("--dry-run", "list what is due, and run nothing")
+    .action(lazy(async () => (await import("./commands/update.ts")).update));
+
+  const channel = bf.command("channel").description("use a channel by hand");
+  channel
+    .command("send <name>")
+    .description("send a message")
+    .requiredOption("--stdin", "read it from standard input, as text or as JSON {text, conversation, reply_to, id}")
+    .action(lazy(async () => (await import("./commands/channel.ts")).send));
+  channel
+    .command("read <name>")
+    .description("list the messages of a window, and admit none")
+    .requiredOption("--since <time>", "its start", moment)
+    .option("--until <time>", "its end (default: now)", moment)
+    .action(lazy(async () => (await import("./commands/channel.ts")).read));
+}
+
+function defineLooking(bf: Command): void {
+  bf.command("status")
+    .description("say what needs attention")
+    .option("--check", "exit 1 unless all is well")
+    .action(lazy(async () => (await import("./commands/status.ts")).status));
+  bf.command("queue [id]")
+    .description("list jobs, deliveries and wakes, or show one")
+    .option("--limit <n>", "how many of each to list", wholeNumber(1), 50)
+    .addOption(new Option("--retry", "try it again, under today's settings").conflicts("cancel"))
+    .option("--cancel", "give it up")
+    .action(lazy(async () => (await import("./commands/queue.ts")).queue));
+  bf.command("read [ref]")
+    .description("read records")
+    .option("--offset <n>", "continue from a next_offset", wholeNumber(0), 0)
+    .action(lazy(async () => (await import("./commands/read.ts")).read));
+}
+
+function withSelectors(command: Command): Command {
+  const collect = (name: string, names: string[] = []) => [...names, name];
+  for (const kind of ["sensor", "routine", "assistant"]) {
+    command.option(`--${kind} <name>`, `only this ${kind}; may be repeated`, collect);
+  }
+  return command;
+}
+
+function wholeNumber(least: number) {
+  return (text: string) => {
+    if (/^\d{1,15}$/.test(text) && Number(text) >= least) return Number(text);
+    throw new InvalidArgumentError(`Use a whole number from ${least}.`);
+  };
+}
+
+function moment(text: string): number {
+  const time = parseMoment(text, Date.now());
+  if (time === undefined) throw new InvalidArgumentError("Use ISO 8601, YYYY-MM-DD, today, yesterday, 12h, 7d or 2w.");
+  return time;
+}

@@ -1,0 +1,33 @@
+import fs from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { Failure } from "../system/failure.ts";
+
+export const CONFIG_FILE = "bf.yaml";
+
+/** Where a brain's files are, and where its private state is. */
+export interface Brain {
+  root: string;
+  stateDir: string;
+}
+
+/** The brain's real path: the given one, else BF_BRAIN, else the nearest folder upward that has a bf.yaml. */
+export function findBrainRoot(given?: string): string {
+  const named = given ?? process.env.BF_BRAIN;
+  if (named && !isBrain(named)) {
+    throw new Failure(
+      `${resolve(named)} has no ${CONFIG_FILE}; correct the path, or create a brain there with bf init`,
+    );
+  }
+  const root = named || nearestBrain(process.cwd());
+  if (!root) throw new Failure(`no ${CONFIG_FILE} here or above; run bf init, or name a brain with --brain PATH`);
+  return fs.realpathSync(root);
+}
+
+function nearestBrain(folder: string): string | undefined {
+  if (isBrain(folder)) return folder;
+  return dirname(folder) === folder ? undefined : nearestBrain(dirname(folder));
+}
+
+function isBrain(folder: string): boolean {
+  return fs.existsSync(join(folder, CONFIG_FILE));
+}

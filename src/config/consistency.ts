@@ -1,0 +1,66 @@
+import { isAbsolute, normalize } from "node:path";
+import { suggest } from "../system/suggest.ts";
+import type { Assistant, ChannelSettings, Config, Schedule } from "./schema.ts";
+import type { Finding, KeyPath } from "./yaml-file.ts";
+
+/** The rules that span several keys. */
+export function* inconsistencies(config: Config): Generator<Finding> {
+  yield* sharedNames(config);
+  for (const [name, channel] of config.channels) {
+    if (Object.keys(channel).length === 0) yield { path: ["channels", name], message: "needs send, read or stream" };
+  }
+  for (const [name, assistant] of config.assistants) {
+    const path = ["assistants", name];
+    yield* runSettings(assistant, path);
+    yield* routes(config, assistant, path);
+    for (const [key, schedule] of assistant.schedules) yield* timing(schedule, [...path, "schedules", key]);
+  }
+}
+
+function* sharedNames(config: Config): Generator<Finding> {
+  const taken = new Map<string, string>();
+  for (const group of ["sensors", "routines", "assistants"] as const) {
+    for (const name of config[group].keys()) {
+      const other = taken.get(name);
+      if (other) yield { path: [group, name], message: `the name is also used under ${other}; rename one of them` };
+      taken.set(name, group);
+    }
+  }
+}
+
+function* runSettings({ prompt, wake, reply }: Assistant, path: KeyPath): Generator<Finding> {
+  if (isAbsolute(prompt) || normalize(prompt).startsWith("../")) {
+    yield { path: [...path, "prompt"], message: "must be a path inside the brain, such as prompts/assistant.md" };
+  }
+  if (wake && !reply) {
+    yield { path: [...path, "wake"], message: "wake requires reply, since only a structured reply can ask for one" };
+  }
+  if (wake && wake.min > wake.max) yield { path: [...path, "wake", "min"], message: "must not be above max" };
+}
+
+function* routes(config: Config, { post, inputs }: Assistant, path: KeyPath): Generator<Finding> {
+  if (post) yield* channelUse(config, post, ["send"], [...path, "post"]);
+  const seen = new Set<string>();
+  for (const [index, { channel }] of inputs.entries()) {
+    const at = [...path, "inputs", index, "channel", "name"];
+    const key = `${channel.name} ${channel.mode}`;
+    if (seen.has(key)) yield { path: at, message: `channel ${channel.name} is listed twice; remove one` };
+    seen.add(key);
+    yield* channelUse(config, channel.name, [channel.mode, "send"], at);
+  }
+}
+
+function* channelUse(config: Config, name: string, needs: (keyof ChannelSettings)[], path: KeyPath) {
+  const channel = config.channels.get(name);
+  if (!channel) yield { path, message: `there is no channel ${name}; ${suggest(name, [...config.channels.keys()])}` };
+  for (const need of needs.filter((need) => channel && !channel[need])) {
+    yield { path, message: `channel ${name} has no ${need}; add channels.${name}.${need}` };
+  }
+}
+
+function* timing({ every, at, gate }: Schedule, path: KeyPath): Generator<Finding> {
+  if ((every === undefined) === (at === undefined)) yield { path, message: "needs either every or at, and not both" };
+  if (gate && !gate.command === !gate.records) {
+    yield { path: [...path, "gate"], message: "needs either command or records, and not both" };
+  }
+}

@@ -1,0 +1,94 @@
+import * as z from "zod";
+import { suggest } from "../system/suggest.ts";
+import { parseDuration, SECOND } from "../system/time.ts";
+
+// The kinds of value that bf.yaml is made of.
+
+export const NAME = /^[a-z][a-z0-9-]{0,63}$/;
+export const NAME_RULE = "must be a lowercase letter, then lowercase letters, digits or hyphens, at most 64 in all";
+
+const TEN_YEARS = 10 * 365 * 86_400;
+// Timers overflow at 2^31 ms, a little under 25 days.
+const LONGEST_TIMEOUT = 24 * 86_400;
+
+export const name = z.string().regex(NAME, NAME_RULE);
+
+/** A mapping that answers an unknown key with the nearest known one. */
+export function block<Shape extends z.ZodRawShape>(shape: Shape) {
+  const remedies = (keys: string[]) => keys.map((key) => `unknown key; ${suggest(key, Object.keys(shape))}`);
+  return z.strictObject(shape, {
+    error: (issue) => (issue.code === "unrecognized_keys" ? remedies(issue.keys).join("\n") : undefined),
+  });
+}
+
+/** Entries by name. A Map, so that no name can collide with a member of Object. */
+export function named<Entry extends z.ZodType>(entry: Entry) {
+  return z
+    .record(name, entry)
+    .transform((entries) => new Map(Object.entries(entries)))
+    .prefault({});
+}
+
+export function seconds(min: number, max = TEN_YEARS) {
+  const error = "must be a number of seconds, or a duration such as 30s, 5m, 2h or 1d";
+  const toSeconds = (value: number | string) =>
+    typeof value === "number"
+      ? value
+      : (parseDuration(/^\d+$/.test(value) ? `${value}s` : value) ?? Number.NaN) / SECOND;
+  return z.union([z.number(), z.string()], { error }).transform(toSeconds).pipe(z.number({ error }).min(min).max(max));
+}
+
+export function timeout(fallback: number) {
+  return seconds(0.001, LONGEST_TIMEOUT).prefault(fallback).describe("Seconds until the command is ended.");
+}
+
+export function maxBytes(fallback: number, max: number) {
+  return z.int().min(1).max(max).default(fallback).describe("The most that the command may print.");
+}
+
+const argument = z.string({ error: 'must be text; put a placeholder in quotes, as in "{{start}}"' });
+
+export const command = z
+  .array(argument, {
+    error: (issue) => (issue.input === undefined ? undefined : "must be a list, such as [python3, script.py]"),
+  })
+  .min(1, "must name a program")
+  .refine(([program]) => program !== "", "must name a program")
+  .describe("The program and its arguments. No shell reads them.");
+
+export const enabled = z.boolean().default(true);
+
+export const timeOfDay = z
+  .string({ error: 'must be a time of day, such as "08:00"' })
+  .regex(/^([01]?\d|2[0-3]):[0-5]\d$/, { error: (issue) => `${issue.input} is not a time of day; use 00:00 to 23:59` })
+  .transform((text) => text.padStart(5, "0"));
+
+export const timezone = z.string().refine(isTimeZone, {
+  error: (issue) => `${issue.input} is not a time zone; ${suggestZone(String(issue.input))}`,
+});
+
+function isTimeZone(zone: string): boolean {
+  try {
+    new Intl.DateTimeFormat("en-US", { timeZone: zone });
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function suggestZone(zone: string): string {
+  const remedy = suggest(zone, Intl.supportedValuesOf("timeZone"));
+  return remedy.startsWith("did you mean") ? remedy : "use an IANA name, such as Europe/Paris";
+}
+
+const DAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+
+function dayNumber(day: string): number {
+  return DAYS.findIndex((full) => day.length >= 3 && full.startsWith(day.toLowerCase())) + 1;
+}
+
+/** 1 for Monday to 7 for Sunday. */
+export const weekday = z
+  .string()
+  .refine(dayNumber, { error: (issue) => `${issue.input} is not a day; use mon, tue, wed, thu, fri, sat or sun` })
+  .transform(dayNumber);

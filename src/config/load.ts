@@ -1,0 +1,86 @@
+import { join } from "node:path";
+import { describe, Failure } from "../system/failure.ts";
+import { readBounded } from "../system/files.ts";
+import { isObject } from "../system/json.ts";
+import { suggest } from "../system/suggest.ts";
+import { decodeDocument, MIB } from "../system/text.ts";
+import { CONFIG_FILE } from "./brain.ts";
+import { inconsistencies } from "./consistency.ts";
+import { type Config, configSchema } from "./schema.ts";
+import { checkSettings, type Finding, type KeyPath, parseYaml, type YamlFile } from "./yaml-file.ts";
+
+/** Keys of Brain Framework that have no effect here, by the block that may hold them. */
+const IGNORED = {
+  top: ["fields", "brains", "watch", "validate"],
+  sensors: ["fields", "reconcile", "silent_after", "expire_after", "truncate_text", "max_text_bytes"],
+  routines: ["hooks", "output"],
+};
+
+export interface Inspection {
+  /** Present when there are no problems. */
+  config?: Config;
+  problems: string[];
+  warnings: string[];
+  /** A finding as `bf.yaml:LINE: KEY: message`. */
+  locate(finding: Finding): string;
+}
+
+/** The brain's settings. Throws a Failure that names the first problem. */
+export function loadConfig(root: string): Config {
+  return parseConfig(readConfigText(root));
+}
+
+export function parseConfig(text: string): Config {
+  const { config, problems } = inspectConfig(text);
+  if (config) return config;
+  const others = problems.length > 1 ? ` (bf validate lists ${problems.length - 1} more)` : "";
+  throw new Failure(`${problems[0]}${others}`);
+}
+
+export function readConfigText(root: string): string {
+  try {
+    return decodeDocument(readBounded(join(root, CONFIG_FILE), MIB));
+  } catch (error) {
+    throw new Failure(`${CONFIG_FILE}: ${describe(error)}`);
+  }
+}
+
+export function inspectConfig(text: string): Inspection {
+  const file = parseYaml(text);
+  const locate = (finding: Finding) => locateIn(CONFIG_FILE, file, finding);
+  if (file.findings.length > 0) return { problems: file.findings.map(locate), warnings: [], locate };
+
+  const warnings = removeIgnoredKeys(file.value).map((path) => locate({ path, message: "is ignored by Brainframe" }));
+  const { settings, findings } = checkSettings(configSchema, file.value);
+  const problems = (settings ? [...inconsistencies(settings)] : findings).map(locate);
+  return { config: problems.length === 0 ? settings : undefined, problems, warnings, locate };
+}
+
+export function locateIn(name: string, file: YamlFile, { path, message, line }: Finding): string {
+  const key = path.length > 0 ? `${path.join(".")}: ` : "";
+  return `${name}:${line ?? file.lineOf(path)}: ${key}${message}`;
+}
+
+function removeIgnoredKeys(settings: unknown): KeyPath[] {
+  if (!isObject(settings)) return [];
+  const removed = removeKeys(settings, IGNORED.top, []);
+  for (const group of ["sensors", "routines"] as const) {
+    const entries = isObject(settings[group]) ? Object.entries(settings[group]) : [];
+    for (const [name, entry] of entries) removed.push(...removeKeys(entry, IGNORED[group], [group, name]));
+  }
+  return removed;
+}
+
+function removeKeys(block: unknown, keys: string[], path: KeyPath): KeyPath[] {
+  if (!isObject(block)) return [];
+  const present = keys.filter((key) => key in block);
+  for (const key of present) delete block[key];
+  return present.map((key) => [...path, key]);
+}
+
+/** The entry that the user named, or a Failure with the nearest name. */
+export function declared<Entry>(entries: Map<string, Entry>, what: string, name: string): Entry {
+  const entry = entries.get(name);
+  if (entry) return entry;
+  throw new Failure(`${CONFIG_FILE} has no ${what} ${name}; ${suggest(name, [...entries.keys()])}`);
+}

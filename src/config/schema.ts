@@ -1,0 +1,136 @@
+import * as z from "zod";
+import { KIB, MIB } from "../system/text.ts";
+import {
+  block,
+  command,
+  enabled,
+  maxBytes,
+  name,
+  named,
+  seconds,
+  timeOfDay,
+  timeout,
+  timezone,
+  weekday,
+} from "./fields.ts";
+
+const runKind = z.enum(["input", "schedule", "wake", "manual", "call"]);
+export type RunKind = z.infer<typeof runKind>;
+
+const lookback = seconds(0).prefault(86_400).describe("How far back the first window reaches.");
+const refresh = seconds(0).prefault(0).describe("Seconds between runs; 0 runs it only by hand.");
+
+const gate = block({
+  command: command.optional(),
+  records: z.array(name).min(1).optional().describe("Sources whose new and changed records are the events."),
+  timeout: timeout(120),
+  max_bytes: maxBytes(256 * KIB, 4 * MIB),
+}).describe("Decides whether the harness runs at all.");
+
+const schedule = block({
+  every: seconds(1).optional().describe("Seconds between runs."),
+  at: timeOfDay.optional().describe("A time of day, HH:MM."),
+  timezone: timezone.optional().describe("An IANA zone; the machine's by default."),
+  days: z.array(weekday).min(1).optional().describe("The days on which it runs, mon to sun."),
+  lookback,
+  enabled,
+  gate: gate.optional(),
+});
+
+const input = block({
+  channel: block({
+    name,
+    mode: z.enum(["stream", "read"]).default("stream"),
+    every: seconds(1).prefault(60).describe("Seconds between reads, in read mode."),
+  }),
+});
+
+const pointer = z
+  .string()
+  .regex(/^(\/([^~/]|~[01])*)*$/, 'must be a JSON Pointer such as /structured_output, or "" for the whole output');
+
+const assistant = block({
+  prompt: z.string().min(1).describe("A Markdown file in the brain."),
+  command,
+  reply: block({ path: pointer.default("") })
+    .optional()
+    .describe("Where the harness's JSON output holds {say, wake}. Without it, all output is the answer."),
+  enabled,
+  idempotent: z
+    .union([z.boolean(), z.array(runKind)], { error: "must be true, false or a list of input, schedule, wake, manual" })
+    .default(false)
+    .describe("Whether a broken attempt may repeat unasked: always, never, or for the listed kinds of run."),
+  timeout: timeout(900),
+  max_bytes: maxBytes(MIB, 4 * MIB),
+  keep: z.int().min(1).optional().describe("How many run records to keep; all by default."),
+  inputs: z.array(input).default([]).describe("The channels whose messages it answers."),
+  post: name.optional().describe("The channel that gets the answers of scheduled, wake and manual runs."),
+  wake: block({ min: seconds(60).prefault(600), max: seconds(60).prefault(604_800) })
+    .optional()
+    .describe("Lets a reply ask for one later run, within these bounds."),
+  schedules: named(schedule),
+});
+
+const sensor = block({
+  command,
+  enabled,
+  mode: z.enum(["window", "snapshot"]).default("window").describe("Whether it prints a span of time, or everything."),
+  refresh,
+  lookback,
+  overlap: seconds(0).prefault(300).describe("How far a window reaches back into the last one."),
+  timeout: timeout(300),
+  max_bytes: maxBytes(64 * MIB, 256 * MIB),
+  priority: z.enum(["normal", "low"]).default("normal"),
+});
+
+const routine = block({
+  command,
+  enabled,
+  refresh,
+  lookback,
+  timeout: timeout(300),
+  max_bytes: maxBytes(MIB, 256 * MIB),
+});
+
+const adapter = { command, timeout: timeout(300), max_bytes: maxBytes(64 * MIB, 256 * MIB) };
+
+const channel = block({
+  send: block({
+    ...adapter,
+    idempotent: z.boolean().default(false).describe("Whether sending one id twice shows the message once."),
+  }).optional(),
+  read: block(adapter).optional(),
+  stream: block({ command, timeout: timeout(30), max_bytes: maxBytes(MIB, 64 * MIB) }).optional(),
+});
+
+const workerCount = (fallback: number) => z.int().min(1).max(64).default(fallback);
+
+export const configSchema = block({
+  version: z.literal(8),
+  name,
+  host: z.string().min(1).optional().describe("The one machine that runs this brain's unattended work."),
+  workers: block({
+    reactive: workerCount(1),
+    proactive: workerCount(1),
+    programs: workerCount(3),
+    channels: workerCount(4),
+  }).prefault({}),
+  sensors: named(sensor),
+  routines: named(routine),
+  channels: named(channel),
+  assistants: named(assistant),
+});
+
+/** bf.yaml with its defaults filled in and every duration in seconds. */
+export type Config = z.output<typeof configSchema>;
+export type Assistant = z.output<typeof assistant>;
+export type Schedule = z.output<typeof schedule>;
+export type Gate = z.output<typeof gate>;
+export type Sensor = z.output<typeof sensor>;
+export type Routine = z.output<typeof routine>;
+export type ChannelSettings = z.output<typeof channel>;
+
+/** The schema that editors complete bf.yaml from. */
+export function configJsonSchema(): object {
+  return z.toJSONSchema(configSchema, { io: "input", target: "draft-7" });
+}

@@ -1,0 +1,51 @@
+import type { Job } from "./jobs.ts";
+import type { Queue } from "./open.ts";
+
+// A job's large parts stand apart from its row, so that a change of state never rewrites them.
+
+export interface GateEvent {
+  key: string;
+  text?: string;
+  ref?: string;
+}
+
+export interface SavedAnswer {
+  text: string;
+  /** The ref of the run's record, if it has one. */
+  record: string | null;
+}
+
+interface Bodies {
+  events: GateEvent[];
+  prompt: string;
+  answer: SavedAnswer;
+}
+
+export function saveBody<Name extends keyof Bodies>(queue: Queue, job: Job, name: Name, body: Bodies[Name]): void {
+  write(queue, job, name, Buffer.from(JSON.stringify(body)));
+}
+
+export function loadBody<Name extends keyof Bodies>(queue: Queue, job: Job, name: Name): Bodies[Name] | undefined {
+  const content = read(queue, job, name);
+  return content && (JSON.parse(content.toString()) as Bodies[Name]);
+}
+
+/** Saves what the harness printed, byte for byte. */
+export function saveOutput(queue: Queue, job: Job, output: Buffer): void {
+  write(queue, job, "output", output);
+}
+
+export function loadOutput(queue: Queue, job: Job): Buffer | undefined {
+  return read(queue, job, "output");
+}
+
+function write(queue: Queue, job: Job, name: string, content: Buffer): void {
+  // The driver binds an empty buffer as null.
+  const sql = "INSERT OR REPLACE INTO bodies (job, name, content) VALUES (?, ?, coalesce(?, x''))";
+  queue.run(sql, job.seq, name, content);
+}
+
+function read(queue: Queue, job: Job, name: string): Buffer | undefined {
+  const content = queue.value<Uint8Array>("SELECT content FROM bodies WHERE job = ? AND name = ?", job.seq, name);
+  return content === undefined ? undefined : Buffer.from(content ?? []);
+}

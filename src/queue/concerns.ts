@@ -1,0 +1,50 @@
+import type { Queue } from "./open.ts";
+
+// What the queue holds that will not move without a person.
+
+export interface Stuck {
+  id: string;
+  state: string;
+  error: string;
+  agent: string | null;
+  /** How many there are like it. */
+  count: number;
+}
+
+const NEEDS_PERSON = "finished IS NULL AND state IN ('failed', 'uncertain')";
+
+/** The oldest failed or uncertain job of each agent. */
+export function stuckJobs(queue: Queue): (Stuck & { agent: string })[] {
+  return queue.all(
+    `SELECT min(seq), id, state, error, agent, count(*) AS count FROM jobs INDEXED BY jobs_unfinished
+     WHERE ${NEEDS_PERSON} GROUP BY agent`,
+  );
+}
+
+/** The oldest failed or uncertain delivery of each channel and agent. */
+export function stuckDeliveries(queue: Queue): (Stuck & { channel: string })[] {
+  return queue.all(
+    `SELECT min(seq), id, state, error, agent, channel, count(*) AS count FROM deliveries INDEXED BY deliveries_unfinished
+     WHERE ${NEEDS_PERSON} GROUP BY channel, agent`,
+  );
+}
+
+/** Why jobs cannot start yet, by agent. */
+export function waitingReasons(queue: Queue): Map<string, string> {
+  const sql = "SELECT agent, error FROM jobs INDEXED BY jobs_waiting WHERE waiting GROUP BY agent";
+  return new Map(queue.all<{ agent: string; error: string }>(sql).map(({ agent, error }) => [agent, error]));
+}
+
+/** How many unfinished jobs each agent has, by state. */
+export function countJobs(queue: Queue): { agent: string; state: string; count: number }[] {
+  return queue.all(
+    "SELECT agent, state, count(*) AS count FROM jobs INDEXED BY jobs_unfinished WHERE finished IS NULL GROUP BY 2, 1",
+  );
+}
+
+export function countDeliveries(queue: Queue): { channel: string; state: string; count: number }[] {
+  return queue.all(
+    `SELECT channel, state, count(*) AS count FROM deliveries INDEXED BY deliveries_unfinished
+     WHERE finished IS NULL GROUP BY 2, 1`,
+  );
+}

@@ -1,0 +1,99 @@
+import { newId } from "../system/ids.ts";
+import { type Item, type Move, moveItem } from "./items.ts";
+import { advanceLine, type Job } from "./jobs.ts";
+import type { Outgoing, Receipt } from "./message.ts";
+import type { Queue } from "./open.ts";
+import type { DeliveryState } from "./states.ts";
+
+export interface Delivery extends Item {
+  state: DeliveryState;
+  channel: string;
+  job: string | null;
+  agent: string | null;
+  /** The line of jobs that waits for it. */
+  holds: string | null;
+  /** A fingerprint of how its channel sent when it was made. */
+  route: string;
+  message: Outgoing;
+  receipt: Receipt | null;
+}
+
+export interface NewDelivery {
+  id?: string;
+  channel: string;
+  route: string;
+  message: Outgoing;
+  /** The job whose answer it is. */
+  job?: Job;
+}
+
+type Row = Omit<Delivery, "message" | "receipt"> & { message: string; receipt: string | null };
+
+export function addDelivery(queue: Queue, delivery: NewDelivery, now: number): Delivery {
+  const { id = newId(), channel, route, message, job } = delivery;
+  const line = JSON.stringify([channel, message.conversation, job?.agent]);
+  queue.run(
+    `INSERT INTO deliveries (id, channel, job, agent, holds, line, created, updated, route, message)
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+    ...[id, channel, job?.id ?? null, job?.agent ?? null, job?.line ?? null, line, now, now, route],
+    JSON.stringify(message),
+  );
+  advanceDeliveries(queue, line);
+  return getDelivery(queue, id);
+}
+
+export function selectDeliveries(queue: Queue, clause: string, ...values: (string | number)[]): Delivery[] {
+  return queue.all<Row>(`SELECT * FROM deliveries ${clause}`, ...values).map((row) => ({
+    ...row,
+    message: JSON.parse(row.message) as Outgoing,
+    receipt: JSON.parse(row.receipt ?? "null") as Receipt | null,
+  }));
+}
+
+export function getDelivery(queue: Queue, id: string): Delivery {
+  const [delivery] = selectDeliveries(queue, "WHERE id = ?", id);
+  if (!delivery) throw new Error(`delivery ${id} is no longer in the queue`);
+  return delivery;
+}
+
+// A channel sends one message at a time, across all processes.
+const MAY_START = `INDEXED BY deliveries_ready WHERE state = 'pending' AND held = 0 AND due = 0
+  AND channel NOT IN (SELECT channel FROM deliveries WHERE owner IS NOT NULL)`;
+
+/** The oldest delivery that may start now, of the given agents. An empty name stands for sends by no agent. */
+export function nextDelivery(queue: Queue, agents: string[]): Delivery | undefined {
+  const clause = `${MAY_START} AND coalesce(agent, '') IN (SELECT value FROM json_each(?)) ORDER BY seq LIMIT 1`;
+  return selectDeliveries(queue, clause, JSON.stringify(agents))[0];
+}
+
+export function nextDeliveryInLine(queue: Queue, line: string): Delivery | undefined {
+  return selectDeliveries(queue, `${MAY_START} AND line = ? ORDER BY seq LIMIT 1`, line)[0];
+}
+
+export function beingSent(queue: Queue, channel: string): Delivery | undefined {
+  return selectDeliveries(queue, "WHERE owner IS NOT NULL AND channel = ?", channel)[0];
+}
+
+export function moveDelivery(queue: Queue, delivery: Delivery, move: Move<DeliveryState>, now: number): Delivery {
+  moveItem(queue, "deliveries", delivery, move, now);
+  advanceDeliveries(queue, delivery.line);
+  if (delivery.holds) advanceLine(queue, delivery.holds);
+  return getDelivery(queue, delivery.id);
+}
+
+export function claimDelivery(queue: Queue, delivery: Delivery, owner: string, now: number): Delivery {
+  return moveDelivery(queue, delivery, { state: "sending", owner, attempts: delivery.attempts + 1 }, now);
+}
+
+export function saveReceipt(queue: Queue, delivery: Delivery, receipt: Receipt): void {
+  queue.run("UPDATE deliveries SET receipt = ? WHERE seq = ?", JSON.stringify(receipt), delivery.seq);
+}
+
+export function replaceRoute(queue: Queue, delivery: Delivery, route: string): void {
+  queue.run("UPDATE deliveries SET route = ? WHERE seq = ?", route, delivery.seq);
+}
+
+function advanceDeliveries(queue: Queue, line: string): void {
+  const head = "SELECT min(seq) FROM deliveries WHERE line = ? AND state IN ('pending', 'sending')";
+  queue.run(`UPDATE deliveries SET held = 0 WHERE seq = (${head}) AND held`, line);
+}

@@ -1,0 +1,60 @@
+import type { Message } from "./message.ts";
+import type { Queue } from "./open.ts";
+
+export const HISTORY_LENGTH = 20;
+
+export interface Conversation {
+  channel: string;
+  conversation: string;
+}
+
+export interface HistoryEntry {
+  role: "user" | "assistant";
+  sender: string;
+  time: string;
+  text: string;
+}
+
+/** Adds a message once, however many assistants get it, and gives its position. */
+export function rememberMessage(queue: Queue, channel: string, message: Message, now: number): number {
+  const { id, conversation, sender, time, text } = message;
+  const sql = "SELECT position FROM history WHERE channel = ? AND conversation = ? AND message = ?";
+  const known = queue.value<number>(sql, channel, conversation, id);
+  return known ?? insert(queue, { channel, conversation }, { role: "user", sender, time, text }, { now, message: id });
+}
+
+/** Adds what an assistant said: a reply right after the message at `position`, or else a post at the end. */
+export function rememberAnswer(queue: Queue, where: Conversation, entry: HistoryEntry, now: number, position?: number) {
+  insert(queue, where, entry, { now, position });
+}
+
+function insert(
+  queue: Queue,
+  { channel, conversation }: Conversation,
+  entry: HistoryEntry,
+  { now, message, position }: { now: number; message?: string; position?: number },
+): number {
+  const answerKind = position === undefined ? "post" : "reply";
+  const seq = queue.value<number>("SELECT coalesce(max(seq), 0) + 1 FROM history") ?? 1;
+  queue.run(
+    `INSERT INTO history (seq, channel, conversation, kind, position, message, created, entry)
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
+    ...[seq, channel, conversation, message ? "message" : answerKind, position ?? seq, message ?? null, now],
+    JSON.stringify(entry),
+  );
+  return seq;
+}
+
+/**
+ * The newest entries before the message at `position`, oldest first.
+ * Later posts count too, because a quick reply can be admitted before the receipt of the post that it answers.
+ */
+export function historyBefore(queue: Queue, { channel, conversation }: Conversation, position: number): HistoryEntry[] {
+  const newest = (filter: string) => `SELECT * FROM (SELECT seq, position, entry FROM history
+    WHERE channel = ?1 AND conversation = ?2 AND ${filter} ORDER BY position DESC, seq DESC LIMIT ${HISTORY_LENGTH})`;
+  const rows = queue.all<{ entry: string }>(
+    `${newest("position < ?3")} UNION ALL ${newest("kind = 'post' AND position > ?3")} ORDER BY position, seq`,
+    ...[channel, conversation, position],
+  );
+  return rows.slice(-HISTORY_LENGTH).map(({ entry }) => JSON.parse(entry) as HistoryEntry);
+}

@@ -1,0 +1,79 @@
+import { Failure } from "../system/failure.ts";
+import { formatTime, formatWindow } from "../system/time.ts";
+import { loadBody, loadOutput } from "./bodies.ts";
+import { type Delivery, selectDeliveries } from "./deliveries.ts";
+import { type Job, selectJobs } from "./jobs.ts";
+import type { Queue } from "./open.ts";
+import { listWakes } from "./wakes.ts";
+
+// The queue as people and programs see it. A summary holds no private text; a detail does.
+
+export function jobSummary({ id, agent, kind, state, attempts, error, created, updated }: Job) {
+  return {
+    id,
+    assistant: agent,
+    kind,
+    state,
+    attempts,
+    error,
+    created: formatTime(created),
+    updated: formatTime(updated),
+  };
+}
+
+export function deliverySummary({ id, channel, job, state, attempts, error, created, updated }: Delivery) {
+  return { id, channel, job, state, attempts, error, created: formatTime(created), updated: formatTime(updated) };
+}
+
+/** What needs a person, then the other unfinished items in order, then the finished ones, newest first. */
+export function listQueue(queue: Queue, limit: number) {
+  function unresolvedFirst<T>(select: (queue: Queue, clause: string, limit: number) => T[], table: string): T[] {
+    const order = "state NOT IN ('failed', 'uncertain'), seq";
+    const open = select(
+      queue,
+      `INDEXED BY ${table}_unfinished WHERE finished IS NULL ORDER BY ${order} LIMIT ?`,
+      limit,
+    );
+    const rest = select(queue, "WHERE +finished IS NOT NULL ORDER BY seq DESC LIMIT ?", limit - open.length);
+    return [...open, ...rest];
+  }
+  return {
+    jobs: unresolvedFirst(selectJobs, "jobs").map(jobSummary),
+    deliveries: unresolvedFirst(selectDeliveries, "deliveries").map(deliverySummary),
+    wakes: listWakes(queue).map(({ agent, due, job }) => ({ assistant: agent, due: formatTime(due), job })),
+  };
+}
+
+export type Found = { job: Job; delivery?: undefined } | { delivery: Delivery; job?: undefined };
+
+/** The item with this id, or the only one whose id starts with it. */
+export function findItem(queue: Queue, prefix: string): Found {
+  const clause = "WHERE id >= ?1 AND id < ?1 || char(0x10ffff) ORDER BY id LIMIT 2";
+  const found: Found[] = [
+    ...selectJobs(queue, clause, prefix).map((job) => ({ job })),
+    ...selectDeliveries(queue, clause, prefix).map((delivery) => ({ delivery })),
+  ];
+  const exact = found.find(({ job, delivery }) => (job ?? delivery).id === prefix);
+  if (!exact && found.length > 1) throw new Failure(`several ids start with ${prefix}; type more of the one you mean`);
+  const item = exact ?? found[0];
+  if (!item || !prefix) throw new Failure(`no job or delivery has the id ${prefix}; bf queue lists them`);
+  return item;
+}
+
+export function itemDetail(queue: Queue, { job, delivery }: Found) {
+  return job ? jobDetail(queue, job) : { ...deliverySummary(delivery), ...delivery.message, receipt: delivery.receipt };
+}
+
+function jobDetail(queue: Queue, job: Job) {
+  const { channel, message, input, schedule, wake } = job.request;
+  return {
+    ...jobSummary(job),
+    window: formatWindow(job.request),
+    ...{ channel, message, input, schedule, wake },
+    events: loadBody(queue, job, "events"),
+    prompt: loadBody(queue, job, "prompt"),
+    output: loadOutput(queue, job)?.toString(),
+    ...loadBody(queue, job, "answer"),
+    deliveries: selectDeliveries(queue, "WHERE job = ?", job.id).map(deliverySummary),
+  };
+}

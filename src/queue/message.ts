@@ -1,0 +1,46 @@
+import * as z from "zod";
+import { longerThan } from "../system/text.ts";
+import { parseIsoTime } from "../system/time.ts";
+
+export const MAX_TEXT = 32_768;
+
+const label = z
+  .string()
+  .refine((text) => !longerThan(text, 4096), "is longer than 4,096 characters")
+  .refine((text) => !/\p{Cc}/u.test(text), "holds a control character");
+
+/** Adapters in many languages write an absent member as null. */
+const optional = <Type extends z.ZodType>(type: Type) =>
+  type
+    .nullable()
+    .transform((value) => value ?? undefined)
+    .optional();
+
+export const messageSchema = z.object({
+  id: label.min(1),
+  sender: label.min(1),
+  conversation: label,
+  time: label.refine((text) => parseIsoTime(text) !== undefined, "is not an ISO 8601 time"),
+  text: z.string(),
+  reply_to: optional(label),
+  cursor: optional(label),
+  own: optional(z.boolean()),
+  attachments: optional(z.array(z.object({ path: label, name: label, type: label }))),
+});
+
+/** What a channel hands in. Its text may be over the limit: admission deals with that. */
+export type Message = z.output<typeof messageSchema>;
+
+export const outgoingSchema = z.strictObject({
+  id: label.min(1).optional(),
+  text: z.string(),
+  conversation: label.default(""),
+  reply_to: label.default(""),
+});
+
+/** What a channel is asked to show. An empty conversation is its default destination. */
+export type Outgoing = Omit<z.output<typeof outgoingSchema>, "id">;
+
+export const receiptSchema = z.object({ id: label.min(1), conversation: label });
+
+export type Receipt = z.output<typeof receiptSchema>;

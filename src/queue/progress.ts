@@ -1,0 +1,17 @@
+import type { Queue } from "./open.ts";
+
+/** How far each source of work has got, by kind of source. */
+interface Progress {
+  stream: { since: number; cursor: string };
+  read: { since: number; end: number; polled?: number };
+}
+
+export function loadProgress<Kind extends keyof Progress>(queue: Queue, kind: Kind, name: string) {
+  const value = queue.value<string>("SELECT value FROM progress WHERE key = ?", `${kind} ${name}`);
+  return value === undefined ? undefined : (JSON.parse(value) as Progress[Kind]);
+}
+
+export function saveProgress<Kind extends keyof Progress>(queue: Queue, kind: Kind, name: string, to: Progress[Kind]) {
+  queue.run("INSERT OR REPLACE INTO progress (key, value) VALUES (?, ?)", `${kind} ${name}`, JSON.stringify(to));
+  return to;
+}

@@ -1,0 +1,63 @@
+import { backoff, SECOND } from "../system/time.ts";
+
+export type JobState = "queued" | "running" | "done" | "failed" | "uncertain" | "cancelled";
+export type DeliveryState = "pending" | "sending" | "delivered" | "failed" | "uncertain" | "cancelled";
+
+/** Every legal move. */
+const transitions = {
+  jobs: {
+    queued: ["running", "failed", "cancelled"],
+    running: ["queued", "done", "failed", "uncertain", "cancelled"],
+    failed: ["queued", "cancelled"],
+    uncertain: ["queued", "cancelled"],
+    done: [],
+    cancelled: [],
+  } satisfies Record<JobState, JobState[]>,
+  deliveries: {
+    pending: ["sending", "cancelled"],
+    sending: ["pending", "delivered", "failed", "uncertain"],
+    failed: ["pending", "cancelled"],
+    uncertain: ["pending", "cancelled"],
+    delivered: [],
+    cancelled: [],
+  } satisfies Record<DeliveryState, DeliveryState[]>,
+};
+
+export type Table = keyof typeof transitions;
+
+export function canMove(table: Table, from: string, to: string): boolean {
+  const moves: Record<string, string[]> = transitions[table];
+  return moves[from]?.includes(to) ?? false;
+}
+
+export function needsPerson({ state }: { state: string }): boolean {
+  return state === "failed" || state === "uncertain";
+}
+
+export const MAX_ATTEMPTS = 20;
+export const WAIT = 10 * SECOND;
+
+/** Why an attempt at a job or a delivery did not succeed. */
+export interface Setback {
+  /**
+   * - `waiting`: it could not be tried yet, which uses up no attempt.
+   * - `harmless`: it failed before anything acted.
+   * - `doubtful`: it failed, and may have acted.
+   * - `final`: another try would not help.
+   */
+  kind: "waiting" | "harmless" | "doubtful" | "final";
+  error: string;
+  /** Milliseconds until the next try, in place of the usual wait. */
+  after?: number;
+}
+
+export type Sequel = { next: "retry"; delay: number; error: string } | { next: "failed" | "uncertain"; error: string };
+
+/** The one retry rule. `tries` counts the attempts since a person last asked, this one included. */
+export function whatFollows({ kind, error, after }: Setback, tries: number, idempotent: boolean): Sequel {
+  if (kind === "waiting") return { next: "retry", delay: after ?? WAIT, error };
+  if (kind === "final") return { next: "failed", error };
+  if (kind === "doubtful" && !idempotent) return { next: "uncertain", error };
+  if (tries >= MAX_ATTEMPTS) return { next: "failed", error: `${error}; gave up after ${MAX_ATTEMPTS} attempts` };
+  return { next: "retry", delay: after ?? backoff(tries, 2 * SECOND, 300 * SECOND), error };
+}

@@ -1,0 +1,60 @@
+import fs from "node:fs";
+import { join } from "node:path";
+import { describe } from "../system/failure.ts";
+import { ignoreInGit } from "../system/files.ts";
+import { noteInLog } from "../system/log.ts";
+import { oneLine, shorten } from "../system/text.ts";
+import { formatTime, formatWindow, type Window } from "../system/time.ts";
+import { type BrainRecord, MEMORIES, readableRecords, recordFile, recordFiles, writeRecord } from "./store.ts";
+
+const RUN_ID = /^\d{8}T\d{6}Z-[0-9a-f]{8}$/;
+const TITLE_LENGTH = 200;
+
+export interface Run {
+  job: string;
+  trigger: string;
+  window: Window;
+  /** Empty for a silent run. */
+  text: string;
+  observed: number;
+  /** Further attributes. Undefined ones are left out. */
+  details: Record<string, unknown>;
+}
+
+export function runRecord({ job, trigger, window, text, observed, details }: Run): BrainRecord {
+  const stamp = formatTime(window.end).replace(/[-:]|\.\d+/g, "");
+  const firstLine = text.trimStart().split("\n", 1)[0] ?? "";
+  return {
+    id: `${stamp}-${job.slice(-8)}`,
+    title: shorten(oneLine(firstLine), TITLE_LENGTH) || `Silent ${trigger} run`,
+    text,
+    time: formatTime(window.end),
+    attributes: { observed: formatTime(observed), trigger, job, window: formatWindow(window), ...details },
+  };
+}
+
+export function isRunRecord({ id, attributes }: BrainRecord): boolean {
+  return RUN_ID.test(id) && typeof attributes?.job === "string";
+}
+
+/** Writes a run's record, out of Git's sight, and then removes the oldest ones beyond `keep`. */
+export function publishRunRecord(root: string, source: string, record: BrainRecord, keep?: number): void {
+  ignoreInGit(join(root, MEMORIES), `/${source}/`);
+  writeRecord(root, source, record);
+  try {
+    if (keep !== undefined) pruneRuns(root, source, record, keep);
+  } catch (error) {
+    noteInLog(root, source, `could not prune old run records: ${describe(error)}`);
+  }
+}
+
+function pruneRuns(root: string, source: string, own: BrainRecord, keep: number): void {
+  if (recordFiles(root, source).length <= keep) return;
+  const others: { file: string; order: string }[] = [];
+  for (const { file, record } of readableRecords(root, source)) {
+    const isOurs = isRunRecord(record) && file === recordFile(root, source, record.id);
+    if (isOurs && record.id !== own.id) others.push({ file, order: `${record.time} ${record.id}` });
+  }
+  others.sort((a, b) => (a.order < b.order ? 1 : -1));
+  for (const { file } of others.slice(keep - 1)) fs.rmSync(file, { force: true });
+}

@@ -1,0 +1,84 @@
+import type { Config } from "../config/schema.ts";
+import { composePrompt } from "../prompts/compose.ts";
+import { beingSent } from "../queue/deliveries.ts";
+import { rememberMessage } from "../queue/history.ts";
+import { requireRoom } from "../queue/items.ts";
+import { addJob, type Job, type JobRequest, moveJob } from "../queue/jobs.ts";
+import { MAX_TEXT, type Message } from "../queue/message.ts";
+import { seeOnce, wasSeen } from "../queue/seen.ts";
+import { describe } from "../system/failure.ts";
+import { longerThan } from "../system/text.ts";
+import { parseIsoTime } from "../system/time.ts";
+import { aboutJob, jobEvent } from "./events.ts";
+import { occasionOf } from "./occasion.ts";
+import type { Runtime } from "./runtime.ts";
+import { takeSnapshot } from "./snapshot.ts";
+
+export interface Subscription {
+  assistant: string;
+  channel: string;
+  /** Seconds between reads. */
+  every: number;
+}
+
+/** The inputs of the enabled assistants. */
+export function subscriptions(config: Config, mode: "stream" | "read"): Subscription[] {
+  return [...config.assistants].flatMap(([assistant, { enabled, inputs }]) =>
+    inputs
+      .filter(({ channel }) => enabled && channel.mode === mode)
+      .map(({ channel }) => ({ assistant, channel: channel.name, every: channel.every })),
+  );
+}
+
+/** Makes a job of a message for each assistant that has not had it, unless it is an echo. Call it in a transaction. */
+export function admitMessage(runtime: Runtime, channel: string, message: Message, assistants: string[]): Job[] {
+  const { queue, clock } = runtime;
+  if (message.own || wasSeen(queue, channel, message, "receipt")) return [];
+  const isNewTo = (name: string) => seeOnce(queue, channel, message, `assistant:${name}`, clock.now());
+  return assistants.filter(isNewTo).map((name) => admitFor(runtime, name, channel, message));
+}
+
+function admitFor(runtime: Runtime, assistant: string, channel: string, received: Message): Job {
+  const { queue } = runtime;
+  const now = runtime.clock.now();
+  const { cursor: _cursor, own: _own, ...message } = received;
+  const request: JobRequest = { start: Math.min(parseIsoTime(message.time) ?? now, now), end: now, channel, message };
+  const snapshot = takeSnapshot(runtime, assistant, request);
+  const error = whyUnanswerable(request, snapshot.template);
+  if (!error) request.position = rememberMessage(queue, channel, message, now);
+
+  requireRoom(queue);
+  const line = JSON.stringify([assistant, channel, message.conversation]);
+  const job = addJob(queue, { kind: "input", request, snapshot, line }, now);
+  return error ? moveJob(queue, job, { state: "failed", error }, now) : job;
+}
+
+function whyUnanswerable(request: JobRequest, template = ""): string | undefined {
+  const remedy = "cancel the job to unblock its conversation";
+  if (longerThan(request.message?.text ?? "", MAX_TEXT))
+    return `the message's text is over 32,768 characters; ${remedy}`;
+  try {
+    composePrompt(template, occasionOf({ kind: "input", request }));
+    return undefined;
+  } catch (error) {
+    return `${describe(error)}, or ${remedy}`;
+  }
+}
+
+/** A provider can echo our own message before its send returns. Only the receipt tells, so wait for that. */
+export async function awaitPossibleEcho(runtime: Runtime, channel: string, messages: Message[]): Promise<void> {
+  for (;;) {
+    const sending = beingSent(runtime.queue, channel);
+    const mayEcho = sending && messages.some(({ text, own }) => !own && text.trim() === sending.message.text.trim());
+    if (!mayEcho || !runtime.processes.isAlive(sending.owner ?? "") || runtime.stopping.aborted) return;
+    await runtime.clock.sleep(20);
+  }
+}
+
+/** Call it once the jobs are committed. */
+export function reportAdmitted(runtime: Runtime, jobs: Job[]): void {
+  for (const job of jobs) {
+    runtime.report({ event: "admitted", ...aboutJob(job) });
+    if (job.state === "failed") runtime.report(jobEvent(job));
+  }
+}

@@ -1,0 +1,40 @@
+import type { RunKind } from "../config/schema.ts";
+import type { Delivery } from "../queue/deliveries.ts";
+import type { Job } from "../queue/jobs.ts";
+import type { DeliveryState, JobState } from "../queue/states.ts";
+
+interface AboutJob {
+  job: string;
+  assistant: string;
+  kind: RunKind;
+}
+
+interface Outcome<State> {
+  state: State;
+  attempts: number;
+  error: string | null;
+}
+
+export type StreamState = "connecting" | "connected" | "down";
+
+/** What the runtime tells whoever watches it. These are the lines of `bf watch --json`, so they hold no private text. */
+export type RuntimeEvent =
+  | { event: "ready" | "resumed" }
+  | ({ event: "admitted" | "started" } & AboutJob)
+  | ({ event: "job"; record: string | null } & AboutJob & Outcome<JobState>)
+  | ({ event: "delivery"; delivery: string; channel: string; job: string | null } & Outcome<DeliveryState>)
+  | { event: "stream"; channel: string; state: StreamState }
+  | { event: "read"; channel: string; assistant: string; admitted: number }
+  | { event: "problem"; message: string };
+
+export function aboutJob({ id, agent, kind }: Job): AboutJob {
+  return { job: id, assistant: agent, kind };
+}
+
+export function jobEvent(job: Job, record: string | null = null): RuntimeEvent {
+  return { event: "job", ...aboutJob(job), state: job.state, attempts: job.attempts, error: job.error, record };
+}
+
+export function deliveryEvent({ id, channel, job, state, attempts, error }: Delivery): RuntimeEvent {
+  return { event: "delivery", delivery: id, channel, job, state, attempts, error };
+}

@@ -1,0 +1,73 @@
+import { declared } from "../config/load.ts";
+import { readAnswer } from "../harnesses/answer.ts";
+import { runHarness } from "../harnesses/harness.ts";
+import { composePrompt } from "../prompts/compose.ts";
+import { readTemplate } from "../prompts/template.ts";
+import { selectDeliveries } from "../queue/deliveries.ts";
+import { requireRoom } from "../queue/items.ts";
+import { addJob, claimJob, type Job, moveJob, type NewJob } from "../queue/jobs.ts";
+import { onDoorbell, ringDoorbell } from "../system/doorbell.ts";
+import { describe, Failure } from "../system/failure.ts";
+import { newId } from "../system/ids.ts";
+import { DAY } from "../system/time.ts";
+import { NO_ANSWER_SPACE } from "./attempt.ts";
+import { deliverNow } from "./deliver.ts";
+import { Dispatcher } from "./dispatcher.ts";
+import { occasionOf, variablesOf } from "./occasion.ts";
+import { recover } from "./recover.ts";
+import { failedRow, type RunRow, runRow } from "./rows.ts";
+import type { Runtime } from "./runtime.ts";
+import { takeSnapshot } from "./snapshot.ts";
+
+/** Runs an assistant once in this process, and delivers its answer. The job is ours from its first commit. */
+export async function runManually(runtime: Runtime, name: string, input?: string): Promise<RunRow> {
+  const { draft } = prepare(runtime, name, input);
+  const { queue, clock, processes, brain } = runtime;
+  await recover(runtime);
+  const dispatcher = new Dispatcher(runtime);
+  onDoorbell(brain.stateDir, () => dispatcher.stopCancelled(), runtime.stopping);
+  const claimed = queue.transaction(() => {
+    requireRoom(queue);
+    return claimJob(queue, addJob(queue, draft, clock.now()), processes.self, clock.now());
+  });
+
+  const job = withdrawIfUnstarted(runtime, await dispatcher.run(claimed));
+  for (const delivery of selectDeliveries(queue, "WHERE job = ?", job.id)) await deliverNow(runtime, delivery);
+  ringDoorbell(brain.stateDir);
+  return runRow(queue, job.id);
+}
+
+/** Whoever asked is told that it did not run, so it must not run later behind their back. */
+function withdrawIfUnstarted({ queue, clock }: Runtime, job: Job): Job {
+  if (job.state !== "queued" || job.attempts > 0) return job;
+  const error = job.error?.startsWith(NO_ANSWER_SPACE)
+    ? `${NO_ANSWER_SPACE} for this run, so it was cancelled; free some space`
+    : `${job.error}, so it was cancelled`;
+  return queue.transaction(() => moveJob(queue, job, { state: "cancelled", error }, clock.now()));
+}
+
+/** Runs the harness, and records and delivers nothing. */
+export async function dryRun(runtime: Runtime, name: string, input?: string): Promise<RunRow> {
+  const { draft, prompt } = prepare(runtime, name, input);
+  const { agent } = draft.snapshot;
+  const turn = { agent, prompt, window: draft.request, variables: variablesOf({ ...draft, id: newId() }) };
+  const exit = await runHarness(runtime.processes, turn, runtime.stopping);
+  if (exit.error) return failedRow(name, `the harness ${exit.error}`);
+  try {
+    const { text } = readAnswer(agent, exit.stdout);
+    return { assistant: name, status: "ran", job: null, record: null, text, error: null };
+  } catch (error) {
+    return failedRow(name, describe(error));
+  }
+}
+
+/** Refuses, before there is a job, whatever can be known not to work. */
+function prepare(runtime: Runtime, name: string, input?: string): { draft: NewJob; prompt: string } {
+  if (!declared(runtime.config().assistants, "assistant", name).enabled) {
+    throw new Failure(`assistant ${name} is disabled; set enabled: true in bf.yaml to run it`);
+  }
+  const now = runtime.clock.now();
+  const snapshot = takeSnapshot(runtime, name);
+  const draft: NewJob = { kind: "manual", request: { start: now - DAY, end: now, input }, snapshot };
+  return { draft, prompt: composePrompt(readTemplate(runtime.brain.root, snapshot.agent), occasionOf(draft)) };
+}

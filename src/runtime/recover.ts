@@ -1,0 +1,40 @@
+import { loadOutput } from "../queue/bodies.ts";
+import { selectDeliveries } from "../queue/deliveries.ts";
+import type { Item } from "../queue/items.ts";
+import { type Job, selectJobs } from "../queue/jobs.ts";
+import { NOT_YET_STARTED } from "./attempt.ts";
+import { settleDelivery } from "./deliver.ts";
+import { payOwedWrites } from "./publish.ts";
+import type { Runtime } from "./runtime.ts";
+import { type Ending, settle } from "./settle.ts";
+
+/** The attempts whose owner died without recording them. */
+export function abandoned({ queue, processes }: Runtime) {
+  const clause = "WHERE owner IS NOT NULL";
+  const isAbandoned = ({ owner }: Item) => owner !== processes.self && !processes.isAlive(owner ?? "");
+  return {
+    jobs: selectJobs(queue, clause).filter(isAbandoned),
+    deliveries: selectDeliveries(queue, clause).filter(isAbandoned),
+  };
+}
+
+/** Records what killed processes left half done. Their children end first, so a retry never overlaps one. */
+export async function recover(runtime: Runtime): Promise<void> {
+  const { jobs, deliveries } = abandoned(runtime);
+  await runtime.processes.endOrphans();
+  for (const job of jobs) await settle(runtime, job, endingOf(runtime, job));
+  for (const delivery of deliveries) {
+    const error = "bf was killed during the send, which may have been shown; inspect before retrying";
+    await settleDelivery(runtime, delivery, { setback: { kind: "doubtful", error } });
+  }
+  payOwedWrites(runtime);
+}
+
+function endingOf({ queue }: Runtime, job: Job): Ending {
+  const output = loadOutput(queue, job);
+  if (output) return { output };
+  if (!job.started) return { setback: NOT_YET_STARTED };
+  return {
+    setback: { kind: "doubtful", error: "the harness was interrupted when bf was killed; inspect before retrying" },
+  };
+}

@@ -1,0 +1,79 @@
+import { routeOf } from "../channels/open.ts";
+import { type Delivery, moveDelivery, replaceRoute } from "../queue/deliveries.ts";
+import type { Item } from "../queue/items.ts";
+import { type Job, moveJob, replaceSnapshot } from "../queue/jobs.ts";
+import { type Found, findItem } from "../queue/listing.ts";
+import { needsPerson } from "../queue/states.ts";
+import { ringDoorbell } from "../system/doorbell.ts";
+import { Failure } from "../system/failure.ts";
+import { recover } from "./recover.ts";
+import type { Runtime } from "./runtime.ts";
+import { closeOccasion } from "./settle.ts";
+import { takeSnapshot } from "./snapshot.ts";
+
+// What a person can decide about an item in the queue.
+
+/** Allows another round of attempts, under today's settings. */
+export function retry(runtime: Runtime, id: string): Promise<Found> {
+  return decide(runtime, id, retryJob, retryDelivery);
+}
+
+/** Gives the item up. A running job's harness is ended by its owner. */
+export function cancel(runtime: Runtime, id: string): Promise<Found> {
+  return decide(runtime, id, cancelJob, cancelDelivery);
+}
+
+type Decision<T> = (runtime: Runtime, item: T) => T;
+
+async function decide(runtime: Runtime, id: string, onJob: Decision<Job>, onDelivery: Decision<Delivery>) {
+  await recover(runtime);
+  const decided = runtime.queue.transaction((): Found => {
+    const { job, delivery } = findItem(runtime.queue, id);
+    return job ? { job: onJob(runtime, job) } : { delivery: onDelivery(runtime, delivery) };
+  });
+  ringDoorbell(runtime.brain.stateDir);
+  return decided;
+}
+
+function retryJob(runtime: Runtime, job: Job): Job {
+  const { queue, clock } = runtime;
+  requireRetriable("job", job);
+  replaceSnapshot(queue, job, takeSnapshot(runtime, job.agent, job.request));
+  if (job.state === "queued") return skipWait(runtime, "jobs", job);
+  return moveJob(queue, job, { state: "queued", error: null, forgiven: job.attempts }, clock.now());
+}
+
+function retryDelivery(runtime: Runtime, delivery: Delivery): Delivery {
+  const { queue, clock } = runtime;
+  requireRetriable("delivery", delivery);
+  const route = routeOf(runtime.config().channels.get(delivery.channel));
+  if (!route)
+    throw new Failure(`channel ${delivery.channel} has no send; restore it in bf.yaml, or cancel the delivery`);
+  replaceRoute(queue, delivery, route);
+  if (delivery.state === "pending") return skipWait(runtime, "deliveries", delivery);
+  return moveDelivery(queue, delivery, { state: "pending", error: null, forgiven: delivery.attempts }, clock.now());
+}
+
+function requireRetriable(what: string, item: Item): void {
+  if (needsPerson(item) || item.state === "queued" || item.state === "pending") return;
+  throw new Failure(`the ${what} is ${item.state}; only one that failed, is uncertain or waits can be retried`);
+}
+
+function skipWait<T extends Item>({ queue }: Runtime, table: "jobs" | "deliveries", item: T): T {
+  queue.run(`UPDATE ${table} SET due = 0 WHERE seq = ?`, item.seq);
+  return { ...item, due: 0 };
+}
+
+export function cancelJob({ queue, clock }: Runtime, job: Job): Job {
+  if (job.state === "cancelled") return job;
+  if (job.state === "done") throw new Failure("the job is done, so there is nothing to cancel");
+  closeOccasion(queue, job);
+  return moveJob(queue, job, { state: "cancelled" }, clock.now());
+}
+
+function cancelDelivery({ queue, clock }: Runtime, delivery: Delivery): Delivery {
+  if (delivery.state === "cancelled") return delivery;
+  if (delivery.state === "delivered") throw new Failure("the delivery is delivered, so there is nothing to cancel");
+  if (delivery.state === "sending") throw new Failure("the delivery is being sent; cancel it once that attempt ends");
+  return moveDelivery(queue, delivery, { state: "cancelled" }, clock.now());
+}

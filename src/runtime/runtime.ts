@@ -1,0 +1,76 @@
+import type { Channel } from "../channels/channel.ts";
+import { openChannel } from "../channels/open.ts";
+import type { Brain } from "../config/brain.ts";
+import { declared } from "../config/load.ts";
+import type { Config } from "../config/schema.ts";
+import { openQueue, type Queue } from "../queue/open.ts";
+import { type Clock, systemClock } from "../system/clock.ts";
+import { describe } from "../system/failure.ts";
+import { type Processes, systemProcesses } from "../system/processes.ts";
+import { isPassing } from "../system/sqlite.ts";
+import { SECOND } from "../system/time.ts";
+import type { RuntimeEvent } from "./events.ts";
+import { Problems } from "./problems.ts";
+
+/** Everything that the runtime's operations touch. */
+export interface Runtime {
+  brain: Brain;
+  /** The settings in force. Throws a Failure when there are none. */
+  config(): Config;
+  /** Opened at first use, so work that needs no queue never fails for want of one. */
+  readonly queue: Queue;
+  clock: Clock;
+  processes: Processes;
+  channel(name: string): Channel;
+  report(event: RuntimeEvent): void;
+  problems: Problems;
+  /** Aborts when the process is asked to end. */
+  stopping: AbortSignal;
+  /** How many times a commit that must not be lost is tried on a full or busy disk. */
+  patience: number;
+}
+
+export type RuntimeOptions = Pick<Runtime, "brain" | "config" | "report" | "stopping"> &
+  Partial<Pick<Runtime, "clock" | "processes" | "channel" | "patience">>;
+
+export function createRuntime(options: RuntimeOptions): Runtime {
+  const { brain, config, report, processes = systemProcesses(brain) } = options;
+  let queue: Queue | undefined;
+  return {
+    clock: systemClock,
+    patience: 10,
+    channel: (name) => openChannel(brain, processes, name, declared(config().channels, "channel", name)),
+    ...options,
+    processes,
+    problems: new Problems(report),
+    get queue() {
+      queue ??= openQueue(brain.stateDir);
+      return queue;
+    },
+  };
+}
+
+/** Commits the result of something that has already happened, and so holds on to it while the disk is full. */
+export async function commitPatiently<T>(runtime: Runtime, work: (now: number) => T): Promise<T> {
+  for (let tries = 1; ; tries++) {
+    try {
+      const result = runtime.queue.transaction(() => work(runtime.clock.now()));
+      runtime.problems.clear("pass", "commit");
+      return result;
+    } catch (error) {
+      if (!isPassing(error) || runtime.stopping.aborted || tries >= runtime.patience) throw error;
+      runtime.problems.raise("pass", "commit", describe(error));
+      await runtime.clock.sleep(SECOND, runtime.stopping);
+    }
+  }
+}
+
+/** Runs one part of a pass. Its failure becomes a problem, and stops no other part. */
+export async function guarded(runtime: Runtime, subject: string, work: () => unknown): Promise<void> {
+  try {
+    await work();
+    runtime.problems.clear("pass", subject);
+  } catch (error) {
+    runtime.problems.raise("pass", subject, describe(error));
+  }
+}

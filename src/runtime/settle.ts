@@ -1,0 +1,120 @@
+import { type Agent, isIdempotent } from "../config/agent.ts";
+import { type Answer, readAnswer } from "../harnesses/answer.ts";
+import { loadBody, saveBody, saveOutput } from "../queue/bodies.ts";
+import { addDelivery } from "../queue/deliveries.ts";
+import { rememberAnswer } from "../queue/history.ts";
+import { afterSetback } from "../queue/items.ts";
+import { getJob, type Job, moveJob, releaseCancelled } from "../queue/jobs.ts";
+import type { Queue } from "../queue/open.ts";
+import { loadSnapshot, type Snapshot } from "../queue/snapshots.ts";
+import type { Setback } from "../queue/states.ts";
+import { dropWakeOf, setWake, type Wake } from "../queue/wakes.ts";
+import { runRecord } from "../records/run-records.ts";
+import { describe } from "../system/failure.ts";
+import { formatTime, SECOND } from "../system/time.ts";
+import { jobEvent } from "./events.ts";
+import { oweRecord, payOwedWrites } from "./publish.ts";
+import { commitPatiently, type Runtime } from "./runtime.ts";
+import { answerChannel } from "./snapshot.ts";
+
+/** How an attempt ended: with a setback, with the harness's saved output, or with neither when no run was needed. */
+export interface Ending {
+  setback?: Setback;
+  output?: Buffer;
+}
+
+const SILENCE: Setback = { kind: "final", error: "the assistant stayed silent to a message; retry or cancel the job" };
+
+/** Ends an attempt in one commit, which holds the answer, the wake, the window, the delivery and the owed record. */
+export async function settle(runtime: Runtime, attempted: Job, ending: Ending): Promise<Job> {
+  const { queue } = runtime;
+  const job = await commitPatiently(runtime, (now) => {
+    const current = getJob(queue, attempted.id);
+    // Two processes may set out to recover the same attempt.
+    if (current.owner !== attempted.owner) return current;
+    if (current.state === "cancelled") return releaseCancelled(queue, current, now);
+    return conclude(queue, current, ending, now);
+  });
+  payOwedWrites(runtime);
+  runtime.report(jobEvent(job, loadBody(queue, job, "answer")?.record));
+  return job;
+}
+
+function conclude(queue: Queue, job: Job, ending: Ending, now: number): Job {
+  const snapshot = loadSnapshot(queue, job.snapshot);
+  const { answer, setback } = judge(snapshot.agent, job, ending);
+  if (setback) {
+    if (ending.setback && ending.output) saveOutput(queue, job, ending.output);
+    const idempotent = isIdempotent(snapshot.agent, job.kind);
+    return moveJob(queue, job, afterSetback(job, setback, { again: "queued", idempotent, now }), now);
+  }
+  closeOccasion(queue, job);
+  if (answer) acceptAnswer(queue, job, snapshot, answer, now);
+  return moveJob(queue, job, { state: "done", owner: null, error: null }, now);
+}
+
+function judge(agent: Agent, job: Job, { setback, output }: Ending): { answer?: Answer; setback?: Setback } {
+  if (setback || !output) return { setback };
+  try {
+    const answer = readAnswer(agent, output);
+    return job.kind === "input" && answer.text === "" ? { setback: SILENCE } : { answer };
+  } catch (error) {
+    return { setback: { kind: "doubtful", error: describe(error) } };
+  }
+}
+
+/** Uses up whatever caused a job, once it is done or cancelled. */
+export function closeOccasion(queue: Queue, job: Job): void {
+  if (job.kind === "wake") dropWakeOf(queue, job.id);
+}
+
+function acceptAnswer(queue: Queue, job: Job, snapshot: Snapshot, answer: Answer, now: number): void {
+  const { agent } = snapshot;
+  const wake = grantedWake(agent, job, answer, now);
+  if (wake) setWake(queue, wake);
+  if (answer.text) queueDelivery(queue, job, snapshot, answer.text, now);
+
+  const isWorthRecording = Boolean(answer.text || answer.output || wake) || job.kind === "manual";
+  const record = isWorthRecording ? recordOf(queue, job, answer, wake, now) : undefined;
+  if (record) oweRecord(queue, { source: agent.name, record, keep: agent.keep });
+  saveBody(queue, job, "answer", { text: answer.text, record: record ? `${agent.name}:${record.id}` : null });
+}
+
+function grantedWake({ name, wake: bounds }: Agent, job: Job, { wake }: Answer, now: number): Wake | undefined {
+  if (!bounds || !wake) return undefined;
+  const delay = Math.round(Math.min(Math.max(wake.in, bounds.min), bounds.max) * SECOND);
+  return {
+    agent: name,
+    asked: now,
+    due: now + delay,
+    job: null,
+    request: { start: job.request.end, reason: wake.reason },
+  };
+}
+
+function queueDelivery(queue: Queue, job: Job, { agent, route }: Snapshot, text: string, now: number): void {
+  const channel = answerChannel(agent, job.request);
+  if (!channel) return;
+  const { message: { conversation = "", id = "" } = {}, position } = job.request;
+  addDelivery(queue, { channel, route, job, message: { text, conversation, reply_to: id } }, now);
+  // A post joins the history later, when its receipt says where it landed.
+  if (job.request.message) {
+    const entry = { role: "assistant", sender: agent.name, time: formatTime(now), text } as const;
+    rememberAnswer(queue, { channel, conversation }, entry, now, position);
+  }
+}
+
+function recordOf(queue: Queue, job: Job, { text, output }: Answer, wake: Wake | undefined, now: number) {
+  const { channel, message, input, schedule } = job.request;
+  const details = {
+    input: message?.text ?? input,
+    output,
+    schedule,
+    channel,
+    sender: message?.sender,
+    conversation: message?.conversation,
+    events: loadBody(queue, job, "events"),
+    wake: wake && { due: formatTime(wake.due), reason: wake.request.reason },
+  };
+  return runRecord({ job: job.id, trigger: job.kind, window: job.request, text, observed: now, details });
+}

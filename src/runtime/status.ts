@@ -1,0 +1,89 @@
+import type { Config } from "../config/schema.ts";
+import { findTemplate, unreadablePrompt } from "../prompts/template.ts";
+import {
+  countDeliveries,
+  countJobs,
+  type Stuck,
+  stuckDeliveries,
+  stuckJobs,
+  waitingReasons,
+} from "../queue/concerns.ts";
+import { countUnfinished, MAX_UNFINISHED } from "../queue/items.ts";
+import { describe } from "../system/failure.ts";
+import { freeBytes } from "../system/files.ts";
+import { pidOf } from "../system/process-identity.ts";
+import { MIB } from "../system/text.ts";
+import { abandoned } from "./recover.ts";
+import type { Runtime } from "./runtime.ts";
+import { loadWatchStatus } from "./watch-status.ts";
+
+/** How the brain is doing, and what needs a person. It changes nothing, and works when bf.yaml or the queue does not. */
+export function status(runtime: Runtime) {
+  const attention = new Set<string>();
+  function inspect<T>(look: () => T): T | undefined {
+    try {
+      return look();
+    } catch (error) {
+      return void attention.add(describe(error));
+    }
+  }
+  const config = inspect(runtime.config);
+  const watch = loadWatchStatus(runtime);
+  const concerns = [
+    ...(inspect(() => [...queueConcerns(runtime, config)]) ?? []),
+    ...(config ? missingPrompts(runtime, config) : []),
+    ...(watch?.problems.filter(({ kind }) => kind !== "delivery").map(({ message }) => message) ?? []),
+  ];
+  for (const concern of concerns) attention.add(concern);
+  if (freeBytes(runtime.brain.stateDir) < 16 * MIB) attention.add("the disk is almost full; free some space");
+  const jobs = inspect(() => countJobs(runtime.queue)) ?? [];
+  const deliveries = inspect(() => countDeliveries(runtime.queue)) ?? [];
+  return {
+    healthy: attention.size === 0,
+    attention: [...attention],
+    brain: runtime.brain.root,
+    state_dir: runtime.brain.stateDir,
+    watch: watch ? { pid: pidOf(watch.owner), streams: watch.streams } : null,
+    jobs: totals(jobs),
+    deliveries: totals(deliveries),
+  };
+}
+
+function* queueConcerns(runtime: Runtime, config: Config | undefined): Generator<string> {
+  const { queue } = runtime;
+  const matters = (agent: string | null) => config?.assistants.get(agent ?? "")?.enabled !== false;
+  for (const stuck of stuckJobs(queue)) {
+    if (matters(stuck.agent)) yield `assistant ${stuck.agent}: ${explain("job", stuck)}`;
+  }
+  for (const stuck of stuckDeliveries(queue)) {
+    if (matters(stuck.agent)) yield `channel ${stuck.channel}: ${explain("delivery", stuck)}`;
+  }
+  for (const [agent, reason] of waitingReasons(queue)) if (matters(agent)) yield reason;
+  for (const { agent, state } of countJobs(queue)) {
+    if (config && state === "queued" && !config.assistants.has(agent)) {
+      yield `jobs wait for assistant ${agent}, which bf.yaml no longer has; restore it, or cancel them with bf queue`;
+    }
+  }
+  if (Object.values(abandoned(runtime)).flat().length > 0) {
+    yield "bf was killed during an attempt; bf watch or bf update will record it";
+  }
+  if (countUnfinished(queue) >= MAX_UNFINISHED) yield "the queue is full; resolve some of its items with bf queue";
+}
+
+function explain(what: string, { id, state, error, count }: Stuck): string {
+  const others = count > 1 ? `, and ${count - 1} more need you` : "";
+  const short = id.slice(0, 8);
+  return `${what} ${short} is ${state} (${error})${others}; run bf queue ${short} --retry or --cancel`;
+}
+
+function missingPrompts({ brain }: Runtime, config: Config): string[] {
+  return [...config.assistants]
+    .filter(([, assistant]) => assistant.enabled && findTemplate(brain.root, assistant) === undefined)
+    .map(([name, { prompt }]) => unreadablePrompt({ name, prompt }));
+}
+
+function totals(counts: { state: string; count: number }[]): Record<string, number> {
+  const byState: Record<string, number> = {};
+  for (const { state, count } of counts) byState[state] = (byState[state] ?? 0) + count;
+  return byState;
+}

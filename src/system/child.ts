@@ -1,0 +1,96 @@
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { once } from "node:events";
+import type { Readable, Writable } from "node:stream";
+import { describe, errorCode, Failure } from "./failure.ts";
+import { endGroup } from "./process-groups.ts";
+
+// A helper that left the group can hold a pipe open for ever. What the child itself wrote is read well within this.
+const DRAIN_MS = 200;
+
+export interface Launch {
+  argv: string[];
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  onStderr(chunk: Buffer): void;
+  /** Called with the pid before the child gets any input. Returns what to do once its group is gone. */
+  register(pid: number): () => void;
+}
+
+export interface Child {
+  stdin: Writable;
+  stdout: Readable;
+  /** Resolves once the child and its group are gone, with what went wrong if it did not exit with 0. */
+  ended: Promise<string | undefined>;
+  /** Ends the whole group. The first `reason` given becomes the result of `ended`. */
+  stop(reason: string): void;
+}
+
+/** Starts a child in a process group of its own. Rejects with a Failure when nothing was started. */
+export async function startChild(launch: Launch): Promise<Child> {
+  const child = await spawnDetached(launch);
+  const pid = child.pid as number;
+  let stopReason: string | undefined;
+  let ending: Promise<void> | undefined;
+  let unregister = () => {};
+
+  function stop(reason: string) {
+    stopReason ??= reason;
+    ending ??= endGroup(pid);
+  }
+
+  async function waitForEnd() {
+    const closed = once(child, "close");
+    const [code, signal] = await once(child, "exit");
+    ending ??= endGroup(pid);
+    await ending;
+    // A reader that is behind keeps the pipes, unless the child was stopped: it may have messages left to read.
+    const mayAbandon = () => stopReason !== undefined || child.stdout.readableLength === 0;
+    const abandonPipes = setInterval(() => setImmediate(() => mayAbandon() && closePipes(child)), DRAIN_MS);
+    await closed;
+    clearInterval(abandonPipes);
+    unregister();
+    if (signal) return stopReason ?? `was killed by ${signal}`;
+    return stopReason ?? (code === 0 ? undefined : `exited with status ${code}`);
+  }
+
+  // A child is free to ignore its input.
+  child.stdin.on("error", () => {});
+  child.stderr.on("data", launch.onStderr);
+  try {
+    unregister = launch.register(pid);
+  } catch (error) {
+    stop(`was stopped: ${describe(error)}`);
+  }
+  return { stdin: child.stdin, stdout: child.stdout, ended: waitForEnd(), stop };
+}
+
+function closePipes(child: ChildProcessWithoutNullStreams): void {
+  for (const pipe of [child.stdin, child.stdout, child.stderr]) pipe.destroy();
+}
+
+async function spawnDetached({ argv, cwd, env }: Launch): Promise<ChildProcessWithoutNullStreams> {
+  const [program = "", ...args] = argv;
+  if (args.some((arg) => arg.includes("\0"))) {
+    throw new Failure("could not start: an argument cannot hold a NUL character; pass the text on standard input");
+  }
+  try {
+    const child = spawn(program, args, { cwd, env, detached: true });
+    if (child.pid === undefined) await once(child, "spawn");
+    return child;
+  } catch (error) {
+    throw new Failure(`could not start: ${whyNotStarted(program, error)}`);
+  }
+}
+
+function whyNotStarted(program: string, error: unknown): string {
+  switch (errorCode(error)) {
+    case "ENOENT":
+      return `${program} was not found; install it, or correct the command in bf.yaml`;
+    case "EACCES":
+      return `${program} is not executable; run chmod +x on it`;
+    case "E2BIG":
+      return "its arguments are too long for the system; pass the text on standard input";
+    default:
+      return describe(error);
+  }
+}

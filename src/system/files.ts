@@ -1,0 +1,77 @@
+import fs from "node:fs";
+import { dirname, join } from "node:path";
+import { errorCode, Failure } from "./failure.ts";
+import { MIB } from "./text.ts";
+
+interface WriteOptions {
+  mode?: number;
+  /** False skips the flush to disk, for a file that a power cut may safely set back. */
+  durable?: boolean;
+}
+
+/** Replaces a file whole or not at all, and creates its folder. */
+export function writeAtomic(file: string, content: string | Uint8Array, options: WriteOptions = {}): void {
+  const { mode = 0o600, durable = true } = options;
+  const folder = dirname(file);
+  const temporary = join(folder, `.bf-${process.pid}.tmp`);
+  fs.mkdirSync(folder, { recursive: true });
+  try {
+    fs.writeFileSync(temporary, content, { mode, flush: durable });
+    fs.renameSync(temporary, file);
+  } catch (error) {
+    fs.rmSync(temporary, { force: true });
+    throw error;
+  }
+  if (durable) flush(folder);
+}
+
+/** Makes a file's content, or a folder's entries, survive a power cut. */
+export function flush(path: string): void {
+  const descriptor = fs.openSync(path, "r");
+  try {
+    fs.fsyncSync(descriptor);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+/** Reads a regular file of at most `limit` bytes. A pipe or a device is refused, since reading it could hang. */
+export function readBounded(file: string, limit: number): Buffer {
+  const stat = fs.statSync(file);
+  if (!stat.isFile()) throw new Failure("is not a regular file");
+  if (stat.size > limit) throw new Failure(`is larger than ${limit / MIB} MiB`);
+  return fs.readFileSync(file);
+}
+
+export function readIfPresent(file: string): string | undefined {
+  return unlessMissing(() => fs.readFileSync(file, "utf8"));
+}
+
+/** The names in a folder; none when it is missing. */
+export function listFolder(folder: string): string[] {
+  return unlessMissing(() => fs.readdirSync(folder)) ?? [];
+}
+
+export function unlessMissing<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (errorCode(error) === "ENOENT" || errorCode(error) === "ENOTDIR") return undefined;
+    throw error;
+  }
+}
+
+/** Adds a pattern to a folder's .gitignore, unless it is there. */
+export function ignoreInGit(folder: string, pattern: string): void {
+  const file = join(folder, ".gitignore");
+  const text = readIfPresent(file) ?? "";
+  if (text.split(/\r?\n/).includes(pattern)) return;
+  const separator = text === "" || text.endsWith("\n") ? "" : "\n";
+  fs.mkdirSync(folder, { recursive: true });
+  fs.appendFileSync(file, `${separator}${pattern}\n`);
+}
+
+export function freeBytes(folder: string): number {
+  const { bavail, bsize } = fs.statfsSync(folder);
+  return bavail * bsize;
+}

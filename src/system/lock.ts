@@ -1,0 +1,24 @@
+import fs from "node:fs";
+import { dirname } from "node:path";
+import { Database, isBusy } from "./sqlite.ts";
+
+export interface Lock {
+  release(): void;
+}
+
+/**
+ * Takes an exclusive lock, or gives undefined when another still holds it after `waitMs`.
+ * It is an open SQLite transaction, so the kernel frees it when its owner dies and it can never go stale.
+ */
+export function tryLock(file: string, waitMs = 0): Lock | undefined {
+  fs.mkdirSync(dirname(file), { recursive: true });
+  const database = new Database(file, waitMs);
+  try {
+    database.exec("PRAGMA journal_mode = OFF; BEGIN IMMEDIATE");
+    return { release: () => database.close() };
+  } catch (error) {
+    database.close();
+    if (isBusy(error)) return undefined;
+    throw error;
+  }
+}

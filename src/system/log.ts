@@ -1,0 +1,32 @@
+import fs from "node:fs";
+import { dirname, join } from "node:path";
+import { ignoreInGit } from "./files.ts";
+import { MIB } from "./text.ts";
+import { formatTime } from "./time.ts";
+
+const LIMIT = MIB;
+// Trimming to well under the limit spares a chatty child a rewrite for every chunk.
+const KEPT_BY_A_TRIM = 0.75 * LIMIT;
+
+/** A log's path inside the brain, as messages name it. */
+export function logPath(name: string): string {
+  return `logs/${name}.log`;
+}
+
+export function appendLog(root: string, name: string, content: string | Buffer): void {
+  appendBounded(join(root, logPath(name)), content);
+}
+
+/** Appends to a file that keeps its newest MiB. A log that cannot be written never fails the work. */
+export function appendBounded(file: string, content: string | Buffer): void {
+  try {
+    if (!fs.existsSync(file)) ignoreInGit(dirname(file), "*");
+    fs.appendFileSync(file, content, { mode: 0o600 });
+    if (fs.statSync(file).size > LIMIT) fs.writeFileSync(file, fs.readFileSync(file).subarray(-KEPT_BY_A_TRIM));
+  } catch {}
+}
+
+/** Adds a line of our own among a child's output. */
+export function noteInLog(root: string, name: string, note: string): void {
+  appendLog(root, name, `${formatTime(Date.now())} bf: ${note}\n`);
+}

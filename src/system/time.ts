@@ -1,0 +1,61 @@
+export const SECOND = 1000;
+export const MINUTE = 60 * SECOND;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
+
+const units: Record<string, number> = { s: SECOND, m: MINUTE, h: HOUR, d: DAY, w: 7 * DAY };
+const ISO_TIME = /^(\d{4})-(\d\d)-(\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d(?::?\d\d)?)?)?$/i;
+
+/** The half-open span `[start, end)`, in epoch milliseconds. */
+export interface Window {
+  start: number;
+  end: number;
+}
+
+/** UTC with six decimals, the form in which every time leaves the program. */
+export function formatTime(time: number): string {
+  return new Date(time).toISOString().replace("Z", "000Z");
+}
+
+export function formatWindow({ start, end }: Window): { start: string; end: string } {
+  return { start: formatTime(start), end: formatTime(end) };
+}
+
+/** `90s`, `5m`, `1.5h`, `7d` or `2w`, in milliseconds. */
+export function parseDuration(text: string): number | undefined {
+  const [, amount, unit = ""] = /^(\d+(?:\.\d+)?) ?([smhdw])$/i.exec(text.trim()) ?? [];
+  const scale = units[unit.toLowerCase()];
+  return scale && Number(amount) * scale;
+}
+
+/** An ISO 8601 date or time. Without an offset it is local. */
+export function parseIsoTime(text: string): number | undefined {
+  const match = ISO_TIME.exec(text);
+  if (!match) return undefined;
+  const [, year, month, day, clock = "00:00", zone = ""] = match;
+  // Date.parse would read 30 February as a day in March.
+  const daysInMonth = new Date(Date.UTC(Number(year), Number(month), 0)).getUTCDate();
+  const offset = zone.length === 3 ? `${zone}:00` : zone.toUpperCase();
+  const time = Date.parse(`${year}-${month}-${day}T${clock}${offset}`);
+  return Number.isNaN(time) || Number(day) > daysInMonth ? undefined : time;
+}
+
+/** Local midnight, `days` calendar days after the day that holds `time`. */
+export function localMidnight(time: number, days = 0): number {
+  const date = new Date(time);
+  return new Date(date.getFullYear(), date.getMonth(), date.getDate() + days).getTime();
+}
+
+/** A time as people type it: ISO 8601, `now`, `today`, `yesterday`, or an age such as `12h`. */
+export function parseMoment(text: string, now: number): number | undefined {
+  if (text === "now") return now;
+  if (text === "today") return localMidnight(now);
+  if (text === "yesterday") return localMidnight(now, -1);
+  const age = parseDuration(text);
+  return age === undefined ? parseIsoTime(text) : Math.max(0, Math.round(now - age));
+}
+
+/** The wait after `failures` failures in a row: `first`, doubled each time, up to `longest`. */
+export function backoff(failures: number, first: number, longest: number): number {
+  return Math.min(first * 2 ** (failures - 1), longest);
+}
