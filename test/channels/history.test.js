@@ -1,0 +1,92 @@
+import { expect, test } from "vitest";
+import { createPolledChat, texts } from "../support/chat.js";
+import { frozenAt } from "../support/faults.js";
+
+const lastContext = (harness) => harness.runs().at(-1).context;
+
+test("a message sees the answer to the one before, though both were admitted together", async () => {
+  const { provider, harness, poll } = await createPolledChat();
+  const first = provider.say("first");
+  provider.say("second");
+  await poll();
+
+  const { history, ...context } = lastContext(harness);
+  expect(context).toMatchObject({ kind: "input", channel: "chat", message: { sender: "owner", conversation: "home" } });
+  expect(history).toEqual([
+    { role: "user", sender: "owner", time: expect.any(String), text: "first" },
+    { role: "assistant", sender: expect.any(String), time: expect.any(String), text: "re: first" },
+  ]);
+  expect(Date.parse(history[0].time)).toBe(Date.parse(first.time));
+});
+
+test("history holds neither later messages nor other conversations", async () => {
+  const { provider, harness, poll } = await createPolledChat();
+  provider.say("elsewhere", { conversation: "garden" });
+  provider.say("first");
+  provider.say("second");
+  provider.say("third");
+  await poll();
+
+  const { context } = harness.runs().find((run) => run.input === "second");
+  expect(texts(context.history)).toEqual(["first", "re: first"]);
+});
+
+test("a reply to a post sees the post that it answers", async () => {
+  const { provider, harness, run, poll } = await createPolledChat();
+  await run("Shall I book it?");
+  provider.say("Yes");
+  await poll();
+
+  expect(lastContext(harness).history).toMatchObject([{ role: "assistant", text: "re: Shall I book it?" }]);
+});
+
+test("a post that was never delivered is not history", async () => {
+  const { brain, provider, harness, run, poll, queue } = await createPolledChat();
+  provider.trouble("refuse");
+  await run("Shall I book it?");
+  await brain.json(["queue", (await queue()).deliveries[0].id, "--cancel"]);
+  provider.trouble("");
+  provider.say("Hello");
+  await poll();
+
+  expect(harness.inputs()).toEqual(["Shall I book it?", "Hello"]);
+  expect(lastContext(harness).history ?? []).toEqual([]);
+});
+
+test("history is the newest 20 messages", async () => {
+  const { provider, harness, poll } = await createPolledChat();
+  const said = Array.from({ length: 12 }, (_, index) => provider.say(`number ${index}`).text);
+  await poll();
+
+  expect(texts(lastContext(harness).history)).toEqual(said.slice(1, 11).flatMap((text) => [text, `re: ${text}`]));
+});
+
+test("history stays within 32 KiB by dropping the oldest", async () => {
+  const { provider, harness, poll } = await createPolledChat();
+  for (const name of ["one", "two", "three"]) provider.say(`${name}\n${"é".repeat(7000)}`);
+  provider.say("last");
+  await poll();
+
+  const firstLines = texts(lastContext(harness).history).map((text) => text.split("\n")[0]);
+  expect(firstLines).toEqual(["re: one", "two", "re: two", "three", "re: three"]);
+});
+
+test("history gives way, oldest first, until the prompt fits", async () => {
+  const { brain, provider, harness, poll } = await createPolledChat();
+  brain.write("prompts/helper.md", `{{input}}\n{{context}}\n${"x".repeat(110_000)}`);
+  for (const name of ["one", "two"]) provider.say(`${name}\n${"y".repeat(6000)}`);
+  provider.say("last");
+  await poll();
+
+  const firstLines = texts(lastContext(harness).history).map((text) => text.split("\n")[0]);
+  expect(firstLines).toEqual(["re: one", "two", "re: two"]);
+});
+
+test("a message's window runs from its time to its admission", async () => {
+  const { brain, provider, harness } = await createPolledChat();
+  const sentAt = Date.parse(provider.say("hello").time);
+  await brain.json(["update"], frozenAt(sentAt + 90_000));
+
+  const { start, end } = lastContext(harness);
+  expect([Date.parse(start), Date.parse(end)]).toEqual([sentAt, sentAt + 90_000]);
+});

@@ -1,0 +1,84 @@
+import { expect, test } from "vitest";
+import { createChat, createPolledChat, texts } from "../support/chat.js";
+import { frozenAt } from "../support/faults.js";
+
+test.each([
+  [undefined, "uncertain", 1],
+  [["schedule", "wake"], "uncertain", 1],
+  [["input"], "done", 2],
+  [true, "done", 2],
+])("with idempotent: %j, a message whose harness fails once ends %s", async (idempotent, state, attempts) => {
+  const { brain, provider, harness, poll, queue } = await createPolledChat({ assistant: { idempotent } });
+  harness.fail();
+  provider.say("hello");
+  await poll([], frozenAt(brain.now() + 61_000));
+  harness.mend();
+  await poll();
+
+  expect((await queue()).jobs).toMatchObject([{ kind: "input", state, attempts }]);
+  expect(harness.runs()).toHaveLength(attempts);
+  expect(texts(provider.sent())).toEqual(state === "done" ? ["re: hello"] : []);
+});
+
+test("a list of kinds retries those and no others", async () => {
+  const { provider, harness, run, poll, queue } = await createPolledChat({ assistant: { idempotent: ["manual"] } });
+  harness.fail();
+  await run("by hand");
+  provider.say("hello");
+  await poll();
+  harness.mend();
+  await poll();
+
+  expect((await queue()).jobs).toMatchObject([
+    { kind: "input", state: "uncertain" },
+    { kind: "manual", state: "done" },
+  ]);
+});
+
+test("an idempotent job waits 2, 4, … 300 seconds, and has failed after 20 attempts", async () => {
+  const { brain, harness, run, queue } = createChat({ assistant: { idempotent: true } });
+  harness.fail();
+  let time = brain.now();
+  await run("hello", frozenAt(time));
+
+  for (let attempts = 1; attempts < 20; attempts += 1) {
+    time += Math.min(2 ** attempts, 300) * 1000;
+    if ([1, 2, 9].includes(attempts)) {
+      await brain.bf(["update"], frozenAt(time - 1));
+      expect(harness.runs()).toHaveLength(attempts);
+    }
+    await brain.bf(["update"], frozenAt(time));
+    expect(harness.runs()).toHaveLength(attempts + 1);
+  }
+  expect((await queue()).jobs).toMatchObject([{ state: "failed", attempts: 20 }]);
+});
+
+test("watch retries when the backoff is over", async () => {
+  const { brain, provider, harness } = createChat({ assistant: { idempotent: true } });
+  harness.fail();
+  const watch = await brain.watch();
+  provider.say("hello");
+  await watch.event({ event: "job", state: "queued", attempts: 1 });
+  harness.mend();
+  brain.advance(300);
+
+  expect(texts(await provider.received(1))).toEqual(["re: hello"]);
+});
+
+test("silence to a message fails for inspection, even when idempotent", async () => {
+  const { provider, harness, poll, queue } = await createPolledChat({ assistant: { idempotent: true } });
+  harness.mute();
+  provider.say("hello");
+  await poll();
+  await poll();
+
+  expect(await queue()).toMatchObject({ jobs: [{ state: "failed", attempts: 1 }], deliveries: [] });
+});
+
+test("an absent harness fails its job, naming the program", async () => {
+  const { provider, poll, queue } = await createPolledChat({ assistant: { command: ["no-such-harness"] } });
+  provider.say("hello");
+  await poll();
+
+  expect((await queue()).jobs).toMatchObject([{ state: "failed", error: expect.stringContaining("no-such-harness") }]);
+});

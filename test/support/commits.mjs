@@ -1,0 +1,21 @@
+import Module from "node:module";
+
+const drivers = ["node:sqlite", "@photostructure/sqlite"];
+
+/** Routes every SQLite commit of this process through `around(commit)`. */
+export function interceptCommits(around) {
+  // A native class's methods are read-only, so whoever requires a driver is handed a subclass.
+  const { require } = Module.prototype;
+  Module.prototype.require = function (name) {
+    const loaded = require.call(this, name);
+    return drivers.includes(name) ? { ...loaded, DatabaseSync: intercepted(loaded.DatabaseSync, around) } : loaded;
+  };
+}
+
+function intercepted(DatabaseSync, around) {
+  return class extends DatabaseSync {
+    exec(sql) {
+      return sql === "COMMIT" ? around(() => super.exec(sql)) : super.exec(sql);
+    }
+  };
+}

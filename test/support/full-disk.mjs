@@ -1,0 +1,8 @@
+// Preloaded into `bf` by tests: commits fail while the working folder has a file `disk-full`.
+import { existsSync } from "node:fs";
+import { interceptCommits } from "./commits.mjs";
+
+interceptCommits((commit) => {
+  if (!existsSync("disk-full")) return commit();
+  throw Object.assign(new Error("database or disk is full"), { code: "ERR_SQLITE_ERROR", errcode: 13 });
+});
