@@ -1,0 +1,46 @@
+// Installs those of the components in components.mjs that are missing.
+import { spawnSync } from "node:child_process";
+import { mkdirSync, renameSync, rmSync } from "node:fs";
+import { debianComponents, findComponent, installFolder, npmComponents } from "./components.mjs";
+
+function installFromNpm(name) {
+  const release = `${npmComponents[name].package}@${npmComponents[name].version}`;
+  console.log(`Installing ${release}`);
+  // Moved into place when whole, so an interrupted install is not taken for a finished one.
+  const folder = installFolder(name);
+  const partial = `${folder}.partial`;
+  rmSync(partial, { recursive: true, force: true });
+  mkdirSync(partial, { recursive: true });
+  const options = ["--prefix", partial, "--include=optional", "--ignore-scripts", "--no-audit", "--no-fund"];
+  run("npm", ["install", ...options, release]);
+  rmSync(folder, { recursive: true, force: true });
+  renameSync(partial, folder);
+  if (!findComponent(name)) fail(`${release} has no program for ${process.platform} on ${process.arch}.`);
+}
+
+function installFromDebian(names) {
+  const packages = names.map((name) => debianComponents[name]);
+  if (process.getuid() !== 0 || !findComponent("apt-get")) {
+    fail(`Missing: ${names.join(", ")}. On Debian: sudo apt-get install ${packages.join(" ")}`);
+  }
+  run("apt-get", ["update", "--quiet"]);
+  run("apt-get", ["install", "--yes", "--quiet", "--no-install-recommends", ...packages]);
+}
+
+function run(program, args) {
+  const env = { ...process.env, DEBIAN_FRONTEND: "noninteractive" };
+  const { status } = spawnSync(program, args, { stdio: "inherit", env });
+  if (status !== 0) fail(`\`${program} ${args.join(" ")}\` failed.`);
+}
+
+function fail(reason) {
+  console.error(`The real-component tests cannot run. ${reason}`);
+  process.exit(1);
+}
+
+const missingFrom = (table) => Object.keys(table).filter((name) => !findComponent(name));
+
+for (const name of missingFrom(npmComponents)) installFromNpm(name);
+
+const missingTools = process.platform === "linux" ? missingFrom(debianComponents) : [];
+if (missingTools.length > 0) installFromDebian(missingTools);

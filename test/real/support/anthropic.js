@@ -1,0 +1,78 @@
+// A scripted stand-in for the Anthropic Messages API, on loopback.
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { json } from "node:stream/consumers";
+import { onTestFinished } from "vitest";
+
+/** The turns that a script is made of. */
+export const turn = {
+  text: (text) => ({ block: { type: "text", text } }),
+  tool: (name, input) => ({ block: { type: "tool_use", name, input } }),
+  structured: (reply) => turn.tool("StructuredOutput", reply),
+  error: (status, message) => ({ status, message }),
+};
+
+/**
+ * Answers each model request with the next turn of `script`, and with its last turn from then on.
+ * Gives `{url, requests}`, where a request is `{headers, body}`.
+ */
+export async function startAnthropic(script) {
+  const requests = [];
+  const server = createServer(async (request, response) => {
+    const isModelRequest = request.method === "POST" && request.url.split("?")[0] === "/v1/messages";
+    if (!isModelRequest) return sendError(response, turn.error(404, "Not found"));
+    const body = await json(request);
+    const number = requests.push({ headers: request.headers, body });
+    const next = script[number - 1] ?? script.at(-1);
+    if (next.status) return sendError(response, next);
+    sendEvents(response, messageEvents(next.block, body.model, number));
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => server.close().closeAllConnections());
+  return { url: `http://127.0.0.1:${server.address().port}`, requests };
+}
+
+/** The content blocks of one type in a request's conversation, such as "text" or "tool_result". */
+export function blocksOf(request, type) {
+  const blocks = request.body.messages.flatMap(({ content }) =>
+    typeof content === "string" ? [{ type: "text", text: content }] : content,
+  );
+  return blocks.filter((block) => block.type === type);
+}
+
+const errorTypes = { 401: "authentication_error", 404: "not_found_error", 429: "rate_limit_error" };
+
+function sendError(response, { status, message }) {
+  response.writeHead(status, { "content-type": "application/json" });
+  response.end(JSON.stringify({ type: "error", error: { type: errorTypes[status] ?? "api_error", message } }));
+}
+
+function sendEvents(response, events) {
+  response.writeHead(200, { "content-type": "text/event-stream" });
+  response.end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(""));
+}
+
+function messageEvents(block, model, number) {
+  const usage = { input_tokens: 1, output_tokens: 1 };
+  const message = { id: `msg_${number}`, type: "message", role: "assistant", model, content: [], usage };
+  const { start, delta, stopReason } = streamedForm(block, number);
+  return [
+    { type: "message_start", message },
+    { type: "content_block_start", index: 0, content_block: start },
+    { type: "content_block_delta", index: 0, delta },
+    { type: "content_block_stop", index: 0 },
+    { type: "message_delta", delta: { stop_reason: stopReason }, usage },
+    { type: "message_stop" },
+  ];
+}
+
+function streamedForm(block, number) {
+  if (block.type === "text") {
+    return { start: { ...block, text: "" }, delta: { type: "text_delta", text: block.text }, stopReason: "end_turn" };
+  }
+  return {
+    start: { ...block, id: `toolu_${number}`, input: {} },
+    delta: { type: "input_json_delta", partial_json: JSON.stringify(block.input) },
+    stopReason: "tool_use",
+  };
+}

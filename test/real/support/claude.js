@@ -1,0 +1,24 @@
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { requireComponent } from "../components.mjs";
+import { startAnthropic } from "./anthropic.js";
+import { requireIsolation } from "./isolation.js";
+
+export const madeUpKey = "sk-ant-made-up-for-tests";
+
+/** Puts our own copy of Claude Code on a test brain's PATH, talking to a mock model that follows `script`. */
+export async function connectClaude(brain, script) {
+  requireIsolation();
+  const model = await startAnthropic(script);
+  for (const name of ["claude", "bash"]) symlinkSync(requireComponent(name), join(brain.bin, name));
+  Object.assign(brain.env, {
+    ANTHROPIC_BASE_URL: model.url,
+    ANTHROPIC_API_KEY: madeUpKey,
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+    // Otherwise it retries an API error for three minutes.
+    CLAUDE_CODE_MAX_RETRIES: "0",
+    SHELL: join(brain.bin, "bash"),
+    TMPDIR: brain.scratch,
+  });
+  return model;
+}
