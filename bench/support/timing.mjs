@@ -24,7 +24,7 @@ export function atPercentile(samples, rank) {
 }
 
 /** The median milliseconds of a whole `bf` process, beside those of `node -e 0`. A failing command throws. */
-export async function timeCommand(brain, args, { input, count = 30 } = {}) {
+export async function timeCommand(brain, args, { input, count = 11 } = {}) {
   const time = ([program, ...rest]) => {
     const start = performance.now();
     execFileSync(program, rest, { cwd: brain.root, env: brain.env, input });
