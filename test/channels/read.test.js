@@ -36,6 +36,7 @@ describe("a batch input", () => {
     const { time } = provider.say("on time");
     await brain.json(["update"], frozenAt(Date.parse(time) + 5000));
     provider.say("late", { time });
+    brain.advance(5);
     await poll();
 
     expect(harness.inputs()).toEqual(["on time", "late"]);

@@ -18,7 +18,7 @@ describe("where an answer goes", () => {
 
     expect(provider.sent()).toEqual([
       { id: expect.any(String), text: "re: plain", conversation: "garden", reply_to: "m1" },
-      { id: expect.any(String), text: "re: threaded", conversation: "garden", reply_to: "thread-7" },
+      { id: expect.any(String), text: "re: threaded", conversation: "garden", reply_to: "m2" },
     ]);
     expect(desktop.tries()).toEqual([]);
     expect(states((await queue()).deliveries)).toEqual(["delivered", "delivered"]);

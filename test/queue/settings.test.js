@@ -27,7 +27,7 @@ describe("a queued job", () => {
     edit(change);
 
     expect((await poll()).code).toBe(1);
-    expect(await job()).toMatchObject({ state: "failed", error: expect.stringMatching(/changed.*--retry/) });
+    expect(await job()).toMatchObject({ state: "failed", error: expect.stringMatching(/settings changed.*retry/) });
     expect(harness.runs()).toEqual([]);
   });
 

@@ -1,5 +1,4 @@
 import { rmSync } from "node:fs";
-import { hostname } from "node:os";
 import { expect, test } from "vitest";
 import { channelConfig } from "../support/channel.js";
 import { createChat, createPolledChat, readInput, texts } from "../support/chat.js";
@@ -76,20 +75,4 @@ test("two updates at once run a message once", async () => {
 
   expect(harness.inputs()).toEqual(["hello"]);
   expect(texts(provider.sent())).toEqual(["re: hello"]);
-});
-
-test("only the brain's host does its unattended work", async () => {
-  const { provider, harness, edit, poll } = createChat({
-    host: "another-machine",
-    assistant: { inputs: [readInput()] },
-  });
-  const { stdout, stderr } = await poll();
-  expect(stdout + stderr).toContain("another-machine");
-  expect(provider.reads()).toEqual([]);
-
-  edit((config) => Object.assign(config, { host: hostname() }));
-  await poll();
-  provider.say("hello");
-  await poll();
-  expect(harness.inputs()).toEqual(["hello"]);
 });

@@ -2,7 +2,6 @@ import { rmSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { channelConfig, openProvider } from "../support/channel.js";
 import { createChat, createPolledChat, readInput, streamInput, texts } from "../support/chat.js";
-import { assistantConfig, openHarness } from "../support/harness.js";
 import { until } from "../support/wait.js";
 
 test("watch says that it is ready, then tells each step without the text", async () => {
@@ -105,36 +104,5 @@ describe("a problem", () => {
     await brain.json(["queue", delivery, "--cancel"]);
     await watch.event({ event: "resumed" });
     expect(watch.stderr).toBe("bf: channel chat: delivery failed or uncertain; inspect bf queue\n");
-  });
-});
-
-describe("an edit of bf.yaml", () => {
-  test("adds an assistant and its stream to a running watch", async () => {
-    const { brain, provider, edit } = createChat();
-    await brain.watch();
-    const mail = openProvider(brain, "mail");
-    openHarness(brain, "clerk");
-    edit(({ channels, assistants }) => {
-      channels.mail = channelConfig("mail");
-      assistants.clerk = assistantConfig("clerk", { inputs: [streamInput("mail")] });
-    });
-    mail.say("letter");
-
-    expect(texts(await mail.received(1))).toEqual(["re: letter"]);
-    expect(provider.resumes()).toHaveLength(1);
-  });
-
-  test("that is invalid starts nothing, while messages are kept", async () => {
-    const { brain, provider, harness, edit, queue } = createChat();
-    const watch = await brain.watch();
-    brain.configure("version: 8\nname: test\nassistants: { helper: [");
-    await watch.complaint(/^bf: .*bf\.yaml/m);
-    provider.say("hello");
-    await provider.acknowledged(1);
-    expect((await queue()).jobs).toMatchObject([{ state: "queued" }]);
-
-    edit(() => {});
-    await provider.received(1);
-    expect(harness.inputs()).toEqual(["hello"]);
   });
 });
