@@ -15,7 +15,9 @@ export const name = z.string().regex(NAME, NAME_RULE);
 
 /** A mapping that answers an unknown key with the nearest known one. */
 export function block<Shape extends z.ZodRawShape>(shape: Shape) {
-  const remedies = (keys: string[]) => keys.map((key) => `unknown key; ${suggest(key, Object.keys(shape))}`);
+  const remedy = (key: string) =>
+    key.includes(":") ? "put a space after the colon" : suggest(key, Object.keys(shape));
+  const remedies = (keys: string[]) => keys.map((key) => `unknown key; ${remedy(key)}`);
   return z.strictObject(shape, {
     error: (issue) => (issue.code === "unrecognized_keys" ? remedies(issue.keys).join("\n") : undefined),
   });
@@ -35,7 +37,11 @@ export function seconds(min: number, max = TEN_YEARS) {
     typeof value === "number"
       ? value
       : (parseDuration(/^\d+$/.test(value) ? `${value}s` : value) ?? Number.NaN) / SECOND;
-  return z.union([z.number(), z.string()], { error }).transform(toSeconds).pipe(z.number({ error }).min(min).max(max));
+  const bounded = z
+    .number({ error })
+    .min(min, `must be at least ${min} seconds`)
+    .max(max, `must be at most ${max} seconds`);
+  return z.union([z.number(), z.string()], { error }).transform(toSeconds).pipe(bounded);
 }
 
 export function timeout(fallback: number) {
@@ -46,7 +52,9 @@ export function maxBytes(fallback: number, max: number) {
   return z.int().min(1).max(max).default(fallback).describe("The most that the command may print.");
 }
 
-const argument = z.string({ error: 'must be text; put a placeholder in quotes, as in "{{start}}"' });
+const argument = z
+  .string({ error: 'must be text; put a placeholder in quotes, as in "{{start}}"' })
+  .refine((text) => !text.includes("\0"), "cannot hold a NUL character; remove it");
 
 export const command = z
   .array(argument, {

@@ -1,8 +1,11 @@
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit, type YAMLError } from "yaml";
 import type * as z from "zod";
 import { describe } from "../system/failure.ts";
 import { MAX_DEPTH, nestsDeeperThan } from "../system/json.ts";
 import { suggest } from "../system/suggest.ts";
+
+// Naming the schema keeps 8:00 text even under a %YAML 1.1 directive.
+const PARSE_OPTIONS = { schema: "core", merge: true, prettyErrors: false, logLevel: "error" } as const;
 
 export type KeyPath = PropertyKey[];
 
@@ -29,10 +32,10 @@ export function parseYaml(text: string): YamlFile {
   const tooDeep = { path: [], message: `nests more than ${MAX_DEPTH} deep` };
   const broken = (finding: Finding): YamlFile => ({ value: undefined, findings: [finding], lineOf: () => 1 });
   try {
-    const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true, logLevel: "error" });
+    const document = parseDocument(text, { ...PARSE_OPTIONS, lineCounter });
     const [error] = document.errors;
     if (error?.code === "RESOURCE_EXHAUSTION") return broken(tooDeep);
-    if (error) return broken({ path: [], line: lineAt(error.pos[0]), message: `is not valid YAML: ${error.message}` });
+    if (error) return broken({ path: [], line: lineAt(error.pos[0]), message: syntaxFault(error) });
     tidy(document);
     const value: unknown = document.toJS() ?? {};
     if (nestsDeeperThan(value, MAX_DEPTH)) return broken(tooDeep);
@@ -42,10 +45,15 @@ export function parseYaml(text: string): YamlFile {
   }
 }
 
+function syntaxFault({ code, message }: YAMLError): string {
+  return code === "MULTIPLE_DOCS" ? "must hold one document; remove this ---" : `is not valid YAML: ${message}`;
+}
+
 function tidy(document: Document): void {
   visit(document, {
     Pair(_, { key, value }) {
-      if (value === null || (isScalar(value) && value.value === null)) return visit.REMOVE;
+      // `{ timeout:5 }` is one key with no value node. It stays, to be reported as unknown.
+      if (isScalar(value) && value.value === null) return visit.REMOVE;
       // In `[sleep, 1.50]` the argument is the text as typed, not a number.
       if (isScalar(key) && (key.value === "command" || key.value === "args") && isSeq(value)) {
         for (const item of value.items.filter(isScalar)) item.value = item.source ?? item.value;

@@ -27,7 +27,7 @@ export function composePrompt(template: string, occasion: Occasion): string {
   for (;;) {
     if (Buffer.byteLength(JSON.stringify(history ?? [])) <= MAX_HISTORY_BYTES) {
       const prompt = fill(template, { ...occasion, history });
-      if (Buffer.byteLength(prompt) <= MAX_PROMPT_BYTES) return prompt;
+      if (prompt !== undefined && Buffer.byteLength(prompt) <= MAX_PROMPT_BYTES) return prompt;
     }
     if (!history?.length) {
       throw new Failure("the expanded prompt is over the limit of 120,000 bytes; shorten the prompt file or the input");
@@ -36,14 +36,21 @@ export function composePrompt(template: string, occasion: Occasion): string {
   }
 }
 
-function fill(template: string, occasion: Occasion): string {
+/** Undefined when the values alone pass the limit: repeated often enough, they would not fit in memory. */
+function fill(template: string, occasion: Occasion): string | undefined {
   const { kind, window, schedule, channel, message, events, wake, history } = occasion;
   const { start, end } = formatWindow(window);
   const shown = template.includes("{{input}}") ? withoutText(message) : message;
   const context = JSON.stringify({ kind, start, end, schedule, channel, message: shown, events, wake, history });
   const needsContext = !template.includes("{{context}}") && Boolean(shown ?? events ?? wake);
   const whole = needsContext ? `${template.trimEnd()}\n\n${CONTEXT_HEADING}\n{{context}}\n` : template;
-  return expand(whole, { start, end, context, input: message?.text ?? "" });
+  const input = message?.text ?? "";
+  const inserted = occurrences(whole, "{{input}}") * input.length + occurrences(whole, "{{context}}") * context.length;
+  return inserted > MAX_PROMPT_BYTES ? undefined : expand(whole, { start, end, context, input });
+}
+
+function occurrences(text: string, part: string): number {
+  return text.split(part).length - 1;
 }
 
 function withoutText(message: Occasion["message"]): object | undefined {
