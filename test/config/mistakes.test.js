@@ -1,0 +1,140 @@
+import { describe, expect, test } from "vitest";
+import { createBrain } from "../support/brain.js";
+import { expectRefusal } from "../support/one-assistant.js";
+
+const header = "version: 8\nname: test\n";
+
+/** A valid file of nine lines, so that `extra` is line 10, inside the assistant. */
+const withLine = (extra) => `${header}channels:
+  out: { send: { command: [cat] } }
+  in: { read: { command: [cat] }, stream: { command: [cat] } }
+assistants:
+  helper:
+    prompt: prompts/helper.md
+    command: [cat]
+    ${extra}
+`;
+
+const brainOf = (text) => createBrain(text, { "prompts/helper.md": "Hello" });
+
+/** Every problem of an invalid file, a line each. */
+async function problemsOf(text) {
+  const { code, json } = await brainOf(text).bf(["validate"]);
+  expect({ code, valid: json?.valid }).toEqual({ code: 1, valid: false });
+  for (const { file } of json.problems) expect(file).toMatch(/^bf\.yaml/);
+  return json.problems.map(({ file, error }) => `${file} ${error}`).join("\n");
+}
+
+const atLine = (line) => new RegExp(`(line |:)${line}\\b`);
+
+describe("a misspelt key is named with its line and the key that was meant", () => {
+  test.each([
+    ["timout", "timeout", withLine("timout: 5"), 10],
+    ["pth", "path", withLine("reply: { pth: /a }"), 10],
+    ["evry", "every", withLine("schedules: { daily: { evry: 60 } }"), 10],
+    ["timezone:UTC", "space", withLine('schedules: { daily: { at: "08:00", timezone:UTC } }'), 10],
+    ["maxBytes", "max_bytes", withLine("maxBytes: 5"), 10],
+    ["asistants", "assistants", `${header}\n# A comment counts as a line.\nasistants: {}\n`, 5],
+    ["comand", "command", `${header}channels:\n  out:\n    send:\n      comand: [cat]\n`, 6],
+  ])("%s", async (typed, meant, text, line) => {
+    const problem = (await problemsOf(text)).split("\n").find((problem) => problem.includes(typed));
+
+    expect(problem).toMatch(atLine(line));
+    expect(problem).toContain(meant);
+  });
+
+  test("by any command that needs the file", async () => {
+    const result = await brainOf(withLine("timout: 5")).bf(["run", "helper"]);
+
+    expectRefusal(result, /bf\.yaml.*10.*timout.*timeout/);
+  });
+
+  test("in a file with a BOM and CRLF", async () => {
+    expect(await problemsOf(`\uFEFF${withLine("timout: 5").replaceAll("\n", "\r\n")}`)).toMatch(atLine(10));
+  });
+});
+
+test.each([
+  ["timeout: soon", /timeout/],
+  ["timeout: 0", /timeout/],
+  ["timeout: -5", /timeout/],
+  ["timeout: 5 minutes ago", /timeout/],
+  ["timeout: 30d", /timeout.*at most/],
+  ["max_bytes: 4194305", /max_bytes/],
+  ["keep: 0", /keep/],
+  ["keep: 1.5", /keep/],
+  ["enabled: no", /enabled.*false/],
+  ["idempotent: [sometimes]", /idempotent/],
+  ["reply: { path: structured_output }", /path.*\//],
+  ["wake: { min: 600 }", /wake.*reply/],
+  ["post: ot", /post.*\bout\b/],
+  ["post: in", /post.*send/],
+  ["inputs: [{ channel: { name: in, mode: stream } }]", /\bin\b.*send/],
+  ["inputs: [{ channel: { name: out, mode: stream } }]", /\bout\b.*stream/],
+  ["inputs: [{ channel: { name: out, mode: push } }]", /mode/],
+  ["inputs: [{ channel: { name: nowhere, mode: stream } }]", /nowhere/],
+  ['schedules: { daily: { at: "25:00" } }', /daily\.at/],
+  ['schedules: { daily: { at: "08:00", every: 60 } }', /every/],
+  ["schedules: { daily: {} }", /every/],
+  ['schedules: { daily: { at: "08:00", timezone: Mars/Olympus } }', /timezone/],
+  ['schedules: { daily: { at: "08:00", days: [someday] } }', /days/],
+  ["command: [true]", /unique|twice|duplicate/i],
+])("`%s` is refused at its line", async (line, cause) => {
+  const problems = await problemsOf(withLine(line));
+
+  expect(problems).toMatch(atLine(10));
+  expect(problems).toMatch(cause);
+});
+
+const assistant = (name, body) => `${header}assistants:\n  ${name}: { ${body} }\n`;
+const working = "prompt: prompts/helper.md, command: [cat]";
+
+test.each([
+  ["an empty file", "", /version/],
+  ["a list", "- version\n- name\n", /version|mapping|key/],
+  ["no version", "name: test\n", /version/],
+  ["another version", "version: 7\nname: test\n", /version.*8/],
+  ["no name", "version: 8\n", /name/],
+  ["a file saved half-way", `${header}assistants:\n  helper: { command: [ca`, atLine(4)],
+  ["a tab as indentation", `${header}assistants:\n\thelper: {}\n`, atLine(4)],
+  ["two documents", `${header}---\n${header}`, /:3: .*one document/],
+  ["an alias without an anchor", `${header}assistants: *elsewhere\n`, /alias/i],
+  ["no prompt", assistant("helper", "command: [cat]"), /prompt/],
+  ["no command", assistant("helper", "prompt: prompts/helper.md"), /command/],
+  ["an empty command", assistant("helper", "prompt: prompts/helper.md, command: []"), /command/],
+  ["a command as one string", assistant("helper", "prompt: prompts/helper.md, command: cat -u"), /command.*list/],
+  ["an unquoted placeholder", assistant("helper", "prompt: prompts/helper.md, command: [echo, {{prompt}}]"), /quot/],
+  ["NUL in an argument", assistant("helper", 'prompt: prompts/helper.md, command: [echo, "a\\0b"]'), /command/],
+  ["a capital in a name", assistant("Helper", working), /Helper.*lowercase/],
+  ["a name that is a path", assistant("../up", working), /lowercase/],
+  ["a name of 65 letters", assistant("a".repeat(65), working), /64/],
+  ["a name used twice", `${assistant("twin", working)}sensors:\n  twin: { command: [cat] }\n`, /twin/],
+  ["65 workers", `${header}workers: { reactive: 65 }\n`, /reactive.*64/],
+  ["a file over 1 MiB", `${header}#${"x".repeat(1024 * 1024)}\n`, /1 MiB/],
+  ["nesting past 64 levels", `${header}fields: ${"[".repeat(70)}${"]".repeat(70)}\n`, /64/],
+  ["nesting that would overflow the stack", `${header}fields: ${"[".repeat(20_000)}${"]".repeat(20_000)}\n`, /64/],
+])("%s is refused with its cause", async (_, text, cause) => {
+  expect(await problemsOf(text)).toMatch(cause);
+});
+
+test("aliases that multiply are refused before they fill the memory", async () => {
+  const level = (n) => `  l${n + 1}: &l${n + 1} [${Array(9).fill(`*l${n}`).join(", ")}]\n`;
+  const levels = Array.from({ length: 12 }, (_, n) => level(n)).join("");
+
+  expect(await problemsOf(`${header}fields:\n  l0: &l0 [x]\n${levels}`)).toMatch(/alias/i);
+});
+
+test("all mistakes are listed at once", async () => {
+  const problems = await problemsOf(withLine("timout: 5\n    keep: many"));
+
+  expect(problems.split("\n")).toEqual(
+    expect.arrayContaining([expect.stringMatching(/10.*timout/), expect.stringMatching(/11.*keep/)]),
+  );
+});
+
+test("a syntax error does not quote the line, which may hold a secret", async () => {
+  const problems = await problemsOf(withLine('post: "token-12345" oops'));
+
+  expect(problems).toMatch(atLine(10));
+  expect(problems).not.toContain("token-12345");
+});
