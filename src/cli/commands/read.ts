@@ -1,23 +1,42 @@
+import fs from "node:fs";
+import { join } from "node:path";
 import { findBrainRoot } from "../../config/brain.ts";
-import { readableRecords, readRecordIfSound, recordFile } from "../../records/store.ts";
+import { MEMORIES, readableRecords, readRecordIfSound, recordFile } from "../../records/store.ts";
+import { parsePeriod } from "../../search/period.ts";
 import { Failure } from "../../system/failure.ts";
-import { parseMoment } from "../../system/time.ts";
+import { listFolder } from "../../system/files.ts";
 import { type GlobalOptions, localTime, paragraphs, print, table } from "../output.ts";
 
 const PAGE = 50;
 
-export function read(ref: string | undefined, options: GlobalOptions & { offset: number }) {
+type Options = GlobalOptions & { offset: number };
+
+export function read(ref = "memories", options: Options) {
   const root = findBrainRoot(options.brain);
-  const [, source, id] = /^(?:memories\/)?([a-z][a-z0-9-]*)[:#](.+)$/s.exec(ref ?? "") ?? [];
-  if (source && id) return showRecord(root, source, id, options);
-  const [, listed, period] = /^memories\/([a-z][a-z0-9-]*)(?:\/(\w+))?\/?$/.exec(ref ?? "") ?? [];
-  if (!listed) throw new Failure("name a record as SOURCE:ID, or a source as memories/SOURCE");
-  const since = period ? parseMoment(period, Date.now()) : Number.NEGATIVE_INFINITY;
-  if (since === undefined) throw new Failure(`${period} is not a period; use today, 24h or 7d`);
-  const all = [...readableRecords(root, listed)]
-    .map(({ record }) => ({ ref: `${listed}:${record.id}`, title: record.title, time: record.time ?? "" }))
-    .filter(({ time }) => !period || Date.parse(time) >= since)
-    .sort((a, b) => b.time.localeCompare(a.time));
+  const memories = join(root, MEMORIES);
+  const sources = listFolder(memories).filter((name) => fs.lstatSync(join(memories, name)).isDirectory());
+  if (ref === MEMORIES)
+    return showPage(
+      ref,
+      sources.map((name) => ({ ref: `${MEMORIES}/${name}`, title: name, time: "" })),
+      options,
+    );
+  const [, source = "", id, period] = /^(?:memories\/)?([a-z][a-z0-9-]*)(?:[:#](.+)|\/(.*))?$/s.exec(ref) ?? [];
+  if (!sources.includes(source)) throw new Failure(`there is no source ${source || ref}; bf read memories lists them`);
+  if (id) showRecord(root, source, id, options);
+  else showPage(ref, listRecords(root, source, period), options);
+}
+
+function listRecords(root: string, source: string, period?: string) {
+  const window = period ? parsePeriod(period, Date.now()) : undefined;
+  if (period && !window) throw new Failure(`${period} is not a period; use today, 24h, 2026-09-27, 2026-09 or A..B`);
+  return [...readableRecords(root, source)]
+    .map(({ record }) => ({ ref: `${source}:${record.id}`, title: record.title, time: record.time ?? "" }))
+    .filter(({ time }) => !window || (Date.parse(time) >= window.start && Date.parse(time) < window.end))
+    .sort((a, b) => Date.parse(b.time) - Date.parse(a.time));
+}
+
+function showPage(ref: string, all: { ref: string; title: string; time: string }[], options: Options): void {
   const end = options.offset + PAGE;
   const items = all.slice(options.offset, end);
   const page = { ref, items, total: all.length, next_offset: end < all.length ? end : null };
