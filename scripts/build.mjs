@@ -1,32 +1,54 @@
-// Bundles src/ into dist/. Each command is a chunk of its own, so `bf` loads only what it runs.
-import { mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { basename, join } from "node:path";
+// Bundles src/ into dist/: the launcher `bf.js`, and `cli.cjs`, in which a command's code runs only when it is imported.
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
 import { build } from "esbuild";
 
-// Bundled CommonJS libraries still call `require` for Node's own modules.
-const requireShim =
-  'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);';
-
-const { outputFiles } = await build({
-  entryPoints: { bf: "src/cli/main.ts" },
-  outdir: "dist",
-  bundle: true,
-  splitting: true,
-  minify: true,
-  format: "esm",
-  platform: "node",
-  target: "node20.20",
-  banner: { js: requireShim },
-  write: false,
-});
-
-mkdirSync("dist", { recursive: true });
-const built = new Set(outputFiles.map((file) => basename(file.path)));
-for (const file of outputFiles) {
-  // Replaced by rename, so a `bf` that starts during a build never reads half a file.
-  writeFileSync(`${file.path}.new`, file.contents, { mode: 0o755 });
-  renameSync(`${file.path}.new`, file.path);
+async function bundle(entry, options = {}) {
+  const { outputFiles } = await build({
+    entryPoints: [entry],
+    bundle: true,
+    minify: true,
+    // CommonJS, because Node 20 can cache compiled code only for a script, and its module loader costs 10 ms.
+    format: "cjs",
+    platform: "node",
+    target: "node20.20",
+    supported: { "dynamic-import": false },
+    legalComments: "none",
+    write: false,
+    ...options,
+  });
+  return outputFiles[0].text;
 }
-for (const name of readdirSync("dist").filter((name) => !built.has(name))) {
-  rmSync(join("dist", name), { recursive: true });
+
+/** Replaces by rename, so a `bf` that starts during a build never reads half a file. */
+function emit(name, text) {
+  const file = `dist/${name}`;
+  if (existsSync(file) && readFileSync(file, "utf8") === text) return;
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileSync(`${file}.new`, text, { mode: 0o755 });
+  renameSync(`${file}.new`, file);
 }
+
+/** The launcher reads the bundle as Latin-1, which is fastest. esbuild leaves other characters in regular expressions. */
+function asAscii(code) {
+  return code.replace(/\P{ASCII}/gu, (character) =>
+    character
+      .split("")
+      .map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`)
+      .join(""),
+  );
+}
+
+const cli = asAscii(
+  await bundle("src/cli/main.ts", {
+    banner: { js: "(function (require, __filename) {" },
+    footer: { js: "})" },
+    define: { "import.meta.filename": "__filename" },
+  }),
+);
+const digest = createHash("sha256").update(cli).digest("hex").slice(0, 16);
+
+emit("package.json", '{ "type": "commonjs" }\n');
+emit("cli.cjs", cli);
+emit("bf.js", await bundle("src/cli/launcher.ts", { define: { BUILD: JSON.stringify(digest) } }));

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { CommanderError } from "commander";
 import { describe, errorCode, UsageFailure } from "../system/failure.ts";
 import { complain } from "./output.ts";
@@ -11,9 +10,9 @@ for (const stream of [process.stdout, process.stderr]) {
   });
 }
 
-try {
-  await defineProgram().parseAsync();
-} catch (error) {
+defineProgram().parseAsync().catch(reportFailure);
+
+function reportFailure(error: unknown): void {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? 0 : 2;
   } else {

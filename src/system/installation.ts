@@ -1,7 +1,6 @@
-import { join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { dirname, join } from "node:path";
 
-// Every chunk of the bundle sits directly in dist/.
-export const packageRoot = fileURLToPath(new URL("..", import.meta.url));
+// Every bundle sits directly in dist/.
+export const packageRoot = dirname(dirname(import.meta.filename));
 
 export const bfScript = join(packageRoot, "dist", "bf.js");

@@ -7,7 +7,7 @@ type Value = string | number | null | Uint8Array;
 
 function loadDriver(): Driver {
   const builtIn = Number.parseInt(process.versions.node, 10) >= 24;
-  return createRequire(import.meta.url)(builtIn ? "node:sqlite" : "@photostructure/sqlite");
+  return createRequire(import.meta.filename)(builtIn ? "node:sqlite" : "@photostructure/sqlite");
 }
 
 /** One SQLite connection, with its statements cached. A query's row type is the caller's word. */

@@ -95,7 +95,7 @@ class TestBrain {
 
   /** The argv that starts `bf` on this brain's clock, with the modules in `preload` imported first. */
   command(args, preload = []) {
-    const imports = [join(repository, "test/support/clock.mjs"), ...preload].flatMap((file) => ["--import", file]);
+    const imports = [join(repository, "test/support/clock.cjs"), ...preload].flatMap((file) => ["--require", file]);
     return [process.execPath, ...imports, bfScript, ...args];
   }
 

@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { repository } from "./brain.js";
 import { until } from "./wait.js";
 
-/** The bf.yaml block of a channel that is served by provider.mjs. */
+/** The bf.yaml block of a channel that is served by provider.cjs. */
 export function channelConfig(name = "chat", { idempotent = false } = {}) {
-  const adapter = ["node", join(repository, "test/support/provider.mjs"), name];
+  const adapter = ["node", join(repository, "test/support/provider.cjs"), name];
   return {
     send: { command: [...adapter, "send"], idempotent },
     read: { command: [...adapter, "read", "{{start}}", "{{end}}"] },

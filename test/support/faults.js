@@ -3,11 +3,11 @@ import { repository } from "./brain.js";
 
 const preload = (file) => [join(repository, "test/support", file)];
 
-/** Options for a `bf` that kills itself at the `step`th of the points that crash.mjs describes. */
-export const crashAt = (step) => ({ preload: preload("crash.mjs"), env: { TEST_CRASH_STEP: String(step) } });
+/** Options for a `bf` that kills itself at the `step`th of the points that crash.cjs describes. */
+export const crashAt = (step) => ({ preload: preload("crash.cjs"), env: { TEST_CRASH_STEP: String(step) } });
 
 /** Options for a `bf` whose clock stands still, so that a slow machine cannot outlast a backoff. */
-export const frozenAt = (time) => ({ preload: preload("frozen-clock.mjs"), env: { TEST_FROZEN_TIME: String(time) } });
+export const frozenAt = (time) => ({ preload: preload("frozen-clock.cjs"), env: { TEST_FROZEN_TIME: String(time) } });
 
 /** Options for a `bf` whose commits fail as on a full disk, for as long as the brain has a file `disk-full`. */
-export const fillableDisk = { preload: preload("full-disk.mjs") };
+export const fillableDisk = { preload: preload("full-disk.cjs") };

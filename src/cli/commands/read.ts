@@ -22,7 +22,8 @@ export function read(ref = "memories", options: Options) {
       options,
     );
   const [, source = "", id, period] = /^(?:memories\/)?([a-z][a-z0-9-]*)(?:[:#](.+)|\/(.*))?$/s.exec(ref) ?? [];
-  if (!sources.includes(source)) throw new Failure(`there is no source ${source || ref}; bf read memories lists them`);
+  const isKnown = sources.includes(source) || (source && !fs.existsSync(join(memories, source)));
+  if (!isKnown) throw new Failure(`there is no source ${source || ref}; bf read memories lists them`);
   if (id) showRecord(root, source, id, options);
   else showPage(ref, listRecords(root, source, period), options);
 }

@@ -1,7 +1,7 @@
-// A channel adapter for tests, over plain files in `provider/NAME/`: node provider.mjs NAME send|read|stream [START END]
+// A channel adapter for tests, over plain files in `provider/NAME/`: node provider.cjs NAME send|read|stream [START END]
 // Like a real provider, its stream repeats whatever was not acknowledged and forgets whatever was.
-import { appendFileSync, existsSync, readFileSync, watch } from "node:fs";
-import { createInterface } from "node:readline";
+const { appendFileSync, existsSync, readFileSync, watch } = require("node:fs");
+const { createInterface } = require("node:readline");
 
 const [name, verb, start, end] = process.argv.slice(2);
 const folder = `provider/${name}`;

@@ -1,9 +1,9 @@
-import Module from "node:module";
+const Module = require("node:module");
 
 const drivers = ["node:sqlite", "@photostructure/sqlite"];
 
 /** Routes every SQLite commit of this process through `around(commit)`. */
-export function interceptCommits(around) {
+function interceptCommits(around) {
   // A native class's methods are read-only, so whoever requires a driver is handed a subclass.
   const { require } = Module.prototype;
   Module.prototype.require = function (name) {
@@ -19,3 +19,5 @@ function intercepted(DatabaseSync, around) {
     }
   };
 }
+
+module.exports = { interceptCommits };

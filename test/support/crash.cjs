@@ -1,7 +1,7 @@
 // Preloaded into `bf` by tests: a real SIGKILL at a chosen step.
 // The steps are the moments just before and just after each commit and each file write.
-import fs from "node:fs";
-import { interceptCommits } from "./commits.mjs";
+const fs = require("node:fs");
+const { interceptCommits } = require("./commits.cjs");
 
 let stepsLeft = Number(process.env.TEST_CRASH_STEP);
 

@@ -1,5 +1,5 @@
 // Preloaded into `bf` by tests: shifts the wall clock by the milliseconds written in a file.
-import { readFileSync } from "node:fs";
+const { readFileSync } = require("node:fs");
 
 const realNow = Date.now;
 const offsetFile = process.env.TEST_CLOCK_FILE;

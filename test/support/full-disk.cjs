@@ -1,6 +1,6 @@
 // Preloaded into `bf` by tests: commits fail while the working folder has a file `disk-full`.
-import { existsSync } from "node:fs";
-import { interceptCommits } from "./commits.mjs";
+const { existsSync } = require("node:fs");
+const { interceptCommits } = require("./commits.cjs");
 
 interceptCommits((commit) => {
   if (!existsSync("disk-full")) return commit();
