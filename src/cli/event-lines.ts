@@ -1,4 +1,4 @@
-import type { RuntimeEvent } from "../runtime/events.ts";
+import type { RuntimeEvent, TaskRow } from "../runtime/events.ts";
 
 /** An event in words. */
 export function describeEvent(event: RuntimeEvent): string | undefined {
@@ -18,6 +18,11 @@ export function describeEvent(event: RuntimeEvent): string | undefined {
       return `channel ${event.channel}: stream ${event.state}`;
     case "problem":
       return event.message;
+    case "sensor":
+      return event.error ? undefined : `sensor ${event.sensor}: ${describeChanges(event)}`;
+    case "routine":
+      return event.error ? undefined : `routine ${event.routine}: ran`;
+    case "solved":
     case "read":
       return undefined;
   }
@@ -26,4 +31,8 @@ export function describeEvent(event: RuntimeEvent): string | undefined {
 function outcome({ state, error }: { state: string; error: string | null }): string {
   const said = state === "queued" || state === "pending" ? "will be tried again" : state;
   return error ? `${said}: ${error}` : said;
+}
+
+export function describeChanges({ added, updated, unchanged, removed }: TaskRow): string {
+  return added === undefined ? "" : `${added} added, ${updated} updated, ${unchanged} unchanged, ${removed} removed`;
 }

@@ -51,7 +51,7 @@ function defineSetup(bf: Command): void {
 
 function defineRunning(bf: Command): void {
   bf.command("run <name>")
-    .description("run an assistant once")
+    .description("run an assistant or a routine once")
     .option("--stdin", "read its input from standard input")
     .option("--dry-run", "run the harness, but record and deliver nothing")
     .action(lazy(async () => (await import("./commands/run.ts")).run));
@@ -62,6 +62,13 @@ function defineRunning(bf: Command): void {
     .description("do what is due, then exit")
     .option("--dry-run", "list what is due, and run nothing")
     .action(lazy(async () => (await import("./commands/update.ts")).update));
+  bf.command("collect <sensor>")
+    .description("run a sensor once, and store its records")
+    .option("--since <time>", "the window's start (default: where it left off)", moment)
+    .option("--until <time>", "the window's end (default: now)", moment)
+    .option("--dry-run", "run the sensor, but store nothing")
+    .option("--allow-removal", "accept a snapshot that removes most records")
+    .action(lazy(async () => (await import("./commands/collect.ts")).collect));
 
   const channel = bf.command("channel").description("use a channel by hand");
   channel
@@ -88,6 +95,11 @@ function defineLooking(bf: Command): void {
     .addOption(new Option("--retry", "try it again, under today's settings").conflicts("cancel"))
     .option("--cancel", "give it up")
     .action(lazy(async () => (await import("./commands/queue.ts")).queue));
+  bf.command("agenda")
+    .description("list the coming scheduled runs")
+    .option("--from <time>", "where to start (default: now)", moment)
+    .option("--days <n>", "how many days to cover", wholeNumber(1, 3660), 7)
+    .action(lazy(async () => (await import("./commands/agenda.ts")).agenda));
   bf.command("read [ref]")
     .description("read records")
     .option("--offset <n>", "continue from a next_offset", wholeNumber(0), 0)
@@ -102,10 +114,10 @@ function withSelectors(command: Command): Command {
   return command;
 }
 
-function wholeNumber(least: number) {
+function wholeNumber(least: number, most = 1_000_000_000) {
   return (text: string) => {
-    if (/^\d{1,15}$/.test(text) && Number(text) >= least) return Number(text);
-    throw new InvalidArgumentError(`Use a whole number from ${least}.`);
+    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(`Use a whole number from ${least} to ${most.toLocaleString("en-US")}.`);
   };
 }
 

@@ -1,6 +1,6 @@
 import * as z from "zod";
+import { isoTime, optional } from "../system/shape.ts";
 import { longerThan } from "../system/text.ts";
-import { parseIsoTime } from "../system/time.ts";
 
 export const MAX_TEXT = 32_768;
 
@@ -9,18 +9,11 @@ const label = z
   .refine((text) => !longerThan(text, 4096), "is longer than 4,096 characters")
   .refine((text) => !/\p{Cc}/u.test(text), "holds a control character");
 
-/** Adapters in many languages write an absent member as null. */
-const optional = <Type extends z.ZodType>(type: Type) =>
-  type
-    .nullable()
-    .transform((value) => value ?? undefined)
-    .optional();
-
 export const messageSchema = z.object({
   id: label.min(1),
   sender: label.min(1),
   conversation: label,
-  time: label.refine((text) => parseIsoTime(text) !== undefined, "is not an ISO 8601 time"),
+  time: isoTime.max(4096),
   text: z.string(),
   reply_to: optional(label),
   cursor: optional(label),

@@ -43,6 +43,14 @@ export function serializeRecord(record: BrainRecord): string {
   return `${JSON.stringify(record, null, 2)}\n`;
 }
 
+/** A digest of a record's content, whatever the order of its keys and whenever it was observed. */
+export function revisionOf(record: BrainRecord): string {
+  const { observed: _observed, ...attributes } = record.attributes ?? {};
+  const sortKeys = (_key: string, value: unknown) =>
+    isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
+  return sha256(JSON.stringify({ ...record, attributes }, sortKeys));
+}
+
 export function writeRecord(root: string, source: string, record: BrainRecord): void {
   writeAtomic(recordFile(root, source, record.id), serializeRecord(record));
 }

@@ -11,6 +11,7 @@ import { describe, Failure } from "../system/failure.ts";
 import { freeBytes } from "../system/files.ts";
 import { MIB } from "../system/text.ts";
 import { aboutJob } from "./events.ts";
+import { passGate } from "./gate.ts";
 import { occasionOf, variablesOf } from "./occasion.ts";
 import { commitPatiently, type Runtime } from "./runtime.ts";
 import { type Ending, settle } from "./settle.ts";
@@ -39,7 +40,11 @@ async function tryJob(runtime: Runtime, job: Job, signal: AbortSignal): Promise<
   if (!hasAnswerSpace(runtime, agent))
     return { setback: { kind: "waiting", error: `${NO_ANSWER_SPACE}; free some space` } };
 
-  const prompt = composePrompt(template, { ...occasionOf(job), history: historyOf(runtime, job) });
+  const { events, setback } = await passGate(runtime, job, signal);
+  if (setback) return { setback: signal.aborted ? NOT_YET_STARTED : setback };
+  if (events?.length === 0) return {};
+
+  const prompt = composePrompt(template, { ...occasionOf(job), events, history: historyOf(runtime, job) });
   if (signal.aborted) return { setback: NOT_YET_STARTED };
   return takeTurn(runtime, job, { agent, prompt }, signal);
 }

@@ -12,12 +12,14 @@ export class Dispatcher {
   /** Whose work it may start. An empty name stands for sends that belong to no agent. */
   agents: string[] = [];
   readonly #runtime: Runtime;
+  readonly #mayStart: () => boolean;
   readonly #running = new Map<Job, AbortController>();
   readonly #tasks = new Set<Promise<unknown>>();
   #sending = 0;
 
-  constructor(runtime: Runtime) {
+  constructor(runtime: Runtime, mayStart = () => true) {
     this.#runtime = runtime;
+    this.#mayStart = mayStart;
     runtime.stopping.addEventListener("abort", () => {
       for (const stop of this.#running.values()) stop.abort();
     });
@@ -26,7 +28,7 @@ export class Dispatcher {
   /** Starts all that can start now. It is called again whenever some work ends. */
   pump(): void {
     const { stopping, problems } = this.#runtime;
-    if (stopping.aborted || this.agents.length === 0) return;
+    if (stopping.aborted || this.agents.length === 0 || !this.#mayStart()) return;
     try {
       while (this.#startDelivery());
       for (const pool of POOLS) while (this.#startJob(pool));

@@ -2,6 +2,18 @@ import type { RunKind } from "../config/schema.ts";
 import type { Delivery } from "../queue/deliveries.ts";
 import type { Job } from "../queue/jobs.ts";
 import type { DeliveryState, JobState } from "../queue/states.ts";
+import type { Changes } from "../records/merge.ts";
+
+/** One run or failure of a sensor or a routine. */
+export interface TaskRow extends Partial<Changes> {
+  sensor?: string;
+  routine?: string;
+  /** `due` appears only in a dry update. */
+  status: "ran" | "failed" | "due";
+  start?: string;
+  end?: string;
+  error: string | null;
+}
 
 interface AboutJob {
   job: string;
@@ -25,7 +37,8 @@ export type RuntimeEvent =
   | ({ event: "delivery"; delivery: string; channel: string; job: string | null } & Outcome<DeliveryState>)
   | { event: "stream"; channel: string; state: StreamState }
   | { event: "read"; channel: string; assistant: string; admitted: number }
-  | { event: "problem"; message: string };
+  | ({ event: "sensor" | "routine" } & TaskRow)
+  | { event: "problem" | "solved"; message: string };
 
 export function aboutJob({ id, agent, kind }: Job): AboutJob {
   return { job: id, assistant: agent, kind };

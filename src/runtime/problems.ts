@@ -1,7 +1,7 @@
 import type { RuntimeEvent } from "./events.ts";
 
 /** Most urgent first. */
-const KINDS = ["config", "pass", "waiting", "read", "stream", "delivery"] as const;
+const KINDS = ["config", "pass", "waiting", "read", "stream", "delivery", "task"] as const;
 
 export type ProblemKind = (typeof KINDS)[number];
 
@@ -9,6 +9,10 @@ export interface Problem {
   kind: ProblemKind;
   subject: string;
   message: string;
+}
+
+export function holdsUpAssistants({ kind }: Problem): boolean {
+  return kind !== "task";
 }
 
 /** What is wrong right now. A reason is reported when it appears, and not again while it lasts. */
@@ -27,15 +31,24 @@ export class Problems {
   }
 
   clear(kind: ProblemKind, subject: string): void {
-    if (this.#current.delete(`${kind} ${subject}`) && this.#current.size === 0) this.#report({ event: "resumed" });
+    const problem = this.#current.get(`${kind} ${subject}`);
+    if (!problem) return;
+    this.#current.delete(`${kind} ${subject}`);
+    this.#report({ event: "solved", message: problem.message });
+    if (holdsUpAssistants(problem) && !this.list().some(holdsUpAssistants)) this.#report({ event: "resumed" });
+  }
+
+  /** Clears the problems of a kind whose subject is not among these. */
+  retain(kind: ProblemKind, subjects: string[]): void {
+    for (const problem of this.list()) {
+      if (problem.kind === kind && !subjects.includes(problem.subject)) this.clear(kind, problem.subject);
+    }
   }
 
   /** Makes these messages, by subject, the only problems of their kind. */
   replace(kind: ProblemKind, messages: Map<string, string>): void {
     for (const [subject, message] of messages) this.raise(kind, subject, message);
-    for (const problem of this.list()) {
-      if (problem.kind === kind && !messages.has(problem.subject)) this.clear(kind, problem.subject);
-    }
+    this.retain(kind, [...messages.keys()]);
   }
 
   list(): Problem[] {

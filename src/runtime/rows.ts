@@ -42,3 +42,7 @@ export function runRow(queue: Queue, id: string): RunRow {
 export function failedRow(assistant: string, error: string): RunRow {
   return { assistant, status: "failed", job: null, record: null, text: null, error };
 }
+
+export function dueRow(assistant: string, kind: RunKind, schedule?: string): RunRow {
+  return { assistant, status: "due", job: null, record: null, text: null, error: null, kind, schedule };
+}

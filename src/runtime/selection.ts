@@ -8,6 +8,8 @@ type Group = keyof typeof GROUPS;
 /** The names given on the command line. When there are none at all, everything is selected. */
 export type Selection = Record<Group, string[]>;
 
+export const EVERYTHING: Selection = { sensors: [], routines: [], assistants: [] };
+
 export function selectsEverything(selection: Selection): boolean {
   return Object.values(selection).every((names) => names.length === 0);
 }

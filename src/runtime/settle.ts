@@ -15,6 +15,7 @@ import { formatTime, SECOND } from "../system/time.ts";
 import { jobEvent } from "./events.ts";
 import { oweRecord, payOwedWrites } from "./publish.ts";
 import { commitPatiently, type Runtime } from "./runtime.ts";
+import { closeWindow } from "./schedules.ts";
 import { answerChannel } from "./snapshot.ts";
 
 /** How an attempt ended: with a setback, with the harness's saved output, or with neither when no run was needed. */
@@ -66,6 +67,7 @@ function judge(agent: Agent, job: Job, { setback, output }: Ending): { answer?: 
 /** Uses up whatever caused a job, once it is done or cancelled. */
 export function closeOccasion(queue: Queue, job: Job): void {
   if (job.kind === "wake") dropWakeOf(queue, job.id);
+  if (job.request.schedule) closeWindow(queue, job.agent, job.request.schedule, job.request.end);
 }
 
 function acceptAnswer(queue: Queue, job: Job, snapshot: Snapshot, answer: Answer, now: number): void {

@@ -15,6 +15,8 @@ import { pidOf } from "../system/process-identity.ts";
 import { MIB } from "../system/text.ts";
 import { abandoned } from "./recover.ts";
 import type { Runtime } from "./runtime.ts";
+import { EVERYTHING } from "./selection.ts";
+import { loadTaskProgress, selectedTasks } from "./tasks.ts";
 import { loadWatchStatus } from "./watch-status.ts";
 
 /** How the brain is doing, and what needs a person. It changes nothing, and works when bf.yaml or the queue does not. */
@@ -31,8 +33,9 @@ export function status(runtime: Runtime) {
   const watch = loadWatchStatus(runtime);
   const concerns = [
     ...(inspect(() => [...queueConcerns(runtime, config)]) ?? []),
-    ...(config ? missingPrompts(runtime, config) : []),
-    ...(watch?.problems.filter(({ kind }) => kind !== "delivery").map(({ message }) => message) ?? []),
+    ...(config ? [...missingPrompts(runtime, config), ...failingTasks(runtime, config)] : []),
+    ...(watch?.problems.filter(({ kind }) => kind !== "delivery" && kind !== "task").map(({ message }) => message) ??
+      []),
   ];
   for (const concern of concerns) attention.add(concern);
   if (freeBytes(runtime.brain.stateDir) < 16 * MIB) attention.add("the disk is almost full; free some space");
@@ -80,6 +83,13 @@ function missingPrompts({ brain }: Runtime, config: Config): string[] {
   return [...config.assistants]
     .filter(([, assistant]) => assistant.enabled && findTemplate(brain.root, assistant) === undefined)
     .map(([name, { prompt }]) => unreadablePrompt({ name, prompt }));
+}
+
+function failingTasks(runtime: Runtime, config: Config): string[] {
+  return selectedTasks(config, EVERYTHING).flatMap((task) => {
+    const { error } = loadTaskProgress(runtime, task);
+    return error ? [`${task.kind} ${task.name}: ${error}`] : [];
+  });
 }
 
 function totals(counts: { state: string; count: number }[]): Record<string, number> {

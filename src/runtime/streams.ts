@@ -33,6 +33,11 @@ export async function superviseStream(runtime: Runtime, channel: string, signal:
     announce("down");
     await clock.sleep(backoff(++failures, SECOND, 60 * SECOND), signal);
   }
+  if (runtime.stopping.aborted) return;
+  // The stream was edited away or is being replaced, and its troubles go with it.
+  problems.clear("stream", channel);
+  problems.clear("stream", `${channel} frame`);
+  problems.clear("pass", `admission ${channel}`);
 }
 
 async function connect(runtime: Runtime, channel: string, signal: AbortSignal): Promise<void> {

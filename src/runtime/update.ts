@@ -1,3 +1,4 @@
+import { wrongHost } from "../config/host.ts";
 import { getDelivery } from "../queue/deliveries.ts";
 import { releaseDue, releaseWaiting } from "../queue/items.ts";
 import { releaseLeases, takeLeases } from "../queue/leases.ts";
@@ -6,53 +7,87 @@ import { prune } from "../queue/prune.ts";
 import { onDoorbell, ringDoorbell } from "../system/doorbell.ts";
 import { describe } from "../system/failure.ts";
 import { subscriptions } from "./admit.ts";
+import { Collector, dueTasks } from "./collector.ts";
 import { Dispatcher } from "./dispatcher.ts";
-import type { RuntimeEvent } from "./events.ts";
+import type { RuntimeEvent, TaskRow } from "./events.ts";
 import { isReadDue, pollInput } from "./reads.ts";
 import { recover } from "./recover.ts";
-import { failedRow, type RunRow, runRow } from "./rows.ts";
+import { dueRow, failedRow, type RunRow, runRow } from "./rows.ts";
 import { createRuntime, type Runtime, type RuntimeOptions } from "./runtime.ts";
+import { admitSchedules, schedulesOf, standing } from "./schedules.ts";
 import { agentsToDispatch, checkSelection, type Selection } from "./selection.ts";
+import { admitWakes, pendingWakes } from "./wakes.ts";
 
-export interface AssistantWork {
+export interface Cycle {
+  sensors: TaskRow[];
+  routines: TaskRow[];
   assistants: RunRow[];
   deliveries: ReturnType<typeof deliverySummary>[];
-  /** What was left to another process, and why. */
+  /** What was left to another process or machine. */
   notes: string[];
 }
 
-/** One finite cycle: due reads, queued jobs and their deliveries. It starts no stream and waits for no backoff. */
+/**
+ * One finite cycle: due sensors, then due routines, then the assistants' reads, schedules, wakes, jobs and deliveries.
+ * It starts no stream and waits for no backoff.
+ */
 export async function update(options: RuntimeOptions, selection: Selection, dryRun: boolean) {
   const events: RuntimeEvent[] = [];
   const runtime = createRuntime({ ...options, report: (event) => events.push(event) });
   checkSelection(runtime.config(), selection);
-  const work: AssistantWork = { assistants: [], deliveries: [], notes: [] };
-  const agents = agentsToDispatch(runtime.config(), selection);
-  try {
-    if (!dryRun && agents.length > 0) await runAssistants(runtime, agents, work);
-    addOutcomes(runtime, events, work);
-  } catch (error) {
-    work.assistants.push(failedRow("", describe(error)));
-  }
+  const cycle: Cycle = { sensors: [], routines: [], assistants: [], deliveries: [], notes: [] };
+  const refusal = wrongHost(runtime.config());
+  if (refusal) cycle.notes.push(refusal);
+  else if (dryRun) await listDue(runtime, selection, cycle);
+  else await runDue(runtime, selection, cycle, events);
+
+  const rows = [...cycle.sensors, ...cycle.routines, ...cycle.assistants];
   const ok =
-    work.assistants.every((row) => row.status !== "failed") &&
-    work.deliveries.every((delivery) => delivery.state === "delivered");
-  return { ok, dry_run: dryRun, sensors: [], routines: [], ...work };
+    rows.every((row) => row.status !== "failed") && cycle.deliveries.every(({ state }) => state === "delivered");
+  return { ok, dry_run: dryRun, ...cycle };
 }
 
-async function runAssistants(runtime: Runtime, agents: string[], work: AssistantWork): Promise<void> {
+async function listDue(runtime: Runtime, selection: Selection, cycle: Cycle): Promise<void> {
+  for (const { kind, name } of dueTasks(runtime, selection)) {
+    cycle[`${kind}s`].push({ [kind]: name, status: "due", error: null });
+  }
+  const now = runtime.clock.now();
+  for (const agent of agentsToDispatch(runtime.config(), selection)) {
+    await noteFailure(cycle, agent, () => {
+      const schedules = schedulesOf(runtime.config(), [agent]).filter((one) => standing(runtime.queue, one, now).isDue);
+      cycle.assistants.push(...schedules.map(({ name }) => dueRow(agent, "schedule", name)));
+      if (pendingWakes(runtime, [agent]).some(({ due }) => due <= now)) cycle.assistants.push(dueRow(agent, "wake"));
+    });
+  }
+}
+
+async function runDue(runtime: Runtime, selection: Selection, cycle: Cycle, events: RuntimeEvent[]): Promise<void> {
+  const collector = new Collector(runtime);
+  const tasks = dueTasks(runtime, selection);
+  for (const kind of ["sensor", "routine"]) {
+    for (const task of tasks.filter((task) => task.kind === kind)) collector.add(task, { onlyIfDue: true });
+    await collector.drained();
+  }
+  const agents = agentsToDispatch(runtime.config(), selection);
+  if (agents.length > 0 && !runtime.stopping.aborted) {
+    await noteFailure(cycle, "", () => runAssistants(runtime, agents, cycle));
+  }
+  addOutcomes(runtime, events, cycle);
+}
+
+async function runAssistants(runtime: Runtime, agents: string[], cycle: Cycle): Promise<void> {
   const { queue, processes, clock, brain } = runtime;
   const wanted = agents.map((agent) => ({ agent, owner: processes.self, command: "update" as const }));
   const taken = takeLeases(queue, wanted, processes.isAlive);
   for (const { agent, command } of taken) {
-    if (agent) work.notes.push(`assistant ${agent} is left to the bf ${command} that is running`);
+    if (agent) cycle.notes.push(`assistant ${agent} is left to the bf ${command} that is running`);
   }
   const dispatcher = new Dispatcher(runtime);
   dispatcher.agents = agents.filter((agent) => !taken.some((lease) => lease.agent === agent));
   onDoorbell(brain.stateDir, () => dispatcher.stopCancelled(), runtime.stopping);
 
   await recover(runtime);
-  await readDueInputs(runtime, dispatcher.agents, work);
+  await Promise.all(dispatcher.agents.map((agent) => admitDue(runtime, agent, cycle)));
   releaseDue(queue, clock.now());
   releaseWaiting(queue);
   dispatcher.pump();
@@ -62,20 +97,39 @@ async function runAssistants(runtime: Runtime, agents: string[], work: Assistant
   ringDoorbell(brain.stateDir);
 }
 
-async function readDueInputs(runtime: Runtime, agents: string[], work: AssistantWork): Promise<void> {
-  const inputs = subscriptions(runtime.config(), "read").filter((input) => agents.includes(input.assistant));
-  const polls = inputs
-    .filter((input) => isReadDue(runtime, input))
-    .map((input) =>
-      pollInput(runtime, input).catch((error) => work.assistants.push(failedRow(input.assistant, describe(error)))),
-    );
-  await Promise.all(polls);
+async function admitDue(runtime: Runtime, agent: string, cycle: Cycle): Promise<void> {
+  for (const input of subscriptions(runtime.config(), "read")) {
+    if (input.assistant === agent && isReadDue(runtime, input))
+      await noteFailure(cycle, agent, () => pollInput(runtime, input));
+  }
+  await noteFailure(cycle, agent, () => {
+    admitSchedules(runtime, [agent]);
+    admitWakes(runtime, [agent]);
+  });
 }
 
-function addOutcomes(runtime: Runtime, events: RuntimeEvent[], work: AssistantWork): void {
-  const jobs = new Set(events.flatMap((event) => (event.event === "job" ? [event.job] : [])));
-  const deliveries = new Set(events.flatMap((event) => (event.event === "delivery" ? [event.delivery] : [])));
-  for (const id of jobs) work.assistants.push(runRow(runtime.queue, id));
-  for (const id of deliveries) work.deliveries.push(deliverySummary(getDelivery(runtime.queue, id)));
-  for (const { message } of runtime.problems.list()) work.assistants.push(failedRow("", message));
+/** A failure becomes a row, and stops nothing else. */
+async function noteFailure(cycle: Cycle, agent: string, work: () => unknown): Promise<void> {
+  try {
+    await work();
+  } catch (error) {
+    cycle.assistants.push(failedRow(agent, describe(error)));
+  }
+}
+
+function addOutcomes(runtime: Runtime, events: RuntimeEvent[], cycle: Cycle): void {
+  const jobs = new Set<string>();
+  const deliveries = new Set<string>();
+  for (const event of events) {
+    if (event.event === "job") jobs.add(event.job);
+    if (event.event === "delivery") deliveries.add(event.delivery);
+    if (event.event === "sensor" || event.event === "routine") {
+      const { event: kind, ...row } = event;
+      cycle[`${kind}s`].push(row);
+    }
+  }
+  for (const id of jobs) cycle.assistants.push(runRow(runtime.queue, id));
+  for (const id of deliveries) cycle.deliveries.push(deliverySummary(getDelivery(runtime.queue, id)));
+  for (const { kind, message } of runtime.problems.list())
+    if (kind !== "task") cycle.assistants.push(failedRow("", message));
 }

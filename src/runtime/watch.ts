@@ -1,98 +1,167 @@
 import { join } from "node:path";
+import { wrongHost } from "../config/host.ts";
+import { LiveConfig } from "../config/live.ts";
 import { stuckDeliveries, waitingReasons } from "../queue/concerns.ts";
 import { releaseDue, releaseWaiting } from "../queue/items.ts";
 import { takeLeases } from "../queue/leases.ts";
 import { prune } from "../queue/prune.ts";
 import { WAIT } from "../queue/states.ts";
 import { onDoorbell } from "../system/doorbell.ts";
-import { describe, Failure } from "../system/failure.ts";
+import { Failure } from "../system/failure.ts";
 import { tryLock } from "../system/lock.ts";
 import { HOUR, SECOND } from "../system/time.ts";
-import { subscriptions } from "./admit.ts";
+import { Collector } from "./collector.ts";
 import { Dispatcher } from "./dispatcher.ts";
 import type { RuntimeEvent, StreamState } from "./events.ts";
-import { inputName, isReadDue, pollInput } from "./reads.ts";
+import { Inputs } from "./inputs.ts";
 import { recover } from "./recover.ts";
 import { createRuntime, guarded, type Runtime, type RuntimeOptions } from "./runtime.ts";
+import { admitSchedules } from "./schedules.ts";
 import { agentsToDispatch, checkSelection, type Selection } from "./selection.ts";
-import { superviseStream } from "./streams.ts";
+import { selectedTasks } from "./tasks.ts";
+import { admitWakes } from "./wakes.ts";
 import { saveWatchStatus } from "./watch-status.ts";
 
-/** Runs streams, reads and queued work until `stopping` aborts. */
-export async function watch(options: RuntimeOptions, selection: Selection): Promise<void> {
-  const streams: Record<string, StreamState> = {};
-  const runtime = createRuntime({ ...options, patience: Number.POSITIVE_INFINITY, report });
-  const { clock, stopping, processes, problems, brain } = runtime;
-  checkSelection(runtime.config(), selection);
-  const lock = tryLock(join(brain.stateDir, "watch.lock"));
-  if (!lock) throw new Failure("another bf watch is already running for this brain; stop that one first");
-  const dispatcher = new Dispatcher(runtime);
-  const wanted = agentsToDispatch(runtime.config(), selection);
-  const polls = new Map<string, Promise<unknown>>();
-  const publish = () => saveWatchStatus(runtime, { owner: processes.self, problems: problems.list(), streams });
+const UPDATE_IS_AT_WORK = "Another bf update owns assistant work; assistants start once it finishes";
 
-  function report(event: RuntimeEvent) {
-    if (event.event === "stream") streams[event.channel] = event.state;
-    if (["ready", "stream", "problem", "resumed"].includes(event.event)) publish();
-    options.report(event);
-    if (event.event === "admitted") queueMicrotask(() => dispatcher.pump());
-  }
+/** The long-running process: streams, reads, schedules, wakes, sensors and queued work, until `stopping` aborts. */
+export class Watch {
+  readonly runtime: Runtime;
+  readonly selection: Selection;
+  readonly collector: Collector;
+  readonly streams: Record<string, StreamState> = {};
+  readonly #live: LiveConfig;
+  readonly #dispatcher: Dispatcher;
+  readonly #inputs: Inputs;
+  readonly #leased = new Set<string>();
+  readonly #lastDone = new Map<string, number>();
+  #paused = false;
 
-  function pass() {
-    dispatcher.stopCancelled();
-    if (dispatcher.agents.length < wanted.length) dispatcher.agents = lease(runtime, wanted);
-    releaseDue(runtime.queue, clock.now());
-    pollDueInputs(runtime, dispatcher.agents, polls);
-    reviewQueue(runtime, dispatcher.agents);
-    dispatcher.pump();
-  }
-
-  report({ event: "ready" });
-  await guarded(runtime, "recovery", () => recover(runtime).then(() => releaseWaiting(runtime.queue)));
-  const inputs = subscriptions(runtime.config(), "stream").filter((input) => wanted.includes(input.assistant));
-  const running = [...new Set(inputs.map((input) => input.channel))].map((channel) =>
-    superviseStream(runtime, channel, stopping),
-  );
-  onDoorbell(brain.stateDir, () => guarded(runtime, "pass", pass), stopping);
-  let pruned = 0;
-  while (!stopping.aborted) {
-    await guarded(runtime, "recovery", () => recover(runtime));
-    await guarded(runtime, "pass", pass);
-    if (Math.abs(clock.now() - pruned) > HOUR) {
-      pruned = clock.now();
-      await guarded(runtime, "prune", () => prune(runtime.queue, pruned));
-    }
-    await clock.sleep(SECOND, stopping);
-  }
-  await Promise.all([...running, ...polls.values(), dispatcher.drained()]);
-  lock.release();
-}
-
-function lease(runtime: Runtime, agents: string[]): string[] {
-  const { queue, processes, problems } = runtime;
-  const wanted = agents.map((agent) => ({ agent, owner: processes.self, command: "watch" as const }));
-  const taken = takeLeases(queue, wanted, processes.isAlive);
-  if (taken.length === 0) problems.clear("pass", "lease");
-  else problems.raise("pass", "lease", "Another bf update owns assistant work; assistants start once it finishes");
-  return agents.filter((agent) => !taken.some((lease) => lease.agent === agent));
-}
-
-function pollDueInputs(runtime: Runtime, agents: string[], polls: Map<string, Promise<unknown>>): void {
-  const { problems, clock, stopping } = runtime;
-  for (const input of subscriptions(runtime.config(), "read")) {
-    const name = inputName(input);
-    if (polls.has(name) || !agents.includes(input.assistant) || !isReadDue(runtime, input)) continue;
-    const poll = pollInput(runtime, input).then(
-      () => problems.clear("read", name),
-      (error) => {
-        if (!stopping.aborted) problems.raise("read", name, describe(error));
-        return clock.sleep(Math.min(WAIT, input.every * SECOND), stopping);
+  constructor(options: Omit<RuntimeOptions, "config">, selection: Selection) {
+    this.#live = new LiveConfig(options.brain);
+    this.selection = selection;
+    this.runtime = createRuntime({
+      ...options,
+      config: () => this.#live.config,
+      patience: Number.POSITIVE_INFINITY,
+      report: (event) => {
+        this.#notice(event);
+        options.report(event);
       },
+    });
+    this.#dispatcher = new Dispatcher(this.runtime, () => this.#mayStart());
+    this.#inputs = new Inputs(this.runtime);
+    this.collector = new Collector(this.runtime, () => this.#mayStart());
+  }
+
+  async run(): Promise<void> {
+    const { clock, stopping, brain, config } = this.runtime;
+    const refusal = wrongHost(config());
+    if (refusal) throw new Failure(refusal);
+    checkSelection(config(), this.selection);
+    const lock = tryLock(join(brain.stateDir, "watch.lock"));
+    if (!lock) throw new Failure("another bf watch is already running for this brain; stop that one first");
+
+    this.runtime.report({ event: "ready" });
+    await guarded(this.runtime, "orphans", () => this.runtime.processes.endOrphans());
+    await guarded(this.runtime, "queue", () => releaseWaiting(this.runtime.queue));
+    onDoorbell(brain.stateDir, () => this.pass(), stopping);
+    while (!stopping.aborted) {
+      await this.#keepHouse();
+      await this.pass();
+      // Only a regular look at the wall clock notices that a laptop has slept.
+      await clock.sleep(SECOND, stopping);
+    }
+    await Promise.all([this.#inputs.stop(), this.#dispatcher.drained(), this.collector.drained()]);
+    lock.release();
+  }
+
+  /** While paused, nothing new starts. Work in flight goes on, and streams keep admitting. */
+  get paused(): boolean {
+    return this.#paused;
+  }
+
+  set paused(paused: boolean) {
+    this.#paused = paused;
+    void this.pass();
+  }
+
+  get busy(): boolean {
+    return this.#dispatcher.busy || this.collector.busy;
+  }
+
+  /** Starts whatever is due. Collection and assistants fail apart. */
+  async pass(): Promise<void> {
+    if (this.runtime.stopping.aborted) return;
+    const mayStart = this.#mayStart();
+    const agents = agentsToDispatch(this.runtime.config(), this.selection);
+    this.runtime.problems.retain(
+      "task",
+      selectedTasks(this.runtime.config(), this.selection).map(({ name }) => name),
     );
-    polls.set(
-      name,
-      poll.finally(() => polls.delete(name)),
-    );
+    this.#inputs.alignStreams(wrongHost(this.runtime.config()) ? [] : agents);
+    await Promise.all([
+      guarded(this.runtime, "collection", () => mayStart && this.collector.pump(this.selection)),
+      guarded(this.runtime, "assistants", () => this.#passOverAssistants(agents, mayStart)),
+    ]);
+  }
+
+  #passOverAssistants(wanted: string[], mayStart: boolean): void {
+    const { runtime } = this;
+    const agents = this.#lease(wanted);
+    this.#dispatcher.agents = agents;
+    this.#dispatcher.stopCancelled();
+    releaseDue(runtime.queue, runtime.clock.now());
+    this.#dispatcher.pump();
+    reviewQueue(runtime, agents);
+    if (!mayStart) return;
+    this.#inputs.pollDue(agents);
+    admitSchedules(runtime, agents);
+    admitWakes(runtime, agents);
+  }
+
+  /** Looks at bf.yaml first, so that nothing ever starts under settings that have just been changed. */
+  #mayStart(): boolean {
+    const { problems } = this.runtime;
+    this.#live.refresh();
+    const obstacle = this.#live.error ?? wrongHost(this.#live.config);
+    if (obstacle) problems.raise("config", "", obstacle);
+    else problems.clear("config", "");
+    return !obstacle && !this.#paused;
+  }
+
+  #lease(agents: string[]): string[] {
+    const { queue, processes, problems } = this.runtime;
+    const missing = agents.filter((agent) => !this.#leased.has(agent));
+    const wanted = missing.map((agent) => ({ agent, owner: processes.self, command: "watch" as const }));
+    const taken = wanted.length > 0 ? takeLeases(queue, wanted, processes.isAlive).map(({ agent }) => agent) : [];
+    for (const agent of missing) if (!taken.includes(agent)) this.#leased.add(agent);
+    if (taken.length > 0) problems.raise("pass", "lease", UPDATE_IS_AT_WORK);
+    else problems.clear("pass", "lease");
+    return agents.filter((agent) => this.#leased.has(agent));
+  }
+
+  async #keepHouse(): Promise<void> {
+    const { runtime } = this;
+    await this.#every(WAIT, "queue", () => recover(runtime));
+    await this.#every(HOUR, "prune", () => prune(runtime.queue, runtime.clock.now()));
+  }
+
+  async #every(period: number, chore: string, work: () => unknown): Promise<void> {
+    const now = this.runtime.clock.now();
+    const isFailing = this.runtime.problems.list().some(({ subject }) => subject === chore);
+    if (Math.abs(now - (this.#lastDone.get(chore) ?? 0)) < (isFailing ? WAIT : period)) return;
+    this.#lastDone.set(chore, now);
+    await guarded(this.runtime, chore, work);
+  }
+
+  #notice(event: RuntimeEvent): void {
+    const { processes, problems } = this.runtime;
+    if (event.event === "stream") this.streams[event.channel] = event.state;
+    if (event.event === "admitted") queueMicrotask(() => this.#dispatcher.pump());
+    if (["ready", "stream", "problem", "solved"].includes(event.event)) {
+      saveWatchStatus(this.runtime, { owner: processes.self, problems: problems.list(), streams: this.streams });
+    }
   }
 }
 

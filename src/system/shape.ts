@@ -1,5 +1,16 @@
-import type * as z from "zod";
+import * as z from "zod";
 import { type Parsed, parseJson } from "./json.ts";
+import { parseIsoTime } from "./time.ts";
+
+export const isoTime = z.string().refine((text) => parseIsoTime(text) !== undefined, "is not an ISO 8601 time");
+
+/** Programs in many languages write an absent member as null. */
+export function optional<Type extends z.ZodType>(type: Type) {
+  return type
+    .nullable()
+    .transform((value) => value ?? undefined)
+    .optional();
+}
 
 /** Checks a value from outside. A fault names the field and never its value, which may be private. */
 export function checkShape<T>(schema: z.ZodType<T>, value: unknown): Parsed<T> {

@@ -1,9 +1,9 @@
 import fs from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { loadConfig } from "../../config/load.ts";
 import type { RuntimeEvent } from "../../runtime/events.ts";
-import { watch } from "../../runtime/watch.ts";
+import { EVERYTHING } from "../../runtime/selection.ts";
+import { Watch } from "../../runtime/watch.ts";
 import { Failure } from "../../system/failure.ts";
 import { readIfPresent } from "../../system/files.ts";
 import { packageRoot } from "../../system/installation.ts";
@@ -46,7 +46,6 @@ function createScratchBrain(scratch: string) {
 
 /** Writes each message to the channel once the one before has its answer, and narrates what watch reports. */
 async function play(brain: { root: string; stateDir: string }, messages: string[]): Promise<void> {
-  const config = loadConfig(brain.root);
   const finished = new AbortController();
   const step = (label: string, text: string) => say(`  ${label.padEnd(14)}${text}`);
   let trouble: string | undefined;
@@ -74,7 +73,7 @@ async function play(brain: { root: string; stateDir: string }, messages: string[
   }
 
   const stopping = AbortSignal.any([finished.signal, stopOnSignals()]);
-  await watch({ brain, config: () => config, report, stopping }, { sensors: [], routines: [], assistants: [] });
+  await new Watch({ brain, report, stopping }, EVERYTHING).run();
   if (trouble) throw new Failure(`the demo failed: ${trouble}`);
 }
 

@@ -1,13 +1,40 @@
 import { dryRun, runManually } from "../../runtime/manual.ts";
 import type { RunRow } from "../../runtime/rows.ts";
+import { runTask, type TaskOptions } from "../../runtime/run-task.ts";
+import type { Runtime } from "../../runtime/runtime.ts";
+import { findTask, type Task } from "../../runtime/tasks.ts";
+import { Failure } from "../../system/failure.ts";
+import { logPath } from "../../system/log.ts";
 import { openRuntime } from "../context.ts";
 import { fail, type GlobalOptions, print } from "../output.ts";
 import { readStdin } from "../stdin.ts";
 import { undelivered } from "../trouble.ts";
 
-export async function run(name: string, options: GlobalOptions & { stdin?: boolean; dryRun?: boolean }) {
+interface Options extends GlobalOptions {
+  stdin?: boolean;
+  dryRun?: boolean;
+}
+
+export async function run(name: string, options: Options) {
   const input = options.stdin ? await readStdin() : undefined;
-  const row = await (options.dryRun ? dryRun : runManually)(openRuntime(options), name, input);
+  const runtime = openRuntime(options);
+  const task = findTask(runtime.config(), name);
+  if (task?.kind === "sensor") throw new Failure(`${name} is a sensor; run it with bf collect ${name}`);
+  if (task) await runRoutine(runtime, task, { dryRun: options.dryRun, stdin: input }, options);
+  else await runAssistant(runtime, name, input, options);
+}
+
+async function runRoutine(runtime: Runtime, task: Task, run: TaskOptions, options: Options) {
+  if (!task.settings.enabled)
+    throw new Failure(`routine ${task.name} is disabled; set enabled: true in bf.yaml to run it`);
+  const row = await runTask(runtime, task, run);
+  const result = { ok: !row?.error, dry_run: run.dryRun ?? false, routines: [row] };
+  print(options, result, () => (result.ok ? `${task.name} ran. Its output is in ${logPath(task.name)}.` : ""));
+  if (row?.error) fail(row.error);
+}
+
+async function runAssistant(runtime: Runtime, name: string, input: string | undefined, options: Options) {
+  const row = await (options.dryRun ? dryRun : runManually)(runtime, name, input);
   const trouble = troubleOf(row);
   const result = { ok: !trouble, dry_run: options.dryRun ?? false, assistants: [row] };
   print(options, result, () => (row.status === "ran" ? row.text || `${name} had nothing to say.` : ""));

@@ -1,7 +1,8 @@
 import { update as runCycle } from "../../runtime/update.ts";
 import { oneLine, shorten } from "../../system/text.ts";
 import { runtimeOptions, type SelectorOptions, selectionOf } from "../context.ts";
-import { fail, paragraphs, print, table } from "../output.ts";
+import { describeChanges } from "../event-lines.ts";
+import { complain, fail, isForPeople, paragraphs, print, table } from "../output.ts";
 import { undelivered } from "../trouble.ts";
 
 type Cycle = Awaited<ReturnType<typeof runCycle>>;
@@ -9,15 +10,28 @@ type Cycle = Awaited<ReturnType<typeof runCycle>>;
 export async function update(options: SelectorOptions & { dryRun?: boolean }) {
   const cycle = await runCycle(runtimeOptions(options), selectionOf(options), options.dryRun ?? false);
   print(options, cycle, show);
-  for (const { assistant, error } of cycle.assistants) {
-    if (error) fail(assistant ? `assistant ${assistant}: ${error}` : error);
-  }
-  for (const trouble of cycle.deliveries.map(undelivered)) if (trouble) fail(trouble);
+  if (!isForPeople(options)) for (const note of cycle.notes) complain(note);
+  for (const trouble of troublesOf(cycle)) if (trouble) fail(trouble);
 }
 
-function show({ assistants, deliveries, notes }: Cycle): string {
+function troublesOf({ sensors, routines, assistants, deliveries }: Cycle) {
+  return [
+    ...[...sensors, ...routines].map(({ error }) => error),
+    ...assistants.map(({ assistant, error }) => (assistant && error ? `assistant ${assistant}: ${error}` : error)),
+    ...deliveries.map(undelivered),
+  ];
+}
+
+function show({ sensors, routines, assistants, deliveries, notes }: Cycle): string {
   const rows = [
-    ...assistants.map((row) => ["assistant", row.assistant, row.status, shorten(oneLine(row.text ?? ""), 60)]),
+    ...sensors.map((row) => ["sensor", row.sensor ?? "", row.status, describeChanges(row)]),
+    ...routines.map((row) => ["routine", row.routine ?? "", row.status]),
+    ...assistants.map((row) => [
+      "assistant",
+      row.assistant,
+      row.status,
+      shorten(oneLine(row.text ?? row.schedule ?? row.kind ?? ""), 60),
+    ]),
     ...deliveries.map((delivery) => ["channel", delivery.channel, delivery.state]),
   ];
   return paragraphs(table(rows), notes.join("\n")) || "Nothing is due.";

@@ -1,18 +1,16 @@
 import { findBrainRoot } from "../../config/brain.ts";
-import { loadConfig } from "../../config/load.ts";
 import { openBrain } from "../../config/state-folder.ts";
 import type { RuntimeEvent } from "../../runtime/events.ts";
-import { watch as keepRunning } from "../../runtime/watch.ts";
+import { Watch } from "../../runtime/watch.ts";
 import { type SelectorOptions, selectionOf, stopOnSignals } from "../context.ts";
 import { describeEvent } from "../event-lines.ts";
 import { complain, isForPeople, localTime, printJson, say } from "../output.ts";
 
 export async function watch(options: SelectorOptions) {
-  const root = findBrainRoot(options.brain);
-  const config = loadConfig(root);
+  const brain = openBrain(findBrainRoot(options.brain));
   const report = isForPeople(options) ? reportInWords : reportAsJson;
   const stopping = stopOnSignals({ termIsNormal: true });
-  await keepRunning({ brain: openBrain(root), config: () => config, report, stopping }, selectionOf(options));
+  await new Watch({ brain, report, stopping }, selectionOf(options)).run();
 }
 
 function reportAsJson(event: RuntimeEvent): void {

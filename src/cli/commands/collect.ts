@@ -1,0 +1,16 @@
+import { declared } from "../../config/load.ts";
+import { runTask, type TaskOptions } from "../../runtime/run-task.ts";
+import { Failure } from "../../system/failure.ts";
+import { openRuntime } from "../context.ts";
+import { describeChanges } from "../event-lines.ts";
+import { type GlobalOptions, print } from "../output.ts";
+
+export async function collect(name: string, options: GlobalOptions & TaskOptions) {
+  const runtime = openRuntime(options);
+  const settings = declared(runtime.config().sensors, "sensor", name);
+  if (!settings.enabled) throw new Failure(`sensor ${name} is disabled; set enabled: true in bf.yaml to run it`);
+  const row = await runTask(runtime, { kind: "sensor", name, settings }, options);
+  if (!row || row.error) throw new Failure(row?.error ?? "");
+  const { dryRun = false } = options;
+  print(options, { ...row, dry_run: dryRun }, () => `${describeChanges(row)}${dryRun ? " (dry run)" : ""}`);
+}

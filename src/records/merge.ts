@@ -1,0 +1,67 @@
+import fs from "node:fs";
+import { Failure } from "../system/failure.ts";
+import { flush } from "../system/files.ts";
+import { politely } from "../system/politely.ts";
+import { formatTime } from "../system/time.ts";
+import {
+  type BrainRecord,
+  readRecordIfSound,
+  recordFile,
+  recordFiles,
+  revisionOf,
+  sourceFolder,
+  writeRecord,
+} from "./store.ts";
+
+export interface Changes {
+  added: number;
+  updated: number;
+  unchanged: number;
+  removed: number;
+}
+
+export interface Merge {
+  records: BrainRecord[];
+  /** Whether the records are all that the source has, so that any other is removed. */
+  isSnapshot: boolean;
+  allowRemoval: boolean;
+  dryRun: boolean;
+  now: number;
+}
+
+const OUR_FILE = /\/[0-9a-f]{64}\.json$/;
+
+/** Brings a source's folder in line with what its sensor printed. An unchanged record's file is left alone. */
+export async function mergeRecords(root: string, source: string, merge: Merge): Promise<Changes> {
+  const gone = merge.isSnapshot ? filesToRemove(root, source, merge) : [];
+  const changes = { added: 0, updated: 0, unchanged: 0, removed: gone.length };
+  for await (const record of politely(merge.records)) {
+    const change = changeTo(recordFile(root, source, record.id), record);
+    changes[change]++;
+    if (change === "unchanged" || merge.dryRun) continue;
+    writeRecord(root, source, { ...record, attributes: { ...record.attributes, observed: formatTime(merge.now) } });
+  }
+  if (merge.dryRun || gone.length === 0) return changes;
+  for await (const file of politely(gone)) fs.rmSync(file, { force: true });
+  flush(sourceFolder(root, source));
+  return changes;
+}
+
+function changeTo(file: string, record: BrainRecord): "added" | "updated" | "unchanged" {
+  if (!fs.existsSync(file)) return "added";
+  const stored = readRecordIfSound(file);
+  return stored && revisionOf(stored) === revisionOf(record) ? "unchanged" : "updated";
+}
+
+/** A sensor that has lost its login often prints little or nothing, which must not wipe the source. */
+function filesToRemove(root: string, source: string, { records, allowRemoval }: Merge): string[] {
+  const stored = recordFiles(root, source).filter((file) => OUR_FILE.test(file));
+  const kept = new Set(records.map(({ id }) => recordFile(root, source, id)));
+  const gone = stored.filter((file) => !kept.has(file));
+  const isSuspect = (kept.size === 0 && gone.length > 0) || (gone.length > 10 && gone.length > stored.length / 2);
+  if (isSuspect && !allowRemoval) {
+    const what = `its snapshot would remove ${gone.length} of ${stored.length} records`;
+    throw new Failure(`${what}; if that is right, run bf collect ${source} --allow-removal`);
+  }
+  return gone;
+}

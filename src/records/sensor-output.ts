@@ -1,0 +1,53 @@
+import * as z from "zod";
+import { Failure } from "../system/failure.ts";
+import { type Parsed, parseJson } from "../system/json.ts";
+import { checkShape, isoTime, optional } from "../system/shape.ts";
+import { decodeUtf8 } from "../system/text.ts";
+import { type BrainRecord, MAX_RECORD_BYTES, serializeRecord } from "./store.ts";
+
+const recordSchema = z.strictObject({
+  id: z
+    .string()
+    .min(1)
+    .max(4096)
+    .refine((id) => !/\p{Cc}/u.test(id), "holds a control character"),
+  title: z.string(),
+  text: optional(z.string()),
+  time: optional(z.union([z.literal("").transform(() => undefined), isoTime], "is not an ISO 8601 time")),
+  url: optional(z.string()),
+  links: optional(z.array(z.string())),
+  aliases: optional(z.array(z.string())),
+  attributes: optional(z.record(z.string(), z.unknown())),
+});
+
+// Leaves room for the `observed` time that storing adds.
+const MAX_PRINTED_BYTES = MAX_RECORD_BYTES - 100;
+
+/** The records in a sensor's output, which is one JSON array or JSON Lines. Throws a Failure that names the place. */
+export function parseSensorOutput(output: Buffer): BrainRecord[] {
+  const text = decodeUtf8(output);
+  if (text === undefined) throw new Failure("its output is not valid UTF-8");
+  const records = new Map<string, BrainRecord>();
+  for (const [place, json] of entriesOf(text)) {
+    const record = json.fault === undefined ? checkShape(recordSchema, json.value) : json;
+    if (record.fault !== undefined) throw new Failure(`${place} of its output is ${record.fault}`);
+    if (records.has(record.value.id)) throw new Failure(`${place} of its output repeats an earlier id`);
+    if (Buffer.byteLength(serializeRecord(record.value)) > MAX_PRINTED_BYTES) {
+      throw new Failure(`${place} of its output is over the limit of 16 MiB`);
+    }
+    records.set(record.value.id, record.value);
+  }
+  return [...records.values()];
+}
+
+function* entriesOf(text: string): Generator<[place: string, json: Parsed<unknown>]> {
+  if (text.trimStart().startsWith("[")) {
+    const array = parseJson(text);
+    if (array.fault !== undefined) throw new Failure(`its output is ${array.fault}`);
+    for (const [index, value] of (array.value as unknown[]).entries()) yield [`record ${index + 1}`, { value }];
+    return;
+  }
+  for (const [index, line] of text.split("\n").entries()) {
+    if (line.trim() !== "") yield [`line ${index + 1}`, parseJson(line)];
+  }
+}

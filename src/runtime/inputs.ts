@@ -1,0 +1,77 @@
+import { WAIT } from "../queue/states.ts";
+import { describe } from "../system/failure.ts";
+import { SECOND } from "../system/time.ts";
+import { type Subscription, subscriptions } from "./admit.ts";
+import { inputName, isReadDue, pollInput } from "./reads.ts";
+import type { Runtime } from "./runtime.ts";
+import { superviseStream } from "./streams.ts";
+
+interface RunningStream {
+  /** The settings that it was started with. */
+  settings: string;
+  stop: AbortController;
+}
+
+/** The streams and batch reads of a running watch. */
+export class Inputs {
+  readonly #runtime: Runtime;
+  readonly #streams = new Map<string, RunningStream>();
+  readonly #polling = new Set<string>();
+  readonly #tasks = new Set<Promise<unknown>>();
+
+  constructor(runtime: Runtime) {
+    this.#runtime = runtime;
+  }
+
+  /** Makes the running streams those that the given assistants subscribe to, under today's settings. */
+  alignStreams(assistants: string[]): void {
+    const config = this.#runtime.config();
+    const inputs = subscriptions(config, "stream").filter((input) => assistants.includes(input.assistant));
+    const wanted = new Map(
+      inputs.map(({ channel }) => [channel, JSON.stringify(config.channels.get(channel)?.stream)]),
+    );
+    for (const [channel, stream] of this.#streams) if (wanted.get(channel) !== stream.settings) stream.stop.abort();
+    // A stream stays listed until it has ended, so its successor never overlaps it.
+    for (const [channel, settings] of wanted) if (!this.#streams.has(channel)) this.#startStream(channel, settings);
+  }
+
+  pollDue(assistants: string[]): void {
+    const inputs = subscriptions(this.#runtime.config(), "read").filter(({ assistant }) =>
+      assistants.includes(assistant),
+    );
+    for (const input of inputs) {
+      if (!this.#polling.has(inputName(input)) && isReadDue(this.#runtime, input)) this.#track(this.#poll(input));
+    }
+    this.#runtime.problems.retain("read", inputs.map(inputName));
+  }
+
+  async stop(): Promise<void> {
+    for (const stream of this.#streams.values()) stream.stop.abort();
+    await Promise.all(this.#tasks);
+  }
+
+  #startStream(channel: string, settings: string): void {
+    const stop = new AbortController();
+    this.#streams.set(channel, { settings, stop });
+    this.#track(superviseStream(this.#runtime, channel, stop.signal).finally(() => this.#streams.delete(channel)));
+  }
+
+  async #poll(input: Subscription): Promise<void> {
+    const { problems, clock, stopping } = this.#runtime;
+    const name = inputName(input);
+    this.#polling.add(name);
+    try {
+      await pollInput(this.#runtime, input);
+      problems.clear("read", name);
+    } catch (error) {
+      if (!stopping.aborted) problems.raise("read", name, describe(error));
+      await clock.sleep(Math.min(WAIT, input.every * SECOND), stopping);
+    }
+    this.#polling.delete(name);
+  }
+
+  #track(task: Promise<unknown>): void {
+    this.#tasks.add(task);
+    void task.finally(() => this.#tasks.delete(task));
+  }
+}

@@ -1,0 +1,73 @@
+import type { Schedule } from "../config/schema.ts";
+import { MINUTE, SECOND, type Window } from "../system/time.ts";
+import { momentsAround, onRunningDay } from "./calendar.ts";
+
+export type Timing = Pick<Schedule, "every" | "at" | "timezone" | "days" | "lookback">;
+
+/** What a schedule remembers. */
+export interface Position {
+  /** The time from which the next run is counted. Absent for an `every` schedule that has not run. */
+  anchor?: number;
+  /** The `at` moment that ran last, so that a clock which goes back and forth cannot run it again. */
+  fired?: number;
+  /** Where the last done or cancelled window ended. */
+  end?: number;
+  /** The `at` settings that `anchor` belongs to. */
+  calendar?: string;
+}
+
+/** Fits a position to a new schedule, an edited one, or a clock that went back. Gives the same object if it fits. */
+export function realign(timing: Timing, position: Position, now: number): Position {
+  const calendar = timing.at && JSON.stringify([timing.at, timing.timezone, timing.days]);
+  const isAhead = position.anchor !== undefined && position.anchor > now;
+  return isAhead || calendar !== position.calendar ? { ...position, calendar, anchor: now } : position;
+}
+
+/** When the schedule is next due, given a position that fits. A time that has passed means now. */
+export function nextDue(timing: Timing, { anchor, fired }: Position, now: number): number {
+  if (timing.every !== undefined) {
+    const due = anchor === undefined ? now : anchor + Math.round(timing.every * SECOND);
+    return onRunningDay(timing, Math.max(due, now));
+  }
+  const { last, next } = momentsAround(timing, now);
+  if (last > (anchor ?? now) && last !== fired) return last;
+  return next === fired ? momentsAround(timing, next).next : next;
+}
+
+/** The window of the run that starts now, and the position after it. However many times were missed, it is one run. */
+export function fire(timing: Timing, position: Position, now: number): { window: Window; position: Position } {
+  const window = { start: windowStart(timing, position, now), end: now };
+  if (timing.every === undefined) {
+    return { window, position: { ...position, anchor: now, fired: momentsAround(timing, now).last } };
+  }
+  // Counting from when it was due keeps the beat, so a timer with the same period does not miss every other run.
+  const period = Math.round(timing.every * SECOND);
+  const due = (position.anchor ?? Number.NEGATIVE_INFINITY) + period;
+  const isOnBeat = due <= now && now - due <= Math.min(period / 4, MINUTE);
+  return { window, position: { ...position, anchor: isOnBeat ? due : now } };
+}
+
+function windowStart({ lookback }: Timing, { end, anchor = Number.POSITIVE_INFINITY }: Position, now: number): number {
+  if (end === undefined) return now - Math.round(lookback * SECOND);
+  // A window that ended in the future did so by a wrong clock. Evidence resumes where that was noticed.
+  return end <= now ? end : Math.min(anchor, now);
+}
+
+/** The times at which the schedule would run from `from` until `until`, if every run were on time. */
+export function* comingRuns(timing: Timing, known: Position, from: number, until: number): Generator<number> {
+  let position = known;
+  for (
+    let time = Math.max(nextDue(timing, position, from), from);
+    time < until;
+    time = nextDue(timing, position, time)
+  ) {
+    yield time;
+    position = fire(timing, position, time).position;
+  }
+}
+
+/** How many runs it makes in 30 days. */
+export function monthlyRuns({ every, days }: Timing): number {
+  const share = days ? new Set(days).size / 7 : 1;
+  return Math.round(30 * share * (every === undefined ? 1 : 86_400 / every));
+}

@@ -1,0 +1,44 @@
+import fs from "node:fs";
+import { join } from "node:path";
+import { flush, listFolder } from "./files.ts";
+
+// Lets a folder take part in a commit made elsewhere. A copy named by a token is set aside first, and the commit
+// stores that token. Whoever later finds the copy can then tell whether the folder moved on alone, and must go back.
+
+const shelfOf = (folder: string) => `${folder}.checkpoints`;
+const UNFINISHED = "unfinished";
+
+export function takeCheckpoint(folder: string, token: string): void {
+  const copy = join(shelfOf(folder), UNFINISHED);
+  fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
+  fs.cpSync(folder, copy, { recursive: true, preserveTimestamps: true, verbatimSymlinks: true, filter: isCopyable });
+  flushTree(copy);
+  fs.renameSync(copy, join(shelfOf(folder), token));
+  flush(shelfOf(folder));
+}
+
+/** Drops the checkpoint whose token was committed, and puts the folder back to any other. */
+export function resolveCheckpoint(folder: string, committed: string | undefined): void {
+  const shelf = shelfOf(folder);
+  for (const token of listFolder(shelf)) {
+    if (token === committed || token === UNFINISHED) {
+      fs.rmSync(join(shelf, token), { recursive: true, force: true });
+    } else {
+      fs.rmSync(folder, { recursive: true, force: true });
+      fs.renameSync(join(shelf, token), folder);
+    }
+  }
+}
+
+export function flushTree(folder: string): void {
+  for (const entry of fs.readdirSync(folder, { withFileTypes: true })) {
+    if (entry.isDirectory()) flushTree(join(folder, entry.name));
+    if (entry.isFile()) flush(join(folder, entry.name));
+  }
+  flush(folder);
+}
+
+function isCopyable(path: string): boolean {
+  const stat = fs.lstatSync(path);
+  return !stat.isSocket() && !stat.isFIFO();
+}
