@@ -57,6 +57,7 @@ function defineRunning(bf: Command): void {
     .action(lazy(async () => (await import("./commands/run.ts")).run));
   withSelectors(bf.command("watch"))
     .description("keep everything running")
+    .option("--plain", "print a line in words for each event, in place of the dashboard or JSON")
     .action(lazy(async () => (await import("./commands/watch.ts")).watch));
   withSelectors(bf.command("update"))
     .description("do what is due, then exit")

@@ -10,6 +10,7 @@ import { onDoorbell, ringDoorbell } from "../system/doorbell.ts";
 import { describe, Failure } from "../system/failure.ts";
 import { newId } from "../system/ids.ts";
 import { DAY } from "../system/time.ts";
+import { reportAdmitted } from "./admit.ts";
 import { NO_ANSWER_SPACE } from "./attempt.ts";
 import { deliverNow } from "./deliver.ts";
 import { Dispatcher } from "./dispatcher.ts";
@@ -35,6 +36,17 @@ export async function runManually(runtime: Runtime, name: string, input?: string
   for (const delivery of selectDeliveries(queue, "WHERE job = ?", job.id)) await deliverNow(runtime, delivery);
   ringDoorbell(brain.stateDir);
   return runRow(queue, job.id);
+}
+
+/** Leaves a run to the watch of this process. */
+export function queueManualRun(runtime: Runtime, name: string): void {
+  const { queue, clock } = runtime;
+  const { draft } = prepare(runtime, name);
+  const job = queue.transaction(() => {
+    requireRoom(queue);
+    return addJob(queue, draft, clock.now());
+  });
+  reportAdmitted(runtime, [job]);
 }
 
 /** Whoever asked is told that it did not run, so it must not run later behind their back. */

@@ -4,13 +4,29 @@ import type { RuntimeEvent } from "../../runtime/events.ts";
 import { Watch } from "../../runtime/watch.ts";
 import { type SelectorOptions, selectionOf, stopOnSignals } from "../context.ts";
 import { describeEvent } from "../event-lines.ts";
-import { complain, isForPeople, localTime, printJson, say } from "../output.ts";
+import { complain, localTime, printJson, say } from "../output.ts";
 
-export async function watch(options: SelectorOptions) {
+type Options = SelectorOptions & { plain?: boolean };
+
+interface Display {
+  report(event: RuntimeEvent): void;
+  close?(): void;
+}
+
+export async function watch(options: Options) {
   const brain = openBrain(findBrainRoot(options.brain));
-  const report = isForPeople(options) ? reportInWords : reportAsJson;
   const stopping = stopOnSignals({ termIsNormal: true });
-  await new Watch({ brain, report, stopping }, selectionOf(options)).run();
+  const watch: Watch = new Watch({ brain, stopping, report: (event) => display.report(event) }, selectionOf(options));
+  const display = await openDisplay(watch, options);
+  await watch.run().finally(() => display.close?.());
+}
+
+async function openDisplay(watch: Watch, options: Options): Promise<Display> {
+  if (options.json) return { report: reportAsJson };
+  if (options.plain) return { report: reportInWords };
+  if (!process.stdout.isTTY) return { report: reportAsJson };
+  if (!process.stdin.isTTY || process.env.TERM === "dumb") return { report: reportInWords };
+  return new (await import("../dashboard/dashboard.ts")).Dashboard(watch);
 }
 
 function reportAsJson(event: RuntimeEvent): void {
