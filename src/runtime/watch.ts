@@ -158,6 +158,7 @@ export class Watch {
   #notice(event: RuntimeEvent): void {
     const { processes, problems } = this.runtime;
     if (event.event === "stream") this.streams[event.channel] = event.state;
+    if (event.event === "job" && event.state === "queued") queueMicrotask(() => this.pass());
     if (event.event === "admitted") queueMicrotask(() => this.#dispatcher.pump());
     if (["ready", "stream", "problem", "solved"].includes(event.event)) {
       saveWatchStatus(this.runtime, { owner: processes.self, problems: problems.list(), streams: this.streams });

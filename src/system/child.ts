@@ -2,7 +2,7 @@ import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
 import type { Readable, Writable } from "node:stream";
 import { describe, errorCode, Failure } from "./failure.ts";
-import { endGroup } from "./process-groups.ts";
+import { endGroup, type Registration } from "./process-groups.ts";
 
 // A helper that left the group can hold a pipe open for ever. What the child itself wrote is read well within this.
 const DRAIN_MS = 200;
@@ -12,8 +12,7 @@ export interface Launch {
   cwd: string;
   env: NodeJS.ProcessEnv;
   onStderr(chunk: Buffer): void;
-  /** Called with the pid before the child gets any input. Returns what to do once its group is gone. */
-  register(pid: number): () => void;
+  registration: Registration;
 }
 
 export interface Child {
@@ -27,11 +26,14 @@ export interface Child {
 
 /** Starts a child in a process group of its own. Rejects with a Failure when nothing was started. */
 export async function startChild(launch: Launch): Promise<Child> {
-  const child = await spawnDetached(launch);
+  const { registration } = launch;
+  const child = await spawnDetached(launch).catch((error) => {
+    registration.remove();
+    throw error;
+  });
   const pid = child.pid as number;
   let stopReason: string | undefined;
   let ending: Promise<void> | undefined;
-  let unregister = () => {};
 
   function stop(reason: string) {
     stopReason ??= reason;
@@ -48,7 +50,7 @@ export async function startChild(launch: Launch): Promise<Child> {
     const abandonPipes = setInterval(() => setImmediate(() => mayAbandon() && closePipes(child)), DRAIN_MS);
     await closed;
     clearInterval(abandonPipes);
-    unregister();
+    registration.remove();
     if (signal) return stopReason ?? `was killed by ${signal}`;
     return stopReason ?? (code === 0 ? undefined : `exited with status ${code}`);
   }
@@ -57,7 +59,7 @@ export async function startChild(launch: Launch): Promise<Child> {
   child.stdin.on("error", () => {});
   child.stderr.on("data", launch.onStderr);
   try {
-    unregister = launch.register(pid);
+    registration.name(pid);
   } catch (error) {
     stop(`was stopped: ${describe(error)}`);
   }
@@ -68,13 +70,13 @@ function closePipes(child: ChildProcessWithoutNullStreams): void {
   for (const pipe of [child.stdin, child.stdout, child.stderr]) pipe.destroy();
 }
 
-async function spawnDetached({ argv, cwd, env }: Launch): Promise<ChildProcessWithoutNullStreams> {
+async function spawnDetached({ argv, cwd, env, registration }: Launch): Promise<ChildProcessWithoutNullStreams> {
   const [program = "", ...args] = argv;
   if (args.some((arg) => arg.includes("\0"))) {
     throw new Failure("could not start: an argument cannot hold a NUL character; pass the text on standard input");
   }
   try {
-    const child = spawn(program, args, { cwd, env, detached: true });
+    const child = spawn(program, args, { cwd, env: { ...env, ...registration.variables }, detached: true });
     if (child.pid === undefined) await once(child, "spawn");
     return child;
   } catch (error) {

@@ -1,11 +1,13 @@
 import fs from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { systemClock } from "./clock.ts";
 import { listFolder } from "./files.ts";
-import { identify, isAlive, pidOf, stillNamesItsGroup } from "./process-identity.ts";
+import { newId } from "./ids.ts";
+import { findGroupWith, identify, isAlive, pidOf, stillNamesItsGroup } from "./process-identity.ts";
 
 const GRACE_AFTER_TERM = 1500;
 const GRACE_AFTER_KILL = 200;
+const UNNAMED = "tag-";
 
 /** Ends every process of a group: TERM, then KILL for those that ignore it. */
 export async function endGroup(pid: number): Promise<void> {
@@ -31,15 +33,30 @@ async function emptiesWithin(pid: number, ms: number): Promise<boolean> {
   return true;
 }
 
-/**
- * Leaves an empty file named `OWNER+CHILD`, by which a later process can end the child's group if we are killed.
- * It needs no flush, since a power cut ends the child too. Returns the function that removes it.
- */
-export function registerGroup(stateDir: string, owner: string, pid: number): () => void {
-  const file = join(stateDir, "children", `${owner}+${identify(pid)}`);
-  fs.mkdirSync(join(stateDir, "children"), { recursive: true });
+/** A child's entry in the list by which a later process can end its group if we are killed. */
+export interface Registration {
+  /** For the child's environment, by which it is found if we are killed before `name`. */
+  variables: Record<string, string>;
+  name(pid: number): void;
+  remove(): void;
+}
+
+/** Leaves an empty file named `OWNER+CHILD`. It needs no flush, since a power cut ends the child too. */
+export function registerGroup(stateDir: string, owner: string): Registration {
+  const tag = newId();
+  const fileOf = (child: string) => join(stateDir, "children", `${owner}+${child}`);
+  let file = fileOf(`${UNNAMED}${tag}`);
+  fs.mkdirSync(dirname(file), { recursive: true });
   fs.writeFileSync(file, "");
-  return () => fs.rmSync(file, { force: true });
+  return {
+    variables: { BF_CHILD: tag },
+    name(pid) {
+      const named = fileOf(identify(pid));
+      fs.renameSync(file, named);
+      file = named;
+    },
+    remove: () => fs.rmSync(file, { force: true }),
+  };
 }
 
 /** Ends the groups whose owners are gone. */
@@ -48,8 +65,14 @@ export async function endOrphans(stateDir: string): Promise<void> {
   const endings = listFolder(folder).map(async (name) => {
     const [owner = "", child = ""] = name.split("+");
     if (isAlive(owner)) return;
-    if (pidOf(child) > 1 && stillNamesItsGroup(child)) await endGroup(pidOf(child));
+    const group = groupOf(child);
+    if (group !== undefined && group > 1) await endGroup(group);
     fs.rmSync(join(folder, name), { force: true });
   });
   await Promise.all(endings);
+}
+
+function groupOf(child: string): number | undefined {
+  if (child.startsWith(UNNAMED)) return findGroupWith(`BF_CHILD=${child.slice(UNNAMED.length)}`);
+  return stillNamesItsGroup(child) ? pidOf(child) : undefined;
 }

@@ -1,5 +1,6 @@
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
+import { MIB } from "./text.ts";
 
 // An identity is `PID_START_BOOT`. A pid alone will not do, because the system reuses it.
 
@@ -31,16 +32,31 @@ export function stillNamesItsGroup(leader: string): boolean {
   return itsBoot === boot() && (seen === undefined || seen.start === start);
 }
 
+/** The group of the oldest process whose environment holds `variable`, given as `NAME=VALUE`. */
+export function findGroupWith(variable: string): number | undefined {
+  if (process.platform !== "linux") {
+    const lines = ask("/bin/ps", ["-xEww", "-o", "pgid=,command="]).split("\n");
+    return Number.parseInt(lines.find((line) => line.includes(variable)) ?? "", 10) || undefined;
+  }
+  const holders = fs.readdirSync("/proc").filter((pid) => readProc(pid, "environ")?.includes(variable));
+  const [oldest] = holders.flatMap((pid) => lookInProc(Number(pid)) ?? []).sort((a, b) => +a.start - +b.start);
+  return oldest?.group;
+}
+
 function look(pid: number): Sighting | undefined {
   return process.platform === "linux" ? lookInProc(pid) : lookWithPs(pid);
 }
 
-function lookInProc(pid: number): Sighting | undefined {
+function lookInProc(pid: number): (Sighting & { group: number }) | undefined {
+  const stat = readProc(pid, "stat");
+  // The command's name comes before these fields and may itself hold spaces or brackets.
+  const fields = stat?.slice(stat.lastIndexOf(")") + 2).split(" ");
+  return fields && { start: fields[19] ?? "", zombie: fields[0] === "Z", group: Number(fields[2]) };
+}
+
+function readProc(pid: number | string, file: string): string | undefined {
   try {
-    const stat = fs.readFileSync(`/proc/${pid}/stat`, "latin1");
-    // The command's name comes before these fields and may itself hold spaces or brackets.
-    const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-    return { start: fields[19] ?? "", zombie: fields[0] === "Z" };
+    return fs.readFileSync(`/proc/${pid}/${file}`, "latin1");
   } catch {
     return undefined;
   }
@@ -60,7 +76,11 @@ function boot(): string {
 }
 
 function ask(program: string, args: string[]): string {
-  const { stdout, error } = spawnSync(program, args, { encoding: "utf8", env: { LC_ALL: "C", TZ: "UTC" } });
+  const { stdout, error } = spawnSync(program, args, {
+    encoding: "utf8",
+    maxBuffer: 64 * MIB,
+    env: { LC_ALL: "C", TZ: "UTC" },
+  });
   if (error) throw error;
   return stdout.trim();
 }

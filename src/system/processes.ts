@@ -73,7 +73,7 @@ export function systemProcesses({ root, stateDir }: { root: string; stateDir: st
       cwd: root,
       env: { ...inherited, ...ours, PWD: root, BF_STATE_DIR: stateFolder, ...command.variables },
       onStderr: (chunk) => appendLog(root, command.log, chunk),
-      register: (pid) => registerGroup(stateDir, self, pid),
+      registration: registerGroup(stateDir, self),
     });
   }
 

@@ -19,6 +19,7 @@ export const debianComponents = {
   bash: "bash",
   ip: "iproute2",
   mount: "mount",
+  tmux: "tmux",
   umount: "mount",
   unshare: "util-linux",
 };

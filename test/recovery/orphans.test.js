@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { createChat, states, texts } from "../support/chat.js";
+import { crashAfterSpawn } from "../support/faults.js";
 import { isAlive, until } from "../support/wait.js";
 
 /** A watch whose held harness has started a helper that ignores SIGTERM and keeps stdout open. */
@@ -77,4 +78,14 @@ test.each(["stream", "send"])("a %s adapter left by a kill is ended at the next 
 
   await brain.watch();
   await until(() => !isAlive(orphan));
+});
+
+test("a harness whose pid was never noted is ended too", async () => {
+  const command = ["sh", "-c", "echo $$ >> started; while [ -e bf.yaml ]; do sleep 0.2; done"];
+  const { brain, run } = createChat({ assistant: { command } });
+  expect(await run("hello", crashAfterSpawn)).toMatchObject({ signal: "SIGKILL" });
+  const orphan = await until(() => brain.lines("started")[0]);
+
+  await brain.bf(["update"]);
+  expect(isAlive(orphan)).toBe(false);
 });

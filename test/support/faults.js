@@ -11,3 +11,6 @@ export const frozenAt = (time) => ({ preload: preload("frozen-clock.cjs"), env: 
 
 /** Options for a `bf` whose commits fail as on a full disk, for as long as the brain has a file `disk-full`. */
 export const fillableDisk = { preload: preload("full-disk.cjs") };
+
+/** Options for a `bf` that is killed before it can note the pid of its first child. */
+export const crashAfterSpawn = { preload: preload("crash-after-spawn.cjs") };
