@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, Failure } from "../system/failure.ts";
 import { readIfPresent, writeAtomic } from "../system/files.ts";
 import { type Brain, CONFIG_FILE } from "./brain.ts";
-import { parseConfig, readConfigText } from "./load.ts";
+import { inspectConfig, parseConfig, readConfigText } from "./load.ts";
 import type { Config } from "./schema.ts";
 
 /** bf.yaml for a process that outlasts edits. While the file is invalid, the last good one stands, across restarts too. */
@@ -13,27 +13,27 @@ export class LiveConfig {
   error: string | undefined;
   readonly #brain: Brain;
   readonly #copy: string;
-  #stamp: string;
+  /** Identifies the file as it was last read. A read that failed leaves none, and so is tried again. */
+  #stamp: string | undefined;
 
   /** Throws a Failure when the file is invalid and there never was a good one. */
   constructor(brain: Brain) {
     this.#brain = brain;
     this.#copy = join(brain.stateDir, "last-good.yaml");
-    this.#stamp = this.#stampNow();
     this.config = this.#load() ?? this.#lastGood();
   }
 
   /** Reads the file again if it has changed. */
   refresh(): void {
-    const stamp = this.#stampNow();
-    if (stamp === this.#stamp) return;
-    this.#stamp = stamp;
-    this.config = this.#load() ?? this.config;
+    if (this.#stampNow() !== this.#stamp) this.config = this.#load() ?? this.config;
   }
 
   #load(): Config | undefined {
+    const stamp = this.#stampNow();
+    this.#stamp = undefined;
     try {
       const text = readConfigText(this.#brain.root);
+      this.#stamp = stamp;
       const config = parseConfig(text);
       this.error = undefined;
       this.#keep(text);
@@ -53,9 +53,9 @@ export class LiveConfig {
   }
 
   #lastGood(): Config {
-    const text = readIfPresent(this.#copy);
-    if (text === undefined) throw new Failure(this.error);
-    return parseConfig(text);
+    const { config } = inspectConfig(readIfPresent(this.#copy) ?? "");
+    if (!config) throw new Failure(this.error);
+    return config;
   }
 
   #stampNow(): string {

@@ -1,10 +1,12 @@
 import fs from "node:fs";
+import { join } from "node:path";
 import { Failure } from "../system/failure.ts";
-import { flush } from "../system/files.ts";
+import { flush, ignoreInGit } from "../system/files.ts";
 import { politely } from "../system/politely.ts";
 import { formatTime } from "../system/time.ts";
 import {
   type BrainRecord,
+  MEMORIES,
   readRecordIfSound,
   recordFile,
   recordFiles,
@@ -35,6 +37,7 @@ const OUR_FILE = /\/[0-9a-f]{64}\.json$/;
 export async function mergeRecords(root: string, source: string, merge: Merge): Promise<Changes> {
   const gone = merge.isSnapshot ? filesToRemove(root, source, merge) : [];
   const changes = { added: 0, updated: 0, unchanged: 0, removed: gone.length };
+  if (!merge.dryRun && merge.records.length > 0) ignoreInGit(join(root, MEMORIES), `/${source}/`);
   for await (const record of politely(merge.records)) {
     const change = changeTo(recordFile(root, source, record.id), record);
     changes[change]++;

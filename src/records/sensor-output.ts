@@ -1,16 +1,19 @@
 import * as z from "zod";
 import { Failure } from "../system/failure.ts";
 import { type Parsed, parseJson } from "../system/json.ts";
+import { politely } from "../system/politely.ts";
 import { checkShape, isoTime, optional } from "../system/shape.ts";
 import { decodeUtf8 } from "../system/text.ts";
 import { type BrainRecord, MAX_RECORD_BYTES, serializeRecord } from "./store.ts";
 
-const recordSchema = z.strictObject({
+const members = {
   id: z
     .string()
     .min(1)
     .max(4096)
-    .refine((id) => !/\p{Cc}/u.test(id), "holds a control character"),
+    .refine((id) => !/\p{Cc}/u.test(id), "holds a control character")
+    // Two ids that differ only there would share a file.
+    .refine((id) => !/\p{Cs}/u.test(id), "holds half of a surrogate pair"),
   title: z.string(),
   text: optional(z.string()),
   time: optional(z.union([z.literal("").transform(() => undefined), isoTime], "is not an ISO 8601 time")),
@@ -18,17 +21,23 @@ const recordSchema = z.strictObject({
   links: optional(z.array(z.string())),
   aliases: optional(z.array(z.string())),
   attributes: optional(z.record(z.string(), z.unknown())),
+};
+
+const STRAY_MEMBER = `has a member other than ${Object.keys(members).join(", ")}; move it into attributes`;
+
+const recordSchema = z.strictObject(members, {
+  error: ({ code }) => (code === "unrecognized_keys" ? STRAY_MEMBER : undefined),
 });
 
 // Leaves room for the `observed` time that storing adds.
 const MAX_PRINTED_BYTES = MAX_RECORD_BYTES - 100;
 
 /** The records in a sensor's output, which is one JSON array or JSON Lines. Throws a Failure that names the place. */
-export function parseSensorOutput(output: Buffer): BrainRecord[] {
+export async function parseSensorOutput(output: Buffer): Promise<BrainRecord[]> {
   const text = decodeUtf8(output);
   if (text === undefined) throw new Failure("its output is not valid UTF-8");
   const records = new Map<string, BrainRecord>();
-  for (const [place, json] of entriesOf(text)) {
+  for await (const [place, json] of politely(entriesOf(text))) {
     const record = json.fault === undefined ? checkShape(recordSchema, json.value) : json;
     if (record.fault !== undefined) throw new Failure(`${place} of its output is ${record.fault}`);
     if (records.has(record.value.id)) throw new Failure(`${place} of its output repeats an earlier id`);
@@ -48,6 +57,12 @@ function* entriesOf(text: string): Generator<[place: string, json: Parsed<unknow
     return;
   }
   for (const [index, line] of text.split("\n").entries()) {
-    if (line.trim() !== "") yield [`line ${index + 1}`, parseJson(line)];
+    if (line.trim() !== "") yield [`line ${index + 1}`, parseLine(line)];
   }
+}
+
+function parseLine(line: string): Parsed<unknown> {
+  const json = parseJson(line);
+  if (!json.fault?.startsWith("not valid JSON")) return json;
+  return { fault: "not valid JSON; print one array of records, or one record a line" };
 }

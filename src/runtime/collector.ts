@@ -2,9 +2,12 @@ import { MINUTE } from "../system/time.ts";
 import { runTask, type TaskOptions } from "./run-task.ts";
 import type { Runtime } from "./runtime.ts";
 import type { Selection } from "./selection.ts";
-import { loadTaskProgress, nextTaskRun, selectedTasks, type Task } from "./tasks.ts";
+import { clockWentBack, findTask, loadTaskProgress, nextTaskRun, selectedTasks, type Task } from "./tasks.ts";
 
 const AT_ONCE = 4;
+
+// A failure that could not be saved, as on a full disk, must still not repeat every second.
+const SHORTEST_BACKOFF = MINUTE / 2;
 
 export function dueTasks(runtime: Runtime, selection: Selection): Task[] {
   const now = runtime.clock.now();
@@ -16,7 +19,7 @@ export function dueTasks(runtime: Runtime, selection: Selection): Task[] {
 export class Collector {
   readonly #runtime: Runtime;
   readonly #mayStart: () => boolean;
-  readonly #waiting = new Map<string, { task: Task; options: TaskOptions }>();
+  readonly #waiting = new Map<string, TaskOptions>();
   readonly #running = new Map<string, Promise<void>>();
   readonly #failedAt = new Map<string, number>();
 
@@ -25,20 +28,17 @@ export class Collector {
     this.#mayStart = mayStart;
   }
 
-  /** Starts the selected tasks that are due. */
-  pump(selection: Selection): void {
-    // A failure that could not be saved, as on a full disk, must still not repeat every second.
-    const hasJustFailed = ({ name }: Task) =>
-      Math.abs(this.#runtime.clock.now() - (this.#failedAt.get(name) ?? 0)) < MINUTE / 2;
-    for (const [name, { options }] of this.#waiting) if (options.onlyIfDue) this.#waiting.delete(name);
-    for (const task of dueTasks(this.#runtime, selection))
-      if (!hasJustFailed(task)) this.add(task, { onlyIfDue: true });
+  /** Starts the selected tasks that are due, of one kind if given. */
+  pump(selection: Selection, kind?: Task["kind"]): void {
+    for (const task of selectedTasks(this.#runtime.config(), selection)) {
+      if (task.kind === (kind ?? task.kind) && this.#needsTurn(task)) this.add(task, { onlyIfDue: true });
+    }
     this.#fill();
   }
 
-  add(task: Task, options: TaskOptions = {}): void {
-    if (this.#running.has(task.name) || this.#waiting.has(task.name)) return;
-    this.#waiting.set(task.name, { task, options });
+  add({ name }: Task, options: TaskOptions = {}): void {
+    if (this.#running.has(name) || this.#waiting.has(name)) return;
+    this.#waiting.set(name, options);
     this.#fill();
   }
 
@@ -54,11 +54,31 @@ export class Collector {
     while (this.busy) await Promise.all(this.#running.values());
   }
 
+  #needsTurn(task: Task): boolean {
+    const now = this.#runtime.clock.now();
+    const progress = loadTaskProgress(this.#runtime, task);
+    const failedAt = this.#failedAt.get(task.name);
+    if (failedAt !== undefined) {
+      const ranWellSince = !progress.error && (progress.ran ?? 0) >= failedAt;
+      if (ranWellSince) this.#forgetFailure(task.name);
+      else if (Math.abs(now - failedAt) < SHORTEST_BACKOFF) return false;
+    }
+    // After the clock went back, the turn only rewinds the progress, which needs the task's lock.
+    return nextTaskRun(task, progress, now) <= now || clockWentBack(progress, now);
+  }
+
+  #forgetFailure(name: string): void {
+    this.#failedAt.delete(name);
+    this.#runtime.problems.clear("task", name);
+  }
+
   #fill(): void {
-    for (const [name, { task, options }] of this.#waiting) {
+    for (const [name, options] of this.#waiting) {
       if (this.#running.size >= AT_ONCE || this.#runtime.stopping.aborted || !this.#mayStart()) return;
       this.#waiting.delete(name);
-      this.#running.set(name, this.#run(task, options));
+      // bf.yaml may have changed during the wait.
+      const task = findTask(this.#runtime.config(), name);
+      if (task?.settings.enabled) this.#running.set(name, this.#run(task, options));
     }
   }
 
@@ -70,8 +90,8 @@ export class Collector {
     if (row?.error && !stopping.aborted) {
       this.#failedAt.set(task.name, clock.now());
       problems.raise("task", task.name, row.error);
-    } else {
-      problems.clear("task", task.name);
+    } else if (row?.status === "ran") {
+      this.#forgetFailure(task.name);
     }
     this.#fill();
   }

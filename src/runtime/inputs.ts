@@ -18,6 +18,8 @@ export class Inputs {
   readonly #streams = new Map<string, RunningStream>();
   readonly #polling = new Set<string>();
   readonly #tasks = new Set<Promise<unknown>>();
+  /** The settings that each channel's stream should be running with. */
+  #wanted = new Map<string, string>();
 
   constructor(runtime: Runtime) {
     this.#runtime = runtime;
@@ -27,12 +29,12 @@ export class Inputs {
   alignStreams(assistants: string[]): void {
     const config = this.#runtime.config();
     const inputs = subscriptions(config, "stream").filter((input) => assistants.includes(input.assistant));
-    const wanted = new Map(
-      inputs.map(({ channel }) => [channel, JSON.stringify(config.channels.get(channel)?.stream)]),
-    );
-    for (const [channel, stream] of this.#streams) if (wanted.get(channel) !== stream.settings) stream.stop.abort();
-    // A stream stays listed until it has ended, so its successor never overlaps it.
-    for (const [channel, settings] of wanted) if (!this.#streams.has(channel)) this.#startStream(channel, settings);
+    const settingsOf = (channel: string) => JSON.stringify(config.channels.get(channel)?.stream);
+    this.#wanted = new Map(inputs.map(({ channel }) => [channel, settingsOf(channel)]));
+    for (const [channel, stream] of this.#streams) {
+      if (this.#wanted.get(channel) !== stream.settings) stream.stop.abort();
+    }
+    for (const channel of this.#wanted.keys()) this.#startStream(channel);
   }
 
   pollDue(assistants: string[]): void {
@@ -46,14 +48,19 @@ export class Inputs {
   }
 
   async stop(): Promise<void> {
+    this.#wanted.clear();
     for (const stream of this.#streams.values()) stream.stop.abort();
     await Promise.all(this.#tasks);
   }
 
-  #startStream(channel: string, settings: string): void {
+  /** A stream stays listed until it has ended, so its successor never overlaps it. */
+  #startStream(channel: string): void {
+    const settings = this.#wanted.get(channel);
+    if (settings === undefined || this.#streams.has(channel)) return;
     const stop = new AbortController();
     this.#streams.set(channel, { settings, stop });
-    this.#track(superviseStream(this.#runtime, channel, stop.signal).finally(() => this.#streams.delete(channel)));
+    const ended = superviseStream(this.#runtime, channel, stop.signal).finally(() => this.#streams.delete(channel));
+    this.#track(ended.then(() => this.#startStream(channel)));
   }
 
   async #poll(input: Subscription): Promise<void> {

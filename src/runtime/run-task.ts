@@ -7,8 +7,10 @@ import { formatWindow, type Window } from "../system/time.ts";
 import type { TaskRow } from "./events.ts";
 import type { Runtime } from "./runtime.ts";
 import {
+  clockWentBack,
   loadTaskProgress,
   nextTaskRun,
+  rewind,
   saveTaskProgress,
   type Task,
   type TaskProgress,
@@ -45,12 +47,14 @@ async function runLocked(runtime: Runtime, task: Task, options: TaskOptions) {
   // A killed bf frees the lock, but may have left its sensor running.
   await runtime.processes.endOrphans();
   const now = runtime.clock.now();
-  const progress = loadTaskProgress(runtime, task);
+  const save = (next: TaskProgress) => options.dryRun || saveTaskProgress(runtime, task, next);
+  const stored = loadTaskProgress(runtime, task);
+  const progress = rewind(task, stored, now);
+  if (clockWentBack(stored, now)) save(progress);
   if (options.onlyIfDue && nextTaskRun(task, progress, now) > now) return undefined;
   const usual = taskWindow(task, progress, now);
   const window = { start: options.since ?? usual.start, end: options.until ?? usual.end };
   if (window.start > window.end) throw new Failure("its window would end before it starts; give an earlier --since");
-  const save = (next: TaskProgress) => options.dryRun || saveTaskProgress(runtime, task, next);
   try {
     const changes = await execute(runtime, task, window, options);
     // A window chosen by hand counts only if it leaves no gap.
@@ -59,7 +63,8 @@ async function runLocked(runtime: Runtime, task: Task, options: TaskOptions) {
     return { ...formatWindow(window), ...changes };
   } catch (error) {
     const failures = (progress.failures ?? 0) + 1;
-    if (!runtime.stopping.aborted) save({ end: progress.end, ran: now, failures, error: describe(error) });
+    const failed = { end: progress.end, ran: runtime.clock.now(), failures, error: describe(error) };
+    if (!runtime.stopping.aborted) save(failed);
     throw error;
   }
 }
@@ -79,7 +84,7 @@ async function execute(
   if (exit.error) throw new Failure(`it ${exit.error}`);
   if (task.kind === "routine") return undefined;
   return mergeRecords(root, name, {
-    records: parseSensorOutput(exit.stdout),
+    records: await parseSensorOutput(exit.stdout),
     isSnapshot: task.settings.mode === "snapshot",
     allowRemoval: options.allowRemoval ?? false,
     dryRun: options.dryRun ?? false,

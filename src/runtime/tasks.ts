@@ -14,7 +14,7 @@ export type Task =
 export interface TaskProgress {
   /** Where its last successful window ended. */
   end?: number;
-  /** When its last run started. */
+  /** When its last run started or, if that failed, when it failed. */
   ran?: number;
   /** In a row. */
   failures?: number;
@@ -51,14 +51,24 @@ export function saveTaskProgress(runtime: Runtime, task: Task, progress: TaskPro
 /** When the task next runs by itself; never, for one that runs only by hand. */
 export function nextTaskRun({ settings }: Task, { ran, failures = 0 }: TaskProgress, now: number): number {
   if (settings.refresh === 0) return Number.POSITIVE_INFINITY;
-  // A last run in the future means that the clock went back.
-  if (ran === undefined || ran > now) return now;
+  if (ran === undefined) return now;
   const period = settings.refresh * SECOND;
-  return ran + (failures > 0 ? backoff(failures, MINUTE, Math.max(period, HOUR)) : period);
+  return Math.min(ran, now) + (failures > 0 ? backoff(failures, MINUTE, Math.max(period, HOUR)) : period);
+}
+
+export function clockWentBack({ ran = 0, end = 0 }: TaskProgress, now: number): boolean {
+  return Math.max(ran, end) > now;
+}
+
+/** Progress without times in the future. A sensor looks back again, since its last window promised too much. */
+export function rewind({ kind, settings }: Task, progress: TaskProgress, now: number): TaskProgress {
+  const { ran, end } = progress;
+  const resumeAt = kind === "sensor" ? now - settings.lookback * SECOND : now;
+  return { ...progress, ran: ran && Math.min(ran, now), end: end && end > now ? resumeAt : end };
 }
 
 export function taskWindow(task: Task, { end }: TaskProgress, now: number): Window {
-  if (end === undefined || end > now) return { start: now - task.settings.lookback * SECOND, end: now };
+  if (end === undefined) return { start: now - task.settings.lookback * SECOND, end: now };
   const overlap = task.kind === "sensor" ? task.settings.overlap * SECOND : 0;
   return { start: Math.max(end - overlap, now - LONGEST_CATCH_UP), end: now };
 }

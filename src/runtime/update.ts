@@ -15,7 +15,7 @@ import { recover } from "./recover.ts";
 import { dueRow, failedRow, type RunRow, runRow } from "./rows.ts";
 import { createRuntime, type Runtime, type RuntimeOptions } from "./runtime.ts";
 import { admitSchedules, schedulesOf, standing } from "./schedules.ts";
-import { agentsToDispatch, checkSelection, type Selection } from "./selection.ts";
+import { agentsToDispatch, checkSelection, type Selection, selected } from "./selection.ts";
 import { admitWakes, pendingWakes } from "./wakes.ts";
 
 export interface Cycle {
@@ -52,7 +52,7 @@ async function listDue(runtime: Runtime, selection: Selection, cycle: Cycle): Pr
     cycle[`${kind}s`].push({ [kind]: name, status: "due", error: null });
   }
   const now = runtime.clock.now();
-  for (const agent of agentsToDispatch(runtime.config(), selection)) {
+  for (const agent of selected(runtime.config(), selection, "assistants")) {
     await noteFailure(cycle, agent, () => {
       const schedules = schedulesOf(runtime.config(), [agent]).filter((one) => standing(runtime.queue, one, now).isDue);
       cycle.assistants.push(...schedules.map(({ name }) => dueRow(agent, "schedule", name)));
@@ -63,9 +63,8 @@ async function listDue(runtime: Runtime, selection: Selection, cycle: Cycle): Pr
 
 async function runDue(runtime: Runtime, selection: Selection, cycle: Cycle, events: RuntimeEvent[]): Promise<void> {
   const collector = new Collector(runtime);
-  const tasks = dueTasks(runtime, selection);
-  for (const kind of ["sensor", "routine"]) {
-    for (const task of tasks.filter((task) => task.kind === kind)) collector.add(task, { onlyIfDue: true });
+  for (const kind of ["sensor", "routine"] as const) {
+    collector.pump(selection, kind);
     await collector.drained();
   }
   const agents = agentsToDispatch(runtime.config(), selection);
@@ -99,8 +98,8 @@ async function runAssistants(runtime: Runtime, agents: string[], cycle: Cycle): 
 
 async function admitDue(runtime: Runtime, agent: string, cycle: Cycle): Promise<void> {
   for (const input of subscriptions(runtime.config(), "read")) {
-    if (input.assistant === agent && isReadDue(runtime, input))
-      await noteFailure(cycle, agent, () => pollInput(runtime, input));
+    if (input.assistant !== agent) continue;
+    await noteFailure(cycle, agent, () => isReadDue(runtime, input) && pollInput(runtime, input));
   }
   await noteFailure(cycle, agent, () => {
     admitSchedules(runtime, [agent]);
@@ -130,6 +129,7 @@ function addOutcomes(runtime: Runtime, events: RuntimeEvent[], cycle: Cycle): vo
   }
   for (const id of jobs) cycle.assistants.push(runRow(runtime.queue, id));
   for (const id of deliveries) cycle.deliveries.push(deliverySummary(getDelivery(runtime.queue, id)));
-  for (const { kind, message } of runtime.problems.list())
+  for (const { kind, message } of runtime.problems.list()) {
     if (kind !== "task") cycle.assistants.push(failedRow("", message));
+  }
 }

@@ -1,7 +1,9 @@
 import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
+import { openTask, record, taskConfig } from "../sensors/support.js";
 import { channelConfig } from "../support/channel.js";
 import { createChat, createPolledChat, readInput, texts } from "../support/chat.js";
+import { shell } from "../support/one-assistant.js";
 
 test("one cycle reads, runs and delivers, with a row for each run", async () => {
   const { provider, harness, poll } = await createPolledChat();
@@ -75,4 +77,103 @@ test("two updates at once run a message once", async () => {
 
   expect(harness.inputs()).toEqual(["hello"]);
   expect(texts(provider.sent())).toEqual(["re: hello"]);
+});
+
+/** A brain where two sensors, a routine and two schedules are due, and two other sensors never are. */
+function busyBrain() {
+  const hourly = { inputs: [], schedules: { hourly: { every: 3600 } } };
+  const chat = createChat({
+    assistant: hourly,
+    assistants: { clerk: hourly },
+    sensors: {
+      feed: taskConfig({ refresh: 3600 }),
+      mail: taskConfig({ refresh: 3600 }),
+      "by-hand": taskConfig(),
+      off: taskConfig({ refresh: 3600, enabled: false }),
+    },
+    routines: { digest: { command: shell("cat memories/feed/*.json"), refresh: 3600 } },
+  });
+  const [feed, mail] = [openTask(chat.brain, "feed"), openTask(chat.brain, "mail")];
+  feed.print([record(1)]);
+  return { ...chat, feed, mail };
+}
+
+function outcomes({ sensors, routines, assistants }) {
+  const rows = [...sensors, ...routines, ...assistants];
+  return rows.map((row) => `${row.sensor ?? row.routine ?? row.assistant} ${row.status}`).sort();
+}
+
+test("a dry run lists what is due, and selectors run only what they name", async () => {
+  const { brain, feed, harness } = busyBrain();
+  const update = async (...args) => outcomes(await brain.json(["update", ...args]));
+
+  expect(await update("--dry-run")).toEqual(["clerk due", "digest due", "feed due", "helper due", "mail due"]);
+  expect([feed.runs(), harness.runs()]).toEqual([[], []]);
+  expect(await update("--sensor", "feed", "--sensor", "by-hand", "--sensor", "off")).toEqual(["feed ran"]);
+  expect(await update("--assistant", "helper", "--routine", "digest")).toEqual(["digest ran", "helper ran"]);
+  expect(await update()).toEqual(["clerk ran", "mail ran"]);
+  expect(await update("--dry-run")).toEqual([]);
+});
+
+test("routines follow sensors and assistants follow both, whatever fails", async () => {
+  const { brain, mail, harnesses } = busyBrain();
+  mail.fail();
+  harnesses.clerk.fail();
+  const { code, json, stderr } = await brain.bf(["update"]);
+
+  expect([code, json.ok]).toEqual([1, false]);
+  expect(outcomes(json)).toEqual(["clerk failed", "digest ran", "feed ran", "helper ran", "mail failed"]);
+  expect(stderr).toMatch(/^bf: sensor mail: .*\nbf: assistant clerk: .*\n$/);
+  expect(brain.read("logs/digest.log")).toContain("Item 1");
+  expect(harnesses.helper.runs()[0].context.end >= json.routines[0].end).toBe(true);
+});
+
+test("an update does what a running watch has not taken, and says what it leaves", async () => {
+  const { brain, feed, harness } = busyBrain();
+  feed.hold();
+  harness.hold();
+  await brain.watch(["--assistant", "helper", "--sensor", "feed"]);
+  await Promise.all([feed.started(), harness.started()]);
+  const { json, stderr } = await brain.bf([
+    "update",
+    "--sensor",
+    "feed",
+    "--sensor",
+    "mail",
+    "--assistant",
+    "helper",
+    "--assistant",
+    "clerk",
+  ]);
+
+  expect(outcomes(json)).toEqual(["clerk ran", "mail ran"]);
+  expect(stderr).toBe("bf: assistant helper is left to the bf watch that is running\n");
+  expect([feed.runs().length, harness.runs().length]).toEqual([1, 1]);
+});
+
+test("a long run in one update delays no collection in the next, and is not repeated", async () => {
+  const { brain, feed, harness } = busyBrain();
+  harness.hold();
+  const first = brain.bf(["update", "--assistant", "helper"]);
+  await harness.started();
+  const second = await brain.json(["update"]);
+  harness.release();
+
+  expect(outcomes(second)).toEqual(["clerk ran", "digest ran", "feed ran", "mail ran"]);
+  expect(second.notes).toEqual(["assistant helper is left to the bf update that is running"]);
+  expect(outcomes((await first).json)).toEqual(["helper ran"]);
+  expect([feed.runs().length, harness.runs().length]).toEqual([1, 1]);
+});
+
+test("an interrupted update ends its sensor, starts nothing more and counts no failure", async () => {
+  const { brain, feed, harness } = busyBrain();
+  feed.hold();
+  const update = brain.start(["update"]);
+  await feed.started();
+
+  expect((await update.stop("SIGINT")).code).toBe(130);
+  expect(harness.runs()).toEqual([]);
+  expect(outcomes(await brain.json(["update", "--dry-run"]))).toEqual(
+    expect.arrayContaining(["feed due", "digest due"]),
+  );
 });

@@ -25,8 +25,9 @@ export async function run(name: string, options: Options) {
 }
 
 async function runRoutine(runtime: Runtime, task: Task, run: TaskOptions, options: Options) {
-  if (!task.settings.enabled)
+  if (!task.settings.enabled) {
     throw new Failure(`routine ${task.name} is disabled; set enabled: true in bf.yaml to run it`);
+  }
   const row = await runTask(runtime, task, run);
   const result = { ok: !row?.error, dry_run: run.dryRun ?? false, routines: [row] };
   print(options, result, () => (result.ok ? `${task.name} ran. Its output is in ${logPath(task.name)}.` : ""));
