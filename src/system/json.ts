@@ -18,8 +18,18 @@ export function parseJson(input: Buffer | string): Parsed<unknown> {
 }
 
 function position(text: string, error: unknown): string {
-  const offset = /at position (\d+)/.exec(String(error))?.[1];
-  return offset ? ` (line ${text.slice(0, Number(offset)).split("\n").length})` : "";
+  const offset = faultOffset(text, String(error));
+  if (offset === undefined) return "";
+  const lines = text.slice(0, offset).split("\n");
+  return ` (line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1})`;
+}
+
+/** V8 gives an offset or, for a stray token such as NaN, an excerpt that starts ten characters before it. */
+function faultOffset(text: string, message: string): number | undefined {
+  const excerpt = /, \.\.\."(.+)"(?:\.\.\.)? is not valid JSON$/s.exec(message)?.[1];
+  if (excerpt) return text.indexOf(excerpt) + 10;
+  const offset = /JSON at position (\d+)/.exec(message)?.[1];
+  return offset ? Number(offset) : undefined;
 }
 
 export function nestsDeeperThan(value: unknown, depth: number): boolean {

@@ -25,7 +25,9 @@ test.each(["", "\n", "[]"])("%j holds no records", async (output) => {
 test.each([
   [`${a}\n\nsecret`, /^line 3 of its output is not valid JSON; print one array/],
   [`${a}\n{"id":"secret",}`, /^line 2 of its output is not valid JSON; print/],
-  [`[${a},\n{"secret" 1}]`, /^its output is not valid JSON \(line 2\)/],
+  [`[${a},\n{"secret" 1}]`, /^its output is not valid JSON \(line 2, column 11\)/],
+  [`[${a},\n{"secret":NaN},\n${b}]`, /^its output is not valid JSON \(line 2, column 11\)/],
+  [`[${a},\n]`, /^its output is not valid JSON \(line 2, column 1\)/],
   [`[${a},"secret"]`, /^record 2 .* must be of type object/],
   [`[${a},${a}]`, /^record 2 .* repeats an earlier id/],
   ['{"id":7,"title":"secret"}', /id must be of type string/],
