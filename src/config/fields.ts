@@ -75,7 +75,11 @@ export const timezone = z.string().refine(isTimeZone, {
   error: (issue) => `${issue.input} is not a time zone; ${suggestZone(String(issue.input))}`,
 });
 
+// Intl knows more abbreviations than IANA does, and takes BST for Bangladesh.
+const UNOFFICIAL_ZONE = /^(?!CET|EET|EST|GMT|HST|MET|MST|PRC|ROC|ROK|UCT|UTC|WET)[a-z]{3}$/i;
+
 function isTimeZone(zone: string): boolean {
+  if (UNOFFICIAL_ZONE.test(zone)) return false;
   try {
     new Intl.DateTimeFormat("en-US", { timeZone: zone });
     return true;

@@ -4,7 +4,7 @@ import type { Queue } from "./open.ts";
 interface Progress {
   stream: { since: number; cursor: string };
   read: { since: number; end: number; polled?: number };
-  schedule: { anchor?: number; fired?: number; end?: number; calendar?: string };
+  schedule: { anchor?: number; fired?: number[]; end?: number; calendar?: string };
   /** `saved` names the last run whose events were committed; `since` is where a records gate starts. */
   gate: { saved?: string; since?: number };
 }

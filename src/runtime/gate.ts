@@ -9,13 +9,15 @@ import { describe, Failure } from "../system/failure.ts";
 import { newId } from "../system/ids.ts";
 import { logPath } from "../system/log.ts";
 import { stateFolderOf } from "../system/processes.ts";
-import { parseShape } from "../system/shape.ts";
+import { optional, parseShape } from "../system/shape.ts";
 import { variablesOf } from "./occasion.ts";
 import { fitsEventLimits, scanRecords } from "./records-gate.ts";
 import type { Runtime } from "./runtime.ts";
 
-const eventSchema = z.strictObject({ key: z.string().min(1), text: z.string().optional(), ref: z.string().optional() });
+const eventSchema = z.strictObject({ key: z.string().min(1), text: optional(z.string()), ref: optional(z.string()) });
 const verdictSchema = z.strictObject({ events: z.array(eventSchema) });
+
+type CommandGate = Gate & { name: string; command: string[] };
 
 /** Neither member when the job has no gate. */
 interface Passage {
@@ -43,12 +45,7 @@ export async function passGate(runtime: Runtime, job: Job, signal: AbortSignal):
 }
 
 /** The gate's state folder and its events move together: unless the events are saved, the folder goes back. */
-async function runGate(
-  runtime: Runtime,
-  job: Job,
-  gate: Gate & { name: string; command: string[] },
-  signal: AbortSignal,
-) {
+async function runGate(runtime: Runtime, job: Job, gate: CommandGate, signal: AbortSignal) {
   const { queue, brain, processes } = runtime;
   const { name, command: argv, timeout, max_bytes: maxBytes } = gate;
   const folder = stateFolderOf(brain.stateDir, name);
@@ -73,9 +70,11 @@ function parseEvents(output: Buffer, log: string): GateEvent[] {
   if (verdict.fault !== undefined) {
     throw new Failure(`it must print {"events": […]}, but its output is ${verdict.fault}; see ${logPath(log)}`);
   }
-  if (!fitsEventLimits(verdict.value.events))
-    throw new Failure("it printed more than 64 events, or over 64 KiB of them");
-  return verdict.value.events;
+  const { events } = verdict.value;
+  if (!fitsEventLimits(events)) {
+    throw new Failure("it printed more than 64 events, or over 64 KiB of them; have it keep the rest for its next run");
+  }
+  return events;
 }
 
 function saveEvents({ queue }: Runtime, job: Job, events: GateEvent[], alongside: () => void): GateEvent[] {

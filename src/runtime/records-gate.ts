@@ -11,9 +11,12 @@ import type { Runtime } from "./runtime.ts";
 
 const MAX_EVENTS = 64;
 
-/** A file that the gate has not met in this form. Its first mark spares reading it again; its second is its content's. */
+/** A file that the gate has not met in this form. */
 interface Unmet {
-  marks: string[];
+  /** Spares reading the file again. */
+  fileMark: string;
+  /** Says that this content was reported. */
+  revisionMark: string;
   observed: number;
   event: GateEvent;
 }
@@ -30,14 +33,14 @@ export async function scanRecords(runtime: Runtime, gate: string, sources: strin
   const marks: string[] = [];
   const news: Unmet[] = [];
   for await (const unmet of unmetFiles(runtime, gate, sources)) {
-    const isNews = unmet.observed >= since && !unmet.marks.some((mark) => hasMark(queue, gate, mark));
+    const isNews = unmet.observed >= since && !hasMark(queue, gate, unmet.revisionMark);
     if (isNews) news.push(unmet);
-    else marks.push(...unmet.marks);
+    else marks.push(unmet.fileMark);
   }
   for (const unmet of news.sort((a, b) => a.observed - b.observed)) {
     if (!fitsEventLimits([...events, unmet.event])) break;
     events.push(unmet.event);
-    marks.push(...unmet.marks);
+    marks.push(unmet.fileMark, unmet.revisionMark);
   }
   function commit() {
     saveProgress(queue, "gate", gate, { since });
@@ -56,7 +59,8 @@ async function* unmetFiles({ brain, queue }: Runtime, gate: string, sources: str
       if (!stat || !record) continue;
       const ref = shorten(`${source}:${record.id}`, 4 * KIB);
       yield {
-        marks: [fileMark, markOf(source, revisionOf(record))],
+        fileMark,
+        revisionMark: markOf(source, revisionOf(record)),
         observed: observedTime(record) ?? stat.mtimeMs,
         event: { key: ref, text: shorten(record.title, 200), ref },
       };

@@ -39,14 +39,13 @@ export function admitSchedules(runtime: Runtime, assistants: string[]): void {
   const { queue, clock } = runtime;
   for (const schedule of schedulesOf(runtime.config(), assistants)) {
     const { isDue, moved } = standing(queue, schedule, clock.now());
-    if (isDue || moved)
-      reportAdmitted(
-        runtime,
-        queue.transaction(() => admitIfDue(runtime, schedule)),
-      );
+    if (!isDue && !moved) continue;
+    const jobs = queue.transaction(() => admitIfDue(runtime, schedule));
+    reportAdmitted(runtime, jobs);
   }
 }
 
+/** Looks again, since another process may have admitted the run before this one took the lock. */
 function admitIfDue(runtime: Runtime, schedule: NamedSchedule): Job[] {
   const { queue, clock } = runtime;
   const now = clock.now();

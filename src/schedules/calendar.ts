@@ -72,5 +72,14 @@ function dateAt(timing: Timing, time: number): Temporal.PlainDate {
 }
 
 function zoneOf({ timezone }: Timing): string {
-  return timezone ?? Temporal.Now.timeZoneId();
+  return timezone ?? machineZone();
+}
+
+/** An empty or unknown TZ has no name that Temporal takes. The system reads it as UTC. */
+function machineZone(): string {
+  try {
+    return Temporal.Now.zonedDateTimeISO(Temporal.Now.timeZoneId()).timeZoneId;
+  } catch {
+    return "UTC";
+  }
 }

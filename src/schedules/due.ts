@@ -4,12 +4,15 @@ import { momentsAround, onRunningDay } from "./calendar.ts";
 
 export type Timing = Pick<Schedule, "every" | "at" | "timezone" | "days" | "lookback">;
 
+// More would mean a longer silence once a clock that ran ahead for days is put right.
+const REMEMBERED_MOMENTS = 3;
+
 /** What a schedule remembers. */
 export interface Position {
   /** The time from which the next run is counted. Absent for an `every` schedule that has not run. */
   anchor?: number;
-  /** The `at` moment that ran last, so that a clock which goes back and forth cannot run it again. */
-  fired?: number;
+  /** The `at` moments that ran last, so that a clock which goes back and forth cannot run them again. */
+  fired?: number[];
   /** Where the last done or cancelled window ended. */
   end?: number;
   /** The `at` settings that `anchor` belongs to. */
@@ -24,21 +27,23 @@ export function realign(timing: Timing, position: Position, now: number): Positi
 }
 
 /** When the schedule is next due, given a position that fits. A time that has passed means now. */
-export function nextDue(timing: Timing, { anchor, fired }: Position, now: number): number {
+export function nextDue(timing: Timing, { anchor, fired = [] }: Position, now: number): number {
   if (timing.every !== undefined) {
     const due = anchor === undefined ? now : anchor + Math.round(timing.every * SECOND);
     return onRunningDay(timing, Math.max(due, now));
   }
   const { last, next } = momentsAround(timing, now);
-  if (last > (anchor ?? now) && last !== fired) return last;
-  return next === fired ? momentsAround(timing, next).next : next;
+  let due = last > (anchor ?? now) ? last : next;
+  while (fired.includes(due)) due = momentsAround(timing, due).next;
+  return due;
 }
 
 /** The window of the run that starts now, and the position after it. However many times were missed, it is one run. */
 export function fire(timing: Timing, position: Position, now: number): { window: Window; position: Position } {
   const window = { start: windowStart(timing, position, now), end: now };
   if (timing.every === undefined) {
-    return { window, position: { ...position, anchor: now, fired: momentsAround(timing, now).last } };
+    const fired = [...(position.fired ?? []), momentsAround(timing, now).last].slice(-REMEMBERED_MOMENTS);
+    return { window, position: { ...position, anchor: now, fired } };
   }
   // Counting from when it was due keeps the beat, so a timer with the same period does not miss every other run.
   const period = Math.round(timing.every * SECOND);
@@ -53,16 +58,22 @@ function windowStart({ lookback }: Timing, { end, anchor = Number.POSITIVE_INFIN
   return end <= now ? end : Math.min(anchor, now);
 }
 
+/** The position that a schedule would have just before `time`, had every run until then been on time. */
+export function positionBefore({ every }: Timing, { anchor }: Position, time: number): Position {
+  if (every === undefined) return { anchor: time - 1 };
+  if (anchor === undefined) return {};
+  const period = Math.round(every * SECOND);
+  return { anchor: anchor + Math.floor((time - 1 - anchor) / period) * period };
+}
+
 /** The times at which the schedule would run from `from` until `until`, if every run were on time. */
 export function* comingRuns(timing: Timing, known: Position, from: number, until: number): Generator<number> {
   let position = known;
-  for (
-    let time = Math.max(nextDue(timing, position, from), from);
-    time < until;
-    time = nextDue(timing, position, time)
-  ) {
+  let time = Math.max(nextDue(timing, position, from), from);
+  while (time < until) {
     yield time;
     position = fire(timing, position, time).position;
+    time = nextDue(timing, position, time);
   }
 }
 

@@ -30,7 +30,9 @@ export function resolveCheckpoint(folder: string, committed: string | undefined)
   }
 }
 
+/** Makes what is in a folder durable. A program may have removed its own. */
 export function flushTree(folder: string): void {
+  if (!fs.existsSync(folder)) return;
   for (const entry of fs.readdirSync(folder, { withFileTypes: true })) {
     if (entry.isDirectory()) flushTree(join(folder, entry.name));
     if (entry.isFile()) flush(join(folder, entry.name));

@@ -1,6 +1,5 @@
-import { agenda as plan } from "../../runtime/agenda.ts";
+import { agenda as plan, type Span } from "../../runtime/agenda.ts";
 import { plural } from "../../system/text.ts";
-import { DAY } from "../../system/time.ts";
 import { openRuntime } from "../context.ts";
 import { type GlobalOptions, localTime, paragraphs, print, table } from "../output.ts";
 
@@ -8,20 +7,21 @@ type Agenda = ReturnType<typeof plan>;
 
 const SHOWN_OF_A_SCHEDULE = 7;
 
-export function agenda(options: GlobalOptions & { from?: number; days: number }) {
-  const { from = Date.now(), days } = options;
-  print(options, plan(openRuntime(options), from, from + days * DAY), show);
+export function agenda(options: GlobalOptions & Span) {
+  print(options, plan(openRuntime(options), options), show);
 }
 
 function show({ runs, wakes, monthly, monthly_gated }: Agenda): string {
-  const rows = [
-    ...firstOfEach(runs).map((run) => [localTime(run.at), run.assistant, run.schedule, run.gated ? "gated" : ""]),
-    ...wakes.map((wake) => [localTime(wake.due), wake.assistant, "(wake)"]),
-  ];
-  const gated =
-    monthly_gated > 0 ? `, of which ${plural(monthly_gated, "starts", "start")} the harness only on events` : "";
+  const coming = [
+    ...firstOfEach(runs).map((run) => ({ ...run, note: run.gated ? "gated" : "" })),
+    ...wakes.map(({ assistant, due }) => ({ at: due, assistant, schedule: "(wake)", note: "" })),
+  ].sort((a, b) => a.at.localeCompare(b.at));
+  const rows = coming.map(({ at, assistant, schedule, note }) => [localTime(at), assistant, schedule, note]);
+  const gated = monthly_gated > 0 ? `, ${monthly_gated} of them behind a gate` : "";
   return paragraphs(
-    table(rows.sort()) || "Nothing is scheduled.",
+    table(rows) || "Nothing is scheduled.",
+    rows.length < runs.length + wakes.length &&
+      `Each schedule shows its first ${SHOWN_OF_A_SCHEDULE}; --json lists more.`,
     monthly > 0 && `About ${plural(monthly, "scheduled run")} a month${gated}.`,
   );
 }
