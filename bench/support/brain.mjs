@@ -23,7 +23,7 @@ export function scratchBrain(config, files = {}) {
   return { root, env, command: (args) => [process.execPath, bfScript, ...args] };
 }
 
-/** Gives `measure` a running `bf watch`, as a function that waits for its next event with the given fields. */
+/** Gives `measure` a running `bf watch`, as a function that waits for its next event with the given fields, and its pid. */
 export async function whileWatching(brain, measure) {
   const [program, ...args] = brain.command(["watch", "--json"]);
   const watch = spawn(program, args, { cwd: brain.root, env: brain.env, stdio: ["ignore", "pipe", "inherit"] });
@@ -42,7 +42,7 @@ export async function whileWatching(brain, measure) {
 
   try {
     await nextEvent({ event: "ready" });
-    return await measure(nextEvent);
+    return await measure(nextEvent, watch.pid);
   } finally {
     watch.kill();
     await closed;

@@ -21,7 +21,7 @@ export function formatRows(title, rows) {
 
 function cellsOf(row) {
   const { label, figure, baseline, target, unit = "ms" } = row;
-  const amount = (value) => (value === undefined ? "" : `${value.toFixed(1)} ${unit}`);
+  const amount = (value) => (value === undefined ? "" : `${value.toFixed(value < 1 ? 2 : 1)} ${unit}`);
   const verdict = target === undefined ? "" : `≤ ${target} ${unit}: ${missesTarget(row) ? "MISSED" : "met"}`;
   return [`  ${label}`, amount(figure), amount(baseline), verdict];
 }

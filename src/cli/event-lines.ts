@@ -5,6 +5,8 @@ export function describeEvent(event: RuntimeEvent): string | undefined {
   switch (event.event) {
     case "ready":
       return "Watching. Ctrl-C stops.";
+    case "upgraded":
+      return "Brainframe was upgraded; restarting once the running work is done";
     case "resumed":
       return "Assistant work resumed";
     case "admitted":

@@ -26,6 +26,7 @@ export function defineProgram(): Command {
     .exitOverride();
   defineSetup(bf.commandsGroup("Set up:"));
   defineRunning(bf.commandsGroup("Run:"));
+  defineService(bf.command("service").description("keep watch running in the background"));
   defineLooking(bf.commandsGroup("Look and steer:"));
   return bf;
 }
@@ -83,6 +84,23 @@ function defineRunning(bf: Command): void {
     .requiredOption("--since <time>", "its start", moment)
     .option("--until <time>", "its end (default: now)", moment)
     .action(lazy(async () => (await import("./commands/channel.ts")).read));
+}
+
+function defineService(service: Command): void {
+  const kind = new Option("--kind <kind>", "the service manager").choices(["systemd", "launchd"]);
+  service.addOption(kind.default(process.platform === "darwin" ? "launchd" : "systemd"));
+  service
+    .command("install")
+    .description("start watch now and at every login")
+    .action(lazy(async () => (await import("./commands/service.ts")).install));
+  service
+    .command("uninstall")
+    .description("stop the service and remove it")
+    .action(lazy(async () => (await import("./commands/service.ts")).uninstall));
+  service
+    .command("print")
+    .description("show the file that install would write")
+    .action(lazy(async () => (await import("./commands/service.ts")).printUnit));
 }
 
 function defineLooking(bf: Command): void {

@@ -78,7 +78,12 @@ export const timezone = z.string().refine(isTimeZone, {
 // Intl knows more abbreviations than IANA does, and takes BST for Bangladesh.
 const UNOFFICIAL_ZONE = /^(?!CET|EET|EST|GMT|HST|MET|MST|PRC|ROC|ROK|UCT|UTC|WET)[a-z]{3}$/i;
 
+let listedZones: string[] | undefined;
+
 function isTimeZone(zone: string): boolean {
+  // The list lacks aliases, but takes 2 ms where the first formatter takes 16.
+  listedZones ??= Intl.supportedValuesOf("timeZone");
+  if (listedZones.includes(zone)) return true;
   if (UNOFFICIAL_ZONE.test(zone)) return false;
   try {
     new Intl.DateTimeFormat("en-US", { timeZone: zone });

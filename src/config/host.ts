@@ -1,5 +1,8 @@
 import { hostname } from "node:os";
+import { Failure } from "../system/failure.ts";
 import type { Config } from "./schema.ts";
+
+export class WrongHost extends Failure {}
 
 /** Why this machine must not run the brain's unattended work, if it must not. */
 export function wrongHost({ host }: Config): string | undefined {

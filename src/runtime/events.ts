@@ -31,7 +31,7 @@ export type StreamState = "connecting" | "connected" | "down";
 
 /** What the runtime tells whoever watches it. These are the lines of `bf watch --json`, so they hold no private text. */
 export type RuntimeEvent =
-  | { event: "ready" | "resumed" }
+  | { event: "ready" | "resumed" | "upgraded" }
   | ({ event: "admitted" | "started" } & AboutJob)
   | ({ event: "job"; record: string | null } & AboutJob & Outcome<JobState>)
   | ({ event: "delivery"; delivery: string; channel: string; job: string | null } & Outcome<DeliveryState>)

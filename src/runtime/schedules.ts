@@ -34,15 +34,18 @@ export function standing(queue: Queue, { assistant, name, timing }: NamedSchedul
   return { key, position, next, moved: position !== stored, isDue: next <= now && !lineIsBusy(queue, key) };
 }
 
-/** Makes a job of each schedule that is due and has no unfinished one. */
-export function admitSchedules(runtime: Runtime, assistants: string[]): void {
+/** Makes a job of each schedule that is due and has no unfinished one. Gives the earliest time that any is due. */
+export function admitSchedules(runtime: Runtime, assistants: string[]): number {
   const { queue, clock } = runtime;
+  let earliest = Number.POSITIVE_INFINITY;
   for (const schedule of schedulesOf(runtime.config(), assistants)) {
-    const { isDue, moved } = standing(queue, schedule, clock.now());
+    const { isDue, moved, next } = standing(queue, schedule, clock.now());
+    earliest = Math.min(earliest, next);
     if (!isDue && !moved) continue;
     const jobs = queue.transaction(() => admitIfDue(runtime, schedule));
     reportAdmitted(runtime, jobs);
   }
+  return earliest;
 }
 
 /** Looks again, since another process may have admitted the run before this one took the lock. */

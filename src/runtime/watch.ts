@@ -1,9 +1,11 @@
+import { setMaxListeners } from "node:events";
 import { join } from "node:path";
-import { wrongHost } from "../config/host.ts";
+import { WrongHost, wrongHost } from "../config/host.ts";
 import { LiveConfig } from "../config/live.ts";
+import type { Config } from "../config/schema.ts";
 import { stuckDeliveries, waitingReasons } from "../queue/concerns.ts";
 import { releaseDue, releaseWaiting } from "../queue/items.ts";
-import { takeLeases } from "../queue/leases.ts";
+import { releaseLeases, takeLeases } from "../queue/leases.ts";
 import { prune } from "../queue/prune.ts";
 import { WAIT } from "../queue/states.ts";
 import { onDoorbell } from "../system/doorbell.ts";
@@ -35,13 +37,23 @@ export class Watch {
   readonly #inputs: Inputs;
   readonly #leased = new Set<string>();
   readonly #lastDone = new Map<string, number>();
+  readonly #askedToStop: AbortSignal;
+  readonly #stop = new AbortController();
+  /** A span in which no schedule of these agents is due under these settings. */
+  #lull?: { config: Config; agents: string; start: number; end: number };
   #paused = false;
+  #retiring = false;
 
   constructor(options: Omit<RuntimeOptions, "config">, selection: Selection) {
     this.#live = new LiveConfig(options.brain);
     this.selection = selection;
+    this.#askedToStop = options.stopping;
+    setMaxListeners(0, this.#stop.signal);
+    if (options.stopping.aborted) this.#stop.abort();
+    options.stopping.addEventListener("abort", () => this.#stop.abort());
     this.runtime = createRuntime({
       ...options,
+      stopping: this.#stop.signal,
       config: () => this.#live.config,
       patience: Number.POSITIVE_INFINITY,
       report: (event) => {
@@ -57,7 +69,7 @@ export class Watch {
   async run(): Promise<void> {
     const { clock, stopping, brain, config } = this.runtime;
     const refusal = wrongHost(config());
-    if (refusal) throw new Failure(refusal);
+    if (refusal) throw new WrongHost(refusal);
     checkSelection(config(), this.selection);
     const lock = tryLock(join(brain.stateDir, "watch.lock"));
     if (!lock) throw new Failure("another bf watch is already running for this brain; stop that one first");
@@ -69,10 +81,14 @@ export class Watch {
     while (!stopping.aborted) {
       await this.#keepHouse();
       await this.pass();
+      if (this.#retiring && !this.busy) this.#stop.abort();
       // Only a regular look at the wall clock notices that a laptop has slept.
       await clock.sleep(SECOND, stopping);
     }
     await Promise.all([this.#inputs.stop(), this.#dispatcher.drained(), this.collector.drained()]);
+    // This process may live on, as the parent of a new release.
+    if (this.retired)
+      await guarded(this.runtime, "queue", () => releaseLeases(this.runtime.queue, this.runtime.processes.self));
     lock.release();
   }
 
@@ -84,6 +100,17 @@ export class Watch {
   set paused(paused: boolean) {
     this.#paused = paused;
     void this.pass();
+  }
+
+  /** Makes way for a new release: nothing new starts, and `run` ends once the work in flight has. */
+  retire(): void {
+    this.#retiring = true;
+    this.runtime.report({ event: "upgraded" });
+  }
+
+  /** Whether it ended to make way, and nobody has asked it to stop. */
+  get retired(): boolean {
+    return this.#stop.signal.aborted && !this.#askedToStop.aborted;
   }
 
   get busy(): boolean {
@@ -116,8 +143,16 @@ export class Watch {
     reviewQueue(runtime, agents);
     if (!mayStart) return;
     this.#inputs.pollDue(agents);
-    admitSchedules(runtime, agents);
+    this.#admitSchedules(agents);
     admitWakes(runtime, agents);
+  }
+
+  /** Reading every schedule each second would be much of an idle watch's work. Only their lease's holder moves them. */
+  #admitSchedules(agents: string[]): void {
+    const [config, now, lull] = [this.runtime.config(), this.runtime.clock.now(), this.#lull];
+    if (lull?.config === config && lull.agents === agents.join() && lull.start <= now && now < lull.end) return;
+    const end = admitSchedules(this.runtime, agents);
+    this.#lull = { config, agents: agents.join(), start: now, end };
   }
 
   /** Looks at bf.yaml first, so that nothing ever starts under settings that have just been changed. */
@@ -127,7 +162,7 @@ export class Watch {
     const obstacle = this.#live.error ?? wrongHost(this.#live.config);
     if (obstacle) problems.raise("config", "", obstacle);
     else problems.clear("config", "");
-    return !obstacle && !this.#paused;
+    return !obstacle && !this.#paused && !this.#retiring;
   }
 
   #lease(agents: string[]): string[] {

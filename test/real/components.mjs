@@ -20,6 +20,7 @@ export const debianComponents = {
   ip: "iproute2",
   mount: "mount",
   tmux: "tmux",
+  "systemd-analyze": "systemd",
   umount: "mount",
   unshare: "util-linux",
 };

@@ -5,6 +5,7 @@ import { Watch } from "../../runtime/watch.ts";
 import { type SelectorOptions, selectionOf, stopOnSignals } from "../context.ts";
 import { describeEvent } from "../event-lines.ts";
 import { complain, localTime, printJson, say } from "../output.ts";
+import { restartingOnUpgrade } from "../restart.ts";
 
 type Options = SelectorOptions & { plain?: boolean };
 
@@ -18,7 +19,7 @@ export async function watch(options: Options) {
   const stopping = stopOnSignals({ termIsNormal: true });
   const watch: Watch = new Watch({ brain, stopping, report: (event) => display.report(event) }, selectionOf(options));
   const display = await openDisplay(watch, options);
-  await watch.run().finally(() => display.close?.());
+  await restartingOnUpgrade(watch, () => watch.run().finally(() => display.close?.()));
 }
 
 async function openDisplay(watch: Watch, options: Options): Promise<Display> {

@@ -1,0 +1,81 @@
+// What it costs to leave `bf watch` running with 30 schedules. CPU time and memory come from /proc, so it needs Linux.
+import { execFileSync, spawn } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { scratchBrain, whileWatching } from "./support/brain.mjs";
+import { atPercentile, sampleInTurn } from "./support/timing.mjs";
+
+const zones = ["Europe/Paris", "America/New_York", "Asia/Tokyo", "Australia/Sydney", "America/Sao_Paulo"];
+// V8 compacts its heap once, some eight seconds after a start.
+const SETTLE_MS = 12_000;
+const MEASURE_MS = 20_000;
+
+export default async function measureIdleWatch() {
+  const assistants = Object.fromEntries(zones.map((zone, index) => [`helper-${index}`, assistantIn(zone)]));
+  const brain = scratchBrain({ assistants }, { "prompt.md": "Hello\n" });
+  // An `every` schedule is first due at once.
+  run(brain, brain.command(["update"]));
+
+  const figure = () => timeUntilReady(brain);
+  const baseline = () => run(brain, [process.execPath, "-e", "0"]);
+  const ready = atPercentile(await sampleInTurn({ figure, baseline, count: 21 }), 50);
+  const [watch, bare] = await Promise.all([whileWatching(brain, (_, pid) => idleCost(pid)), bareTimerCost(brain)]);
+  return [
+    { label: "ready, median (baseline: node -e 0)", ...ready, target: Math.floor(4 * ready.baseline) },
+    {
+      label: "resident (baseline: Node with a 1 s timer)",
+      figure: watch.mib,
+      baseline: bare.mib,
+      target: 80,
+      unit: "MiB",
+    },
+    { label: "share of a core (same baseline)", figure: watch.cpu, baseline: bare.cpu, target: 0.2, unit: "%" },
+  ];
+}
+
+/** Six schedules, none of which comes due during the measurement. */
+function assistantIn(timezone) {
+  const clock = new Intl.DateTimeFormat("en-GB", { timeZone: timezone, timeStyle: "short" });
+  const inHours = (hours) => ({ at: clock.format(Date.now() + hours * 3_600_000), timezone });
+  const schedules = {
+    soon: inHours(3),
+    later: inHours(12),
+    workdays: { ...inHours(6), days: ["mon", "tue", "wed", "thu", "fri"] },
+    often: { every: "15m" },
+    hourly: { every: "1h" },
+    daily: { every: "1d" },
+  };
+  return { prompt: "prompt.md", command: ["cat"], schedules };
+}
+
+/** Gives the milliseconds that it took. */
+function run({ root, env }, [program, ...args]) {
+  const start = performance.now();
+  execFileSync(program, args, { cwd: root, env });
+  return performance.now() - start;
+}
+
+function timeUntilReady(brain) {
+  const start = performance.now();
+  return whileWatching(brain, () => performance.now() - start);
+}
+
+async function bareTimerCost({ env }) {
+  const node = spawn(process.execPath, ["-e", "setInterval(() => {}, 1000)"], { env });
+  return idleCost(node.pid).finally(() => node.kill());
+}
+
+async function idleCost(pid) {
+  await sleep(SETTLE_MS);
+  const [before, start] = [cpuMilliseconds(pid), performance.now()];
+  await sleep(MEASURE_MS);
+  const cpu = (100 * (cpuMilliseconds(pid) - before)) / (performance.now() - start);
+  const [, kib] = readFileSync(`/proc/${pid}/status`, "utf8").match(/VmRSS:\s+(\d+)/);
+  return { cpu, mib: kib / 1024 };
+}
+
+/** Over all threads. The scheduler counts nanoseconds, where /proc/PID/stat counts ticks of 10 ms. */
+function cpuMilliseconds(pid) {
+  const ofThread = (thread) => Number.parseInt(readFileSync(`/proc/${pid}/task/${thread}/schedstat`, "utf8"), 10);
+  return readdirSync(`/proc/${pid}/task`).reduce((sum, thread) => sum + ofThread(thread), 0) / 1e6;
+}

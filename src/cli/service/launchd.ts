@@ -1,0 +1,77 @@
+import fs from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { systemClock } from "../../system/clock.ts";
+import { shellQuote } from "../../system/environment.ts";
+import { Failure } from "../../system/failure.ts";
+import { SECOND } from "../../system/time.ts";
+import { ask, order, STOP_SECONDS } from "./control.ts";
+import type { Definition, ServiceKind } from "./definition.ts";
+
+const domain = `gui/${process.getuid?.()}`;
+
+export const launchd: ServiceKind = {
+  fileOf,
+  render,
+  logCommand: (definition) => `tail -f ${shellQuote(logFile(definition))}`,
+
+  async start(name) {
+    await unload(name);
+    order("launchctl", "enable", `${domain}/${name}`);
+    order("launchctl", "bootstrap", domain, fileOf(name));
+    return [];
+  },
+
+  async remove(name) {
+    await unload(name);
+    fs.rmSync(fileOf(name));
+  },
+};
+
+function fileOf(name: string): string {
+  return join(homedir(), "Library", "LaunchAgents", `${name}.plist`);
+}
+
+function logFile({ brain }: Definition): string {
+  return join(brain.stateDir, "service.log");
+}
+
+/** `bootout` may return, even with an error, while the job is still ending. Until then it cannot be loaded again. */
+async function unload(name: string): Promise<void> {
+  const target = `${domain}/${name}`;
+  ask("launchctl", "bootout", target);
+  for (let waited = 0; ask("launchctl", "print", target) !== undefined; waited++) {
+    if (waited > STOP_SECONDS) throw new Failure(`the service did not stop; run launchctl bootout ${target}`);
+    await systemClock.sleep(SECOND);
+  }
+}
+
+function render(definition: Definition): string {
+  const { name, argv, environment } = definition;
+  const variables = Object.entries(environment).map(([key, value]) => `<key>${key}</key>${string(value)}`);
+  return `<?xml version="1.0" encoding="UTF-8"?>
+<!DOCTYPE plist PUBLIC "-//Apple//DTD PLIST 1.0//EN" "http://www.apple.com/DTDs/PropertyList-1.0.dtd">
+<plist version="1.0">
+<dict>
+  <key>Label</key>${string(name)}
+  <key>ProgramArguments</key>
+  <array>
+    ${argv.map(string).join("\n    ")}
+  </array>
+  <key>EnvironmentVariables</key>
+  <dict>
+    ${variables.join("\n    ")}
+  </dict>
+  <key>RunAtLoad</key><true/>
+  <key>KeepAlive</key><dict><key>SuccessfulExit</key><false/></dict>
+  <key>AbandonProcessGroup</key><true/>
+  <key>ExitTimeOut</key><integer>${STOP_SECONDS}</integer>
+  <key>StandardErrorPath</key>${string(logFile(definition))}
+</dict>
+</plist>
+`;
+}
+
+function string(text: string): string {
+  return `<string>${text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;")}</string>`;
+}

@@ -1,0 +1,99 @@
+import { cpSync, existsSync, readFileSync, renameSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { expect, test } from "vitest";
+import { bfScript } from "../support/brain.js";
+import { expectRefusal, helperBrain, install } from "../support/one-assistant.js";
+import { startProcess } from "../support/process.js";
+import { makeAwkward } from "../support/service.js";
+
+const service = (verb, kind) => ["service", verb, "--kind", kind, "--json"];
+
+/** Puts a stand-in on the PATH, and gives a function that takes the calls it has had since the last look. */
+function standIn(brain, program, script = "") {
+  install(brain, program, `echo "$*" >>"$HOME/${program}"\n${script}`);
+  let seen = 0;
+  return () => {
+    const calls = readFileSync(join(brain.env.HOME, program), "utf8").trimEnd().split("\n").slice(seen);
+    seen += calls.length;
+    return calls;
+  };
+}
+
+test("a systemd service is installed once for a brain, follows it, and is removed", async () => {
+  const brain = helperBrain({ command: ["absent-harness"] });
+  const calls = standIn(brain, "systemctl");
+  install(brain, "loginctl", "echo Linger=no");
+  const first = await brain.bf(service("install", "systemd"), { env: { API_KEY: "hush", PATH: `${brain.bin}:.` } });
+  const { name, file } = first.json;
+  const unit = `${name}.service`;
+
+  expect(file).toBe(join(brain.env.HOME, ".config/systemd/user", unit));
+  expect(calls()).toEqual(["--user daemon-reload", `--user enable ${unit}`, `--user restart ${unit}`]);
+  expect(first.stderr).toMatch(/^bf: .*absent-harness was not found.*\nbf: .*loginctl enable-linger\n$/);
+  const text = readFileSync(file, "utf8");
+  expect(text).toContain(`Environment="PATH=${brain.bin}:${dirname(process.execPath)}"\n`);
+  expect(text.split("\n")).toEqual(expect.arrayContaining(["KillMode=process", "Restart=on-failure"]));
+  expect(text).not.toMatch(/hush|XDG_STATE_HOME/);
+  expect((await brain.bf(["service", "print", "--kind", "systemd"])).stdout).toBe(text);
+
+  install(brain, "absent-harness", "");
+  install(brain, "loginctl", "echo Linger=yes");
+  renameSync(brain.root, `${brain.root}-moved`);
+  brain.root += "-moved";
+  expect(await brain.json(service("install", "systemd"))).toMatchObject({ file, warnings: [] });
+  expect(readFileSync(file, "utf8")).toContain(`"--brain" "${brain.root}"\n`);
+  const copy = join(brain.scratch, "copy");
+  cpSync(brain.root, copy, { recursive: true });
+  expect((await brain.json(service("print", "systemd"), { cwd: copy })).name).not.toBe(name);
+
+  calls();
+  brain.configure("not: [valid");
+  expect(await brain.json(service("uninstall", "systemd"))).toMatchObject({ removed: true });
+  expect(await brain.json(service("uninstall", "systemd"))).toMatchObject({ removed: false });
+  expect(calls()).toEqual([`--user disable --now ${unit}`, "--user daemon-reload"]);
+  expect(existsSync(file)).toBe(false);
+});
+
+test("a launchd agent keeps awkward paths as text, and its command starts a watch", async () => {
+  const brain = helperBrain();
+  makeAwkward(brain);
+  const calls = standIn(brain, "launchctl", '[ "$1" != print ]');
+  const { name, file } = await brain.json(service("install", "launchd"));
+  const domain = `gui/${process.getuid()}`;
+  const unloading = [`bootout ${domain}/${name}`, `print ${domain}/${name}`];
+  expect(calls()).toEqual([...unloading, `enable ${domain}/${name}`, `bootstrap ${domain} ${file}`]);
+
+  const text = readFileSync(file, "utf8");
+  expect(text).toContain("<key>AbandonProcessGroup</key><true/>");
+  expect(text).not.toMatch(/&(?!amp;|lt;|gt;)/);
+  const decode = (xml) => xml.replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&");
+  const [, ...strings] = [...text.matchAll(/<string>([^<]*)<\/string>/g)].map(([, xml]) => decode(xml));
+  const argv = strings.slice(0, 5);
+  const [PATH, XDG_STATE_HOME] = strings.slice(5);
+  expect(argv).toEqual([process.execPath, bfScript, "watch", "--brain", brain.root]);
+  const watch = startProcess(argv, { cwd: "/", env: { HOME: brain.env.HOME, PATH, XDG_STATE_HOME } });
+  await watch.event({ event: "ready" });
+  expectRefusal(await brain.bf(["watch"]), /already running/);
+
+  await brain.json(service("uninstall", "launchd"));
+  expect(calls()).toEqual(unloading);
+  expect(existsSync(file)).toBe(false);
+});
+
+test("a missing or refusing service manager, or a path that no unit can hold, is named", async () => {
+  const brain = helperBrain();
+  expectRefusal(await brain.bf(service("install", "systemd")), /systemctl was not found/);
+  install(brain, "systemctl", "echo 'Failed to connect to bus' >&2; exit 1");
+  expectRefusal(await brain.bf(service("install", "systemd")), /daemon-reload failed \(Failed to connect to bus\)/);
+  const env = { PATH: `${brain.bin}:/two\nlines` };
+  expectRefusal(await brain.bf(service("print", "systemd"), { env }), /control character/);
+});
+
+test("on another host, a service's watch says so and ends without a failure to repeat", async () => {
+  const brain = helperBrain({}, { host: "some-other-machine" });
+  const { text, warnings } = await brain.json(service("print", "systemd"));
+  expect(warnings).toEqual([expect.stringContaining("some-other-machine")]);
+  expect(text).toContain('Environment="BF_SUPERVISOR=service"');
+  expectRefusal(await brain.bf(["watch"], { env: { BF_SUPERVISOR: "service" } }), /some-other-machine/, 0);
+  expectRefusal(await brain.bf(["watch"]), /some-other-machine/, 1);
+});

@@ -1,0 +1,101 @@
+import { execFileSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import * as fs from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { createBrain, repository } from "../support/brain.js";
+import { assistantConfig, openHarness } from "../support/harness.js";
+import { startProcess } from "../support/process.js";
+import { isAlive, until } from "../support/wait.js";
+
+const digest = (bundle) => createHash("sha256").update(bundle).digest("hex").slice(0, 16);
+const WITHOUT_EXECVE = ["--import", "data:text/javascript,delete process.execve"];
+
+/** A copy of the built package, and a watch that runs from it. */
+async function watchFromCopy(brain, { flags = [], env } = {}) {
+  const path = (file) => join(brain.scratch, "package", file);
+  for (const file of ["package.json", "dist/package.json", "dist/bf.js", "dist/cli.cjs"]) {
+    fs.cpSync(join(repository, file), path(file));
+  }
+  fs.symlinkSync(join(repository, "node_modules"), path("node_modules"));
+  const argv = [process.execPath, ...flags, path("dist/bf.js"), "watch", "--json"];
+  const watch = startProcess(argv, { cwd: brain.root, env: { ...brain.env, ...env } });
+  await watch.event({ event: "ready" });
+
+  /** Installs a release whose `ready` event carries its number and its pid. */
+  function upgrade(release) {
+    const [launcher, bundle] = ["bf.js", "cli.cjs"].map((file) =>
+      fs.readFileSync(join(repository, "dist", file), "utf8"),
+    );
+    const next = bundle.replace('{event:"ready"}', `{event:"ready",release:${release},pid:process.pid}`);
+    fs.writeFileSync(path("dist/cli.cjs"), next);
+    fs.writeFileSync(path("dist/bf.js"), launcher.replaceAll(digest(bundle), digest(next)));
+  }
+  return { watch, upgrade, path };
+}
+
+const parentOf = (pid) => Number(execFileSync("ps", ["-o", "ppid=", "-p", String(pid)], { encoding: "utf8" }));
+
+test("an upgraded watch finishes its run, starts nothing, and leaves the rest to the new release", async () => {
+  const schedules = { first: { every: "1d" }, second: { every: "1d" } };
+  const brain = createBrain({ assistants: { helper: assistantConfig("helper", { schedules }) } });
+  const harness = openHarness(brain);
+  harness.hold();
+  const { watch, upgrade } = await watchFromCopy(brain);
+  await harness.started();
+  upgrade(2);
+  await watch.event({ event: "upgraded" });
+  harness.release();
+  await watch.event({ event: "job", state: "done" }, 2);
+
+  const story = watch.events().filter(({ event }) => event !== "admitted");
+  expect(story.map(({ event }) => event).join(" ")).toBe("ready started upgraded job ready started job");
+  const { pid } = await watch.event({ release: 2 });
+  expect(pid === watch.pid).toBe("execve" in process);
+  expect(await watch.stop()).toMatchObject({ code: 0, stderr: "" });
+});
+
+test("without execve, every release is a child of the first, which passes signals on", async () => {
+  const { watch, upgrade } = await watchFromCopy(createBrain(), { flags: WITHOUT_EXECVE });
+  upgrade(2);
+  const second = await watch.event({ release: 2 });
+  upgrade(3);
+  const third = await watch.event({ release: 3 });
+
+  expect(isAlive(second.pid)).toBe(false);
+  expect(parentOf(third.pid)).toBe(watch.pid);
+  expect(await watch.stop("SIGINT")).toMatchObject({ code: 130, stderr: "" });
+  expect(isAlive(third.pid)).toBe(false);
+});
+
+test("under a service it exits with 75, but not while the install lacks a dependency", async () => {
+  const brain = createBrain();
+  const { watch, upgrade, path } = await watchFromCopy(brain, {
+    flags: WITHOUT_EXECVE,
+    env: { BF_SUPERVISOR: "service" },
+  });
+  const tried = join(brain.scratch, "tried");
+  const halfWritten = `require("fs").appendFileSync(${JSON.stringify(tried)}, "x"); throw new Error()`;
+  fs.mkdirSync(path("../node_modules"));
+  fs.writeFileSync(path("../node_modules/late.js"), halfWritten);
+  fs.writeFileSync(path("package.json"), JSON.stringify({ dependencies: { late: "1" } }));
+  upgrade(2);
+  await until(() => fs.existsSync(tried) && fs.readFileSync(tried, "utf8") === "xx");
+  expect(watch.events()).toEqual([{ event: "ready" }]);
+
+  fs.writeFileSync(path("../node_modules/late.js"), "");
+  expect(await watch.exited).toMatchObject({ code: 75, stderr: "" });
+});
+
+test("a watch that is stopped while it finishes its work does not come back", async () => {
+  const brain = createBrain({
+    assistants: { helper: assistantConfig("helper", { schedules: { daily: { every: "1d" } } }) },
+  });
+  openHarness(brain).hold();
+  const { watch, upgrade } = await watchFromCopy(brain);
+  upgrade(2);
+  await watch.event({ event: "upgraded" });
+
+  expect(await watch.stop()).toMatchObject({ code: 0 });
+  expect(watch.events({ event: "ready" })).toHaveLength(1);
+});
