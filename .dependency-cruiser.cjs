@@ -5,7 +5,8 @@ const rows = [
   ["queue", "records", "preferences", "schedules", "prompts"],
   ["programs", "channels", "harnesses", "search"],
   ["runtime"],
-  ["cli", "console", "mcp", "sdk"],
+  ["console", "mcp", "sdk"],
+  ["cli"],
 ];
 
 const anyOf = (folders) => `^src/(${folders.join("|")})/`;

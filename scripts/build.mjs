@@ -3,10 +3,10 @@ import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { build } from "esbuild";
+import { vendoring } from "./vendor.mjs";
 
-async function bundle(entry, options = {}) {
+async function bundle(options) {
   const { outputFiles } = await build({
-    entryPoints: [entry],
     bundle: true,
     minify: true,
     // CommonJS, because Node 20 can cache compiled code only for a script, and its module loader costs 10 ms.
@@ -40,8 +40,11 @@ function asAscii(code) {
   );
 }
 
+const vendor = vendoring();
 const cli = asAscii(
-  await bundle("src/cli/main.ts", {
+  await bundle({
+    entryPoints: ["src/cli/main.ts"],
+    plugins: [vendor.plugin],
     banner: { js: "(function (require, __filename) {" },
     footer: { js: "})" },
     define: { "import.meta.filename": "__filename" },
@@ -50,5 +53,6 @@ const cli = asAscii(
 const digest = createHash("sha256").update(cli).digest("hex").slice(0, 16);
 
 emit("package.json", '{ "type": "commonjs" }\n');
+for (const [file, contents] of vendor.entries()) emit(file, await bundle({ stdin: { contents, resolveDir: "." } }));
 emit("cli.cjs", cli);
-emit("bf.js", await bundle("src/cli/launcher.ts", { define: { BUILD: JSON.stringify(digest) } }));
+emit("bf.js", await bundle({ entryPoints: ["src/cli/launcher.ts"], define: { BUILD: JSON.stringify(digest) } }));

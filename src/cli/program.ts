@@ -28,6 +28,7 @@ export function defineProgram(): Command {
   defineRunning(bf.commandsGroup("Run:"));
   defineService(bf.command("service").description("keep watch running in the background"));
   defineLooking(bf.commandsGroup("Look and steer:"));
+  defineReading(bf.commandsGroup("Read:"));
   return bf;
 }
 
@@ -119,10 +120,29 @@ function defineLooking(bf: Command): void {
     .option("--from <time>", "where to start (default: now)", moment)
     .option("--days <n>", "how many days to cover", wholeNumber(1, 3660), 7)
     .action(lazy(async () => (await import("./commands/agenda.ts")).agenda));
+}
+
+function defineReading(bf: Command): void {
+  const scope = ["--scope <scope>", "only this source, folder or period"] as const;
+  const offset = ["--offset <n>", "continue from a next_offset", wholeNumber(0), 0] as const;
   bf.command("read [ref]")
-    .description("read records")
-    .option("--offset <n>", "continue from a next_offset", wholeNumber(0), 0)
+    .description("read a period, a source, a record, a note or a folder")
+    .option(...offset)
     .action(lazy(async () => (await import("./commands/read.ts")).read));
+  bf.command("search <query...>")
+    .description("find notes and records, by keywords or a question")
+    .option(...scope)
+    .option("--limit <n>", "how many to show", wholeNumber(1, 100), 10)
+    .option(...offset)
+    .action(lazy(async () => (await import("./commands/search.ts")).search));
+  bf.command("export")
+    .description("list every record and note, as JSON Lines")
+    .addOption(new Option("--kind <kind>", "what to list").choices(["items"]).default("items"))
+    .option(...scope)
+    .action(lazy(async () => (await import("./commands/export.ts")).exportItems));
+  bf.command("mcp")
+    .description("serve the brain to an agent, over MCP on standard input and output")
+    .action(lazy(async () => (await import("./commands/mcp.ts")).mcp));
 }
 
 function withSelectors(command: Command): Command {

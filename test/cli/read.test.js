@@ -21,7 +21,7 @@ test("a run's record is read by the ref that the run gave, and reading starts no
   const brain = helperBrain({ command: shell("echo 1 >> starts; cat") });
   const { record: ref } = await askHelper(brain, "Buy milk");
 
-  expect(await brain.json(["read", ref])).toEqual({ ref, record: brain.records("helper")[0] });
+  expect(await brain.json(["read", ref])).toEqual({ ref, record: brain.records("helper")[0], next_offset: null });
   expect(await refsOf(brain, "memories/helper/24h")).toEqual([ref]);
   expect(brain.lines("starts")).toEqual([1]);
 });

@@ -1,51 +1,33 @@
-import fs from "node:fs";
-import { join } from "node:path";
-import { findBrainRoot } from "../../config/brain.ts";
-import { MEMORIES, readableRecords, readRecordIfSound, recordFile } from "../../records/store.ts";
-import { parsePeriod } from "../../search/period.ts";
-import { Failure } from "../../system/failure.ts";
-import { listFolder } from "../../system/files.ts";
+import type { home } from "../../runtime/home.ts";
+import type { Item } from "../../search/page.ts";
+import { type Reading, read as readRef } from "../../search/read.ts";
 import { type GlobalOptions, localTime, paragraphs, print, table } from "../output.ts";
+import { howToContinue, reading } from "../reader.ts";
 
-const PAGE = 50;
-
-type Options = GlobalOptions & { offset: number };
-
-export function read(ref = "memories", options: Options) {
-  const root = findBrainRoot(options.brain);
-  const memories = join(root, MEMORIES);
-  const sources = listFolder(memories).filter((name) => fs.lstatSync(join(memories, name)).isDirectory());
-  if (ref === MEMORIES)
-    return showPage(
-      ref,
-      sources.map((name) => ({ ref: `${MEMORIES}/${name}`, title: name, time: "" })),
-      options,
-    );
-  const [, source = "", id, period] = /^(?:memories\/)?([a-z][a-z0-9-]*)(?:[:#](.+)|\/(.*))?$/s.exec(ref) ?? [];
-  const isKnown = sources.includes(source) || (source && !fs.existsSync(join(memories, source)));
-  if (!isKnown) throw new Failure(`there is no source ${source || ref}; bf read memories lists them`);
-  if (id) showRecord(root, source, id, options);
-  else showPage(ref, listRecords(root, source, period), options);
+export async function read(ref: string | undefined, options: GlobalOptions & { offset: number }) {
+  if (ref) return print(options, await reading(options, (reader) => readRef(reader, ref, options.offset)), show);
+  const { home } = await import("../../runtime/home.ts");
+  print(options, await reading(options, (reader) => home(reader, options.offset)), showHome);
 }
 
-function listRecords(root: string, source: string, period?: string) {
-  const window = period ? parsePeriod(period, Date.now()) : undefined;
-  if (period && !window) throw new Failure(`${period} is not a period; use today, 24h, 2026-09-27, 2026-09 or A..B`);
-  return [...readableRecords(root, source)]
-    .map(({ record }) => ({ ref: `${source}:${record.id}`, title: record.title, time: record.time ?? "" }))
-    .filter(({ time }) => !window || (Date.parse(time) >= window.start && Date.parse(time) < window.end))
-    .sort((a, b) => Date.parse(b.time) - Date.parse(a.time));
+function show(content: Reading): string {
+  if ("items" in content) return paragraphs(showItems(content.items) || "Nothing is here.", howToContinue(content));
+  if ("text" in content) return paragraphs(content.text.trimEnd(), howToContinue(content));
+  const { title, text, time, url } = content.record;
+  const heading = [title, time && localTime(time), url].filter(Boolean).join("\n");
+  return paragraphs(heading, text, howToContinue(content));
 }
 
-function showPage(ref: string, all: { ref: string; title: string; time: string }[], options: Options): void {
-  const end = options.offset + PAGE;
-  const items = all.slice(options.offset, end);
-  const page = { ref, items, total: all.length, next_offset: end < all.length ? end : null };
-  print(options, page, () => table(items.map((item) => [localTime(item.time), item.ref, item.title])));
+function showItems(items: Item[]): string {
+  return table(items.map(({ time = "", ref, title }) => [localTime(time), ref, title]));
 }
 
-function showRecord(root: string, source: string, id: string, options: GlobalOptions): void {
-  const record = readRecordIfSound(recordFile(root, source, id));
-  if (!record) throw new Failure(`there is no record ${source}:${id}; bf read memories/${source} lists them`);
-  print(options, { ref: `${source}:${id}`, record }, () => paragraphs(record.title, record.text));
+function showHome(page: Awaited<ReturnType<typeof home>>): string {
+  const coming = page.coming.map(({ at, assistant, schedule }) => [localTime(at), assistant, schedule ?? "(wake)"]);
+  return paragraphs(
+    page.attention.length > 0 && ["Needs you:", ...page.attention.map((item) => `- ${item}`)].join("\n"),
+    coming.length > 0 && `Coming:\n${table(coming)}`,
+    page.items.length > 0 ? `Recent:\n${showItems(page.items)}` : "Nothing is new this week.",
+    howToContinue(page),
+  );
 }

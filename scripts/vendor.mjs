@@ -1,0 +1,28 @@
+// Large libraries that few commands need get a file each under dist/vendor/, so the others never read them.
+
+const LIBRARIES = ["@modelcontextprotocol/sdk"];
+
+const fileOf = (library) => `vendor/${library.replace("@", "").replace("/", "-")}.cjs`;
+
+/** An esbuild plugin that redirects imports of those libraries, and afterwards the entry of each library's file. */
+export function vendoring() {
+  const imported = new Map();
+  const plugin = {
+    name: "vendor",
+    setup(build) {
+      build.onResolve({ filter: /^\.\/vendor\// }, () => ({ external: true }));
+      build.onResolve({ filter: /^[@a-z]/ }, ({ path }) => {
+        const library = LIBRARIES.find((name) => path === name || path.startsWith(`${name}/`));
+        if (!library) return undefined;
+        imported.set(library, new Set(imported.get(library)).add(path));
+        return { path, namespace: "vendor", pluginData: library };
+      });
+      build.onLoad({ filter: /./, namespace: "vendor" }, ({ path, pluginData: library }) => ({
+        contents: `module.exports = require("./${fileOf(library)}")["${path}"];`,
+      }));
+    },
+  };
+  const entryOf = (paths) => [...paths].sort().map((path) => `exports["${path}"] = require("${path}");`);
+  const entries = () => [...imported].map(([library, paths]) => [fileOf(library), entryOf(paths).join("\n")]);
+  return { plugin, entries };
+}

@@ -1,0 +1,34 @@
+import * as z from "zod";
+import { UsageFailure } from "../system/failure.ts";
+import { checkShape } from "../system/shape.ts";
+
+export interface Tool {
+  name: string;
+  description: string;
+  inputSchema: { type: "object" };
+  annotations: { readOnlyHint: boolean; destructiveHint: boolean; openWorldHint: boolean };
+  call(input: unknown, signal: AbortSignal): Promise<object>;
+}
+
+interface Definition<Input> {
+  name: string;
+  description: string;
+  input: z.ZodType<Input>;
+  readOnly: boolean;
+  run(input: Input, signal: AbortSignal): object | Promise<object>;
+}
+
+export function defineTool<Input>({ name, description, input, readOnly, run }: Definition<Input>): Tool {
+  const { $schema: _dialect, ...schema } = z.toJSONSchema(input, { io: "input" });
+  return {
+    name,
+    description,
+    inputSchema: { ...schema, type: "object" },
+    annotations: { readOnlyHint: readOnly, destructiveHint: false, openWorldHint: false },
+    async call(value, signal) {
+      const checked = checkShape(input, value ?? {});
+      if (checked.fault !== undefined) throw new UsageFailure(`the arguments are ${checked.fault}`);
+      return run(checked.value, signal);
+    },
+  };
+}

@@ -1,0 +1,49 @@
+import { isRunRecord } from "../records/run-records.ts";
+import { type BrainRecord, readRecord } from "../records/store.ts";
+import { Failure } from "../system/failure.ts";
+import { parseIsoTime } from "../system/time.ts";
+import { describeNote, readNote } from "./note.ts";
+
+/** A record or a note, as search sees it. */
+export interface Document {
+  ref: string;
+  title: string;
+  /** Finds the document without being shown, such as its aliases or its file's name. */
+  labels: string;
+  text: string;
+  time?: number;
+  observed?: number;
+  isModelOutput?: boolean;
+}
+
+export function noteDocument(file: string, path: string): Document {
+  const text = readNote(file);
+  return { ref: path, text, labels: path.replace(/\.\w+$/, ""), ...describeNote(path, text) };
+}
+
+export function recordDocument(file: string, source: string): Document {
+  const record = readRecord(file);
+  if (record.id.includes("\0")) throw new Failure("has a NUL character in its id");
+  const observed = parseIsoTime(String(record.attributes?.observed));
+  const isModelOutput = isRunRecord(record);
+  return {
+    ref: `${source}:${record.id}`,
+    title: record.title,
+    labels: [isModelOutput ? "" : record.id, ...(record.aliases ?? [])].join(" "),
+    text: [record.text, ...attributeTexts(record, isModelOutput), record.url].filter(Boolean).join("\n"),
+    time: parseIsoTime(record.time ?? "") ?? observed,
+    observed,
+    isModelOutput,
+  };
+}
+
+/** The text among a record's attributes, such as a mail's sender. Of a run, only what it was asked matters. */
+function attributeTexts({ attributes }: BrainRecord, isModelOutput: boolean): string[] {
+  const { observed: _observed, ...rest } = attributes ?? {};
+  return textsIn(isModelOutput ? rest.input : rest);
+}
+
+function textsIn(value: unknown): string[] {
+  if (typeof value === "string") return [value];
+  return typeof value === "object" && value !== null ? Object.values(value).flatMap(textsIn) : [];
+}

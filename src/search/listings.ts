@@ -1,0 +1,81 @@
+import fs from "node:fs";
+import { posix } from "node:path";
+import { MEMORIES } from "../records/store.ts";
+import { plural } from "../system/text.ts";
+import { formatTime, type Window } from "../system/time.ts";
+import { type Library, sourceNames } from "./library.ts";
+import { type Item, itemOf, MOST_ITEMS, type Page, pageOf } from "./page.ts";
+import { isNoteName, isReadable } from "./paths.ts";
+import { both, during, ofSource, type Scope } from "./scope.ts";
+
+interface Row {
+  ref: string;
+  title: string;
+  time: number;
+}
+
+/** The documents in a scope, newest first, after the items in `lead`. */
+export function listScope(library: Library, scope: Scope, offset: number, lead: Item[] = []): Page {
+  const rows = library.index.all<Row>(
+    `SELECT ref, title, time FROM documents WHERE ${scope.where} ORDER BY time DESC, ref LIMIT ${MOST_ITEMS} OFFSET ?`,
+    ...[...scope.values, Math.max(0, offset - lead.length)],
+  );
+  return pageOf([...lead.slice(offset), ...rows.map(itemOf)], offset, lead.length + countIn(library, scope));
+}
+
+/** A period's records and notes. A source of low priority is one item, with its count. */
+export function listPeriod(library: Library, name: string, period: Window, offset: number): Page {
+  const { low } = library.sources;
+  const counts = low.map((source) => {
+    const count = countIn(library, both(ofSource(source), during(period)));
+    return { ref: `${MEMORIES}/${source}/${name}`, title: `${plural(count, "record")} of ${source}`, count };
+  });
+  const where = "coalesce(source, '') NOT IN (SELECT value FROM json_each(?))";
+  const scope = both(during(period), { where, values: [JSON.stringify(low)] });
+  return listScope(
+    library,
+    scope,
+    offset,
+    counts.filter(({ count }) => count > 0),
+  );
+}
+
+export function listSources(library: Library, offset: number): Page {
+  const items = sourceNames(library).map((source) => {
+    const count = countIn(library, ofSource(source));
+    return { ref: `${MEMORIES}/${source}`, title: `${source}: ${plural(count, "record")}`, count };
+  });
+  return pageOf(items.slice(offset), offset, items.length);
+}
+
+/** A folder's folders, then its notes. */
+export function listNotes({ index }: Library, path: string, folder: string, offset: number): Page {
+  const sql = "SELECT ref, title, time FROM documents WHERE shelf = (SELECT id FROM shelves WHERE name = ?)";
+  const known = new Map(index.all<Row>(sql, path && `${path}/`).map((row) => [row.ref, row]));
+  const items = fs
+    .readdirSync(folder, { withFileTypes: true })
+    .filter((entry) => entry.isDirectory() || (entry.isFile() && isNoteName(entry.name)))
+    .sort((a, b) => Number(a.isFile()) - Number(b.isFile()) || (a.name < b.name ? -1 : 1))
+    .map((entry): Item => {
+      const ref = posix.join(path, entry.name);
+      const row = known.get(ref);
+      return row ? itemOf(row) : { ref, title: entry.isFile() ? entry.name : `${entry.name}/` };
+    })
+    .filter(({ ref }) => isReadable(ref));
+  return pageOf(items.slice(offset), offset, items.length);
+}
+
+/** Every document in a scope, a batch at a time, so that memory stays flat. */
+export function* exportScope({ index }: Library, { where, values }: Scope) {
+  const sql = `SELECT id, ref, title, time, observed FROM documents NOT INDEXED
+    WHERE id > ? AND ${where} ORDER BY id LIMIT 1000`;
+  for (let after: number | undefined = 0; after !== undefined; ) {
+    const rows: (Row & { id: number; observed: number | null })[] = index.all(sql, after, ...values);
+    yield rows.map((row) => ({ ...itemOf(row), observed: row.observed === null ? null : formatTime(row.observed) }));
+    after = rows.at(-1)?.id;
+  }
+}
+
+function countIn({ index }: Library, { where, values }: Scope): number {
+  return index.value<number>(`SELECT count(*) FROM documents WHERE ${where}`, ...values) ?? 0;
+}

@@ -1,0 +1,50 @@
+import { basename } from "node:path";
+import { readBounded } from "../system/files.ts";
+import { decodeDocument, MIB } from "../system/text.ts";
+import { parseIsoTime } from "../system/time.ts";
+import { wordsOf } from "./words.ts";
+
+const FRONTMATTER = /^---[ \t]*\n(.*?\n)??---[ \t]*(\n|$)/s;
+
+export function readNote(file: string): string {
+  return decodeDocument(readBounded(file, 4 * MIB));
+}
+
+/** A note's title and date. Its frontmatter is read line by line, so a broken one costs only its broken lines. */
+export function describeNote(path: string, text: string): { title: string; time?: number } {
+  const frontmatter = FRONTMATTER.exec(text)?.[1] ?? "";
+  const field = (key: string) => new RegExp(`^${key}:[ \\t]*(["']?)(.+)\\1$`, "m").exec(frontmatter)?.[2]?.trim();
+  const name = basename(path).replace(/\.\w+$/, "");
+  const dates = [field("date"), field("created_at"), field("created"), /\d{4}-\d\d-\d\d/.exec(name)?.[0]];
+  return {
+    title: field("title") || field("principle") || headingsOf(text).next().value?.title || name,
+    time: dates.map((date) => parseIsoTime(date ?? "")).find((time) => time !== undefined),
+  };
+}
+
+interface Heading {
+  title: string;
+  level: number;
+  start: number;
+}
+
+export function* headingsOf(text: string): Generator<Heading, undefined> {
+  const bodyStart = FRONTMATTER.exec(text)?.[0].length ?? 0;
+  let fence: string | undefined;
+  for (const match of text.slice(bodyStart).matchAll(/^ {0,3}(?:(```|~~~).*|(#{1,6})[ \t](.*))$/gm)) {
+    const [, mark, hashes = "", title = ""] = match;
+    if (mark && (fence === undefined || fence === mark)) fence = fence ? undefined : mark;
+    if (mark || fence) continue;
+    yield { title: title.trim().replace(/ #+$/, ""), level: hashes.length, start: bodyStart + match.index };
+  }
+}
+
+/** A heading and all under it. `name` is the heading as written, or as a link spells it. */
+export function sectionOf(text: string, name: string): string | undefined {
+  const headings = [...headingsOf(text)];
+  const slug = (title: string) => wordsOf(title).join("");
+  const found =
+    headings.find(({ title }) => title === name) ?? headings.find(({ title }) => slug(title) === slug(name));
+  const following = found && headings.find(({ level, start }) => start > found.start && level <= found.level);
+  return found && text.slice(found.start, following?.start);
+}

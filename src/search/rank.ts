@@ -1,0 +1,83 @@
+import { excerptOf, passageEnd, type Sentence } from "./passages.ts";
+
+// BM25, taken twice: over a whole part, and over its best passage. Words that stand close together count for more.
+
+const SATURATION = 1.2;
+const LENGTH_EFFECT = 0.75;
+const CLOSENESS_WEIGHT = 0.5;
+const CLOSE = 4;
+
+/** A clause of the query, with what the index knows about it. */
+export interface Sought {
+  /** Higher for a rarer one. */
+  rarity: number;
+  startsAt(terms: string[], index: number): boolean;
+}
+
+export interface Candidate {
+  title: string[];
+  sentences: Sentence[];
+}
+
+/** An occurrence of the clause with this index. */
+interface Hit {
+  clause: number;
+  position: number;
+}
+
+export function rarityOf(holders: number, all: number): number {
+  return Math.log(1 + (all - holders + 0.5) / (holders + 0.5));
+}
+
+export function lengthOf({ title, sentences }: Candidate): number {
+  return sentences.reduce((sum, { terms }) => sum + terms.length, title.length);
+}
+
+export function judge(candidate: Candidate, sought: Sought[], usualLength: number) {
+  const { title, sentences } = candidate;
+  const inTitle = hitsIn(title, sought);
+  const bySentence = sentences.map(({ terms }) => hitsIn(terms, sought));
+  const relativeLength = lengthOf(candidate) / Math.max(usualLength, 1);
+  const whole = bm25([...inTitle, ...bySentence.flat()], sought, relativeLength);
+
+  let best = { score: passageScore([inTitle], sought), first: 0 };
+  for (const [first, hits] of bySentence.entries()) {
+    if (hits.length === 0) continue;
+    const score = passageScore([inTitle, ...bySentence.slice(first, passageEnd(sentences, first))], sought);
+    if (score > best.score) best = { score, first };
+  }
+  const excerpt = excerptOf(sentences.slice(best.first, passageEnd(sentences, best.first)));
+  return { score: whole + best.score, excerpt };
+}
+
+function hitsIn(terms: string[], sought: Sought[]): Hit[] {
+  const hits: Hit[] = [];
+  for (let position = 0; position < terms.length; position++) {
+    for (let clause = 0; clause < sought.length; clause++) {
+      if (sought[clause]?.startsAt(terms, position)) hits.push({ clause, position });
+    }
+  }
+  return hits;
+}
+
+function bm25(hits: Hit[], sought: Sought[], relativeLength: number): number {
+  const damping = SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * relativeLength);
+  return sought.reduce((sum, { rarity }, clause) => {
+    const count = hits.filter((hit) => hit.clause === clause).length;
+    return sum + (rarity * count * (SATURATION + 1)) / (count + damping);
+  }, 0);
+}
+
+function passageScore(bySentence: Hit[][], sought: Sought[]): number {
+  const closePairs = new Map<string, number>();
+  for (const hits of bySentence) {
+    for (const [index, { clause, position }] of hits.entries()) {
+      const next = hits[index + 1];
+      if (!next || next.clause === clause || next.position - position > CLOSE) continue;
+      const rarities = [clause, next.clause].map((one) => sought[one]?.rarity ?? 0);
+      closePairs.set([clause, next.clause].sort().join(), Math.min(...rarities));
+    }
+  }
+  const closeness = [...closePairs.values()].reduce((sum, rarity) => sum + rarity, 0);
+  return bm25(bySentence.flat(), sought, 1) + CLOSENESS_WEIGHT * closeness;
+}

@@ -1,0 +1,122 @@
+import { basename, join } from "node:path";
+import { type BrainRecord, MEMORIES, readRecord, recordFile } from "../records/store.ts";
+import { describe, Failure } from "../system/failure.ts";
+import { nearest, suggest } from "../system/suggest.ts";
+import { shorten } from "../system/text.ts";
+import { type Library, type Reader, sourceNames, withLibrary } from "./library.ts";
+import { listNotes, listPeriod, listScope, listSources } from "./listings.ts";
+import { headingsOf, readNote, sectionOf } from "./note.ts";
+import { type Page, REPLY_BYTES, sizeOf, sliceOf } from "./page.ts";
+import { isNoteName, isReadable, locate } from "./paths.ts";
+import { parsePeriod } from "./period.ts";
+import { ofSource, PERIODS, sourceScope, tidyPath, topFolders } from "./scope.ts";
+
+const MAX_REF = 8192;
+
+type Continued = { next_offset: number | null };
+type Content = (Page & { warnings: string[] }) | (Continued & { record: BrainRecord }) | (Continued & { text: string });
+
+export type Reading = { ref: string } & Content;
+
+/** What a ref names. A note or a record is read straight from its file; only listings and misses need the index. */
+export async function read(reader: Reader, ref: string, offset: number): Promise<Reading> {
+  if (ref.length > MAX_REF) throw new Failure("the ref is over the limit of 8,192 characters");
+  const note = readNoteRef(reader.root, ref, offset);
+  if (note) return { ref, ...note };
+  const [, source, id] = /^memories\/([^/#:]+)#(.+)$/s.exec(ref) ?? /^([^/#:]+):(.+)$/s.exec(ref) ?? [];
+  if (source && id && !parsePeriod(ref, reader.now)) {
+    return { ref: `${source}:${id}`, ...sliceRecord(await findRecord(reader, source, id), offset) };
+  }
+  return withLibrary(reader, (library) => ({
+    ref,
+    ...list(library, tidyPath(ref), offset),
+    warnings: library.warnings,
+  }));
+}
+
+function readNoteRef(root: string, ref: string, offset: number) {
+  const whole = tidyPath(ref);
+  const [, before = "", section] = /^(.*?\.(?:md|markdown))#(.+)$/is.exec(whole) ?? [];
+  const path = [whole, before].find((one) => isNoteName(one) && isReadable(one) && isFile(root, one));
+  if (path === undefined) return undefined;
+  const text = naming(path, () => readNote(join(root, path)));
+  if (path === whole || section === undefined) return sliceOf(text, offset);
+  const found = sectionOf(text, section);
+  if (found !== undefined) return sliceOf(found, offset);
+  const titles = [...headingsOf(text)].map(({ title }) => title);
+  const remedy = titles.length > 0 ? shorten(suggest(section, titles), 500) : "it has no headings";
+  throw new Failure(`${path} has no section ${section}; ${remedy}`);
+}
+
+/** A link may not pass off another kind of file as a note. */
+function isFile(root: string, path: string): boolean {
+  const place = locate(root, path);
+  return place !== undefined && !place.isFolder && isNoteName(place.file);
+}
+
+async function findRecord(reader: Reader, source: string, id: string): Promise<BrainRecord> {
+  const { root } = reader;
+  const usual = basename(recordFile(root, source, id));
+  const isThere = locate(root, `${MEMORIES}/${source}/${usual}`) !== undefined;
+  const name = isThere ? usual : await withLibrary(reader, (library) => unusualName(library, source, id));
+  const path = `${MEMORIES}/${source}/${name}`;
+  return naming(path, () => readRecord(join(root, path)));
+}
+
+/** A record that someone saved by hand is not named after its id. */
+function unusualName(library: Library, source: string, id: string): string {
+  const sources = sourceNames(library);
+  if (!sources.includes(source)) throw new Failure(`there is no source ${source}; ${suggest(source, sources)}`);
+  const { where, values } = ofSource(source);
+  const ref = `${source}:${id}`;
+  const name = library.index.value<string>(`SELECT name FROM documents WHERE ${where} AND ref = ?`, ...values, ref);
+  if (name !== undefined && !id.includes("\0")) return name;
+  const refs = library.index.column<string>(`SELECT ref FROM documents WHERE ${where}`, ...values);
+  const near = refs.find((other) => other.startsWith(ref)) ?? nearest(ref, refs);
+  const remedy = near ? `did you mean ${near}?` : `bf read memories/${source} lists them`;
+  throw new Failure(`there is no record ${ref}; ${remedy}`);
+}
+
+/** A long text comes in slices. Where the other fields are long too, they follow it as JSON. */
+function sliceRecord(record: BrainRecord, offset: number): Continued & { record: BrainRecord } {
+  if (offset === 0 && sizeOf(record) <= REPLY_BYTES) return { record, next_offset: null };
+  const { text = "", ...fields } = record;
+  const fits = sizeOf(fields) <= REPLY_BYTES / 2;
+  const shown = fits ? fields : { id: record.id, title: shorten(record.title, 200) };
+  const slice = sliceOf(fits ? text : `${text}\n\n${JSON.stringify(fields)}`, offset, REPLY_BYTES - sizeOf(shown));
+  return { record: { ...shown, text: slice.text }, next_offset: slice.next_offset };
+}
+
+function list(library: Library, path: string, offset: number): Page {
+  const period = parsePeriod(path, library.now);
+  if (period) return listPeriod(library, path, period, offset);
+  const place = locate(library.root, path);
+  if (path === MEMORIES) return listSources(library, offset);
+  const scope = sourceScope(library, path);
+  if (scope) return listScope(library, scope, offset);
+  if (place?.isFolder) return listNotes(library, path, place.file, offset);
+  throw new Failure(place ? `${path} is not a Markdown note` : `there is no ${path}; ${remedyFor(library, path)}`);
+}
+
+function remedyFor(library: Library, path: string): string {
+  if (/^\d{4}-|^\d+[a-z]+$/.test(path) && !isNoteName(path)) return `a period is ${PERIODS}`;
+  const notes = library.index.column<string>("SELECT ref FROM documents WHERE source IS NULL AND fault IS NULL");
+  const places = [...notes, ...sourceNames(library).map((source) => `${MEMORIES}/${source}`)];
+  const stem = (ref: string) =>
+    basename(ref.split("#")[0] ?? "")
+      .replace(/\.md$/i, "")
+      .normalize()
+      .toLowerCase();
+  const near =
+    places.find((place) => stem(place) === stem(path)) ??
+    nearest(path, [...places, ...topFolders(library), MEMORIES, "today", "yesterday"]);
+  return near ? `did you mean ${near}?` : "bf search finds things by their words, and bf read . lists the folders";
+}
+
+function naming<T>(path: string, readFile: () => T): T {
+  try {
+    return readFile();
+  } catch (error) {
+    throw error instanceof Failure ? new Failure(`${path} ${describe(error)}`) : error;
+  }
+}

@@ -1,0 +1,131 @@
+import fs from "node:fs";
+import { join } from "node:path";
+import { describe } from "../system/failure.ts";
+import { oneLine, shorten } from "../system/text.ts";
+import { type Document, noteDocument, recordDocument } from "./document.ts";
+import type { Index } from "./index-file.ts";
+import { partsOf } from "./passages.ts";
+import { pathOn, type Shelf } from "./shelves.ts";
+import { termOf, wordsOf } from "./words.ts";
+
+/** A part's rowid is `document × ROWS + 2 × part`, plus 1 when it weighs half. Ranking then needs no join. */
+export const ROWS = 2 ** 14;
+
+export interface Refresh {
+  root: string;
+  index: Index;
+  lowSources: string[];
+  /** Called for each file that is read, with how many have been. */
+  onProgress?(files: number): void;
+}
+
+interface Known {
+  id: number;
+  stamp: string;
+}
+
+export function readDocument(root: string, path: string, source?: string | null): Document {
+  return source ? recordDocument(join(root, path), source) : noteDocument(join(root, path), path);
+}
+
+/** Brings the index in line with the shelves. When it already is, nothing is written and no writer is waited for. */
+export function refreshIndex(refresh: Refresh, shelves: Shelf[]): void {
+  const { index } = refresh;
+  const knownShelves = () => byName(index.all<Known & { name: string }>("SELECT id, name, stamp FROM shelves"));
+  const seen = knownShelves();
+  if (seen.size === shelves.length && shelves.every(({ name, stamp }) => seen.get(name)?.stamp === stamp)) return;
+
+  index.transaction(() => {
+    const known = knownShelves();
+    const tally = { files: 0, forms: new Set<string>() };
+    for (const shelf of shelves) {
+      if (known.get(shelf.name)?.stamp !== shelf.stamp) refreshShelf({ ...refresh, tally }, shelf);
+      known.delete(shelf.name);
+    }
+    for (const { id } of known.values()) {
+      for (const document of index.column<number>("SELECT id FROM documents WHERE shelf = ?", id))
+        drop(index, document);
+      index.run("DELETE FROM shelves WHERE id = ?", id);
+    }
+  });
+}
+
+type Pass = Refresh & { tally: { files: number; forms: Set<string> } };
+
+function refreshShelf(pass: Pass, shelf: Shelf): void {
+  const { index } = pass;
+  const upsert = "INSERT INTO shelves (name, stamp) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET stamp = ?2 RETURNING id";
+  const id = index.value<number>(upsert, shelf.name, shelf.stamp) ?? 0;
+  const known = byName(
+    index.all<Known & { name: string }>("SELECT id, name, stamp FROM documents WHERE shelf = ?", id),
+  );
+  const files = shelf.files();
+  for (const [name, document] of known) if (files.get(name) !== document.stamp) drop(index, document.id);
+  for (const [name, stamp] of files) {
+    if (known.get(name)?.stamp === stamp) continue;
+    add(pass, { ...shelf, id }, name, stamp);
+    pass.onProgress?.(++pass.tally.files);
+  }
+}
+
+function add(pass: Pass, shelf: Shelf & { id: number }, name: string, stamp: string): void {
+  const { root, index, lowSources } = pass;
+  const path = pathOn(shelf.name, name);
+  let document: Document;
+  try {
+    document = readDocument(root, path, shelf.source);
+  } catch (error) {
+    const fault = `${path} ${describe(error).replace(`${join(root, path)}: `, "cannot be read: ")}`;
+    index.run("INSERT INTO documents (shelf, name, stamp, fault) VALUES (?, ?, ?, ?)", shelf.id, name, stamp, fault);
+    return;
+  }
+  const time = document.time ?? modifiedAt(join(root, path));
+  const title = shorten(oneLine(document.title.replaceAll("\0", " ")), 200);
+  const { rowId } = index.run(
+    "INSERT INTO documents (shelf, name, stamp, source, ref, title, time, observed) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+    ...[shelf.id, name, stamp, shelf.source ?? null, document.ref, title, time, document.observed ?? null],
+  );
+  const weighsHalf = document.isModelOutput || lowSources.includes(shelf.source ?? "");
+  for (const [part, text] of partsOf(document.text).entries()) {
+    const terms = termsWithForms(pass, `${headOf(document)} ${text}`);
+    index.run(
+      "INSERT INTO parts (rowid, terms) VALUES (CAST(? AS INTEGER), ?)",
+      rowId * ROWS + 2 * part + Number(weighsHalf),
+      terms,
+    );
+  }
+}
+
+/** What every part of a document is found by, besides its own text. */
+export function headOf({ title, labels }: Document): string {
+  return `${title.slice(0, 1000)} ${labels.slice(0, 1000)}`;
+}
+
+function termsWithForms({ index, tally }: Pass, text: string): string {
+  const terms = wordsOf(text).map((word) => {
+    const term = termOf(word);
+    if (term !== word && !tally.forms.has(word)) {
+      tally.forms.add(word);
+      index.run("INSERT OR IGNORE INTO forms (word, term) VALUES (?, ?)", word.slice(0, 100), term);
+    }
+    return term;
+  });
+  return terms.join(" ");
+}
+
+function modifiedAt(file: string): number {
+  return Math.floor(fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0);
+}
+
+function drop(index: Index, id: number): void {
+  index.run("DELETE FROM documents WHERE id = ?", id);
+  index.run(
+    "DELETE FROM parts WHERE rowid >= CAST(? AS INTEGER) AND rowid < CAST(? AS INTEGER)",
+    id * ROWS,
+    (id + 1) * ROWS,
+  );
+}
+
+function byName<Row extends { name: string }>(rows: Row[]): Map<string, Row> {
+  return new Map(rows.map((row) => [row.name, row]));
+}

@@ -1,0 +1,71 @@
+import { MEMORIES } from "../records/store.ts";
+import { Failure } from "../system/failure.ts";
+import { suggest } from "../system/suggest.ts";
+import type { Window } from "../system/time.ts";
+import { type Library, sourceNames } from "./library.ts";
+import { locate } from "./paths.ts";
+import { parsePeriod } from "./period.ts";
+
+export const PERIODS = "today, yesterday, 24h, 7d, 2026-09-27, 2026-09 or A..B";
+
+/** A condition on `documents`. */
+export interface Scope {
+  where: string;
+  values: (string | number)[];
+}
+
+export const EVERYWHERE: Scope = { where: "fault IS NULL", values: [] };
+
+export function during({ start, end }: Window): Scope {
+  return { where: "time >= ? AND time < ?", values: [start, end] };
+}
+
+export function both(a: Scope, b: Scope): Scope {
+  return { where: `${a.where} AND ${b.where}`, values: [...a.values, ...b.values] };
+}
+
+export function ofSource(source: string): Scope {
+  const where = "shelf = (SELECT id FROM shelves WHERE name = ?) AND time IS NOT NULL";
+  return { where, values: [`${MEMORIES}/${source}#`] };
+}
+
+/** A period, a source, `memories/SOURCE/PERIOD`, a folder or a note. */
+export function parseScope(library: Library, text: string | undefined): Scope {
+  const path = tidyPath(text ?? "");
+  if (path === "") return EVERYWHERE;
+  const period = parsePeriod(path, library.now);
+  if (period) return during(period);
+  const sources = sourceNames(library);
+  const place = locate(library.root, path);
+  if (place && !place.isFolder) return { where: "ref = ?", values: [path] };
+  const scope = sourceScope(library, path) ?? (place && inFolder(path)) ?? sourceScope(library, `${MEMORIES}/${path}`);
+  if (scope) return scope;
+  const remedy = suggest(path, [...sources, ...topFolders(library), "today", "yesterday", "7d"]);
+  throw new Failure(`${path} is no source, folder or period; ${remedy}`);
+}
+
+/** `memories/SOURCE`, perhaps with a period. Undefined for any other path. */
+export function sourceScope(library: Library, path: string): Scope | undefined {
+  const [top, source = "", ...rest] = path.split("/");
+  if (top !== MEMORIES || !sourceNames(library).includes(source)) return undefined;
+  if (rest.length === 0) return ofSource(source);
+  const period = parsePeriod(rest.join("/"), library.now);
+  if (period) return both(ofSource(source), during(period));
+  if (locate(library.root, path)) return undefined;
+  throw new Failure(`${rest.join("/")} is not a period; use ${PERIODS}`);
+}
+
+function inFolder(path: string): Scope {
+  const where = "fault IS NULL AND shelf IN (SELECT id FROM shelves WHERE instr(name, ?) = 1)";
+  return { where, values: [`${path}/`] };
+}
+
+export function topFolders({ index }: Library): string[] {
+  const names = index.column<string>("SELECT name FROM shelves WHERE name <> ''");
+  return [...new Set(names.map((name) => name.split("/")[0] ?? ""))];
+}
+
+/** Without the `./` and the last `/` that a shell's completion adds. */
+export function tidyPath(path: string): string {
+  return path === "." ? "" : path.replace(/^(\.\/)+/, "").replace(/(?<=[^/])\/+$/, "");
+}

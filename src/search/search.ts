@@ -1,0 +1,113 @@
+import { UsageFailure } from "../system/failure.ts";
+import type { Index } from "./index-file.ts";
+import { type Library, type Reader, withLibrary } from "./library.ts";
+import { type Item, itemOf, pageOf } from "./page.ts";
+import { partsOf, sentencesOf } from "./passages.ts";
+import { type Clause, parseQuery } from "./query.ts";
+import { type Candidate, judge, lengthOf, rarityOf, type Sought } from "./rank.ts";
+import { headOf, ROWS, readDocument } from "./refresh.ts";
+import { EVERYWHERE, parseScope, type Scope } from "./scope.ts";
+import { pathOn } from "./shelves.ts";
+import { termsOf } from "./words.ts";
+
+// The index finds the documents and orders them roughly. The best few are then read and ranked with care.
+// Their number is fixed, so that pages never overlap.
+const RANKED_WITH_CARE = 30;
+const MOST_FORMS = 50;
+
+export interface Search {
+  query: string;
+  scope?: string;
+  limit: number;
+  offset: number;
+}
+
+export interface Results {
+  items: (Item & { excerpt: string })[];
+  next_offset: number | null;
+  warnings: string[];
+}
+
+/** A clause as the index spells it, and as ranking does. */
+type Lookup = Sought & { expression: string; isRequired: boolean };
+
+export async function search(reader: Reader, { query, scope, limit, offset }: Search): Promise<Results> {
+  if (query.trim() === "") throw new UsageFailure("the query is empty; give some words or a question");
+  const clauses = parseQuery(query);
+  return withLibrary(reader, (library) => {
+    const { index, warnings } = library;
+    const all = index.value<number>("SELECT count(*) FROM parts_docsize") ?? 0;
+    const lookups = clauses.map((clause) => lookUp(index, clause, all));
+    const end = offset + limit;
+    const rows = findParts(index, lookups, parseScope(library, scope), Math.max(RANKED_WITH_CARE, end + 1));
+    const best = offset < RANKED_WITH_CARE ? assess(library, rows.slice(0, RANKED_WITH_CARE), lookups) : [];
+    const rest = assess(library, rows.slice(Math.max(offset, RANKED_WITH_CARE), end), lookups);
+    const found = [...best.sort((a, b) => b.score - a.score).slice(offset, end), ...rest].map(({ item }) => item);
+    const { items, next_offset } = pageOf(found, offset, rows.length);
+    return { items, next_offset, warnings };
+  });
+}
+
+function lookUp(index: Index, { terms, isPrefix, isRequired = false }: Clause, all: number): Lookup {
+  const [first = ""] = terms;
+  const sql = `SELECT DISTINCT term FROM forms WHERE word >= ?1 AND word < ?1 || char(0x10ffff)
+    AND instr(term, ?1) <> 1 LIMIT ${MOST_FORMS}`;
+  const stems = isPrefix ? index.column<string>(sql, first) : [];
+  // A term holds only letters and digits, so quotes are all that it needs.
+  const spellings = [`"${terms.join(" ")}"${isPrefix ? "*" : ""}`, ...stems.map((stem) => `"${stem}"`)];
+  const expression = `(${spellings.join(" OR ")})`;
+  const holders = index.value<number>("SELECT count(*) FROM parts WHERE parts MATCH ?", expression) ?? 0;
+  const startsAt: Sought["startsAt"] = isPrefix
+    ? (text, at) => text[at]?.startsWith(first) || stems.includes(text[at] ?? "")
+    : (text, at) => text[at] === first && terms.every((term, step) => text[at + step] === term);
+  return { expression, isRequired, startsAt, rarity: rarityOf(holders, all) };
+}
+
+/** The rowid of the best part of each of the best documents. */
+function findParts(index: Index, lookups: Lookup[], scope: Scope, wanted: number): number[] {
+  if (lookups.length === 0) return [];
+  const required = lookups.filter(({ isRequired }) => isRequired).map(({ expression }) => expression);
+  const match = [...required, `(${lookups.map(({ expression }) => expression).join(" OR ")})`].join(" AND ");
+  const within = scope === EVERYWHERE ? "" : `AND rowid / ${ROWS} IN (SELECT id FROM documents WHERE ${scope.where})`;
+  const sql = `SELECT rowid FROM parts WHERE parts MATCH ? ${within}
+    ORDER BY bm25(parts) / (1 + rowid % 2), rowid LIMIT ?`;
+  for (let limit = 4 * wanted; ; limit *= 8) {
+    const rows = index.column<number>(sql, match, ...scope.values, limit);
+    const bestOf = new Map<number, number>();
+    for (const row of rows) if (!bestOf.has(Math.floor(row / ROWS))) bestOf.set(Math.floor(row / ROWS), row);
+    if (bestOf.size >= wanted || rows.length < limit) return [...bestOf.values()].slice(0, wanted);
+  }
+}
+
+function assess(library: Library, rows: number[], lookups: Lookup[]) {
+  const candidates = rows.map((row) => ({ row, ...readCandidate(library, row) }));
+  const usualLength = candidates.reduce((sum, candidate) => sum + lengthOf(candidate), 0) / candidates.length;
+  return candidates.map(({ row, item, ...candidate }) => {
+    const { score, excerpt } = judge(candidate, lookups, usualLength);
+    return { score: score / (1 + (row % 2)), item: { ...item, excerpt: excerpt || item.title } };
+  });
+}
+
+interface Stored {
+  shelf: string;
+  name: string;
+  source: string | null;
+  ref: string;
+  title: string;
+  time: number;
+}
+
+function readCandidate({ root, index }: Library, row: number): Candidate & { item: Item } {
+  const sql = `SELECT shelves.name AS shelf, documents.name, source, ref, title, time
+    FROM documents JOIN shelves ON shelves.id = shelf WHERE documents.id = ?`;
+  const stored = index.get<Stored>(sql, Math.floor(row / ROWS));
+  if (!stored) throw new Error("the search index is corrupt");
+  try {
+    const document = readDocument(root, pathOn(stored.shelf, stored.name), stored.source);
+    const part = partsOf(document.text)[Math.floor((row % ROWS) / 2)] ?? "";
+    return { item: itemOf(stored), title: termsOf(headOf(document)), sentences: sentencesOf(part) };
+  } catch {
+    // The file has changed within this very call.
+    return { item: itemOf(stored), title: [], sentences: [] };
+  }
+}
