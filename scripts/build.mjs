@@ -3,6 +3,7 @@ import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { build } from "esbuild";
+import { lightBuiltIns } from "./built-ins.mjs";
 import { vendoring } from "./vendor.mjs";
 
 async function bundle(options) {
@@ -44,7 +45,7 @@ const vendor = vendoring();
 const cli = asAscii(
   await bundle({
     entryPoints: ["src/cli/main.ts"],
-    plugins: [vendor.plugin],
+    plugins: [vendor.plugin, lightBuiltIns],
     banner: { js: "(function (require, __filename) {" },
     footer: { js: "})" },
     define: { "import.meta.filename": "__filename" },

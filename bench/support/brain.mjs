@@ -14,13 +14,14 @@ export function scratchBrain(config, files = {}) {
   process.once("exit", () => rmSync(scratch, { recursive: true, force: true, maxRetries: 5 }));
   const root = join(scratch, "brain");
   const contents = { "bf.yaml": stringify({ version: 8, name: "bench", ...config }), ...files };
-  for (const [file, content] of Object.entries(contents)) {
+  function write(file, content) {
     mkdirSync(dirname(join(root, file)), { recursive: true });
     writeFileSync(join(root, file), content);
   }
+  for (const [file, content] of Object.entries(contents)) write(file, content);
   // Nothing is inherited: NODE_EXTRA_CA_CERTS alone would add its parsing time to every start of Node.
   const env = { HOME: scratch, PATH: "/usr/bin:/bin" };
-  return { root, env, command: (args) => [process.execPath, bfScript, ...args] };
+  return { root, env, write, command: (args) => [process.execPath, bfScript, ...args] };
 }
 
 /** Gives `measure` a running `bf watch`, as a function that waits for its next event with the given fields, and its pid. */

@@ -1,4 +1,5 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
+import { join } from "node:path";
 
 /** The nearest-rank percentile, such as 50 or 99. */
 export function percentile(samples, rank) {
@@ -25,12 +26,25 @@ export function atPercentile(samples, rank) {
 
 /** The median milliseconds of a whole `bf` process, beside those of `node -e 0`. A failing command throws. */
 export async function timeCommand(brain, args, { input, count = 11 } = {}) {
-  const time = ([program, ...rest]) => {
-    const start = performance.now();
-    execFileSync(program, rest, { cwd: brain.root, env: brain.env, input });
-    return performance.now() - start;
-  };
-  const figure = () => time(brain.command(args));
-  const baseline = () => time([process.execPath, "-e", "0"]);
+  const figure = () => timeProcess(brain, brain.command(args), input);
+  const baseline = () => timeProcess(brain, [process.execPath, "-e", "0"]);
   return atPercentile(await sampleInTurn({ figure, baseline, count }), 50);
+}
+
+export function timeProcess(brain, [program, ...args], input) {
+  const start = performance.now();
+  execFileSync(program, args, { cwd: brain.root, env: brain.env, input });
+  return performance.now() - start;
+}
+
+/** The time and peak memory of a `bf` command that cannot be repeated. */
+export function measureOnce(brain, args) {
+  const [node, ...rest] = brain.command(args);
+  const preload = ["--require", join(import.meta.dirname, "peak-memory.cjs")];
+  const options = { cwd: brain.root, env: brain.env, encoding: "utf8", stdio: ["ignore", "ignore", "pipe"] };
+  const start = performance.now();
+  // A shell stands between, since Linux would count this process's own peak towards that of a direct child.
+  const { status, stderr } = spawnSync("sh", ["-c", '"$@"; exit $?', "sh", node, ...preload, ...rest], options);
+  if (status !== 0) throw new Error(`bf ${args.join(" ")} failed: ${stderr}`);
+  return { seconds: (performance.now() - start) / 1000, mebibytes: Number(stderr.split("\n").at(-1)) / 1024 };
 }

@@ -23,13 +23,13 @@ export async function home(reader: Reader, offset: number) {
   return { ref: "", ...outlook(reader), items: recent, total, next_offset: end < total ? end : null, warnings };
 }
 
-function outlook({ root, now }: Reader) {
+function outlook({ root }: Reader) {
   const attention: string[] = [];
   try {
     const stopping = new AbortController().signal;
     const runtime = createRuntime({ brain: openBrain(root), config: () => loadConfig(root), stopping, report() {} });
     attention.push(...status(runtime).attention);
-    const { runs, wakes } = agenda(runtime, now, now + 7 * DAY);
+    const { runs, wakes } = agenda(runtime, { days: 7 });
     const nextRuns = runs.filter((run, index) => index === runs.findIndex((other) => isSameSchedule(run, other)));
     const coming = [...nextRuns, ...wakes.map(({ assistant, due }) => ({ assistant, schedule: null, at: due }))];
     return { attention, coming: coming.sort((a, b) => (a.at < b.at ? -1 : 1)).slice(0, MOST_COMING) };

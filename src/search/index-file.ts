@@ -24,6 +24,8 @@ const TABLES = `
   CREATE INDEX documents_in_time ON documents (time, source);
   CREATE INDEX documents_at_fault ON documents (shelf) WHERE fault IS NOT NULL;
   CREATE VIRTUAL TABLE parts USING fts5 (terms, content = '', contentless_delete = 1, tokenize = 'ascii');
+  -- Gathering 16 MiB of terms before each write spares a large build most of its merging.
+  INSERT INTO parts (parts, rank) VALUES ('hashsize', 16777216);
   -- The words that differ from their terms, so that a prefix can be longer than a stem.
   CREATE TABLE forms (word TEXT PRIMARY KEY, term TEXT NOT NULL) WITHOUT ROWID;
   CREATE TABLE memos (key TEXT PRIMARY KEY, stamp TEXT NOT NULL, value TEXT NOT NULL) WITHOUT ROWID;
@@ -58,7 +60,7 @@ async function lend<T>(file: string, use: (index: Index) => Promise<T>): Promise
       index.transaction(() => format() === 0 && index.exec(TABLES));
     }
     if (format() !== FORMAT) throw new OtherFormat("another release of bf is using the search index");
-    index.exec("PRAGMA synchronous = NORMAL");
+    index.exec("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -32000");
     return await use(index);
   } finally {
     index.close();

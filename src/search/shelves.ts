@@ -26,8 +26,8 @@ export function stampOf(path: string): string {
   try {
     const { ino, size, ctimeMs } = fs.lstatSync(path);
     const granularity = ctimeMs % 1000 === 0 ? 2000 : 20;
-    const isFresh = Math.abs(performance.timeOrigin + performance.now() - ctimeMs) < granularity;
-    return `${ino} ${size} ${Math.round(ctimeMs * 1000)}${isFresh ? UNSETTLED + process.hrtime.bigint() : ""}`;
+    const isFresh = Math.abs(Date.now() - ctimeMs) < granularity;
+    return `${ino} ${size} ${Math.floor(ctimeMs)}${isFresh ? UNSETTLED + process.hrtime.bigint() : ""}`;
   } catch {
     return "unreadable";
   }

@@ -1,9 +1,10 @@
-import { createHash, randomUUID } from "node:crypto";
+// Loaded at first use, since `bf search` needs none of it and it takes milliseconds.
+const crypto = () => process.getBuiltinModule("node:crypto");
 
 export function newId(): string {
-  return randomUUID().replaceAll("-", "");
+  return crypto().randomUUID().replaceAll("-", "");
 }
 
 export function sha256(content: string | Uint8Array): string {
-  return createHash("sha256").update(content).digest("hex");
+  return crypto().createHash("sha256").update(content).digest("hex");
 }

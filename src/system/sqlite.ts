@@ -1,13 +1,25 @@
 import { createRequire } from "node:module";
+import { join } from "node:path";
 import type { DatabaseSyncInstance, StatementSyncInstance } from "@photostructure/sqlite";
+import { packageRoot } from "./installation.ts";
 
 type Driver = typeof import("@photostructure/sqlite");
 /** SQLite cuts text at a NUL, so users' text is bound as JSON or as bytes. */
 type Value = string | number | null | Uint8Array;
 
+let driver: Driver | undefined;
+
 function loadDriver(): Driver {
-  const builtIn = Number.parseInt(process.versions.node, 10) >= 24;
-  return createRequire(import.meta.filename)(builtIn ? "node:sqlite" : "@photostructure/sqlite");
+  const require = createRequire(import.meta.filename);
+  if (Number.parseInt(process.versions.node, 10) >= 24) return require("node:sqlite");
+  const name = "@photostructure/sqlite";
+  try {
+    // The package's own search for its binary takes 5 ms, so the usual place is tried first.
+    const binary = `prebuilds/${process.platform}-${process.arch}/${name.replace("/", "+")}.glibc.node`;
+    return require(join(packageRoot, "node_modules", name, binary));
+  } catch {
+    return require(name);
+  }
 }
 
 /** One SQLite connection, with its statements cached. A query's row type is the caller's word. */
@@ -17,7 +29,8 @@ export class Database {
   #inTransaction = false;
 
   constructor(file: string, busyTimeout = 10_000) {
-    this.#connection = new (loadDriver().DatabaseSync)(file);
+    driver ??= loadDriver();
+    this.#connection = new driver.DatabaseSync(file);
     this.exec(`PRAGMA busy_timeout = ${busyTimeout}`);
   }
 
