@@ -17,6 +17,7 @@ export class Inputs {
   readonly #runtime: Runtime;
   readonly #streams = new Map<string, RunningStream>();
   readonly #polling = new Set<string>();
+  readonly #failedAt = new Map<string, number>();
   readonly #tasks = new Set<Promise<unknown>>();
   /** The settings that each channel's stream should be running with. */
   #wanted = new Map<string, string>();
@@ -42,7 +43,9 @@ export class Inputs {
       assistants.includes(assistant),
     );
     for (const input of inputs) {
-      if (!this.#polling.has(inputName(input)) && isReadDue(this.#runtime, input)) this.#track(this.#poll(input));
+      const sinceFailure = Math.abs(this.#runtime.clock.now() - (this.#failedAt.get(inputName(input)) ?? 0));
+      if (this.#polling.has(inputName(input)) || sinceFailure < Math.min(WAIT, input.every * SECOND)) continue;
+      if (isReadDue(this.#runtime, input)) this.#track(this.#poll(input));
     }
     this.#runtime.problems.retain("read", inputs.map(inputName));
   }
@@ -72,7 +75,7 @@ export class Inputs {
       problems.clear("read", name);
     } catch (error) {
       if (!stopping.aborted) problems.raise("read", name, describe(error));
-      await clock.sleep(Math.min(WAIT, input.every * SECOND), stopping);
+      this.#failedAt.set(name, clock.now());
     }
     this.#polling.delete(name);
   }
