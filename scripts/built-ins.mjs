@@ -3,6 +3,8 @@
 const STAND_INS = {
   // esbuild copies all of a module's members anew for each file that imports it.
   "node:fs": 'export default require("node:fs");',
+  // The bundle is handed a `require` already, and this module brings the whole ES module loader with it.
+  "node:module": "export const createRequire = () => require;",
   // Commander wants this only for subcommands that are programs of their own, and it loads all of Node's networking.
   "node:child_process": "module.exports = {};",
 };
@@ -16,6 +18,9 @@ export const lightBuiltIns = {
     );
     build.onResolve({ filter: /^node:child_process$/ }, ({ path, importer }) =>
       importer.includes("/commander/") ? standIn(path) : undefined,
+    );
+    build.onResolve({ filter: /^node:module$/ }, ({ path, importer }) =>
+      importer.endsWith("/src/system/sqlite.ts") ? standIn(path) : undefined,
     );
     build.onLoad({ filter: /./, namespace: "built-in" }, ({ path }) => ({ contents: STAND_INS[path] }));
   },

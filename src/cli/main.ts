@@ -1,14 +1,11 @@
 import { CommanderError } from "commander";
-import { describe, errorCode, UsageFailure } from "../system/failure.ts";
+import { describe, UsageFailure } from "../system/failure.ts";
 import { complain } from "./output.ts";
 import { defineProgram } from "./program.ts";
+import { openStreams } from "./streams.ts";
 
-// A reader that has seen enough, such as `head`, must not end work in progress.
-for (const stream of [process.stdout, process.stderr]) {
-  stream.on("error", (error) => {
-    if (errorCode(error) !== "EPIPE") process.exitCode ||= 1;
-  });
-}
+// A harness waits for these two many times an answer, and they print only once.
+if (!["read", "search"].includes(process.argv[2] ?? "")) openStreams();
 
 defineProgram().parseAsync().catch(reportFailure);
 

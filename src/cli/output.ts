@@ -1,4 +1,5 @@
 import { oneLine, printable } from "../system/text.ts";
+import { isTerminal, writeError, writeOut } from "./streams.ts";
 
 /** The options that every command has. */
 export interface GlobalOptions {
@@ -7,7 +8,7 @@ export interface GlobalOptions {
 }
 
 export function isForPeople({ json }: GlobalOptions): boolean {
-  return process.stdout.isTTY && !json;
+  return !json && isTerminal();
 }
 
 /** Prints a result: as text on a terminal, and otherwise as one JSON value. */
@@ -21,12 +22,12 @@ export function printJson(value: unknown): void {
 }
 
 export function say(text: string): void {
-  if (text !== "") process.stdout.write(`${printable(text)}\n`);
+  if (text !== "") writeOut(`${printable(text)}\n`);
 }
 
 /** A diagnostic: one line on stderr. */
 export function complain(message: string): void {
-  process.stderr.write(`bf: ${printable(oneLine(message))}\n`);
+  writeError(`bf: ${printable(oneLine(message))}\n`);
 }
 
 /** Marks the command as failed, unless it was interrupted, which says more. */

@@ -2,6 +2,7 @@ import { Command, InvalidArgumentError, Option } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { parseMoment } from "../system/time.ts";
 import { complain } from "./output.ts";
+import { writeOut } from "./streams.ts";
 
 // Only the shape of the command line is here. Each command's code loads when that command runs.
 
@@ -22,7 +23,7 @@ export function defineProgram(): Command {
     .option("--brain <path>", "the brain's folder (default: BF_BRAIN, else the nearest bf.yaml upward)")
     .option("--json", "print JSON, as when piped")
     .configureHelp({ showGlobalOptions: true })
-    .configureOutput({ outputError: (text) => complain(text.replace(/^error: /, "")) })
+    .configureOutput({ writeOut, outputError: (text) => complain(text.replace(/^error: /, "")) })
     .exitOverride();
   defineSetup(bf.commandsGroup("Set up:"));
   defineRunning(bf.commandsGroup("Run:"));

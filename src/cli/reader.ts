@@ -2,6 +2,7 @@ import { findBrainRoot } from "../config/brain.ts";
 import type { Reader } from "../search/library.ts";
 import { plural } from "../system/text.ts";
 import { complain, type GlobalOptions } from "./output.ts";
+import { writeError } from "./streams.ts";
 
 const ERASE_LINE = "\r\x1b[2K";
 
@@ -11,10 +12,10 @@ export async function reading<T extends object>(options: GlobalOptions, use: (re
   function onProgress(files: number) {
     if (files % 500 !== 0 || !process.stderr.isTTY) return;
     hasShown = true;
-    process.stderr.write(`${ERASE_LINE}Indexing: ${plural(files, "file")}`);
+    writeError(`${ERASE_LINE}Indexing: ${plural(files, "file")}`);
   }
   const reader = { root: findBrainRoot(options.brain), now: Date.now(), onProgress };
-  const result = await use(reader).finally(() => hasShown && process.stderr.write(ERASE_LINE));
+  const result = await use(reader).finally(() => hasShown && writeError(ERASE_LINE));
   if ("warnings" in result && Array.isArray(result.warnings)) result.warnings.forEach(complain);
   return result;
 }

@@ -57,8 +57,9 @@ export function writeRecord(root: string, source: string, record: BrainRecord): 
 
 /** Throws when the file is not a record. */
 export function readRecord(file: string): BrainRecord {
-  if (fs.lstatSync(file).isSymbolicLink()) throw new Failure("is a symbolic link");
-  const json = parseJson(readBounded(file, MAX_RECORD_BYTES));
+  const stat = fs.lstatSync(file);
+  if (stat.isSymbolicLink()) throw new Failure("is a symbolic link");
+  const json = parseJson(readBounded(file, MAX_RECORD_BYTES, stat));
   if (json.fault !== undefined) throw new Failure(`is ${json.fault}`);
   if (!isRecord(json.value)) throw new Failure("is not a record with an id and a title");
   return json.value;

@@ -6,7 +6,7 @@ import { type Document, noteDocument, recordDocument } from "./document.ts";
 import type { Index } from "./index-file.ts";
 import { partsOf } from "./passages.ts";
 import { pathOn, type Shelf } from "./shelves.ts";
-import { termOf, wordsOf } from "./words.ts";
+import { MOST_REMEMBERED, stemOf, wordsOf } from "./words.ts";
 
 /** A part's rowid is `document × ROWS + 2 × part`, plus 1 when it weighs half. Ranking then needs no join. */
 export const ROWS = 2 ** 14;
@@ -37,7 +37,7 @@ export function refreshIndex(refresh: Refresh, shelves: Shelf[]): void {
 
   index.transaction(() => {
     const known = knownShelves();
-    const tally = { files: 0, forms: new Set<string>() };
+    const tally = { files: 0, terms: new Map<string, string>() };
     for (const shelf of shelves) {
       if (known.get(shelf.name)?.stamp !== shelf.stamp) refreshShelf({ ...refresh, tally }, shelf);
       known.delete(shelf.name);
@@ -50,7 +50,7 @@ export function refreshIndex(refresh: Refresh, shelves: Shelf[]): void {
   });
 }
 
-type Pass = Refresh & { tally: { files: number; forms: Set<string> } };
+type Pass = Refresh & { tally: { files: number; terms: Map<string, string> } };
 
 function refreshShelf(pass: Pass, shelf: Shelf): void {
   const { index } = pass;
@@ -60,10 +60,11 @@ function refreshShelf(pass: Pass, shelf: Shelf): void {
     index.all<Known & { name: string }>("SELECT id, name, stamp FROM documents WHERE shelf = ?", id),
   );
   const files = shelf.files();
+  const numbered = { ...shelf, id };
   for (const [name, document] of known) if (files.get(name) !== document.stamp) drop(index, document.id);
   for (const [name, stamp] of files) {
     if (known.get(name)?.stamp === stamp) continue;
-    add(pass, { ...shelf, id }, name, stamp);
+    add(pass, numbered, name, stamp);
     pass.onProgress?.(++pass.tally.files);
   }
 }
@@ -101,16 +102,20 @@ export function headOf({ title, labels }: Document): string {
   return `${title.slice(0, 1000)} ${labels.slice(0, 1000)}`;
 }
 
-function termsWithForms({ index, tally }: Pass, text: string): string {
-  const terms = wordsOf(text).map((word) => {
-    const term = termOf(word);
-    if (term !== word && !tally.forms.has(word)) {
-      tally.forms.add(word);
-      index.run("INSERT OR IGNORE INTO forms (word, term) VALUES (?, ?)", word.slice(0, 100), term);
-    }
-    return term;
-  });
+function termsWithForms(pass: Pass, text: string): string {
+  const terms = wordsOf(text).map((word) => pass.tally.terms.get(word) ?? learn(pass, word));
   return terms.join(" ");
+}
+
+/** The term of a word that is new to this pass. */
+function learn({ index, tally }: Pass, word: string): string {
+  const term = stemOf(word);
+  if (term !== word) index.run("INSERT OR IGNORE INTO forms (word, term) VALUES (?, ?)", word.slice(0, 100), term);
+  // Ids and numbers seldom come again, and would only slow the finding of real words.
+  if (/\d/.test(word)) return term;
+  if (tally.terms.size >= MOST_REMEMBERED) tally.terms.clear();
+  tally.terms.set(word, term);
+  return term;
 }
 
 function modifiedAt(file: string): number {

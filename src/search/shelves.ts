@@ -40,15 +40,12 @@ export function pathOn(shelf: string, name: string): string {
 
 export function surveyShelves(root: string, index: Index, lowSources: string[], onFault: (fault: string) => void) {
   const shelves: Shelf[] = [];
-  // A date without a time is local, so a note's time depends on the zone.
-  const zone = new Date(0).getTimezoneOffset();
 
   function visit(folder: string): void {
     const source = folder.startsWith(`${MEMORIES}/`) ? /^[^/]+\/([^/:]+)\/$/.exec(folder)?.[1] : undefined;
     const entries = source ? visitSource(folder, source) : entriesOf(`${root}/${folder}`);
-    const notes = entries.filter(({ isFolder }) => !isFolder);
-    const files = new Map(notes.map(({ name }) => [name, `${stampOf(`${root}/${folder}${name}`)} ${zone}`]));
-    if (notes.length > 0) shelves.push({ name: folder, stamp: [...files].join(), files: () => files });
+    const notes = entries.filter(({ isFolder }) => !isFolder).map(({ name }) => name);
+    if (notes.length > 0) shelves.push(shelfOfNotes(root, folder, notes));
     for (const { name, isFolder } of entries) {
       if (isFolder && isSearchedFolder(folder + name)) tryVisit(`${folder}${name}/`);
     }
@@ -77,6 +74,15 @@ export function surveyShelves(root: string, index: Index, lowSources: string[], 
 
   tryVisit("");
   return shelves;
+}
+
+/** A note is edited in place, so each is looked at on every call. */
+function shelfOfNotes(root: string, folder: string, names: string[]): Shelf {
+  // A date without a time is local, so a note's time depends on the zone.
+  const zone = new Date(0).getTimezoneOffset();
+  const stamps = names.map((name) => stampOf(`${root}/${folder}${name}`));
+  const files = () => new Map(names.map((name, at) => [name, `${stamps[at]} ${zone}`]));
+  return { name: folder, stamp: `${zone} ${names.join("/")} ${stamps.join()}`, files };
 }
 
 /** The notes and folders in a folder. Links are neither, so none is followed. */

@@ -6,7 +6,7 @@ import { BASE_FORMS } from "./english.ts";
 // Scripts that put no space between words. Each character is a term, and a query asks for neighbouring pairs.
 const UNSPACED = "\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Hangul}\\p{sc=Thai}ー";
 const LONGEST_WORD = 80;
-const MOST_REMEMBERED = 100_000;
+export const MOST_REMEMBERED = 100_000;
 
 // Letters that Unicode does not take apart into a base and an accent.
 const PLAIN: Record<string, string> = { ß: "ss", æ: "ae", œ: "oe", ø: "o", đ: "d", ł: "l", ı: "i", þ: "th", ς: "σ" };
@@ -44,11 +44,16 @@ export function isUnspaced(word: string | undefined): boolean {
 }
 
 /** What all forms of a word share: `ran`, `runs` and `running` give `run`. */
-export function termOf(word: string): string {
+export function stemOf(word: string): string {
   if (word.length > LONGEST_WORD) return word.slice(0, LONGEST_WORD);
+  return /^[a-z]+$/.test(word) ? stemmer(BASE_FORMS.get(word) ?? word) : word;
+}
+
+/** `stemOf`, remembered. */
+export function termOf(word: string): string {
   const known = stems.get(word);
   if (known !== undefined) return known;
-  const term = /^[a-z]+$/.test(word) ? stemmer(BASE_FORMS.get(word) ?? word) : word;
+  const term = stemOf(word);
   if (stems.size >= MOST_REMEMBERED) stems.clear();
   stems.set(word, term);
   return term;

@@ -36,8 +36,7 @@ export function flush(path: string): void {
 }
 
 /** Reads a regular file of at most `limit` bytes. A pipe or a device is refused, since reading it could hang. */
-export function readBounded(file: string, limit: number): Buffer {
-  const stat = fs.statSync(file);
+export function readBounded(file: string, limit: number, stat = fs.statSync(file)): Buffer {
   if (!stat.isFile()) throw new Failure("is not a regular file");
   if (stat.size > limit) throw new Failure(`is larger than ${limit / MIB} MiB`);
   return fs.readFileSync(file);
