@@ -9,7 +9,7 @@ import { MINUTE } from "../system/time.ts";
 export type Index = Database;
 
 // Raise it with any change to the tables or to how text becomes terms. An index of another format is built anew.
-const FORMAT = 1;
+const FORMAT = 2;
 // Long enough to wait for another process that is building a large index.
 const PATIENCE = 5 * MINUTE;
 
@@ -22,6 +22,8 @@ const TABLES = `
   );
   CREATE INDEX documents_on_shelf ON documents (shelf, time);
   CREATE INDEX documents_in_time ON documents (time, source);
+  -- Narrow, so that asking whether each match is in a scope reads few pages.
+  CREATE INDEX documents_in_scope ON documents (id, shelf, time, fault);
   CREATE INDEX documents_at_fault ON documents (shelf) WHERE fault IS NOT NULL;
   CREATE VIRTUAL TABLE parts USING fts5 (terms, content = '', contentless_delete = 1, tokenize = 'ascii');
   -- Gathering 16 MiB of terms before each write spares a large build most of its merging.

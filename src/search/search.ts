@@ -68,7 +68,9 @@ function findParts(index: Index, lookups: Lookup[], scope: Scope, wanted: number
   if (lookups.length === 0) return [];
   const required = lookups.filter(({ isRequired }) => isRequired).map(({ expression }) => expression);
   const match = [...required, `(${lookups.map(({ expression }) => expression).join(" OR ")})`].join(" AND ");
-  const within = scope === EVERYWHERE ? "" : `AND rowid / ${ROWS} IN (SELECT id FROM documents WHERE ${scope.where})`;
+  const inScope = `SELECT 1 FROM documents INDEXED BY documents_in_scope
+    WHERE id = parts.rowid / ${ROWS} AND ${scope.where}`;
+  const within = scope === EVERYWHERE ? "" : `AND EXISTS (${inScope})`;
   const sql = `SELECT rowid FROM parts WHERE parts MATCH ? ${within}
     ORDER BY bm25(parts) / (1 + rowid % 2), rowid LIMIT ?`;
   for (let limit = 4 * wanted; ; limit *= 8) {
