@@ -19,7 +19,7 @@ function lazy(load: () => Promise<Handler>) {
 export function defineProgram(): Command {
   const bf = new Command("bf")
     .description("Turns the agent CLI that you already have into an always-on assistant.")
-    .version(manifest.version)
+    .version(manifest.version, "--version")
     .option("--brain <path>", "the brain's folder (default: BF_BRAIN, else the nearest bf.yaml upward)")
     .option("--json", "print JSON, as when piped")
     .configureHelp({ showGlobalOptions: true })
@@ -132,6 +132,7 @@ function defineReading(bf: Command): void {
     .action(lazy(async () => (await import("./commands/read.ts")).read));
   bf.command("search <query...>")
     .description("find notes and records, by keywords or a question")
+    .allowUnknownOption()
     .option(...scope)
     .option("--limit <n>", "how many to show", wholeNumber(1, 100), 10)
     .option(...offset)

@@ -17,7 +17,7 @@ export interface Document {
 }
 
 export function noteDocument(file: string, path: string): Document {
-  const text = readNote(file);
+  const text = withoutColours(readNote(file));
   return { ref: path, text, labels: path.replace(/\.\w+$/, ""), ...describeNote(path, text) };
 }
 
@@ -30,11 +30,19 @@ export function recordDocument(file: string, source: string): Document {
     ref: `${source}:${record.id}`,
     title: record.title,
     labels: [isModelOutput ? "" : record.id, ...(record.aliases ?? [])].join(" "),
-    text: [record.text, ...attributeTexts(record, isModelOutput), record.url].filter(Boolean).join("\n"),
+    text: withoutColours(
+      [record.text, ...attributeTexts(record, isModelOutput), record.url].filter(Boolean).join("\n"),
+    ),
     time: parseIsoTime(record.time ?? "") ?? observed,
     observed,
     isModelOutput,
   };
+}
+
+/** In text pasted from a terminal, a colour code would become part of the word after it. */
+function withoutColours(text: string): string {
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: a colour code starts with one
+  return text.replace(/\x1b\[[\d;]*m/g, "");
 }
 
 /** The text among a record's attributes, such as a mail's sender. Of a run, only what it was asked matters. */

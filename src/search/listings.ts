@@ -6,6 +6,7 @@ import { formatTime, type Window } from "../system/time.ts";
 import { type Library, sourceNames } from "./library.ts";
 import { type Item, itemOf, MOST_ITEMS, type Page, pageOf } from "./page.ts";
 import { isNoteName, isReadable } from "./paths.ts";
+import { parsePeriod } from "./period.ts";
 import { both, during, ofSource, type Scope } from "./scope.ts";
 
 interface Row {
@@ -49,7 +50,7 @@ export function listSources(library: Library, offset: number): Page {
 }
 
 /** A folder's folders, then its notes. */
-export function listNotes({ index }: Library, path: string, folder: string, offset: number): Page {
+export function listNotes({ index, now }: Library, path: string, folder: string, offset: number): Page {
   const sql = "SELECT ref, title, time FROM documents WHERE shelf = (SELECT id FROM shelves WHERE name = ?)";
   const known = new Map(index.all<Row>(sql, path && `${path}/`).map((row) => [row.ref, row]));
   const items = fs
@@ -59,7 +60,8 @@ export function listNotes({ index }: Library, path: string, folder: string, offs
     .map((entry): Item => {
       const ref = posix.join(path, entry.name);
       const row = known.get(ref);
-      return row ? itemOf(row) : { ref, title: entry.isFile() ? entry.name : `${entry.name}/` };
+      if (entry.isFile()) return row ? itemOf(row) : { ref, title: entry.name };
+      return { ref: parsePeriod(ref, now) ? `${ref}/` : ref, title: `${entry.name}/` };
     })
     .filter(({ ref }) => isReadable(ref));
   return pageOf(items.slice(offset), offset, items.length);
@@ -67,6 +69,8 @@ export function listNotes({ index }: Library, path: string, folder: string, offs
 
 /** Every document in a scope, a batch at a time, so that memory stays flat. */
 export function* exportScope({ index }: Library, { where, values }: Scope) {
+  // Damage must show before the first line is out, or the start would be printed again after the rebuild.
+  index.value(`SELECT count(observed) FROM documents NOT INDEXED WHERE ${where}`, ...values);
   const sql = `SELECT id, ref, title, time, observed FROM documents NOT INDEXED
     WHERE id > ? AND ${where} ORDER BY id LIMIT 1000`;
   for (let after: number | undefined = 0; after !== undefined; ) {

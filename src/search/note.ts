@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { readBounded } from "../system/files.ts";
-import { decodeDocument, MIB } from "../system/text.ts";
+import { decodeDocument, MIB, oneLine } from "../system/text.ts";
 import { parseIsoTime } from "../system/time.ts";
 import { wordsOf } from "./words.ts";
 
@@ -13,13 +13,21 @@ export function readNote(file: string): string {
 /** A note's title and date. Its frontmatter is read line by line, so a broken one costs only its broken lines. */
 export function describeNote(path: string, text: string): { title: string; time?: number } {
   const frontmatter = FRONTMATTER.exec(text)?.[1] ?? "";
-  const field = (key: string) => new RegExp(`^${key}:[ \\t]*(["']?)(.+)\\1$`, "m").exec(frontmatter)?.[2]?.trim();
+  const field = (key: string) => fieldOf(frontmatter, key);
   const name = basename(path).replace(/\.\w+$/, "");
   const dates = [field("date"), field("created_at"), field("created"), /\d{4}-\d\d-\d\d/.exec(name)?.[0]];
   return {
     title: field("title") || field("principle") || headingsOf(text).next().value?.title || name,
     time: dates.map((date) => parseIsoTime(date ?? "")).find((time) => time !== undefined),
   };
+}
+
+/** A value on its key's line or indented below it, without its quotes or the mark of a block. */
+function fieldOf(frontmatter: string, key: string): string {
+  const value = new RegExp(`^${key}:(.*(?:\\n[ \\t].*){0,20})`, "m").exec(frontmatter)?.[1] ?? "";
+  return oneLine(value)
+    .replace(/^[>|][+-]?( |$)/, "")
+    .replace(/^(["'])(.*)\1$/, "$2");
 }
 
 interface Heading {

@@ -6,6 +6,8 @@ import { Failure } from "../system/failure.ts";
 
 const LOGS = /^(logs|Brain\/log)(\/|$)/i;
 const UNSEARCHED = /^(prompts|programs|Brain\/inbox)$|(^|\/)node_modules$/;
+const OUT_OF_REACH =
+  "that ref is absolute, or leads outside the brain, to a dot file or to a log; give a path within it, such as notes/plan.md";
 
 export function isNoteName(name: string): boolean {
   return /\.(md|markdown)$/i.test(name);
@@ -21,10 +23,9 @@ export function isSearchedFolder(path: string): boolean {
 
 /** The file or folder at `path`, or undefined. Throws a Failure when it, or where its links lead, may not be read. */
 export function locate(root: string, path: string): { file: string; isFolder: boolean } | undefined {
-  const refusal = new Failure("that ref leads outside the brain, or to a dot file or a log, so it cannot be read");
-  if (!isReadable(path)) throw refusal;
+  if (!isReadable(path)) throw new Failure(OUT_OF_REACH);
   if (!fs.existsSync(join(root, path))) return undefined;
   const file = fs.realpathSync.native(join(root, path));
-  if (!isReadable(relative(root, file))) throw refusal;
+  if (!isReadable(relative(root, file))) throw new Failure(OUT_OF_REACH);
   return { file, isFolder: fs.statSync(file).isDirectory() };
 }

@@ -10,6 +10,11 @@ export function parsePeriod(text: string, now: number): Window | undefined {
   return isSound ? { start, end } : undefined;
 }
 
+/** Whether `text` was probably meant as a period. */
+export function resemblesPeriod(text: string): boolean {
+  return /^\d{4}-[\d.:TZ+-]*$|^\d+[a-z]+$|\w\.\.\w/.test(text);
+}
+
 function namedSpan(text: string, now: number): Window | undefined {
   const age = parseDuration(text);
   return age === undefined ? calendarSpan(text, now) : { start: now - age, end: now + 1 };

@@ -46,8 +46,17 @@ export function judge(candidate: Candidate, sought: Sought[], usualLength: numbe
     const score = passageScore([inTitle, ...bySentence.slice(first, passageEnd(sentences, first))], sought);
     if (score > best.score) best = { score, first };
   }
-  const excerpt = excerptOf(sentences.slice(best.first, passageEnd(sentences, best.first)));
-  return { score: whole + best.score, excerpt };
+  const first = bySentence.some((hits) => hits.length > 0) ? best.first : startOfBrokenPhrase(sentences, sought);
+  return { score: whole + best.score, excerpt: excerptOf(sentences.slice(first, passageEnd(sentences, first))) };
+}
+
+/** In wrapped text, a phrase may run on into the next line. */
+function startOfBrokenPhrase(sentences: Sentence[], sought: Sought[]): number {
+  const withNext = (index: number) => sentences.slice(index, index + 2).flatMap(({ terms }) => terms);
+  return Math.max(
+    0,
+    sentences.findIndex((_, index) => hitsIn(withNext(index), sought).length > 0),
+  );
 }
 
 function hitsIn(terms: string[], sought: Sought[]): Hit[] {

@@ -8,7 +8,7 @@ import { listNotes, listPeriod, listScope, listSources } from "./listings.ts";
 import { headingsOf, readNote, sectionOf } from "./note.ts";
 import { type Page, REPLY_BYTES, sizeOf, sliceOf } from "./page.ts";
 import { isNoteName, isReadable, locate } from "./paths.ts";
-import { parsePeriod } from "./period.ts";
+import { parsePeriod, resemblesPeriod } from "./period.ts";
 import { ofSource, PERIODS, sourceScope, tidyPath, topFolders } from "./scope.ts";
 
 const MAX_REF = 8192;
@@ -24,12 +24,12 @@ export async function read(reader: Reader, ref: string, offset: number): Promise
   const note = readNoteRef(reader.root, ref, offset);
   if (note) return { ref, ...note };
   const [, source, id] = /^memories\/([^/#:]+)#(.+)$/s.exec(ref) ?? /^([^/#:]+):(.+)$/s.exec(ref) ?? [];
-  if (source && id && !parsePeriod(ref, reader.now)) {
+  if (source && id && !parsePeriod(ref, reader.now) && !isFolder(reader.root, tidyPath(ref))) {
     return { ref: `${source}:${id}`, ...sliceRecord(await findRecord(reader, source, id), offset) };
   }
   return withLibrary(reader, (library) => ({
     ref,
-    ...list(library, tidyPath(ref), offset),
+    ...list(library, ref, offset),
     warnings: library.warnings,
   }));
 }
@@ -52,6 +52,10 @@ function readNoteRef(root: string, ref: string, offset: number) {
 function isFile(root: string, path: string): boolean {
   const place = locate(root, path);
   return place !== undefined && !place.isFolder && isNoteName(place.file);
+}
+
+function isFolder(root: string, path: string): boolean {
+  return isReadable(path) && locate(root, path)?.isFolder === true;
 }
 
 async function findRecord(reader: Reader, source: string, id: string): Promise<BrainRecord> {
@@ -87,21 +91,27 @@ function sliceRecord(record: BrainRecord, offset: number): Continued & { record:
   return { record: { ...shown, text: slice.text }, next_offset: slice.next_offset };
 }
 
-function list(library: Library, path: string, offset: number): Page {
-  const period = parsePeriod(path, library.now);
-  if (period) return listPeriod(library, path, period, offset);
-  const place = locate(library.root, path);
+/** A folder that is named like a period is told from it by a slash: `2026-09/`. */
+function list(library: Library, ref: string, offset: number): Page {
+  const period = parsePeriod(ref, library.now);
+  if (period) return listPeriod(library, ref, period, offset);
+  const path = tidyPath(ref);
   if (path === MEMORIES) return listSources(library, offset);
   const scope = sourceScope(library, path);
   if (scope) return listScope(library, scope, offset);
+  const place = locate(library.root, path);
   if (place?.isFolder) return listNotes(library, path, place.file, offset);
-  throw new Failure(place ? `${path} is not a Markdown note` : `there is no ${path}; ${remedyFor(library, path)}`);
+  if (place) throw new Failure(`${path} is not a Markdown note; a record is read as SOURCE:ID`);
+  throw new Failure(`there is no ${path}; ${remedyFor(library, path)}`);
 }
 
 function remedyFor(library: Library, path: string): string {
-  if (/^\d{4}-|^\d+[a-z]+$/.test(path) && !isNoteName(path)) return `a period is ${PERIODS}`;
+  if (resemblesPeriod(path)) return `a period is ${PERIODS}`;
+  const [top, source = "", ...rest] = path.split("/");
+  const nearSource = top === MEMORIES && nearest(source, sourceNames(library));
+  if (nearSource) return `did you mean ${[top, nearSource, ...rest].join("/")}?`;
   const notes = library.index.column<string>("SELECT ref FROM documents WHERE source IS NULL AND fault IS NULL");
-  const places = [...notes, ...sourceNames(library).map((source) => `${MEMORIES}/${source}`)];
+  const places = [...notes, ...sourceNames(library).map((name) => `${MEMORIES}/${name}`)];
   const stem = (ref: string) =>
     basename(ref.split("#")[0] ?? "")
       .replace(/\.md$/i, "")

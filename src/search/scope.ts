@@ -4,7 +4,7 @@ import { suggest } from "../system/suggest.ts";
 import type { Window } from "../system/time.ts";
 import { type Library, sourceNames } from "./library.ts";
 import { locate } from "./paths.ts";
-import { parsePeriod } from "./period.ts";
+import { parsePeriod, resemblesPeriod } from "./period.ts";
 
 export const PERIODS = "today, yesterday, 24h, 7d, 2026-09-27, 2026-09 or A..B";
 
@@ -33,14 +33,16 @@ export function ofSource(source: string): Scope {
 export function parseScope(library: Library, text: string | undefined): Scope {
   const path = tidyPath(text ?? "");
   if (path === "") return EVERYWHERE;
-  const period = parsePeriod(path, library.now);
+  const period = parsePeriod(text ?? "", library.now);
   if (period) return during(period);
-  const sources = sourceNames(library);
+  const ofOneSource = sourceScope(library, path);
+  if (ofOneSource) return ofOneSource;
   const place = locate(library.root, path);
   if (place && !place.isFolder) return { where: "ref = ?", values: [path] };
-  const scope = sourceScope(library, path) ?? (place && inFolder(path)) ?? sourceScope(library, `${MEMORIES}/${path}`);
+  const scope = (place && inFolder(path)) ?? sourceScope(library, `${MEMORIES}/${path}`);
   if (scope) return scope;
-  const remedy = suggest(path, [...sources, ...topFolders(library), "today", "yesterday", "7d"]);
+  const choices = [...sourceNames(library), ...topFolders(library), "today", "yesterday", "7d"];
+  const remedy = resemblesPeriod(path) ? `a period is ${PERIODS}` : suggest(path.replace(/^memories\//, ""), choices);
   throw new Failure(`${path} is no source, folder or period; ${remedy}`);
 }
 

@@ -1,11 +1,9 @@
-import { createHash } from "node:crypto";
 import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { fileOf } from "../search/support.js";
 import { createBrain } from "../support/brain.js";
 import { askHelper, expectRefusal, helperBrain, shell } from "../support/one-assistant.js";
-
-const fileOf = (id) => `${createHash("sha256").update(id).digest("hex")}.json`;
 
 function store(brain, source, id, time, fields = {}) {
   const record = { id, title: `About ${id}`, text: "", time, attributes: { observed: time }, ...fields };

@@ -13,13 +13,17 @@ export async function read(ref: string | undefined, options: GlobalOptions & { o
 function show(content: Reading): string {
   if ("items" in content) return paragraphs(showItems(content.items) || "Nothing is here.", howToContinue(content));
   if ("text" in content) return paragraphs(content.text.trimEnd(), howToContinue(content));
-  const { title, text, time, url } = content.record;
-  const heading = [title, time && localTime(time), url].filter(Boolean).join("\n");
+  const { title, text, time, url, attributes } = content.record;
+  const details = Object.entries(attributes ?? {})
+    .filter(([name, value]) => name !== "observed" && typeof value !== "object")
+    .map(([name, value]) => `${name}: ${value}`);
+  const heading = [title, time && localTime(time), url, ...details].filter(Boolean).join("\n");
   return paragraphs(heading, text, howToContinue(content));
 }
 
 function showItems(items: Item[]): string {
-  return table(items.map(({ time = "", ref, title }) => [localTime(time), ref, title]));
+  const rows = items.map(({ time = "", ref, title }) => [localTime(time), ref, title]);
+  return table(items.some(({ time }) => time) ? rows : rows.map((row) => row.slice(1)));
 }
 
 function showHome(page: Awaited<ReturnType<typeof home>>): string {

@@ -1,0 +1,93 @@
+import { execFileSync } from "node:child_process";
+import { readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { createBrain } from "../support/brain.js";
+import { fileOf, openReader, refsIn, store } from "./support.js";
+
+const PAGE = 4096;
+
+test("a note that is rewritten in place, moved or removed is seen by the very next call", async () => {
+  const brain = createBrain({}, { "notes/a.md": "" });
+  const { find } = openReader(brain);
+
+  for (let edit = 1; edit < 10; edit++) {
+    writeFileSync(brain.path("notes/a.md"), `word${edit}`);
+    expect([await find(`word${edit}`), await find(`word${edit - 1}`)]).toEqual([["notes/a.md"], []]);
+  }
+  renameSync(brain.path("notes"), brain.path("moved"));
+  expect(await find("word9")).toEqual(["moved/a.md"]);
+  rmSync(brain.path("moved"), { recursive: true });
+  expect(await find("word9")).toEqual([]);
+});
+
+test("records that Git adds, replaces and removes are seen, and Git does not see the index", async () => {
+  const brain = createBrain();
+  const { find } = openReader(brain);
+  const identity = ["-c", "user.name=Test", "-c", "user.email=test@example.org"];
+  const git = (...args) => execFileSync("git", [...identity, ...args], { cwd: brain.root, env: brain.env }).toString();
+  const commit = (tag) => [git("add", "-A"), git("commit", "-qm", tag), git("tag", tag)];
+  const found = async () => [(await find("ferry")).sort(), (await find("train")).sort()];
+  git("init", "-q", "-b", "main");
+  for (const id of ["replaced", "removed"]) store(brain, "mail", id, { text: "ferry" });
+  commit("before");
+  for (const id of ["replaced", "added"]) store(brain, "mail", id, { text: "train" });
+  rmSync(brain.path("memories/mail", fileOf("removed")));
+  commit("after");
+
+  for (let round = 0; round < 2; round++) {
+    expect(await found()).toEqual([[], ["mail:added", "mail:replaced"]]);
+    git("checkout", "-q", "before");
+    expect(await found()).toEqual([["mail:removed", "mail:replaced"], []]);
+    git("checkout", "-q", "after");
+  }
+  expect(git("status", "--porcelain")).toBe("");
+});
+
+test("an index that is missing, garbage, cut short or damaged on any page gives the same answers", async () => {
+  const brain = createBrain({}, { "notes/2026-03-10.md": "The ferry was cancelled." });
+  for (let id = 0; id < 40; id++) store(brain, "mail", `${id}`, { text: `${id % 9 ? "train" : "ferries"} w${id}` });
+  const { search, read } = openReader(brain);
+  const answers = async () => [await search("ferry cancell*"), await read("2026-03"), await read("memories/mail")];
+  const expected = await answers();
+  const file = brain.path(".bf/index.db");
+  const sound = readFileSync(file);
+  const overwritten = (fill) =>
+    Array.from({ length: sound.length / PAGE }, (_, at) => Buffer.from(sound).fill(fill, at * PAGE, (at + 1) * PAGE));
+  const cut = [0, 50, PAGE, sound.length / 2].map((length) => sound.subarray(0, length));
+  expect(expected[0].items).toHaveLength(6);
+
+  for (const [number, content] of [
+    "garbage".repeat(999),
+    ...cut,
+    ...overwritten(0),
+    ...overwritten("junk"),
+  ].entries()) {
+    writeFileSync(file, content);
+    expect(await answers(), `damage ${number}`).toEqual(expected);
+  }
+  rmSync(brain.path(".bf"), { recursive: true });
+  expect(await answers()).toEqual(expected);
+});
+
+test("where no index can be written, search still answers", async () => {
+  const brain = createBrain({}, { ".bf": "a file in the way", "a.md": "ferry" });
+
+  expect(await openReader(brain).find("ferry")).toEqual(["a.md"]);
+});
+
+test("many readers meet a corrupt index while a collector writes, and all of them answer", async () => {
+  const records = Array.from({ length: 200 }, (_, id) => ({ id: `${id}`, title: "Train" }));
+  const files = { "a.md": "ferry", "feed.json": JSON.stringify(records), ".bf/index.db": "garbage".repeat(999) };
+  const brain = createBrain({ sensors: { mail: { command: ["cat", "feed.json"] } } }, files);
+  const searchTwice = async () => [await brain.bf(["search", "ferry"]), await brain.bf(["search", "ferry"])];
+
+  const [collected, ...searches] = await Promise.all([
+    brain.json(["collect", "mail"]),
+    ...Array.from({ length: 5 }, searchTwice),
+  ]);
+
+  expect(collected.added).toBe(200);
+  for (const { code, stderr, json } of searches.flat())
+    expect([code, stderr, json && refsIn(json)]).toEqual([0, "", ["a.md"]]);
+  expect((await brain.json(["read", "memories/mail"])).total).toBe(200);
+});

@@ -1,0 +1,158 @@
+import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { createBrain } from "../support/brain.js";
+import { jsonLines } from "../support/process.js";
+import { createScheduled } from "../support/scheduled.js";
+import { allPages, openReader, refsIn, store } from "./support.js";
+
+const budget = "## Budget 2026\nAbout 300 francs.\n```\n# no heading\n```\n### Food\nCheese.\n";
+const trip = `---\ntitle: Café plan\ndate: 2026-03-04\n---\n# Trip\nZürich in March.\n${budget}## Packing\nBoots.\n`;
+
+test.each([
+  ["plain", trip],
+  ["a BOM", `\ufeff${trip}`],
+  ["CRLF", trip.replaceAll("\n", "\r\n")],
+  ["UTF-16", Buffer.from(`\ufeff${trip}`, "utf16le")],
+  ["Windows-1252", Buffer.from(trip, "latin1")],
+  ["broken frontmatter", trip.replace("date:", "tags: [a, {\n: :\ndate:")],
+  ["a quoted title and a space", trip.replace("Café plan", '"Café plan" ')],
+  ["a folded title", trip.replace("Café plan", ">-\n  Café\n  plan")],
+  ["colour codes", trip.replace("Zürich", "\x1b[32mZürich\x1b[0m")],
+  ["a NUL", trip.replace("March", "March\0")],
+])("a note with %s has the same title, date, words and sections", async (_, content) => {
+  const { search, read } = openReader(createBrain({}, { "trip.md": content }));
+
+  const { items } = await search("zurich", { scope: "2026-03-04" });
+
+  expect(items).toMatchObject([{ title: "Café plan", excerpt: expect.stringContaining("Zürich in March") }]);
+  expect((await read("trip.md#budget-2026")).text).toBe(budget);
+  expect((await read("trip.md#Budget 2026")).text).toBe(budget);
+});
+
+test("whatever a note or its folder is called, listings and search lead to it", async () => {
+  const names = ["a b.md", "c#1.md", "re: x.md", "100%.MD", "東京.markdown", "-x.md", "a..b.md", "two\nlines.md"];
+  const paths = [...names, "2026-09/a.md", "Work: old/a.md", "today/a.md", "x.md/a.md"];
+  const { read, find } = openReader(createBrain({}, Object.fromEntries(paths.map((path) => [path, `ferry ${path}`]))));
+  async function textsUnder(ref) {
+    const { text, items } = await read(ref);
+    return text ?? (await Promise.all(items.map((item) => textsUnder(item.ref)))).flat();
+  }
+
+  expect((await textsUnder(".")).sort()).toEqual(paths.map((path) => `ferry ${path}`).sort());
+  expect((await find("ferry", { limit: 20 })).sort()).toEqual(paths.sort());
+  expect(await find("ferry", { scope: "2026-09/" })).toEqual(["2026-09/a.md"]);
+});
+
+test("a bad file is named and hides nothing else, not even with a broken bf.yaml", async () => {
+  const brain = createBrain("version: [", {
+    "good.md": "---\ntitle: never closed\nferry",
+    "empty.md": "",
+    "huge.md": "ferry ".repeat(700_000),
+    "memories/mail/torn.json": '{"id": private',
+  });
+
+  const { code, json, stderr } = await brain.bf(["search", "ferry"]);
+
+  expect([code, refsIn(json)]).toEqual([0, ["good.md"]]);
+  expect(stderr).toMatch(/^bf: huge\.md is larger than 4 MiB/m);
+  expect(stderr).toMatch(/^bf: memories\/mail\/torn\.json /m);
+  expect(stderr).not.toContain("private");
+  expect(json.warnings).toHaveLength(2);
+});
+
+test("a long note or record comes in slices that add up to it", async () => {
+  const text = `${'A "line" of é.\n'.repeat(4000)}${"🙂".repeat(20_000)}`;
+  const brain = createBrain({}, { "long.md": text });
+  store(brain, "mail", "long", { text });
+  const { read } = openReader(brain);
+
+  for (const ref of ["long.md", "mail:long"]) {
+    const pages = await allPages((offset) => read(ref, offset));
+    const slices = pages.map((page) => page.text ?? page.record.text);
+    expect(slices.join("")).toBe(text);
+    expect(slices.every((slice) => slice.isWellFormed())).toBe(true);
+    for (const page of pages) expect(Buffer.byteLength(JSON.stringify(page))).toBeLessThan(33 * 1024);
+  }
+});
+
+test.each([
+  ["notes/trip", "did you mean notes/trip.md?"],
+  ["notes/tirp.md", "did you mean notes/trip.md?"],
+  ["Trip.md", "did you mean notes/trip.md?"],
+  ["notes/trip.md#paking", "did you mean Packing?"],
+  ["yesteday", "did you mean yesterday?"],
+  ["mial:invoice-12", "did you mean mail?"],
+  ["mail:invoice", "did you mean mail:invoice-12?"],
+  ["memories/mial/7d", "did you mean memories/mail/7d?"],
+  ["2026-03-05..2026-03-01", "a period is"],
+  ["something else entirely", "bf search finds"],
+])("the miss %s is answered with: %s", async (ref, remedy) => {
+  const brain = createBrain({}, { "notes/trip.md": trip });
+  store(brain, "mail", "invoice-12");
+
+  await expect(openReader(brain).read(ref)).rejects.toThrow(remedy);
+});
+
+test("nothing outside the brain, no dot file and no log is read, listed or searched", async () => {
+  const closed = [".env", ".hidden.md", ".git/a.md", "notes/.a/b.md", "logs/a.md", "logs/a.log", "Brain/log/a.md"];
+  const unsearched = ["prompts/a.md", "programs/a.md", "notes/node_modules/a.md", "Brain/inbox/a.md"];
+  const files = [...closed, ...unsearched, "notes/key.txt", "Brain/preferences/a.md"];
+  const brain = createBrain({}, Object.fromEntries(files.map((file) => [file, "ferry"])));
+  const outside = join(brain.scratch, "brain-2");
+  mkdirSync(outside);
+  writeFileSync(join(outside, "a.md"), "ferry");
+  const links = { out: outside, "out.md": join(outside, "a.md"), "dot.md": ".hidden.md", "log.md": "logs/a.md" };
+  for (const [name, target] of Object.entries(links)) symlinkSync(target, brain.path(name));
+  symlinkSync("key.txt", brain.path("notes/key.md"));
+  const { read, find } = openReader(brain);
+
+  const escapes = ["..", "../brain-2/a.md", "notes/../../brain-2/a.md", outside, join(outside, "a.md"), "out/a.md"];
+  for (const ref of [...closed, ...escapes, ...Object.keys(links), "logs", "./logs/a.md", "out.md#top"]) {
+    await expect(read(ref), ref).rejects.toThrow(/outside the brain|there is no out\.md#top/);
+  }
+  await expect(read("notes/key.md")).rejects.toThrow("not a Markdown note");
+  await expect(find("ferry", { scope: "../brain-2" })).rejects.toThrow("outside the brain");
+  expect(refsIn(await read("."))).toEqual(["Brain", "notes", "programs", "prompts"]);
+  expect(await find("ferry")).toEqual(["Brain/preferences/a.md"]);
+});
+
+test("a brain that is reached through a link is read", async () => {
+  const brain = createBrain({}, { "trip.md": trip });
+  const link = join(brain.scratch, "link");
+  symlinkSync(brain.root, link);
+
+  expect(await brain.json(["read", "trip.md", "--brain", link])).toMatchObject({ ref: "trip.md", text: trip });
+});
+
+test("a period holds notes and records, and a low source as a count; export lists them all", async () => {
+  const brain = createBrain({ sensors: { feed: { command: ["true"], priority: "low" } } }, { "trip.md": trip });
+  store(brain, "mail", "a", { title: "Invoice", attributes: { observed: "2026-03-11T00:00:00Z" } });
+  for (const id of ["x", "y"]) store(brain, "feed", id);
+  const exported = async (...scope) => jsonLines((await brain.bf(["export", "--kind", "items", ...scope])).stdout);
+
+  expect((await brain.json(["read", "2026-03"])).items).toMatchObject([
+    { ref: "memories/feed/2026-03", count: 2 },
+    { ref: "mail:a" },
+    { ref: "trip.md" },
+  ]);
+  expect(refsIn({ items: await exported() }).sort()).toEqual(["feed:x", "feed:y", "mail:a", "trip.md"]);
+  expect(await exported("--scope", "mail")).toEqual([
+    { ref: "mail:a", title: "Invoice", time: "2026-03-10T12:00:00.000000Z", observed: "2026-03-11T00:00:00.000000Z" },
+  ]);
+});
+
+test("home says what is coming, what is new and what needs attention, and starts nothing", async () => {
+  const { brain, harness } = createScheduled({ morning: { at: "08:00" } });
+  store(brain, "mail", "new", { time: "2027-02-28T12:00:00Z" });
+  store(brain, "mail", "old", { time: "2027-02-01T12:00:00Z" });
+
+  const home = await brain.json(["read"]);
+  brain.configure("version: [");
+  const broken = await brain.json(["read"]);
+
+  expect(home.coming).toMatchObject([{ schedule: "morning", at: expect.stringMatching(/^2027-03-02T08:00/) }]);
+  expect([refsIn(home), refsIn(broken)]).toEqual([["mail:new"], ["mail:new"]]);
+  expect(broken.attention).toContainEqual(expect.stringContaining("bf.yaml"));
+  expect(harness.runs()).toEqual([]);
+});
