@@ -54,6 +54,7 @@ export async function withIndex<T>(root: string, use: (index: Index) => Promise<
 
 async function lend<T>(file: string, use: (index: Index) => Promise<T>): Promise<T> {
   if (file !== ":memory:" && !fs.existsSync(file)) create(file);
+  if (file !== ":memory:" && wasEmptied(file)) throw new Error("the search index is corrupt");
   const index = new Database(file, PATIENCE);
   try {
     const format = () => index.value<number>("PRAGMA user_version");
@@ -67,6 +68,11 @@ async function lend<T>(file: string, use: (index: Index) => Promise<T>): Promise
   } finally {
     index.close();
   }
+}
+
+/** Unlike a new file, one that was emptied while in use may be locked for as long as that user lives. */
+function wasEmptied(file: string): boolean {
+  return fs.existsSync(`${file}-shm`) && fs.statSync(file).size === 0;
 }
 
 function create(file: string): void {

@@ -93,6 +93,13 @@ export class Database {
   }
 
   close(): void {
+    // The add-on really closes only once its statements are collected. Until then it must pin no view and no cache.
+    if (this.#connection.isTransaction) this.exec("ROLLBACK");
+    try {
+      this.exec("PRAGMA shrink_memory");
+    } catch {
+      // A damaged file must still be closed.
+    }
     this.#connection.close();
   }
 

@@ -45,12 +45,14 @@ test("records that Git adds, replaces and removes are seen, and Git does not see
 
 test("an index that is missing, garbage, cut short or damaged on any page gives the same answers", async () => {
   const brain = createBrain({}, { "notes/2026-03-10.md": "The ferry was cancelled." });
-  for (let id = 0; id < 40; id++) store(brain, "mail", `${id}`, { text: `${id % 9 ? "train" : "ferries"} w${id}` });
+  for (let id = 0; id < 40; id++)
+    store(brain, "mail", `${id}`, { text: `${id % 9 ? "train" : "ferries"} ${"word ".repeat(id)}` });
   const { search, read } = openReader(brain);
   const answers = async () => [await search("ferry cancell*"), await read("2026-03"), await read("memories/mail")];
+  await brain.json(["read", "memories"]);
+  const sound = readFileSync(brain.path(".bf/index.db"));
   const expected = await answers();
-  const file = brain.path(".bf/index.db");
-  const sound = readFileSync(file);
+  expect(sound.length).toBeGreaterThan(10 * PAGE);
   const overwritten = (fill) =>
     Array.from({ length: sound.length / PAGE }, (_, at) => Buffer.from(sound).fill(fill, at * PAGE, (at + 1) * PAGE));
   const cut = [0, 50, PAGE, sound.length / 2].map((length) => sound.subarray(0, length));
@@ -62,7 +64,8 @@ test("an index that is missing, garbage, cut short or damaged on any page gives 
     ...overwritten(0),
     ...overwritten("junk"),
   ].entries()) {
-    writeFileSync(file, content);
+    rmSync(brain.path(".bf"), { recursive: true });
+    brain.write(".bf/index.db", content);
     expect(await answers(), `damage ${number}`).toEqual(expected);
   }
   rmSync(brain.path(".bf"), { recursive: true });

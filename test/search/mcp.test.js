@@ -1,3 +1,4 @@
+import { truncateSync } from "node:fs";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { expect, onTestFinished, test } from "vitest";
@@ -32,6 +33,10 @@ test("the official client searches and reads, sees edits, and is told of its mis
   expect(await call("read", { ref: ".env" })).toMatchObject(refusal("dot file"));
   expect(await call("search", { query: "door", limit: 0 })).toMatchObject(refusal("limit"));
   expect(await call("erase", {})).toMatchObject(refusal("no tool erase"));
+
+  truncateSync(brain.path(".bf/index.db"));
+  expect(refsIn(await brain.json(["search", "door"]))).toEqual(["house.md"]);
+  expect(refsIn(await json("search", { query: "door" }))).toEqual(["house.md"]);
 
   brain.write("shed.md", "The padlock.");
   brain.write(".bf/index.db", "garbage");
