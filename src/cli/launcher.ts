@@ -10,7 +10,8 @@ import { Script } from "node:vm";
 declare const BUILD: string;
 
 const bundle = join(__dirname, "cli.cjs");
-const command = process.argv.slice(2).find((arg) => /^[a-z]{1,12}$/.test(arg));
+const [first, second] = process.argv.slice(2).filter((arg) => /^[a-z][a-z-]{0,15}$/.test(arg));
+const command = first === "brain" ? `${first}-${second}` : first;
 const cacheFile = join(cacheFolder(), `${BUILD}-${process.version}-${process.arch}-${command}`);
 
 const source = fs.readFileSync(bundle, "latin1");

@@ -1,20 +1,11 @@
-import { Command, InvalidArgumentError, Option } from "commander";
+import { Command, Option } from "commander";
 import manifest from "../../package.json" with { type: "json" };
-import { parseMoment } from "../system/time.ts";
+import { defineBrain } from "./grammar/brain.ts";
+import { lazy, moment, repeated, wholeNumber } from "./grammar/parts.ts";
 import { complain } from "./output.ts";
 import { writeOut } from "./streams.ts";
 
 // Only the shape of the command line is here. Each command's code loads when that command runs.
-
-type Handler = (...args: never[]) => unknown;
-
-/** Calls the handler with the command's arguments, and then its options merged with the global ones. */
-function lazy(load: () => Promise<Handler>) {
-  return async function (this: Command) {
-    const handler = (await load()) as (...args: unknown[]) => unknown;
-    await handler(...this.processedArgs, this.optsWithGlobals());
-  };
-}
 
 export function defineProgram(): Command {
   const bf = new Command("bf")
@@ -30,6 +21,9 @@ export function defineProgram(): Command {
   defineService(bf.command("service").description("keep watch running in the background"));
   defineLooking(bf.commandsGroup("Look and steer:"));
   defineReading(bf.commandsGroup("Read:"));
+  const brain = bf.commandsGroup("Learn:").command("brain").description("teach, inspect and undo preferences");
+  // Its many verbs take a millisecond to define, which other commands need not spend.
+  if (process.argv.includes("brain")) defineBrain(brain);
   return bf;
 }
 
@@ -144,26 +138,13 @@ function defineReading(bf: Command): void {
     .action(lazy(async () => (await import("./commands/export.ts")).exportItems));
   bf.command("mcp")
     .description("serve the brain to an agent, over MCP on standard input and output")
+    .option("--vault <path>", "serve this folder, which needs no bf.yaml")
     .action(lazy(async () => (await import("./commands/mcp.ts")).mcp));
 }
 
 function withSelectors(command: Command): Command {
-  const collect = (name: string, names: string[] = []) => [...names, name];
   for (const kind of ["sensor", "routine", "assistant"]) {
-    command.option(`--${kind} <name>`, `only this ${kind}; may be repeated`, collect);
+    command.option(`--${kind} <name>`, `only this ${kind}; may be repeated`, repeated);
   }
   return command;
-}
-
-function wholeNumber(least: number, most = 1_000_000_000) {
-  return (text: string) => {
-    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
-    throw new InvalidArgumentError(`Use a whole number from ${least} to ${most.toLocaleString("en-US")}.`);
-  };
-}
-
-function moment(text: string): number {
-  const time = parseMoment(text, Date.now());
-  if (time === undefined) throw new InvalidArgumentError("Use ISO 8601, YYYY-MM-DD, today, yesterday, 12h, 7d or 2w.");
-  return time;
 }

@@ -6,6 +6,9 @@ import type { Finding, KeyPath } from "./yaml-file.ts";
 /** The rules that span several keys. */
 export function* inconsistencies(config: Config): Generator<Finding> {
   yield* sharedNames(config);
+  for (const [index, owner] of config.owners.entries()) {
+    yield* channelUse(config, owner.slice(0, owner.indexOf(":")), [], ["owners", index]);
+  }
   for (const [name, channel] of config.channels) {
     if (Object.keys(channel).length === 0) yield { path: ["channels", name], message: "needs send, read or stream" };
   }
@@ -28,12 +31,18 @@ function* sharedNames(config: Config): Generator<Finding> {
   }
 }
 
-function* runSettings({ prompt, wake, reply }: Assistant, path: KeyPath): Generator<Finding> {
+function* runSettings({ prompt, wake, reply, learn }: Assistant, path: KeyPath): Generator<Finding> {
   if (isAbsolute(prompt) || normalize(prompt).startsWith("../")) {
     yield { path: [...path, "prompt"], message: "must be a path inside the brain, such as prompts/assistant.md" };
   }
   if (wake && !reply) {
     yield { path: [...path, "wake"], message: "wake requires reply, since only a structured reply can ask for one" };
+  }
+  if (learn && !reply) {
+    yield {
+      path: [...path, "learn"],
+      message: "learn requires reply, since only a structured reply can carry feedback",
+    };
   }
   if (wake && wake.min > wake.max) yield { path: [...path, "wake", "min"], message: "must not be above max" };
 }

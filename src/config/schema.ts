@@ -68,6 +68,7 @@ const assistant = block({
   wake: block({ min: seconds(60).prefault(600), max: seconds(60).prefault(604_800) })
     .optional()
     .describe("Lets a reply ask for one later run, within these bounds."),
+  learn: z.boolean().default(false).describe("Whether it follows the rules in Brain/, and learns from its owners."),
   schedules: named(schedule),
 });
 
@@ -109,6 +110,10 @@ export const configSchema = block({
   version: z.literal(8),
   name,
   host: z.string().min(1).optional().describe("The one machine that runs this brain's unattended work."),
+  owners: z
+    .array(z.string().regex(/^[a-z][a-z0-9-]*:.+$/, 'must be CHANNEL:SENDER, such as "phone:123456"'))
+    .default([])
+    .describe("The senders whose words count as yours, each as CHANNEL:SENDER."),
   workers: block({
     reactive: workerCount(1),
     proactive: workerCount(1),

@@ -3,12 +3,11 @@ import { Failure } from "../system/failure.ts";
 import { isObject, parseJson } from "../system/json.ts";
 import { logPath } from "../system/log.ts";
 import { decodeUtf8 } from "../system/text.ts";
-import { type Reply, replySchema } from "./reply.ts";
+import { type Reply, replySchemaOf } from "./reply.ts";
 
-export interface Answer {
+export interface Answer extends Partial<Omit<Reply, "say">> {
   /** Empty when the agent stays silent. */
   text: string;
-  wake?: Reply["wake"];
   /** What else the harness's JSON held. */
   output?: object;
 }
@@ -23,14 +22,14 @@ export function readAnswer(agent: Agent, stdout: Buffer): Answer {
   if (output?.is_error === true) throw refusal("the harness reported an error (is_error) in place of an answer");
   if (!agent.reply) return { text: text.trimEnd() };
 
-  const reply = replySchema.safeParse(output && takeAt(output, agent.reply.path));
+  const reply = replySchemaOf(agent).safeParse(output && takeAt(output, agent.reply.path));
   if (!output || !reply.success) {
     const place = agent.reply.path || "the top of the output";
     throw refusal(`assistant reply at ${place} is missing or does not match bf schema --kind assistant-reply`);
   }
-  const { say, wake } = reply.data;
+  const { say, ...asked } = reply.data;
   const hasMore = agent.reply.path !== "" && Object.keys(output).length > 0;
-  return { text: say?.trim() ? say : "", wake, output: hasMore ? output : undefined };
+  return { text: say?.trim() ? say : "", ...asked, output: hasMore ? output : undefined };
 }
 
 /** Takes the value at a JSON Pointer out of `root`. An array keeps a null in its place, so indices stay. */

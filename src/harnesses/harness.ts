@@ -23,7 +23,7 @@ export function runHarness(processes: Processes, turn: Turn, signal: AbortSignal
       log: agent.name,
       state: agent.name,
       variables,
-      placeholders: { prompt, schema: uses("{{schema}}") ? JSON.stringify(replyJsonSchema()) : "" },
+      placeholders: { prompt, schema: uses("{{schema}}") ? JSON.stringify(replyJsonSchema(agent)) : "" },
       stdin: uses("{{prompt}}") ? undefined : prompt,
       timeout: agent.timeout,
       maxBytes: agent.max_bytes,

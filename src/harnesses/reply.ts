@@ -1,10 +1,12 @@
 import * as z from "zod";
+import type { Agent } from "../config/agent.ts";
 import { longerThan } from "../system/text.ts";
 
 const MAX_REASON = 280;
 
-// Every member is required and nullable, because strict structured-output modes refuse optional ones.
-export const replySchema = z.strictObject({
+// Every member is required, because strict structured-output modes refuse optional ones.
+
+const speaking = {
   say: z.string().nullable().describe("The message to deliver, or null to stay silent."),
   wake: z
     .strictObject({
@@ -16,12 +18,43 @@ export const replySchema = z.strictObject({
     })
     .nullable()
     .describe("Asks for one later run, or null for none."),
-});
+};
 
-export type Reply = z.output<typeof replySchema>;
+const learning = {
+  feedback: z
+    .array(
+      z.strictObject({
+        topic: z.string().describe("A short slug such as no-emoji. Reuse a listed topic whenever one fits."),
+        principle: z.string().describe("The rule that the owner wants, as one imperative sentence."),
+        stance: z
+          .enum(["supports", "opposes"])
+          .describe("Towards the topic's listed principle; supports if it has none."),
+        quote: z.string().describe("The owner's exact words, from the message being answered."),
+      }),
+    )
+    .describe("Lasting preferences that the owner has just expressed. Usually empty."),
+  applied: z
+    .array(z.strictObject({ preference: z.string().describe("Its id."), result: z.enum(["applied", "violated"]) }))
+    .describe("The listed preferences that this answer followed, or that the owner says were broken."),
+};
+
+export type Reply = z.output<z.ZodObject<typeof speaking>> & Partial<z.output<z.ZodObject<typeof learning>>>;
+
+/** The settings that add members to a reply. */
+export type ReplyOptions = Partial<Pick<Agent, "learn">>;
+
+const schemas = new Map<string, z.ZodType<Reply>>();
+
+export function replySchemaOf({ learn }: ReplyOptions): z.ZodType<Reply> {
+  const members = { ...speaking, ...(learn && learning) };
+  const key = Object.keys(members).join();
+  const schema = schemas.get(key) ?? (z.strictObject(members) as z.ZodType<Reply>);
+  schemas.set(key, schema);
+  return schema;
+}
 
 /** It names no dialect, since Claude Code refuses a `$schema` that it does not know. */
-export function replyJsonSchema(): object {
-  const { $schema: _dialect, ...schema } = z.toJSONSchema(replySchema);
+export function replyJsonSchema(options: ReplyOptions): object {
+  const { $schema: _dialect, ...schema } = z.toJSONSchema(replySchemaOf(options));
   return schema;
 }

@@ -19,6 +19,8 @@ export interface Occasion {
   wake?: { reason: string };
   /** Oldest first. */
   history?: object[];
+  /** For an agent that learns. */
+  preferences?: string;
 }
 
 /** Expands a template, with as much history as fits. Throws a Failure when it is too large even with none. */
@@ -38,15 +40,19 @@ export function composePrompt(template: string, occasion: Occasion): string {
 
 /** Undefined when the values alone pass the limit: repeated often enough, they would not fit in memory. */
 function fill(template: string, occasion: Occasion): string | undefined {
-  const { kind, window, schedule, channel, message, events, wake, history } = occasion;
+  const { kind, window, schedule, channel, message, events, wake, history, preferences } = occasion;
   const { start, end } = formatWindow(window);
   const shown = template.includes("{{input}}") ? withoutText(message) : message;
   const context = JSON.stringify({ kind, start, end, schedule, channel, message: shown, events, wake, history });
   const needsContext = !template.includes("{{context}}") && Boolean(shown ?? events ?? wake);
-  const whole = needsContext ? `${template.trimEnd()}\n\n${CONTEXT_HEADING}\n{{context}}\n` : template;
-  const input = message?.text ?? "";
-  const inserted = occurrences(whole, "{{input}}") * input.length + occurrences(whole, "{{context}}") * context.length;
-  return inserted > MAX_PROMPT_BYTES ? undefined : expand(whole, { start, end, context, input });
+  const needsPreferences = preferences !== undefined && !template.includes("{{preferences}}");
+  const additions = [needsContext && `${CONTEXT_HEADING}\n{{context}}`, needsPreferences && "{{preferences}}"].filter(
+    Boolean,
+  );
+  const whole = additions.length > 0 ? `${[template.trimEnd(), ...additions].join("\n\n")}\n` : template;
+  const values = { start, end, context, input: message?.text ?? "", ...(preferences !== undefined && { preferences }) };
+  const sizes = Object.entries(values).map(([name, value]) => occurrences(whole, `{{${name}}}`) * value.length);
+  return sizes.reduce((sum, size) => sum + size) > MAX_PROMPT_BYTES ? undefined : expand(whole, values);
 }
 
 function occurrences(text: string, part: string): number {

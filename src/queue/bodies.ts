@@ -18,6 +18,8 @@ export interface SavedAnswer {
 interface Bodies {
   events: GateEvent[];
   prompt: string;
+  /** The ids of the preferences in the prompt. */
+  rules: string[];
   answer: SavedAnswer;
 }
 

@@ -25,6 +25,8 @@ export interface JobRequest extends Window {
   position?: number;
   /** The text of a manual run. */
   input?: string;
+  /** Whether the message or the input is an owner's own. Only then can the run teach anything. */
+  isFromOwner?: boolean;
   schedule?: string;
   wake?: { reason: string };
 }

@@ -7,6 +7,8 @@ interface Progress {
   schedule: { anchor?: number; fired?: number[]; end?: number; calendar?: string };
   /** `saved` names the last run whose events were committed; `since` is where a records gate starts. */
   gate: { saved?: string; since?: number };
+  /** How the vault stood when the last dream began. */
+  dream: { stamp: string };
 }
 
 export function loadProgress<Kind extends keyof Progress>(queue: Queue, kind: Kind, name: string) {

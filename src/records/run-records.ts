@@ -21,11 +21,14 @@ export interface Run {
   details: Record<string, unknown>;
 }
 
+export function runRecordId(job: string, { end }: Window): string {
+  return `${formatTime(end).replace(/[-:]|\.\d+/g, "")}-${job.slice(-8)}`;
+}
+
 export function runRecord({ job, trigger, window, text, observed, details }: Run): BrainRecord {
-  const stamp = formatTime(window.end).replace(/[-:]|\.\d+/g, "");
   const firstLine = text.trimStart().split("\n", 1)[0] ?? "";
   return {
-    id: `${stamp}-${job.slice(-8)}`,
+    id: runRecordId(job, window),
     title: shorten(oneLine(firstLine), TITLE_LENGTH) || `Silent ${trigger} run`,
     text,
     time: formatTime(window.end),

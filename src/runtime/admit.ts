@@ -43,6 +43,7 @@ function admitFor(runtime: Runtime, assistant: string, channel: string, received
   const now = runtime.clock.now();
   const { cursor: _cursor, own: _own, ...message } = received;
   const request: JobRequest = { start: Math.min(parseIsoTime(message.time) ?? now, now), end: now, channel, message };
+  if (runtime.config().owners.includes(`${channel}:${message.sender}`)) request.isFromOwner = true;
   const snapshot = takeSnapshot(runtime, assistant, request);
   const error = whyUnanswerable(request, snapshot.template);
   if (!error) request.position = rememberMessage(queue, channel, message, now);

@@ -12,6 +12,7 @@ import { freeBytes } from "../system/files.ts";
 import { MIB } from "../system/text.ts";
 import { aboutJob } from "./events.ts";
 import { passGate } from "./gate.ts";
+import { guidanceFor } from "./learning.ts";
 import { occasionOf, variablesOf } from "./occasion.ts";
 import { commitPatiently, type Runtime } from "./runtime.ts";
 import { type Ending, settle } from "./settle.ts";
@@ -44,7 +45,10 @@ async function tryJob(runtime: Runtime, job: Job, signal: AbortSignal): Promise<
   if (setback) return { setback: signal.aborted ? NOT_YET_STARTED : setback };
   if (events?.length === 0) return {};
 
-  const prompt = composePrompt(template, { ...occasionOf(job), events, history: historyOf(runtime, job) });
+  if (agent.learn) await runtime.dreamer?.catchUp();
+  const { text: preferences, rules } = guidanceFor(runtime, agent) ?? {};
+  const prompt = composePrompt(template, { ...occasionOf(job), events, history: historyOf(runtime, job), preferences });
+  if (rules) saveBody(queue, job, "rules", rules);
   if (signal.aborted) return { setback: NOT_YET_STARTED };
   return takeTurn(runtime, job, { agent, prompt }, signal);
 }

@@ -14,6 +14,7 @@ import { reportAdmitted } from "./admit.ts";
 import { NO_ANSWER_SPACE } from "./attempt.ts";
 import { deliverNow } from "./deliver.ts";
 import { Dispatcher } from "./dispatcher.ts";
+import { guidanceFor, isOwnersTerminal } from "./learning.ts";
 import { occasionOf, variablesOf } from "./occasion.ts";
 import { recover } from "./recover.ts";
 import { failedRow, type RunRow, runRow } from "./rows.ts";
@@ -80,6 +81,8 @@ function prepare(runtime: Runtime, name: string, input?: string): { draft: NewJo
   }
   const now = runtime.clock.now();
   const snapshot = takeSnapshot(runtime, name);
-  const draft: NewJob = { kind: "manual", request: { start: now - DAY, end: now, input }, snapshot };
-  return { draft, prompt: composePrompt(readTemplate(runtime.brain.root, snapshot.agent), occasionOf(draft)) };
+  const request = { start: now - DAY, end: now, input, isFromOwner: isOwnersTerminal() && Boolean(input) };
+  const draft: NewJob = { kind: "manual", request, snapshot };
+  const occasion = { ...occasionOf(draft), preferences: guidanceFor(runtime, snapshot.agent)?.text };
+  return { draft, prompt: composePrompt(readTemplate(runtime.brain.root, snapshot.agent), occasion) };
 }

@@ -24,6 +24,8 @@ export interface Runtime {
   channel(name: string): Channel;
   report(event: RuntimeEvent): void;
   problems: Problems;
+  /** Present in the processes that dream, which are watch and update. */
+  dreamer?: { catchUp(): Promise<void> };
   /** Aborts when the process is asked to end. */
   stopping: AbortSignal;
   /** How many times a commit that must not be lost is tried on a full or busy disk. */

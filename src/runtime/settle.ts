@@ -13,7 +13,8 @@ import { runRecord } from "../records/run-records.ts";
 import { describe } from "../system/failure.ts";
 import { formatTime, SECOND } from "../system/time.ts";
 import { jobEvent } from "./events.ts";
-import { oweRecord, payOwedWrites } from "./publish.ts";
+import { lessonsOf } from "./learning.ts";
+import { owe, payOwedWrites } from "./publish.ts";
 import { commitPatiently, type Runtime } from "./runtime.ts";
 import { closeWindow } from "./schedules.ts";
 import { answerChannel } from "./snapshot.ts";
@@ -76,9 +77,12 @@ function acceptAnswer(queue: Queue, job: Job, snapshot: Snapshot, answer: Answer
   if (wake) setWake(queue, wake);
   if (answer.text) queueDelivery(queue, job, snapshot, answer.text, now);
 
-  const isWorthRecording = Boolean(answer.text || answer.output || wake) || job.kind === "manual";
+  const learned = lessonsOf(queue, job, answer, now);
+  const hasLessons = learned.lessons.feedback.length + learned.lessons.applied.length > 0;
+  const isWorthRecording = Boolean(answer.text || answer.output || wake || hasLessons) || job.kind === "manual";
   const record = isWorthRecording ? recordOf(queue, job, answer, wake, now) : undefined;
-  if (record) oweRecord(queue, { source: agent.name, record, keep: agent.keep });
+  if (record) owe(queue, { source: agent.name, record, keep: agent.keep });
+  if (hasLessons || learned.refusals.length > 0) owe(queue, learned);
   saveBody(queue, job, "answer", { text: answer.text, record: record ? `${agent.name}:${record.id}` : null });
 }
 

@@ -9,6 +9,7 @@ import { describe } from "../system/failure.ts";
 import { subscriptions } from "./admit.ts";
 import { Collector, dueTasks } from "./collector.ts";
 import { Dispatcher } from "./dispatcher.ts";
+import { Dreamer } from "./dreamer.ts";
 import type { RuntimeEvent, TaskRow } from "./events.ts";
 import { isReadDue, pollInput } from "./reads.ts";
 import { recover } from "./recover.ts";
@@ -85,12 +86,14 @@ async function runAssistants(runtime: Runtime, agents: string[], cycle: Cycle): 
   dispatcher.agents = agents.filter((agent) => !taken.some((lease) => lease.agent === agent));
   onDoorbell(brain.stateDir, () => dispatcher.stopCancelled(), runtime.stopping);
 
+  runtime.dreamer = new Dreamer(runtime);
   await recover(runtime);
   await Promise.all(dispatcher.agents.map((agent) => admitDue(runtime, agent, cycle)));
   releaseDue(queue, clock.now());
   releaseWaiting(queue);
   dispatcher.pump();
   await dispatcher.drained();
+  await runtime.dreamer.catchUp();
   prune(queue, clock.now());
   releaseLeases(queue, processes.self);
   ringDoorbell(brain.stateDir);

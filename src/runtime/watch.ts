@@ -14,6 +14,7 @@ import { tryLock } from "../system/lock.ts";
 import { HOUR, SECOND } from "../system/time.ts";
 import { Collector } from "./collector.ts";
 import { Dispatcher } from "./dispatcher.ts";
+import { Dreamer } from "./dreamer.ts";
 import type { RuntimeEvent, StreamState } from "./events.ts";
 import { Inputs } from "./inputs.ts";
 import { recover } from "./recover.ts";
@@ -61,6 +62,7 @@ export class Watch {
         options.report(event);
       },
     });
+    this.runtime.dreamer = new Dreamer(this.runtime);
     this.#dispatcher = new Dispatcher(this.runtime, () => this.#mayStart());
     this.#inputs = new Inputs(this.runtime);
     this.collector = new Collector(this.runtime, () => this.#mayStart());
@@ -86,6 +88,7 @@ export class Watch {
       await clock.sleep(SECOND, stopping);
     }
     await Promise.all([this.#inputs.stop(), this.#dispatcher.drained(), this.collector.drained()]);
+    await this.runtime.dreamer?.catchUp();
     // This process may live on, as the parent of a new release.
     if (this.retired)
       await guarded(this.runtime, "queue", () => releaseLeases(this.runtime.queue, this.runtime.processes.self));
@@ -179,7 +182,12 @@ export class Watch {
   async #keepHouse(): Promise<void> {
     const { runtime } = this;
     await this.#every(WAIT, "queue", () => recover(runtime));
+    await this.#every(WAIT, "dream", () => this.#dream());
     await this.#every(HOUR, "prune", () => prune(runtime.queue, runtime.clock.now()));
+  }
+
+  #dream(): void {
+    if (this.#mayStart()) void this.runtime.dreamer?.catchUp();
   }
 
   async #every(period: number, chore: string, work: () => unknown): Promise<void> {
@@ -194,6 +202,7 @@ export class Watch {
     const { processes, problems } = this.runtime;
     if (event.event === "stream") this.streams[event.channel] = event.state;
     if (event.event === "job" && event.state === "queued") queueMicrotask(() => this.pass());
+    if (event.event === "job" && event.state === "done") this.#dream();
     if (event.event === "admitted") queueMicrotask(() => this.#dispatcher.pump());
     if (["ready", "stream", "problem", "solved"].includes(event.event)) {
       saveWatchStatus(this.runtime, { owner: processes.self, problems: problems.list(), streams: this.streams });

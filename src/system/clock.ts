@@ -19,3 +19,8 @@ export const systemClock: Clock = {
       }
     }),
 };
+
+/** Stops the whole thread, for code that must wait and cannot be asynchronous. */
+export function pause(ms: number): void {
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+}

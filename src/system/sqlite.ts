@@ -1,6 +1,7 @@
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import type { DatabaseSyncInstance, StatementSyncInstance } from "@photostructure/sqlite";
+import { pause } from "./clock.ts";
 import { packageRoot } from "./installation.ts";
 
 type Driver = typeof import("@photostructure/sqlite");
@@ -87,7 +88,7 @@ export class Database {
         return;
       } catch (error) {
         if (!isBusy(error) || triesLeft === 0) throw error;
-        Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
+        pause(10);
       }
     }
   }

@@ -1,5 +1,6 @@
 version: 8
 name: demo
+owners: ["chat:you"]
 channels:
   chat:
     send: { command: [{{node}}, channel.mjs, send] }
@@ -9,5 +10,6 @@ assistants:
     prompt: prompts/helper.md
     command: [{{node}}, stand-in.mjs]
     reply: { path: "" }
+    learn: true
     inputs:
       - channel: { name: chat, mode: stream }

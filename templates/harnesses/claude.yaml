@@ -9,3 +9,5 @@ command:
   - --permission-mode=dontAsk
   - --setting-sources=user
 reply: { path: /structured_output }
+# Follow the rules in Brain/, and learn new ones from what you say.
+learn: true

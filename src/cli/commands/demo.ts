@@ -24,11 +24,19 @@ const NEXT_STEPS = `To start for real, with the agent CLI that you already have:
 
 In a checkout of Brainframe, npm link puts bf on your PATH.`;
 
+const MESSAGES = [
+  "What needs my attention today?",
+  "Please drop the emoji.",
+  "Again, no emoji in answers.",
+  "I really do not want emoji.",
+  "And what about tomorrow?",
+];
+
 export async function demo() {
   const scratch = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "bf-demo-")));
   try {
     say(INTRODUCTION);
-    await play(createScratchBrain(scratch), ["What needs my attention today?"]);
+    await play(createScratchBrain(scratch), [...MESSAGES]);
     say(NEXT_STEPS);
   } finally {
     fs.rmSync(scratch, { recursive: true, force: true });
@@ -49,6 +57,7 @@ async function play(brain: { root: string; stateDir: string }, messages: string[
   const finished = new AbortController();
   const step = (label: string, text: string) => say(`  ${label.padEnd(14)}${text}`);
   let trouble: string | undefined;
+  let answers = 0;
 
   function writeNext() {
     const text = messages.shift();
@@ -59,13 +68,10 @@ async function play(brain: { root: string; stateDir: string }, messages: string[
 
   function report(event: RuntimeEvent) {
     if (event.event === "ready") writeNext();
-    if (event.event === "admitted") step("acknowledged", `job ${event.job.slice(0, 8)} is safe in the queue`);
-    if (event.event === "job" && event.state === "done") {
-      step("answered", "by the stand-in harness");
-      step("recorded", `as ${event.record}`);
-    }
+    for (const [label, text] of narrate(event, answers === 0)) step(label, text);
     if (event.event === "delivery" && event.state === "delivered") {
       step("delivered", `${readIfPresent(join(brain.root, "outbox.txt"))}\n`);
+      answers++;
       writeNext();
     }
     trouble ??= troubleIn(event);
@@ -75,6 +81,23 @@ async function play(brain: { root: string; stateDir: string }, messages: string[
   const stopping = AbortSignal.any([finished.signal, stopOnSignals()]);
   await new Watch({ brain, report, stopping }, EVERYTHING).run();
   if (trouble) throw new Failure(`the demo failed: ${trouble}`);
+}
+
+/** The queue's steps are told for the first message only. */
+function narrate(event: RuntimeEvent, isFirst: boolean): [label: string, text: string][] {
+  if (event.event === "dream") {
+    return event.new_unconfirmed.map((id) => [
+      "learned",
+      `three corrections became the rule Brain/preferences/${id}.md`,
+    ]);
+  }
+  if (!isFirst) return [];
+  if (event.event === "admitted") return [["acknowledged", `job ${event.job.slice(0, 8)} is safe in the queue`]];
+  if (event.event !== "job" || event.state !== "done") return [];
+  return [
+    ["answered", "by the stand-in harness"],
+    ["recorded", `as ${event.record}`],
+  ];
 }
 
 function troubleIn(event: RuntimeEvent): string | undefined {

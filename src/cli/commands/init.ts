@@ -4,6 +4,8 @@ import { stringify } from "yaml";
 import { NAME, NAME_RULE } from "../../config/fields.ts";
 import { configJsonSchema } from "../../config/schema.ts";
 import { openBrain } from "../../config/state-folder.ts";
+import { initVault } from "../../preferences/scaffold.ts";
+import { vaultAt } from "../../preferences/vault.ts";
 import { findExecutable } from "../../system/environment.ts";
 import { UsageFailure } from "../../system/failure.ts";
 import { writeAtomic } from "../../system/files.ts";
@@ -26,6 +28,8 @@ export function init(path = ".", options: GlobalOptions & { name?: string; harne
   const created = Object.keys(files).filter((file) => !fs.lstatSync(join(folder, file), { throwIfNoEntry: false }));
   for (const file of created) writeAtomic(join(folder, file), files[file] ?? "", { mode: 0o644 });
   const { root } = openBrain(fs.realpathSync(folder));
+
+  created.push(...initVault(vaultAt(root)).created);
 
   const isNew = created.includes("bf.yaml");
   if (isNew && harness === STAND_IN) {

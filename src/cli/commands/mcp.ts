@@ -1,8 +1,12 @@
+import fs from "node:fs";
 import { findBrainRoot } from "../../config/brain.ts";
+import { brainTools } from "../../mcp/brain-tools.ts";
 import { readingTools } from "../../mcp/reading-tools.ts";
 import { serve } from "../../mcp/server.ts";
+import { vaultAt } from "../../preferences/vault.ts";
 import type { GlobalOptions } from "../output.ts";
 
-export async function mcp(options: GlobalOptions) {
-  await serve(readingTools(findBrainRoot(options.brain)));
+export async function mcp({ brain, vault }: GlobalOptions & { vault?: string }) {
+  const root = vault === undefined ? findBrainRoot(brain) : fs.realpathSync(vault);
+  await serve([...readingTools(root), ...brainTools(vaultAt(root))]);
 }

@@ -15,8 +15,7 @@ export function schema(options: Options) {
 }
 
 function chosenSchema({ kind, assistant, brain }: Options): object {
-  if (assistant === undefined) return kind === "assistant-reply" ? replyJsonSchema() : configJsonSchema();
+  if (assistant === undefined) return kind === "assistant-reply" ? replyJsonSchema({}) : configJsonSchema();
   if (kind === "brain") throw new UsageFailure("--assistant goes with --kind assistant-reply");
-  declared(loadConfig(findBrainRoot(brain)).assistants, "assistant", assistant);
-  return replyJsonSchema();
+  return replyJsonSchema(declared(loadConfig(findBrainRoot(brain)).assistants, "assistant", assistant));
 }

@@ -1,0 +1,127 @@
+import { describe } from "../system/failure.ts";
+import { DAY } from "../system/time.ts";
+import { type Change, commit, whileLocked } from "./changes.ts";
+import { editFindings } from "./dream/state.ts";
+import { readLog } from "./log.ts";
+import { Fields } from "./notes/fields.ts";
+import { ruleSlug } from "./notes/names.ts";
+import type { Retired, Rule } from "./notes/rule.ts";
+import { missingFiles } from "./scaffold.ts";
+import { loadSettings, settingsOrDefaults } from "./settings.ts";
+import { twinPairs } from "./twins.ts";
+import {
+  exists,
+  type Finding,
+  hasVault,
+  INBOX,
+  PROCESSED,
+  SETTINGS_FILE,
+  scanRetired,
+  scanRules,
+  scanSignals,
+  stemsIn,
+  type Vault,
+} from "./vault.ts";
+
+const warning = (code: string, path: string, message: string): Finding => ({
+  severity: "warning",
+  code,
+  path,
+  message,
+});
+
+/** Names all that is wrong in a vault. It changes nothing. */
+export function doctor(vault: Vault, now: number, strict = false) {
+  const [inbox, processed, rules, retired] = scanAll(vault);
+  const topics = new Map([...inbox.items, ...rules.items].map(({ topic, path }) => [topic, path]));
+  const slugs = new Set([...stemsIn(vault, "preferences"), ...stemsIn(vault, "retired")].map(ruleSlug));
+  for (const { id } of [...rules.items, ...retired.items]) slugs.add(ruleSlug(id));
+  const signals = new Set([...stemsIn(vault, INBOX), ...stemsIn(vault, PROCESSED), ...inbox.items.map(({ id }) => id)]);
+  const findings = [
+    ...settingsFindings(vault),
+    ...[inbox, processed, rules, retired].flatMap((scan) => scan.findings),
+    ...rules.items.flatMap(editFindings),
+    ...[...rules.items, ...retired.items].flatMap((rule) => brokenLinks(rule, signals, slugs)),
+    ...idlePins(vault, rules.items, now),
+    ...logFindings(vault, slugs),
+    ...twinPairs([...topics.keys()]).map(([one, other]) =>
+      warning(
+        "near-duplicate-topic",
+        topics.get(other) ?? "",
+        `has the topic ${other}, much like ${one}; only equal topics count together`,
+      ),
+    ),
+  ].map((finding) => ({ ...finding, path: `Brain/${finding.path}` }));
+  const errors = findings.filter(({ severity }) => severity === "error");
+  const warnings = findings.filter(({ severity }) => severity === "warning");
+  return { ok: errors.length === 0 && !(strict && warnings.length > 0), errors, warnings };
+}
+
+function scanAll(vault: Vault) {
+  return [scanSignals(vault, INBOX), scanSignals(vault, PROCESSED), scanRules(vault), scanRetired(vault)] as const;
+}
+
+function settingsFindings(vault: Vault): Finding[] {
+  const error = (code: string, message: string): Finding[] => [
+    { severity: "error", code, path: SETTINGS_FILE, message },
+  ];
+  if (!hasVault(vault)) return error("config-missing", "is missing; create it with bf brain init");
+  try {
+    loadSettings(vault);
+    return [];
+  } catch (cause) {
+    return error("config-invalid", `is invalid: ${describe(cause).replace(`Brain/${SETTINGS_FILE}:`, "line ")}`);
+  }
+}
+
+function brokenLinks({ note, path, evidencedBy }: Rule | Retired, signals: Set<string>, slugs: Set<string>): Finding[] {
+  const superseded = new Fields(note).list("supersedes").filter((link) => !slugs.has(ruleSlug(link)));
+  const broken = [...evidencedBy.filter((id) => !signals.has(id)), ...superseded];
+  return broken.map((link) => warning("broken-wikilink", path, `links to ${link}, which is gone`));
+}
+
+function idlePins(vault: Vault, rules: Rule[], now: number): Finding[] {
+  const days = settingsOrDefaults(vault).retire.stale_evidence_days;
+  return rules
+    .filter(({ pinned, lastEvidence, created }) => pinned && now - (lastEvidence ?? created) > days * DAY)
+    .map(({ path }) =>
+      warning("pinned-without-recent-evidence", path, `is pinned, but was not applied for ${days} days`),
+    );
+}
+
+function logFindings(vault: Vault, slugs: Set<string>): Finding[] {
+  const findings: Finding[] = [];
+  try {
+    const evidence = readLog(vault, { onFault: (finding) => findings.push(finding) }).filter(
+      ({ kind }) => kind === "apply-evidence",
+    );
+    for (const slug of new Set(evidence.map(({ payload }) => ruleSlug(String(payload.preference))))) {
+      if (!slugs.has(slug))
+        findings.push(warning("orphan-evidence", "log", `has evidence for pref-${slug}, which is gone`));
+    }
+  } catch (error) {
+    findings.push({
+      severity: "error",
+      code: "log-malformed",
+      path: "log",
+      message: `cannot be read: ${describe(error)}`,
+    });
+  }
+  return findings;
+}
+
+/** Mends what needs no judgement: missing files of ours, and notes whose names have left their ids. No note is rewritten. */
+export function repair(vault: Vault, apply: boolean): string[] {
+  return whileLocked(vault, () => {
+    const renames = scanAll(vault)
+      .flatMap((scan): { id: string; path: string }[] => scan.items)
+      .map(({ id, path }) => ({ move: path, to: `${path.slice(0, path.lastIndexOf("/"))}/${id}.md` }))
+      .filter(({ to }) => !exists(vault, to));
+    const missing = missingFiles(vault);
+    if (apply) commit(vault, [...renames, ...missing] satisfies Change[]);
+    return [
+      ...renames.map(({ move, to }) => `rename Brain/${move} to Brain/${to}`),
+      ...missing.map(({ write }) => `create Brain/${write}`),
+    ];
+  });
+}

@@ -1,0 +1,138 @@
+import { DAY } from "../../system/time.ts";
+import { compare, freeName, linkTo, ruleSlug, slugOf } from "../notes/names.ts";
+import type { Reason, Retired, Rule, Standing } from "../notes/rule.ts";
+import { balanceOf, majorityOf, type Signal } from "../notes/signal.ts";
+import { differs, review } from "./standing.ts";
+import { groupByTopic, isHeld, type State } from "./state.ts";
+
+/** What a dream would change. */
+export interface Plan {
+  born: { id: string; lead: Signal; signals: Signal[]; supersedes?: string }[];
+  refreshed: { rule: Rule; standing: Standing }[];
+  retired: { rule: Rule; reason: Reason }[];
+  /** The retirements that a pin prevents. */
+  blocked: { rule: Rule; reason: Reason }[];
+  redundant: { rule: Rule; signal: Signal }[];
+  suppressed: { rejected: Retired; signal: Signal }[];
+  /** All the signals that leave the inbox. */
+  consumed: Signal[];
+  contradictions: string[];
+}
+
+interface Planning {
+  state: State;
+  now: number;
+  plan: Plan;
+  claimSlug(wanted: string): string;
+}
+
+/** A pure function of its arguments: first the inbox, topic by topic, then each rule's evidence and age. */
+export function planDream(state: State, now: number): Plan {
+  const plan: Plan = {
+    born: [],
+    refreshed: [],
+    retired: [],
+    blocked: [],
+    redundant: [],
+    suppressed: [],
+    consumed: [],
+    contradictions: [],
+  };
+  const planning = { state, now, plan, claimSlug: slugClaimer(state) };
+  const [active, retired] = [groupByTopic(state.rules), groupByTopic(state.retired)];
+  for (const [topic, signals] of [...state.topics].sort(([a], [b]) => compare(a, b))) {
+    const [rule] = active.get(topic) ?? [];
+    if (rule && !rule.isEdited) weighAgainstRule(planning, rule, signals);
+    if (!rule && !isHeld(state, topic)) weighNewTopic(planning, signals, retired.get(topic) ?? []);
+  }
+  const rebutted = new Set(plan.retired.map(({ rule }) => rule));
+  for (const rule of state.rules) if (!rule.isEdited && !rebutted.has(rule)) reviewRule(planning, rule);
+  return plan;
+}
+
+export function changesAnything({ born, retired, consumed, refreshed }: Plan): boolean {
+  return (
+    born.length + retired.length + consumed.length > 0 ||
+    refreshed.some(({ rule, standing }) => differs(rule, standing))
+  );
+}
+
+function slugClaimer({ slugs, foldsCase }: State) {
+  const key = (slug: string) => (foldsCase ? slug.normalize().toLowerCase() : slug);
+  const taken = new Set(slugs.map(key));
+  return (wanted: string) => {
+    const slug = freeName(wanted, (one) => taken.has(key(one)));
+    taken.add(key(slug));
+    return slug;
+  };
+}
+
+function weighNewTopic(planning: Planning, all: Signal[], retired: Retired[]): void {
+  const { state, plan, claimSlug } = planning;
+  const signals = all.filter((signal) => !suppress(plan, signal, retired));
+  const majority = signals.filter(({ sign }) => sign === majorityOf(signals));
+  const [lead] = majority;
+  if (!lead) return;
+  if (Math.abs(balanceOf(signals)) < state.settings.dream.candidate_threshold) {
+    if (majority.length < signals.length) plan.contradictions.push(lead.topic);
+  } else if (passesGuardrails(planning, majority)) {
+    const latest = retired.toSorted((a, b) => a.retiredAt - b.retiredAt).at(-1);
+    plan.born.push({
+      id: `pref-${claimSlug(slugOf(lead.topic))}`,
+      lead,
+      signals,
+      supersedes: latest && linkTo(latest),
+    });
+    for (const signal of signals) plan.consumed.push(signal);
+  }
+}
+
+function suppress(plan: Plan, signal: Signal, retired: Retired[]): boolean {
+  const rejected = retired.find(({ rejection, scope }) => rejection && (scope === undefined || scope === signal.scope));
+  if (!rejected) return false;
+  plan.suppressed.push({ rejected, signal });
+  plan.consumed.push(signal);
+  return true;
+}
+
+function passesGuardrails({ state, now }: Planning, majority: Signal[]): boolean {
+  const { promotion_min_signals, promotion_min_distinct_agents, promotion_min_age_days } = state.settings.guardrails;
+  const age = Math.max(0, now - (majority[0]?.created ?? now));
+  const agents = new Set(majority.map(({ agent }) => agent)).size;
+  return (
+    majority.length >= promotion_min_signals &&
+    agents >= promotion_min_distinct_agents &&
+    age >= promotion_min_age_days * DAY
+  );
+}
+
+function weighAgainstRule({ state, plan, claimSlug }: Planning, rule: Rule, signals: Signal[]): void {
+  const opposing = signals.filter(({ sign }) => sign !== state.signs.get(rule.id));
+  for (const signal of signals.filter(({ sign }) => sign === state.signs.get(rule.id))) {
+    plan.redundant.push({ rule, signal });
+    plan.consumed.push(signal);
+  }
+  const [lead] = opposing;
+  if (!lead || opposing.length < state.settings.dream.candidate_threshold || isTooThinToRetire(state, rule)) return;
+  for (const signal of opposing) plan.consumed.push(signal);
+  plan[rule.pinned ? "blocked" : "retired"].push({ rule, reason: "rebutted" });
+  if (rule.pinned) return;
+  const slug = ruleSlug(rule.id);
+  const supersedes = linkTo({ ...rule, id: `ret-${slug}` });
+  plan.born.push({ id: `pref-${claimSlug(`${slugOf(slug)}-rebut`)}`, lead, signals: opposing, supersedes });
+}
+
+function reviewRule({ state, now, plan }: Planning, rule: Rule): void {
+  const { standing, reason } = review(rule, state.evidence.get(ruleSlug(rule.id)) ?? [], state.settings, now);
+  const isPinned = rule.pinned && reason !== "superseded-by-context";
+  if (reason && !isPinned && !isTooThinToRetire(state, { ...rule, ...standing })) {
+    plan.retired.push({ rule, reason });
+    return;
+  }
+  if (reason && isPinned) plan.blocked.push({ rule, reason });
+  if (differs(rule, standing) || standing.confidence !== rule.confidence) plan.refreshed.push({ rule, standing });
+}
+
+function isTooThinToRetire({ settings }: State, { status, pinned, applied, violated }: Rule): boolean {
+  return status === "confirmed" && !pinned && applied + violated < settings.retire.confirmed_evidence_min_threshold;
+}

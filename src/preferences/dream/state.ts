@@ -1,0 +1,107 @@
+import { DAY } from "../../system/time.ts";
+import { type Evidence, readEvidence } from "../evidence.ts";
+import { ruleSlug, slugOf } from "../notes/names.ts";
+import type { Retired, Rule } from "../notes/rule.ts";
+import { majorityOf, oldestFirst, opposite, type Sign, type Signal } from "../notes/signal.ts";
+import { loadSettings, type Settings } from "../settings.ts";
+import {
+  exists,
+  type Finding,
+  INBOX,
+  PROCESSED,
+  scanRetired,
+  scanRules,
+  scanSignals,
+  stemsIn,
+  type Vault,
+} from "../vault.ts";
+
+/** All that a dream's plan depends on. */
+export interface State {
+  settings: Settings;
+  /** The inbox's signals that are recent enough to count, by topic, oldest first. */
+  topics: Map<string, Signal[]>;
+  rules: Rule[];
+  retired: Retired[];
+  evidence: Map<string, Evidence[]>;
+  /** By id, for the rules whose topic has signals waiting. */
+  signs: Map<string, Sign>;
+  /** The slugs that a file already has, sound or not. */
+  slugs: string[];
+  /** The slugs of the rules, active or retired, whose files cannot be read. Their topics wait until they can. */
+  damaged: string[];
+  /** Whether names that differ only in case are one file here. */
+  foldsCase: boolean;
+  findings: Finding[];
+}
+
+export function readState(vault: Vault, now: number): State {
+  const settings = loadSettings(vault);
+  const [inbox, rules, retired] = [scanSignals(vault, INBOX), scanRules(vault), scanRetired(vault)];
+  const topics = recentByTopic(inbox.items, settings, now);
+  const contested = rules.items.filter(({ topic }) => topics.has(topic));
+  const unreadable = [...rules.findings, ...retired.findings].filter(({ severity }) => severity === "error");
+  return {
+    settings,
+    topics,
+    rules: rules.items,
+    retired: retired.items,
+    evidence: readEvidence(vault),
+    signs: signsOf(vault, contested, topics),
+    slugs: [...stemsIn(vault, "preferences"), ...stemsIn(vault, "retired"), ...rules.items.map(({ id }) => id)].map(
+      ruleSlug,
+    ),
+    damaged: unreadable.map(({ path }) => ruleSlug(path)),
+    foldsCase: exists(vault, "_BRAIN.YAML"),
+    findings: [...inbox.findings, ...rules.findings, ...retired.findings, ...rules.items.flatMap(editFindings)],
+  };
+}
+
+export function recentByTopic(signals: Signal[], { dream }: Settings, now: number): Map<string, Signal[]> {
+  const recent = signals.filter(({ created }) => created >= now - dream.contradiction_window_days * DAY);
+  return groupByTopic(recent.sort(oldestFirst));
+}
+
+export function groupByTopic<Item extends { topic: string }>(items: Item[]): Map<string, Item[]> {
+  const groups = new Map<string, Item[]>();
+  for (const item of items) {
+    const group = groups.get(item.topic) ?? [];
+    group.push(item);
+    groups.set(item.topic, group);
+  }
+  return groups;
+}
+
+/** A rule stores no sign. It is that of its own signals, or else of its topic's, or else against the inbox. */
+export function signsOf(vault: Vault, rules: Rule[], waiting: Map<string, Signal[]>): Map<string, Sign> {
+  let processed: Map<string, Signal[]> | undefined;
+  function signOf({ evidencedBy, topic }: Rule): Sign {
+    const own = signalsById(vault, evidencedBy);
+    if (own.length > 0) return majorityOf(own);
+    processed ??= groupByTopic(scanSignals(vault, PROCESSED).items);
+    const earlier = processed.get(topic);
+    if (earlier) return majorityOf(earlier);
+    const inInbox = waiting.get(topic) ?? [];
+    return majorityOf(inInbox.map(({ sign }) => ({ sign: opposite(sign) })));
+  }
+  return new Map(rules.map((rule) => [rule.id, signOf(rule)]));
+}
+
+export function signalsById(vault: Vault, ids: string[]): Signal[] {
+  return ids.flatMap((id) => {
+    const folder = [PROCESSED, INBOX].find(
+      (one) => id.length < 250 && !id.includes("\0") && exists(vault, `${one}/${id}.md`),
+    );
+    return folder ? scanSignals(vault, folder, [id]).items : [];
+  });
+}
+
+export function editFindings({ isEdited, path }: Rule): Finding[] {
+  const message = "was edited by hand, so dream leaves it alone; delete its _content_hash line to accept the edit";
+  return isEdited ? [{ severity: "warning", code: "content-hash-drift", path, message }] : [];
+}
+
+export function isHeld({ damaged }: State, topic: string): boolean {
+  const slug = slugOf(topic);
+  return damaged.some((one) => one.startsWith(slug) && /^(-\d+|-rebut)*$/.test(one.slice(slug.length)));
+}

@@ -1,0 +1,63 @@
+import * as z from "zod";
+import { locateIn } from "../config/load.ts";
+import { checkSettings, parseYaml } from "../config/yaml-file.ts";
+import { Failure } from "../system/failure.ts";
+import { MIB } from "../system/text.ts";
+import { readText, SETTINGS_FILE, type Vault } from "./vault.ts";
+
+// Other keys are allowed everywhere: Open Second Brain has many that mean nothing here.
+
+const atLeast = (least: number, fallback: number) => z.int().min(least).max(1_000_000).default(fallback);
+const share = (fallback: number) => z.number().min(0).max(1).default(fallback);
+
+const folder = z
+  .string()
+  .refine((path) => !path.startsWith("/") && !path.split(/[/\\]/).includes(".."), "must be a folder inside the vault");
+
+const settingsSchema = z.object({
+  schema_version: z.literal(1),
+  primary_agent: z.string().optional(),
+  dream: z
+    .object({
+      candidate_threshold: atLeast(1, 3),
+      unconfirmed_window_days: atLeast(1, 14),
+      contradiction_window_days: atLeast(1, 14),
+    })
+    .prefault({}),
+  retire: z
+    .object({ stale_evidence_days: atLeast(1, 90), confirmed_evidence_min_threshold: atLeast(0, 0) })
+    .prefault({}),
+  confidence: z
+    .object({ low_max_applied: atLeast(0, 2), medium_min: share(0.4), high_min: share(0.75) })
+    .refine(({ medium_min, high_min }) => medium_min < high_min, "must have medium_min below high_min")
+    .prefault({}),
+  guardrails: z
+    .object({
+      promotion_min_signals: atLeast(1, 1),
+      promotion_min_distinct_agents: atLeast(1, 1),
+      promotion_min_age_days: atLeast(0, 0),
+    })
+    .prefault({}),
+  snapshots: z.object({ retention_count: atLeast(1, 10) }).prefault({}),
+  notes: z.object({ read_paths: z.array(folder).default([]) }).prefault({}),
+});
+
+export type Settings = z.output<typeof settingsSchema>;
+
+export function loadSettings(vault: Vault): Settings {
+  const file = parseYaml(readText(vault, SETTINGS_FILE, MIB));
+  const { settings, findings } =
+    file.findings.length > 0 ? { ...file, settings: undefined } : checkSettings(settingsSchema, file.value);
+  const [first] = findings;
+  if (first || !settings) throw new Failure(first && locateIn(`Brain/${SETTINGS_FILE}`, file, first));
+  return settings;
+}
+
+/** For work that must go on while the file is broken. `doctor` and `dream` name the fault. */
+export function settingsOrDefaults(vault: Vault): Settings {
+  try {
+    return loadSettings(vault);
+  } catch {
+    return settingsSchema.parse({ schema_version: 1 });
+  }
+}

@@ -1,0 +1,52 @@
+import { distance } from "fastest-levenshtein";
+import { slugOf } from "./notes/names.ts";
+import { INBOX, stemsIn, type Vault } from "./vault.ts";
+
+// Topics count together only when they are equal, so two spellings of one topic may never become a rule.
+
+const MOST_TWINS = 3;
+
+/** The topics of the rules and the waiting signals, as far as their files' names tell. */
+export function slugsInUse(vault: Vault): string[] {
+  const stems = [...stemsIn(vault, "preferences"), ...stemsIn(vault, INBOX)];
+  return [
+    ...new Set(stems.map((stem) => stem.replace(/^(pref|sig-\d{4}-\d\d-\d\d)-/, "").replace(/(-rebut)*(-\d+)?$/, ""))),
+  ];
+}
+
+export function nearTwins(topic: string, others: string[]): string[] {
+  const own = outline(topic);
+  const isOwn = (other: string) => other === topic || other === slugOf(topic);
+  return others.filter((other) => !isOwn(other) && areAlike(own, outline(other))).slice(0, MOST_TWINS);
+}
+
+/** Each pair of near twins, once. Only topics that start alike are compared, so thousands stay quick. */
+export function twinPairs(topics: string[]): [string, string][] {
+  const sorted = [...new Set(topics)]
+    .map((topic) => ({ topic, ...outline(topic) }))
+    .sort((a, b) => (a.letters < b.letters ? -1 : 1));
+  const reach = sorted.length > 2000 ? 20 : sorted.length;
+  return sorted.flatMap((one, index) =>
+    sorted
+      .slice(index + 1, index + 1 + reach)
+      .filter((other) => areAlike(one, other))
+      .map((other): [string, string] => [one.topic, other.topic]),
+  );
+}
+
+function outline(topic: string) {
+  const plain = topic
+    .normalize("NFKD")
+    .toLowerCase()
+    .replace(/[\u0300-\u036f]/g, "");
+  const words = plain.split(/[\s._-]+/).map((word) => word.replace(/(?<=...)s$/, ""));
+  return { letters: words.join(""), bag: words.toSorted().join(" "), numbers: plain.replace(/\D/g, "") };
+}
+
+function areAlike(a: ReturnType<typeof outline>, b: typeof a): boolean {
+  if (a.numbers !== b.numbers) return false;
+  const [short = "", long = ""] = a.letters.length < b.letters.length ? [a.letters, b.letters] : [b.letters, a.letters];
+  const slack = Math.min(2, Math.floor(short.length / 7));
+  const isCutShort = short.length >= 8 && long.startsWith(short) && long.length - short.length <= 6;
+  return a.bag === b.bag || isCutShort || (long.length - short.length <= slack && distance(short, long) <= slack);
+}

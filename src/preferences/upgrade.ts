@@ -1,0 +1,47 @@
+import { type Change, commit, whileLocked } from "./changes.ts";
+import { logChanges } from "./log.ts";
+import type { Actor } from "./rules.ts";
+import { MANUAL, missingFiles, shipped } from "./scaffold.ts";
+import { loadSettings } from "./settings.ts";
+import { loadCompressor } from "./snapshots/archive.ts";
+import { stampedRunId, withSnapshot } from "./snapshots/snapshots.ts";
+import { exists, readText, SETTINGS_FILE, type Vault } from "./vault.ts";
+
+/** Brings the files that a release owns up to this one, after a snapshot. Without `apply` it only says what it would. */
+export async function upgrade(vault: Vault, apply: boolean, { agent, now }: Actor) {
+  const compress = await loadCompressor();
+  return whileLocked(vault, () => {
+    const keep = loadSettings(vault).snapshots.retention_count;
+    const changes = [...settingsUpgrade(vault), ...manualUpgrade(vault), ...missingFiles(vault)];
+    const files = changes.map(({ write }) => ({
+      path: `Brain/${write}`,
+      action: exists(vault, write) ? "update" : "create",
+    }));
+    if (!apply || changes.length === 0) return { files, pending: changes.length > 0, run_id: null };
+
+    const runId = stampedRunId(vault, "upgrade", now);
+    const payload = { run_id: runId, agent, snapshot: runId, files: files.map(({ path }) => path) };
+    const logged = [...changes, ...logChanges(vault, [{ time: now, kind: "upgrade", payload }])];
+    commit(vault, withSnapshot(vault, { runId, now, keep, compress }, logged));
+    return { files, pending: false, run_id: runId };
+  });
+}
+
+/** Only adds the blocks that the file lacks, so the owner's values and comments stay. */
+function settingsUpgrade(vault: Vault): (Change & { write: string })[] {
+  const present = readText(vault, SETTINGS_FILE);
+  const keyOf = (block: string) => /^\w+:/m.exec(block)?.[0];
+  const isMissing = (block: string) =>
+    keyOf(block) && !new RegExp(`^["']?${keyOf(block)?.slice(0, -1)}\\b`, "m").test(present);
+  const missing = shipped(SETTINGS_FILE).trimEnd().split("\n\n").filter(isMissing);
+  // Text can be added only to a file that is one block mapping to its end.
+  const canGrow = /^schema_version/m.test(present) && !/^\.\.\./m.test(present);
+  return missing.length > 0 && canGrow
+    ? [{ write: SETTINGS_FILE, content: `${[present.trimEnd(), ...missing].join("\n\n")}\n` }]
+    : [];
+}
+
+function manualUpgrade(vault: Vault): (Change & { write: string })[] {
+  const isOutdated = exists(vault, MANUAL) && readText(vault, MANUAL) !== shipped(MANUAL);
+  return isOutdated ? [{ write: MANUAL, content: shipped(MANUAL) }] : [];
+}

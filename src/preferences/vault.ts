@@ -1,0 +1,121 @@
+import fs from "node:fs";
+import { join, resolve } from "node:path";
+import { describe, Failure } from "../system/failure.ts";
+import { readBounded, unlessMissing } from "../system/files.ts";
+import { decodeDocument, MIB } from "../system/text.ts";
+import { type Note, parseNote } from "./notes/frontmatter.ts";
+import { compare, isSafeId } from "./notes/names.ts";
+import { type Retired, type Rule, readRetired, readRule } from "./notes/rule.ts";
+import { readSignal, type Signal } from "./notes/signal.ts";
+
+export const SETTINGS_FILE = "_brain.yaml";
+export const INBOX = "inbox";
+export const PROCESSED = "inbox/processed";
+
+/** A folder that holds `Brain/`. */
+export interface Vault {
+  root: string;
+  /** The path of `Brain/` itself. */
+  folder: string;
+}
+
+/** Something wrong with a file, whose path is inside Brain/. */
+export interface Finding {
+  severity: "error" | "warning";
+  code: string;
+  path: string;
+  message: string;
+}
+
+/** The sound notes of a folder, by id, and what is wrong with the others. */
+export interface Scan<Item> {
+  items: Item[];
+  findings: Finding[];
+}
+
+export function vaultAt(root: string): Vault {
+  return { root: resolve(root), folder: resolve(root, "Brain") };
+}
+
+export function hasVault({ folder }: Vault): boolean {
+  return fs.existsSync(join(folder, SETTINGS_FILE));
+}
+
+export function requireVault(vault: Vault): Vault {
+  if (!hasVault(vault)) throw new Failure(`${vault.root} has no Brain/${SETTINGS_FILE}; create it with bf brain init`);
+  return vault;
+}
+
+export function exists({ folder }: Vault, path: string): boolean {
+  return fs.lstatSync(join(folder, path), { throwIfNoEntry: false }) !== undefined;
+}
+
+export function readText({ folder }: Vault, path: string, limit = 4 * MIB): string {
+  return decodeDocument(readBounded(`${folder}/${path}`, limit));
+}
+
+/** What Syncthing, Dropbox, Nextcloud and Obsidian Sync call the loser of a conflict. */
+export function isConflictCopy(name: string): boolean {
+  return /\.sync-conflict-|\(.*conflict(ed)? copy.*\)|\(conflict.*\)|_conflict-\d/i.test(name);
+}
+
+/** The Markdown files of a folder, without `.md`, in an order that no file system can change. */
+export function stemsIn({ folder }: Vault, path: string): string[] {
+  const entries = unlessMissing(() => fs.readdirSync(join(folder, path), { withFileTypes: true })) ?? [];
+  const notes = entries.filter((entry) => entry.isFile() && entry.name.endsWith(".md") && entry.name[0] !== ".");
+  return notes.map(({ name }) => name.slice(0, -".md".length)).sort(compare);
+}
+
+export function scanSignals(vault: Vault, folder: string, stems = stemsIn(vault, folder)): Scan<Signal> {
+  const movedOn = folder === INBOX ? (id: string) => `${PROCESSED}/${id}.md` : undefined;
+  return scan(vault, { folder, stems, code: "signal-invalid", read: readSignal, movedOn });
+}
+
+export function scanRules(vault: Vault, stems = stemsIn(vault, "preferences")): Scan<Rule> {
+  const movedOn = (id: string) => `retired/${id.replace(/^pref-/, "ret-")}.md`;
+  return scan(vault, { folder: "preferences", stems, code: "preference-invalid", read: readRule, movedOn });
+}
+
+export function scanRetired(vault: Vault, stems = stemsIn(vault, "retired")): Scan<Retired> {
+  return scan(vault, { folder: "retired", stems, code: "retired-invalid", read: readRetired });
+}
+
+interface Kind<Item> {
+  folder: string;
+  stems: string[];
+  code: string;
+  read(note: Note, path: string): Item;
+  /** Where the original of a stray copy may be by now. */
+  movedOn?(id: string): string;
+}
+
+function scan<Item extends { id: string }>(vault: Vault, kind: Kind<Item>): Scan<Item> {
+  const items = new Map<string, Item>();
+  const findings: Finding[] = [];
+  const isCopy = (id: string, stem: string) =>
+    isConflictCopy(stem) || items.has(id) || [`${kind.folder}/${id}.md`, kind.movedOn?.(id)].some(isThere);
+  const isThere = (path?: string) => path !== undefined && exists(vault, path);
+
+  for (const stem of kind.stems) {
+    const path = `${kind.folder}/${stem}.md`;
+    try {
+      const item = kind.read(parseNote(readText(vault, path)), path);
+      if (!isSafeId(item.id)) throw new Failure("has an id that cannot be a file's name");
+      const isStray = item.id !== stem && isCopy(item.id, stem);
+      if (!isStray) items.set(item.id, item);
+      if (item.id !== stem) findings.push(misnamed(path, item.id, isStray));
+    } catch (error) {
+      const message = `${describe(error)}; mend it or move it away`;
+      const code = message.includes(" for _status") ? "status-folder-mismatch" : kind.code;
+      findings.push({ severity: "error", code, path, message });
+    }
+  }
+  return { items: [...items.values()].sort((a, b) => compare(a.id, b.id)), findings };
+}
+
+function misnamed(path: string, id: string, isCopy: boolean): Finding {
+  const [code, message] = isCopy
+    ? ["duplicate-id", `is a copy of ${id}, and is not counted; merge or delete it`]
+    : ["id-filename-mismatch", `has the id ${id}; rename it to ${id}.md`];
+  return { severity: "warning", code, path, message };
+}

@@ -1,0 +1,26 @@
+import { whileLocked } from "../preferences/changes.ts";
+import { addFeedback, type Feedback } from "../preferences/feedback.ts";
+import { requireVault, type Vault } from "../preferences/vault.ts";
+
+// The gate that every write to Brain/ by command or by MCP goes through. The queue is loaded only inside a run.
+
+export async function requireOwner(): Promise<void> {
+  const job = process.env.BF_JOB;
+  if (job) (await import("./authority.ts")).requireOwnersJob(job);
+}
+
+export async function asOwner<T>(vault: Vault, write: () => T): Promise<T> {
+  await requireOwner();
+  return whileLocked(requireVault(vault), write);
+}
+
+export async function giveFeedback(vault: Vault, given: Feedback) {
+  const job = process.env.BF_JOB;
+  const feedback = job ? (await import("./authority.ts")).vouchFor(job, given) : given;
+  return whileLocked(requireVault(vault), () => addFeedback(vault, feedback, Date.now()));
+}
+
+/** Who a log entry names when the caller gives no name. */
+export function defaultAgent(fallback: string): string {
+  return process.env.BF_PROGRAM || fallback;
+}
