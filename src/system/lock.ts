@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import { dirname } from "node:path";
+import { describe } from "./failure.ts";
 import { Database, isBusy } from "./sqlite.ts";
 
 export interface Lock {
@@ -19,6 +20,9 @@ export function tryLock(file: string, waitMs = 0): Lock | undefined {
   } catch (error) {
     database.close();
     if (isBusy(error)) return undefined;
-    throw error;
+    if (!/not a database/.test(describe(error))) throw error;
+    // A lock's file holds nothing, and nobody can hold one that is damaged.
+    fs.truncateSync(file);
+    return tryLock(file, waitMs);
   }
 }
