@@ -7,7 +7,7 @@ import { expectRefusal, install } from "../support/one-assistant.js";
 import { startProcess } from "../support/process.js";
 
 const claude = `cat > received.txt
-echo '{"is_error":false,"structured_output":{"say":"Ready to help.","wake":null}}'`;
+echo '{"is_error":false,"structured_output":{"say":"Ready to help.","wake":null,"feedback":[],"applied":[]}}'`;
 
 function emptyFolderWith(harnesses = { claude }) {
   const brain = createBrain(null);
@@ -118,7 +118,7 @@ test("no file is ever overwritten", async () => {
   await model.json(["init"]);
   const entries = readdirSync(model.root, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
   const files = entries.map((entry) => join(entry.parentPath, entry.name).slice(model.root.length + 1));
-  const others = files.filter((file) => !["bf.yaml", ".bf-id"].includes(file));
+  const others = files.filter((file) => !["bf.yaml", ".bf-id", ".bf/brain.lock", ".bf/.gitignore"].includes(file));
   const brain = emptyFolderWith();
   for (const file of others) brain.write(file, "mine");
   brain.write(".bf-id", model.read(".bf-id"));

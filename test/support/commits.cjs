@@ -1,6 +1,7 @@
 const Module = require("node:module");
 
-const drivers = ["node:sqlite", "@photostructure/sqlite"];
+// The add-on is required by its name, or by the path of its binary.
+const driver = /^node:sqlite$|@photostructure[/+]sqlite(\.\w+\.node)?$/;
 
 /** Routes every SQLite commit of this process through `around(commit)`. */
 function interceptCommits(around) {
@@ -8,7 +9,7 @@ function interceptCommits(around) {
   const { require } = Module.prototype;
   Module.prototype.require = function (name) {
     const loaded = require.call(this, name);
-    return drivers.includes(name) ? { ...loaded, DatabaseSync: intercepted(loaded.DatabaseSync, around) } : loaded;
+    return driver.test(name) ? { ...loaded, DatabaseSync: intercepted(loaded.DatabaseSync, around) } : loaded;
   };
 }
 
