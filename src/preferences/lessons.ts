@@ -3,7 +3,7 @@ import { oneLine, shorten } from "../system/text.ts";
 import { DAY } from "../system/time.ts";
 import { whileLocked } from "./changes.ts";
 import { signsOf } from "./dream/state.ts";
-import { readEvidence } from "./evidence.ts";
+import { type Evidence, readEvidence } from "./evidence.ts";
 import { addFeedback } from "./feedback.ts";
 import { ruleSlug } from "./notes/names.ts";
 import { opposite, type Sign } from "./notes/signal.ts";
@@ -11,6 +11,18 @@ import { outlookOf } from "./outlook.ts";
 import { addEvidence } from "./rules.ts";
 import { initVault } from "./scaffold.ts";
 import { hasVault, scanRetired, type Vault } from "./vault.ts";
+
+export interface Remark {
+  topic: string;
+  principle: string;
+  stance: "supports" | "opposes";
+  quote: string;
+}
+
+export interface Report {
+  preference: string;
+  result: "applied" | "violated";
+}
 
 /** What one run taught, once the trust rule has had its say. */
 export interface Lessons {
@@ -20,12 +32,13 @@ export interface Lessons {
   link: string;
   /** Names the message, so that it gives a topic one signal however many runs answer it. */
   key: string;
-  feedback: { topic: string; principle: string; stance: "supports" | "opposes"; quote: string }[];
-  applied: { preference: string; result: "applied" | "violated" }[];
+  feedback: Remark[];
+  applied: Report[];
 }
 
 /** Writes what is not written yet, so a repeat after a crash adds nothing. Gives the reasons for what it refused. */
 export function writeLessons(vault: Vault, lessons: Lessons, patience: number): string[] {
+  if (lessons.feedback.length + lessons.applied.length === 0) return [];
   if (!hasVault(vault)) initVault(vault);
   const writes = [
     ...lessons.feedback.map((item) => () => writeSignal(vault, lessons, item)),
@@ -44,33 +57,40 @@ function refusalOf(write: () => void): string[] {
   }
 }
 
-function writeSignal(vault: Vault, { agent, time, link, key }: Lessons, item: Lessons["feedback"][number]): void {
-  const topic = item.topic.trim();
-  const present = presentSign(vault, topic, time);
-  if (!present && scanRetired(vault).items.some((rule) => rule.topic === topic && rule.rejection)) {
-    throw new Failure("the owner has rejected the rule on its topic");
-  }
-  const sign = present && item.stance === "opposes" ? opposite(present) : (present ?? "positive");
-  const words = { principle: oneLine(item.principle), raw: shorten(item.quote, 4096) };
+function writeSignal(vault: Vault, { agent, time, link, key }: Lessons, remark: Remark): void {
+  const topic = remark.topic.trim();
+  const sign = signOf(remark.stance, presentSign(vault, topic, time));
+  const words = { principle: oneLine(remark.principle), raw: shorten(remark.quote, 4096) };
   addFeedback(vault, { topic, sign, agent, source: [link], key, ...words }, time);
 }
 
-/** The sign of a topic's principle, active or pending. Praise for obeying a negative rule is thus negative too. */
-function presentSign(vault: Vault, topic: string, now: number): Sign | undefined {
-  const { rules, waiting, pending } = outlookOf(vault, now);
-  const rule = rules.find((one) => one.topic === topic);
-  return rule ? signsOf(vault, [rule], waiting).get(rule.id) : pending.find((one) => one.topic === topic)?.sign;
+/** A sign says which side of a topic a signal is on, so praise for obeying a negative rule is negative too. */
+function signOf(stance: Remark["stance"], present: Sign | undefined): Sign {
+  if (!present) return "positive";
+  return stance === "supports" ? present : opposite(present);
 }
 
-function writeEvidence(
-  vault: Vault,
-  { agent, time, link }: Lessons,
-  { preference, result }: Lessons["applied"][number],
-): void {
-  const dayStart = time - (time % DAY);
-  const ofDay = (readEvidence(vault, dayStart).get(ruleSlug(preference)) ?? []).filter(
-    (one) => one.time < dayStart + DAY,
-  );
-  const isCounted = ofDay.some((one) => one.artifact === link || (result === "applied" && one.result === "applied"));
-  if (!isCounted) addEvidence(vault, preference, { result, artifact: link }, { agent, now: time });
+/** The sign of a topic's principle, active or pending. Refuses a topic that the owner has closed. */
+function presentSign(vault: Vault, topic: string, now: number): Sign | undefined {
+  const isOnTopic = (item: { topic: string }) => item.topic === topic;
+  const { rules, waiting, pending } = outlookOf(vault, now);
+  const rule = rules.find(isOnTopic);
+  if (rule) return signsOf(vault, [rule], waiting).get(rule.id);
+  const retired = scanRetired(vault).items.filter(isOnTopic);
+  if (retired.some(({ rejection }) => rejection)) throw new Failure("the owner has rejected the rule on its topic");
+  return pending.find(isOnTopic)?.sign;
+}
+
+/** A run reports on a rule once, and `applied` counts once a day. */
+function writeEvidence(vault: Vault, { agent, time, link }: Lessons, { preference, result }: Report): void {
+  const ofDay = evidenceOfDay(vault, preference, time);
+  if (ofDay.some((earlier) => earlier.artifact === link)) return;
+  if (result === "applied" && ofDay.some((earlier) => earlier.result === "applied")) return;
+  addEvidence(vault, preference, { result, artifact: link }, { agent, now: time });
+}
+
+function evidenceOfDay(vault: Vault, preference: string, time: number): Evidence[] {
+  const midnight = time - (time % DAY);
+  const since = readEvidence(vault, midnight).get(ruleSlug(preference)) ?? [];
+  return since.filter((evidence) => evidence.time < midnight + DAY);
 }

@@ -1,38 +1,60 @@
 // Whether a quotation is something that the owner really just said.
 
-/** Where a mail or chat client starts what someone else wrote. Nothing after it is the owner's. */
-const OTHERS_FROM_HERE =
-  /^[ \t]*(-{2,}\s*(forwarded|original) message|begin forwarded message|forwarded (message|from)\b|fwd?:|on .{1,200}(\n.{0,200})?\bwrote:[ \t]*$|from: .*\n(sent|date|to|subject): |_{10,})/im;
+/** The lines with which a mail or chat client starts what someone else wrote. Nothing after one is the owner's. */
+const HANDOVERS = [
+  /-{2,}\s*(?:forwarded|original) message/,
+  /begin forwarded message/,
+  /\[?forwarded (?:message|from)\b/,
+  /fwd?:/,
+  /on .{1,200}(?:\n(?!on ).{0,200})?\bwrote:[ \t]*$/,
+  /from: .*\n(?:sent|date|to|subject): /,
+  /_{10}/,
+  /(?:>|&gt;){3} /,
+];
+const HANDOVER = new RegExp(`^[ \\t]*(?:${HANDOVERS.map(({ source }) => source).join("|")})`, "im");
+
+const QUOTED_LINE = /^[ \t]*(?:>|&gt;).*$/m;
+const FENCED_BLOCK = /```[\s\S]*?(?:```|$)/;
+const QUOTATION = /("[^"]*"|“[^“”]*”|„[^„“”]*[“”]|«[^«»]*»|「[^「」]*」)/;
+
+// In a script that is written without spaces, each character counts as a word.
+const UNSPACED = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]`;
+const WORD = new RegExp(String.raw`${UNSPACED}|(?:(?!${UNSPACED})[\p{L}\p{N}\p{M}])+`, "gu");
 
 const ASSENT = new Set(
   `ok okay k kk yes yeah yep yup no nope sure fine good great nice cool perfect right thanks thank thx you please lol
-  got it that this is s sounds looks very much a lot so all alright do go ahead`.split(/\s+/),
+  got it its that thats this is sounds looks very much a lot so all alright do go ahead`.split(/\s+/),
 );
-
-/** The stretches of a message that are the sender's own: not quoted, forwarded or pasted as a block. */
-export function ownWords(text: string): string[] {
-  const [own = ""] = text.replace(/\r\n?/g, "\n").split(OTHERS_FROM_HERE, 1);
-  return own.split(/^[ \t]*(?:>|&gt;).*$|```[\s\S]*?(?:```|$(?![\s\S]))/m);
-}
 
 /** Why a quotation cannot teach anything, if it cannot. Case, spacing and punctuation do not matter. */
 export function whyUntrusted(quote: string, message: string): string | undefined {
-  const words = wordsIn(quote);
-  const isPhrase = words.length >= 2 && words.join("").length >= 4 && words.some((word) => !ASSENT.has(word));
-  if (!isPhrase) return "its quote is not a real phrase";
-  const isSaid = ownWords(message).some((stretch) =>
-    ` ${wordsIn(stretch).join(" ")} `.includes(` ${words.join(" ")} `),
-  );
+  const phrase = wordsIn(quote);
+  if (!isRealPhrase(phrase)) return "its quote is not a real phrase";
+  const isSaid = ownStretches(message).some((stretch) => says(stretch, phrase));
   return isSaid ? undefined : "its quote is not in what the owner just wrote";
 }
 
-function wordsIn(text: string): string[] {
-  return (
-    text
-      .normalize("NFKC")
-      .toLowerCase()
-      .match(
-        /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}])[\p{L}\p{N}\p{M}])+/gu,
-      ) ?? []
+function isRealPhrase(words: string[]): boolean {
+  return words.length >= 2 && words.join("").length >= 4 && words.some((word) => !ASSENT.has(word));
+}
+
+/** What is left of a message without the parts that are forwarded, quoted by line, or pasted as a block. */
+function ownStretches(message: string): string[] {
+  const [own = ""] = message.replace(/\r\n?/g, "\n").split(HANDOVER, 1);
+  return own.split(FENCED_BLOCK).flatMap((stretch) => stretch.split(QUOTED_LINE));
+}
+
+/** A phrase may reach into quotation marks, as in `stop saying "happy to help"`, but not lie wholly within them. */
+function says(stretch: string, phrase: string[]): boolean {
+  const parts = stretch.split(QUOTATION);
+  const words = parts.flatMap((part, index) => wordsIn(part).map((word) => ({ word, isOwn: index % 2 === 0 })));
+  return words.some(
+    (_, start) =>
+      phrase.every((word, offset) => words[start + offset]?.word === word) &&
+      words.slice(start, start + phrase.length).some(({ isOwn }) => isOwn),
   );
+}
+
+function wordsIn(text: string): string[] {
+  return text.normalize("NFKC").toLowerCase().replace(/['’]/g, "").match(WORD) ?? [];
 }

@@ -5,7 +5,8 @@ import { type Job, selectJobs } from "../queue/jobs.ts";
 import { openQueue } from "../queue/open.ts";
 import { Failure } from "../system/failure.ts";
 import { noteInLog } from "../system/log.ts";
-import { originOf, whyRefused } from "./learning.ts";
+import { shorten } from "../system/text.ts";
+import { messageOf, originOf, whyRefused } from "./learning.ts";
 
 // Inside a run, `bf` speaks for a model and not for the owner.
 
@@ -19,14 +20,16 @@ export function requireOwnersJob(id: string): Job {
   return refuse(job, "this run does not answer an owner");
 }
 
-/** Feedback from inside a run is tied to that run's message, like feedback in its reply. */
+/** Ties feedback from inside a run to that run's message, which stands whole as the quote when it gives none. */
 export function vouchFor(id: string, feedback: Feedback): Feedback {
   const job = requireOwnersJob(id);
-  const reason = feedback.raw ? whyRefused(job, feedback.raw) : undefined;
+  const quote = feedback.raw || messageOf(job);
+  const reason = whyRefused(job, quote);
   if (reason) refuse(job, reason);
   if (feedback.isConfirmed) refuse(job, "a run gives signals, and cannot confirm a rule outright");
   const { link, key } = originOf(job);
-  return { ...feedback, key, slug: undefined, time: undefined, source: [link, ...(feedback.source ?? [])] };
+  const source = [link, ...(feedback.source ?? [])];
+  return { ...feedback, raw: shorten(quote, 4096), key, source, slug: undefined, time: undefined };
 }
 
 function refuse(job: Job | undefined, reason: string): never {

@@ -1,7 +1,7 @@
 import type { Agent } from "../config/agent.ts";
 import type { Answer } from "../harnesses/answer.ts";
 import { guidanceOf } from "../preferences/guidance.ts";
-import type { Lessons } from "../preferences/lessons.ts";
+import type { Lessons, Remark, Report } from "../preferences/lessons.ts";
 import { ruleSlug } from "../preferences/notes/names.ts";
 import { whyUntrusted } from "../preferences/trust.ts";
 import { vaultAt } from "../preferences/vault.ts";
@@ -30,32 +30,54 @@ export function originOf({ id, agent, request }: Job): Pick<Lessons, "link" | "k
   return { link: `[[${agent}:${runRecordId(id, request)}]]`, key: sha256(JSON.stringify(occasion)).slice(0, 24) };
 }
 
+export function messageOf({ request }: Job): string {
+  return request.message?.text ?? request.input ?? "";
+}
+
 /** The trust rule: why a run's signal does not count, if it does not. */
-export function whyRefused({ request }: Job, quote: string): string | undefined {
-  if (!request.isFromOwner) return "the run does not answer an owner";
-  return whyUntrusted(quote, request.message?.text ?? request.input ?? "");
+export function whyRefused(job: Job, quote: string): string | undefined {
+  return job.request.isFromOwner ? whyUntrusted(quote, messageOf(job)) : "the run does not answer an owner";
 }
 
 /** Splits what an answer reports into the lessons that count, and the reasons for those that do not. */
 export function lessonsOf(queue: Queue, job: Job, { feedback = [], applied = [] }: Answer, now: number) {
-  const refusals: string[] = [];
-  function unless(reason: string | undefined): boolean {
-    if (reason) refusals.push(reason);
-    return !reason;
-  }
-  const shown = new Map((loadBody(queue, job, "rules") ?? []).map((id) => [ruleSlug(id), id]));
-  function whyNoEvidence({ preference, result }: Lessons["applied"][number]) {
-    if (!shown.has(ruleSlug(preference))) return "its rule was not in the prompt";
-    return result === "violated" && !job.request.isFromOwner
-      ? "only a run that answers an owner reports a violation"
-      : undefined;
-  }
+  const shown = (loadBody(queue, job, "rules") ?? []).map(ruleSlug);
+  const remarks = sift(feedback, (remark, index) => whyNoSignal(job, remark, index));
+  const reports = sift(applied, (report) => whyNoEvidence(job, report, shown));
   const lessons: Lessons = {
     agent: job.agent,
     time: now,
     ...originOf(job),
-    feedback: feedback.slice(0, MOST_SIGNALS).filter(({ quote }) => unless(whyRefused(job, quote))),
-    applied: applied.filter((item) => unless(whyNoEvidence(item))).slice(0, shown.size),
+    feedback: remarks.kept,
+    applied: oneForEachRule(reports.kept),
   };
-  return { lessons, refusals: [...new Set(refusals)] };
+  return { lessons, refusals: [...new Set([...remarks.reasons, ...reports.reasons])] };
+}
+
+function whyNoSignal(job: Job, { quote }: Remark, index: number): string | undefined {
+  return index < MOST_SIGNALS ? whyRefused(job, quote) : `a reply gives at most ${MOST_SIGNALS} signals`;
+}
+
+function whyNoEvidence({ request }: Job, { preference, result }: Report, shown: string[]): string | undefined {
+  if (!shown.includes(ruleSlug(preference))) return "its rule was not in the prompt";
+  if (result === "violated" && !request.isFromOwner) return "only a run that answers an owner reports a violation";
+  return undefined;
+}
+
+/** The owner's word that a rule was broken outweighs the model's that it now follows it. */
+function oneForEachRule(reports: Report[]): Report[] {
+  const byRule = new Map<string, Report>();
+  for (const report of reports) {
+    const slug = ruleSlug(report.preference);
+    if (byRule.get(slug)?.result !== "violated") byRule.set(slug, report);
+  }
+  return [...byRule.values()];
+}
+
+function sift<Item>(items: Item[], whyNot: (item: Item, index: number) => string | undefined) {
+  const verdicts = items.map(whyNot);
+  return {
+    kept: items.filter((_, index) => verdicts[index] === undefined),
+    reasons: verdicts.filter((reason) => reason !== undefined),
+  };
 }

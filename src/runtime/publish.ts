@@ -21,14 +21,17 @@ export function owe(queue: Queue, owed: Owed): void {
 /** Writes the files that settled jobs still owe. Writing one twice is harmless, and one that fails stays owed. */
 export function payOwedWrites({ queue, brain, problems }: Runtime): void {
   let failure: string | undefined;
+  let isVaultBusy = false;
   for (const { seq, write } of owedWrites<Owed>(queue)) {
+    // Lessons keep their order, since a stance is read against the signals before it.
+    if (isVaultBusy && "lessons" in write) continue;
     try {
       pay(brain.root, write);
       strikeOff(queue, seq);
     } catch (error) {
       const what = "record" in write ? "a run's record" : "what a run learned";
-      if (error instanceof VaultIsBusy) continue;
-      failure ??= `${what} waits in the queue, since it cannot be written: ${describe(error)}`;
+      if (error instanceof VaultIsBusy) isVaultBusy = true;
+      else failure ??= `${what} waits in the queue, since it cannot be written: ${describe(error)}`;
     }
   }
   if (failure) problems.raise("pass", "records", failure);
@@ -41,7 +44,6 @@ function pay(root: string, owed: Owed): void {
     return;
   }
   const { lessons } = owed;
-  const hasAny = lessons.feedback.length + lessons.applied.length > 0;
-  const refusals = [...owed.refusals, ...(hasAny ? writeLessons(vaultAt(root), lessons, VAULT_PATIENCE) : [])];
+  const refusals = [...owed.refusals, ...writeLessons(vaultAt(root), lessons, VAULT_PATIENCE)];
   for (const reason of refusals) noteInLog(root, lessons.agent, `a signal or report was refused: ${reason}`);
 }
