@@ -31,6 +31,7 @@ export function brainTools(vault: Vault): Tool[] {
 function either<T>(name: string, value: T | undefined, otherSpelling: T | undefined): T {
   const given = value ?? otherSpelling;
   if (given === undefined) throw new UsageFailure(`the arguments are invalid: ${name} is missing`);
+  if (given !== (otherSpelling ?? given)) throw new UsageFailure(`the arguments give ${name} twice, differently`);
   return given;
 }
 
@@ -111,7 +112,13 @@ function briefTool(vault: Vault): Tool {
       "The user's rules, the topics that are not rules yet, and recent changes. Call it at the start of a session, and follow the rules.",
     input: z.object({
       view: z.enum(Object.keys(VIEWS) as (keyof typeof VIEWS)[]).default("morning"),
-      ...{ date: time, since: time, until: time, top_k: count, lookback_days: count, max_total_chars: count, format },
+      date: time,
+      since: time,
+      until: time,
+      top_k: count,
+      lookback_days: count,
+      max_total_chars: count,
+      format,
     }),
     readOnly: true,
     run: (request) => brief(readable(vault), request, Date.now()),

@@ -1,3 +1,4 @@
+import { dirname } from "node:path";
 import { describe } from "../system/failure.ts";
 import { DAY } from "../system/time.ts";
 import { type Change, commit, whileLocked } from "./changes.ts";
@@ -23,17 +24,17 @@ import {
   type Vault,
 } from "./vault.ts";
 
-const warning = (code: string, path: string, message: string): Finding => ({
-  severity: "warning",
-  code,
-  path,
-  message,
-});
+function warning(code: string, path: string, message: string): Finding {
+  return { severity: "warning", code, path, message };
+}
+
+function error(code: string, path: string, message: string): Finding {
+  return { severity: "error", code, path, message };
+}
 
 /** Names all that is wrong in a vault. It changes nothing. */
 export function doctor(vault: Vault, now: number, strict = false) {
   const [inbox, processed, rules, retired] = scanAll(vault);
-  const topics = new Map([...inbox.items, ...rules.items].map(({ topic, path }) => [topic, path]));
   const slugs = new Set([...stemsIn(vault, "preferences"), ...stemsIn(vault, "retired")].map(ruleSlug));
   for (const { id } of [...rules.items, ...retired.items]) slugs.add(ruleSlug(id));
   const signals = new Set([...stemsIn(vault, INBOX), ...stemsIn(vault, PROCESSED), ...inbox.items.map(({ id }) => id)]);
@@ -44,13 +45,7 @@ export function doctor(vault: Vault, now: number, strict = false) {
     ...[...rules.items, ...retired.items].flatMap((rule) => brokenLinks(rule, signals, slugs)),
     ...idlePins(vault, rules.items, now),
     ...logFindings(vault, slugs),
-    ...twinPairs([...topics.keys()]).map(([one, other]) =>
-      warning(
-        "near-duplicate-topic",
-        topics.get(other) ?? "",
-        `has the topic ${other}, much like ${one}; only equal topics count together`,
-      ),
-    ),
+    ...twinFindings([...inbox.items, ...rules.items]),
   ].map((finding) => ({ ...finding, path: `Brain/${finding.path}` }));
   const errors = findings.filter(({ severity }) => severity === "error");
   const warnings = findings.filter(({ severity }) => severity === "warning");
@@ -62,15 +57,13 @@ function scanAll(vault: Vault) {
 }
 
 function settingsFindings(vault: Vault): Finding[] {
-  const error = (code: string, message: string): Finding[] => [
-    { severity: "error", code, path: SETTINGS_FILE, message },
-  ];
-  if (!hasVault(vault)) return error("config-missing", "is missing; create it with bf brain init");
+  if (!hasVault(vault)) return [error("config-missing", SETTINGS_FILE, "is missing; create it with bf brain init")];
   try {
     loadSettings(vault);
     return [];
   } catch (cause) {
-    return error("config-invalid", `is invalid: ${describe(cause).replace(`Brain/${SETTINGS_FILE}:`, "line ")}`);
+    const fault = describe(cause).replace(`Brain/${SETTINGS_FILE}:`, "line ");
+    return [error("config-invalid", SETTINGS_FILE, `is invalid: ${fault}`)];
   }
 }
 
@@ -89,25 +82,27 @@ function idlePins(vault: Vault, rules: Rule[], now: number): Finding[] {
     );
 }
 
+function twinFindings(notes: { topic: string; path: string }[]): Finding[] {
+  const paths = new Map(notes.map(({ topic, path }) => [topic, path]));
+  return twinPairs([...paths.keys()]).map(([one, other]) => {
+    const message = `has the topic ${other}, much like ${one}; only equal topics count together`;
+    return warning("near-duplicate-topic", paths.get(other) ?? "", message);
+  });
+}
+
 function logFindings(vault: Vault, slugs: Set<string>): Finding[] {
-  const findings: Finding[] = [];
+  const faults: Finding[] = [];
   try {
-    const evidence = readLog(vault, { onFault: (finding) => findings.push(finding) }).filter(
-      ({ kind }) => kind === "apply-evidence",
-    );
-    for (const slug of new Set(evidence.map(({ payload }) => ruleSlug(String(payload.preference))))) {
-      if (!slugs.has(slug))
-        findings.push(warning("orphan-evidence", "log", `has evidence for pref-${slug}, which is gone`));
-    }
-  } catch (error) {
-    findings.push({
-      severity: "error",
-      code: "log-malformed",
-      path: "log",
-      message: `cannot be read: ${describe(error)}`,
-    });
+    const events = readLog(vault, { onFault: (finding) => faults.push(finding) });
+    const evidence = events.filter(({ kind }) => kind === "apply-evidence");
+    const cited = new Set(evidence.map(({ payload }) => ruleSlug(String(payload.preference))));
+    const orphans = [...cited].filter((slug) => !slugs.has(slug));
+    const orphaned = (slug: string) =>
+      warning("orphan-evidence", "log", `has evidence for pref-${slug}, which is gone`);
+    return [...faults, ...orphans.map(orphaned)];
+  } catch (cause) {
+    return [error("log-malformed", "log", `cannot be read: ${describe(cause)}`)];
   }
-  return findings;
 }
 
 /** Mends what needs no judgement: missing files of ours, and notes whose names have left their ids. No note is rewritten. */
@@ -115,7 +110,7 @@ export function repair(vault: Vault, apply: boolean): string[] {
   return whileLocked(vault, () => {
     const renames = scanAll(vault)
       .flatMap((scan): { id: string; path: string }[] => scan.items)
-      .map(({ id, path }) => ({ move: path, to: `${path.slice(0, path.lastIndexOf("/"))}/${id}.md` }))
+      .map(({ id, path }) => ({ move: path, to: `${dirname(path)}/${id}.md` }))
       .filter(({ to }) => !exists(vault, to));
     const missing = missingFiles(vault);
     if (apply) commit(vault, [...renames, ...missing] satisfies Change[]);

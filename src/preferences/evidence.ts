@@ -25,10 +25,9 @@ export function readEvidence(vault: Vault, since?: number): Map<string, Evidence
     const evidence = evidenceIn(event);
     if (!evidence) continue;
     const slug = merges.reduce(afterMerge, ruleSlug(String(event.payload.preference)));
-    bySlug
-      .set(slug, bySlug.get(slug) ?? [])
-      .get(slug)
-      ?.push(evidence);
+    const reports = bySlug.get(slug) ?? [];
+    reports.push(evidence);
+    bySlug.set(slug, reports);
   }
   return bySlug;
 }

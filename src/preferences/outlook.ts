@@ -1,9 +1,9 @@
 import { DAY } from "../system/time.ts";
-import { recentByTopic } from "./dream/state.ts";
+import { groupByTopic, recent } from "./dream/state.ts";
 import { dayOf } from "./notes/fields.ts";
 import { compare } from "./notes/names.ts";
 import type { Rule } from "./notes/rule.ts";
-import { balanceOf, majorityOf, type Sign, type Signal } from "./notes/signal.ts";
+import { majorityOf, oldestFirst, type Sign, type Signal } from "./notes/signal.ts";
 import { settingsOrDefaults } from "./settings.ts";
 import { INBOX, scanRules, scanSignals, stemsIn, type Vault } from "./vault.ts";
 
@@ -23,7 +23,7 @@ export function outlookOf(vault: Vault, now: number) {
   // Old signals stay in the inbox for ever. Their names spare opening them.
   const firstStem = `sig-${dayOf(now - (settings.dream.contradiction_window_days + 1) * DAY)}`;
   const stems = stemsIn(vault, INBOX).filter((stem) => stem >= firstStem || !/^sig-\d{4}-/.test(stem));
-  const waiting = recentByTopic(scanSignals(vault, INBOX, stems).items, settings, now);
+  const waiting = groupByTopic(recent(scanSignals(vault, INBOX, stems).items, settings, now).sort(oldestFirst));
   const ruled = new Set(rules.map(({ topic }) => topic));
   const pending = [...waiting].flatMap(([topic, signals]) => (ruled.has(topic) ? [] : pendingOf(signals)));
   return { rules, waiting, pending: pending.sort((a, b) => b.signals - a.signals || compare(a.topic, b.topic)) };
@@ -36,8 +36,7 @@ function weightOf({ pinned, status, confidence }: Rule): number {
 function pendingOf(signals: Signal[]): Pending[] {
   const majority = majorityOf(signals);
   const lead = signals.find(({ sign }) => sign === majority);
-  const isContested = Math.abs(balanceOf(signals)) < signals.length;
-  return lead
-    ? [{ topic: lead.topic, principle: lead.principle, sign: majority, signals: signals.length, isContested }]
-    : [];
+  if (!lead) return [];
+  const isContested = signals.some(({ sign }) => sign !== majority);
+  return [{ topic: lead.topic, principle: lead.principle, sign: majority, signals: signals.length, isContested }];
 }

@@ -26,10 +26,8 @@ export function findRule(vault: Vault, name: string): Rule | Retired {
   const target = targetOf(name);
   const ids = [target, `pref-${target}`, `ret-${ruleSlug(name)}`];
   const stems = stemsIn(vault, "preferences");
-  const direct = scanRules(
-    vault,
-    stems.filter((stem) => ids.includes(stem)),
-  );
+  const likely = stems.filter((stem) => ids.includes(stem));
+  const direct = scanRules(vault, likely);
   const [damage] = direct.findings.filter(({ severity }) => severity === "error");
   if (damage) throw new Failure(`Brain/${damage.path} ${damage.message}`);
   const isWanted = ({ id }: { id: string }) => ids.includes(id);

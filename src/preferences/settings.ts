@@ -7,15 +7,18 @@ import { readText, SETTINGS_FILE, type Vault } from "./vault.ts";
 
 // Other keys are allowed everywhere: Open Second Brain has many that mean nothing here.
 
-const atLeast = (least: number, fallback: number) => z.int().min(least).max(1_000_000).default(fallback);
-const share = (fallback: number) => z.number().min(0).max(1).default(fallback);
+/** A number counts in quotes too. */
+const numeric = <Schema extends z.ZodType>(schema: Schema) =>
+  z.preprocess((value) => (typeof value === "string" && /^\d+(\.\d+)?$/.test(value) ? Number(value) : value), schema);
+const atLeast = (least: number, fallback: number) => numeric(z.int().min(least).max(1_000_000)).default(fallback);
+const share = (fallback: number) => numeric(z.number().min(0).max(1)).default(fallback);
 
 const folder = z
   .string()
   .refine((path) => !path.startsWith("/") && !path.split(/[/\\]/).includes(".."), "must be a folder inside the vault");
 
 const settingsSchema = z.object({
-  schema_version: z.literal(1),
+  schema_version: numeric(z.literal(1)),
   primary_agent: z.string().optional(),
   dream: z
     .object({

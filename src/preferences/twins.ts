@@ -5,13 +5,13 @@ import { INBOX, stemsIn, type Vault } from "./vault.ts";
 // Topics count together only when they are equal, so two spellings of one topic may never become a rule.
 
 const MOST_TWINS = 3;
+const KIND_AND_DATE = /^(pref|sig-\d{4}-\d\d-\d\d)-/;
+const COUNTER = /(-rebut)*(-\d+)?$/;
 
 /** The topics of the rules and the waiting signals, as far as their files' names tell. */
 export function slugsInUse(vault: Vault): string[] {
   const stems = [...stemsIn(vault, "preferences"), ...stemsIn(vault, INBOX)];
-  return [
-    ...new Set(stems.map((stem) => stem.replace(/^(pref|sig-\d{4}-\d\d-\d\d)-/, "").replace(/(-rebut)*(-\d+)?$/, ""))),
-  ];
+  return [...new Set(stems.map((stem) => stem.replace(KIND_AND_DATE, "").replace(COUNTER, "")))];
 }
 
 export function nearTwins(topic: string, others: string[]): string[] {
@@ -20,7 +20,7 @@ export function nearTwins(topic: string, others: string[]): string[] {
   return others.filter((other) => !isOwn(other) && areAlike(own, outline(other))).slice(0, MOST_TWINS);
 }
 
-/** Each pair of near twins, once. Only topics that start alike are compared, so thousands stay quick. */
+/** Each pair of near twins, once. Among thousands, only topics that start alike are compared, to stay quick. */
 export function twinPairs(topics: string[]): [string, string][] {
   const sorted = [...new Set(topics)]
     .map((topic) => ({ topic, ...outline(topic) }))
@@ -34,6 +34,7 @@ export function twinPairs(topics: string[]): [string, string][] {
   );
 }
 
+/** What is left of a topic without case, accents, separators and plurals. */
 function outline(topic: string) {
   const plain = topic
     .normalize("NFKD")

@@ -30,15 +30,17 @@ export async function upgrade(vault: Vault, apply: boolean, { agent, now }: Acto
 /** Only adds the blocks that the file lacks, so the owner's values and comments stay. */
 function settingsUpgrade(vault: Vault): (Change & { write: string })[] {
   const present = readText(vault, SETTINGS_FILE);
-  const keyOf = (block: string) => /^\w+:/m.exec(block)?.[0];
-  const isMissing = (block: string) =>
-    keyOf(block) && !new RegExp(`^["']?${keyOf(block)?.slice(0, -1)}\\b`, "m").test(present);
-  const missing = shipped(SETTINGS_FILE).trimEnd().split("\n\n").filter(isMissing);
   // Text can be added only to a file that is one block mapping to its end.
-  const canGrow = /^schema_version/m.test(present) && !/^\.\.\./m.test(present);
-  return missing.length > 0 && canGrow
-    ? [{ write: SETTINGS_FILE, content: `${[present.trimEnd(), ...missing].join("\n\n")}\n` }]
-    : [];
+  if (!/^schema_version/m.test(present) || /^\.\.\./m.test(present)) return [];
+  const keys = topKeysOf(present);
+  const blocks = shipped(SETTINGS_FILE).trimEnd().split("\n\n");
+  const missing = blocks.filter((block) => topKeysOf(block).some((key) => !keys.includes(key)));
+  if (missing.length === 0) return [];
+  return [{ write: SETTINGS_FILE, content: `${[present.trimEnd(), ...missing].join("\n\n")}\n` }];
+}
+
+function topKeysOf(yaml: string): string[] {
+  return yaml.match(/(?<=^["']?)\w+/gm) ?? [];
 }
 
 function manualUpgrade(vault: Vault): (Change & { write: string })[] {

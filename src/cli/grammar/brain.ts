@@ -66,7 +66,7 @@ function defineTeaching(brain: Command): void {
 
 function defineLooking(brain: Command): void {
   const views = ["morning", "today", "daily", "weekly", "monthly", "digest", "operator"];
-  const format = () => choice("--format <format>", "", ["markdown", "json"]).hideHelp();
+  const format = () => choice("--format <format>", "text or JSON, also when piped", ["markdown", "json"]);
   brain
     .command("brief")
     .description("show the rules, the open topics and recent changes")

@@ -23,7 +23,7 @@ export async function dream(vault: Vault, request: DreamRequest): Promise<DreamR
   const now = wholeSecond(request.now);
   const compress = await loadCompressor();
   return whileLocked(vault, () => {
-    const state = readState(vault, now);
+    const state = readState(vault);
     const runId = freeRunId(vault, `dream-${dayOf(now)}-${vaultTime(now).slice(11, 19).replaceAll(":", "")}`);
     const dreaming = { vault, state, plan: planDream(state, now), now, runId };
     if (changesAnything(dreaming.plan) && !request.dryRun) {

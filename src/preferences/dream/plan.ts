@@ -3,7 +3,7 @@ import { compare, freeName, linkTo, ruleSlug, slugOf } from "../notes/names.ts";
 import type { Reason, Retired, Rule, Standing } from "../notes/rule.ts";
 import { balanceOf, majorityOf, type Signal } from "../notes/signal.ts";
 import { differs, review } from "./standing.ts";
-import { groupByTopic, isHeld, type State } from "./state.ts";
+import { groupByTopic, isHeld, recent, type State } from "./state.ts";
 
 /** What a dream would change. */
 export interface Plan {
@@ -42,11 +42,12 @@ export function planDream(state: State, now: number): Plan {
   const [active, retired] = [groupByTopic(state.rules), groupByTopic(state.retired)];
   for (const [topic, signals] of [...state.topics].sort(([a], [b]) => compare(a, b))) {
     const [rule] = active.get(topic) ?? [];
-    if (rule && !rule.isEdited) weighAgainstRule(planning, rule, signals);
+    if (rule && !rule.isEdited) weighAgainstRule(planning, rule, recent(signals, state.settings, now));
     if (!rule && !isHeld(state, topic)) weighNewTopic(planning, signals, retired.get(topic) ?? []);
   }
   const rebutted = new Set(plan.retired.map(({ rule }) => rule));
   for (const rule of state.rules) if (!rule.isEdited && !rebutted.has(rule)) reviewRule(planning, rule);
+  suppressLeftovers(planning, retired);
   return plan;
 }
 
@@ -68,22 +69,32 @@ function slugClaimer({ slugs, foldsCase }: State) {
 }
 
 function weighNewTopic(planning: Planning, all: Signal[], retired: Retired[]): void {
-  const { state, plan, claimSlug } = planning;
-  const signals = all.filter((signal) => !suppress(plan, signal, retired));
-  const majority = signals.filter(({ sign }) => sign === majorityOf(signals));
+  const { state, now, plan, claimSlug } = planning;
+  const unsuppressed = all.filter((signal) => !suppress(plan, signal, retired));
+  const signals = recent(unsuppressed, state.settings, now);
+  const winningSign = majorityOf(signals);
+  const majority = signals.filter(({ sign }) => sign === winningSign);
   const [lead] = majority;
   if (!lead) return;
-  if (Math.abs(balanceOf(signals)) < state.settings.dream.candidate_threshold) {
+  const margin = Math.abs(balanceOf(signals));
+  if (margin < state.settings.dream.candidate_threshold) {
     if (majority.length < signals.length) plan.contradictions.push(lead.topic);
-  } else if (passesGuardrails(planning, majority)) {
-    const latest = retired.toSorted((a, b) => a.retiredAt - b.retiredAt).at(-1);
-    plan.born.push({
-      id: `pref-${claimSlug(slugOf(lead.topic))}`,
-      lead,
-      signals,
-      supersedes: latest && linkTo(latest),
-    });
-    for (const signal of signals) plan.consumed.push(signal);
+    return;
+  }
+  if (!passesGuardrails(planning, majority, margin)) return;
+  const latest = retired.toSorted((a, b) => a.retiredAt - b.retiredAt).at(-1);
+  const id = `pref-${claimSlug(slugOf(lead.topic))}`;
+  plan.born.push({ id, lead, signals, supersedes: latest && linkTo(latest) });
+  for (const signal of signals) plan.consumed.push(signal);
+}
+
+/** A rule that retires uncovers an older rejection of its topic, which the next dream would otherwise act on. */
+function suppressLeftovers({ state, plan }: Planning, retired: Map<string, Retired[]>): void {
+  const ended = new Set(plan.retired.filter(({ reason }) => reason !== "rebutted").map(({ rule }) => rule.topic));
+  const consumed = new Set(plan.consumed);
+  for (const topic of ended) {
+    const leftovers = (state.topics.get(topic) ?? []).filter((signal) => !consumed.has(signal));
+    for (const signal of leftovers) suppress(plan, signal, retired.get(topic) ?? []);
   }
 }
 
@@ -95,25 +106,30 @@ function suppress(plan: Plan, signal: Signal, retired: Retired[]): boolean {
   return true;
 }
 
-function passesGuardrails({ state, now }: Planning, majority: Signal[]): boolean {
+function passesGuardrails({ state, now }: Planning, majority: Signal[], margin: number): boolean {
   const { promotion_min_signals, promotion_min_distinct_agents, promotion_min_age_days } = state.settings.guardrails;
   const age = Math.max(0, now - (majority[0]?.created ?? now));
   const agents = new Set(majority.map(({ agent }) => agent)).size;
   return (
-    majority.length >= promotion_min_signals &&
-    agents >= promotion_min_distinct_agents &&
-    age >= promotion_min_age_days * DAY
+    margin >= promotion_min_signals && agents >= promotion_min_distinct_agents && age >= promotion_min_age_days * DAY
   );
 }
 
-function weighAgainstRule({ state, plan, claimSlug }: Planning, rule: Rule, signals: Signal[]): void {
-  const opposing = signals.filter(({ sign }) => sign !== state.signs.get(rule.id));
-  for (const signal of signals.filter(({ sign }) => sign === state.signs.get(rule.id))) {
+function weighAgainstRule(planning: Planning, rule: Rule, signals: Signal[]): void {
+  const { state, plan, claimSlug } = planning;
+  const agrees = ({ sign }: Signal) => sign === state.signs.get(rule.id);
+  for (const signal of signals.filter(agrees)) {
     plan.redundant.push({ rule, signal });
     plan.consumed.push(signal);
   }
+  const opposing = signals.filter((signal) => !agrees(signal));
   const [lead] = opposing;
-  if (!lead || opposing.length < state.settings.dream.candidate_threshold || isTooThinToRetire(state, rule)) return;
+  if (!lead) return;
+  const isSpared = rule.status === "confirmed" && isTooThinToRetire(state, rule, reviewOf(planning, rule).standing);
+  if (opposing.length < state.settings.dream.candidate_threshold || isSpared) {
+    plan.contradictions.push(rule.topic);
+    return;
+  }
   for (const signal of opposing) plan.consumed.push(signal);
   plan[rule.pinned ? "blocked" : "retired"].push({ rule, reason: "rebutted" });
   if (rule.pinned) return;
@@ -122,10 +138,15 @@ function weighAgainstRule({ state, plan, claimSlug }: Planning, rule: Rule, sign
   plan.born.push({ id: `pref-${claimSlug(`${slugOf(slug)}-rebut`)}`, lead, signals: opposing, supersedes });
 }
 
-function reviewRule({ state, now, plan }: Planning, rule: Rule): void {
-  const { standing, reason } = review(rule, state.evidence.get(ruleSlug(rule.id)) ?? [], state.settings, now);
+function reviewOf({ state, now }: Planning, rule: Rule) {
+  return review(rule, state.evidence.get(ruleSlug(rule.id)) ?? [], state.settings, now);
+}
+
+function reviewRule(planning: Planning, rule: Rule): void {
+  const { state, plan } = planning;
+  const { standing, reason } = reviewOf(planning, rule);
   const isPinned = rule.pinned && reason !== "superseded-by-context";
-  if (reason && !isPinned && !isTooThinToRetire(state, { ...rule, ...standing })) {
+  if (reason && !isPinned && !isTooThinToRetire(state, rule, standing)) {
     plan.retired.push({ rule, reason });
     return;
   }
@@ -133,6 +154,6 @@ function reviewRule({ state, now, plan }: Planning, rule: Rule): void {
   if (differs(rule, standing) || standing.confidence !== rule.confidence) plan.refreshed.push({ rule, standing });
 }
 
-function isTooThinToRetire({ settings }: State, { status, pinned, applied, violated }: Rule): boolean {
+function isTooThinToRetire({ settings }: State, { pinned }: Rule, { status, applied, violated }: Standing): boolean {
   return status === "confirmed" && !pinned && applied + violated < settings.retire.confirmed_evidence_min_threshold;
 }

@@ -20,10 +20,9 @@ export function review(rule: Rule, evidence: Evidence[], settings: Settings, now
   const violated = evidence.filter(({ result }) => result === "violated").length;
   const lastEvidence = evidence.at(-1)?.time;
   const status = statusAfter(rule, applied, violated, settings);
-  const confirmedAt = rule.confirmedAt ?? (status === "unconfirmed" ? undefined : applications[0]?.time);
-  const freshness = lastEvidence === undefined ? 0 : 1 - (now - lastEvidence) / staleAfter(settings);
-  const value = wilsonBound(applied, applied + violated) * Math.min(Math.max(freshness, 0), 1) * penalty(applications);
-  const confidence = Math.round(value * 10_000) / 10_000;
+  const confirmedAt = rule.status === "unconfirmed" && applied > 0 ? applications[0]?.time : rule.confirmedAt;
+  const earned = rounded(wilsonBound(applied, applied + violated) * freshness(lastEvidence, settings, now));
+  const confidence = rounded(earned * penalty(applications));
   const band = bandOf(confidence, settings);
   const standing = { status, confirmedAt, applied, violated, lastEvidence, confidence, band };
 
@@ -54,6 +53,16 @@ function wilsonBound(applied: number, total: number): number {
   const share = applied / total;
   const spread = Z * Math.sqrt((share * (1 - share)) / total + Z ** 2 / (4 * total ** 2));
   return Math.max(0, (share + Z ** 2 / (2 * total) - spread) / (1 + Z ** 2 / total));
+}
+
+/** Falls from 1 to 0 as a rule goes stale. */
+function freshness(lastEvidence: number | undefined, settings: Settings, now: number): number {
+  if (lastEvidence === undefined) return 0;
+  return Math.min(Math.max(1 - (now - lastEvidence) / staleAfter(settings), 0), 1);
+}
+
+function rounded(value: number): number {
+  return Math.round(value * 10_000) / 10_000;
 }
 
 function penalty(applications: Evidence[]): number {

@@ -1,6 +1,6 @@
 import { DAY } from "../../system/time.ts";
 import { type Evidence, readEvidence } from "../evidence.ts";
-import { ruleSlug, slugOf } from "../notes/names.ts";
+import { isSafeId, ruleSlug, slugOf } from "../notes/names.ts";
 import type { Retired, Rule } from "../notes/rule.ts";
 import { majorityOf, oldestFirst, opposite, type Sign, type Signal } from "../notes/signal.ts";
 import { loadSettings, type Settings } from "../settings.ts";
@@ -19,7 +19,7 @@ import {
 /** All that a dream's plan depends on. */
 export interface State {
   settings: Settings;
-  /** The inbox's signals that are recent enough to count, by topic, oldest first. */
+  /** The inbox's signals by topic, oldest first. */
   topics: Map<string, Signal[]>;
   rules: Rule[];
   retired: Retired[];
@@ -35,12 +35,13 @@ export interface State {
   findings: Finding[];
 }
 
-export function readState(vault: Vault, now: number): State {
+export function readState(vault: Vault): State {
   const settings = loadSettings(vault);
   const [inbox, rules, retired] = [scanSignals(vault, INBOX), scanRules(vault), scanRetired(vault)];
-  const topics = recentByTopic(inbox.items, settings, now);
+  const topics = groupByTopic(inbox.items.toSorted(oldestFirst));
   const contested = rules.items.filter(({ topic }) => topics.has(topic));
   const unreadable = [...rules.findings, ...retired.findings].filter(({ severity }) => severity === "error");
+  const names = [...stemsIn(vault, "preferences"), ...stemsIn(vault, "retired"), ...rules.items.map(({ id }) => id)];
   return {
     settings,
     topics,
@@ -48,18 +49,16 @@ export function readState(vault: Vault, now: number): State {
     retired: retired.items,
     evidence: readEvidence(vault),
     signs: signsOf(vault, contested, topics),
-    slugs: [...stemsIn(vault, "preferences"), ...stemsIn(vault, "retired"), ...rules.items.map(({ id }) => id)].map(
-      ruleSlug,
-    ),
+    slugs: names.map(ruleSlug),
     damaged: unreadable.map(({ path }) => ruleSlug(path)),
     foldsCase: exists(vault, "_BRAIN.YAML"),
     findings: [...inbox.findings, ...rules.findings, ...retired.findings, ...rules.items.flatMap(editFindings)],
   };
 }
 
-export function recentByTopic(signals: Signal[], { dream }: Settings, now: number): Map<string, Signal[]> {
-  const recent = signals.filter(({ created }) => created >= now - dream.contradiction_window_days * DAY);
-  return groupByTopic(recent.sort(oldestFirst));
+/** Older signals stay in the inbox, uncounted. */
+export function recent(signals: Signal[], { dream }: Settings, now: number): Signal[] {
+  return signals.filter(({ created }) => created >= now - dream.contradiction_window_days * DAY);
 }
 
 export function groupByTopic<Item extends { topic: string }>(items: Item[]): Map<string, Item[]> {
@@ -88,10 +87,8 @@ export function signsOf(vault: Vault, rules: Rule[], waiting: Map<string, Signal
 }
 
 export function signalsById(vault: Vault, ids: string[]): Signal[] {
-  return ids.flatMap((id) => {
-    const folder = [PROCESSED, INBOX].find(
-      (one) => id.length < 250 && !id.includes("\0") && exists(vault, `${one}/${id}.md`),
-    );
+  return ids.filter(isSafeId).flatMap((id) => {
+    const folder = [PROCESSED, INBOX].find((one) => exists(vault, `${one}/${id}.md`));
     return folder ? scanSignals(vault, folder, [id]).items : [];
   });
 }
@@ -101,6 +98,7 @@ export function editFindings({ isEdited, path }: Rule): Finding[] {
   return isEdited ? [{ severity: "warning", code: "content-hash-drift", path, message }] : [];
 }
 
+/** Whether a file that cannot be read may be this topic's rule. */
 export function isHeld({ damaged }: State, topic: string): boolean {
   const slug = slugOf(topic);
   return damaged.some((one) => one.startsWith(slug) && /^(-\d+|-rebut)*$/.test(one.slice(slug.length)));

@@ -22,6 +22,10 @@ const FENCED = /^\s*---[ \t]*\n(.*?\n)??---[ \t]*(?:\n|$)/s;
 const KEY = /^(["']?)([^\s:#"'-][^:]*?)\1[ \t]*:(?=\s|$)/;
 const BARE = /^[\w./][\w./-]*( [\w./-]+)*$/;
 const NOT_TEXT = /^(null|true|false|yes|no|on|off|[\d._e+-]+|0[xo]\w+|\.(inf|nan))$/i;
+// Nearly every value has one of these shapes, which spares a large vault the YAML parser.
+const SIMPLE_QUOTED = /^"[^"\\\n]*"$/;
+const SIMPLE_LIST = /^\[("[^"\\\n]*"(, )?)*\]$/;
+const PLAIN = /^[ \t]*(\[\[.*\]\]|[^\s"'[|>#][^\n]*)\s*$/;
 
 export function parseNote(text: string): Note {
   const match = FENCED.exec(text);
@@ -51,10 +55,10 @@ export function rawValue({ entries }: Note, key: string): string | string[] | un
   const source = entries.find((entry) => entry.key === key)?.lines.replace(KEY, "");
   const trimmed = source?.trim() ?? "";
   if (source === undefined || trimmed === "") return undefined;
-  if (/^"[^"\\\n]*"$/.test(trimmed)) return trimmed.slice(1, -1);
-  if (/^\[("[^"\\\n]*"(, )?)*\]$/.test(trimmed)) return trimmed.split('"').filter((_, index) => index % 2 === 1);
-  const isPlain = /^[ \t]*(\[\[.*\]\]|[^\s"'[|>#][^\n]*)\s*$/.test(source);
-  if (!isPlain) return yamlValue(key, source);
+  if (SIMPLE_QUOTED.test(trimmed)) return trimmed.slice(1, -1);
+  if (SIMPLE_LIST.test(trimmed)) return trimmed.split('"').filter((_, index) => index % 2 === 1);
+  if (!PLAIN.test(source)) return yamlValue(key, source);
+  // In free text, a # starts no comment.
   if (key === "principle" || key === "topic") return trimmed;
   const uncommented = trimmed.replace(/\s#.*/, "").trim();
   return uncommented === "null" || uncommented === "~" ? undefined : uncommented;

@@ -57,12 +57,8 @@ export function newRule({ id, lead, evidencedBy, now, trialEnd, supersedes, isCo
     scope,
     supersedes,
   };
-  const body = withSection(
-    "",
-    "Origin",
-    ORIGIN_LINE,
-    links.map((link) => `- ${link}`),
-  );
+  const origin = links.map((link) => `- ${link}`);
+  const body = withSection("", "Origin", ORIGIN_LINE, origin);
   return readRule(newNote(fields, body), `preferences/${id}.md`);
 }
 
@@ -138,14 +134,12 @@ function evidenceLine({ artifact, time, agent, result, note }: Evidence): string
 /** Replaces the generated lines under a heading. What a person wrote there follows them, and an empty section goes. */
 function withSection(body: string, title: string, generated: RegExp, lines: string[]): string {
   const heading = `## ${title}`;
-  const sections = body.split(/^(?=#{1,2} )/m).map((section) => section.replace(/^\n+/, "").trimEnd());
-  const found = sections.findIndex((section) => section.split("\n", 1)[0]?.trim() === heading);
-  const [, ...present] = sections[found]?.split("\n") ?? [];
-  const written = present
-    .filter((line) => !generated.test(line))
-    .join("\n")
-    .replace(/^\n+/, "");
-  const content = [lines.join("\n"), written].filter(Boolean);
-  sections[found === -1 ? sections.length : found] = content.length > 0 ? [heading, ...content].join("\n\n") : "";
-  return sections.filter(Boolean).join("\n\n");
+  const sections = body.split(/^(?=#{1,2} )/m);
+  const index = sections.findIndex((section) => section.split("\n", 1)[0]?.trim() === heading);
+  const [, ...present] = sections[index]?.split("\n") ?? [];
+  const handWritten = present.filter((line) => !generated.test(line)).join("\n");
+  const parts = [lines.join("\n"), handWritten.replace(/^\s*\n/, "").trimEnd()].filter(Boolean);
+  const section = parts.length > 0 ? `${[heading, ...parts].join("\n\n")}\n\n` : "";
+  const whole = index === -1 ? `${body.trimEnd()}\n\n${section}` : sections.with(index, section).join("");
+  return whole.trimEnd();
 }

@@ -118,7 +118,11 @@ export function describeRule(rule: Rule) {
   const fields = new Fields(note);
   const aliases = fields.list("aliases");
   return {
-    ...{ id, topic, scope, status, principle },
+    id,
+    topic,
+    scope,
+    status,
+    principle,
     applied_count: rule.applied,
     violated_count: rule.violated,
     confidence: rule.band,
@@ -136,7 +140,11 @@ export function describeRule(rule: Rule) {
 
 export function describeRetired({ id, topic, scope, principle, created, retiredAt, reason, rejection }: Retired) {
   return {
-    ...{ id, topic, scope: scope ?? null, status: "retired" as const, principle },
+    id,
+    topic,
+    scope: scope ?? null,
+    status: "retired" as const,
+    principle,
     created_at: vaultTime(created),
     retired_at: vaultTime(retiredAt),
     retired_reason: reason,

@@ -26,12 +26,13 @@ export interface Signal {
 export function readSignal(note: Note, path: string): Signal {
   const fields = new Fields(note);
   fields.oneOf("kind", ["brain-signal"]);
+  const signKey = fields.optional("sign") && !fields.optional("signal") ? "sign" : "signal";
   return {
     id: fields.text("id"),
     path,
     created: fields.time("created_at"),
     topic: fields.text("topic"),
-    sign: fields.oneOf(fields.optional("signal") || !fields.optional("sign") ? "signal" : "sign", SIGNS),
+    sign: fields.oneOf(signKey, SIGNS),
     agent: fields.text("agent"),
     principle: fields.text("principle"),
     scope: fields.optional("scope"),

@@ -4,48 +4,62 @@ import { settleVault } from "../../../preferences/changes.ts";
 import { doctor as examine, repair } from "../../../preferences/doctor.ts";
 import * as queries from "../../../preferences/queries.ts";
 import { requireOwner } from "../../../runtime/brain-writes.ts";
-import { Failure } from "../../../system/failure.ts";
+import { Failure, UsageFailure } from "../../../system/failure.ts";
 import { writeAtomic } from "../../../system/files.ts";
 import { oneLine, shorten } from "../../../system/text.ts";
 import { fail, localTime, paragraphs, print, say, table } from "../../output.ts";
 import { type RuleOptions, ruleNamed } from "./rules.ts";
 import { type VaultOptions, vaultOf, vaultToRead } from "./vault.ts";
 
-type Story = ReturnType<typeof queries.why>;
+type Why = ReturnType<typeof queries.why>;
 
-export function brief(
-  options: VaultOptions & BriefRequest & { topK?: number; lookbackDays?: number; maxTotalChars?: number },
-) {
-  const request = {
-    ...options,
-    top_k: options.topK,
-    lookback_days: options.lookbackDays,
-    max_total_chars: options.maxTotalChars,
-  };
-  print(options, compose(vaultToRead(options), request, Date.now()), ({ text }) => text);
+/** A topic has a story before it has a rule. */
+type Story = Omit<Why, "preference"> & { preference: Why["preference"] | null };
+
+interface Formatted {
+  format?: "markdown" | "json";
+}
+
+interface BriefOptions extends VaultOptions, BriefRequest, Formatted {
+  topK?: number;
+  lookbackDays?: number;
+  maxTotalChars?: number;
+}
+
+/** `--format` decides between text and JSON, on a terminal or not. */
+function printAs<T>(options: VaultOptions & Formatted, result: T, show: (result: T) => string) {
+  if (options.format === "markdown") say(show(result));
+  else print({ ...options, json: options.json || options.format === "json" }, result, show);
+}
+
+export function brief(options: BriefOptions) {
+  const { topK: top_k, lookbackDays: lookback_days, maxTotalChars: max_total_chars } = options;
+  const request = { ...options, top_k, lookback_days, max_total_chars };
+  printAs(options, compose(vaultToRead(options), request, Date.now()), ({ text }) => text);
 }
 
 export function why(id: string | undefined, options: RuleOptions) {
   print(options, queries.why(vaultToRead(options), ruleNamed(id, options)), showStory);
 }
 
-export function query(argument: string | undefined, options: RuleOptions & { topic?: string; since?: number }) {
-  const preference = argument ?? options.preference ?? options.pref ?? options.id ?? options.prefId;
-  print(options, queries.query(vaultToRead(options), { ...options, preference }), (result) => {
-    if (result.mode === "preference") return showStory(result);
-    if (result.mode === "topic") return showStory({ ...result, evidence: [] }) || "Nothing is known of that topic.";
-    const summary = (body: object) => shorten(oneLine(Object.values(body).flat().join(" ")), 100);
-    return table(
-      result.events.map(({ timestamp, event_type, body }) => [localTime(timestamp), event_type, summary(body)]),
-    );
-  });
+export function query(id: string | undefined, options: RuleOptions & Formatted & { topic?: string; since?: number }) {
+  const preference = id ?? options.preference ?? options.pref ?? options.id ?? options.prefId;
+  printAs(options, queries.query(vaultToRead(options), { ...options, preference }), showAnswer);
 }
 
-function showStory({
-  preference,
-  signals,
-  evidence,
-}: Omit<Story, "preference"> & { preference: Story["preference"] | null }): string {
+function showAnswer(answer: ReturnType<typeof queries.query>): string {
+  if (answer.mode === "preference") return showStory(answer);
+  if (answer.mode === "topic") return showStory({ ...answer, evidence: [] }) || "Nothing is known of that topic.";
+  const summary = (body: object) => shorten(oneLine(Object.values(body).flat().join(" ")), 100);
+  const rows = answer.events.map(({ timestamp, event_type, body }) => [
+    localTime(timestamp),
+    event_type,
+    summary(body),
+  ]);
+  return table(rows) || "Nothing has happened since then.";
+}
+
+function showStory({ preference, signals, evidence }: Story): string {
   const said = signals.map((one) => [
     localTime(one.created_at),
     one.signal,
@@ -59,15 +73,16 @@ function showStory({
   );
 }
 
-function standingOf(rule: Story["preference"]): string {
+function standingOf(rule: Why["preference"]): string {
   if (rule.status === "retired") return `retired (${rule.retired_reason})`;
   return `${rule.status}${rule.pinned ? ", pinned" : ""}, ${rule.confidence} confidence`;
 }
 
 export async function doctor(options: VaultOptions & { strict?: boolean; repair?: boolean; apply?: boolean }) {
   const { strict, apply = false } = options;
+  if (apply && !options.repair) throw new UsageFailure("--apply needs --repair");
   const vault = vaultOf(options);
-  if (options.repair && apply) await requireOwner();
+  if (apply) await requireOwner();
   settleVault(vault);
   const repairs = options.repair ? repair(vault, apply) : [];
   const result = { ...examine(vault, Date.now(), strict), repairs };
