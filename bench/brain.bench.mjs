@@ -9,7 +9,11 @@ const DREAM = ["brain", "dream"];
 
 export default async function timeBrain() {
   const dreams = [1, 2, 3].map(() => promotingDream(SIGNALS));
-  const median = (key) => percentile(dreams.map((dream) => dream[key]), 50);
+  const median = (key) =>
+    percentile(
+      dreams.map((dream) => dream[key]),
+      50,
+    );
   const { brain } = dreams[0];
   const noOp = await timeCommand(brain, DREAM);
   const waiting = fullInbox(SIGNALS, { "Brain/_brain.yaml": "schema_version: 1\ndream:\n  candidate_threshold: 11\n" });
@@ -25,7 +29,11 @@ export default async function timeBrain() {
   const perThousand = { figure: large.seconds * 10, baseline: median("seconds") * 100 };
   return [
     ...rows,
-    { label: "1,000 signals of 100,000 (baseline: of 10,000)", ...perThousand, target: Math.round(1.25 * perThousand.baseline) },
+    {
+      label: "1,000 signals of 100,000 (baseline: of 10,000)",
+      ...perThousand,
+      target: Math.round(1.25 * perThousand.baseline),
+    },
     { label: "peak memory at 100,000", figure: large.mebibytes, unit: "MiB" },
   ];
 }

@@ -16,7 +16,8 @@ export function signalFiles({ signals, topics }) {
     files[`Brain/inbox/${id}.md`] = signalText({ id, time, topic });
     files[`${log}.jsonl`] ??= "";
     files[`${log}.jsonl`] += `${JSON.stringify({ ts: time, kind: "feedback", payload })}\n`;
-    files[`${log}.md`] ??= `---\nkind: brain-log\ndate: ${day}\ntags: [brain, brain/log]\n---\n\n# Brain log — ${day}\n`;
+    files[`${log}.md`] ??=
+      `---\nkind: brain-log\ndate: ${day}\ntags: [brain, brain/log]\n---\n\n# Brain log — ${day}\n`;
     files[`${log}.md`] += `\n## ${time.slice(11)} — feedback\n${Object.entries(payload).map(bullet).join("")}`;
   }
   return files;

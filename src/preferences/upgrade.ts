@@ -1,29 +1,32 @@
-import { type Change, commit, whileLocked } from "./changes.ts";
+import type { Change } from "./changes.ts";
 import { logChanges } from "./log.ts";
 import type { Actor } from "./rules.ts";
 import { MANUAL, missingFiles, shipped } from "./scaffold.ts";
 import { loadSettings } from "./settings.ts";
-import { loadCompressor } from "./snapshots/archive.ts";
-import { stampedRunId, withSnapshot } from "./snapshots/snapshots.ts";
+import { runWithSnapshot, stampedRunId } from "./snapshots/snapshots.ts";
 import { exists, readText, SETTINGS_FILE, type Vault } from "./vault.ts";
 
+interface UpgradeReport {
+  files: { path: string; action: string }[];
+  pending: boolean;
+  run_id: string | null;
+}
+
 /** Brings the files that a release owns up to this one, after a snapshot. Without `apply` it only says what it would. */
-export async function upgrade(vault: Vault, apply: boolean, { agent, now }: Actor) {
-  const compress = await loadCompressor();
-  return whileLocked(vault, () => {
+export function upgrade(vault: Vault, apply: boolean, { agent, now }: Actor) {
+  return runWithSnapshot<UpgradeReport>(vault, () => {
     const keep = loadSettings(vault).snapshots.retention_count;
     const changes = [...settingsUpgrade(vault), ...manualUpgrade(vault), ...missingFiles(vault)];
     const files = changes.map(({ write }) => ({
       path: `Brain/${write}`,
       action: exists(vault, write) ? "update" : "create",
     }));
-    if (!apply || changes.length === 0) return { files, pending: changes.length > 0, run_id: null };
+    if (!apply || changes.length === 0) return { report: { files, pending: changes.length > 0, run_id: null } };
 
     const runId = stampedRunId(vault, "upgrade", now);
     const payload = { run_id: runId, agent, snapshot: runId, files: files.map(({ path }) => path) };
     const logged = [...changes, ...logChanges(vault, [{ time: now, kind: "upgrade", payload }])];
-    commit(vault, withSnapshot(vault, { runId, now, keep, compress }, logged));
-    return { files, pending: false, run_id: runId };
+    return { report: { files, pending: false, run_id: runId }, run: { runId, now, keep, changes: logged } };
   });
 }
 

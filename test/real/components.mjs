@@ -17,12 +17,15 @@ export const npmComponents = {
 /** Programs that the tests need on Linux, each with its Debian package. */
 export const debianComponents = {
   bash: "bash",
+  gzip: "gzip",
   ip: "iproute2",
   mount: "mount",
+  tar: "tar",
   tmux: "tmux",
   "systemd-analyze": "systemd",
   umount: "mount",
   unshare: "util-linux",
+  zstd: "zstd",
 };
 
 /** Where an npm component is installed. The version is part of the name, so a new pin never runs an old copy. */

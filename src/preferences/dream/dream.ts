@@ -1,10 +1,8 @@
-import { commit, whileLocked } from "../changes.ts";
 import { logPathOf } from "../log.ts";
 import { dayOf, vaultTime } from "../notes/fields.ts";
 import { wholeSecond } from "../notes/log-text.ts";
 import { ruleSlug } from "../notes/names.ts";
-import { loadCompressor } from "../snapshots/archive.ts";
-import { archivePath, freeRunId, withSnapshot } from "../snapshots/snapshots.ts";
+import { archivePath, freeRunId, runWithSnapshot } from "../snapshots/snapshots.ts";
 import type { Vault } from "../vault.ts";
 import { changesOf, confirmedBy, type Dreaming } from "./apply.ts";
 import { changesAnything, planDream } from "./plan.ts";
@@ -19,18 +17,16 @@ export interface DreamRequest {
 export type DreamReport = ReturnType<typeof reportOf>;
 
 /** Reads, plans and applies. With nothing to change it writes nothing, not even a log entry. */
-export async function dream(vault: Vault, request: DreamRequest): Promise<DreamReport> {
+export function dream(vault: Vault, request: DreamRequest): Promise<DreamReport> {
   const now = wholeSecond(request.now);
-  const compress = await loadCompressor();
-  return whileLocked(vault, () => {
+  return runWithSnapshot(vault, () => {
     const state = readState(vault);
     const runId = freeRunId(vault, `dream-${dayOf(now)}-${vaultTime(now).slice(11, 19).replaceAll(":", "")}`);
     const dreaming = { vault, state, plan: planDream(state, now), now, runId };
-    if (changesAnything(dreaming.plan) && !request.dryRun) {
-      const keep = state.settings.snapshots.retention_count;
-      commit(vault, withSnapshot(vault, { runId, now, keep, compress }, changesOf(dreaming)));
-    }
-    return reportOf(dreaming, request);
+    const report = reportOf(dreaming, request);
+    if (!report.changed || request.dryRun) return { report };
+    const keep = state.settings.snapshots.retention_count;
+    return { report, run: { runId, now, keep, changes: changesOf(dreaming) } };
   });
 }
 

@@ -1,15 +1,16 @@
 import fs from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import * as z from "zod";
 import { describe, Failure } from "../../system/failure.ts";
 import { parseShape } from "../../system/shape.ts";
 import { suggest } from "../../system/suggest.ts";
 import { plural } from "../../system/text.ts";
-import { type Change, commit, isPlainPath, whileLocked } from "../changes.ts";
-import { type LogFiles, logAppends } from "../log.ts";
+import type { Change } from "../changes.ts";
+import { logAppends } from "../log.ts";
+import type { LogEvent } from "../notes/log-text.ts";
 import { settingsOrDefaults } from "../settings.ts";
 import { exists, SETTINGS_FILE, type Vault } from "../vault.ts";
-import { loadCompressor, unpack } from "./archive.ts";
+import { type ArchivedFile, unpack } from "./archive.ts";
 import {
   archivePath,
   type Digest,
@@ -18,9 +19,9 @@ import {
   listSnapshots,
   type Manifest,
   manifestPath,
+  runWithSnapshot,
   stampedRunId,
   walk,
-  withSnapshot,
 } from "./snapshots.ts";
 
 const digest = z.object({ sha256: z.string(), size: z.number() });
@@ -37,90 +38,91 @@ export interface RollbackRequest {
 }
 
 type Digests = Map<string, Digest | null>;
+type Files = Map<string, ArchivedFile>;
 
 /** Puts Brain/ back as it was before a run. What it replaces goes into a snapshot of its own. */
-export async function rollback(vault: Vault, request: RollbackRequest) {
-  const { runId, now, force = false, dryRun = false } = request;
-  const compress = await loadCompressor();
-  return whileLocked(vault, () => {
-    const { files, changes, drift, warnings } = planRollback(vault, runId);
-    const counts = { restored_files: files.size, changed_files: changes.length };
-    const report = { run_id: runId, dry_run: dryRun, ...counts, drift, warnings };
-    if (dryRun) return { ...report, undo_run_id: null };
+export function rollback(vault: Vault, { runId, now, force = false, dryRun = false }: RollbackRequest) {
+  return runWithSnapshot(vault, () => {
+    const { files, manifest } = openSnapshot(vault, runId);
+    const present = presentDigests(vault);
+    const drift = manifest ? driftFrom(manifest, present) : [];
+    const undoId = stampedRunId(vault, "rollback", now);
+    const report = {
+      run_id: runId,
+      dry_run: dryRun,
+      restored_files: files.size,
+      changed_files: differences(present, digestsOf(files)).length,
+      drift,
+      warnings: manifest ? [] : [`${runId} has no manifest, so drift cannot be ruled out`],
+      undo_run_id: dryRun ? null : undoId,
+    };
+    if (dryRun) return { report };
     if (drift.length > 0 && !force) throw driftFailure(runId, drift);
 
     const payload = { run_id: runId, restored_files: `${files.size}`, drift_overridden: drift[0] && "true" };
-    const appends = logAppends(restoredLog(files), [{ time: now, kind: "rollback", payload }]);
-    const undoId = stampedRunId(vault, "rollback", now);
+    const changes = changesTowards(withEvent(files, { time: now, kind: "rollback", payload }), present);
     const keep = settingsOrDefaults(vault).snapshots.retention_count;
-    commit(vault, withSnapshot(vault, { runId: undoId, now, keep, compress }, withEvent(changes, files, appends)));
-    return { ...report, undo_run_id: undoId };
+    return { report, run: { runId: undoId, now, keep, changes } };
   });
+}
+
+function presentDigests(vault: Vault): Digests {
+  const present: Digests = new Map();
+  for (const { path, content } of walk(vault)) if (content) present.set(path, digestOf(content));
+  return present;
 }
 
 /** Drift is whatever differs from how the run left the vault. */
-function planRollback(vault: Vault, runId: string) {
-  const { files, manifest } = openSnapshot(vault, runId);
-  const present: Digests = new Map();
-  for (const { path, content } of walk(vault)) if (content) present.set(path, digestOf(content));
-  const changes = differences(present, digestsOf(files)).map((path): Change => {
-    const content = files.get(path);
-    return content ? { write: path, content } : { remove: path };
+function driftFrom({ files, changed_by_run }: Manifest, present: Digests): string[] {
+  return differences(present, new Map(Object.entries({ ...files, ...changed_by_run })));
+}
+
+function changesTowards(files: Files, present: Digests): Change[] {
+  return differences(present, digestsOf(files)).map((path) => {
+    const file = files.get(path);
+    return file ? { write: path, ...file } : { remove: path };
   });
-  if (!manifest)
-    return { files, changes, drift: [], warnings: [`${runId} has no manifest, so drift cannot be ruled out`] };
-  const asLeft = new Map(Object.entries({ ...manifest.files, ...manifest.changed_by_run }));
-  return { files, changes, drift: differences(present, asLeft).filter(isSnapshotted), warnings: [] };
 }
 
-/** The log as it will be once these files are back. */
-function restoredLog(files: Map<string, Buffer>): LogFiles {
-  return { whole: (path) => files.get(path), lastByte: (path) => files.get(path)?.at(-1) };
-}
-
-/** Turns appends to restored files into writes, so that each file has one change. */
-function withEvent(
-  changes: Change[],
-  files: Map<string, Buffer>,
-  appends: { append: string; text: string }[],
-): Change[] {
-  const isAppendedTo = (change: Change) => appends.some(({ append }) => Object.values(change)[0] === append);
-  const writes = appends.map(({ append, text }) => ({
-    write: append,
-    content: Buffer.concat([files.get(append) ?? Buffer.alloc(0), Buffer.from(text)]),
-  }));
-  return [...changes.filter((change) => !isAppendedTo(change)), ...writes];
+/** The same files, with one more event in their log. */
+function withEvent(files: Files, event: LogEvent): Files {
+  const whole = (path: string) => files.get(path)?.content;
+  const logged = new Map(files);
+  for (const { append, text } of logAppends({ whole, lastByte: (path) => whole(path)?.at(-1) }, [event])) {
+    const { content = Buffer.alloc(0), mode = 0o644 } = files.get(append) ?? {};
+    logged.set(append, { content: Buffer.concat([content, Buffer.from(text)]), mode });
+  }
+  return logged;
 }
 
 /** Reads and checks all of a snapshot, before anything is replaced. */
-function openSnapshot(vault: Vault, runId: string): { files: Map<string, Buffer>; manifest?: Manifest } {
+function openSnapshot(vault: Vault, runId: string): { files: Files; manifest?: Manifest } {
   const known = listSnapshots(vault).map(({ run_id }) => run_id);
   if (!known.includes(runId)) {
-    throw new Failure(
-      `there is no snapshot ${runId}; ${known.length > 0 ? suggest(runId, known) : "none has been taken"}`,
-    );
+    const hint = known.length > 0 ? suggest(runId, known) : "none has been taken";
+    throw new Failure(`there is no snapshot ${runId}; ${hint}`);
   }
   try {
-    const files = filesOf(fs.readFileSync(join(vault.folder, archivePath(runId))));
+    const unpacked = unpack(fs.readFileSync(join(vault.folder, archivePath(runId))), "Brain");
+    const files = new Map([...unpacked].filter(([path]) => isSnapshotted(path)));
     const manifest = readManifest(vault, runId);
-    if (manifest && differences(digestsOf(files), new Map(Object.entries(manifest.files))).some(isSnapshotted)) {
-      throw new Failure("does not match its manifest");
-    }
+    requireSound(files, manifest);
     return { files, manifest };
   } catch (error) {
     throw new Failure(`the snapshot ${runId} is damaged: it ${describe(error)}; nothing was changed`);
   }
 }
 
-function filesOf(archive: Buffer): Map<string, Buffer> {
-  const files = new Map<string, Buffer>();
-  for (const { path, content } of unpack(archive)) {
-    if (!isPlainPath(path) || !/^Brain(\/|$)/.test(path)) throw new Failure("holds a path outside Brain/");
-    const inside = path.slice("Brain/".length);
-    if (content && isSnapshotted(inside)) files.set(inside, content);
+function requireSound(files: Files, manifest?: Manifest): void {
+  if (!manifest && !files.has(SETTINGS_FILE)) throw new Failure(`holds no ${SETTINGS_FILE}`);
+  if (manifest && differences(digestsOf(files), new Map(Object.entries(manifest.files))).length > 0) {
+    throw new Failure("does not match its manifest");
   }
-  if (!files.has(SETTINGS_FILE)) throw new Failure(`holds no ${SETTINGS_FILE}`);
-  return files;
+  const folders = new Set([...files.keys()].map(dirname));
+  for (const folder of folders) folders.add(dirname(folder));
+  if (files.has("") || [...folders].some((folder) => files.has(folder))) {
+    throw new Failure("holds a file in place of a folder");
+  }
 }
 
 function readManifest(vault: Vault, runId: string): Manifest | undefined {
@@ -130,12 +132,13 @@ function readManifest(vault: Vault, runId: string): Manifest | undefined {
   return manifest.value;
 }
 
-function digestsOf(files: Map<string, Buffer>): Digests {
-  return new Map([...files].map(([path, content]) => [path, digestOf(content)]));
+function digestsOf(files: Files): Digests {
+  return new Map([...files].map(([path, { content }]) => [path, digestOf(content)]));
 }
 
 function differences(a: Digests, b: Digests): string[] {
-  return [...new Set([...a.keys(), ...b.keys()])].filter((path) => a.get(path)?.sha256 !== b.get(path)?.sha256).sort();
+  const paths = new Set([...a.keys(), ...b.keys()]);
+  return [...paths].filter((path) => isSnapshotted(path) && a.get(path)?.sha256 !== b.get(path)?.sha256).sort();
 }
 
 function driftFailure(runId: string, drift: string[]): Failure {

@@ -2,11 +2,11 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { listFolder } from "../../system/files.ts";
 import { sha256 } from "../../system/ids.ts";
-import { type Change, LOG_LOCK, PENDING } from "../changes.ts";
+import { type Change, commit, LOG_LOCK, lastCommit, PENDING, whileLocked } from "../changes.ts";
 import { vaultTime } from "../notes/fields.ts";
 import { compare, freeName } from "../notes/names.ts";
 import { exists, type Vault } from "../vault.ts";
-import { type ArchiveEntry, type Compress, pack } from "./archive.ts";
+import type { ArchiveEntry, Pack } from "./archive.ts";
 
 const SNAPSHOTS = ".snapshots";
 const ARCHIVE = ".tar.zst";
@@ -22,12 +22,19 @@ export interface Manifest {
   changed_by_run?: Record<string, Digest | null>;
 }
 
-export interface SnapshotRequest {
+/** Changes that a snapshot makes undoable. */
+interface Run {
   runId: string;
   now: number;
   /** How many snapshots stay, this one included. */
   keep: number;
-  compress: Compress;
+  changes: Change[];
+}
+
+interface Proposal<Report> {
+  report: Report;
+  /** None when there is nothing to write. */
+  run?: Run;
 }
 
 export const archivePath = (runId: string) => `${SNAPSHOTS}/${runId}${ARCHIVE}`;
@@ -56,7 +63,7 @@ export function* walk(vault: Vault, folder = ""): Generator<ArchiveEntry> {
   for (const entry of entries.sort((a, b) => compare(a.name, b.name))) {
     const path = folder + entry.name;
     if (!isSnapshotted(path)) continue;
-    if (entry.isFile()) yield { path, content: fs.readFileSync(`${vault.folder}/${path}`) };
+    if (entry.isFile()) yield { path, ...readWithMode(`${vault.folder}/${path}`) };
     if (entry.isDirectory()) {
       yield { path };
       yield* walk(vault, `${path}/`);
@@ -64,51 +71,79 @@ export function* walk(vault: Vault, folder = ""): Generator<ArchiveEntry> {
   }
 }
 
-/** The changes, with a snapshot of the vault before them and the removal of the oldest ones, as one commit. */
-export function withSnapshot(
-  vault: Vault,
-  { runId, now, keep, compress }: SnapshotRequest,
-  changes: Change[],
-): Change[] {
+function readWithMode(file: string) {
+  const descriptor = fs.openSync(file, "r");
+  try {
+    const { size, mode } = fs.fstatSync(descriptor);
+    const content = Buffer.allocUnsafe(size);
+    return { content: content.subarray(0, fs.readSync(descriptor, content)), mode: mode & 0o777 };
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+/**
+ * Commits what `propose` asks for, after a snapshot. The compressor is loaded only if there is something to write.
+ * The lock cannot be held across that wait, so `propose` is asked again if another writer came between.
+ */
+export async function runWithSnapshot<Report>(vault: Vault, propose: () => Proposal<Report>): Promise<Report> {
+  const first = whileLocked(vault, () => ({ ...propose(), basis: lastCommit(vault) }));
+  if (!first.run) return first.report;
+  const pack = await (await import("./archive.ts")).loadPacker();
+  return whileLocked(vault, () => {
+    const { report, run } = lastCommit(vault) === first.basis ? first : propose();
+    if (run) commit(vault, [...snapshotOf(vault, run, pack), ...run.changes, ...pruning(vault, run.keep - 1)]);
+    return report;
+  });
+}
+
+function snapshotOf(vault: Vault, { runId, now, changes }: Run, pack: Pack): Change[] {
   const before = new Map<string, Digest>();
   function* entries(): Generator<ArchiveEntry> {
     yield { path: "Brain" };
-    for (const { path, content } of walk(vault)) {
+    for (const { path, content, mode } of walk(vault)) {
       if (content) before.set(path, digestOf(content));
-      yield { path: `Brain/${path}`, content };
+      yield { path: `Brain/${path}`, content, mode };
     }
   }
-  const archive = pack(entries(), now, compress);
+  const archive = pack(entries(), now);
   const manifest = {
     schema_version: 1,
     generated_at: vaultTime(now),
     brain_root: "Brain",
     files: sorted(before),
-    changed_by_run: sorted(new Map(changes.flatMap((change) => outcomeOf(vault, change, before)))),
+    changed_by_run: sorted(outcomeOf(vault, changes, before)),
   };
-  const expired = listSnapshots(vault).slice(keep - 1);
   return [
-    { write: archivePath(runId), content: archive },
+    // Private, since some of the files in it may be.
+    { write: archivePath(runId), content: archive, mode: 0o600 },
     { write: manifestPath(runId), content: `${JSON.stringify(manifest, null, 2)}\n` },
-    ...changes,
-    ...expired.flatMap(({ run_id }) => [{ remove: archivePath(run_id) }, { remove: manifestPath(run_id) }]),
   ];
 }
 
-function sorted<T>(byPath: Map<string, T>): Record<string, T> {
-  return Object.fromEntries([...byPath].sort(([a], [b]) => compare(a, b)));
+function pruning(vault: Vault, keep: number): Change[] {
+  const expired = listSnapshots(vault).slice(keep);
+  return expired.flatMap(({ run_id }) => [{ remove: archivePath(run_id) }, { remove: manifestPath(run_id) }]);
 }
 
-function outcomeOf(vault: Vault, change: Change, before: Map<string, Digest>): [string, Digest | null][] {
-  if ("write" in change) return [[change.write, digestOf(change.content)]];
-  if ("remove" in change) return [[change.remove, null]];
-  if ("move" in change)
-    return [
-      [change.move, null],
-      [change.to, before.get(change.move) ?? null],
-    ];
-  const present = before.has(change.append) ? [fs.readFileSync(join(vault.folder, change.append))] : [];
-  return [[change.append, digestOf(Buffer.concat([...present, Buffer.from(change.text)]))]];
+function sorted<T>(byPath: Map<string, T>): Record<string, T | undefined> {
+  const record = Object.create(null);
+  for (const path of [...byPath.keys()].sort()) record[path] = byPath.get(path);
+  return record;
+}
+
+function outcomeOf(vault: Vault, changes: Change[], before: Map<string, Digest>): Map<string, Digest | null> {
+  const after = new Map<string, Digest | null>();
+  for (const change of changes) {
+    if ("write" in change) after.set(change.write, digestOf(change.content));
+    else if ("remove" in change) after.set(change.remove, null);
+    else if ("move" in change) after.set(change.move, null).set(change.to, before.get(change.move) ?? null);
+    else {
+      const present = before.has(change.append) ? [fs.readFileSync(join(vault.folder, change.append))] : [];
+      after.set(change.append, digestOf(Buffer.concat([...present, Buffer.from(change.text)])));
+    }
+  }
+  return after;
 }
 
 /** Newest first. */

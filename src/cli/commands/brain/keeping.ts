@@ -1,6 +1,5 @@
 import { type DreamReport, dream as runDream } from "../../../preferences/dream/dream.ts";
 import { initVault } from "../../../preferences/scaffold.ts";
-import { rollback as restore } from "../../../preferences/snapshots/rollback.ts";
 import { listSnapshots } from "../../../preferences/snapshots/snapshots.ts";
 import { upgrade as runUpgrade } from "../../../preferences/upgrade.ts";
 import { requireOwner } from "../../../runtime/brain-writes.ts";
@@ -49,6 +48,8 @@ export async function rollback(id: string | undefined, options: RollbackOptions)
     await requireOwner();
     await confirm(options, `Put Brain/ back as it was before ${runId}?`);
   }
+  // Imported late, so that a dream with nothing to do loads no archive library.
+  const { rollback: restore } = await import("../../../preferences/snapshots/rollback.ts");
   const report = await restore(vault, { runId, now: Date.now(), force: options.forceRollback, dryRun: options.dryRun });
   const files = plural(report.changed_files, "file");
   printWithWarnings(options, report, ({ undo_run_id, drift }) =>
