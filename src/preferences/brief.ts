@@ -1,3 +1,4 @@
+import { UsageFailure } from "../system/failure.ts";
 import { oneLine, plural, shorten } from "../system/text.ts";
 import { DAY } from "../system/time.ts";
 import { readLog } from "./log.ts";
@@ -26,6 +27,7 @@ export function brief(vault: Vault, request: BriefRequest, now: number) {
   const { view, date = now, top_k = 20, lookback_days = VIEWS[view], max_total_chars = 8000 } = request;
   const endOfDay = date - (date % DAY) + DAY;
   const { until = endOfDay, since = until - lookback_days * DAY } = request;
+  if (since >= until) throw new UsageFailure("since must be earlier than until, which is the end of today by default");
   const { rules, pending } = outlookOf(vault, now);
   const shown = rules.filter(({ status }) => view === "operator" || status !== "quarantine");
   const activity = activityOf(readLog(vault, { since }).filter(({ time }) => time < until));

@@ -1,11 +1,12 @@
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import { describe } from "../system/failure.ts";
+import { listFolder } from "../system/files.ts";
 import { DAY } from "../system/time.ts";
 import { type Change, commit, whileLocked } from "./changes.ts";
 import { editFindings } from "./dream/state.ts";
 import { readLog } from "./log.ts";
 import { Fields } from "./notes/fields.ts";
-import { ruleSlug } from "./notes/names.ts";
+import { compare, ruleSlug } from "./notes/names.ts";
 import type { Retired, Rule } from "./notes/rule.ts";
 import { missingFiles } from "./scaffold.ts";
 import { loadSettings, settingsOrDefaults } from "./settings.ts";
@@ -15,6 +16,7 @@ import {
   type Finding,
   hasVault,
   INBOX,
+  isConflictCopy,
   PROCESSED,
   SETTINGS_FILE,
   scanRetired,
@@ -45,6 +47,7 @@ export function doctor(vault: Vault, now: number, strict = false) {
     ...[...rules.items, ...retired.items].flatMap((rule) => brokenLinks(rule, signals, slugs)),
     ...idlePins(vault, rules.items, now),
     ...logFindings(vault, slugs),
+    ...logCopies(vault),
     ...twinFindings([...inbox.items, ...rules.items]),
   ].map((finding) => ({ ...finding, path: `Brain/${finding.path}` }));
   const errors = findings.filter(({ severity }) => severity === "error");
@@ -103,6 +106,12 @@ function logFindings(vault: Vault, slugs: Set<string>): Finding[] {
   } catch (cause) {
     return [error("log-malformed", "log", `cannot be read: ${describe(cause)}`)];
   }
+}
+
+function logCopies({ folder }: Vault): Finding[] {
+  const message = "is a sync client's copy, and is not counted; add its missing events to the original, then delete it";
+  const copies = listFolder(join(folder, "log")).filter(isConflictCopy).sort(compare);
+  return copies.map((name) => warning("log-conflict-copy", `log/${name}`, message));
 }
 
 /** Mends what needs no judgement: missing files of ours, and notes whose names have left their ids. No note is rewritten. */

@@ -59,11 +59,13 @@ test("what is merely doubtful is a warning, which fails only a strict check", ()
     signals("python-2", "+"),
     signals("python-3", "+"),
     evidence("gone", "a"),
+    evidence("idle", "a", { device: "sync-conflict-1" }),
     { "log/2026-03-01.jsonl": '{"ts": "cut off\n' },
   );
   const { ok, warnings } = doctor(vault, NOW);
   expect(named(warnings)).toEqual([
     "broken-wikilink Brain/preferences/pref-idle.md",
+    "log-conflict-copy Brain/log/2026-03-20.sync-conflict-1.jsonl",
     "log-malformed Brain/log/2026-03-01.jsonl",
     expect.stringMatching(/^near-duplicate-topic Brain\/inbox\/sig-no.emoji/i),
     "orphan-evidence Brain/log",

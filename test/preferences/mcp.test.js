@@ -78,6 +78,7 @@ test("the eight tools fit in 8 KiB, find the owner's notes, and refuse bad input
     ["brain_apply_evidence", { pref_id: "../../_BRAIN", artifact: "x", result: "applied" }, "there is no rule"],
     ["brain_dream", { now: "soon" }, "ISO 8601"],
     ["brain_query", { topic: "tabs", since: "1d" }, "exactly one"],
+    ["brain_brief", { since: "2026-03-02", until: "2026-03-01" }, "earlier than until"],
     ["brain_brief", { view: "yearly" }, "view"],
   ];
   for (const [name, input, reason] of mistakes) expect((await call(name, input)).refused).toContain(reason);

@@ -62,6 +62,13 @@ test("from an empty folder, three signals become a rule that tells where it came
   expect(await json("doctor --strict")).toMatchObject({ ok: true });
 });
 
+test("a new brain has a sound vault, found with no --vault", async () => {
+  const brain = createBrain(null);
+  await brain.json(["init", "--harness", "claude"]);
+  expect(await brain.json(["brain", "doctor", "--strict", "--repair"])).toMatchObject({ ok: true, repairs: [] });
+  expect(await brain.bf(["brain", "doctor", "--apply"])).toMatchObject(refusal(2, "needs --repair"));
+});
+
 test("bad feedback is refused with the reason, and writes nothing", async () => {
   const { vault, bf } = setUp();
   const before = vault.tree();
