@@ -16,7 +16,8 @@ export function slugsInUse(vault: Vault): string[] {
 
 export function nearTwins(topic: string, others: string[]): string[] {
   const own = outline(topic);
-  const isOwn = (other: string) => other === topic || other === slugOf(topic);
+  const slug = slugOf(topic);
+  const isOwn = (other: string) => other === topic || other === slug;
   return others.filter((other) => !isOwn(other) && areAlike(own, outline(other))).slice(0, MOST_TWINS);
 }
 

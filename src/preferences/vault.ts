@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import { join, resolve } from "node:path";
 import { describe, Failure } from "../system/failure.ts";
-import { readBounded, unlessMissing } from "../system/files.ts";
-import { decodeDocument, MIB } from "../system/text.ts";
+import { readDocument, unlessMissing } from "../system/files.ts";
+import { MIB } from "../system/text.ts";
 import { type Note, parseNote } from "./notes/frontmatter.ts";
 import { compare, isSafeId } from "./notes/names.ts";
 import { type Retired, type Rule, readRetired, readRule } from "./notes/rule.ts";
@@ -47,11 +47,11 @@ export function requireVault(vault: Vault): Vault {
 }
 
 export function exists({ folder }: Vault, path: string): boolean {
-  return fs.lstatSync(join(folder, path), { throwIfNoEntry: false }) !== undefined;
+  return fs.lstatSync(`${folder}/${path}`, { throwIfNoEntry: false }) !== undefined;
 }
 
 export function readText({ folder }: Vault, path: string, limit = 4 * MIB): string {
-  return decodeDocument(readBounded(`${folder}/${path}`, limit));
+  return readDocument(`${folder}/${path}`, limit);
 }
 
 /** What Syncthing, Dropbox, Nextcloud and Obsidian Sync call the loser of a conflict. */

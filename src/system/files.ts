@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { dirname, join } from "node:path";
 import { errorCode, Failure } from "./failure.ts";
-import { MIB } from "./text.ts";
+import { decodeDocument, KIB, MIB } from "./text.ts";
 
 interface WriteOptions {
   mode?: number;
@@ -40,6 +40,27 @@ export function readBounded(file: string, limit: number, stat = fs.statSync(file
   if (!stat.isFile()) throw new Failure("is not a regular file");
   if (stat.size > limit) throw new Failure(`is larger than ${limit / MIB} MiB`);
   return fs.readFileSync(file);
+}
+
+/** The same, as text however an editor saved it. A small file takes one read, which counts among thousands. */
+export function readDocument(file: string, limit: number): string {
+  const size = readStart(file);
+  const isWhole = size > 0 && size < Math.min(start.length, limit);
+  return decodeDocument(isWhole ? start.subarray(0, size) : readBounded(file, limit));
+}
+
+const start = Buffer.allocUnsafeSlow(16 * KIB);
+
+/** Fills `start` and says how far. A pipe or a folder gives nothing. */
+function readStart(file: string): number {
+  const descriptor = fs.openSync(file, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
+  try {
+    return fs.readSync(descriptor, start, 0, start.length, 0);
+  } catch {
+    return 0;
+  } finally {
+    fs.closeSync(descriptor);
+  }
 }
 
 export function readIfPresent(file: string): string | undefined {

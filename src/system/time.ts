@@ -34,10 +34,10 @@ export function parseIsoTime(text: string): number | undefined {
   if (!match) return undefined;
   const [, year, month, day, clock = "00:00", zone = ""] = match;
   // Date.parse would read 30 February as a day in March.
-  const daysInMonth = new Date(Date.UTC(Number(year), Number(month), 0)).getUTCDate();
+  const isPastMonth = Number(day) > 28 && Number(day) > new Date(Date.UTC(Number(year), Number(month), 0)).getUTCDate();
   const offset = zone.length === 3 ? `${zone}:00` : zone.toUpperCase();
   const time = Date.parse(`${year}-${month}-${day}T${clock}${offset}`);
-  return Number.isNaN(time) || Number(day) > daysInMonth ? undefined : time;
+  return Number.isNaN(time) || isPastMonth ? undefined : time;
 }
 
 /** Local midnight, `days` calendar days after the day that holds `time`. */

@@ -60,6 +60,7 @@ function missing(key: string): never {
 
 /** A vault's times are UTC, also where an editor has dropped the Z. */
 export function parseVaultTime(text: string): number | undefined {
+  if (text.endsWith("Z")) return parseIsoTime(text);
   if (/^\d{4}-\d\d-\d\d$/.test(text)) return parseIsoTime(`${text}T00:00Z`);
   return parseIsoTime(/:\d\d(\.\d+)?$/.test(text) && !/[+-]\d\d:\d\d$/.test(text) ? `${text}Z` : text);
 }

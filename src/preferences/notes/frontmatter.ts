@@ -52,7 +52,8 @@ function addLine(entries: Entry[], line: string): void {
 
 /** A key's text or list. Everything is read as text, since a principle may well be `true` or `123`. */
 export function rawValue({ entries }: Note, key: string): string | string[] | undefined {
-  const source = entries.find((entry) => entry.key === key)?.lines.replace(KEY, "");
+  const lines = entries.find((entry) => entry.key === key)?.lines;
+  const source = lines?.slice(lines.indexOf(":") + 1);
   const trimmed = source?.trim() ?? "";
   if (source === undefined || trimmed === "") return undefined;
   if (SIMPLE_QUOTED.test(trimmed)) return trimmed.slice(1, -1);

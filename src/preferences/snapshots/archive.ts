@@ -13,7 +13,7 @@ import { isPlainPath } from "../changes.ts";
 // A .tar.zst, in memory. It is compressed a frame at a time, so that the whole tar never is.
 
 const BLOCK = 512;
-const FRAME = MIB;
+const FRAME = MIB / 4;
 const MAX_UNPACKED = 2048 * MIB - 1;
 const FILE_TYPES = ["File", "OldFile", "ContiguousFile"];
 
@@ -56,10 +56,12 @@ function inFrames(pieces: Iterable<Buffer>, compress: (bytes: Uint8Array) => Uin
 function* tarPieces(entries: Iterable<ArchiveEntry>, mtime: Date): Generator<Buffer> {
   const zeros = Buffer.alloc(2 * BLOCK);
   const block = Buffer.alloc(BLOCK);
+  // One header serves every entry, since making one costs more than encoding it.
+  const header = new Header({ mtime, uid: 0, gid: 0 });
   for (const { path, content, mode = 0o755 } of entries) {
     const [name, type] = content ? [path, "File" as const] : [`${path}/`, "Directory" as const];
     const size = content?.length ?? 0;
-    const needsLongName = new Header({ path: name, type, mode, size, mtime, uid: 0, gid: 0 }).encode(block.fill(0));
+    const needsLongName = Object.assign(header, { path: name, type, mode, size, needPax: false }).encode(block.fill(0));
     if (needsLongName) yield new Pax({ path: name }).encode();
     yield block;
     if (content) yield content;
