@@ -1,17 +1,19 @@
+import { join } from "node:path";
 import { distance } from "fastest-levenshtein";
+import { listFolder } from "../system/files.ts";
 import { slugOf } from "./notes/names.ts";
-import { INBOX, stemsIn, type Vault } from "./vault.ts";
+import { INBOX, type Vault } from "./vault.ts";
 
 // Topics count together only when they are equal, so two spellings of one topic may never become a rule.
 
 const MOST_TWINS = 3;
-const KIND_AND_DATE = /^(pref|sig-\d{4}-\d\d-\d\d)-/;
-const COUNTER = /(-rebut)*(-\d+)?$/;
+const NOTE_NAME = /^(?:pref|sig-\d{4}-\d\d-\d\d)-(.+?)(?:-rebut)*(?:-\d+)?\.md$/;
 
 /** The topics of the rules and the waiting signals, as far as their files' names tell. */
 export function slugsInUse(vault: Vault): string[] {
-  const stems = [...stemsIn(vault, "preferences"), ...stemsIn(vault, INBOX)];
-  return [...new Set(stems.map((stem) => stem.replace(KIND_AND_DATE, "").replace(COUNTER, "")))];
+  const names = ["preferences", INBOX].flatMap((folder) => listFolder(join(vault.folder, folder)));
+  const slugs = new Set(names.map((name) => NOTE_NAME.exec(name)?.[1]));
+  return [...slugs].filter((slug) => slug !== undefined).sort();
 }
 
 export function nearTwins(topic: string, others: string[]): string[] {
