@@ -51,9 +51,26 @@ const cli = asAscii(
     define: { "import.meta.filename": "__filename" },
   }),
 );
+const sdk = await bundle({
+  entryPoints: ["src/sdk/index.ts"],
+  plugins: [vendor.plugin],
+  define: { "import.meta.filename": "__filename" },
+});
 const digest = createHash("sha256").update(cli).digest("hex").slice(0, 16);
 
 emit("package.json", '{ "type": "commonjs" }\n');
 for (const [file, contents] of vendor.entries()) emit(file, await bundle({ stdin: { contents, resolveDir: "." } }));
+emit("sdk.cjs", sdk);
+emit("index.mjs", readFileSync("scripts/shims/index.mjs", "utf8"));
+emit("import.cjs", readFileSync("scripts/shims/import.cjs", "utf8"));
+emit("index.d.mts", readFileSync("src/programs/api.ts", "utf8"));
+emit("loader.mjs", await bundle({ entryPoints: ["src/programs/loader.ts"], format: "esm" }));
+emit(
+  "zod.mjs",
+  await bundle({
+    stdin: { contents: 'export * from "zod"; export { default } from "zod";', resolveDir: "." },
+    format: "esm",
+  }),
+);
 emit("cli.cjs", cli);
 emit("bf.js", await bundle({ entryPoints: ["src/cli/launcher.ts"], define: { BUILD: JSON.stringify(digest) } }));

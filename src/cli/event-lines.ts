@@ -24,6 +24,8 @@ export function describeEvent(event: RuntimeEvent): string | undefined {
       return event.error ? undefined : `sensor ${event.sensor}: ${describeChanges(event)}`;
     case "routine":
       return event.error ? undefined : `routine ${event.routine}: ran`;
+    case "program":
+      return `program ${event.program}: ${event.state}`;
     case "dream":
       return `dream: ${event.new_unconfirmed.length} new, ${event.confirmed.length} confirmed, ${event.retired.length} retired`;
     case "solved":

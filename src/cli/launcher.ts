@@ -11,7 +11,7 @@ declare const BUILD: string;
 
 const bundle = join(__dirname, "cli.cjs");
 const [first, second] = process.argv.slice(2).filter((arg) => /^[a-z][a-z-]{0,15}$/.test(arg));
-const command = first === "brain" ? `${first}-${second}` : first;
+const command = first === "brain" || first === "program" ? `${first}-${second}` : first;
 const cacheFile = join(cacheFolder(), `${BUILD}-${process.version}-${process.arch}-${command}`);
 
 const source = fs.readFileSync(bundle, "latin1");

@@ -2,6 +2,7 @@ import { Command, Option } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { defineBrain } from "./grammar/brain.ts";
 import { lazy, moment, repeated, wholeNumber } from "./grammar/parts.ts";
+import { defineProgramVerbs } from "./grammar/program.ts";
 import { complain } from "./output.ts";
 import { writeOut } from "./streams.ts";
 
@@ -52,6 +53,19 @@ function defineRunning(bf: Command): void {
     .option("--stdin", "read its input from standard input")
     .option("--dry-run", "run the harness, but record and deliver nothing")
     .action(lazy(async () => (await import("./commands/run.ts")).run));
+  bf.command("chat [id]")
+    .description("talk to the chat program, or go on with an earlier chat")
+    .option("--assistant <name>", "talk to this assistant instead")
+    .option("--chat <id>", "the chat to go on with")
+    .addOption(new Option("--stdin", "send one message, from standard input").conflicts("list"))
+    .option("--list", "list the conversations, or with an id show one")
+    .option("--limit <n>", "how many to list", wholeNumber(1), 50)
+    .action(lazy(async () => (await import("./commands/chat.ts")).chat));
+  const program = bf.command("program").description("run, stop and inspect programs");
+  if (process.argv.includes("program")) defineProgramVerbs(program);
+  bf.command("bridge", { hidden: true })
+    .option("--deadline <seconds>", "", wholeNumber(1), 45)
+    .action(lazy(async () => (await import("./commands/bridge.ts")).bridge));
   withSelectors(bf.command("watch"))
     .description("keep everything running")
     .option("--plain", "print a line in words for each event, in place of the dashboard or JSON")
@@ -139,6 +153,7 @@ function defineReading(bf: Command): void {
   bf.command("mcp")
     .description("serve the brain to an agent, over MCP on standard input and output")
     .option("--vault <path>", "serve this folder, which needs no bf.yaml")
+    .option("--read-only", "leave out the tools of Brain/")
     .action(lazy(async () => (await import("./commands/mcp.ts")).mcp));
 }
 

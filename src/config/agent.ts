@@ -1,11 +1,40 @@
 import type { Assistant, RunKind } from "./schema.ts";
 
-/** All that one run needs to know about who answers. A job keeps a copy of it. */
-export type Agent = Omit<Assistant, "enabled" | "inputs" | "schedules"> & { name: string };
+/** All that one run needs to know about who answers, be it an assistant or a program's agent. A job keeps a copy. */
+export interface Agent extends Omit<Assistant, "enabled" | "inputs" | "schedules" | "prompt" | "idempotent"> {
+  /** `PROGRAM.AGENT` for a program's. */
+  name: string;
+  /** Its prompt's file in the brain, or else that prompt's text. */
+  prompt?: string;
+  promptText?: string;
+  idempotent: boolean | RunKind[];
+  description?: string;
+  agents?: Agent[];
+  maxTurns?: number;
+}
+
+/** Stands for whoever will answer a message to the chat, until its program has chosen. */
+export const CHAT = "chat.handle";
+
+/** Work is dispatched by lane: each assistant has its own, and programs share one. */
+export const PROGRAMS_LANE = "programs/";
+
+export function laneOf(agent: string): string {
+  return programOf(agent) ? PROGRAMS_LANE : agent;
+}
+
+export function programOf(agent: string): string | undefined {
+  return agent.includes(".") ? agent.slice(0, agent.indexOf(".")) : undefined;
+}
 
 export function agentOf(name: string, assistant: Assistant): Agent {
   const { enabled: _enabled, inputs: _inputs, schedules: _schedules, ...settings } = assistant;
-  return { name, ...settings };
+  return { name, ...settings, idempotent: settings.idempotent ?? changesNothing(settings) };
+}
+
+/** A driver's harness only reads, unless it is given more. */
+export function changesNothing({ harness, tools = [], args = [] }: Pick<Agent, "harness" | "tools" | "args">): boolean {
+  return harness !== undefined && tools.length + args.length === 0;
 }
 
 export function isIdempotent({ idempotent }: Agent, kind: RunKind): boolean {

@@ -6,17 +6,24 @@ import type { Finding, KeyPath } from "./yaml-file.ts";
 /** The rules that span several keys. */
 export function* inconsistencies(config: Config): Generator<Finding> {
   yield* sharedNames(config);
-  for (const [index, owner] of config.owners.entries()) {
-    yield* channelUse(config, owner.slice(0, owner.indexOf(":")), [], ["owners", index]);
-  }
-  for (const [name, channel] of config.channels) {
-    if (Object.keys(channel).length === 0) yield { path: ["channels", name], message: "needs send, read or stream" };
-  }
+  yield* routes(config, config.chat, ["chat"]);
+  for (const [name, { schedule }] of config.programs)
+    if (schedule) yield* timing(schedule, ["programs", name, "schedule"]);
+  yield* channels(config);
   for (const [name, assistant] of config.assistants) {
     const path = ["assistants", name];
     yield* runSettings(assistant, path);
     yield* routes(config, assistant, path);
     for (const [key, schedule] of assistant.schedules) yield* timing(schedule, [...path, "schedules", key]);
+  }
+}
+
+function* channels(config: Config): Generator<Finding> {
+  for (const [index, owner] of config.owners.entries()) {
+    yield* channelUse(config, owner.slice(0, owner.indexOf(":")), [], ["owners", index]);
+  }
+  for (const [name, channel] of config.channels) {
+    if (Object.keys(channel).length === 0) yield { path: ["channels", name], message: "needs send, read or stream" };
   }
 }
 
@@ -31,23 +38,40 @@ function* sharedNames(config: Config): Generator<Finding> {
   }
 }
 
-function* runSettings({ prompt, wake, reply, learn }: Assistant, path: KeyPath): Generator<Finding> {
+function* runSettings(assistant: Assistant, path: KeyPath): Generator<Finding> {
+  const { prompt, wake, reply, harness } = assistant;
+  yield* harnessFindings(assistant, path);
   if (isAbsolute(prompt) || normalize(prompt).startsWith("../")) {
     yield { path: [...path, "prompt"], message: "must be a path inside the brain, such as prompts/assistant.md" };
   }
-  if (wake && !reply) {
+  if (wake && !reply && !harness) {
     yield { path: [...path, "wake"], message: "wake requires reply, since only a structured reply can ask for one" };
-  }
-  if (learn && !reply) {
-    yield {
-      path: [...path, "learn"],
-      message: "learn requires reply, since only a structured reply can carry feedback",
-    };
   }
   if (wake && wake.min > wake.max) yield { path: [...path, "wake", "min"], message: "must not be above max" };
 }
 
-function* routes(config: Config, { post, inputs }: Assistant, path: KeyPath): Generator<Finding> {
+type HowItRuns = Pick<Assistant, "harness" | "command" | "reply" | "tools" | "args" | "learn">;
+
+/** For an assistant and for a program's agent alike. */
+export function* harnessFindings(settings: HowItRuns, path: KeyPath): Generator<Finding> {
+  const { harness, command, reply, learn } = settings;
+  const at = (key: string, message: string) => ({ path: [...path, key], message });
+  if (!harness && !command) yield at("command", "is required; add it, or a harness such as claude");
+  for (const key of harness ? (["command", "reply"] as const) : []) {
+    if (settings[key]) yield at(key, "cannot stand beside harness; remove one");
+  }
+  for (const key of harness ? [] : (["tools", "args"] as const)) {
+    if (settings[key]) yield at(key, "goes with harness; with command, put it in the command");
+  }
+  if (learn && !reply && !harness)
+    yield at("learn", "learn requires reply, since only a structured reply can carry feedback");
+}
+
+function* routes(
+  config: Config,
+  { post, inputs }: Pick<Assistant, "post" | "inputs">,
+  path: KeyPath,
+): Generator<Finding> {
   if (post) yield* channelUse(config, post, ["send"], [...path, "post"]);
   const seen = new Set<string>();
   for (const [index, { channel }] of inputs.entries()) {
@@ -67,7 +91,7 @@ function* channelUse(config: Config, name: string, needs: (keyof ChannelSettings
   }
 }
 
-function* timing({ every, at, gate }: Schedule, path: KeyPath): Generator<Finding> {
+function* timing({ every, at, gate }: Partial<Schedule>, path: KeyPath): Generator<Finding> {
   if ((every === undefined) === (at === undefined)) yield { path, message: "needs either every or at, and not both" };
   if (gate && !gate.command === !gate.records) {
     yield { path: [...path, "gate"], message: "needs either command or records, and not both" };

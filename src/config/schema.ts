@@ -27,14 +27,19 @@ const gate = block({
   max_bytes: maxBytes(256 * KIB, 4 * MIB),
 }).describe("Decides whether the harness runs at all.");
 
-const schedule = block({
+const timing = {
   every: seconds(1).optional().describe("Seconds between runs."),
   at: timeOfDay.optional().describe("A time of day, HH:MM."),
   timezone: timezone.optional().describe("An IANA zone; the machine's by default."),
   days: z.array(weekday).min(1).optional().describe("The days on which it runs, mon to sun."),
   lookback,
-  enabled,
-  gate: gate.optional(),
+};
+
+const schedule = block({ ...timing, enabled, gate: gate.optional() });
+
+const program = block({
+  autostart: z.boolean().default(false).describe("Whether watch starts it, and again after a failure."),
+  schedule: block(timing).optional().describe("When watch or update starts it."),
 });
 
 const input = block({
@@ -49,26 +54,37 @@ const pointer = z
   .string()
   .regex(/^(\/([^~/]|~[01])*)*$/, 'must be a JSON Pointer such as /structured_output, or "" for the whole output');
 
-const assistant = block({
-  prompt: z.string().min(1).describe("A Markdown file in the brain."),
-  command,
+const word = z.string().regex(/^[^\s-][^\0]*$/, "must not be empty, or start with a space or a hyphen");
+
+/** What an assistant and a program's agent both take. */
+export const runSettings = {
+  harness: z.enum(["claude"]).optional().describe("The agent CLI to drive, in place of command and reply."),
+  model: word.optional(),
+  tools: z.array(word).optional().describe('What the harness may do besides reading, such as "Bash(git log *)".'),
+  args: z.array(z.string()).optional().describe("Further arguments for the harness."),
+  command: command.optional(),
   reply: block({ path: pointer.default("") })
     .optional()
     .describe("Where the harness's JSON output holds {say, wake}. Without it, all output is the answer."),
-  enabled,
   idempotent: z
     .union([z.boolean(), z.array(runKind)], { error: "must be true, false or a list of input, schedule, wake, manual" })
-    .default(false)
+    .optional()
     .describe("Whether a broken attempt may repeat unasked: always, never, or for the listed kinds of run."),
   timeout: timeout(900),
   max_bytes: maxBytes(MIB, 4 * MIB),
+  learn: z.boolean().default(false).describe("Whether it follows the rules in Brain/, and learns from its owners."),
+};
+
+const assistant = block({
+  prompt: z.string().min(1).describe("A Markdown file in the brain."),
+  ...runSettings,
+  enabled,
   keep: z.int().min(1).optional().describe("How many run records to keep; all by default."),
   inputs: z.array(input).default([]).describe("The channels whose messages it answers."),
   post: name.optional().describe("The channel that gets the answers of scheduled, wake and manual runs."),
   wake: block({ min: seconds(60).prefault(600), max: seconds(60).prefault(604_800) })
     .optional()
     .describe("Lets a reply ask for one later run, within these bounds."),
-  learn: z.boolean().default(false).describe("Whether it follows the rules in Brain/, and learns from its owners."),
   schedules: named(schedule),
 });
 
@@ -124,12 +140,17 @@ export const configSchema = block({
   routines: named(routine),
   channels: named(channel),
   assistants: named(assistant),
+  chat: block({
+    inputs: z.array(input).default([]).describe("The channels whose messages programs/chat answers."),
+  }).prefault({}),
+  programs: named(program),
 });
 
 /** bf.yaml with its defaults filled in and every duration in seconds. */
 export type Config = z.output<typeof configSchema>;
 export type Assistant = z.output<typeof assistant>;
 export type Schedule = z.output<typeof schedule>;
+export type ProgramSettings = z.output<typeof program>;
 export type Gate = z.output<typeof gate>;
 export type Sensor = z.output<typeof sensor>;
 export type Routine = z.output<typeof routine>;

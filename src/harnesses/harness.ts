@@ -1,33 +1,92 @@
+import fs from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import type { Agent } from "../config/agent.ts";
-import type { Exit, Processes } from "../system/processes.ts";
+import type { Brain } from "../config/brain.ts";
+import { describe, Failure } from "../system/failure.ts";
+import type { Exit, FiniteCommand, Processes } from "../system/processes.ts";
 import type { Window } from "../system/time.ts";
-import { replyJsonSchema } from "./reply.ts";
+import { type BridgeRequest, openBridge, socketIn } from "./bridge.ts";
+import type { DrivenTurn, ToolHooks } from "./driver.ts";
+import { driverOf } from "./drivers.ts";
+import { asObjectSchema, replyJsonSchema } from "./reply.ts";
 
 /** One start of a harness. */
 export interface Turn {
   agent: Agent;
+  system?: string;
   prompt: string;
+  model?: string;
+  /** A caller's JSON Schema, which takes the place of the usual reply. */
+  schema?: object;
   window: Window;
   /** Tells the harness why it runs. */
   variables: Record<string, string>;
+  toolHooks?: ToolHooks;
+  /** Runs one of the agent's sub-agents, and gives its answer. */
+  spawn?(agent: Agent, message: string, signal: AbortSignal): Promise<string>;
 }
 
-export function runHarness(processes: Processes, turn: Turn, signal: AbortSignal): Promise<Exit> {
-  const { agent, prompt, window, variables } = turn;
-  const uses = (placeholder: string) => agent.command.some((arg) => arg.includes(placeholder));
-  return processes.run(
-    {
-      program: agent.name,
-      argv: agent.command,
-      window,
-      log: agent.name,
-      state: agent.name,
-      variables,
-      placeholders: { prompt, schema: uses("{{schema}}") ? JSON.stringify(replyJsonSchema(agent)) : "" },
-      stdin: uses("{{prompt}}") ? undefined : prompt,
-      timeout: agent.timeout,
-      maxBytes: agent.max_bytes,
-    },
-    signal,
-  );
+interface Host {
+  brain: Brain;
+  processes: Processes;
+}
+
+/** Never rejects. */
+export async function runHarness(host: Host, turn: Turn, signal: AbortSignal): Promise<Exit> {
+  if (!turn.agent.harness && !turn.spawn) return host.processes.run(plainCommand(turn), signal);
+  try {
+    const scratch = fs.mkdtempSync(join(tmpdir(), "bf-turn-"));
+    return await runBridged(host, turn, scratch, signal).finally(() =>
+      fs.rmSync(scratch, { recursive: true, force: true }),
+    );
+  } catch (error) {
+    return { started: false, stdout: Buffer.alloc(0), error: `could not start: ${describe(error)}` };
+  }
+}
+
+async function runBridged({ brain, processes }: Host, turn: Turn, scratch: string, signal: AbortSignal): Promise<Exit> {
+  const { agent, system = "", model = agent.model } = turn;
+  const variables = { ...turn.variables, BF_BRAIN: brain.root, BF_PROGRAM: agent.name, BF_BRIDGE: socketIn(scratch) };
+  const schema = turn.schema ? asObjectSchema(turn.schema) : replyJsonSchema(agent);
+  const driven: DrivenTurn = { ...turn, brain, system, model, schema, scratch, variables };
+  const launch = await driverOf(agent)?.launch(driven);
+  const command = launch
+    ? { ...commandOf(turn), ...launch, isLiteral: true, variables: { ...variables, ...launch.variables } }
+    : plainCommand({ ...turn, variables });
+  const close = await openBridge(scratch, (request, gone) => answerBridge(request, turn, driven, gone));
+  return processes.run(command, signal).finally(close);
+}
+
+async function answerBridge(request: BridgeRequest, { agent, spawn }: Turn, driven: DrivenTurn, signal: AbortSignal) {
+  if (request.kind === "hook") return driverOf(agent)?.answerHook(request.payload, driven);
+  const agents = new Map((spawn ? (agent.agents ?? []) : []).map((one) => [one.name.replace(/^.*\./, ""), one]));
+  if (request.kind === "agents") return [...agents].map(([name, { description }]) => ({ name, description }));
+  const wanted = agents.get(request.agent);
+  if (!wanted || !spawn) throw new Failure(`${agent.name} has no sub-agent ${request.agent}`);
+  return spawn(wanted, request.message, signal);
+}
+
+function commandOf({ agent, window }: Turn) {
+  const { name, timeout, max_bytes: maxBytes } = agent;
+  return { program: name, window, log: name, state: name, timeout, maxBytes };
+}
+
+export function wholePrompt({ system, prompt }: Pick<Turn, "system" | "prompt">): string {
+  return system ? `${system.trimEnd()}\n\n${prompt}` : prompt;
+}
+
+function plainCommand(turn: Turn): FiniteCommand {
+  const { agent, model = "", variables } = turn;
+  const argv = agent.command ?? [];
+  const uses = (placeholder: string) => argv.some((arg) => arg.includes(placeholder));
+  const prompt = wholePrompt(turn);
+  const schema = uses("{{schema}}") ? JSON.stringify(turn.schema ?? replyJsonSchema(agent)) : "";
+  return {
+    ...commandOf(turn),
+    argv,
+    variables: model ? { ...variables, BF_MODEL: model } : variables,
+    placeholders: { prompt, schema, model },
+    stdin: uses("{{prompt}}") ? undefined : prompt,
+  };
 }

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { Agent } from "../config/agent.ts";
+import { isObject } from "../system/json.ts";
 import { longerThan } from "../system/text.ts";
 
 const MAX_REASON = 280;
@@ -57,4 +58,19 @@ export function replySchemaOf({ learn }: ReplyOptions): z.ZodType<Reply> {
 export function replyJsonSchema(options: ReplyOptions): object {
   const { $schema: _dialect, ...schema } = z.toJSONSchema(replySchemaOf(options));
   return schema;
+}
+
+/** Harnesses take only schemas of objects, so any other becomes that of one member. */
+export function asObjectSchema(schema: object): object {
+  const { $schema: _dialect, $defs, definitions, ...rest } = schema as Record<string, unknown>;
+  const root =
+    rest.type === "object"
+      ? rest
+      : { type: "object", properties: { value: rest }, required: ["value"], additionalProperties: false };
+  return { ...root, $defs, definitions };
+}
+
+export function fromObjectSchema(schema: object, reply: unknown): unknown {
+  const isWrapped = !("type" in schema && schema.type === "object");
+  return isWrapped && isObject(reply) ? reply.value : reply;
 }

@@ -13,6 +13,23 @@ export interface SavedAnswer {
   text: string;
   /** The ref of the run's record, if it has one. */
   record: string | null;
+  /** The text is a guard's reason. */
+  isRejected?: boolean;
+}
+
+/** A turn's checked reply, until the hooks have had their say and it is settled. */
+export interface Draft {
+  turn: number;
+  answer: { text: string };
+}
+
+/** What one point of a run did. */
+export interface TraceEntry {
+  point: string;
+  turn: number;
+  ms: number;
+  outcome: string;
+  error?: string;
 }
 
 interface Bodies {
@@ -20,6 +37,8 @@ interface Bodies {
   prompt: string;
   /** The ids of the preferences in the prompt. */
   rules: string[];
+  draft: Draft;
+  trace: TraceEntry[];
   answer: SavedAnswer;
 }
 
@@ -30,6 +49,10 @@ export function saveBody<Name extends keyof Bodies>(queue: Queue, job: Job, name
 export function loadBody<Name extends keyof Bodies>(queue: Queue, job: Job, name: Name): Bodies[Name] | undefined {
   const content = read(queue, job, name);
   return content && (JSON.parse(content.toString()) as Bodies[Name]);
+}
+
+export function dropBody(queue: Queue, job: Job, name: keyof Bodies | "output"): void {
+  queue.run("DELETE FROM bodies WHERE job = ? AND name = ?", job.seq, name);
 }
 
 /** Saves what the harness printed, byte for byte. */

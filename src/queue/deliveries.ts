@@ -1,3 +1,4 @@
+import { laneOf } from "../config/agent.ts";
 import { newId } from "../system/ids.ts";
 import { type Item, type Move, moveItem } from "./items.ts";
 import { advanceLine, type Job } from "./jobs.ts";
@@ -31,11 +32,22 @@ type Row = Omit<Delivery, "message" | "receipt"> & { message: string; receipt: s
 
 export function addDelivery(queue: Queue, delivery: NewDelivery, now: number): Delivery {
   const { id = newId(), channel, route, message, job } = delivery;
-  const line = JSON.stringify([channel, message.conversation, job?.agent]);
+  const line = JSON.stringify([channel, message.conversation, job && laneOf(job.agent)]);
   queue.run(
-    `INSERT INTO deliveries (id, channel, job, agent, holds, line, created, updated, route, message)
-     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-    ...[id, channel, job?.id ?? null, job?.agent ?? null, job?.line ?? null, line, now, now, route],
+    `INSERT INTO deliveries (id, lane, channel, job, agent, holds, line, created, updated, route, message)
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+    ...[
+      id,
+      laneOf(job?.agent ?? ""),
+      channel,
+      job?.id ?? null,
+      job?.agent ?? null,
+      job?.line ?? null,
+      line,
+      now,
+      now,
+      route,
+    ],
     JSON.stringify(message),
   );
   advanceDeliveries(queue, line);
@@ -60,10 +72,10 @@ export function getDelivery(queue: Queue, id: string): Delivery {
 const MAY_START = `INDEXED BY deliveries_ready WHERE state = 'pending' AND held = 0 AND due = 0
   AND channel NOT IN (SELECT channel FROM deliveries WHERE owner IS NOT NULL)`;
 
-/** The oldest delivery that may start now, of the given agents. An empty name stands for sends by no agent. */
-export function nextDelivery(queue: Queue, agents: string[]): Delivery | undefined {
-  const clause = `${MAY_START} AND coalesce(agent, '') IN (SELECT value FROM json_each(?)) ORDER BY seq LIMIT 1`;
-  return selectDeliveries(queue, clause, JSON.stringify(agents))[0];
+/** The oldest delivery that may start now, in the given lanes. The empty one is for sends by no agent. */
+export function nextDelivery(queue: Queue, lanes: string[]): Delivery | undefined {
+  const clause = `${MAY_START} AND lane IN (SELECT value FROM json_each(?)) ORDER BY seq LIMIT 1`;
+  return selectDeliveries(queue, clause, JSON.stringify(lanes))[0];
 }
 
 export function nextDeliveryInLine(queue: Queue, line: string): Delivery | undefined {

@@ -1,12 +1,8 @@
+import { type Conversation, touchChat } from "./chats.ts";
 import type { Message } from "./message.ts";
 import type { Queue } from "./open.ts";
 
 export const HISTORY_LENGTH = 20;
-
-export interface Conversation {
-  channel: string;
-  conversation: string;
-}
 
 export interface HistoryEntry {
   role: "user" | "assistant";
@@ -42,6 +38,7 @@ function insert(
     ...[seq, channel, conversation, message ? "message" : answerKind, position ?? seq, message ?? null, now],
     JSON.stringify(entry),
   );
+  touchChat(queue, { channel, conversation }, entry.text, now);
   return seq;
 }
 
@@ -57,4 +54,18 @@ export function historyBefore(queue: Queue, { channel, conversation }: Conversat
     ...[channel, conversation, position],
   );
   return rows.slice(-HISTORY_LENGTH).map(({ entry }) => JSON.parse(entry) as HistoryEntry);
+}
+
+/** The newest thousand entries after one position and before another, oldest first. */
+export function historyBetween(queue: Queue, { channel, conversation }: Conversation, after: number, before: number) {
+  const rows = queue.all<{ position: number; entry: string }>(
+    `SELECT position, entry FROM history WHERE channel = ? AND conversation = ? AND position > ? AND position < ?
+     ORDER BY position DESC, seq DESC LIMIT 1000`,
+    ...[channel, conversation, after, before],
+  );
+  return rows.reverse().map(({ position, entry }) => ({ position, entry: JSON.parse(entry) as HistoryEntry }));
+}
+
+export function wholeHistory(queue: Queue, where: Conversation): HistoryEntry[] {
+  return historyBetween(queue, where, 0, Number.MAX_SAFE_INTEGER).map(({ entry }) => entry);
 }

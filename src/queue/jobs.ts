@@ -1,11 +1,16 @@
+import { laneOf } from "../config/agent.ts";
 import type { RunKind } from "../config/schema.ts";
 import { newId } from "../system/ids.ts";
 import type { Window } from "../system/time.ts";
+import { assignChat } from "./chats.ts";
 import { type Item, type Move, moveItem } from "./items.ts";
 import type { Message } from "./message.ts";
 import type { Queue } from "./open.ts";
 import { type Snapshot, saveSnapshot } from "./snapshots.ts";
 import type { JobState } from "./states.ts";
+
+/** Stands in for the channel of the terminal, the console and programs' calls. No real one can have this name. */
+export const LOCAL = "@local";
 
 export type Pool = "reactive" | "proactive" | "programs";
 
@@ -23,10 +28,14 @@ export interface JobRequest extends Window {
   message?: Message;
   /** The message's place in its conversation's history. */
   position?: number;
-  /** The text of a manual run. */
+  /** The text of a manual run, or what a program's `handle` made of the message. */
   input?: string;
   /** Whether the message or the input is an owner's own. Only then can the run teach anything. */
   isFromOwner?: boolean;
+  /** The JSON Schema that a call's answer must match. */
+  schema?: object;
+  /** It is a sub-agent's run. */
+  spawned?: boolean;
   schedule?: string;
   wake?: { reason: string };
 }
@@ -34,15 +43,21 @@ export interface JobRequest extends Window {
 export interface Job extends Item {
   state: JobState;
   agent: string;
+  lane: string;
+  /** The job inside whose run it was asked for. */
+  parent: string | null;
   kind: RunKind;
   pool: Pool;
-  /** Whether the latest attempt got as far as starting the harness. */
+  /** Whether a harness may have acted without leaving an answer. */
   started: 0 | 1;
   snapshot: string;
   request: JobRequest;
 }
 
 export interface NewJob {
+  id?: string;
+  lane?: string;
+  parent?: string;
   kind: RunKind;
   request: JobRequest;
   snapshot: Snapshot;
@@ -50,16 +65,56 @@ export interface NewJob {
   line?: string;
 }
 
-export function addJob(queue: Queue, { kind, request, snapshot, line }: NewJob, now: number): Job {
-  const id = newId();
+export function addJob(queue: Queue, job: NewJob, now: number): Job {
+  const { id = newId(), kind, request, snapshot, line, parent = null } = job;
+  const agent = snapshot.agent.name;
   queue.run(
-    `INSERT INTO jobs (id, agent, kind, pool, line, created, updated, snapshot, request)
-     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-    ...[id, snapshot.agent.name, kind, pools[kind], line ?? id, now, now],
+    `INSERT INTO jobs (id, agent, lane, parent, kind, pool, line, created, updated, snapshot, request)
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+    ...[id, agent, job.lane ?? laneOf(agent), parent, kind, pools[kind], line ?? id, now, now],
     ...[saveSnapshot(queue, snapshot), JSON.stringify(request)],
   );
   advanceLine(queue, line ?? id);
-  return getJob(queue, id);
+  return noteInChat(queue, getJob(queue, id));
+}
+
+/** Gives a job to the agent of `snapshot`, with its request as it now stands. */
+export function assignJob(queue: Queue, job: Job, snapshot: Snapshot): Job {
+  const values = [snapshot.agent.name, saveSnapshot(queue, snapshot), JSON.stringify(job.request), job.seq];
+  queue.run("UPDATE jobs SET agent = ?, snapshot = ?, request = ? WHERE seq = ?", ...values);
+  return noteInChat(queue, getJob(queue, job.id));
+}
+
+function noteInChat(queue: Queue, job: Job): Job {
+  const { channel, message } = job.request;
+  if (channel && message) assignChat(queue, { channel, conversation: message.conversation }, job.agent, job.parent);
+  return job;
+}
+
+/** Hands a job to another dispatcher: by default, to watch or update. */
+export function moveToLane(queue: Queue, job: Job, lane = laneOf(job.agent)): void {
+  queue.run("UPDATE jobs SET lane = ? WHERE seq = ?", lane, job.seq);
+}
+
+/** The lanes of the calling processes that have unfinished jobs. */
+export function callerLanes(queue: Queue): string[] {
+  return queue.column("SELECT DISTINCT lane FROM jobs WHERE finished IS NULL AND lane GLOB '[0-9]*'");
+}
+
+export function unfinishedOfCaller(queue: Queue, lane: string): Job[] {
+  return selectJobs(queue, "WHERE finished IS NULL AND lane GLOB '[0-9]*' AND lane = ?", lane);
+}
+
+/** The earlier job of its line that it waits for. */
+export function blockerOf(queue: Queue, { line, seq }: Job): Job | undefined {
+  const clause = "INDEXED BY jobs_in_line WHERE line = ? AND finished IS NULL AND seq < ? ORDER BY seq LIMIT 1";
+  return selectJobs(queue, clause, line, seq)[0];
+}
+
+/** Takes a job out of its line, so that the later ones go ahead without it. */
+export function leaveLine(queue: Queue, job: Job): void {
+  queue.run("UPDATE jobs SET line = id WHERE seq = ?", job.seq);
+  advanceLine(queue, job.line);
 }
 
 export function selectJobs(queue: Queue, clause: string, ...values: (string | number)[]): Job[] {
@@ -73,12 +128,12 @@ export function getJob(queue: Queue, id: string): Job {
   return job;
 }
 
-/** The oldest job that may start now, of the given agents. */
-export function nextJob(queue: Queue, pool: Pool, agents: string[]): Job | undefined {
-  const oldestOfAgent = `SELECT min(seq) FROM jobs INDEXED BY jobs_ready
-    WHERE agent = value AND pool = ? AND state = 'queued' AND held = 0 AND due = 0`;
-  const clause = `WHERE seq = (SELECT min((${oldestOfAgent})) FROM json_each(?))`;
-  return selectJobs(queue, clause, pool, JSON.stringify(agents))[0];
+/** The oldest job that may start now, in the given lanes. */
+export function nextJob(queue: Queue, pool: Pool, lanes: string[]): Job | undefined {
+  const oldestInLane = `SELECT min(seq) FROM jobs INDEXED BY jobs_ready
+    WHERE lane = value AND pool = ? AND state = 'queued' AND held = 0 AND due = 0`;
+  const clause = `WHERE seq = (SELECT min((${oldestInLane})) FROM json_each(?))`;
+  return selectJobs(queue, clause, pool, JSON.stringify(lanes))[0];
 }
 
 export function moveJob(queue: Queue, job: Job, move: Move<JobState>, now: number): Job {
@@ -88,14 +143,12 @@ export function moveJob(queue: Queue, job: Job, move: Move<JobState>, now: numbe
 }
 
 export function claimJob(queue: Queue, job: Job, owner: string, now: number): Job {
-  queue.run("UPDATE jobs SET started = 0 WHERE seq = ?", job.seq);
-  queue.run("DELETE FROM bodies WHERE job = ? AND name = 'output'", job.seq);
+  setStarted(queue, job, false);
   return moveJob(queue, job, { state: "running", owner, attempts: job.attempts + 1 }, now);
 }
 
-/** From this commit on, the job's harness may have acted. */
-export function markStarted(queue: Queue, job: Job): void {
-  queue.run("UPDATE jobs SET started = 1 WHERE seq = ?", job.seq);
+export function setStarted(queue: Queue, job: Job, started: boolean): void {
+  queue.run("UPDATE jobs SET started = ? WHERE seq = ?", Number(started), job.seq);
 }
 
 /** Finishes a job that was cancelled while it ran. */

@@ -64,10 +64,17 @@ export function itemDetail(queue: Queue, { job, delivery }: Found) {
   return job ? jobDetail(queue, job) : { ...deliverySummary(delivery), ...delivery.message, receipt: delivery.receipt };
 }
 
+export function traceOf(queue: Queue, prefix: string) {
+  const { job } = findItem(queue, prefix);
+  if (!job) throw new Failure(`${prefix} is a delivery; give the id of its job`);
+  return { job: job.id, agent: job.agent, state: job.state, trace: loadBody(queue, job, "trace") ?? [] };
+}
+
 function jobDetail(queue: Queue, job: Job) {
   const { channel, message, input, schedule, wake } = job.request;
   return {
     ...jobSummary(job),
+    parent: job.parent ?? undefined,
     window: formatWindow(job.request),
     ...{ channel, message, input, schedule, wake },
     events: loadBody(queue, job, "events"),

@@ -2,11 +2,14 @@
 export const migrations = [
   `
   -- A line is a sequence that keeps its order. Only its head has held = 0, so finding work never scans a backlog.
+  -- A lane says who dispatches it: an assistant's name, programs/, or the identity of the process that called.
   -- due is 0, or the time before which the item must not be tried. finished is null while it counts against the limit.
   CREATE TABLE jobs (
     seq INTEGER PRIMARY KEY,
     id TEXT NOT NULL UNIQUE,
     agent TEXT NOT NULL,
+    lane TEXT NOT NULL,
+    parent TEXT,
     kind TEXT NOT NULL,
     pool TEXT NOT NULL,
     line TEXT NOT NULL,
@@ -25,7 +28,7 @@ export const migrations = [
     snapshot TEXT NOT NULL,
     request TEXT NOT NULL
   );
-  CREATE INDEX jobs_ready ON jobs (agent, pool, seq) WHERE state = 'queued' AND held = 0 AND due = 0;
+  CREATE INDEX jobs_ready ON jobs (lane, pool, seq) WHERE state = 'queued' AND held = 0 AND due = 0;
   CREATE INDEX jobs_put_off ON jobs (due) WHERE due > 0;
   CREATE INDEX jobs_in_line ON jobs (line, seq) WHERE finished IS NULL;
   CREATE INDEX jobs_unfinished ON jobs (state, agent) WHERE finished IS NULL;
@@ -33,6 +36,8 @@ export const migrations = [
   CREATE INDEX jobs_owned ON jobs (owner) WHERE owner IS NOT NULL;
   CREATE INDEX jobs_finished ON jobs (finished) WHERE finished IS NOT NULL;
   CREATE INDEX jobs_of_agent ON jobs (agent, seq);
+  CREATE INDEX jobs_of_parent ON jobs (parent) WHERE parent IS NOT NULL;
+  CREATE INDEX jobs_of_callers ON jobs (lane) WHERE finished IS NULL AND lane GLOB '[0-9]*';
 
   CREATE TABLE bodies (
     job INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE,
@@ -49,6 +54,7 @@ export const migrations = [
     channel TEXT NOT NULL,
     job TEXT,
     agent TEXT,
+    lane TEXT NOT NULL,
     line TEXT NOT NULL,
     holds TEXT,
     state TEXT NOT NULL DEFAULT 'pending',
@@ -89,6 +95,21 @@ export const migrations = [
   CREATE INDEX history_in_order ON history (channel, conversation, position, seq);
   CREATE INDEX history_posts ON history (channel, conversation, position) WHERE kind = 'post';
   CREATE INDEX history_messages ON history (channel, conversation, message) WHERE message IS NOT NULL;
+
+  CREATE TABLE chats (
+    channel TEXT NOT NULL,
+    conversation TEXT NOT NULL,
+    title TEXT NOT NULL,
+    agent TEXT,
+    parent TEXT,
+    messages INTEGER NOT NULL DEFAULT 1,
+    updated INTEGER NOT NULL,
+    -- Stands for the history up to the position summarised.
+    summary TEXT,
+    summarised INTEGER,
+    PRIMARY KEY (channel, conversation)
+  );
+  CREATE INDEX chats_in_order ON chats (updated);
 
   CREATE TABLE seen (
     channel TEXT NOT NULL,

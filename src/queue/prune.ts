@@ -13,6 +13,13 @@ export function prune(queue: Queue, now: number): void {
       "DELETE FROM jobs WHERE finished < ? AND NOT EXISTS (SELECT 1 FROM deliveries WHERE job = jobs.id)",
       before,
     );
+    // Every call has a conversation of its own, and those would pile up for ever.
+    const isForgotten = "channel = '@local' AND updated < ?1 AND messages <= 2";
+    queue.run(
+      `DELETE FROM history WHERE (channel, conversation) IN (SELECT channel, conversation FROM chats WHERE ${isForgotten})`,
+      before,
+    );
+    queue.run(`DELETE FROM chats WHERE ${isForgotten}`, before);
     queue.run("DELETE FROM seen WHERE created < ?", before);
     queue.run("DELETE FROM snapshots WHERE hash NOT IN (SELECT snapshot FROM jobs)");
     queue.run(

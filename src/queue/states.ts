@@ -43,9 +43,10 @@ export interface Setback {
    * - `waiting`: it could not be tried yet, which uses up no attempt.
    * - `harmless`: it failed before anything acted.
    * - `doubtful`: it failed, and may have acted.
+   * - `escalated`: like `doubtful`, but a hook wants a person to look.
    * - `final`: another try would not help.
    */
-  kind: "waiting" | "harmless" | "doubtful" | "final";
+  kind: "waiting" | "harmless" | "doubtful" | "escalated" | "final";
   error: string;
   /** Milliseconds until the next try, in place of the usual wait. */
   after?: number;
@@ -57,7 +58,7 @@ export type Sequel = { next: "retry"; delay: number; error: string } | { next: "
 export function whatFollows({ kind, error, after }: Setback, tries: number, idempotent: boolean): Sequel {
   if (kind === "waiting") return { next: "retry", delay: after ?? WAIT, error };
   if (kind === "final") return { next: "failed", error };
-  if (kind === "doubtful" && !idempotent) return { next: "uncertain", error };
+  if (kind === "escalated" || (kind === "doubtful" && !idempotent)) return { next: "uncertain", error };
   if (tries >= MAX_ATTEMPTS) return { next: "failed", error: `${error}; gave up after ${MAX_ATTEMPTS} attempts` };
   return { next: "retry", delay: after ?? backoff(tries, 2 * SECOND, 300 * SECOND), error };
 }

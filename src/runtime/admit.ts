@@ -1,3 +1,4 @@
+import { CHAT } from "../config/agent.ts";
 import type { Config } from "../config/schema.ts";
 import { composePrompt } from "../prompts/compose.ts";
 import { beingSent } from "../queue/deliveries.ts";
@@ -21,9 +22,10 @@ export interface Subscription {
   every: number;
 }
 
-/** The inputs of the enabled assistants. */
+/** The inputs of the enabled assistants, and of the chat. */
 export function subscriptions(config: Config, mode: "stream" | "read"): Subscription[] {
-  return [...config.assistants].flatMap(([assistant, { enabled, inputs }]) =>
+  const listeners = [...config.assistants, [CHAT, { ...config.chat, enabled: true }] as const];
+  return listeners.flatMap(([assistant, { enabled, inputs }]) =>
     inputs
       .filter(({ channel }) => enabled && channel.mode === mode)
       .map(({ channel }) => ({ assistant, channel: channel.name, every: channel.every })),

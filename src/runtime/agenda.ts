@@ -1,5 +1,7 @@
-import { comingRuns, monthlyRuns, positionBefore } from "../schedules/due.ts";
+import { folderOf } from "../programs/folder.ts";
+import { comingRuns, monthlyRuns, type Position, positionBefore } from "../schedules/due.ts";
 import { DAY, formatTime } from "../system/time.ts";
+import { programPosition, scheduledPrograms } from "./program-keeper.ts";
 import type { Runtime } from "./runtime.ts";
 import { type NamedSchedule, schedulesOf, standing } from "./schedules.ts";
 import { EVERYTHING, selected } from "./selection.ts";
@@ -17,20 +19,29 @@ export interface Span {
 export function agenda(runtime: Runtime, span: Span) {
   const assistants = selected(runtime.config(), EVERYTHING, "assistants");
   const schedules = schedulesOf(runtime.config(), assistants);
-  const lists = schedules.map((schedule) => runsOf(runtime, schedule, span));
+  const programs = scheduledPrograms(runtime).map(({ program, timing }) => ({
+    assistant: folderOf(program),
+    name: "schedule",
+    timing: { ...timing, enabled: true },
+    position: programPosition(runtime, program, timing),
+  }));
+  const positioned = schedules.map((one) => ({
+    ...one,
+    position: standing(runtime.queue, one, runtime.clock.now()).position,
+  }));
+  const lists = [...positioned, ...programs].map((schedule) => runsOf(runtime, schedule, span));
   return {
     runs: lists.flatMap(({ runs }) => runs).sort((a, b) => a.at.localeCompare(b.at)),
     truncated: lists.some(({ truncated }) => truncated),
     wakes: pendingWakes(runtime, assistants).map(({ agent, due }) => ({ assistant: agent, due: formatTime(due) })),
-    monthly: monthlyOf(schedules),
+    monthly: monthlyOf([...schedules, ...programs]),
     monthly_gated: monthlyOf(schedules.filter(({ timing }) => timing.gate)),
   };
 }
 
-function runsOf({ queue, clock }: Runtime, schedule: NamedSchedule, { from, days }: Span) {
-  const { assistant, name, timing } = schedule;
+function runsOf({ clock }: Runtime, schedule: NamedSchedule & { position: Position }, { from, days }: Span) {
+  const { assistant, name, timing, position } = schedule;
   const now = clock.now();
-  const { position } = standing(queue, schedule, now);
   const start = from ?? now;
   const known = from === undefined ? position : positionBefore(timing, position, from);
   const runs = [];

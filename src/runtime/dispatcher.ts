@@ -1,5 +1,5 @@
 import { claimDelivery, nextDelivery } from "../queue/deliveries.ts";
-import { claimJob, getJob, type Job, nextJob, type Pool } from "../queue/jobs.ts";
+import { claimJob, nextJob, type Pool } from "../queue/jobs.ts";
 import { describe } from "../system/failure.ts";
 import { attempt } from "./attempt.ts";
 import { deliver } from "./deliver.ts";
@@ -9,47 +9,28 @@ const POOLS: Pool[] = ["reactive", "proactive", "programs"];
 
 /** Keeps the workers busy with whatever the queue has ready. */
 export class Dispatcher {
-  /** Whose work it may start. An empty name stands for sends that belong to no agent. */
-  agents: string[] = [];
+  /** Whose work it may start. The empty lane is for sends that belong to no agent. */
+  lanes: string[] = [];
   readonly #runtime: Runtime;
   readonly #mayStart: () => boolean;
-  readonly #running = new Map<Job, AbortController>();
+  readonly #running = { reactive: 0, proactive: 0, programs: 0, channels: 0 };
   readonly #tasks = new Set<Promise<unknown>>();
-  #sending = 0;
 
   constructor(runtime: Runtime, mayStart = () => true) {
     this.#runtime = runtime;
     this.#mayStart = mayStart;
-    runtime.stopping.addEventListener("abort", () => {
-      for (const stop of this.#running.values()) stop.abort();
-    });
   }
 
   /** Starts all that can start now. It is called again whenever some work ends. */
   pump(): void {
     const { stopping, problems } = this.#runtime;
-    if (stopping.aborted || this.agents.length === 0 || !this.#mayStart()) return;
+    if (stopping.aborted || this.lanes.length === 0 || !this.#mayStart()) return;
     try {
       while (this.#startDelivery());
       for (const pool of POOLS) while (this.#startJob(pool));
       problems.clear("pass", "dispatch");
     } catch (error) {
       problems.raise("pass", "dispatch", describe(error));
-    }
-  }
-
-  /** Runs a job that the caller has claimed. */
-  run(job: Job): Promise<Job> {
-    const stop = new AbortController();
-    if (this.#runtime.stopping.aborted) stop.abort();
-    this.#running.set(job, stop);
-    return attempt(this.#runtime, job, stop.signal).finally(() => this.#running.delete(job));
-  }
-
-  /** Ends the harnesses of jobs that were cancelled while they ran. */
-  stopCancelled(): void {
-    for (const [job, stop] of this.#running) {
-      if (getJob(this.#runtime.queue, job.id).state === "cancelled") stop.abort();
     }
   }
 
@@ -63,26 +44,24 @@ export class Dispatcher {
 
   #startJob(pool: Pool): boolean {
     const { queue, processes, clock, config } = this.#runtime;
-    const atWork = [...this.#running.keys()].filter((job) => job.pool === pool).length;
-    if (atWork >= config().workers[pool]) return false;
+    if (this.#running[pool] >= config().workers[pool]) return false;
     const job = this.#claim(
-      () => nextJob(queue, pool, this.agents),
+      () => nextJob(queue, pool, this.lanes),
       (next) => claimJob(queue, next, processes.self, clock.now()),
     );
-    if (job) this.#track(() => this.run(job));
+    if (job) this.#track(pool, () => attempt(this.#runtime, job));
     return job !== undefined;
   }
 
   #startDelivery(): boolean {
     const { queue, processes, clock, config } = this.#runtime;
-    if (this.#sending >= config().workers.channels) return false;
+    if (this.#running.channels >= config().workers.channels) return false;
     const delivery = this.#claim(
-      () => nextDelivery(queue, this.agents),
+      () => nextDelivery(queue, this.lanes),
       (next) => claimDelivery(queue, next, processes.self, clock.now()),
     );
     if (!delivery) return false;
-    this.#sending++;
-    this.#track(() => deliver(this.#runtime, delivery).finally(() => this.#sending--));
+    this.#track("channels", () => deliver(this.#runtime, delivery));
     return true;
   }
 
@@ -95,8 +74,10 @@ export class Dispatcher {
     });
   }
 
-  #track(work: () => Promise<unknown>): void {
+  #track(pool: Pool | "channels", work: () => Promise<unknown>): void {
+    this.#running[pool]++;
     const task = guarded(this.#runtime, "work", work).then(() => {
+      this.#running[pool]--;
       this.#tasks.delete(task);
       this.pump();
     });

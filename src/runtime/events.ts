@@ -38,6 +38,7 @@ export type RuntimeEvent =
   | { event: "stream"; channel: string; state: StreamState }
   | { event: "read"; channel: string; assistant: string; admitted: number }
   | ({ event: "sensor" | "routine" } & TaskRow)
+  | { event: "program"; program: string; state: "started" }
   | { event: "dream"; run_id: string; new_unconfirmed: string[]; confirmed: string[]; retired: string[] }
   | { event: "problem" | "solved"; message: string };
 

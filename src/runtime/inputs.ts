@@ -1,3 +1,4 @@
+import { laneOf } from "../config/agent.ts";
 import { WAIT } from "../queue/states.ts";
 import { describe } from "../system/failure.ts";
 import { SECOND } from "../system/time.ts";
@@ -26,10 +27,10 @@ export class Inputs {
     this.#runtime = runtime;
   }
 
-  /** Makes the running streams those that the given assistants subscribe to, under today's settings. */
-  alignStreams(assistants: string[]): void {
+  /** Makes the running streams those that the given lanes subscribe to, under today's settings. */
+  alignStreams(lanes: string[]): void {
     const config = this.#runtime.config();
-    const inputs = subscriptions(config, "stream").filter((input) => assistants.includes(input.assistant));
+    const inputs = subscriptions(config, "stream").filter((input) => lanes.includes(laneOf(input.assistant)));
     const settingsOf = (channel: string) => JSON.stringify(config.channels.get(channel)?.stream);
     this.#wanted = new Map(inputs.map(({ channel }) => [channel, settingsOf(channel)]));
     for (const [channel, stream] of this.#streams) {
@@ -38,9 +39,9 @@ export class Inputs {
     for (const channel of this.#wanted.keys()) this.#startStream(channel);
   }
 
-  pollDue(assistants: string[]): void {
+  pollDue(lanes: string[]): void {
     const inputs = subscriptions(this.#runtime.config(), "read").filter(({ assistant }) =>
-      assistants.includes(assistant),
+      lanes.includes(laneOf(assistant)),
     );
     for (const input of inputs) {
       const sinceFailure = Math.abs(this.#runtime.clock.now() - (this.#failedAt.get(inputName(input)) ?? 0));

@@ -1,5 +1,5 @@
 import { declared } from "../config/load.ts";
-import { readAnswer } from "../harnesses/answer.ts";
+import { outcomeOf } from "../harnesses/answer.ts";
 import { runHarness } from "../harnesses/harness.ts";
 import { composePrompt } from "../prompts/compose.ts";
 import { readTemplate } from "../prompts/template.ts";
@@ -7,13 +7,12 @@ import { selectDeliveries } from "../queue/deliveries.ts";
 import { requireRoom } from "../queue/items.ts";
 import { addJob, claimJob, type Job, moveJob, type NewJob } from "../queue/jobs.ts";
 import { onDoorbell, ringDoorbell } from "../system/doorbell.ts";
-import { describe, Failure } from "../system/failure.ts";
+import { Failure } from "../system/failure.ts";
 import { newId } from "../system/ids.ts";
 import { DAY } from "../system/time.ts";
 import { reportAdmitted } from "./admit.ts";
-import { NO_ANSWER_SPACE } from "./attempt.ts";
+import { attempt, NO_ANSWER_SPACE, stopCancelled } from "./attempt.ts";
 import { deliverNow } from "./deliver.ts";
-import { Dispatcher } from "./dispatcher.ts";
 import { guidanceFor, isOwnersTerminal } from "./learning.ts";
 import { occasionOf, variablesOf } from "./occasion.ts";
 import { recover } from "./recover.ts";
@@ -26,14 +25,13 @@ export async function runManually(runtime: Runtime, name: string, input?: string
   const { draft } = prepare(runtime, name, input);
   const { queue, clock, processes, brain } = runtime;
   await recover(runtime);
-  const dispatcher = new Dispatcher(runtime);
-  onDoorbell(brain.stateDir, () => dispatcher.stopCancelled(), runtime.stopping);
+  onDoorbell(brain.stateDir, () => stopCancelled(runtime), runtime.stopping);
   const claimed = queue.transaction(() => {
     requireRoom(queue);
     return claimJob(queue, addJob(queue, draft, clock.now()), processes.self, clock.now());
   });
 
-  const job = withdrawIfUnstarted(runtime, await dispatcher.run(claimed));
+  const job = withdrawIfUnstarted(runtime, await attempt(runtime, claimed));
   for (const delivery of selectDeliveries(queue, "WHERE job = ?", job.id)) await deliverNow(runtime, delivery);
   ringDoorbell(brain.stateDir);
   return runRow(queue, job.id);
@@ -64,14 +62,9 @@ export async function dryRun(runtime: Runtime, name: string, input?: string): Pr
   const { draft, prompt } = prepare(runtime, name, input);
   const { agent } = draft.snapshot;
   const turn = { agent, prompt, window: draft.request, variables: variablesOf({ ...draft, id: newId() }) };
-  const exit = await runHarness(runtime.processes, turn, runtime.stopping);
-  if (exit.error) return failedRow(name, `the harness ${exit.error}`);
-  try {
-    const { text } = readAnswer(agent, exit.stdout);
-    return { assistant: name, status: "ran", job: null, record: null, text, error: null };
-  } catch (error) {
-    return failedRow(name, describe(error));
-  }
+  const { answer, fault } = outcomeOf(agent, await runHarness(runtime, turn, runtime.stopping));
+  if (fault) return failedRow(name, fault.message);
+  return { assistant: name, status: "ran", job: null, record: null, text: answer.text, error: null };
 }
 
 /** Refuses, before there is a job, whatever can be known not to work. */

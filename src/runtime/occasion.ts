@@ -1,6 +1,6 @@
 import type { RunKind } from "../config/schema.ts";
 import type { Occasion } from "../prompts/compose.ts";
-import type { JobRequest } from "../queue/jobs.ts";
+import { type JobRequest, LOCAL } from "../queue/jobs.ts";
 
 interface Run {
   id: string;
@@ -11,8 +11,10 @@ interface Run {
 /** What a prompt is told about a run, before history and events are added. */
 export function occasionOf({ kind, request }: Omit<Run, "id">): Occasion {
   const { schedule, channel, message, input, wake } = request;
-  const typed = input === undefined ? undefined : { text: input };
-  return { kind, window: request, schedule, channel, message: message ?? typed, wake };
+  const text = input ?? message?.text;
+  const origin = channel === LOCAL ? {} : { channel, message };
+  const said = text === undefined ? undefined : { ...origin.message, text };
+  return { kind, window: request, schedule, channel: origin.channel, message: said, wake };
 }
 
 /** What a harness or a gate is told in its environment. */

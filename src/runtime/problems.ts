@@ -1,7 +1,7 @@
 import type { RuntimeEvent } from "./events.ts";
 
 /** Most urgent first. */
-const KINDS = ["config", "pass", "waiting", "read", "stream", "delivery", "task", "dream"] as const;
+const KINDS = ["config", "pass", "waiting", "read", "stream", "delivery", "task", "dream", "program"] as const;
 
 export type ProblemKind = (typeof KINDS)[number];
 
@@ -12,7 +12,7 @@ export interface Problem {
 }
 
 export function holdsUpAssistants({ kind }: Problem): boolean {
-  return kind !== "task" && kind !== "dream";
+  return !["task", "dream", "program"].includes(kind);
 }
 
 /** What is wrong right now. A reason is reported when it appears, and not again while it lasts. */

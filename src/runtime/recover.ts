@@ -1,7 +1,8 @@
-import { loadOutput } from "../queue/bodies.ts";
+import { programOf } from "../config/agent.ts";
+import { loadBody } from "../queue/bodies.ts";
 import { selectDeliveries } from "../queue/deliveries.ts";
 import type { Item } from "../queue/items.ts";
-import { type Job, selectJobs } from "../queue/jobs.ts";
+import { callerLanes, type Job, moveJob, moveToLane, selectJobs, unfinishedOfCaller } from "../queue/jobs.ts";
 import { NOT_YET_STARTED } from "./attempt.ts";
 import { settleDelivery } from "./deliver.ts";
 import { payOwedWrites } from "./publish.ts";
@@ -27,12 +28,26 @@ export async function recover(runtime: Runtime): Promise<void> {
     const error = "bf was killed during the send, which may have been shown; inspect before retrying";
     await settleDelivery(runtime, delivery, { setback: { kind: "doubtful", error } });
   }
+  inheritCalls(runtime);
   payOwedWrites(runtime);
 }
 
+/** The jobs of a caller that has ended pass to watch. A sub-agent's has nobody left to answer. */
+function inheritCalls({ queue, processes, clock }: Runtime): void {
+  for (const lane of callerLanes(queue).filter((caller) => caller !== processes.self && !processes.isAlive(caller))) {
+    queue.transaction(() => {
+      for (const job of unfinishedOfCaller(queue, lane)) {
+        moveToLane(queue, job);
+        if (job.request.spawned && job.state === "queued") moveJob(queue, job, { state: "cancelled" }, clock.now());
+      }
+    });
+  }
+}
+
 function endingOf({ queue }: Runtime, job: Job): Ending {
-  const output = loadOutput(queue, job);
-  if (output) return { output };
+  // A program's draft must still pass its hooks, which the next attempt sees to.
+  const draft = programOf(job.agent) ? undefined : loadBody(queue, job, "draft");
+  if (draft) return { answer: draft.answer };
   if (!job.started) return { setback: NOT_YET_STARTED };
   return {
     setback: { kind: "doubtful", error: "the harness was interrupted when bf was killed; inspect before retrying" },

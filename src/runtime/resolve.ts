@@ -1,15 +1,16 @@
 import { routeOf } from "../channels/open.ts";
 import { type Delivery, moveDelivery, replaceRoute } from "../queue/deliveries.ts";
 import type { Item } from "../queue/items.ts";
-import { type Job, moveJob, replaceSnapshot } from "../queue/jobs.ts";
+import { type Job, moveJob, moveToLane, replaceSnapshot, selectJobs } from "../queue/jobs.ts";
 import { type Found, findItem } from "../queue/listing.ts";
+import { loadSnapshot } from "../queue/snapshots.ts";
 import { needsPerson } from "../queue/states.ts";
 import { ringDoorbell } from "../system/doorbell.ts";
 import { Failure } from "../system/failure.ts";
 import { recover } from "./recover.ts";
 import type { Runtime } from "./runtime.ts";
 import { closeOccasion } from "./settle.ts";
-import { takeSnapshot } from "./snapshot.ts";
+import { agentToday, snapshotOf } from "./snapshot.ts";
 
 // What a person can decide about an item in the queue.
 
@@ -38,7 +39,10 @@ async function decide(runtime: Runtime, id: string, onJob: Decision<Job>, onDeli
 function retryJob(runtime: Runtime, job: Job): Job {
   const { queue, clock } = runtime;
   requireRetriable("job", job);
-  replaceSnapshot(queue, job, takeSnapshot(runtime, job.agent, job.request));
+  const agent = agentToday(runtime.config(), loadSnapshot(queue, job.snapshot).agent);
+  replaceSnapshot(queue, job, snapshotOf(runtime, agent, job.request));
+  // Whoever called may no longer be waiting for it.
+  moveToLane(queue, job);
   if (job.state === "queued") return skipWait(runtime, "jobs", job);
   return moveJob(queue, job, { state: "queued", error: null, forgiven: job.attempts }, clock.now());
 }
@@ -64,10 +68,12 @@ function skipWait<T extends Item>({ queue }: Runtime, table: "jobs" | "deliverie
   return { ...item, due: 0 };
 }
 
-export function cancelJob({ queue, clock }: Runtime, job: Job): Job {
+export function cancelJob(runtime: Runtime, job: Job): Job {
+  const { queue, clock } = runtime;
   if (job.state === "cancelled") return job;
   if (job.state === "done") throw new Failure("the job is done, so there is nothing to cancel");
   closeOccasion(queue, job);
+  for (const child of selectJobs(queue, "WHERE parent = ? AND finished IS NULL", job.id)) cancelJob(runtime, child);
   return moveJob(queue, job, { state: "cancelled" }, clock.now());
 }
 

@@ -3,6 +3,7 @@ import { openChannel } from "../channels/open.ts";
 import type { Brain } from "../config/brain.ts";
 import { declared } from "../config/load.ts";
 import type { Config } from "../config/schema.ts";
+import { Hosts } from "../programs/hosts.ts";
 import { openQueue, type Queue } from "../queue/open.ts";
 import { type Clock, systemClock } from "../system/clock.ts";
 import { describe } from "../system/failure.ts";
@@ -24,6 +25,9 @@ export interface Runtime {
   channel(name: string): Channel;
   report(event: RuntimeEvent): void;
   problems: Problems;
+  hosts: Hosts;
+  /** What stops each attempt of this process, by job id. */
+  attempts: Map<string, AbortController>;
   /** Present in the processes that dream, which are watch and update. */
   dreamer?: { catchUp(): Promise<void> };
   /** Aborts when the process is asked to end. */
@@ -45,6 +49,8 @@ export function createRuntime(options: RuntimeOptions): Runtime {
     ...options,
     processes,
     problems: new Problems(report),
+    hosts: new Hosts(brain, processes),
+    attempts: new Map(),
     get queue() {
       queue ??= openQueue(brain.stateDir);
       return queue;

@@ -1,3 +1,4 @@
+import { PROGRAMS_LANE } from "../config/agent.ts";
 import { declared } from "../config/load.ts";
 import type { Config } from "../config/schema.ts";
 
@@ -26,8 +27,8 @@ export function selected(config: Config, selection: Selection, group: Group): st
   return [...config[group]].filter(([name, { enabled }]) => enabled && isCovered(name)).map(([name]) => name);
 }
 
-/** The agents whose work a dispatcher should start, where the empty name stands for sends by no agent. */
+/** The lanes whose work a dispatcher should start, where the empty one is for sends by no agent. */
 export function agentsToDispatch(config: Config, selection: Selection): string[] {
   const assistants = selected(config, selection, "assistants");
-  return selectsEverything(selection) ? [...assistants, ""] : assistants;
+  return selectsEverything(selection) ? [...assistants, PROGRAMS_LANE, ""] : assistants;
 }

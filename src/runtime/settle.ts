@@ -1,16 +1,15 @@
-import { type Agent, isIdempotent } from "../config/agent.ts";
-import { type Answer, readAnswer } from "../harnesses/answer.ts";
-import { loadBody, saveBody, saveOutput } from "../queue/bodies.ts";
+import { type Agent, isIdempotent, programOf } from "../config/agent.ts";
+import type { Answer } from "../harnesses/answer.ts";
+import { dropBody, loadBody, saveBody, type TraceEntry } from "../queue/bodies.ts";
 import { addDelivery } from "../queue/deliveries.ts";
 import { rememberAnswer } from "../queue/history.ts";
 import { afterSetback } from "../queue/items.ts";
-import { getJob, type Job, moveJob, releaseCancelled } from "../queue/jobs.ts";
+import { getJob, type Job, leaveLine, moveJob, releaseCancelled } from "../queue/jobs.ts";
 import type { Queue } from "../queue/open.ts";
 import { loadSnapshot, type Snapshot } from "../queue/snapshots.ts";
 import type { Setback } from "../queue/states.ts";
 import { dropWakeOf, setWake, type Wake } from "../queue/wakes.ts";
 import { runRecord } from "../records/run-records.ts";
-import { describe } from "../system/failure.ts";
 import { formatTime, SECOND } from "../system/time.ts";
 import { jobEvent } from "./events.ts";
 import { lessonsOf } from "./learning.ts";
@@ -19,10 +18,15 @@ import { commitPatiently, type Runtime } from "./runtime.ts";
 import { closeWindow } from "./schedules.ts";
 import { answerChannel } from "./snapshot.ts";
 
-/** How an attempt ended: with a setback, with the harness's saved output, or with neither when no run was needed. */
+/** How an attempt ended: with a setback, with an answer, or with neither when no run was needed. */
 export interface Ending {
   setback?: Setback;
-  output?: Buffer;
+  answer?: Answer;
+  /** The answer is a guard's reason. */
+  isRejected?: boolean;
+  /** The saved draft is of no use to a retry. */
+  isSpent?: boolean;
+  trace?: TraceEntry[];
 }
 
 const SILENCE: Setback = { kind: "final", error: "the assistant stayed silent to a message; retry or cancel the job" };
@@ -34,6 +38,7 @@ export async function settle(runtime: Runtime, attempted: Job, ending: Ending): 
     const current = getJob(queue, attempted.id);
     // Two processes may set out to recover the same attempt.
     if (current.owner !== attempted.owner) return current;
+    if (ending.trace?.length) saveBody(queue, current, "trace", ending.trace);
     if (current.state === "cancelled") return releaseCancelled(queue, current, now);
     return conclude(queue, current, ending, now);
   });
@@ -44,25 +49,24 @@ export async function settle(runtime: Runtime, attempted: Job, ending: Ending): 
 
 function conclude(queue: Queue, job: Job, ending: Ending, now: number): Job {
   const snapshot = loadSnapshot(queue, job.snapshot);
-  const { answer, setback } = judge(snapshot.agent, job, ending);
-  if (setback) {
-    if (ending.setback && ending.output) saveOutput(queue, job, ending.output);
-    const idempotent = isIdempotent(snapshot.agent, job.kind);
-    return moveJob(queue, job, afterSetback(job, setback, { again: "queued", idempotent, now }), now);
-  }
+  const { answer, isSpent, isRejected } = ending;
+  const setback = ending.setback ?? (job.kind === "input" && answer?.text === "" ? SILENCE : undefined);
+  if (answer || isSpent) dropBody(queue, job, "draft");
+  if (setback) return setBack(queue, job, setback, isIdempotent(snapshot.agent, job.kind), now);
   closeOccasion(queue, job);
-  if (answer) acceptAnswer(queue, job, snapshot, answer, now);
+  if (answer) {
+    const record = acceptAnswer(queue, job, snapshot, answer, now);
+    saveBody(queue, job, "answer", { text: answer.text, record, isRejected });
+  }
   return moveJob(queue, job, { state: "done", owner: null, error: null }, now);
 }
 
-function judge(agent: Agent, job: Job, { setback, output }: Ending): { answer?: Answer; setback?: Setback } {
-  if (setback || !output) return { setback };
-  try {
-    const answer = readAnswer(agent, output);
-    return job.kind === "input" && answer.text === "" ? { setback: SILENCE } : { answer };
-  } catch (error) {
-    return { setback: { kind: "doubtful", error: describe(error) } };
-  }
+function setBack(queue: Queue, job: Job, setback: Setback, idempotent: boolean, now: number): Job {
+  const moved = moveJob(queue, job, afterSetback(job, setback, { again: "queued", idempotent, now }), now);
+  // A program's fault before any harness started has done nothing that its chat must wait for.
+  const isHarmless = moved.state === "failed" && loadBody(queue, job, "prompt") === undefined;
+  if (isHarmless && programOf(job.agent)) leaveLine(queue, moved);
+  return moved;
 }
 
 /** Uses up whatever caused a job, once it is done or cancelled. */
@@ -71,7 +75,8 @@ export function closeOccasion(queue: Queue, job: Job): void {
   if (job.request.schedule) closeWindow(queue, job.agent, job.request.schedule, job.request.end);
 }
 
-function acceptAnswer(queue: Queue, job: Job, snapshot: Snapshot, answer: Answer, now: number): void {
+/** Gives the ref of the run's record, if it has one. */
+function acceptAnswer(queue: Queue, job: Job, snapshot: Snapshot, answer: Answer, now: number): string | null {
   const { agent } = snapshot;
   const wake = grantedWake(agent, job, answer, now);
   if (wake) setWake(queue, wake);
@@ -83,7 +88,7 @@ function acceptAnswer(queue: Queue, job: Job, snapshot: Snapshot, answer: Answer
   const record = isWorthRecording ? recordOf(queue, job, answer, wake, now) : undefined;
   if (record) owe(queue, { source: agent.name, record, keep: agent.keep });
   if (hasLessons || learned.refusals.length > 0) owe(queue, learned);
-  saveBody(queue, job, "answer", { text: answer.text, record: record ? `${agent.name}:${record.id}` : null });
+  return record ? `${agent.name}:${record.id}` : null;
 }
 
 function grantedWake({ name, wake: bounds }: Agent, job: Job, { wake }: Answer, now: number): Wake | undefined {
@@ -100,13 +105,12 @@ function grantedWake({ name, wake: bounds }: Agent, job: Job, { wake }: Answer, 
 
 function queueDelivery(queue: Queue, job: Job, { agent, route }: Snapshot, text: string, now: number): void {
   const channel = answerChannel(agent, job.request);
-  if (!channel) return;
   const { message: { conversation = "", id = "" } = {}, position } = job.request;
-  addDelivery(queue, { channel, route, job, message: { text, conversation, reply_to: id } }, now);
+  if (channel) addDelivery(queue, { channel, route, job, message: { text, conversation, reply_to: id } }, now);
   // A post joins the history later, when its receipt says where it landed.
-  if (job.request.message) {
+  if (job.request.channel && job.request.message) {
     const entry = { role: "assistant", sender: agent.name, time: formatTime(now), text } as const;
-    rememberAnswer(queue, { channel, conversation }, entry, now, position);
+    rememberAnswer(queue, { channel: job.request.channel, conversation }, entry, now, position);
   }
 }
 

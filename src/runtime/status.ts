@@ -1,4 +1,6 @@
+import { programOf } from "../config/agent.ts";
 import type { Config } from "../config/schema.ts";
+import { lifeOf } from "../programs/life.ts";
 import { findTemplate, unreadablePrompt } from "../prompts/template.ts";
 import {
   countDeliveries,
@@ -13,6 +15,7 @@ import { describe } from "../system/failure.ts";
 import { freeBytes } from "../system/files.ts";
 import { pidOf } from "../system/process-identity.ts";
 import { MIB } from "../system/text.ts";
+import { programFailure } from "./program-keeper.ts";
 import { abandoned } from "./recover.ts";
 import type { Runtime } from "./runtime.ts";
 import { EVERYTHING } from "./selection.ts";
@@ -33,7 +36,9 @@ export function status(runtime: Runtime) {
   const watch = loadWatchStatus(runtime);
   const concerns = [
     ...(inspect(() => [...queueConcerns(runtime, config)]) ?? []),
-    ...(config ? [...missingPrompts(runtime, config), ...failingTasks(runtime, config)] : []),
+    ...(config
+      ? [...missingPrompts(runtime, config), ...failingTasks(runtime, config), ...failedPrograms(runtime, config)]
+      : []),
     ...(watch?.problems.filter(({ kind }) => kind !== "delivery" && kind !== "task").map(({ message }) => message) ??
       []),
   ];
@@ -63,7 +68,7 @@ function* queueConcerns(runtime: Runtime, config: Config | undefined): Generator
   }
   for (const [agent, reason] of waitingReasons(queue)) if (matters(agent)) yield reason;
   for (const { agent, state } of countJobs(queue)) {
-    if (config && state === "queued" && !config.assistants.has(agent)) {
+    if (config && state === "queued" && !programOf(agent) && !config.assistants.has(agent)) {
       yield `jobs wait for assistant ${agent}, which bf.yaml no longer has; restore it, or cancel them with bf queue`;
     }
   }
@@ -90,6 +95,10 @@ function failingTasks(runtime: Runtime, config: Config): string[] {
     const { error } = loadTaskProgress(runtime, task);
     return error ? [`${task.kind} ${task.name}: ${error}`] : [];
   });
+}
+
+function failedPrograms({ brain }: Runtime, { programs }: Config): string[] {
+  return [...programs.keys()].filter((name) => lifeOf(brain, name).state === "failed").map(programFailure);
 }
 
 function totals(counts: { state: string; count: number }[]): Record<string, number> {

@@ -1,3 +1,4 @@
+import { laneOf } from "../config/agent.ts";
 import { wrongHost } from "../config/host.ts";
 import { getDelivery } from "../queue/deliveries.ts";
 import { releaseDue, releaseWaiting } from "../queue/items.ts";
@@ -7,22 +8,25 @@ import { prune } from "../queue/prune.ts";
 import { onDoorbell, ringDoorbell } from "../system/doorbell.ts";
 import { describe } from "../system/failure.ts";
 import { subscriptions } from "./admit.ts";
+import { stopCancelled } from "./attempt.ts";
 import { Collector, dueTasks } from "./collector.ts";
 import { Dispatcher } from "./dispatcher.ts";
 import { Dreamer } from "./dreamer.ts";
 import type { RuntimeEvent, TaskRow } from "./events.ts";
+import { duePrograms, type ProgramRow, runDuePrograms } from "./program-keeper.ts";
 import { isReadDue, pollInput } from "./reads.ts";
 import { recover } from "./recover.ts";
 import { dueRow, failedRow, type RunRow, runRow } from "./rows.ts";
 import { createRuntime, type Runtime, type RuntimeOptions } from "./runtime.ts";
 import { admitSchedules, schedulesOf, standing } from "./schedules.ts";
-import { agentsToDispatch, checkSelection, type Selection, selected } from "./selection.ts";
+import { agentsToDispatch, checkSelection, type Selection, selected, selectsEverything } from "./selection.ts";
 import { admitWakes, pendingWakes } from "./wakes.ts";
 
 export interface Cycle {
   sensors: TaskRow[];
   routines: TaskRow[];
   assistants: RunRow[];
+  programs: ProgramRow[];
   deliveries: ReturnType<typeof deliverySummary>[];
   /** What was left to another process or machine. */
   notes: string[];
@@ -36,13 +40,13 @@ export async function update(options: RuntimeOptions, selection: Selection, dryR
   const events: RuntimeEvent[] = [];
   const runtime = createRuntime({ ...options, report: (event) => events.push(event) });
   checkSelection(runtime.config(), selection);
-  const cycle: Cycle = { sensors: [], routines: [], assistants: [], deliveries: [], notes: [] };
+  const cycle: Cycle = { sensors: [], routines: [], assistants: [], programs: [], deliveries: [], notes: [] };
   const refusal = wrongHost(runtime.config());
   if (refusal) cycle.notes.push(refusal);
   else if (dryRun) await listDue(runtime, selection, cycle);
   else await runDue(runtime, selection, cycle, events);
 
-  const rows = [...cycle.sensors, ...cycle.routines, ...cycle.assistants];
+  const rows = [...cycle.sensors, ...cycle.routines, ...cycle.assistants, ...cycle.programs];
   const ok =
     rows.every((row) => row.status !== "failed") && cycle.deliveries.every(({ state }) => state === "delivered");
   return { ok, dry_run: dryRun, ...cycle };
@@ -52,6 +56,7 @@ async function listDue(runtime: Runtime, selection: Selection, cycle: Cycle): Pr
   for (const { kind, name } of dueTasks(runtime, selection)) {
     cycle[`${kind}s`].push({ [kind]: name, status: "due", error: null });
   }
+  if (selectsEverything(selection)) cycle.programs.push(...duePrograms(runtime));
   const now = runtime.clock.now();
   for (const agent of selected(runtime.config(), selection, "assistants")) {
     await noteFailure(cycle, agent, () => {
@@ -72,6 +77,9 @@ async function runDue(runtime: Runtime, selection: Selection, cycle: Cycle, even
   if (agents.length > 0 && !runtime.stopping.aborted) {
     await noteFailure(cycle, "", () => runAssistants(runtime, agents, cycle));
   }
+  if (selectsEverything(selection)) {
+    await noteFailure(cycle, "", async () => cycle.programs.push(...(await runDuePrograms(runtime))));
+  }
   addOutcomes(runtime, events, cycle);
 }
 
@@ -80,15 +88,16 @@ async function runAssistants(runtime: Runtime, agents: string[], cycle: Cycle): 
   const wanted = agents.map((agent) => ({ agent, owner: processes.self, command: "update" as const }));
   const taken = takeLeases(queue, wanted, processes.isAlive);
   for (const { agent, command } of taken) {
-    if (agent) cycle.notes.push(`assistant ${agent} is left to the bf ${command} that is running`);
+    if (runtime.config().assistants.has(agent))
+      cycle.notes.push(`assistant ${agent} is left to the bf ${command} that is running`);
   }
   const dispatcher = new Dispatcher(runtime);
-  dispatcher.agents = agents.filter((agent) => !taken.some((lease) => lease.agent === agent));
-  onDoorbell(brain.stateDir, () => dispatcher.stopCancelled(), runtime.stopping);
+  dispatcher.lanes = agents.filter((agent) => !taken.some((lease) => lease.agent === agent));
+  onDoorbell(brain.stateDir, () => stopCancelled(runtime), runtime.stopping);
 
   runtime.dreamer = new Dreamer(runtime);
   await recover(runtime);
-  await Promise.all(dispatcher.agents.map((agent) => admitDue(runtime, agent, cycle)));
+  await Promise.all(dispatcher.lanes.map((agent) => admitDue(runtime, agent, cycle)));
   releaseDue(queue, clock.now());
   releaseWaiting(queue);
   dispatcher.pump();
@@ -101,7 +110,7 @@ async function runAssistants(runtime: Runtime, agents: string[], cycle: Cycle): 
 
 async function admitDue(runtime: Runtime, agent: string, cycle: Cycle): Promise<void> {
   for (const input of subscriptions(runtime.config(), "read")) {
-    if (input.assistant !== agent) continue;
+    if (laneOf(input.assistant) !== agent) continue;
     await noteFailure(cycle, agent, () => isReadDue(runtime, input) && pollInput(runtime, input));
   }
   await noteFailure(cycle, agent, () => {

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { CONFIG_FILE } from "../config/brain.ts";
 import { inspectConfig, readConfigText } from "../config/load.ts";
 import type { Config } from "../config/schema.ts";
+import { openBrain } from "../config/state-folder.ts";
 import type { Finding, KeyPath } from "../config/yaml-file.ts";
 import { composePrompt } from "../prompts/compose.ts";
 import { readTemplate } from "../prompts/template.ts";
@@ -13,6 +14,21 @@ export interface Validation {
   valid: boolean;
   problems: { file: string; error: string }[];
   warnings: string[];
+}
+
+/** Checks the whole brain. Its programs are imported, and nothing else runs. */
+export async function validateAll(root: string): Promise<Validation> {
+  const { valid, problems, warnings } = validate(root);
+  const { config } = inspect(root);
+  const hasPrograms =
+    config &&
+    (fs.existsSync(join(root, "programs")) ||
+      fs.existsSync(join(root, "hooks")) ||
+      config.programs.size + config.chat.inputs.length > 0);
+  const more = hasPrograms
+    ? await (await import("./validate-programs.ts")).programProblems(openBrain(root), config)
+    : [];
+  return { valid: valid && more.length === 0, problems: [...problems, ...more], warnings };
 }
 
 /** Checks bf.yaml and the files that it names. It runs nothing. */
@@ -47,13 +63,18 @@ function* promptProblems(root: string, config: Config) {
 }
 
 function* commands(config: Config): Generator<[KeyPath, string[]]> {
-  for (const group of ["sensors", "routines", "assistants"] as const) {
+  for (const group of ["sensors", "routines"] as const) {
     for (const [name, { command, enabled }] of config[group]) if (enabled) yield [[group, name], command];
   }
   for (const [name, channel] of config.channels) {
     for (const [verb, { command }] of Object.entries(channel)) yield [["channels", name, verb], command];
   }
-  for (const [name, { schedules }] of config.assistants) {
+  yield* assistantCommands(config);
+}
+
+function* assistantCommands(config: Config): Generator<[KeyPath, string[]]> {
+  for (const [name, { schedules, enabled, harness = "", command = [harness] }] of config.assistants) {
+    if (enabled) yield [["assistants", name], command];
     for (const [key, { gate }] of schedules) {
       if (gate?.command) yield [["assistants", name, "schedules", key, "gate"], gate.command];
     }

@@ -1,5 +1,6 @@
 import { setMaxListeners } from "node:events";
 import { join } from "node:path";
+import { laneOf, PROGRAMS_LANE } from "../config/agent.ts";
 import { WrongHost, wrongHost } from "../config/host.ts";
 import { LiveConfig } from "../config/live.ts";
 import type { Config } from "../config/schema.ts";
@@ -12,11 +13,13 @@ import { onDoorbell } from "../system/doorbell.ts";
 import { Failure } from "../system/failure.ts";
 import { tryLock } from "../system/lock.ts";
 import { HOUR, SECOND } from "../system/time.ts";
+import { stopCancelled } from "./attempt.ts";
 import { Collector } from "./collector.ts";
 import { Dispatcher } from "./dispatcher.ts";
 import { Dreamer } from "./dreamer.ts";
 import type { RuntimeEvent, StreamState } from "./events.ts";
 import { Inputs } from "./inputs.ts";
+import { ProgramKeeper } from "./program-keeper.ts";
 import { recover } from "./recover.ts";
 import { createRuntime, guarded, type Runtime, type RuntimeOptions } from "./runtime.ts";
 import { admitSchedules } from "./schedules.ts";
@@ -36,6 +39,7 @@ export class Watch {
   readonly #live: LiveConfig;
   readonly #dispatcher: Dispatcher;
   readonly #inputs: Inputs;
+  readonly #programs: ProgramKeeper;
   readonly #leased = new Set<string>();
   readonly #lastDone = new Map<string, number>();
   readonly #askedToStop: AbortSignal;
@@ -65,6 +69,7 @@ export class Watch {
     this.runtime.dreamer = new Dreamer(this.runtime);
     this.#dispatcher = new Dispatcher(this.runtime, () => this.#mayStart());
     this.#inputs = new Inputs(this.runtime);
+    this.#programs = new ProgramKeeper(this.runtime);
     this.collector = new Collector(this.runtime, () => this.#mayStart());
   }
 
@@ -132,6 +137,7 @@ export class Watch {
     this.#inputs.alignStreams(wrongHost(this.runtime.config()) ? [] : agents);
     await Promise.all([
       guarded(this.runtime, "collection", () => mayStart && this.collector.pump(this.selection)),
+      guarded(this.runtime, "programs", () => mayStart && agents.includes(PROGRAMS_LANE) && this.#programs.pass()),
       guarded(this.runtime, "assistants", () => this.#passOverAssistants(agents, mayStart)),
     ]);
   }
@@ -139,8 +145,8 @@ export class Watch {
   #passOverAssistants(wanted: string[], mayStart: boolean): void {
     const { runtime } = this;
     const agents = this.#lease(wanted);
-    this.#dispatcher.agents = agents;
-    this.#dispatcher.stopCancelled();
+    this.#dispatcher.lanes = agents;
+    stopCancelled(runtime);
     releaseDue(runtime.queue, runtime.clock.now());
     this.#dispatcher.pump();
     reviewQueue(runtime, agents);
@@ -211,9 +217,9 @@ export class Watch {
 }
 
 function reviewQueue({ queue, problems }: Runtime, agents: string[]): void {
-  const waiting = [...waitingReasons(queue)].filter(([agent]) => agents.includes(agent));
+  const waiting = [...waitingReasons(queue)].filter(([agent]) => agents.includes(laneOf(agent)));
   problems.replace("waiting", new Map(waiting));
-  const stuck = stuckDeliveries(queue).filter(({ agent }) => agents.includes(agent ?? ""));
+  const stuck = stuckDeliveries(queue).filter(({ agent }) => agents.includes(laneOf(agent ?? "")));
   const message = (channel: string) => `channel ${channel}: delivery failed or uncertain; inspect bf queue`;
   problems.replace("delivery", new Map(stuck.map(({ channel }) => [channel, message(channel)])));
 }

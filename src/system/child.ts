@@ -1,5 +1,6 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
+import type { Socket } from "node:net";
 import type { Readable, Writable } from "node:stream";
 import { describe, errorCode, Failure } from "./failure.ts";
 import { endGroup, type Registration } from "./process-groups.ts";
@@ -22,6 +23,8 @@ export interface Child {
   ended: Promise<string | undefined>;
   /** Ends the whole group. The first `reason` given becomes the result of `ended`. */
   stop(reason: string): void;
+  /** A child holds this process open unless told not to. */
+  holdOpen(holds: boolean): void;
 }
 
 /** Starts a child in a process group of its own. Rejects with a Failure when nothing was started. */
@@ -55,6 +58,11 @@ export async function startChild(launch: Launch): Promise<Child> {
     return stopReason ?? (code === 0 ? undefined : `exited with status ${code}`);
   }
 
+  function holdOpen(holds: boolean) {
+    const pipes = [child.stdin, child.stdout, child.stderr] as Socket[];
+    for (const handle of [child, ...pipes]) handle[holds ? "ref" : "unref"]();
+  }
+
   // A child is free to ignore its input.
   child.stdin.on("error", () => {});
   child.stderr.on("data", launch.onStderr);
@@ -63,7 +71,7 @@ export async function startChild(launch: Launch): Promise<Child> {
   } catch (error) {
     stop(`was stopped: ${describe(error)}`);
   }
-  return { stdin: child.stdin, stdout: child.stdout, ended: waitForEnd(), stop };
+  return { stdin: child.stdin, stdout: child.stdout, ended: waitForEnd(), stop, holdOpen };
 }
 
 function closePipes(child: ChildProcessWithoutNullStreams): void {

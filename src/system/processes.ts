@@ -23,6 +23,8 @@ export interface Command {
   variables?: Record<string, string>;
   /** Placeholders beyond those of every command. */
   placeholders?: Record<string, string>;
+  /** Its arguments hold no placeholders, whatever they look like. */
+  isLiteral?: boolean;
 }
 
 export interface FiniteCommand extends Command {
@@ -69,7 +71,7 @@ export function systemProcesses({ root, stateDir }: { root: string; stateDir: st
     fs.mkdirSync(stateFolder, { recursive: true, mode: 0o700 });
     inherited ??= inheritedEnvironment(stateDir);
     return startChild({
-      argv: command.argv.map((arg) => expand(arg, placeholders)),
+      argv: command.isLiteral ? command.argv : command.argv.map((arg) => expand(arg, placeholders)),
       cwd: root,
       env: { ...inherited, ...ours, PWD: root, BF_STATE_DIR: stateFolder, ...command.variables },
       onStderr: (chunk) => appendLog(root, command.log, chunk),

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { basename, join, resolve } from "node:path";
-import { stringify } from "yaml";
+import { parse, stringify } from "yaml";
 import { NAME, NAME_RULE } from "../../config/fields.ts";
 import { configJsonSchema } from "../../config/schema.ts";
 import { openBrain } from "../../config/state-folder.ts";
@@ -25,6 +25,8 @@ export function init(path = ".", options: GlobalOptions & { name?: string; harne
   const harness = chooseHarness(options.harness, folder);
 
   const files = starterFiles(name, harness);
+  const hasChat = fs.existsSync(join(folder, "bf.yaml")) || fs.existsSync(join(folder, "programs", "splox"));
+  if (hasChat) delete files["programs/chat/main.ts"];
   const created = Object.keys(files).filter((file) => !fs.lstatSync(join(folder, file), { throwIfNoEntry: false }));
   for (const file of created) writeAtomic(join(folder, file), files[file] ?? "", { mode: 0o644 });
   const { root } = openBrain(fs.realpathSync(folder));
@@ -61,15 +63,24 @@ function starterFiles(name: string, harness: string): Record<string, string> {
   return {
     "bf.yaml": expand(template("brain/bf.yaml"), { name: stringify(name).trim(), harness: settings }),
     "prompts/assistant.md": template("brain/prompts/assistant.md"),
+    "programs/chat/main.ts": expand(template("brain/programs/chat/main.ts.txt"), { harness: asOptions(settings) }),
+    "programs/tsconfig.json": template("brain/programs/tsconfig.txt"),
     ".gitignore": template("brain/gitignore"),
     ".bf/bf.schema.json": JSON.stringify(configJsonSchema(), null, 2),
+    ".bf/brainframe.d.ts": fs.readFileSync(join(packageRoot, "dist", "index.d.mts"), "utf8"),
   };
+}
+
+/** An assistant's settings as the options of `agent()`. */
+function asOptions(yaml: string): string {
+  const settings = Object.entries(parse(`    ${yaml}`));
+  return settings.map(([key, value]) => `${key}: ${JSON.stringify(value).replaceAll('","', '", "')},`).join("\n  ");
 }
 
 function nextSteps(root: string, harness: string): string {
   return paragraphs(
     `Created a brain in ${root}, with ${harness} as its harness. From that folder:`,
-    ["  echo 'Hello' | bf run assistant --stdin", "  bf read memories/assistant", "  bf watch"].join("\n"),
+    ["  bf chat", "  echo 'Hello' | bf run assistant --stdin", "  bf read memories/assistant", "  bf watch"].join("\n"),
     "The comments in bf.yaml show how to add channels and schedules.",
   );
 }

@@ -14,15 +14,15 @@ export async function update(options: SelectorOptions & { dryRun?: boolean }) {
   for (const trouble of troublesOf(cycle)) if (trouble) fail(trouble);
 }
 
-function troublesOf({ sensors, routines, assistants, deliveries }: Cycle) {
+function troublesOf({ sensors, routines, programs, assistants, deliveries }: Cycle) {
   return [
-    ...[...sensors, ...routines].map(({ error }) => error),
+    ...[...sensors, ...routines, ...programs].map(({ error }) => error),
     ...assistants.map(({ assistant, error }) => (assistant && error ? `assistant ${assistant}: ${error}` : error)),
     ...deliveries.map(undelivered),
   ];
 }
 
-function show({ sensors, routines, assistants, deliveries, notes }: Cycle): string {
+function show({ sensors, routines, programs, assistants, deliveries, notes }: Cycle): string {
   const rows = [
     ...sensors.map((row) => ["sensor", row.sensor ?? "", row.status, describeChanges(row)]),
     ...routines.map((row) => ["routine", row.routine ?? "", row.status]),
@@ -32,6 +32,7 @@ function show({ sensors, routines, assistants, deliveries, notes }: Cycle): stri
       row.status,
       shorten(oneLine(row.text ?? row.schedule ?? row.kind ?? ""), 60),
     ]),
+    ...programs.map((row) => ["program", row.program, row.status]),
     ...deliveries.map((delivery) => ["channel", delivery.channel, delivery.state]),
   ];
   return paragraphs(table(rows), notes.join("\n")) || "Nothing is due.";

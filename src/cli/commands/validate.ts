@@ -1,9 +1,9 @@
 import { findBrainRoot } from "../../config/brain.ts";
-import { validate as check, type Validation } from "../../runtime/validate.ts";
+import { type Validation, validateAll } from "../../runtime/validate.ts";
 import { fail, type GlobalOptions, print } from "../output.ts";
 
-export function validate(options: GlobalOptions) {
-  const validation = check(findBrainRoot(options.brain));
+export async function validate(options: GlobalOptions) {
+  const validation = await validateAll(findBrainRoot(options.brain));
   print(options, validation, show);
   if (!validation.valid) fail();
 }

@@ -1,0 +1,69 @@
+import { listChats, selectChats } from "../../queue/chats.ts";
+import { wholeHistory } from "../../queue/history.ts";
+import { LOCAL } from "../../queue/jobs.ts";
+import { Caller } from "../../runtime/caller.ts";
+import { typedMessage, whyUnanswered } from "../../runtime/chat.ts";
+import { isOwnersTerminal } from "../../runtime/learning.ts";
+import { runRow } from "../../runtime/rows.ts";
+import { Failure, UsageFailure } from "../../system/failure.ts";
+import { openRuntime, runtimeOptions } from "../context.ts";
+import { fail, type GlobalOptions, localTime, paragraphs, print, table } from "../output.ts";
+import { readStdin } from "../stdin.ts";
+
+export interface ChatOptions extends GlobalOptions {
+  chat?: string;
+  assistant?: string;
+  stdin?: boolean;
+  list?: boolean;
+  limit: number;
+}
+
+export async function chat(id: string | undefined, given: ChatOptions) {
+  const options = { ...given, chat: id ?? given.chat };
+  if (options.list) return options.chat === undefined ? showChats(options) : showChat(options.chat, options);
+  if (options.stdin) return sendOne(options);
+  if (!process.stdin.isTTY) throw new UsageFailure("there is no terminal to chat on; add --stdin to send one message");
+  await (await import("../terminal-chat.ts")).chatOnTerminal(options);
+}
+
+async function sendOne(options: ChatOptions): Promise<void> {
+  const text = (await readStdin()).replace(/\r?\n$/, "");
+  const caller = new Caller(runtimeOptions(options), { isImpatient: true });
+  const { runtime } = caller;
+  const message = { text, chatId: options.chat, assistant: options.assistant, isFromOwner: isOwnersTerminal() };
+  const job = await caller.settled((await caller.submit(typedMessage(runtime, message))).id);
+  const error = job.state === "done" ? null : whyUnanswered(runtime, job);
+  const result = {
+    chat: job.request.message?.conversation,
+    job: job.id,
+    agent: job.agent,
+    text: runRow(runtime.queue, job.id).text,
+    state: job.state,
+    error,
+  };
+  print(options, result, () => result.text ?? "");
+  if (error) fail(`${error}${job.state === "queued" ? "; the message waits for bf watch or bf update" : ""}`);
+}
+
+function showChats(options: ChatOptions): void {
+  const chats = listChats(openRuntime(options).queue, options.limit);
+  const rows = chats.map(({ chat, channel, agent, updated, title }) => [
+    chat,
+    channel === LOCAL ? "" : channel,
+    agent ?? "",
+    localTime(updated),
+    title,
+  ]);
+  print(options, { chats }, () =>
+    rows.length > 0 ? table([["CHAT", "CHANNEL", "AGENT", "UPDATED", ""], ...rows]) : "There is no chat yet.",
+  );
+}
+
+function showChat(id: string, options: ChatOptions): void {
+  const { queue } = openRuntime(options);
+  const [found] = selectChats(queue, "WHERE conversation = ? ORDER BY updated DESC", id);
+  if (!found) throw new Failure(`there is no chat ${id}; bf chat --list shows them`);
+  const messages = wholeHistory(queue, { channel: found.channel, conversation: id });
+  const entries = messages.map(({ sender, time, text }) => `${sender}, ${localTime(time)}:\n${text}`);
+  print(options, { ...found, messages }, () => paragraphs(...entries));
+}

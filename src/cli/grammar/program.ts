@@ -1,0 +1,34 @@
+import { type Command, Option } from "commander";
+import { lazy, wholeNumber } from "./parts.ts";
+
+const commands = () => import("../commands/program.ts");
+
+export function defineProgramVerbs(program: Command): void {
+  program
+    .command("list")
+    .description("list the programs, and which are running")
+    .action(lazy(async () => (await commands()).list));
+  program
+    .command("run <name-or-file> [args...]")
+    .description("run a program's main(), or any script that imports the API, in the foreground")
+    .addOption(new Option("--detached").hideHelp())
+    .action(lazy(async () => (await commands()).run));
+  program
+    .command("start <name>")
+    .description("run a program in the background, where it outlives whatever started it")
+    .action(lazy(async () => (await commands()).start));
+  program
+    .command("stop <name>")
+    .description("end a running program")
+    .action(lazy(async () => (await commands()).stop));
+  program
+    .command("logs <name>")
+    .description("show what a program printed")
+    .option("--lines <n>", "how many of the last lines", wholeNumber(1), 100)
+    .action(lazy(async () => (await commands()).logs));
+  program
+    .command("trace <job>")
+    .description("show what each hook of a run did, and how long it took")
+    .action(lazy(async () => (await commands()).trace));
+  program.command("host <name>", { hidden: true }).action(lazy(async () => (await commands()).host));
+}

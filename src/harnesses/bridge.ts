@@ -1,0 +1,72 @@
+import { once } from "node:events";
+import { connect, createServer, type Socket } from "node:net";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import * as z from "zod";
+import { describe, Failure } from "../system/failure.ts";
+import { parseShape } from "../system/shape.ts";
+
+// How a running harness reaches back to the process that started it: a socket in a private folder, named by
+// BF_BRIDGE. A connection carries one JSON line each way.
+
+const requestSchema = z.discriminatedUnion("kind", [
+  z.object({ kind: z.literal("hook"), payload: z.unknown() }),
+  z.object({ kind: z.literal("agents") }),
+  z.object({ kind: z.literal("spawn"), agent: z.string(), message: z.string() }),
+]);
+
+const responseSchema = z.object({ value: z.unknown().optional(), fault: z.string().optional() });
+
+export type BridgeRequest = z.output<typeof requestSchema>;
+
+/** `signal` aborts when the asker has gone. */
+type Answerer = (request: BridgeRequest, signal: AbortSignal) => Promise<unknown>;
+
+export const socketIn = (folder: string) => join(folder, "bridge");
+
+/** Gives the function that closes the bridge, which resolves once all that was asked has ended. */
+export async function openBridge(folder: string, answer: Answerer): Promise<() => Promise<void>> {
+  const open = new Map<Socket, Promise<void>>();
+  const server = createServer((socket) => {
+    open.set(
+      socket,
+      converse(socket, answer).finally(() => open.delete(socket)),
+    );
+  });
+  await once(server.listen(socketIn(folder)), "listening");
+  return async () => {
+    server.close();
+    for (const socket of open.keys()) socket.destroy();
+    await Promise.all(open.values());
+  };
+}
+
+async function converse(socket: Socket, answer: Answerer): Promise<void> {
+  const gone = new AbortController();
+  socket.on("error", () => {}).on("close", () => gone.abort());
+  try {
+    const request = parseShape(requestSchema, await firstLine(socket));
+    if (request.fault !== undefined) throw new Failure(`the request is ${request.fault}`);
+    socket.end(`${JSON.stringify({ value: await answer(request.value, gone.signal) })}\n`);
+  } catch (error) {
+    socket.end(`${JSON.stringify({ fault: describe(error) })}\n`);
+  }
+}
+
+/** Asks the process that runs the current turn. Throws a Failure unless it answers. */
+export async function askBridge(request: BridgeRequest, signal?: AbortSignal): Promise<unknown> {
+  const socket = connect({ path: process.env.BF_BRIDGE ?? "", signal });
+  socket.write(`${JSON.stringify(request)}\n`);
+  const response = parseShape(responseSchema, await firstLine(socket).finally(() => socket.destroy()));
+  const fault = response.fault ?? response.value.fault;
+  if (fault !== undefined || response.fault !== undefined) throw new Failure(fault);
+  return response.value.value;
+}
+
+function firstLine(socket: Socket): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const fail = () => reject(new Failure("the run that this belongs to has ended"));
+    socket.on("error", fail).on("close", fail);
+    createInterface({ input: socket }).on("error", fail).once("line", resolve);
+  });
+}

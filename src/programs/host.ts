@@ -1,0 +1,110 @@
+import fs from "node:fs";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import type { Brain } from "../config/brain.ts";
+import type { Child } from "../system/child.ts";
+import { describe, Failure } from "../system/failure.ts";
+import { readIfPresent } from "../system/files.ts";
+import { newId } from "../system/ids.ts";
+import { parseJson } from "../system/json.ts";
+import { appendLog } from "../system/log.ts";
+import type { Processes } from "../system/processes.ts";
+import { SECOND } from "../system/time.ts";
+import { folderOf } from "./folder.ts";
+import { MARK, type Requests, type Response } from "./protocol.ts";
+
+const TIME_LIMIT = 30;
+
+/** The program ended its own process. That fails a run at any point. */
+export class HostEnded extends Failure {}
+
+/** A child process in which one program's code runs, for one run at a time. */
+export class Host {
+  readonly #child: Child;
+  readonly #folder: string;
+  /** The file in which the loader lists what it has read. */
+  readonly #loaded: string;
+  readonly #started = performance.timeOrigin + performance.now();
+  readonly #waiting = new Map<number, (response: Response) => void>();
+  #asked = 0;
+  #lastWord: string | undefined;
+  isAlive = true;
+
+  static async start(brain: Brain, processes: Processes, program: string): Promise<Host> {
+    const loaded = join(brain.stateDir, "hosts", `${processes.self}+${newId()}`);
+    fs.mkdirSync(join(loaded, ".."), { recursive: true });
+    const name = `program.${program}`;
+    const window = { start: Date.now(), end: Date.now() };
+    const command = { program, argv: ["bf", "program", "host", program], window, log: name, state: name };
+    const child = await processes.start({ ...command, variables: { BF_LOADED: loaded } }).catch((error) => {
+      throw new Failure(`the host of ${folderOf(program)} ${describe(error)}`);
+    });
+    return new Host(child, join(brain.root, folderOf(program)), loaded, (text) => appendLog(brain.root, name, text));
+  }
+
+  private constructor(child: Child, folder: string, loaded: string, log: (text: string) => void) {
+    this.#child = child;
+    this.#folder = folder;
+    this.#loaded = loaded;
+    createInterface({ input: child.stdout }).on("line", (line) => {
+      const [stray, frame] = line.split(MARK);
+      if (stray) log(`${stray}\n`);
+      if (frame) this.#receive(frame);
+    });
+    void child.ended.then(() => {
+      this.isAlive = false;
+      fs.rmSync(loaded, { force: true });
+      for (const resolve of this.#waiting.values()) resolve({});
+    });
+  }
+
+  /** Throws a Failure when the code throws, ends or overruns. `place` names the code, for faults that have no line. */
+  async ask<Kind extends keyof Requests>(kind: Kind, ask: Requests[Kind]["ask"], place: string) {
+    const id = ++this.#asked;
+    const response = await new Promise<Response>((resolve) => {
+      const timer = setTimeout(() => {
+        this.stop();
+        resolve({ id, fault: `${place} did not answer within ${TIME_LIMIT} s` });
+      }, TIME_LIMIT * SECOND);
+      const settle = (answer: Response) => {
+        clearTimeout(timer);
+        resolve(answer);
+      };
+      if (this.isAlive) this.#waiting.set(id, settle);
+      else settle({});
+      this.#child.stdin.write(`${JSON.stringify({ id, kind, ...ask })}\n`);
+    });
+    this.#waiting.delete(id);
+    if (response.id === undefined) throw new HostEnded(this.#lastWord ?? `${place} ended its process`);
+    // Node remembers a failed import, even of a file that has since appeared.
+    if (response.fault !== undefined && kind !== "hook") this.stop();
+    if (response.fault !== undefined) throw new Failure(response.fault);
+    return response.value as Requests[Kind]["answer"];
+  }
+
+  /** Whether nothing that it has read, or looked for, has changed since it started. */
+  get isCurrent(): boolean {
+    const read = readIfPresent(this.#loaded)?.trimEnd().split("\n") ?? [];
+    // File times come from a clock that lags by a few milliseconds.
+    const isUnchanged = (path: string) =>
+      (fs.statSync(path, { throwIfNoEntry: false })?.ctimeMs ?? Number.NaN) < this.#started - 10;
+    const hooks = join(this.#folder, "hooks");
+    return this.isAlive && read.every(isUnchanged) && (!fs.existsSync(hooks) || isUnchanged(hooks));
+  }
+
+  holdOpen(holds: boolean): void {
+    this.#child.holdOpen(holds);
+  }
+
+  stop(): void {
+    this.isAlive = false;
+    this.#child.stop("was stopped");
+  }
+
+  #receive(frame: string): void {
+    const json = parseJson(frame);
+    const response = json.fault === undefined ? (json.value as Response) : {};
+    if (response.id === undefined) this.#lastWord ??= response.fault;
+    else this.#waiting.get(response.id)?.(response);
+  }
+}

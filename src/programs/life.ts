@@ -1,0 +1,111 @@
+import { spawn } from "node:child_process";
+import fs from "node:fs";
+import { join } from "node:path";
+import type { Brain } from "../config/brain.ts";
+import { systemClock } from "../system/clock.ts";
+import { inheritedEnvironment } from "../system/environment.ts";
+import { Failure } from "../system/failure.ts";
+import { readIfPresent, writeAtomic } from "../system/files.ts";
+import { bfScript } from "../system/installation.ts";
+import { isObject, parseJson } from "../system/json.ts";
+import { tryLock } from "../system/lock.ts";
+import { appendLog, logPath } from "../system/log.ts";
+import { endGroup } from "../system/process-groups.ts";
+import { identify, isAlive, pidOf } from "../system/process-identity.ts";
+import { formatWindow, SECOND, type Window } from "../system/time.ts";
+import { mainFile } from "./folder.ts";
+
+// A program that runs by itself is nobody's child. It keeps its own record, and a lock that allows one of it.
+
+export interface Life {
+  state: "never run" | "running" | "finished" | "failed" | "stopped";
+  pid?: number;
+  started?: number;
+  ended?: number;
+  /** Where the window of its last run ends. */
+  until?: number;
+}
+
+interface LifeFile extends Omit<Life, "state" | "pid"> {
+  owner?: string;
+  code?: number;
+}
+
+const fileOf = ({ stateDir }: Brain, program: string, kind: "json" | "lock" | "stopped") =>
+  join(stateDir, "programs", `${program}.${kind}`);
+
+export const logOf = (program: string) => `program.${program}`;
+
+function readLifeFile(brain: Brain, program: string): LifeFile {
+  const json = parseJson(readIfPresent(fileOf(brain, program, "json")) ?? "{}");
+  return json.fault === undefined && isObject(json.value) ? json.value : {};
+}
+
+export function lifeOf(brain: Brain, program: string): Life {
+  const { owner, code, ...times } = readLifeFile(brain, program);
+  if (owner === undefined) return { state: "never run" };
+  if (code === undefined && isAlive(owner)) return { state: "running", pid: pidOf(owner), ...times };
+  if (fs.existsSync(fileOf(brain, program, "stopped"))) return { state: "stopped", ...times };
+  return { state: code === 0 ? "finished" : "failed", ...times };
+}
+
+/** Makes this process the program's one run, or gives false when there is another. */
+export function beginLife(brain: Brain, program: string, until: number): boolean {
+  const lock = tryLock(fileOf(brain, program, "lock"));
+  if (!lock) return false;
+  const record = { owner: identify(process.pid), started: Date.now(), until };
+  const save = (life: LifeFile) => writeAtomic(fileOf(brain, program, "json"), JSON.stringify(life));
+  fs.rmSync(fileOf(brain, program, "stopped"), { force: true });
+  save(record);
+  process.once("exit", (code) => {
+    save({ ...record, ended: Date.now(), code: Number(process.exitCode ?? code) });
+    lock.release();
+  });
+  return true;
+}
+
+/** Starts a program in a session of its own, unless it is running, and resolves once it has begun. */
+export async function startProgram(
+  brain: Brain,
+  program: string,
+  window?: Window,
+): Promise<{ started: boolean; life: Life }> {
+  const before = lifeOf(brain, program);
+  if (before.state === "running") return { started: false, life: before };
+  mainFile(brain.root, program);
+  const child = spawnDetached(brain, program, window);
+  const hasBegun = () => pidOf(readLifeFile(brain, program).owner ?? "") === child.pid;
+  const deadline = performance.now() + 30 * SECOND;
+  while (!hasBegun() && child.exitCode === null && child.signalCode === null && performance.now() < deadline)
+    await systemClock.sleep(10);
+  const life = lifeOf(brain, program);
+  if (!hasBegun() && child.exitCode !== 0)
+    throw new Failure(`program ${program} did not start; see ${logPath(logOf(program))}`);
+  return { started: hasBegun(), life };
+}
+
+function spawnDetached({ root, stateDir }: Brain, program: string, window?: Window) {
+  appendLog(root, logOf(program), "");
+  const log = fs.openSync(join(root, logPath(logOf(program))), "a", 0o600);
+  const { start, end } = window ? formatWindow(window) : { start: undefined, end: undefined };
+  const env = { ...inheritedEnvironment(stateDir), BF_BRAIN: root, BF_START: start, BF_END: end, PWD: root };
+  const args = [bfScript, "program", "run", program, "--detached"];
+  const child = spawn(process.execPath, args, { cwd: root, env, detached: true, stdio: ["ignore", log, log] });
+  fs.closeSync(log);
+  child.on("error", () => {}).unref();
+  return child;
+}
+
+/** Ends a program, and keeps `autostart` from bringing it back. Gives whether it was running. */
+export async function stopProgram(brain: Brain, program: string): Promise<boolean> {
+  writeAtomic(fileOf(brain, program, "stopped"), "");
+  const { owner = "" } = readLifeFile(brain, program);
+  if (!isAlive(owner)) return false;
+  // One in the foreground may lead no group.
+  process.kill(pidOf(owner), "SIGTERM");
+  const deadline = performance.now() + 5 * SECOND;
+  while (isAlive(owner) && performance.now() < deadline) await systemClock.sleep(10);
+  if (isAlive(owner)) process.kill(pidOf(owner), "SIGKILL");
+  await endGroup(pidOf(owner));
+  return true;
+}

@@ -1,0 +1,43 @@
+import { CHAT } from "../config/agent.ts";
+import { declared } from "../config/load.ts";
+import { chatProgram } from "../programs/folder.ts";
+import { blockerOf, type Job, LOCAL } from "../queue/jobs.ts";
+import { MAX_TEXT } from "../queue/message.ts";
+import { Failure } from "../system/failure.ts";
+import { longerThan } from "../system/text.ts";
+import type { LocalMessage } from "./local-chat.ts";
+import type { Runtime } from "./runtime.ts";
+import { takeSnapshot } from "./snapshot.ts";
+
+export interface ChatMessage {
+  text: string;
+  chatId?: string;
+  /** Who answers, in place of the chat program. */
+  assistant?: string;
+  isFromOwner: boolean;
+}
+
+/** Throws a Failure that says why nobody would answer. */
+export function whoAnswers(runtime: Runtime, assistant: string | undefined): string {
+  if (assistant === undefined) return chatProgram(runtime.brain.root) && CHAT;
+  if (declared(runtime.config().assistants, "assistant", assistant).enabled) return assistant;
+  throw new Failure(`assistant ${assistant} is disabled; set enabled: true in bf.yaml to talk to it`);
+}
+
+/** What a person typed at the terminal or in the console. */
+export function typedMessage(runtime: Runtime, { text, chatId, assistant, isFromOwner }: ChatMessage): LocalMessage {
+  if (text.trim() === "") throw new Failure("the message is empty");
+  if (longerThan(text, MAX_TEXT)) throw new Failure("the message is over the limit of 32,768 characters; shorten it");
+  const snapshot = takeSnapshot(runtime, whoAnswers(runtime, assistant), { channel: LOCAL });
+  return { kind: "input", snapshot, text, chatId, sender: isFromOwner ? "owner" : "script", request: { isFromOwner } };
+}
+
+/** Why a job that its caller no longer waits for has no answer. */
+export function whyUnanswered({ queue }: Runtime, job: Job): string {
+  const blocker = blockerOf(queue, job);
+  if (job.state === "queued" && blocker) {
+    const id = blocker.id.slice(0, 8);
+    return `its chat is held by the ${blocker.state} job ${id}; run bf queue ${id} --retry or --cancel`;
+  }
+  return job.state === "cancelled" ? "it was cancelled" : (job.error ?? `it is ${job.state}`);
+}

@@ -1,0 +1,2 @@
+/** The run that this process works for, if it is a hook's host or was started by a harness. */
+export const enclosing = { runId: process.env.BF_JOB };

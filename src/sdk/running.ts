@@ -1,0 +1,83 @@
+import fs from "node:fs";
+import { relative, resolve } from "node:path";
+import type { Brain } from "../config/brain.ts";
+import { mainFile, requireProgram, SCRIPT } from "../programs/folder.ts";
+import { beginLife, logOf } from "../programs/life.ts";
+import { faultIn, importUserCode } from "../programs/user-code.ts";
+import { inheritedEnvironment } from "../system/environment.ts";
+import { Failure } from "../system/failure.ts";
+import { appendLog } from "../system/log.ts";
+import { stateFolderOf } from "../system/processes.ts";
+import { DAY, formatTime, parseIsoTime, SECOND } from "../system/time.ts";
+import { offerApi } from "./index.ts";
+
+/** How long a program's own signal handler has to finish. */
+const LAST_WORDS = 3 * SECOND;
+
+interface Manner {
+  args: string[];
+  isDetached: boolean;
+  /** Prints the line that ends the process. */
+  complain(message: string): void;
+}
+
+/** Runs a program's `main()`, or a script, in this process. It ends by itself, once nothing is left to do. */
+export async function runProgram(brain: Brain, target: string, { args, isDetached, complain }: Manner): Promise<void> {
+  const { root } = brain;
+  const isScript = /[/.]/.test(target);
+  const program = isScript ? SCRIPT : requireProgram(root, target);
+  const file = isScript ? resolve(target) : resolve(root, mainFile(root, program));
+  if (!fs.existsSync(file)) throw new Failure(`there is no file ${target}`);
+  const end = (isDetached && parseIsoTime(process.env.BF_END ?? "")) || Date.now();
+  if (!isScript && !beginLife(brain, program, end)) {
+    if (isDetached) return;
+    throw new Failure(`program ${program} is already running; stop it with bf program stop ${program}`);
+  }
+  if (!isScript) process.chdir(root);
+  setEnvironment(brain, program, { start: isDetached ? process.env.BF_START : undefined, end });
+  process.argv = [process.execPath, file, ...args];
+  // Its output is the log file itself, which appending nothing trims.
+  if (isDetached) setInterval(() => appendLog(root, logOf(program), ""), 5 * SECOND).unref();
+
+  const fail = (error: unknown) => {
+    if (!isEnding)
+      complain(error instanceof Failure && error.cause ? error.message : faultIn(root, error, relative(root, file)));
+    void leave(1);
+  };
+  process.on("uncaughtException", fail);
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
+    process.on(signal, () => leave(130, process.listenerCount(signal) > 1 ? LAST_WORDS : 0));
+  }
+  offerApi();
+  await callMain(root, file, isScript).catch(fail);
+}
+
+async function callMain(root: string, file: string, isScript: boolean): Promise<void> {
+  const { main } = await importUserCode(root, file);
+  if (typeof main === "function") await main();
+  else if (!isScript) throw new Failure("it exports no main(), so it does not run by itself");
+}
+
+function setEnvironment({ root, stateDir }: Brain, program: string, window: { start?: string; end: number }): void {
+  const state = stateFolderOf(stateDir, logOf(program));
+  fs.mkdirSync(state, { recursive: true, mode: 0o700 });
+  Object.assign(process.env, {
+    PATH: inheritedEnvironment(stateDir).PATH,
+    BF_BRAIN: root,
+    BF_PROGRAM: program,
+    BF_STATE_DIR: state,
+    BF_START: window.start ?? formatTime(window.end - DAY),
+    BF_END: formatTime(window.end),
+  });
+}
+
+let isEnding = false;
+
+/** Ends the process once its runs in flight are recorded. */
+async function leave(code: number, grace = 0): Promise<void> {
+  if (isEnding) return;
+  isEnding = true;
+  process.exitCode = code;
+  await (await import("./session.ts")).endSession();
+  setTimeout(() => process.exit(code), grace).unref();
+}

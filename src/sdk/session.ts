@@ -1,0 +1,42 @@
+import { setMaxListeners } from "node:events";
+import { findBrainRoot } from "../config/brain.ts";
+import { LiveConfig } from "../config/live.ts";
+import { openBrain } from "../config/state-folder.ts";
+import { Caller } from "../runtime/caller.ts";
+import type { RuntimeEvent } from "../runtime/events.ts";
+import { Failure } from "../system/failure.ts";
+import { oneLine, printable } from "../system/text.ts";
+import { enclosing } from "./enclosing.ts";
+
+// The runtime inside a program's own process. It is made at the first call or send, so importing starts nothing.
+
+const stop = new AbortController();
+let caller: Caller | undefined;
+
+export function session(): Caller {
+  if (caller) return caller;
+  const brain = openBrain(findBrainRoot());
+  const live = new LiveConfig(brain);
+  function config() {
+    live.refresh();
+    if (live.error) throw new Failure(live.error);
+    return live.config;
+  }
+  setMaxListeners(0, stop.signal);
+  caller = new Caller({ brain, config, stopping: stop.signal, report }, { oneAtATime: enclosing.runId !== undefined });
+  return caller;
+}
+
+/** Interrupts the runs in flight, and resolves once that is recorded. */
+export async function endSession(): Promise<void> {
+  stop.abort();
+  await caller?.drained();
+}
+
+function report(event: RuntimeEvent): void {
+  const isPutOff = event.event === "job" && event.state === "queued" && !stop.signal.aborted;
+  const line = isPutOff
+    ? `${event.assistant} will be tried again: ${event.error}`
+    : event.event === "problem" && event.message;
+  if (line) process.stderr.write(`bf: ${printable(oneLine(line))}\n`);
+}
