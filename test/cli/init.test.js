@@ -64,7 +64,8 @@ test.each(["claude", "codex", "gemini", "pi", "opencode"])("%s is found when it 
 
   await brain.json(["init"]);
 
-  expect(firstAssistant(brain).command[0]).toBe(name);
+  const { harness, command } = firstAssistant(brain);
+  expect(harness ?? command[0]).toBe(name);
   expect(await brain.json(["validate"])).toMatchObject({ valid: true, warnings: [] });
 });
 
