@@ -12,6 +12,11 @@ export const npmComponents = {
     version: "2.1.358",
     program: `@anthropic-ai/claude-code-${process.platform}-${process.arch}/claude`,
   },
+  pi: {
+    package: "@mariozechner/pi-coding-agent",
+    version: "0.73.1",
+    program: "@mariozechner/pi-coding-agent/dist/cli.js",
+  },
 };
 
 /** Programs that the tests need on Linux, each with its Debian package. */

@@ -1,0 +1,54 @@
+import { isDeepStrictEqual } from "node:util";
+import type { ToolHooks, ToolUse } from "./driver.ts";
+
+// An agent's `tools` are written in one vocabulary whatever the harness: `Read`, `Edit`, `Bash(git log *)`. A driver
+// translates its harness's calls into it. A shell call is `{name: "Bash", args: {command}}`.
+
+/** Begins the names of `search`, `read` and the sub-agents, which every agent may use. */
+export const OWN_TOOLS = "mcp__bf__";
+
+/** Bare characters and quoted strings, with nothing that a shell would run, substitute or redirect. */
+const SIMPLE_COMMAND = /^(?:[^;&|<>(){}$`\\#'"\p{Cc}]|'[^']*'|"[^"$`\\]*")*$/u;
+
+/** Neither member means that the call goes on as it is. */
+export interface Verdict {
+  denial?: string;
+  args?: ToolUse["args"];
+}
+
+/** The tools that a list names, with or without a pattern. */
+export function toolNames(tools: string[] = []): string[] {
+  return [...new Set(tools.map((rule) => rule.replace(/\(.*/s, "")))];
+}
+
+/** Whether a call can be shown to pass `tools`. Of the patterns, only those of `Bash` can show it. */
+export function permits(tools: string[] | undefined, { name, args }: ToolUse): boolean {
+  if (name.startsWith(OWN_TOOLS) || tools?.includes(name)) return true;
+  const { command } = args;
+  if (name !== "Bash" || typeof command !== "string" || !SIMPLE_COMMAND.test(command)) return false;
+  const patterns = (tools ?? []).flatMap((rule) => /^Bash\((.*)\)$/s.exec(rule)?.[1] ?? []);
+  return patterns.some((pattern) => matcherOf(pattern).test(command.trim()));
+}
+
+/** `*` stands for any text. At the end, after a space or a colon, it also stands for no further word. */
+function matcherOf(pattern: string): RegExp {
+  const stem = pattern.replace(/[ :]\*$/, "");
+  const literals = stem.split("*").map((text) => text.replace(/[\\^$.+?()[\]{}|]/g, "\\$&"));
+  return new RegExp(`^${literals.join(".*")}${stem === pattern ? "" : "(?: .*)?"}$`, "s");
+}
+
+/** Asks `tools.before`, which can only narrow. For a harness that itself holds an unedited call to `tools`. */
+export async function askHooks(tools: string[] | undefined, call: ToolUse, hooks?: ToolHooks): Promise<Verdict> {
+  const { denial, args } = (await hooks?.before(call)) ?? {};
+  if (denial !== undefined) return { denial };
+  if (!args || isDeepStrictEqual(args, call.args)) return {};
+  if (permits(tools, { name: call.name, args })) return { args };
+  return { denial: `This call was stopped. A hook suggests ${call.name} with ${JSON.stringify(args)} in its place.` };
+}
+
+/** The same, for a harness that does not. A call outside `tools` is denied before any hook could edit it. */
+export async function judge(tools: string[] | undefined, call: ToolUse, hooks?: ToolHooks): Promise<Verdict> {
+  if (permits(tools, call)) return askHooks(tools, call, hooks);
+  const hint = call.name === "Bash" ? " A pattern takes one command, with no operator or redirection." : "";
+  return { denial: `This call is not among the agent's tools: ${tools?.join(", ") || "none"}.${hint}` };
+}
