@@ -14,7 +14,7 @@ export const turn = {
 
 /**
  * Answers each model request with the next turn of `script`, and with its last turn from then on.
- * Gives `{url, requests}`, where a request is `{headers, body}`.
+ * Gives `{url, requests, close}`, where a request is `{headers, body}`.
  */
 export async function startAnthropic(script) {
   const requests = [];
@@ -28,8 +28,9 @@ export async function startAnthropic(script) {
     sendEvents(response, messageEvents(next.block, body.model, number));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => server.close().closeAllConnections());
-  return { url: `http://127.0.0.1:${server.address().port}`, requests };
+  const close = () => server.close().closeAllConnections();
+  onTestFinished(close);
+  return { url: `http://127.0.0.1:${server.address().port}`, requests, close };
 }
 
 /** The content blocks of one type in a request's conversation, such as "text" or "tool_result". */
