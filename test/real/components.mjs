@@ -17,6 +17,13 @@ export const npmComponents = {
     version: "0.73.1",
     program: "@mariozechner/pi-coding-agent/dist/cli.js",
   },
+  codex: { package: "@openai/codex", version: "0.177.3", program: "@openai/codex/bin/codex.js" },
+  gemini: { package: "@google/gemini-cli", version: "0.72.0", program: "@google/gemini-cli/bundle/gemini.js" },
+  opencode: {
+    package: "opencode-ai",
+    version: "1.19.5",
+    program: `opencode-${process.platform}-${process.arch}/bin/opencode`,
+  },
 };
 
 /** Programs that the tests need on Linux, each with its Debian package. */
