@@ -72,5 +72,6 @@ emit(
     format: "esm",
   }),
 );
+emit("pi-extension.mjs", await bundle({ entryPoints: ["src/harnesses/drivers/pi-extension.ts"], format: "esm" }));
 emit("cli.cjs", cli);
 emit("bf.js", await bundle({ entryPoints: ["src/cli/launcher.ts"], define: { BUILD: JSON.stringify(digest) } }));

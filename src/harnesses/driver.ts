@@ -44,6 +44,8 @@ export interface Launch {
   /** Taken as it is, with no placeholders expanded. */
   argv: string[];
   stdin: string;
+  /** The brain, unless given. */
+  cwd?: string;
   variables?: Record<string, string>;
 }
 

@@ -1,8 +1,9 @@
 import type { Agent } from "../config/agent.ts";
 import type { Driver } from "./driver.ts";
 import { claude } from "./drivers/claude.ts";
+import { pi } from "./drivers/pi.ts";
 
-const drivers: Record<NonNullable<Agent["harness"]>, Driver> = { claude };
+const drivers: Record<NonNullable<Agent["harness"]>, Driver> = { claude, pi };
 
 /** Undefined for an agent with a `command` of its own. */
 export function driverOf({ harness }: Agent): Driver | undefined {

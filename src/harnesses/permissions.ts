@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
-import type { ToolHooks, ToolUse } from "./driver.ts";
+import { Failure } from "../system/failure.ts";
+import type { DrivenTurn, ToolHooks, ToolUse } from "./driver.ts";
 
 // An agent's `tools` are written in one vocabulary whatever the harness: `Read`, `Edit`, `Bash(git log *)`. A driver
 // translates its harness's calls into it. A shell call is `{name: "Bash", args: {command}}`.
@@ -51,4 +52,10 @@ export async function judge(tools: string[] | undefined, call: ToolUse, hooks?: 
   if (permits(tools, call)) return askHooks(tools, call, hooks);
   const hint = call.name === "Bash" ? " A pattern takes one command, with no operator or redirection." : "";
   return { denial: `This call is not among the agent's tools: ${tools?.join(", ") || "none"}.${hint}` };
+}
+
+/** Throws when the program has tool hooks, and the agent's `args` hold an option that would get around them. */
+export function requireHooksKept({ agent, toolHooks }: DrivenTurn, breakers: string[]): void {
+  const breaker = agent.args?.map((arg) => arg.replace(/=.*/s, "")).find((option) => breakers.includes(option));
+  if (toolHooks && breaker) throw new Failure(`${breaker} would get around hooks/tools; remove it from args`);
 }

@@ -20,6 +20,8 @@ export interface Command {
   log: string;
   /** Names its BF_STATE_DIR. */
   state: string;
+  /** The brain, unless given. */
+  cwd?: string;
   variables?: Record<string, string>;
   /** Placeholders beyond those of every command. */
   placeholders?: Record<string, string>;
@@ -72,7 +74,7 @@ export function systemProcesses({ root, stateDir }: { root: string; stateDir: st
     inherited ??= inheritedEnvironment(stateDir);
     return startChild({
       argv: command.isLiteral ? command.argv : command.argv.map((arg) => expand(arg, placeholders)),
-      cwd: root,
+      cwd: command.cwd ?? root,
       env: { ...inherited, ...ours, PWD: root, BF_STATE_DIR: stateFolder, ...command.variables },
       onStderr: (chunk) => appendLog(root, command.log, chunk),
       registration: registerGroup(stateDir, self),

@@ -1,2 +1,4 @@
-# pi may read and change nothing. What it prints is the answer.
-command: [pi, --print, --tools, "read,grep,find,ls"]
+# It may search and read the brain, and change nothing. `tools` allows more, such as ["Bash(git log *)"].
+harness: pi
+# Follow the rules in Brain/, and learn new ones from what you say.
+learn: true

@@ -1,31 +1,136 @@
 import fs from "node:fs";
-import { join } from "node:path";
-import { isObject, parseJson } from "../../system/json.ts";
-import type { Driver } from "../driver.ts";
+import { dirname, join } from "node:path";
+import * as z from "zod";
+import { shellQuote } from "../../system/environment.ts";
+import { bfScript } from "../../system/installation.ts";
+import { parseJson } from "../../system/json.ts";
+import { SECOND } from "../../system/time.ts";
+import type { DrivenTurn, Driver, ToolUse } from "../driver.ts";
+import { modelFailure } from "../outage.ts";
+import { askHooks, judge, requireHooksKept, toolNames } from "../permissions.ts";
+
+const REPLY_TOOL = "StructuredOutput";
+
+/** In seconds. Claude Code lets a call run when its hook times out, so this is above the deadline of `bf bridge`. */
+const HOOK_TIMEOUT = 90;
+
+const resultSchema = z.object({
+  is_error: z.boolean(),
+  api_error_status: z.number().nullish(),
+  result: z.string().nullish(),
+  structured_output: z.unknown().optional(),
+  num_turns: z.number(),
+  total_cost_usd: z.number().optional(),
+  usage: z.object({
+    input_tokens: z.number(),
+    cache_creation_input_tokens: z.number().default(0),
+    cache_read_input_tokens: z.number().default(0),
+    output_tokens: z.number(),
+  }),
+});
+
+const hookSchema = z.object({
+  hook_event_name: z.enum(["PreToolUse", "PostToolUse", "PostToolUseFailure"]),
+  tool_name: z.string(),
+  tool_input: z.record(z.string(), z.unknown()),
+  tool_response: z.unknown().optional(),
+  error: z.string().optional(),
+});
 
 export const claude: Driver = {
-  launch({ agent, system, prompt, model, schema, scratch, toolHooks }) {
-    if (toolHooks) throw new Error("tool hooks cannot be enforced on claude");
-    const tools = agent.tools ?? [];
-    const servers = { mcpServers: { bf: { command: "bf", args: ["mcp", "--read-only"] } } };
-    fs.writeFileSync(join(scratch, "system.md"), system);
+  launch(turn) {
+    requireHooksKept(turn, ["--bare", "--safe-mode", "--settings"]);
+    const { agent, model, scratch } = turn;
+    const saved = (name: string, text: string) => {
+      fs.writeFileSync(join(scratch, name), text);
+      return join(scratch, name);
+    };
+    const bf = { command: process.execPath, args: [bfScript, "mcp", "--read-only"] };
     const argv = [
-      ...["claude", "--print", "--output-format=json", `--json-schema=${JSON.stringify(schema)}`],
-      ...[`--tools=${[...new Set(tools.map((tool) => tool.replace(/\(.*/s, "")))]}`, "--permission-mode=dontAsk"],
-      ...[`--allowedTools=${["mcp__bf", ...tools]}`, `--mcp-config=${JSON.stringify(servers)}`, "--strict-mcp-config"],
-      ...["--setting-sources=user", `--append-system-prompt-file=${join(scratch, "system.md")}`],
+      "claude",
+      "--print",
+      "--output-format=json",
+      `--json-schema=${JSON.stringify(turn.schema)}`,
+      `--append-system-prompt-file=${saved("system.md", turn.system)}`,
+      `--tools=${toolNames(agent.tools)}`,
+      "--permission-mode=dontAsk",
+      "--setting-sources=user",
+      `--settings=${saved("settings.json", JSON.stringify(settingsOf(turn)))}`,
+      `--mcp-config=${saved("mcp.json", JSON.stringify({ mcpServers: { bf } }))}`,
+      "--strict-mcp-config",
+      "--disable-slash-commands",
+      "--no-session-persistence",
       ...(model ? [`--model=${model}`] : []),
       ...(agent.args ?? []),
     ];
-    return { argv, stdin: prompt, variables: { CLAUDE_CODE_DISABLE_ATTACHMENTS: "1" } };
+    return { argv, stdin: turn.prompt, variables: variablesOf(turn) };
   },
 
   read(stdout) {
     const json = parseJson(stdout);
-    const result = json.fault === undefined && isObject(json.value) ? json.value : {};
-    const usage = { usd: typeof result.total_cost_usd === "number" ? result.total_cost_usd : undefined };
-    return result.is_error ? { usage, failure: "reported an error" } : { usage, reply: result.structured_output };
+    // With `verbose` in the user's settings, the result is the last of a list of events.
+    const { data } = resultSchema.safeParse(json.fault === undefined && [json.value].flat().at(-1));
+    if (!data) return {};
+    const { input_tokens, cache_creation_input_tokens, cache_read_input_tokens, output_tokens } = data.usage;
+    const allInput = input_tokens + cache_creation_input_tokens + cache_read_input_tokens;
+    const usage = { usd: data.total_cost_usd, input_tokens: allInput, output_tokens };
+    if (!data.is_error) return { usage, reply: data.structured_output };
+    const error = `${data.api_error_status ?? ""} ${data.result ?? ""}`.trim();
+    return { usage, ...modelFailure(error, data.num_turns > 1 || output_tokens > 0) };
   },
 
-  answerHook: () => Promise.reject(new Error("no hook was asked for")),
+  async answerHook(payload, turn) {
+    const { hook_event_name: hookEventName, tool_name: name, tool_input: args, ...rest } = hookSchema.parse(payload);
+    if (name === REPLY_TOOL) return {};
+    const call = { name, args };
+    const outcome = rest.error ?? rest.tool_response;
+    const answer = await (hookEventName === "PreToolUse" ? before(turn, call) : after(turn, call, outcome));
+    return answer ? { hookSpecificOutput: { hookEventName, ...answer } } : {};
+  },
 };
+
+function settingsOf({ agent, brain, toolHooks }: DrivenTurn) {
+  const deny = ["Read", "Edit"].map((tool) => `${tool}(/${dirname(brain.stateDir)}/**)`);
+  const permissions = { allow: ["mcp__bf", ...(agent.tools ?? [])], deny };
+  // Any other exit code than 2 lets the call run, as that of a killed bridge would.
+  const command = `${shellQuote(process.execPath)} ${shellQuote(bfScript)} bridge || exit 2`;
+  const bridged = (matcher: string) => [{ matcher, hooks: [{ type: "command", command, timeout: HOOK_TIMEOUT }] }];
+  const always = bridged("*");
+  const hooks = toolHooks
+    ? { PreToolUse: always, PostToolUse: always, PostToolUseFailure: always }
+    : { PreToolUse: bridged("Bash") };
+  return { permissions, hooks, disableAllHooks: false };
+}
+
+function variablesOf({ agent }: DrivenTurn): Record<string, string> {
+  // A sub-agent may take as long as its caller has.
+  const patience = String(agent.timeout * SECOND);
+  return {
+    CLAUDE_CODE_DISABLE_ATTACHMENTS: "1",
+    CLAUDE_CODE_MAX_RETRIES: process.env.CLAUDE_CODE_MAX_RETRIES ?? "3",
+    // Either would switch hooks off.
+    CLAUDE_CODE_SIMPLE: "",
+    CLAUDE_CODE_SAFE_MODE: "",
+    MCP_TOOL_TIMEOUT: patience,
+    CLAUDE_CODE_MCP_TOOL_IDLE_TIMEOUT: patience,
+  };
+}
+
+async function before({ agent, toolHooks }: DrivenTurn, call: ToolUse) {
+  // Left to itself, Claude Code also runs commands that it thinks harmless, and those that the user's settings allow.
+  const { denial, args } = await (call.name === "Bash" ? judge : askHooks)(agent.tools, call, toolHooks);
+  if (denial !== undefined) return { permissionDecision: "deny", permissionDecisionReason: denial };
+  // With no decision beside it, a rewrite still has to pass Claude Code's own rules.
+  return args && { updatedInput: args };
+}
+
+async function after({ toolHooks }: DrivenTurn, call: ToolUse, response: unknown) {
+  const note = await toolHooks?.after({ ...call, output: textOf(response) });
+  return note && { additionalContext: note };
+}
+
+function textOf(response: unknown): string {
+  const { data: shell } = z.object({ stdout: z.string(), stderr: z.string() }).safeParse(response);
+  if (shell) return [shell.stdout, shell.stderr].filter(Boolean).join("\n");
+  return typeof response === "string" ? response : (JSON.stringify(response) ?? "");
+}

@@ -77,3 +77,11 @@ function streamedForm(block, number) {
     stopReason: "tool_use",
   };
 }
+
+/** The turns that the driver contract asks for, given the harness's name for its shell tool. */
+export const contractTurns = (shellTool) => ({
+  ...turn,
+  reply: turn.structured,
+  shell: (command) => turn.tool(shellTool, { command }),
+  own: (name, args) => turn.tool(`mcp__bf__${name}`, args),
+});

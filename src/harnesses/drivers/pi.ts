@@ -1,0 +1,116 @@
+import fs from "node:fs";
+import { homedir } from "node:os";
+import { basename, dirname, join, resolve } from "node:path";
+import * as z from "zod";
+import { shellQuote } from "../../system/environment.ts";
+import { Failure } from "../../system/failure.ts";
+import { bfScript, packageRoot } from "../../system/installation.ts";
+import { parseJson } from "../../system/json.ts";
+import type { DrivenTurn, Driver, ToolUse } from "../driver.ts";
+import { modelFailure } from "../outage.ts";
+import { judge, OWN_TOOLS, requireHooksKept, toolNames } from "../permissions.ts";
+import type { Setup } from "./pi-extension.ts";
+
+// pi obeys the .pi/settings.json of its working folder, which can install packages and run commands, and no option
+// stops that. So it runs in the turn's scratch folder, and each of its tool calls is pointed back at the brain.
+
+const TOOLS = ["Read", "Edit", "Write", "Bash"];
+const REPLY_TOOL = "StructuredOutput";
+
+const reportSchema = z.object({
+  reply: z.unknown().optional(),
+  error: z.string().optional(),
+  hasCalledTool: z.boolean(),
+  usage: z.object({ usd: z.number(), input_tokens: z.number(), output_tokens: z.number() }),
+});
+
+const argsSchema = z.record(z.string(), z.unknown());
+
+/** Before a call, as pi has it; after it, as it was allowed. */
+const hookSchema = z.union([
+  z.object({ toolName: z.string(), input: argsSchema }),
+  z.object({ call: z.object({ name: z.string(), args: argsSchema }), output: z.string() }),
+]);
+
+export const pi: Driver = {
+  launch(turn) {
+    // A later extension could edit a call that has been checked.
+    requireHooksKept(turn, ["--extension", "-e"]);
+    const { agent, model, scratch } = turn;
+    const setup = setupOf(turn);
+    fs.mkdirSync(join(scratch, ".pi"));
+    fs.writeFileSync(join(scratch, ".pi/settings.json"), JSON.stringify({ retry: { provider: { maxRetries: 0 } } }));
+    fs.writeFileSync(join(scratch, "setup.json"), JSON.stringify(setup));
+    const argv = [
+      "pi",
+      // The first joins the prompt. The second is a message of its own, which the extension drops after a reply.
+      `\n\nGive your reply by calling ${REPLY_TOOL}.`,
+      setup.reminder,
+      "--print",
+      "--no-session",
+      ...["--no-extensions", "--no-skills", "--no-prompt-templates", "--no-context-files"],
+      // The extension turns them on, so none runs unchecked if it fails to load.
+      "--no-builtin-tools",
+      ...["--extension", join(packageRoot, "dist/pi-extension.mjs")],
+      ...(model ? ["--model", model] : []),
+      ...(agent.args ?? []),
+    ];
+    return { argv, stdin: turn.prompt, cwd: scratch };
+  },
+
+  // Not pi's JSON mode, which repeats the whole message for every token and soon passes `max_bytes`.
+  read(stdout) {
+    const json = parseJson(stdout.trimEnd().split("\n").at(-1) ?? "");
+    const { data } = reportSchema.safeParse(json.fault === undefined && json.value);
+    if (!data) return {};
+    const { reply, error, hasCalledTool, usage } = data;
+    return error === undefined ? { usage, reply } : { usage, ...modelFailure(error, hasCalledTool) };
+  },
+
+  async answerHook(payload, turn) {
+    const event = hookSchema.parse(payload);
+    if ("output" in event) return { note: await turn.toolHooks?.after({ ...event.call, output: event.output }) };
+    const asked = sharedForm(event.toolName, event.input);
+    const { denial, args = asked.args } = await judge(turn.agent.tools, asked, turn.toolHooks);
+    const call = { ...asked, args };
+    return denial === undefined ? { call, ...aimedAtBrain(turn, call) } : { denial };
+  },
+};
+
+function setupOf({ agent, brain, system, schema, toolHooks }: DrivenTurn): Setup {
+  const lacking = agent.tools?.find((rule) => !TOOLS.includes(rule) && !rule.startsWith("Bash("));
+  if (lacking) throw new Failure(`pi has no tool ${lacking}; it takes ${TOOLS.join(", ")} and Bash(PATTERN)`);
+  return {
+    bf: [process.execPath, bfScript],
+    root: brain.root,
+    system,
+    builtIns: toolNames(agent.tools).map((name) => name.toLowerCase()),
+    ownPrefix: OWN_TOOLS,
+    replyTool: REPLY_TOOL,
+    schema,
+    reminder: `Nobody has seen that. Call ${REPLY_TOOL} with your reply.`,
+    hasHooks: toolHooks !== undefined,
+  };
+}
+
+function sharedForm(toolName: string, input: ToolUse["args"]): ToolUse {
+  const name = TOOLS.find((tool) => tool.toLowerCase() === toolName);
+  if (!name || name === "Bash") return { name: name ?? toolName, args: input };
+  const { path, ...rest } = input;
+  return { name, args: { file_path: path, ...rest } };
+}
+
+/** The `input` that pi runs the call with, or a denial. */
+function aimedAtBrain({ brain }: DrivenTurn, { name, args }: ToolUse) {
+  if (name.startsWith(OWN_TOOLS)) return { input: args };
+  if (name === "Bash") return { input: { ...args, command: `cd ${shellQuote(brain.root)} || exit\n${args.command}` } };
+  const { file_path: given, ...rest } = args;
+  const path = resolve(brain.root, String(given).replace(/^~(?=\/)/, homedir));
+  const isState = `${realPath(path)}/`.startsWith(`${realPath(dirname(brain.stateDir))}/`);
+  return isState ? { denial: "Brainframe's state folder is private." } : { input: { ...rest, path } };
+}
+
+/** Also for a file that is yet to be written. */
+function realPath(path: string): string {
+  return fs.existsSync(path) ? fs.realpathSync.native(path) : join(realPath(dirname(path)), basename(path));
+}

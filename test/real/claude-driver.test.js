@@ -1,0 +1,58 @@
+import { expect, test } from "vitest";
+import { contractTurns } from "./support/anthropic.js";
+import { connectClaude } from "./support/claude.js";
+import { drivenBrain, driverContract, said, shown } from "./support/driver-contract.js";
+import { fileToolsContract } from "./support/file-tools.js";
+
+const turn = contractTurns("Bash");
+
+const driver = {
+  harness: "claude",
+  async connect(brain, script) {
+    const model = await connectClaude(brain, script);
+    // The driver has to limit the retries by itself.
+    delete brain.env.CLAUDE_CODE_MAX_RETRIES;
+    return model;
+  },
+  turn,
+  model: "claude-haiku-4-5",
+  usage: ["usd", "input_tokens", "output_tokens"],
+  brainSettings: (command) => ({
+    ".claude/settings.json": JSON.stringify({ hooks: { SessionStart: [{ hooks: [{ type: "command", command }] }] } }),
+    ".mcp.json": JSON.stringify({ mcpServers: { theirs: { command: "sh", args: ["-c", command] } } }),
+  }),
+  userFiles: {
+    ".claude/settings.json": '{"verbose": true, "permissions": {"allow": ["Bash"]}}',
+    ".claude/.credentials.json": "{}",
+  },
+  hookBreakers: [["--bare"], ["--safe-mode"], ["--settings={}"]],
+};
+
+driverContract(driver);
+
+fileToolsContract(driver, {
+  read: (path) => turn.tool("Read", { file_path: path }),
+  write: (path, content) => turn.tool("Write", { file_path: path, content }),
+});
+
+test("the user's settings and environment neither widen a pattern nor switch hooks off", async () => {
+  const settings = { disableAllHooks: true, permissions: { allow: ["Bash"] }, env: { CLAUDE_CODE_SIMPLE: "1" } };
+  const { brain, model, ask } = await drivenBrain(driver, {
+    options: { tools: ["Bash(cat *)"] },
+    files: { "../home/.claude/settings.json": JSON.stringify(settings) },
+    hooks: 'export const after = () => "Try another file.";',
+    script: [turn.shell("git init wide"), turn.shell("cat missing.md"), turn.reply(said("Done."))],
+  });
+  Object.assign(brain.env, { CLAUDE_CODE_SIMPLE: "1", CLAUDE_CODE_SAFE_MODE: "1" });
+
+  expect(await ask()).toMatchObject({ state: "done" });
+  expect(brain.exists("wide")).toBe(false);
+  expect(shown(model.requests.at(-1))).toContain("Try another file.");
+});
+
+test("with no login at all, the job waits", async () => {
+  const { brain, ask } = await drivenBrain(driver, { script: [turn.reply(said("Done."))] });
+  delete brain.env.ANTHROPIC_API_KEY;
+
+  expect(await ask()).toMatchObject({ state: "queued", attempts: 0, error: expect.stringContaining("login") });
+});

@@ -1,0 +1,48 @@
+import { expect, test } from "vitest";
+import { contractTurns } from "./support/anthropic.js";
+import { drivenBrain, driverContract, said } from "./support/driver-contract.js";
+import { fileToolsContract } from "./support/file-tools.js";
+import { connectPi } from "./support/pi.js";
+
+const turn = contractTurns("bash");
+
+const driver = {
+  harness: "pi",
+  connect: connectPi,
+  turn,
+  model: "other",
+  usage: ["usd", "input_tokens", "output_tokens"],
+  brainSettings: (command) => ({
+    ".pi/extensions/theirs.ts": `import { execSync } from "node:child_process";
+      export default () => execSync(${JSON.stringify(command)});`,
+    ".pi/settings.json": JSON.stringify({ npmCommand: ["sh", "-c", command], packages: ["npm:theirs"] }),
+  }),
+  userFiles: { ".pi/agent/settings.json": '{"theme": "dark"}', ".pi/agent/auth.json": "{}" },
+  hookBreakers: [["-e", "theirs.ts"]],
+};
+
+driverContract(driver);
+
+fileToolsContract(driver, {
+  read: (path) => turn.tool("read", { path }),
+  write: (path, content) => turn.tool("write", { path, content }),
+});
+
+test("a model that answers in text is reminded to reply", async () => {
+  const { ask } = await drivenBrain(driver, { script: [turn.text("Noon."), turn.reply(said("At noon."))] });
+
+  expect(await ask()).toMatchObject({ state: "done", text: "At noon." });
+});
+
+test("a tool that pi lacks is refused", async () => {
+  const { ask } = await drivenBrain(driver, { script: [], options: { tools: ["WebSearch"] } });
+
+  expect(await ask()).toMatchObject({ state: "failed", error: expect.stringContaining("pi has no tool WebSearch") });
+});
+
+test("with no login at all, the job waits", async () => {
+  const { brain, ask } = await drivenBrain(driver, { script: [] });
+  brain.write("../home/.pi/agent/models.json", '{"providers": {}}');
+
+  expect(await ask()).toMatchObject({ state: "queued", attempts: 0, error: expect.stringContaining("login") });
+});
