@@ -1,12 +1,9 @@
-import { createInterface, type Interface } from "node:readline";
-import { styleText } from "node:util";
-import { selectChats } from "../queue/chats.ts";
 import { wholeHistory } from "../queue/history.ts";
 import { type Job, LOCAL, selectJobs } from "../queue/jobs.ts";
 import { needsPerson } from "../queue/states.ts";
 import { stopCancelled } from "../runtime/attempt.ts";
 import { Caller } from "../runtime/caller.ts";
-import { typedMessage, whoAnswers, whyUnanswered } from "../runtime/chat.ts";
+import { assistantOf, typedMessage, whoAnswers, whyUnanswered } from "../runtime/chat.ts";
 import { isOwnersTerminal } from "../runtime/learning.ts";
 import { newChatId } from "../runtime/local-chat.ts";
 import { cancel, retry } from "../runtime/resolve.ts";
@@ -14,19 +11,19 @@ import { runRow } from "../runtime/rows.ts";
 import { describe, Failure } from "../system/failure.ts";
 import { printable } from "../system/text.ts";
 import { runtimeOptions } from "./context.ts";
-import { type GlobalOptions, say } from "./output.ts";
+import { dim, MessageEditor } from "./message-editor.ts";
+import type { GlobalOptions } from "./output.ts";
 
-const HELP = "Ctrl-C stops a run, and Ctrl-D leaves. /new starts over; /retry and /skip resolve a run that failed.";
-const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
-const ERASE_LINE = "\r\x1b[2K";
+const HELP = `Enter    sends; end a line with \\ to go on in the next
+Ctrl-C   stops the run, or clears what you typed
+Ctrl-D   leaves, as /exit does
+/new     starts another chat
+/retry   tries a failed run again
+/skip    gives it up`;
+const REMEDY = "/retry tries again, and /skip gives up.";
 const SHOWN_ON_RESUMING = 6;
-// Pasted lines arrive together, and are one message.
-const PASTE_GAP = 20;
 
 type Options = GlobalOptions & { chat?: string; assistant?: string };
-
-const dim = (text: string) => (process.env.NO_COLOR ? printable(text) : styleText("dim", printable(text)));
-const note = (text: string) => process.stdout.write(`${dim(text)}\n\n`);
 
 export async function chatOnTerminal(options: Options): Promise<void> {
   const caller = new Caller(runtimeOptions(options), { isImpatient: true });
@@ -36,58 +33,105 @@ export async function chatOnTerminal(options: Options): Promise<void> {
 class TerminalChat {
   readonly #caller: Caller;
   readonly #assistant: string | undefined;
+  readonly #editor: MessageEditor;
   #chatId: string;
-  #current: string | undefined;
+  #runningJob: string | undefined;
+  #wasAskedToLeave = false;
 
-  constructor(caller: Caller, { chat, assistant }: Options) {
-    const [known] = selectChats(caller.runtime.queue, "WHERE channel = ? AND conversation = ?", LOCAL, chat ?? "");
-    const earlier = known?.agent && caller.runtime.config().assistants.has(known.agent) ? known.agent : undefined;
+  readonly #commands = new Map<string, () => unknown>([
+    ["/help", () => this.#note(HELP)],
+    ["/new", () => this.#enter(newChatId())],
+    ["/retry", () => this.#resolve(retry)],
+    ["/skip", () => this.#resolve(cancel, "Skipped.")],
+    ["/exit", () => this.#editor.close()],
+  ]);
+
+  constructor(caller: Caller, { chat = newChatId(), assistant }: Options) {
     this.#caller = caller;
-    this.#chatId = chat ?? newChatId();
-    this.#assistant = assistant ?? earlier;
+    this.#chatId = chat;
+    this.#assistant = assistant ?? assistantOf(caller.runtime, chat);
     whoAnswers(caller.runtime, this.#assistant);
+    this.#editor = new MessageEditor(caller.runtime.stopping, () => this.#interrupt());
   }
 
   async run(): Promise<void> {
-    const { queue, stopping } = this.#caller.runtime;
-    note(`Chat ${this.#chatId}. ${HELP}`);
-    for (const { role, text } of wholeHistory(queue, { channel: LOCAL, conversation: this.#chatId }).slice(
-      -SHOWN_ON_RESUMING,
-    )) {
-      say(role === "user" ? `> ${text}` : `${text}\n`);
+    this.#enter(this.#chatId);
+    for await (const text of this.#editor.messages()) {
+      this.#wasAskedToLeave = false;
+      const obey = this.#commands.get(text) ?? (() => this.#send(text));
+      try {
+        await obey();
+      } catch (error) {
+        this.#note(describe(error));
+      }
     }
-    const terminal = createInterface({ input: process.stdin, output: process.stdout, prompt: "> ", signal: stopping });
-    terminal.on("SIGINT", () => this.#interrupt(terminal));
-    for await (const text of messagesTypedIn(terminal)) {
-      await this.#obey(text).catch((error) => note(describe(error)));
-    }
-    note(`\nTo go on later: bf chat ${this.#chatId}`);
+    if (this.#history().length > 0) this.#note(`To go on later: bf chat ${this.#chatId}`);
   }
 
-  #interrupt(terminal: Interface): void {
-    const { runtime } = this.#caller;
-    if (this.#current)
-      void cancel(runtime, this.#current).then(
-        () => stopCancelled(runtime),
-        () => {},
-      );
-    else if (terminal.line) for (const name of ["e", "u"]) terminal.write(null, { ctrl: true, name });
-    else terminal.close();
+  #enter(chatId: string): void {
+    this.#chatId = chatId;
+    const history = this.#history();
+    const partner = this.#assistant ? ` with ${this.#assistant}` : "";
+    this.#note(`${history.length > 0 ? "Chat" : "New chat"} ${chatId}${partner}. /help lists the keys; Ctrl-D leaves.`);
+    const recent = history
+      .slice(-SHOWN_ON_RESUMING)
+      .map(({ role, text }) => (role === "user" ? `> ${text}` : `${text}\n`));
+    if (recent.length > 0) this.#editor.show(printable(recent.join("\n").trimEnd()));
+    const stuck = this.#stuckJob();
+    if (stuck) this.#showOutcome(stuck);
   }
 
-  async #obey(text: string): Promise<void> {
+  #interrupt(): void {
+    if (this.#runningJob) return void this.#stop(this.#runningJob);
+    if (this.#editor.discard()) return;
+    // One Ctrl-C too many, meant for a run that had just ended, should not end the chat.
+    if (this.#wasAskedToLeave) this.#editor.close();
+    else this.#note("Ctrl-C again leaves.");
+    this.#wasAskedToLeave = true;
+  }
+
+  async #stop(id: string): Promise<void> {
     const { runtime } = this.#caller;
-    if (text === "/help") return void note(HELP);
-    if (text === "/new") {
-      this.#chatId = newChatId();
-      return void note(`Chat ${this.#chatId}.`);
-    }
-    if (text === "/retry" || text === "/skip") await (text === "/retry" ? retry : cancel)(runtime, this.#stuckJob().id);
-    else {
-      const message = { text, chatId: this.#chatId, assistant: this.#assistant, isFromOwner: isOwnersTerminal() };
-      return this.#follow((await this.#caller.submit(typedMessage(runtime, message))).id);
-    }
-    for (const { id } of this.#unfinished().filter(({ state }) => state === "queued")) await this.#follow(id);
+    // It may have ended this very moment, and then its answer is shown.
+    await cancel(runtime, id).catch(() => {});
+    stopCancelled(runtime);
+  }
+
+  async #send(text: string): Promise<void> {
+    const message = { text, chatId: this.#chatId, assistant: this.#assistant, isFromOwner: isOwnersTerminal() };
+    const job = await this.#caller.submit(typedMessage(this.#caller.runtime, message));
+    await this.#follow(job);
+  }
+
+  /** Decides about the run that failed, then answers the messages that waited behind it. */
+  async #resolve(decide: typeof retry, confirmation?: string): Promise<void> {
+    const stuck = this.#stuckJob();
+    if (!stuck) throw new Failure("No run of this chat has failed.");
+    await decide(this.#caller.runtime, stuck.id);
+    if (confirmation) this.#note(confirmation);
+    for (const job of this.#unfinished().filter(({ state }) => state === "queued")) await this.#follow(job);
+  }
+
+  async #follow({ id }: Job): Promise<void> {
+    this.#runningJob = id;
+    const job = await this.#editor.whileBusy(this.#caller.settled(id));
+    this.#runningJob = undefined;
+    this.#showOutcome(job);
+  }
+
+  #showOutcome(job: Job): void {
+    const { runtime } = this.#caller;
+    if (job.state === "done") this.#editor.show(printable(runRow(runtime.queue, job.id).text ?? ""));
+    else if (job.state === "cancelled") this.#note("Stopped.");
+    else this.#note(`No answer: ${whyUnanswered(runtime, job)}\n${REMEDY}`);
+  }
+
+  #note(text: string): void {
+    this.#editor.show(dim(text));
+  }
+
+  #history() {
+    return wholeHistory(this.#caller.runtime.queue, { channel: LOCAL, conversation: this.#chatId });
   }
 
   #unfinished(): Job[] {
@@ -96,62 +140,8 @@ class TerminalChat {
     return selectJobs(this.#caller.runtime.queue, clause, LOCAL, this.#chatId);
   }
 
-  #stuckJob(): Job {
-    const job = this.#unfinished().find((one) => needsPerson(one) || one.due > 0);
-    if (!job) throw new Failure("No run of this chat has failed.");
-    return job;
+  /** The latest, since earlier ones that failed before their harness started hold nothing up. */
+  #stuckJob(): Job | undefined {
+    return this.#unfinished().findLast((job) => needsPerson(job) || job.due > 0);
   }
-
-  async #follow(id: string): Promise<void> {
-    const { runtime } = this.#caller;
-    this.#current = id;
-    const job = await whileSpinning(this.#caller.settled(id));
-    this.#current = undefined;
-    if (job.state === "done") say(`${runRow(runtime.queue, id).text}\n`);
-    else
-      note(
-        job.state === "cancelled"
-          ? "Stopped."
-          : `No answer: ${whyUnanswered(runtime, job)}\n/retry tries again, and /skip gives up.`,
-      );
-  }
-}
-
-async function* messagesTypedIn(terminal: Interface): AsyncGenerator<string> {
-  const lines: string[] = [];
-  let isClosed = false;
-  let wake = () => {};
-  terminal.on("line", (line) => {
-    lines.push(line);
-    setTimeout(() => wake(), PASTE_GAP);
-  });
-  terminal.on("close", () => {
-    isClosed = true;
-    wake();
-  });
-  while (!isClosed) {
-    if (lines.length === 0) {
-      terminal.prompt(true);
-      await new Promise<void>((resolve) => {
-        wake = resolve;
-      });
-    }
-    const text = lines.splice(0).join("\n").trim();
-    if (text) yield text;
-  }
-}
-
-async function whileSpinning<T>(work: Promise<T>): Promise<T> {
-  const start = performance.now();
-  const draw = () => {
-    const ms = performance.now() - start;
-    process.stdout.write(
-      ERASE_LINE + dim(`${SPINNER[Math.floor(ms / 100) % SPINNER.length]} working, ${Math.floor(ms / 1000)} s`),
-    );
-  };
-  const timer = setInterval(draw, 100);
-  return work.finally(() => {
-    clearInterval(timer);
-    process.stdout.write(ERASE_LINE);
-  });
 }

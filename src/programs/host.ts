@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import { createInterface } from "node:readline";
 import type { Brain } from "../config/brain.ts";
 import type { Child } from "../system/child.ts";
@@ -11,7 +11,9 @@ import { appendLog } from "../system/log.ts";
 import type { Processes } from "../system/processes.ts";
 import { SECOND } from "../system/time.ts";
 import { folderOf } from "./folder.ts";
+import { logOf } from "./life.ts";
 import { MARK, type Requests, type Response } from "./protocol.ts";
+import { framesOf } from "./user-code.ts";
 
 const TIME_LIMIT = 30;
 
@@ -21,34 +23,37 @@ export class HostEnded extends Failure {}
 /** A child process in which one program's code runs, for one run at a time. */
 export class Host {
   readonly #child: Child;
-  readonly #folder: string;
+  readonly #root: string;
+  readonly #program: string;
   /** The file in which the loader lists what it has read. */
   readonly #loaded: string;
   readonly #started = performance.timeOrigin + performance.now();
   readonly #waiting = new Map<number, (response: Response) => void>();
   #asked = 0;
   #lastWord: string | undefined;
+  #stuckAt: string | undefined;
   isAlive = true;
 
   static async start(brain: Brain, processes: Processes, program: string): Promise<Host> {
     const loaded = join(brain.stateDir, "hosts", `${processes.self}+${newId()}`);
     fs.mkdirSync(join(loaded, ".."), { recursive: true });
-    const name = `program.${program}`;
+    const name = logOf(program);
     const window = { start: Date.now(), end: Date.now() };
     const command = { program, argv: ["bf", "program", "host", program], window, log: name, state: name };
     const child = await processes.start({ ...command, variables: { BF_LOADED: loaded } }).catch((error) => {
       throw new Failure(`the host of ${folderOf(program)} ${describe(error)}`);
     });
-    return new Host(child, join(brain.root, folderOf(program)), loaded, (text) => appendLog(brain.root, name, text));
+    return new Host(child, brain.root, program, loaded);
   }
 
-  private constructor(child: Child, folder: string, loaded: string, log: (text: string) => void) {
+  private constructor(child: Child, root: string, program: string, loaded: string) {
     this.#child = child;
-    this.#folder = folder;
+    this.#root = root;
+    this.#program = program;
     this.#loaded = loaded;
     createInterface({ input: child.stdout }).on("line", (line) => {
       const [stray, frame] = line.split(MARK);
-      if (stray) log(`${stray}\n`);
+      if (stray) appendLog(root, logOf(program), `${stray}\n`);
       if (frame) this.#receive(frame);
     });
     void child.ended.then(() => {
@@ -60,26 +65,29 @@ export class Host {
 
   /** Throws a Failure when the code throws, ends or overruns. `place` names the code, for faults that have no line. */
   async ask<Kind extends keyof Requests>(kind: Kind, ask: Requests[Kind]["ask"], place: string) {
-    const id = ++this.#asked;
-    const response = await new Promise<Response>((resolve) => {
-      const timer = setTimeout(() => {
-        this.stop();
-        resolve({ id, fault: `${place} did not answer within ${TIME_LIMIT} s` });
-      }, TIME_LIMIT * SECOND);
-      const settle = (answer: Response) => {
-        clearTimeout(timer);
-        resolve(answer);
-      };
-      if (this.isAlive) this.#waiting.set(id, settle);
-      else settle({});
-      this.#child.stdin.write(`${JSON.stringify({ id, kind, ...ask })}\n`);
-    });
-    this.#waiting.delete(id);
-    if (response.id === undefined) throw new HostEnded(this.#lastWord ?? `${place} ended its process`);
+    const { id, value, fault } = await this.#exchange({ kind, ...ask }, place);
+    if (id === undefined) throw new HostEnded(this.#lastWord ?? `${place} ended its process`);
+    if (fault === undefined) return value as Requests[Kind]["answer"];
     // Node remembers a failed import, even of a file that has since appeared.
-    if (response.fault !== undefined && kind !== "hook") this.stop();
-    if (response.fault !== undefined) throw new Failure(response.fault);
-    return response.value as Requests[Kind]["answer"];
+    if (kind !== "hook") this.stop();
+    throw new Failure(fault);
+  }
+
+  /** The response has no id when the host has ended. */
+  async #exchange(request: object, place: string): Promise<Response> {
+    if (!this.isAlive) return {};
+    const id = ++this.#asked;
+    const responding = new Promise<Response>((resolve) => this.#waiting.set(id, resolve));
+    const timer = setTimeout(() => {
+      this.stop();
+      this.#waiting.get(id)?.({ id, fault: `${this.#stuckAt ?? place} did not answer within ${TIME_LIMIT} s` });
+    }, TIME_LIMIT * SECOND);
+    this.#stuckAt = undefined;
+    this.#child.stdin.write(`${JSON.stringify({ id, ...request })}\n`);
+    return responding.finally(() => {
+      clearTimeout(timer);
+      this.#waiting.delete(id);
+    });
   }
 
   /** Whether nothing that it has read, or looked for, has changed since it started. */
@@ -88,7 +96,7 @@ export class Host {
     // File times come from a clock that lags by a few milliseconds.
     const isUnchanged = (path: string) =>
       (fs.statSync(path, { throwIfNoEntry: false })?.ctimeMs ?? Number.NaN) < this.#started - 10;
-    const hooks = join(this.#folder, "hooks");
+    const hooks = join(this.#root, folderOf(this.#program), "hooks");
     return this.isAlive && read.every(isUnchanged) && (!fs.existsSync(hooks) || isUnchanged(hooks));
   }
 
@@ -104,7 +112,9 @@ export class Host {
   #receive(frame: string): void {
     const json = parseJson(frame);
     const response = json.fault === undefined ? (json.value as Response) : {};
-    if (response.id === undefined) this.#lastWord ??= response.fault;
-    else this.#waiting.get(response.id)?.(response);
+    if (response.id !== undefined) return this.#waiting.get(response.id)?.(response);
+    this.#lastWord ??= response.fault;
+    const [loop] = framesOf(response.stuckAt);
+    if (loop) this.#stuckAt = `${relative(this.#root, loop.file)}:${loop.line}`;
   }
 }

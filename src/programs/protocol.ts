@@ -23,4 +23,6 @@ export interface Response {
   id?: number;
   value?: unknown;
   fault?: string;
+  /** The stack of code that has not yielded for a while, sent unasked. */
+  stuckAt?: string;
 }

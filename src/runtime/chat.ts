@@ -1,6 +1,7 @@
 import { CHAT } from "../config/agent.ts";
 import { declared } from "../config/load.ts";
 import { chatProgram } from "../programs/folder.ts";
+import { selectChats } from "../queue/chats.ts";
 import { blockerOf, type Job, LOCAL } from "../queue/jobs.ts";
 import { MAX_TEXT } from "../queue/message.ts";
 import { Failure } from "../system/failure.ts";
@@ -19,16 +20,26 @@ export interface ChatMessage {
 
 /** Throws a Failure that says why nobody would answer. */
 export function whoAnswers(runtime: Runtime, assistant: string | undefined): string {
-  if (assistant === undefined) return chatProgram(runtime.brain.root) && CHAT;
+  if (assistant === undefined) {
+    chatProgram(runtime.brain.root);
+    return CHAT;
+  }
   if (declared(runtime.config().assistants, "assistant", assistant).enabled) return assistant;
   throw new Failure(`assistant ${assistant} is disabled; set enabled: true in bf.yaml to talk to it`);
+}
+
+/** The assistant that an earlier chat was held with, which goes on answering it. */
+export function assistantOf({ queue, config }: Runtime, chatId = ""): string | undefined {
+  const [known] = selectChats(queue, "WHERE channel = ? AND conversation = ?", LOCAL, chatId);
+  return known?.agent && config().assistants.has(known.agent) ? known.agent : undefined;
 }
 
 /** What a person typed at the terminal or in the console. */
 export function typedMessage(runtime: Runtime, { text, chatId, assistant, isFromOwner }: ChatMessage): LocalMessage {
   if (text.trim() === "") throw new Failure("the message is empty");
   if (longerThan(text, MAX_TEXT)) throw new Failure("the message is over the limit of 32,768 characters; shorten it");
-  const snapshot = takeSnapshot(runtime, whoAnswers(runtime, assistant), { channel: LOCAL });
+  const agent = whoAnswers(runtime, assistant ?? assistantOf(runtime, chatId));
+  const snapshot = takeSnapshot(runtime, agent, { channel: LOCAL });
   return { kind: "input", snapshot, text, chatId, sender: isFromOwner ? "owner" : "script", request: { isFromOwner } };
 }
 

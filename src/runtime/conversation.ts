@@ -1,5 +1,6 @@
 import { programOf } from "../config/agent.ts";
 import type { Answer, TurnFault } from "../harnesses/answer.ts";
+import type { TurnFacts } from "../programs/points.ts";
 import { composeTurn, followUp, isInstructions, withSchema } from "../prompts/compose.ts";
 import { type Draft, loadBody } from "../queue/bodies.ts";
 import type { Setback } from "../queue/states.ts";
@@ -21,44 +22,51 @@ const OUTAGE_WAIT = 5 * MINUTE;
 /** What follows a turn: the end of the attempt, or another turn. */
 type Next = { ending: Ending } | { ending?: undefined; prompt?: string; model?: string };
 
+interface Progress {
+  /** No further turn is allowed. */
+  isLast: boolean;
+  /** How often the answer has missed its schema. */
+  misses: number;
+}
+
 export async function converse(running: Running): Promise<Ending> {
   const { runtime, job, agent, hooks } = running;
   if (hooks.toolHooks && !agent.harness) {
     throw new Failure(`${agent.name} has a command, on which hooks/tools cannot be enforced; give it a harness`);
   }
-  learnFacts(running);
+  hooks.facts = factsOf(running);
   const screened = await hooks.strictly("guard.onInput", hooks.facts?.incoming);
   if (typeof screened === "object") return { answer: { text: screened.value }, isRejected: true };
-  if (screened !== undefined) amend(running, { incoming: screened });
+  if (screened !== undefined) hooks.amend({ incoming: screened });
   // An earlier attempt may have ended between a turn and its hooks. That turn is not paid for again.
   return takeTurns(running, loadBody(runtime.queue, job, "draft"));
 }
 
 async function takeTurns(running: Running, draft: Draft | undefined): Promise<Ending> {
   const { hooks, agent } = running;
-  const tally = { corrections: 0 };
+  const progress: Progress = { isLast: false, misses: 0 };
   let words: Words | undefined;
   let next: Next = {};
   for (let turn = draft?.turn ?? 1; !next.ending; turn++) {
-    amend(running, { turn });
-    const isLast = turn >= (agent.maxTurns ?? DEFAULT_MAX_TURNS);
+    hooks.amend({ turn });
+    progress.isLast = turn >= (agent.maxTurns ?? DEFAULT_MAX_TURNS);
     if (turn === draft?.turn) {
-      next = await afterAnswer(running, draft.answer, { isLast, tally });
+      next = await afterAnswer(running, draft.answer, progress);
       continue;
     }
     words ??= await compose(running);
     words = { ...words, prompt: words.prompt + (next.prompt ?? ""), number: turn };
     words.model = next.model ?? (await hooks.leniently("model.choose")) ?? words.model;
-    amend(running, { model: words.model });
+    hooks.amend({ model: words.model });
     const { answer, fault } = await takeTurn(running, words);
-    next = answer ? await afterAnswer(running, answer, { isLast, tally }) : await afterFault(running, fault, isLast);
+    next = answer ? await afterAnswer(running, answer, progress) : await afterFault(running, fault, progress);
   }
   return next.ending;
 }
 
-function learnFacts({ runtime, job, agent, template, hooks }: Running): void {
+function factsOf({ runtime, job, agent, template }: Running): TurnFacts {
   const { message, input = message?.text ?? "", spawned = false } = job.request;
-  hooks.facts = {
+  return {
     program: programOf(agent.name) ?? "",
     agent: agent.name.replace(/^.*\./, ""),
     runId: job.id,
@@ -73,22 +81,18 @@ function learnFacts({ runtime, job, agent, template, hooks }: Running): void {
   };
 }
 
-function amend({ hooks }: Running, facts: Partial<NonNullable<Running["hooks"]["facts"]>>): void {
-  if (hooks.facts) hooks.facts = { ...hooks.facts, ...facts };
-}
-
 async function compose(running: Running): Promise<Words> {
   const { runtime, job, agent, template, events, hooks } = running;
   const { history, summary } = await recall(running);
-  amend(running, { history: history ?? [] });
+  hooks.amend({ history: history ?? [] });
   if (agent.learn) await runtime.dreamer?.catchUp();
   const { text: preferences, rules } = guidanceFor(runtime, agent) ?? {};
   const request = programOf(agent.name) ? { ...job.request, input: hooks.facts?.incoming } : job.request;
   const occasion = { ...occasionOf({ ...job, request }), events, history, summary, preferences };
   const usual = composeTurn(template, occasion, programOf(agent.name) !== undefined);
-  amend(running, { system: usual.system });
+  hooks.amend({ system: usual.system });
   const { system = usual.system, prompt = usual.prompt } = (await hooks.leniently("context.build")) ?? {};
-  amend(running, { system });
+  hooks.amend({ system });
   const { schema } = job.request;
   return {
     system,
@@ -99,27 +103,28 @@ async function compose(running: Running): Promise<Words> {
   };
 }
 
-async function afterAnswer(
-  running: Running,
-  answer: Answer,
-  state: { isLast: boolean; tally: { corrections: number } },
-): Promise<Next> {
+async function afterAnswer(running: Running, answer: Answer, progress: Progress): Promise<Next> {
   const { hooks, job } = running;
   const violation = await violationOf(job, answer.text);
   if (violation) {
-    if (state.isLast || state.tally.corrections++ >= MOST_CORRECTIONS) return mismatch();
+    if (progress.isLast || ++progress.misses > MOST_CORRECTIONS) return mismatch();
     return { prompt: followUp(answer.text, `That does not match the schema: ${violation}. Answer again.`) };
   }
   const verdict = await hooks.leniently("stop.done", answer.text);
-  if (typeof verdict === "object" && verdict.decision === "askAgain" && !state.isLast) {
+  if (typeof verdict === "object" && verdict.decision === "askAgain" && !progress.isLast) {
     return { prompt: followUp(answer.text, verdict.value) };
   }
-  const accepted = typeof verdict === "string" ? verdict : answer.text;
+  return release(running, answer, typeof verdict === "string" ? verdict : answer.text);
+}
+
+/** The only way from a harness's answer to the run's, and it leads through the guard. */
+async function release({ hooks, job }: Running, answer: Answer, accepted: string): Promise<Next> {
   const screened = (await hooks.strictly("guard.onOutput", accepted)) ?? accepted;
   if (typeof screened === "object") return { ending: { answer: { text: screened.value }, isRejected: true } };
-  if (screened !== answer.text && (await violationOf(job, screened))) return mismatch();
+  if (screened === answer.text) return { ending: { answer } };
+  if (await violationOf(job, screened)) return mismatch();
   // The rest of a harness's JSON may repeat the words that a hook has replaced.
-  return { ending: { answer: screened === answer.text ? answer : { ...answer, text: screened, output: undefined } } };
+  return { ending: { answer: { ...answer, text: screened, output: undefined } } };
 }
 
 function mismatch(): Next {
@@ -128,7 +133,7 @@ function mismatch(): Next {
   };
 }
 
-async function afterFault({ runtime, hooks, signal }: Running, fault: TurnFault, isLast: boolean): Promise<Next> {
+async function afterFault({ runtime, hooks, signal }: Running, fault: TurnFault, { isLast }: Progress): Promise<Next> {
   const advice = signal.aborted ? undefined : await hooks.leniently("errors.on", fault);
   if (advice?.decision === "escalate") return { ending: { setback: { kind: "escalated", error: fault.message } } };
   if (!advice || isLast) return { ending: { setback: setbackOf(fault, hooks.facts?.turn === 1) } };

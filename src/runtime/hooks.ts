@@ -14,7 +14,7 @@ const MOST_TRACED = 1000;
 /** The hooks of one run, and the trace of what they did. An assistant's run has none, so every default applies. */
 export class RunHooks {
   readonly trace: TraceEntry[] = [];
-  /** Changes as the run goes on. */
+  /** Known once the run has its agent. */
   facts: TurnFacts | undefined;
   readonly #runtime: Runtime;
   readonly #signal: AbortSignal;
@@ -41,6 +41,11 @@ export class RunHooks {
   close(): void {
     this.#signal.removeEventListener("abort", this.#stopHost);
     if (this.#host) this.#runtime.hosts.giveBack(this.#program, this.#host);
+  }
+
+  /** Changes what later hooks see in `t`. */
+  amend(facts: Partial<TurnFacts>): void {
+    if (this.facts) this.facts = { ...this.facts, ...facts };
   }
 
   has(point: Point): boolean {
@@ -82,6 +87,7 @@ export class RunHooks {
     });
   }
 
+  /** Notes in the trace how `work` went, and in the program's log when it failed. */
   async traced<T>(point: string, work: () => Promise<T>, summarise: (result: T) => string): Promise<T> {
     const start = performance.now();
     const note = (outcome: string, error?: string) => {

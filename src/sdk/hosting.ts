@@ -8,6 +8,7 @@ import { exportsOf, type Point } from "../programs/points.ts";
 import { MARK, type Request, type Requests, type Response } from "../programs/protocol.ts";
 import { openStore } from "../programs/store.ts";
 import { faultIn, importUserCode } from "../programs/user-code.ts";
+import { startWatchdog } from "../programs/watchdog.ts";
 import { describe, Failure } from "../system/failure.ts";
 import { isObject } from "../system/json.ts";
 import { suggest } from "../system/suggest.ts";
@@ -34,6 +35,7 @@ export function hostProgram(brain: Brain, program: string): void {
   process.on("uncaughtException", leave);
   process.on("exit", () => fs.rmSync(process.env.BF_LOADED ?? "", { force: true }));
   offerApi();
+  startWatchdog();
 
   const answer = answererFor(brain, program);
   createInterface({ input: process.stdin })
@@ -108,20 +110,21 @@ async function handle(root: string, program: string, message: Message): Promise<
     throw new Failure(`${file} exports no handle(msg), so nothing answers the chat; add one`);
   const route = await guarding(root, file, () => handle(message));
   const { agent: chosen, message: text } = isObject(route) ? route : { agent: route, message: undefined };
-  const agent = settingsOf.get((typeof chosen === "string" ? declared.get(`${program}.${chosen}`) : chosen) as Agent);
-  if (!agent?.name.startsWith(`${program}.`)) {
-    const name = agent?.name ?? (typeof chosen === "string" ? chosen : undefined);
-    const what = name ? `the agent ${name}, which this program does not declare` : "no agent";
-    throw new Failure(
-      `${file}: handle answered with ${what}; ${suggest(
-        name ?? "",
-        agentsOf(program).map((one) => one.name),
-      )}`,
-    );
-  }
-  if (text !== undefined && typeof text !== "string")
+  if (text !== undefined && typeof text !== "string") {
     throw new Failure(`${file}: the message that handle gives must be text`);
-  return { agent, text };
+  }
+  return { agent: chosenAgent(program, chosen, file), text };
+}
+
+/** The settings of an agent that is given itself, or by name. */
+function chosenAgent(program: string, chosen: unknown, file: string) {
+  const isName = typeof chosen === "string";
+  const agent = settingsOf.get((isName ? declared.get(`${program}.${chosen}`) : chosen) as Agent);
+  if (agent?.name.startsWith(`${program}.`)) return agent;
+  const name = isName ? chosen : agent?.name;
+  const what = name ? `the agent ${name}, which this program does not declare` : "no agent";
+  const known = agentsOf(program).map((one) => one.name);
+  throw new Failure(`${file}: handle answered with ${what}; ${suggest(name ?? "", known)}`);
 }
 
 async function guarding(root: string, file: string, userCode: () => unknown): Promise<unknown> {

@@ -1,0 +1,45 @@
+import { expect, test } from "vitest";
+import { createBrain } from "../support/brain.js";
+import { agentSource, createChatProgram, mainSource } from "../support/chat-program.js";
+import { isAlive, until } from "../support/wait.js";
+
+test("bf validate accepts a sound program, calls nothing in it and leaves no host behind", async () => {
+  const { brain } = createChatProgram({
+    "hooks/_shared.ts": "export const words = [];",
+    "hooks/guard.ts": `import fs from "node:fs";
+      fs.writeFileSync("host", String(process.pid));
+      setInterval(() => {}, 1000);
+      export const onInput = () => fs.writeFileSync("called", "");`,
+  });
+  expect(await brain.json(["validate"])).toMatchObject({ valid: true, problems: [] });
+  expect(brain.exists("called")).toBe(false);
+  await until(() => !isAlive(brain.read("host")));
+});
+
+test("bf validate names each file and export that would not run", async () => {
+  const brain = createBrain(
+    {},
+    {
+      "hooks/guard.ts": "",
+      "programs/chat/main.ts": mainSource(agentSource("helper")),
+      "programs/chat/hooks/stop.ts": "export const finished = () => {};",
+      "programs/chat/agents/hooks/guard.ts": "",
+      "programs/empty/hooks/gaurd.ts": "",
+      "programs/strict/main.ts": mainSource(agentSource("helper")),
+      "programs/strict/hooks/tools.ts": "\nexport const before = (;",
+    },
+  );
+  const { code, json } = await brain.bf(["validate"]);
+  expect(code).toBe(1);
+  const expected = [
+    /^hooks is never opened/,
+    /^programs\/chat\/agents\/hooks is never opened/,
+    /^programs\/chat\/hooks\/stop.ts: the export finished is not a hook point/,
+    /^programs\/chat\/main.ts exports no handle/,
+    /^programs\/empty\/hooks\/gaurd.ts is not a hook point/,
+    /^programs\/empty\/main.ts is missing/,
+    /^programs\/strict\/hooks\/tools.ts:2: SyntaxError/,
+    /^programs\/strict\/main.ts: strict.helper has a command/,
+  ];
+  expect(json.problems.map(({ error }) => error).sort()).toEqual(expected.map((error) => expect.stringMatching(error)));
+});
