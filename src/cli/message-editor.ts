@@ -104,11 +104,12 @@ export class MessageEditor {
     const isContinued = !this.#isPasting && line.endsWith("\\");
     this.#lines.push(isContinued ? line.slice(0, -1) : line);
     clearTimeout(this.#sending);
-    if (this.#isPasting || isContinued) this.#draw();
-    else this.#sending = setTimeout(() => this.#send(), PASTE_GAP_MS);
+    this.#sending = this.#isPasting || isContinued ? undefined : setTimeout(() => this.#send(), PASTE_GAP_MS);
+    this.#draw();
   }
 
   #send(): void {
+    this.#sending = undefined;
     const text = this.#lines.splice(0).join("\n").trimEnd();
     if (text) this.#sent.push(text);
     this.#wake();
@@ -116,7 +117,8 @@ export class MessageEditor {
 
   #draw(status = this.#status): void {
     if (this.#isClosed) return;
-    this.#terminal.setPrompt(`${status}${this.#lines.length > 0 ? "… " : "> "}`);
+    const isContinuing = this.#lines.length > 0 && !this.#sending;
+    this.#terminal.setPrompt(`${status}${isContinuing ? "… " : "> "}`);
     this.#terminal.prompt(true);
   }
 }

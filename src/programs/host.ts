@@ -112,8 +112,8 @@ export class Host {
   #receive(frame: string): void {
     const json = parseJson(frame);
     const response = json.fault === undefined ? (json.value as Response) : {};
-    if (response.id !== undefined) return this.#waiting.get(response.id)?.(response);
-    this.#lastWord ??= response.fault;
+    if (response.id === undefined) this.#lastWord ??= response.fault;
+    else this.#waiting.get(response.id)?.(response);
     const [loop] = framesOf(response.stuckAt);
     if (loop) this.#stuckAt = `${relative(this.#root, loop.file)}:${loop.line}`;
   }

@@ -11,6 +11,9 @@ export interface HistoryEntry {
   text: string;
 }
 
+/** With `guarded`, what agents are shown in place of the text. */
+type StoredEntry = HistoryEntry & { guarded?: string | null };
+
 /** Adds a message once, however many assistants get it, and gives its position. */
 export function rememberMessage(queue: Queue, channel: string, message: Message, now: number): number {
   const { id, conversation, sender, time, text } = message;
@@ -22,6 +25,13 @@ export function rememberMessage(queue: Queue, channel: string, message: Message,
 /** Adds what an assistant said: a reply right after the message at `position`, or else a post at the end. */
 export function rememberAnswer(queue: Queue, where: Conversation, entry: HistoryEntry, now: number, position?: number) {
   insert(queue, where, entry, { now, position });
+}
+
+/** Sets what later turns are shown of the message at `position`. With null, that is what was written. */
+export function guardMessage(queue: Queue, position: number, guarded: string | null): void {
+  const stored = queue.value<string>("SELECT entry FROM history WHERE seq = ?", position);
+  if (stored === undefined) return;
+  queue.run("UPDATE history SET entry = ? WHERE seq = ?", JSON.stringify({ ...JSON.parse(stored), guarded }), position);
 }
 
 function insert(
@@ -53,19 +63,34 @@ export function historyBefore(queue: Queue, { channel, conversation }: Conversat
     `${newest("position < ?3")} UNION ALL ${newest("kind = 'post' AND position > ?3")} ORDER BY position, seq`,
     ...[channel, conversation, position],
   );
-  return rows.slice(-HISTORY_LENGTH).map(({ entry }) => JSON.parse(entry) as HistoryEntry);
+  return rows.slice(-HISTORY_LENGTH).map(({ entry }) => asShown(entry));
 }
 
 /** The newest thousand entries after one position and before another, oldest first. */
-export function historyBetween(queue: Queue, { channel, conversation }: Conversation, after: number, before: number) {
+export function historyBetween(queue: Queue, where: Conversation, after: number, before: number) {
+  return rowsBetween(queue, where, after, before).map(({ position, entry }) => ({ position, entry: asShown(entry) }));
+}
+
+/** For people and programs, who see what was written. */
+export function wholeHistory(queue: Queue, where: Conversation): HistoryEntry[] {
+  return rowsBetween(queue, where, 0, Number.MAX_SAFE_INTEGER).map(({ entry }) => asWritten(entry));
+}
+
+function rowsBetween(queue: Queue, { channel, conversation }: Conversation, after: number, before: number) {
   const rows = queue.all<{ position: number; entry: string }>(
     `SELECT position, entry FROM history WHERE channel = ? AND conversation = ? AND position > ? AND position < ?
      ORDER BY position DESC, seq DESC LIMIT 1000`,
     ...[channel, conversation, after, before],
   );
-  return rows.reverse().map(({ position, entry }) => ({ position, entry: JSON.parse(entry) as HistoryEntry }));
+  return rows.reverse();
 }
 
-export function wholeHistory(queue: Queue, where: Conversation): HistoryEntry[] {
-  return historyBetween(queue, where, 0, Number.MAX_SAFE_INTEGER).map(({ entry }) => entry);
+function asShown(stored: string): HistoryEntry {
+  const { guarded, ...entry }: StoredEntry = JSON.parse(stored);
+  return { ...entry, text: guarded ?? entry.text };
+}
+
+function asWritten(stored: string): HistoryEntry {
+  const { guarded: _guarded, ...entry }: StoredEntry = JSON.parse(stored);
+  return entry;
 }

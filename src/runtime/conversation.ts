@@ -3,6 +3,7 @@ import type { Answer, TurnFault } from "../harnesses/answer.ts";
 import type { TurnFacts } from "../programs/points.ts";
 import { composeTurn, followUp, isInstructions, withSchema } from "../prompts/compose.ts";
 import { type Draft, loadBody } from "../queue/bodies.ts";
+import { guardMessage } from "../queue/history.ts";
 import type { Setback } from "../queue/states.ts";
 import { Failure } from "../system/failure.ts";
 import { MINUTE, SECOND } from "../system/time.ts";
@@ -17,6 +18,7 @@ import { type Running, takeTurn, type Words } from "./turn.ts";
 
 const DEFAULT_MAX_TURNS = 8;
 const MOST_CORRECTIONS = 2;
+const WITHHELD = "[withheld by a guard]";
 const OUTAGE_WAIT = 5 * MINUTE;
 
 /** What follows a turn: the end of the attempt, or another turn. */
@@ -35,11 +37,26 @@ export async function converse(running: Running): Promise<Ending> {
     throw new Failure(`${agent.name} has a command, on which hooks/tools cannot be enforced; give it a harness`);
   }
   hooks.facts = factsOf(running);
-  const screened = await hooks.strictly("guard.onInput", hooks.facts?.incoming);
+  const screened = await screenInput(running);
   if (typeof screened === "object") return { answer: { text: screened.value }, isRejected: true };
   if (screened !== undefined) hooks.amend({ incoming: screened });
   // An earlier attempt may have ended between a turn and its hooks. That turn is not paid for again.
   return takeTurns(running, loadBody(runtime.queue, job, "draft"));
+}
+
+/** What the guard keeps from the agent now must not reach it with the next message, as history. */
+async function screenInput({ runtime: { queue }, job, hooks }: Running) {
+  const { position } = job.request;
+  const incoming = hooks.facts?.incoming;
+  const showLater = (text: string | null) => position && queue.transaction(() => guardMessage(queue, position, text));
+  const screened = await hooks.strictly("guard.onInput", incoming).catch((error) => {
+    showLater(WITHHELD);
+    throw error;
+  });
+  if (typeof screened === "object") showLater(WITHHELD);
+  else if (screened !== undefined && screened !== incoming) showLater(screened);
+  else if (job.attempts > 1 && programOf(job.agent)) showLater(null);
+  return screened;
 }
 
 async function takeTurns(running: Running, draft: Draft | undefined): Promise<Ending> {

@@ -29,7 +29,13 @@ test("guards rewrite and reject, and refuse the run when they throw or answer no
   expect((await chat.ask("in reject", "home")).text).toBe("Not that.");
   expect((await chat.ask("in forgotten return")).text).toBe("Nor that.");
   expect(chat.harness.runs()).toEqual([]);
-  expect((await chat.ask("in change")).text).toBe("re: changed");
+  expect((await chat.ask("in change", "home")).text).toBe("re: changed");
+
+  await chat.ask("later", "home");
+  const withheld = Array(3).fill("[withheld by a guard]");
+  expect(texts(chat.harness.runs()[1].context.history)).toEqual([...withheld, "Not that.", "changed", "re: changed"]);
+  const { messages } = await chat.brain.json(["chat", "--list", "home"]);
+  expect(texts(messages)).toEqual(expect.arrayContaining(["in throw", "in reject", "in change"]));
 
   const thrown = await chat.ask("out throw");
   expect(thrown).toMatchObject({ state: "failed", error: "programs/chat/hooks/guard.ts:9: broken" });
