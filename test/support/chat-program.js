@@ -51,3 +51,18 @@ export function createChatProgram(files = {}, config = {}) {
     },
   };
 }
+
+/** A main.ts whose `handle` answers in each of its forms, right and wrong, as the message asks. */
+export const router = mainSource(
+  agentSource("helper"),
+  agentSource("triage"),
+  `export async function handle({ text, chatId, userId }: import("brainframe").Message) {
+    if (text === "by name") return "triage";
+    if (text === "rewrite") return { agent: triage, message: userId + " in " + chatId };
+    if (text === "undeclared") return "triag";
+    if (text === "nobody") return;
+    if (text === "throw") throw new TypeError("no way");
+    if (text === "exit") process.exit(0);
+    return helper;
+  }`,
+);
