@@ -58,7 +58,10 @@ const word = z.string().regex(/^[^\s-][^\0]*$/, "must not be empty, or start wit
 
 /** What an assistant and a program's agent both take. */
 export const runSettings = {
-  harness: z.enum(["claude", "pi"]).optional().describe("The agent CLI to drive, in place of command and reply."),
+  harness: z
+    .enum(["claude", "codex", "pi"])
+    .optional()
+    .describe("The agent CLI to drive, in place of command and reply."),
   model: word.optional(),
   tools: z.array(word).optional().describe('What the harness may do besides reading, such as "Bash(git log *)".'),
   args: z.array(z.string()).optional().describe("Further arguments for the harness."),

@@ -5,7 +5,7 @@ import type { Exit } from "../system/processes.ts";
 import { decodeUtf8 } from "../system/text.ts";
 import type { Report, Usage } from "./driver.ts";
 import { driverOf } from "./drivers.ts";
-import { fromObjectSchema, type Reply, replySchemaOf } from "./reply.ts";
+import { fromObjectSchema, type Reply, replySchemaOf, unfenced } from "./reply.ts";
 
 export interface Answer extends Partial<Omit<Reply, "say">> {
   /** Empty when the agent stays silent. Under a caller's schema it is JSON, not yet checked. */
@@ -68,7 +68,7 @@ function asReply(agent: Agent, { text, reply, output }: Found): Answer | undefin
 }
 
 function underSchema(agent: Agent, { text, reply, output }: Found, schema: object): Answer {
-  if (text !== undefined) return { text: text.trim().replace(/^```(?:json)?\n(.*)\n```$/s, "$1") };
+  if (text !== undefined) return { text: unfenced(text) };
   return { text: JSON.stringify(agent.harness ? fromObjectSchema(schema, reply) : reply) ?? "", output };
 }
 

@@ -74,3 +74,8 @@ export function fromObjectSchema(schema: object, reply: unknown): unknown {
   const isWrapped = !("type" in schema && schema.type === "object");
   return isWrapped && isObject(reply) ? reply.value : reply;
 }
+
+/** A model that is asked for JSON in words often puts it in a code block. */
+export function unfenced(text: string): string {
+  return text.trim().replace(/^```(?:json)?\n(.*)\n```$/s, "$1");
+}

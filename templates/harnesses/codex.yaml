@@ -1,2 +1,4 @@
-# Codex may read and change nothing. What it prints is the answer.
-command: [codex, exec, --skip-git-repo-check, --sandbox, read-only, -c, approval_policy=never, "-"]
+# It may search and read the brain, and change nothing. `tools` allows more, such as ["Bash(git log *)"].
+harness: codex
+# Follow the rules in Brain/, and learn new ones from what you say.
+learn: true

@@ -65,6 +65,7 @@ function starterFiles(name: string, harness: string): Record<string, string> {
     "prompts/assistant.md": template("brain/prompts/assistant.md"),
     "programs/chat/main.ts": expand(template("brain/programs/chat/main.ts.txt"), { harness: asOptions(settings) }),
     "programs/tsconfig.json": template("brain/programs/tsconfig.txt"),
+    ...(harness === "gemini" && { "gemini-policy.toml": template("harnesses/gemini-policy.toml") }),
     ".gitignore": template("brain/gitignore"),
     ".bf/bf.schema.json": JSON.stringify(configJsonSchema(), null, 2),
     ".bf/brainframe.d.ts": fs.readFileSync(join(packageRoot, "dist", "index.d.mts"), "utf8"),

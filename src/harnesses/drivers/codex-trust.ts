@@ -1,0 +1,54 @@
+import { spawn } from "node:child_process";
+import { createInterface } from "node:readline";
+import * as z from "zod";
+import type { Brain } from "../../config/brain.ts";
+import { inheritedEnvironment } from "../../system/environment.ts";
+import { errorCode, Failure } from "../../system/failure.ts";
+import { parseShape } from "../../system/shape.ts";
+import { SECOND } from "../../system/time.ts";
+
+// Codex skips a hook that it does not trust, without a word, and trust is a hash of its own making. So it is asked
+// before every turn: a hash that we computed or kept could go stale with an upgrade, and leave the run unguarded.
+
+const PATIENCE = 30 * SECOND;
+
+const hookSchema = z.object({ key: z.string(), source: z.string(), currentHash: z.string() });
+const responseSchema = z.object({ id: z.literal("hooks"), result: z.unknown().optional() });
+const listSchema = z.object({ data: z.array(z.object({ hooks: z.array(hookSchema) })) });
+
+/** The value of `hooks.state` that trusts the `count` hooks which `flags` define, and no other. */
+export async function trustFor(brain: Brain, flags: string[], count: number) {
+  const listed = listSchema.safeParse(await listHooks(brain, flags)).data?.data[0]?.hooks ?? [];
+  const ours = listed.filter(({ source }) => source === "sessionFlags");
+  if (ours.length !== count) {
+    throw new Failure("codex did not take the hooks that guard its tools; update it, and check it with codex doctor");
+  }
+  return Object.fromEntries(ours.map(({ key, currentHash }) => [key, { enabled: true, trusted_hash: currentHash }]));
+}
+
+function listHooks({ root, stateDir }: Brain, flags: string[]): Promise<unknown> {
+  const requests = [
+    { id: "hello", method: "initialize", params: { clientInfo: { name: "brainframe", version: "1" } } },
+    { method: "initialized" },
+    { id: "hooks", method: "hooks/list", params: { cwds: [root] } },
+  ];
+  const server = spawn("codex", ["app-server", ...flags], {
+    cwd: root,
+    env: inheritedEnvironment(stateDir),
+    stdio: ["pipe", "pipe", "ignore"],
+  });
+  // It ends with its input, so it cannot outlive us.
+  server.stdin.on("error", () => {}).write(requests.map((request) => `${JSON.stringify(request)}\n`).join(""));
+  const timer = setTimeout(() => server.kill(), PATIENCE);
+  let result: unknown;
+  createInterface({ input: server.stdout }).on("line", (line) => {
+    const response = parseShape(responseSchema, line);
+    if (response.fault !== undefined) return;
+    result = response.value.result;
+    server.stdin.end();
+  });
+  return new Promise((resolve, reject) => {
+    server.on("close", () => resolve(result));
+    server.on("error", (error) => reject(errorCode(error) === "ENOENT" ? new Failure("codex is not on PATH") : error));
+  }).finally(() => clearTimeout(timer));
+}

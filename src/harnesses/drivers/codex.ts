@@ -1,0 +1,157 @@
+import fs from "node:fs";
+import { join, resolve, sep } from "node:path";
+import * as z from "zod";
+import { Failure } from "../../system/failure.ts";
+import { bfScript } from "../../system/installation.ts";
+import { isObject, parseJson } from "../../system/json.ts";
+import { parseShape } from "../../system/shape.ts";
+import type { DrivenTurn, Driver, ToolUse } from "../driver.ts";
+import { answerToolHook, bridgedHook } from "../hook-protocol.ts";
+import { modelFailure } from "../outage.ts";
+import { judge, toolNames, type Verdict } from "../permissions.ts";
+import { unfenced } from "../reply.ts";
+import { isStrictSchema } from "../strict-schema.ts";
+import { trustFor } from "./codex-trust.ts";
+
+const UNWANTED_FEATURES = [
+  ...["apps", "plugins", "multi_agent", "goals", "memories", "view_image", "image_generation"],
+  ...["browser_use", "computer_use", "sleep_tool"],
+  // What is typed into a running command passes no hook.
+  "unified_exec_tty",
+  // It would leave the environment, keys included, in a file.
+  "shell_snapshot",
+  // Without a network, a run would wait for its timeout.
+  "unbounded_connection_retries",
+];
+
+const AROUND_HOOKS = /(?:^|^-c|[=.{,\s])hooks(?:$|[=.\s])|^--(?:cloud|remote)\b/;
+
+/** The items of a turn that are no tool call. */
+const TALK = ["agent_message", "reasoning", "error"];
+
+const eventSchema = z.object({
+  type: z.string(),
+  item: z.object({ type: z.string(), text: z.string().optional() }).optional(),
+  usage: z.object({ input_tokens: z.number(), output_tokens: z.number() }).optional(),
+  error: z.object({ message: z.string() }).optional(),
+});
+
+export const codex: Driver = {
+  async launch(turn) {
+    const { agent, brain, model, toolHooks } = turn;
+    requireHooksKept(turn);
+    const events = toolHooks ? ["PreToolUse", "PostToolUse"] : ["PreToolUse"];
+    const hooks = Object.fromEntries(events.map((event) => [`hooks.${event}`, bridgedHook("*")]));
+    const settings = asFlags({ ...settingsOf(turn), ...hooks });
+    const trust = asFlags({ "hooks.state": await trustFor(brain, settings, events.length) });
+    const reply = askForReply(turn);
+    const argv = [
+      ...["codex", "exec", "--json", "--ephemeral", "--skip-git-repo-check", "--ignore-rules"],
+      ...[...settings, ...trust, ...reply.flags],
+      ...(model ? [`--model=${model}`] : []),
+      ...(agent.args ?? []),
+      "-",
+    ];
+    // Codex takes further instructions only as an argument, which any user of the machine could read.
+    return { argv, stdin: [turn.system, turn.prompt, reply.request].filter(Boolean).join("\n\n") };
+  },
+
+  read(stdout) {
+    const lines = stdout.split("\n").map((line) => parseShape(eventSchema, line));
+    const events = lines.flatMap((line) => (line.fault === undefined ? line.value : []));
+    const items = events.flatMap(({ item }) => item ?? []);
+    const { type, usage, error } = events.findLast((event) => event.type.startsWith("turn.")) ?? {};
+    const mayHaveActed = items.some((item) => !TALK.includes(item.type));
+    if (error) return modelFailure(statusFirst(error.message), mayHaveActed);
+    if (type !== "turn.completed") return {};
+    const json = parseJson(unfenced(items.findLast((item) => item.type === "agent_message")?.text ?? ""));
+    return { usage, reply: json.fault === undefined ? json.value : undefined };
+  },
+
+  answerHook: (payload, turn) =>
+    answerToolHook(payload, {
+      translate: ({ name, args }) => ({ name: name === "apply_patch" ? "Edit" : name, args }),
+      before: (call) => before(turn, call),
+      after: turn.toolHooks?.after,
+      onRewrite: { permissionDecision: "allow" },
+    }),
+};
+
+/** Codex has no list of allowed tools, so the hook is needed even by a program that has none. */
+function requireHooksKept({ agent, toolHooks }: DrivenTurn): void {
+  if (agent.args?.some((arg) => AROUND_HOOKS.test(arg))) {
+    throw new Failure("args would get around the hooks that guard Codex's tools; remove that argument");
+  }
+  if (toolHooks && agent.tools?.includes("WebSearch")) {
+    throw new Failure("Codex's web search passes no hooks; remove WebSearch from tools, or remove hooks/tools");
+  }
+}
+
+function settingsOf({ agent, brain, variables }: DrivenTurn) {
+  const tools = toolNames(agent.tools);
+  const hasShell = tools.includes("Bash");
+  const sandbox = tools.includes("Edit") ? "workspace-write" : "read-only";
+  return {
+    // An allowed command has its owner's rights, as under any other harness.
+    sandbox_mode: hasShell ? "danger-full-access" : sandbox,
+    approval_policy: "never",
+    allow_login_shell: false,
+    web_search: agent.tools?.includes("WebSearch") ? "live" : "disabled",
+    projects: { [brain.root]: { trust_level: "untrusted" } },
+    "agents.enabled": false,
+    ...Object.fromEntries(UNWANTED_FEATURES.map((feature) => [`features.${feature}`, false])),
+    "features.shell_tool": hasShell,
+    "features.hooks": true,
+    "mcp_servers.bf": {
+      command: process.execPath,
+      args: [bfScript, "mcp", "--read-only"],
+      env_vars: Object.keys(variables),
+      enabled: true,
+      required: true,
+      default_tools_approval_mode: "approve",
+      // A sub-agent may take as long as its caller has.
+      tool_timeout_sec: agent.timeout,
+    },
+  };
+}
+
+/** Codex always asks for strict output, so a schema that would be refused there is asked for in words. */
+function askForReply({ schema, scratch }: DrivenTurn): { flags: string[]; request?: string } {
+  const json = JSON.stringify(schema);
+  if (!isStrictSchema(schema)) return { flags: [], request: `Answer only with JSON that fits this schema: ${json}` };
+  const file = join(scratch, "schema.json");
+  fs.writeFileSync(file, json);
+  return { flags: [`--output-schema=${file}`] };
+}
+
+async function before({ agent, brain, toolHooks }: DrivenTurn, call: ToolUse): Promise<Verdict> {
+  const verdict = await judge(agent.tools, call, toolHooks);
+  if (verdict.denial !== undefined) return verdict;
+  if (call.name !== "Edit" && call.name !== "Bash") return verdict;
+  const { command } = verdict.args ?? call.args;
+  // Codex would drop such a rewrite, and run the call as it was.
+  if (typeof command !== "string") return { denial: "A hook left this call without its command." };
+  const strays = call.name === "Edit" && !staysWithin(brain.root, command);
+  return strays ? { denial: "Only files in the brain may be edited." } : verdict;
+}
+
+function staysWithin(root: string, patch: string): boolean {
+  const headers = [...patch.matchAll(/^\s*\*\*\* (?:\w+ File|Move to): ([^\n]*)/gm)];
+  return headers.every(([, path = ""]) => resolve(root, path.trim()).startsWith(root + sep));
+}
+
+/** Puts an error in the form that `modelFailure` reads. */
+function statusFirst(message: string): string {
+  if (/sign in again|missing environment variable/i.test(message)) return "401";
+  return message.replace(/^(?:unexpected status|exceeded retry limit, last status:) /, "");
+}
+
+function asFlags(settings: object): string[] {
+  return Object.entries(settings).flatMap(([key, value]) => ["-c", `${key}=${asToml(value)}`]);
+}
+
+function asToml(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(asToml)}]`;
+  if (!isObject(value)) return JSON.stringify(value);
+  return `{${Object.entries(value).map(([key, member]) => `${JSON.stringify(key)}=${asToml(member)}`)}}`;
+}

@@ -1,0 +1,31 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { json } from "node:stream/consumers";
+import { onTestFinished } from "vitest";
+
+/**
+ * A model's API on loopback, which answers each request with the next turn of `script`, and with its last turn from
+ * then on. Gives `{url, requests, close}`, where a request is `{headers, body}`.
+ */
+export async function startMock(script, { path, eventsOf, errorOf }) {
+  const requests = [];
+  const server = createServer(async (request, response) => {
+    if (request.method !== "POST" || !path.test(request.url)) return response.writeHead(404).end();
+    const body = await json(request);
+    const number = requests.push({ headers: request.headers, body });
+    const next = script[number - 1] ?? script.at(-1);
+    if (next.status) {
+      return response.writeHead(next.status, { "content-type": "application/json" }).end(JSON.stringify(errorOf(next)));
+    }
+    const frames = eventsOf(next, number).map(frameOf);
+    response.writeHead(200, { "content-type": "text/event-stream" }).end(frames.join(""));
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const close = () => server.close().closeAllConnections();
+  onTestFinished(close);
+  return { url: `http://127.0.0.1:${server.address().port}`, requests, close };
+}
+
+function frameOf(event) {
+  return `${event.type ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`;
+}
