@@ -26,7 +26,7 @@ interface Answerer {
   before(call: ToolUse): Promise<Verdict>;
   after?: ToolHooks["after"];
   /** What must stand beside edited arguments. */
-  onRewrite?: object;
+  onRewrite: object;
 }
 
 /** The setting of an event that sends the calls which `matcher` names to `bf bridge`. */

@@ -5,7 +5,7 @@ const OUTAGES = [
   { cause: "has spent its quota or met a rate limit", sign: /^(402|429)\b|credit balance|quota|usage limit/i },
   {
     cause: "cannot reach its model; check the network",
-    sign: /^\D.*connect|^connection error|fetch failed|^request timed out/i,
+    sign: /^\D.*connect|^connection (?:error|failed)|fetch failed|^request timed out/i,
   },
 ];
 

@@ -39,7 +39,7 @@ async function withDefaultModel(setup) {
 
 test("by default it has no way to a file but search and read, and the owner's untrusted hooks stay off", async () => {
   const script = [
-    turn.freeform("exec", "text(`Tools: ${ALL_TOOLS.map((tool) => tool.name).sort().join(' ')}.`)"),
+    turn.freeform("exec", "text('Tools: ' + ALL_TOOLS.map((tool) => tool.name).sort().join(' ') + '.')"),
     addFile("note.md"),
     scripted("mcp__bf__read", { ref: "door.md" }),
     scripted("mcp__owners__read", { ref: "cat.md" }),
@@ -96,7 +96,7 @@ test("a denial without a reason, a rewrite without a command and a killed bridge
       if (args.command === "git init empty") return { cmd: "true" };
       if (args.command !== "git init killed") return;
       const rows = execFileSync("ps", ["-eo", "pid,ppid,args"], { encoding: "utf8" }).split("\\n").map((row) => row.trim().split(/ +/));
-      const isOurs = (row) => row && (Number(row[0]) === process.pid || isOurs(rows.find(([pid]) => pid === row[1])));
+      const isOurs = (row) => row && (Number(row[0]) === process.ppid || isOurs(rows.find(([pid]) => pid === row[1])));
       process.kill(Number(rows.find((row) => row.length === 5 && row[4] === "bridge" && isOurs(row))[0]), "SIGKILL");
     }`;
   const names = ["mute", "empty", "killed", "plain"];
@@ -106,7 +106,7 @@ test("a denial without a reason, a rewrite without a command and a killed bridge
   await ask();
 
   expect(names.filter((name) => brain.exists(name))).toEqual(["plain"]);
-  expect(model.requests[3].body.input.at(-1).output).toContain("The call was stopped.");
+  expect(model.requests[3].body.input.at(-1).output).toContain("The call was stopped");
 });
 
 test("the usual reply is asked for strictly, and a schema that strict output refuses is asked for in words", async () => {

@@ -203,7 +203,7 @@ function toolHooks(driver) {
     expect(await ask()).toMatchObject({ state: "done", text: "Done." });
 
     expect([...names, "new", "wide"].filter((name) => brain.exists(name))).toEqual(["plain", "new"]);
-    for (const words of ["Not on a Sunday.", "Bash made one.", "mcp__bf__search did not.", "narrow; echo > wide"]) {
+    for (const words of ["Not on a Sunday", "Bash made one.", "mcp__bf__search did not.", "narrow; echo > wide"]) {
       expect(shown(model.requests.at(-1))).toContain(words);
     }
     expect(brain.lines("seen")).toEqual([...names.map(() => "Bash"), "mcp__bf__search"]);
