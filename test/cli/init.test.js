@@ -65,7 +65,7 @@ test.each(["claude", "codex", "gemini", "pi", "opencode"])("%s is found when it 
   await brain.json(["init"]);
 
   const { harness, command } = firstAssistant(brain);
-  expect(harness ?? command[0]).toBe(name);
+  expect(command ?? [harness]).toContain(name);
   expect(await brain.json(["validate"])).toMatchObject({ valid: true, warnings: [] });
 });
 
@@ -74,7 +74,7 @@ test("--harness chooses among several, and --name names the brain", async () => 
 
   await brain.json(["init", "--harness", "codex", "--name", "office"]);
 
-  expect(firstAssistant(brain).command[0]).toBe("codex");
+  expect(firstAssistant(brain).harness).toBe("codex");
   expect(parse(brain.read("bf.yaml")).name).toBe("office");
 });
 
