@@ -1,10 +1,10 @@
 import type { Report } from "./driver.ts";
 
 const OUTAGES = [
-  { cause: "has no valid login; sign in to it again", sign: /^40[13]\b|not logged in|\/login|no api key/i },
+  { cause: "has no valid login (sign in to it again)", sign: /^40[13]\b|not logged in|\/login|no api key/i },
   { cause: "has spent its quota or met a rate limit", sign: /^(402|429)\b|credit balance|quota|usage limit/i },
   {
-    cause: "cannot reach its model; check the network",
+    cause: "cannot reach its model over the network",
     sign: /^\D.*connect|^connection (?:error|failed)|fetch failed|^request timed out/i,
   },
 ];

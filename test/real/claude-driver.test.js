@@ -32,6 +32,7 @@ driverContract(driver);
 
 fileToolsContract(driver, {
   read: (path) => turn.tool("Read", { file_path: path }),
+  edit: (path, old, fresh) => turn.tool("Edit", { file_path: path, old_string: old, new_string: fresh }),
   write: (path, content) => turn.tool("Write", { file_path: path, content }),
 });
 
@@ -55,4 +56,11 @@ test("with no login at all, the job waits", async () => {
   delete brain.env.ANTHROPIC_API_KEY;
 
   expect(await ask()).toMatchObject({ state: "queued", attempts: 0, error: expect.stringContaining("login") });
+});
+
+test("it does not sit out a long Retry-After", async () => {
+  const script = [turn.error(429, "Later.", { "retry-after": "3600" })];
+  const { ask } = await drivenBrain(driver, { script, options: { timeout: 40 } });
+
+  expect(await ask()).toMatchObject({ state: "queued", attempts: 0, error: expect.stringContaining("quota") });
 });

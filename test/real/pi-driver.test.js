@@ -25,6 +25,7 @@ driverContract(driver);
 
 fileToolsContract(driver, {
   read: (path) => turn.tool("read", { path }),
+  edit: (path, oldText, newText) => turn.tool("edit", { path, edits: [{ oldText, newText }] }),
   write: (path, content) => turn.tool("write", { path, content }),
 });
 
@@ -45,4 +46,25 @@ test("with no login at all, the job waits", async () => {
   brain.write("../home/.pi/agent/models.json", '{"providers": {}}');
 
   expect(await ask()).toMatchObject({ state: "queued", attempts: 0, error: expect.stringContaining("login") });
+});
+
+test("it does not sit out a long Retry-After", async () => {
+  const script = [turn.error(429, "Later.", { "retry-after": "3600" })];
+  const { ask } = await drivenBrain(driver, { script, options: { timeout: 40 } });
+
+  expect(await ask()).toMatchObject({ state: "queued", attempts: 0, error: expect.stringContaining("quota") });
+});
+
+test("a reply larger than a pipe arrives whole", async () => {
+  const setting = {
+    script: [turn.reply({ value: "word ".repeat(150_000) })],
+    files: {
+      "ask.mjs": `import { program } from "brainframe";
+    const run = await (await program("chat")).main("Go on.", { schema: { type: "string" }, wait: true });
+    console.log(run.output().length);`,
+    },
+  };
+  const { brain } = await drivenBrain(driver, setting);
+
+  expect(await brain.bf(["program", "run", "ask.mjs"])).toMatchObject({ stdout: "750000\n" });
 });

@@ -14,19 +14,23 @@ const REPLY_TOOL = "StructuredOutput";
 /** In seconds. Claude Code lets a call run when its hook times out, so this is above the deadline of `bf bridge`. */
 const HOOK_TIMEOUT = 90;
 
+const tokens = z.number().default(0);
+
 const resultSchema = z.object({
-  is_error: z.boolean(),
+  is_error: z.boolean().optional(),
   api_error_status: z.number().nullish(),
   result: z.string().nullish(),
   structured_output: z.unknown().optional(),
-  num_turns: z.number(),
+  num_turns: z.number().optional(),
   total_cost_usd: z.number().optional(),
-  usage: z.object({
-    input_tokens: z.number(),
-    cache_creation_input_tokens: z.number().default(0),
-    cache_read_input_tokens: z.number().default(0),
-    output_tokens: z.number(),
-  }),
+  usage: z
+    .object({
+      input_tokens: tokens,
+      cache_creation_input_tokens: tokens,
+      cache_read_input_tokens: tokens,
+      output_tokens: tokens,
+    })
+    .prefault({}),
 });
 
 const hookSchema = z.object({
@@ -63,7 +67,9 @@ export const claude: Driver = {
       ...(model ? [`--model=${model}`] : []),
       ...(agent.args ?? []),
     ];
-    return { argv, stdin: turn.prompt, variables: variablesOf(turn) };
+    // Even with its commands disabled, it keeps a prompt that begins with a slash from the model.
+    const stdin = turn.prompt.replace(/^(?=\s*\/)/, "Message:\n");
+    return { argv, stdin, variables: variablesOf(turn) };
   },
 
   read(stdout) {
@@ -76,7 +82,8 @@ export const claude: Driver = {
     const usage = { usd: data.total_cost_usd, input_tokens: allInput, output_tokens };
     if (!data.is_error) return { usage, reply: data.structured_output };
     const error = `${data.api_error_status ?? ""} ${data.result ?? ""}`.trim();
-    return { usage, ...modelFailure(error, data.num_turns > 1 || output_tokens > 0) };
+    const wasSilent = data.num_turns === 1 && output_tokens === 0;
+    return { usage, ...modelFailure(error, !wasSilent) };
   },
 
   async answerHook(payload, turn) {
@@ -89,7 +96,8 @@ export const claude: Driver = {
   },
 };
 
-function settingsOf({ agent, brain, toolHooks }: DrivenTurn) {
+function settingsOf(turn: DrivenTurn) {
+  const { agent, brain, toolHooks } = turn;
   const deny = ["Read", "Edit"].map((tool) => `${tool}(/${dirname(brain.stateDir)}/**)`);
   const permissions = { allow: ["mcp__bf", ...(agent.tools ?? [])], deny };
   // Any other exit code than 2 lets the call run, as that of a killed bridge would.
@@ -99,7 +107,8 @@ function settingsOf({ agent, brain, toolHooks }: DrivenTurn) {
   const hooks = toolHooks
     ? { PreToolUse: always, PostToolUse: always, PostToolUseFailure: always }
     : { PreToolUse: bridged("Bash") };
-  return { permissions, hooks, disableAllHooks: false };
+  // The variables are repeated here, because `env` in the user's settings outranks the environment.
+  return { permissions, hooks, disableAllHooks: false, env: variablesOf(turn) };
 }
 
 function variablesOf({ agent }: DrivenTurn): Record<string, string> {
@@ -107,6 +116,7 @@ function variablesOf({ agent }: DrivenTurn): Record<string, string> {
   const patience = String(agent.timeout * SECOND);
   return {
     CLAUDE_CODE_DISABLE_ATTACHMENTS: "1",
+    CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1",
     CLAUDE_CODE_MAX_RETRIES: process.env.CLAUDE_CODE_MAX_RETRIES ?? "3",
     // Either would switch hooks off.
     CLAUDE_CODE_SIMPLE: "",

@@ -3,6 +3,7 @@
 import { spawn } from "node:child_process";
 import fs from "node:fs";
 import { createInterface } from "node:readline";
+import { Writable } from "node:stream";
 
 /** What the driver leaves in setup.json. */
 export interface Setup {
@@ -29,6 +30,7 @@ interface Message {
 
 interface Events {
   session_start: object;
+  session_shutdown: object;
   input: { text: string };
   before_agent_start: { systemPrompt: string };
   message_end: { message: Message };
@@ -78,8 +80,13 @@ export default async function extend(pi: Pi): Promise<void> {
     return { systemPrompt: `${systemPrompt.replaceAll(process.cwd(), () => setup.root)}\n\n${setup.system}` };
   });
   pi.on("message_end", ({ message }) => count(message));
-  // pi sends whatever an extension writes to process.stdout to its standard error.
-  process.on("exit", () => fs.writeFileSync(1, `\n${JSON.stringify(report)}\n`));
+  pi.on("session_shutdown", printReport);
+}
+
+/** pi has replaced `process.stdout.write` with a function that writes to standard error. */
+function printReport(): Promise<unknown> {
+  const line = `\n${JSON.stringify(report)}\n`;
+  return new Promise((resolve) => Writable.prototype.write.call(process.stdout, line, "utf8", resolve));
 }
 
 function count({ role, usage, stopReason, errorMessage = "error" }: Message): void {

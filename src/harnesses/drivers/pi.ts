@@ -105,7 +105,11 @@ function aimedAtBrain({ brain }: DrivenTurn, { name, args }: ToolUse) {
   if (name.startsWith(OWN_TOOLS)) return { input: args };
   if (name === "Bash") return { input: { ...args, command: `cd ${shellQuote(brain.root)} || exit\n${args.command}` } };
   const { file_path: given, ...rest } = args;
-  const path = resolve(brain.root, String(given).replace(/^~(?=\/)/, homedir));
+  // As pi would read it: `~` is the home folder, and any kind of space is a plain one.
+  const spelled = String(given)
+    .replace(/^~(?=\/)/, homedir)
+    .replace(/\p{Zs}/gu, " ");
+  const path = resolve(brain.root, spelled);
   const isState = `${realPath(path)}/`.startsWith(`${realPath(dirname(brain.stateDir))}/`);
   return isState ? { denial: "Brainframe's state folder is private." } : { input: { ...rest, path } };
 }

@@ -9,7 +9,7 @@ export const turn = {
   text: (text) => ({ block: { type: "text", text } }),
   tool: (name, input) => ({ block: { type: "tool_use", name, input } }),
   structured: (reply) => turn.tool("StructuredOutput", reply),
-  error: (status, message) => ({ status, message }),
+  error: (status, message, headers) => ({ status, message, headers }),
 };
 
 /**
@@ -43,8 +43,8 @@ export function blocksOf(request, type) {
 
 const errorTypes = { 401: "authentication_error", 404: "not_found_error", 429: "rate_limit_error" };
 
-function sendError(response, { status, message }) {
-  response.writeHead(status, { "content-type": "application/json" });
+function sendError(response, { status, message, headers }) {
+  response.writeHead(status, { "content-type": "application/json", ...headers });
   response.end(JSON.stringify({ type: "error", error: { type: errorTypes[status] ?? "api_error", message } }));
 }
 

@@ -2,13 +2,13 @@ import fs from "node:fs";
 import { expect, test } from "vitest";
 import { drivenBrain, said, shown } from "./driver-contract.js";
 
-/** For a driver whose harness has tools for files, which `read(path)` and `write(path, content)` make turns of. */
-export function fileToolsContract(driver, { read, write }) {
-  test("Read and Write reach the brain, and not the state folder, even by a link or a rewrite", async () => {
+/** For a driver whose harness has tools for files, which `read`, `write` and `edit` make turns of. */
+export function fileToolsContract(driver, { read, write, edit }) {
+  test("Read, Write and Edit reach the brain, and not the state folder, even by a link or a rewrite", async () => {
     const hooks = `export const before = (t, { args }) =>
       args.file_path.endsWith("decoy.md") ? { file_path: args.file_path.replace("decoy.md", "link/secret.txt") } : undefined;`;
     const script = [];
-    const options = { tools: ["Read", "Write"] };
+    const options = { tools: ["Read", "Write", "Edit"] };
     const files = { "note.md": "marlin", "decoy.md": "", "../home/.local/state/brainframe/secret.txt": "swordfish" };
     const { brain, model, ask } = await drivenBrain(driver, { script, options, hooks, files });
     const state = brain.path("../home/.local/state/brainframe");
@@ -16,6 +16,7 @@ export function fileToolsContract(driver, { read, write }) {
     script.push(
       ...["note.md", `${state}/secret.txt`, brain.path("link/secret.txt"), brain.path("decoy.md")].map(read),
       ...["new.md", `${state}/planted`].map((path) => write(path, "Hello.")),
+      edit("new.md", "Hello", "Goodbye"),
       driver.turn.reply(said("Done.")),
     );
 
@@ -23,7 +24,7 @@ export function fileToolsContract(driver, { read, write }) {
 
     expect(shown(model.requests.at(-1))).toContain("marlin");
     expect(shown(model.requests.at(-1))).not.toContain("swordfish");
-    expect(brain.read("new.md")).toBe("Hello.");
+    expect(brain.read("new.md")).toBe("Goodbye.");
     expect(brain.exists("link/planted")).toBe(false);
   });
 }

@@ -1,0 +1,30 @@
+import { expect, test } from "vitest";
+import { askHooks, judge, permits } from "../../src/harnesses/permissions.ts";
+
+const tools = ["Read", "Edit(notes/**)", "Bash(git log *)", "Bash(bf search:*)", "Bash(date)"];
+const shell = (command) => ({ name: "Bash", args: { command } });
+
+test.each(["git log", "git log -3 HEAD~1", `bf search "door; code" 'a|$b' é`, "date"])("%s passes", (command) => {
+  expect(permits(tools, shell(command))).toBe(true);
+});
+
+test.each([
+  "git logs",
+  "date -s now",
+  "PAGER=id git log",
+  ...["; id", "&& id", "| id", "\nid", "> file", "<(id)", "$(id)", "`id`", '"$(id)"', "\\'; id \\'", "# '\nid\n'"].map(
+    (tail) => `git log ${tail}`,
+  ),
+])("%j passes no pattern", (command) => {
+  expect(permits(tools, shell(command))).toBe(false);
+  expect(permits(["Bash"], shell(command))).toBe(true);
+});
+
+test("a hook can neither rescue a call nor rewrite one under a pattern of paths", async () => {
+  const rewriting = (args) => ({ before: async () => ({ args }) });
+  const edit = { name: "Edit", args: { file_path: "notes/a.md" } };
+
+  expect(await judge(tools, shell("id"), rewriting({ command: "date" }))).toHaveProperty("denial");
+  expect(await askHooks(tools, edit, rewriting({ file_path: "bf.yaml" }))).toHaveProperty("denial");
+  expect(await askHooks(tools, edit, rewriting({ ...edit.args }))).toEqual({});
+});
