@@ -10,15 +10,18 @@ test("an outage uses no attempt, and the job is answered once it is over", async
   const brain = createBrain({ assistants }, { "prompt.md": "{{input}}" });
   install(brain, "claude", "cat > /dev/null; cat result.json");
   brain.write("result.json", JSON.stringify({ is_error: true, api_error_status: 401, num_turns: 1 }));
-  const jobs = async () => (await brain.json(["queue"])).jobs;
 
   await brain.bf(["chat", "--assistant", "helper", "--stdin"], { stdin: "Hello." });
-  brain.write("result.json", JSON.stringify({ structured_output: { say: "Back again.", wake: null } }));
   const watch = await brain.watch();
-  expect(await jobs()).toMatchObject([{ state: "queued", attempts: 0, error: expect.stringContaining("login") }]);
+  expect(await watch.event({ event: "job" })).toMatchObject({
+    state: "queued",
+    attempts: 0,
+    error: expect.stringContaining("login"),
+  });
 
+  brain.write("result.json", JSON.stringify({ structured_output: { say: "Back again.", wake: null } }));
   brain.advance(301);
-  expect(await watch.event({ event: "job" })).toMatchObject({ state: "done", attempts: 1 });
+  expect(await watch.event({ event: "job", state: "done" })).toMatchObject({ attempts: 1 });
 });
 
 test("a bridge that gets no answer by its deadline denies", async () => {
