@@ -5,6 +5,7 @@ import { dirname } from "node:path";
 import { build } from "esbuild";
 import { lightBuiltIns } from "./built-ins.mjs";
 import { vendoring } from "./vendor.mjs";
+import { zodTypes } from "./zod-types.mjs";
 
 async function bundle(options) {
   const { outputFiles } = await build({
@@ -64,6 +65,7 @@ emit("sdk.cjs", sdk);
 emit("index.mjs", readFileSync("scripts/shims/index.mjs", "utf8"));
 emit("import.cjs", readFileSync("scripts/shims/import.cjs", "utf8"));
 emit("index.d.mts", readFileSync("src/programs/api.ts", "utf8"));
+emit("zod-types.d.ts", zodTypes());
 emit("loader.mjs", await bundle({ entryPoints: ["src/programs/loader.ts"], format: "esm" }));
 emit(
   "zod.mjs",

@@ -48,19 +48,21 @@ export interface AgentOptions {
 
 export interface Agent {
   /** Commits a run. The process stays alive until it ends, and needs no `bf watch`. */
-  <Output = string>(text: string, options?: CallOptions<Output>): Promise<Run<Output>>;
+  (text: string, options?: CallOptions & { schema?: undefined }): Promise<Run>;
+  /** Commits a run whose `output()` is a checked value. With a JSON Schema, name its type: `helper<Tally>(…)`. */
+  <Output = unknown>(text: string, options: CallOptions<Output>): Promise<Run<Output>>;
   readonly name: string;
 }
 
-export interface CallOptions<Output = string> {
+export interface CallOptions<Output = unknown> {
   /** Continues that conversation, or starts it. Without one, the run has a new conversation. */
-  chatId?: string;
+  chatId?: string | number;
   /** Resolves only once there is an answer, and throws a `RunError` when there is none. */
   wait?: boolean;
   /** A Zod schema or a JSON Schema that the answer must match. A violation is shown to the agent, twice at most. */
   schema?: TypedSchema<Output> | JsonSchema;
   /** A second call of this agent with this key, within 35 days, gives back the first one's run. */
-  key?: string;
+  key?: string | number;
 }
 
 export interface TypedSchema<Output> {
@@ -92,10 +94,10 @@ export interface Run<Output = string> {
 
 export interface SendOptions {
   /** The channel's default destination, when omitted. */
-  conversation?: string;
-  replyTo?: string;
+  conversation?: string | number;
+  replyTo?: string | number;
   /** A second send of this program on this channel with this key, within 35 days, gives back the first delivery. */
-  key?: string;
+  key?: string | number;
 }
 
 export interface Delivery {

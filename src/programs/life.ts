@@ -10,7 +10,7 @@ import { bfScript } from "../system/installation.ts";
 import { isObject, parseJson } from "../system/json.ts";
 import { tryLock } from "../system/lock.ts";
 import { appendLog, logPath } from "../system/log.ts";
-import { endGroup } from "../system/process-groups.ts";
+import { endGroup, endOrphans } from "../system/process-groups.ts";
 import { identify, isAlive, pidOf } from "../system/process-identity.ts";
 import { formatWindow, SECOND, type Window } from "../system/time.ts";
 import { mainFile } from "./folder.ts";
@@ -75,13 +75,12 @@ export async function startProgram(
   mainFile(brain.root, program);
   const child = spawnDetached(brain, program, window);
   const hasBegun = () => pidOf(readLifeFile(brain, program).owner ?? "") === child.pid;
-  const deadline = performance.now() + 30 * SECOND;
-  while (!hasBegun() && child.exitCode === null && child.signalCode === null && performance.now() < deadline)
-    await systemClock.sleep(10);
-  const life = lifeOf(brain, program);
-  if (!hasBegun() && child.exitCode !== 0)
+  await waitUntil(() => hasBegun() || child.exitCode !== null || child.signalCode !== null, 30 * SECOND);
+  // One that loses the race against another start exits 0.
+  if (!hasBegun() && child.exitCode !== 0) {
     throw new Failure(`program ${program} did not start; see ${logPath(logOf(program))}`);
-  return { started: hasBegun(), life };
+  }
+  return { started: hasBegun(), life: lifeOf(brain, program) };
 }
 
 function spawnDetached({ root, stateDir }: Brain, program: string, window?: Window) {
@@ -98,14 +97,29 @@ function spawnDetached({ root, stateDir }: Brain, program: string, window?: Wind
 
 /** Ends a program, and keeps `autostart` from bringing it back. Gives whether it was running. */
 export async function stopProgram(brain: Brain, program: string): Promise<boolean> {
+  // A run that ended well stays on record as such, since the next window starts from it.
+  if (lifeOf(brain, program).state === "finished") return false;
   writeAtomic(fileOf(brain, program, "stopped"), "");
   const { owner = "" } = readLifeFile(brain, program);
   if (!isAlive(owner)) return false;
   // One in the foreground may lead no group.
-  process.kill(pidOf(owner), "SIGTERM");
-  const deadline = performance.now() + 5 * SECOND;
-  while (isAlive(owner) && performance.now() < deadline) await systemClock.sleep(10);
-  if (isAlive(owner)) process.kill(pidOf(owner), "SIGKILL");
+  signal(owner, "SIGTERM");
+  await waitUntil(() => !isAlive(owner), 5 * SECOND);
+  signal(owner, "SIGKILL");
   await endGroup(pidOf(owner));
+  await endOrphans(brain.stateDir);
   return true;
+}
+
+function signal(owner: string, name: NodeJS.Signals): void {
+  try {
+    if (isAlive(owner)) process.kill(pidOf(owner), name);
+  } catch (error) {
+    if (isAlive(owner)) throw error;
+  }
+}
+
+async function waitUntil(condition: () => boolean, patience: number): Promise<void> {
+  const deadline = performance.now() + patience;
+  while (!condition() && performance.now() < deadline) await systemClock.sleep(10);
 }

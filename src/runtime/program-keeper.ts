@@ -19,22 +19,22 @@ export function programPosition({ queue, clock }: Runtime, program: string, timi
 /** Uses up a due time and gives its window, which reaches back to the last run that ended well. */
 export function claimDueRun(runtime: Runtime, program: string, timing: Timing): Window | undefined {
   const { queue, clock, brain } = runtime;
-  const look = () => {
-    const position = programPosition(runtime, program, timing);
-    const isUnsaved =
-      JSON.stringify(position) !== JSON.stringify(loadProgress(queue, "schedule", keyOf(program)) ?? {});
-    const isDue = nextDue(timing, position, clock.now()) <= clock.now() && lifeOf(brain, program).state !== "running";
-    return { position, isDue, isUnsaved };
-  };
-  const first = look();
-  if (!first.isDue && !first.isUnsaved) return undefined;
+  const isDue = (position: Position) =>
+    nextDue(timing, position, clock.now()) <= clock.now() && lifeOf(brain, program).state !== "running";
+  const save = (position: Position) => saveProgress(queue, "schedule", keyOf(program), position);
+
+  // Looks before it locks, since this runs every second.
+  const seen = programPosition(runtime, program, timing);
+  const isSaved = JSON.stringify(seen) === JSON.stringify(loadProgress(queue, "schedule", keyOf(program)) ?? {});
+  if (isSaved && !isDue(seen)) return undefined;
+
   return queue.transaction(() => {
-    const { position, isDue } = look();
+    const position = programPosition(runtime, program, timing);
     const { state, until } = lifeOf(brain, program);
-    const run = isDue
-      ? fire(timing, { ...position, end: state === "finished" ? until : position.end }, clock.now())
-      : undefined;
-    saveProgress(queue, "schedule", keyOf(program), run ? { ...run.position, end: run.window.start } : position);
+    const coveredUntil = state === "finished" ? until : position.end;
+    const run = isDue(position) ? fire(timing, { ...position, end: coveredUntil }, clock.now()) : undefined;
+    // The window counts as covered only once the program has finished.
+    save(run ? { ...run.position, end: run.window.start } : position);
     return run?.window;
   });
 }
@@ -106,8 +106,10 @@ export class ProgramKeeper {
   #wantsStart(name: string, { state }: Life): boolean {
     const now = this.#runtime.clock.now();
     const last = this.#starts.get(name);
-    if (!last) this.#starts.set(name, { failures: 0, at: now });
-    if (!last) return state !== "running";
+    if (!last) {
+      this.#starts.set(name, { failures: 0, at: now });
+      return state !== "running";
+    }
     if (state !== "failed" && state !== "never run") return false;
     last.noticed ??= now;
     const failures = last.noticed - last.at > STEADY ? 1 : last.failures + 1;
@@ -120,8 +122,8 @@ export class ProgramKeeper {
     const { brain, problems, report } = this.#runtime;
     this.#starting.add(name);
     try {
-      if ((await startProgram(brain, name, window)).started)
-        report({ event: "program", program: name, state: "started" });
+      const { started } = await startProgram(brain, name, window);
+      if (started) report({ event: "program", program: name, state: "started" });
     } catch (error) {
       problems.raise("program", name, describe(error));
     }

@@ -8,9 +8,10 @@ import { block, NAME, NAME_RULE } from "../config/fields.ts";
 import { runSettings } from "../config/schema.ts";
 import { checkSettings } from "../config/yaml-file.ts";
 import type { Agent } from "../programs/api.ts";
-import { folderOf, SCRIPT } from "../programs/folder.ts";
+import { folderOf, listPrograms, SCRIPT } from "../programs/folder.ts";
 import { framesOf } from "../programs/user-code.ts";
 import { Failure } from "../system/failure.ts";
+import { isObject } from "../system/json.ts";
 
 const TAKEN_BY_TOOLS = ["search", "read"];
 
@@ -31,47 +32,59 @@ const optionsSchema = block({
 
 /** Checks what `agent()` was given. Throws a Failure that names the option. */
 export function declare(name: string, options: unknown): Settings {
-  const refusal = (reason: string) => new Failure(`agent ${JSON.stringify(name)}: ${reason}`);
-  if (typeof name !== "string" || !NAME.test(name)) throw refusal(`its name ${NAME_RULE}`);
-  const { settings, findings } = checkSettings(optionsSchema, options);
-  const [finding] = settings ? harnessFindings(settings, []) : findings;
-  if (finding || !settings) throw refusal([finding?.path.join("."), finding?.message].filter(Boolean).join(": "));
-  const { prompt: promptText, promptFile, agents, idempotent, ...rest } = settings;
-  if ((promptText === undefined) === (promptFile === undefined))
-    throw refusal("needs either prompt or promptFile, and not both");
-
+  const { prompt, promptFile, agents, idempotent, ...rest } = checkOptions(name, options);
   const root = findBrainRoot();
   const { program, folder } = callersProgram(root);
-  if (`${program}.${name}` === CHAT) throw refusal("that name stands for the chat itself; choose another");
-  const subAgents = agents?.flatMap((one) => settingsOf.get(one) ?? []).map((one) => ({ ...one, agents: undefined }));
+  if (`${program}.${name}` === CHAT) throw refusal(name, "that name stands for the chat itself; choose another");
+
+  const subAgents = agents?.flatMap(asSubAgent);
   const fault = subAgents?.map((one) => subAgentFault(one, program)).find(Boolean);
-  if (fault) throw refusal(fault);
+  if (fault) throw refusal(name, `agents: ${fault}`);
+  const isHarmless = changesNothing(rest) && (subAgents ?? []).every((one) => one.idempotent === true);
   return {
     ...rest,
     name: `${program}.${name}`,
     prompt: promptFile && promptPath(root, folder, promptFile),
-    promptText,
+    promptText: prompt,
     agents: subAgents,
-    idempotent: idempotent ?? (changesNothing(rest) && (subAgents ?? []).every((one) => one.idempotent === true)),
+    idempotent: idempotent ?? isHarmless,
   };
 }
 
+function refusal(name: string, reason: string): Failure {
+  return new Failure(`agent ${JSON.stringify(name)}: ${reason}`);
+}
+
+function checkOptions(name: string, options: unknown) {
+  if (typeof name !== "string" || !NAME.test(name)) throw refusal(name, `its name ${NAME_RULE}`);
+  if (!isObject(options)) throw refusal(name, 'needs options, such as {harness: "claude", prompt: "…"}');
+  const { settings, findings } = checkSettings(optionsSchema, options);
+  const [finding] = settings ? harnessFindings(settings, []) : findings;
+  if (finding || !settings) throw refusal(name, `${finding?.path.join(".")}: ${finding?.message}`);
+  if ((settings.prompt === undefined) === (settings.promptFile === undefined)) {
+    throw refusal(name, "needs either prompt or promptFile, and not both");
+  }
+  return settings;
+}
+
+/** A sub-agent cannot spawn in turn, so it loses its own `agents`. */
+function asSubAgent(agent: Agent): Settings[] {
+  const settings = settingsOf.get(agent);
+  return settings ? [{ ...settings, agents: undefined }] : [];
+}
+
 function subAgentFault({ name }: Settings, program: string): string | undefined {
-  if (!name.startsWith(`${program}.`)) return `agents: ${name} belongs to another program, whose hooks differ`;
-  return TAKEN_BY_TOOLS.includes(name.slice(program.length + 1))
-    ? `agents: ${name} has the name of a built-in tool`
-    : undefined;
+  if (!name.startsWith(`${program}.`)) return `${name} belongs to another program, whose hooks differ`;
+  if (TAKEN_BY_TOOLS.includes(name.slice(program.length + 1))) return `${name} has the name of a built-in tool`;
+  return undefined;
 }
 
 /** The program whose code is calling, by the nearest of its files on the stack. */
 export function callersProgram(root: string): { program: string; folder: string } {
   const files = framesOf(new Error().stack).map(({ file }) => file);
-  const programs = fs.existsSync(join(root, "programs"))
-    ? fs.readdirSync(join(root, "programs")).filter((name) => NAME.test(name))
-    : [];
-  const folders = programs.map((program) => ({ program, folder: join(root, folderOf(program)) }));
+  const programs = listPrograms(root).map((program) => ({ program, folder: join(root, folderOf(program)) }));
   for (const file of files) {
-    const found = folders.find(({ folder }) => fs.existsSync(folder) && file.startsWith(fs.realpathSync(folder) + sep));
+    const found = programs.find(({ folder }) => file.startsWith(fs.realpathSync(folder) + sep));
     if (found) return found;
   }
   return { program: SCRIPT, folder: files[0] ? resolve(files[0], "..") : root };
@@ -80,5 +93,6 @@ export function callersProgram(root: string): { program: string; folder: string 
 /** Relative to the program's folder. One that is not there may be among the brain's own prompts. */
 function promptPath(root: string, folder: string, file: string): string {
   const own = resolve(folder, file);
-  return relative(root, !fs.existsSync(own) && fs.existsSync(resolve(root, file)) ? resolve(root, file) : own);
+  const found = [own, resolve(root, file)].find((path) => fs.existsSync(path));
+  return relative(root, found ?? own);
 }

@@ -11,7 +11,7 @@ import { RunError } from "./run-error.ts";
 const agent: typeof Api.agent = (name, options) => {
   const settings = declare(name, options);
   const callable = async (text: string, callOptions?: unknown) =>
-    (await import("./call.ts")).call(settings, text, callOptions);
+    await (await import("./call.ts")).call(settings, text, callOptions);
   const made = Object.defineProperty(callable, "name", { value: name }) as Api.Agent;
   declared.set(settings.name, made);
   settingsOf.set(made, settings);
@@ -26,7 +26,7 @@ const program: typeof Api.program = async (name) => {
 
 const send: typeof Api.send = async (channel, text, options) => {
   const { program: sender } = callersProgram(findBrainRoot());
-  return (await import("./call.ts")).sendAs(sender, channel, text, options);
+  return (await import("./send.ts")).sendAs(sender, channel, text, options);
 };
 
 export function agentsOf(name: string): Api.Agent[] {

@@ -8,7 +8,7 @@ import { inheritedEnvironment } from "../system/environment.ts";
 import { Failure } from "../system/failure.ts";
 import { appendLog } from "../system/log.ts";
 import { stateFolderOf } from "../system/processes.ts";
-import { DAY, formatTime, parseIsoTime, SECOND } from "../system/time.ts";
+import { DAY, formatTime, parseIsoTime, SECOND, type Window } from "../system/time.ts";
 import { offerApi } from "./index.ts";
 
 /** How long a program's own signal handler has to finish. */
@@ -26,30 +26,52 @@ export async function runProgram(brain: Brain, target: string, { args, isDetache
   const { root } = brain;
   const isScript = /[/.]/.test(target);
   const program = isScript ? SCRIPT : requireProgram(root, target);
-  const file = isScript ? resolve(target) : resolve(root, mainFile(root, program));
-  if (!fs.existsSync(file)) throw new Failure(`there is no file ${target}`);
-  const end = (isDetached && parseIsoTime(process.env.BF_END ?? "")) || Date.now();
-  if (!isScript && !beginLife(brain, program, end)) {
+  const file = isScript ? requireScript(target) : resolve(root, mainFile(root, program));
+  const window = windowOf(isDetached ? process.env : {});
+  if (!isScript && !beginLife(brain, program, window.end)) {
     if (isDetached) return;
     throw new Failure(`program ${program} is already running; stop it with bf program stop ${program}`);
   }
   if (!isScript) process.chdir(root);
-  setEnvironment(brain, program, { start: isDetached ? process.env.BF_START : undefined, end });
+  setEnvironment(brain, program, window);
   process.argv = [process.execPath, file, ...args];
   // Its output is the log file itself, which appending nothing trims.
   if (isDetached) setInterval(() => appendLog(root, logOf(program), ""), 5 * SECOND).unref();
 
-  const fail = (error: unknown) => {
-    if (!isEnding)
-      complain(error instanceof Failure && error.cause ? error.message : faultIn(root, error, relative(root, file)));
+  function fail(error: unknown): void {
+    const isPlaced = error instanceof Failure && error.cause;
+    if (!isEnding) complain(isPlaced ? error.message : faultIn(root, error, relative(root, file)));
     void leave(1);
-  };
+  }
+  const failForIdling = () => fail(new Error("it waits for something that can never happen"));
+  handleEndings(fail);
+  offerApi();
+  process.once("beforeExit", failForIdling);
+  await callMain(root, file, isScript).catch(fail);
+  process.off("beforeExit", failForIdling);
+}
+
+function requireScript(path: string): string {
+  if (fs.statSync(path, { throwIfNoEntry: false })?.isFile()) return resolve(path);
+  throw new Failure(`there is no file ${path}; give a script's path, or a program's name`);
+}
+
+/** The window that a schedule has handed over, or else the last day. */
+function windowOf({ BF_START = "", BF_END = "" }: NodeJS.ProcessEnv): Window {
+  const end = parseIsoTime(BF_END) ?? Date.now();
+  return { start: parseIsoTime(BF_START) ?? end - DAY, end };
+}
+
+function handleEndings(fail: (error: unknown) => void): void {
   process.on("uncaughtException", fail);
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
     process.on(signal, () => leave(130, process.listenerCount(signal) > 1 ? LAST_WORDS : 0));
   }
-  offerApi();
-  await callMain(root, file, isScript).catch(fail);
+  const exit = process.exit.bind(process);
+  process.exit = (code) => {
+    if (code) fail(new Error(`it called process.exit(${code})`));
+    return exit(code ?? process.exitCode);
+  };
 }
 
 async function callMain(root: string, file: string, isScript: boolean): Promise<void> {
@@ -58,7 +80,7 @@ async function callMain(root: string, file: string, isScript: boolean): Promise<
   else if (!isScript) throw new Failure("it exports no main(), so it does not run by itself");
 }
 
-function setEnvironment({ root, stateDir }: Brain, program: string, window: { start?: string; end: number }): void {
+function setEnvironment({ root, stateDir }: Brain, program: string, window: Window): void {
   const state = stateFolderOf(stateDir, logOf(program));
   fs.mkdirSync(state, { recursive: true, mode: 0o700 });
   Object.assign(process.env, {
@@ -66,7 +88,7 @@ function setEnvironment({ root, stateDir }: Brain, program: string, window: { st
     BF_BRAIN: root,
     BF_PROGRAM: program,
     BF_STATE_DIR: state,
-    BF_START: window.start ?? formatTime(window.end - DAY),
+    BF_START: formatTime(window.start),
     BF_END: formatTime(window.end),
   });
 }
@@ -79,5 +101,5 @@ async function leave(code: number, grace = 0): Promise<void> {
   isEnding = true;
   process.exitCode = code;
   await (await import("./session.ts")).endSession();
-  setTimeout(() => process.exit(code), grace).unref();
+  setTimeout(() => process.exit(), grace).unref();
 }

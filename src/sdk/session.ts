@@ -34,9 +34,12 @@ export async function endSession(): Promise<void> {
 }
 
 function report(event: RuntimeEvent): void {
-  const isPutOff = event.event === "job" && event.state === "queued" && !stop.signal.aborted;
-  const line = isPutOff
-    ? `${event.assistant} will be tried again: ${event.error}`
-    : event.event === "problem" && event.message;
-  if (line) process.stderr.write(`bf: ${printable(oneLine(line))}\n`);
+  if (event.event === "problem") warn(event.message);
+  if (event.event === "job" && event.state === "queued" && !stop.signal.aborted) {
+    warn(`${event.assistant} will be tried again: ${event.error}`);
+  }
+}
+
+function warn(message: string): void {
+  process.stderr.write(`bf: ${printable(oneLine(message))}\n`);
 }

@@ -69,6 +69,7 @@ function starterFiles(name: string, harness: string): Record<string, string> {
     ".gitignore": template("brain/gitignore"),
     ".bf/bf.schema.json": JSON.stringify(configJsonSchema(), null, 2),
     ".bf/brainframe.d.ts": fs.readFileSync(join(packageRoot, "dist", "index.d.mts"), "utf8"),
+    ".bf/zod.d.ts": fs.readFileSync(join(packageRoot, "dist", "zod-types.d.ts"), "utf8"),
   };
 }
 

@@ -1,0 +1,33 @@
+import * as z from "zod";
+import { block } from "../config/fields.ts";
+import type { Delivery } from "../programs/api.ts";
+import { selectDeliveries } from "../queue/deliveries.ts";
+import { outgoingSchema } from "../queue/message.ts";
+import { deliverNow, queueSend } from "../runtime/deliver.ts";
+import { recover } from "../runtime/recover.ts";
+import { ringDoorbell } from "../system/doorbell.ts";
+import { checked, idFor, label, requireText } from "./arguments.ts";
+import { session } from "./session.ts";
+
+const sendOptions = block({
+  conversation: label.or(z.literal("")).optional(),
+  replyTo: label.optional(),
+  key: label.optional(),
+});
+
+export async function sendAs(program: string, channel: string, text: string, options: unknown): Promise<Delivery> {
+  requireText("send", text);
+  const { conversation, replyTo, key } = checked("send", sendOptions, options);
+  const message = checked("send", outgoingSchema, { text, conversation, reply_to: replyTo });
+  const { runtime } = session();
+  const id = idFor(key, program, channel);
+  const delivery = runtime.queue.transaction(() => {
+    const [known] = selectDeliveries(runtime.queue, "WHERE id = ?", id);
+    return known ?? queueSend(runtime, channel, message, id);
+  });
+  // A send that a killed process left in flight would hold up the channel.
+  await recover(runtime);
+  const { state, error } = await deliverNow(runtime, delivery);
+  ringDoorbell(runtime.brain.stateDir);
+  return { id, state, error };
+}
