@@ -1,0 +1,2 @@
+version: 8
+name: router
