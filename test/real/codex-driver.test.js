@@ -86,7 +86,7 @@ test("an allowed command finds bf, and cannot be typed into", async () => {
   expect(await ask()).toMatchObject({ state: "done" });
 
   expect(shown(model.requests[1])).toContain("4711");
-  expect(model.requests[2].body.input.at(-1).output).not.toContain("session ID");
+  expect(shown(model.requests[2])).not.toContain("running with session ID");
 });
 
 test("a denial without a reason, a rewrite without a command and a killed bridge each stop the call", async () => {
