@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { createBrain } from "../support/brain.js";
 import { codexSettings, connectCodex } from "./support/codex.js";
 import { drivenBrain, driverContract, said, shown } from "./support/driver-contract.js";
 import { turn } from "./support/responses.js";
@@ -26,6 +27,17 @@ const codex = {
 };
 
 driverContract(codex);
+
+test("the assistant that init writes answers, and waits while there is no key", async () => {
+  const brain = createBrain(null);
+  await connectCodex(brain, [turn.structured({ ...said("Ahoy."), feedback: [], applied: [] })]);
+  await brain.json(["init"]);
+  const run = (env) => brain.bf(["run", "assistant", "--stdin"], { stdin: "Hello.", env });
+
+  expect((await run()).json.assistants).toMatchObject([{ text: "Ahoy." }]);
+  const { json } = await run({ MOCK_KEY: "" });
+  expect(json.assistants).toMatchObject([{ state: "queued", error: expect.stringContaining("login") }]);
+});
 
 /** Codex's default model calls its tools from a script. */
 const scripted = (tool, input) => turn.freeform("exec", `text(await tools.${tool}(${JSON.stringify(input)}))`);
@@ -63,18 +75,14 @@ test("by default it has no way to a file but search and read, and the owner's un
 });
 
 test.each([[["Edit"]], [["Edit", "Bash(true)"]]])("with %j it edits the brain and nothing outside", async (tools) => {
-  const script = [
-    addFile("note.md"),
-    addFile("../tmp/outside.md"),
-    scripted("exec_command", { cmd: "git init" }),
-    done,
-  ];
+  const outside = ["../tmp/outside.md", "../home/.local/state/brainframe/planted"];
+  const script = [addFile("note.md"), ...outside.map(addFile), scripted("exec_command", { cmd: "git init" }), done];
   const { brain, ask } = await withDefaultModel({ script, options: { tools } });
   const settings = brain.read(codexSettings);
 
   expect(await ask()).toMatchObject({ state: "done" });
 
-  expect(["note.md", "../tmp/outside.md", ".git"].filter((file) => brain.exists(file))).toEqual(["note.md"]);
+  expect(["note.md", ...outside, ".git"].filter((file) => brain.exists(file))).toEqual(["note.md"]);
   expect(brain.read(codexSettings)).toBe(settings);
 });
 

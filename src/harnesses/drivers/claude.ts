@@ -1,18 +1,15 @@
 import fs from "node:fs";
 import { dirname, join } from "node:path";
 import * as z from "zod";
-import { shellQuote } from "../../system/environment.ts";
 import { bfScript } from "../../system/installation.ts";
 import { parseJson } from "../../system/json.ts";
 import { SECOND } from "../../system/time.ts";
-import type { DrivenTurn, Driver, ToolUse } from "../driver.ts";
+import type { DrivenTurn, Driver } from "../driver.ts";
+import { answerToolHook, bridgedHook } from "../hook-protocol.ts";
 import { modelFailure } from "../outage.ts";
 import { askHooks, judge, requireHooksKept, toolNames } from "../permissions.ts";
 
 const REPLY_TOOL = "StructuredOutput";
-
-/** In seconds. Claude Code lets a call run when its hook times out, so this is above the deadline of `bf bridge`. */
-const HOOK_TIMEOUT = 90;
 
 const tokens = z.number().default(0);
 
@@ -31,14 +28,6 @@ const resultSchema = z.object({
       output_tokens: tokens,
     })
     .prefault({}),
-});
-
-const hookSchema = z.object({
-  hook_event_name: z.enum(["PreToolUse", "PostToolUse", "PostToolUseFailure"]),
-  tool_name: z.string(),
-  tool_input: z.record(z.string(), z.unknown()),
-  tool_response: z.unknown().optional(),
-  error: z.string().optional(),
 });
 
 export const claude: Driver = {
@@ -86,27 +75,25 @@ export const claude: Driver = {
     return { usage, ...modelFailure(error, !wasSilent) };
   },
 
-  async answerHook(payload, turn) {
-    const { hook_event_name: hookEventName, tool_name: name, tool_input: args, ...rest } = hookSchema.parse(payload);
-    if (name === REPLY_TOOL) return {};
-    const call = { name, args };
-    const outcome = rest.error ?? rest.tool_response;
-    const answer = await (hookEventName === "PreToolUse" ? before(turn, call) : after(turn, call, outcome));
-    return answer ? { hookSpecificOutput: { hookEventName, ...answer } } : {};
-  },
+  answerHook: (payload, { agent, toolHooks }) =>
+    answerToolHook(payload, {
+      translate: (call) => (call.name === REPLY_TOOL ? undefined : call),
+      // Left to itself, Claude Code also runs commands that it thinks harmless, and those that the user's settings allow.
+      before: (call) => (call.name === "Bash" ? judge : askHooks)(agent.tools, call, toolHooks),
+      after: toolHooks?.after,
+      // With no decision beside it, a rewrite still has to pass Claude Code's own rules.
+      onRewrite: {},
+    }),
 };
 
 function settingsOf(turn: DrivenTurn) {
   const { agent, brain, toolHooks } = turn;
   const deny = ["Read", "Edit"].map((tool) => `${tool}(/${dirname(brain.stateDir)}/**)`);
   const permissions = { allow: ["mcp__bf", ...(agent.tools ?? [])], deny };
-  // Any other exit code than 2 lets the call run, as that of a killed bridge would.
-  const command = `${shellQuote(process.execPath)} ${shellQuote(bfScript)} bridge || exit 2`;
-  const bridged = (matcher: string) => [{ matcher, hooks: [{ type: "command", command, timeout: HOOK_TIMEOUT }] }];
-  const always = bridged("*");
+  const always = bridgedHook("*");
   const hooks = toolHooks
     ? { PreToolUse: always, PostToolUse: always, PostToolUseFailure: always }
-    : { PreToolUse: bridged("Bash") };
+    : { PreToolUse: bridgedHook("Bash") };
   // The variables are repeated here, because `env` in the user's settings outranks the environment.
   return { permissions, hooks, disableAllHooks: false, env: variablesOf(turn) };
 }
@@ -124,23 +111,4 @@ function variablesOf({ agent }: DrivenTurn): Record<string, string> {
     MCP_TOOL_TIMEOUT: patience,
     CLAUDE_CODE_MCP_TOOL_IDLE_TIMEOUT: patience,
   };
-}
-
-async function before({ agent, toolHooks }: DrivenTurn, call: ToolUse) {
-  // Left to itself, Claude Code also runs commands that it thinks harmless, and those that the user's settings allow.
-  const { denial, args } = await (call.name === "Bash" ? judge : askHooks)(agent.tools, call, toolHooks);
-  if (denial !== undefined) return { permissionDecision: "deny", permissionDecisionReason: denial };
-  // With no decision beside it, a rewrite still has to pass Claude Code's own rules.
-  return args && { updatedInput: args };
-}
-
-async function after({ toolHooks }: DrivenTurn, call: ToolUse, response: unknown) {
-  const note = await toolHooks?.after({ ...call, output: textOf(response) });
-  return note && { additionalContext: note };
-}
-
-function textOf(response: unknown): string {
-  const { data: shell } = z.object({ stdout: z.string(), stderr: z.string() }).safeParse(response);
-  if (shell) return [shell.stdout, shell.stderr].filter(Boolean).join("\n");
-  return typeof response === "string" ? response : (JSON.stringify(response) ?? "");
 }
