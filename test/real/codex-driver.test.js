@@ -28,7 +28,7 @@ const codex = {
 
 driverContract(codex);
 
-test("the assistant that init writes answers, and waits while there is no key", async () => {
+test("the assistant that init writes answers, and names a missing key", async () => {
   const brain = createBrain(null);
   await connectCodex(brain, [turn.structured({ ...said("Ahoy."), feedback: [], applied: [] })]);
   await brain.json(["init"]);
@@ -36,7 +36,7 @@ test("the assistant that init writes answers, and waits while there is no key", 
 
   expect((await run()).json.assistants).toMatchObject([{ text: "Ahoy." }]);
   const { json } = await run({ MOCK_KEY: "" });
-  expect(json.assistants).toMatchObject([{ state: "queued", error: expect.stringContaining("login") }]);
+  expect(json.assistants).toMatchObject([{ text: null, error: expect.stringContaining("no valid login") }]);
 });
 
 /** Codex's default model calls its tools from a script. */
