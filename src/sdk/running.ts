@@ -7,6 +7,7 @@ import { faultIn, importUserCode } from "../programs/user-code.ts";
 import { inheritedEnvironment } from "../system/environment.ts";
 import { Failure } from "../system/failure.ts";
 import { appendLog } from "../system/log.ts";
+import { frugally } from "../system/memory.ts";
 import { stateFolderOf } from "../system/processes.ts";
 import { DAY, formatTime, parseIsoTime, SECOND, type Window } from "../system/time.ts";
 import { offerApi } from "./index.ts";
@@ -76,7 +77,8 @@ function handleEndings(fail: (error: unknown) => void): void {
 
 async function callMain(root: string, file: string, isScript: boolean): Promise<void> {
   const { main } = await importUserCode(root, file);
-  if (typeof main === "function") await main();
+  // Not around the import too: on Node 20 the loader starts a thread, which undoes the setting.
+  if (typeof main === "function") await frugally(async () => main());
   else if (!isScript) throw new Failure("it exports no main(), so it does not run by itself");
 }
 
