@@ -1,22 +1,43 @@
+import type { Brain } from "../config/brain.ts";
 import type { Message, Outgoing, Receipt } from "../queue/message.ts";
 import type { Setback } from "../queue/states.ts";
 import { Failure } from "../system/failure.ts";
+import type { Processes } from "../system/processes.ts";
 import type { Window } from "../system/time.ts";
 
 export const MAX_BATCH = 1000;
 
 export type SendResult = { receipt: Receipt } | { receipt?: undefined; setback: Setback };
 
+/** One attempt at a delivery. */
+export interface Sending {
+  /** The same on every attempt. */
+  id: string;
+  message: Outgoing;
+  /** The parts of a long message that earlier attempts sent, which must not be sent again. */
+  sent: Receipt[];
+  /** Commits that one more part was sent. */
+  notePart(receipt: Receipt): Promise<void>;
+}
+
 /** Where a stream puts what it receives. */
 export interface Inbox {
   /** The stream's first start. */
   since: number;
-  /** That of the last admitted message; empty at first. */
+  /** That of the last admitted message, or the last one saved; empty at first. */
   cursor: string;
   /** Resolves once the message is committed, which may take long. Only then may the provider be told. */
   admit(message: Message): Promise<void>;
+  /** Whether `admit` would drop it as a repeat, so that its files need not be fetched again. */
+  hasSeen(message: Pick<Message, "id" | "conversation">): boolean;
+  /** Commits progress that no message carries, such as having passed over a stranger's. */
+  saveCursor(cursor: string): void;
   /** Reports input that was no message. The stream goes on. */
   reject(reason: string): void;
+  /** Says that the provider has accepted us. A script counts as connected once it has lasted 5 seconds. */
+  connected(): void;
+  /** Tells the owner something once, such as that messages may have expired unread. */
+  tellOwner(key: string, text: string): void;
 }
 
 /** A place where people write and read. It has the methods that its settings allow. */
@@ -27,13 +48,42 @@ export interface Channel {
     /** The longest that one send takes, in seconds. */
     timeout: number;
     /** Never rejects. */
-    deliver(id: string, message: Outgoing, signal: AbortSignal): Promise<SendResult>;
+    deliver(sending: Sending, signal: AbortSignal): Promise<SendResult>;
   };
   /** Every message of the window, or a rejection. */
   read?(window: Window, signal: AbortSignal): Promise<Message[]>;
   /** Runs until `signal` aborts, or rejects with why it ended. Nothing of it is left running afterwards. */
   stream?(inbox: Inbox, signal: AbortSignal): Promise<void>;
+  /** Shows that an answer is being written, until `signal` aborts. Never rejects. */
+  typing?(conversation: string, signal: AbortSignal): Promise<void>;
+  /** Whether its stream calls `Inbox.connected`. */
+  saysWhenConnected?: boolean;
+}
+
+/** What a channel is opened with. */
+export interface Place {
+  brain: Brain;
+  processes: Processes;
+  name: string;
+}
+
+/** A built-in channel, whose code is loaded at its first use. Its errors are cleared of secrets for it. */
+export interface Provider<Settings> {
+  /** A rejection counts as doubtful, so a provider names every failure that it knows to be harmless. */
+  send(place: Place, settings: Settings, sending: Sending, signal: AbortSignal): Promise<SendResult>;
+  stream?(place: Place, settings: Settings, inbox: Inbox, signal: AbortSignal): Promise<void>;
+  typing?(place: Place, settings: Settings, conversation: string, signal: AbortSignal): Promise<void>;
 }
 
 /** A window holds more than one read may carry, so a shorter one may work. */
 export class WindowTooFull extends Failure {}
+
+/** Ends a stream that should not come back soon, as after a wrong token or a provider's `retry_after`. */
+export class StreamPause extends Failure {
+  readonly ms: number;
+
+  constructor(message: string, ms: number) {
+    super(message);
+    this.ms = ms;
+  }
+}

@@ -26,6 +26,8 @@ export function describeEvent(event: RuntimeEvent): string | undefined {
       return event.error ? undefined : `routine ${event.routine}: ran`;
     case "program":
       return `program ${event.program}: ${event.state}`;
+    case "command":
+      return `channel ${event.channel}: /${event.command}`;
     case "dream":
       return `dream: ${event.new_unconfirmed.length} new, ${event.confirmed.length} confirmed, ${event.retired.length} retired`;
     case "solved":

@@ -1,4 +1,5 @@
 import { oneLine, printable } from "../system/text.ts";
+import { localMinute } from "../system/time.ts";
 import { isTerminal, writeError, writeOut } from "./streams.ts";
 
 /** The options that every command has. */
@@ -53,8 +54,6 @@ export function paragraphs(...parts: (string | false | null | undefined)[]): str
 
 /** `2026-09-27 08:00`, in local time. */
 export function localTime(time: string | number): string {
-  const date = new Date(time);
-  if (Number.isNaN(date.getTime())) return "";
-  const shifted = new Date(date.getTime() - date.getTimezoneOffset() * 60_000);
-  return shifted.toISOString().slice(0, 16).replace("T", " ");
+  const moment = new Date(time).getTime();
+  return Number.isNaN(moment) ? "" : localMinute(moment);
 }

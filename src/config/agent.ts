@@ -1,7 +1,8 @@
 import type { Assistant, RunKind } from "./schema.ts";
 
 /** All that one run needs to know about who answers, be it an assistant or a program's agent. A job keeps a copy. */
-export interface Agent extends Omit<Assistant, "enabled" | "inputs" | "schedules" | "prompt" | "idempotent"> {
+export interface Agent
+  extends Omit<Assistant, "enabled" | "inputs" | "schedules" | "control" | "prompt" | "idempotent"> {
   /** `PROGRAM.AGENT` for a program's. */
   name: string;
   /** Its prompt's file in the brain, or else that prompt's text. */
@@ -28,7 +29,7 @@ export function programOf(agent: string): string | undefined {
 }
 
 export function agentOf(name: string, assistant: Assistant): Agent {
-  const { enabled: _enabled, inputs: _inputs, schedules: _schedules, ...settings } = assistant;
+  const { enabled: _enabled, inputs: _inputs, schedules: _schedules, control: _control, ...settings } = assistant;
   return { name, ...settings, idempotent: settings.idempotent ?? changesNothing(settings) };
 }
 

@@ -1,5 +1,6 @@
 import { isAbsolute, normalize } from "node:path";
 import { suggest } from "../system/suggest.ts";
+import { kindOf, PROVIDER_KINDS, verbsOf } from "./providers.ts";
 import type { Assistant, ChannelSettings, Config, Schedule } from "./schema.ts";
 import type { Finding, KeyPath } from "./yaml-file.ts";
 
@@ -23,7 +24,11 @@ function* channels(config: Config): Generator<Finding> {
     yield* channelUse(config, owner.slice(0, owner.indexOf(":")), [], ["owners", index]);
   }
   for (const [name, channel] of config.channels) {
-    if (Object.keys(channel).length === 0) yield { path: ["channels", name], message: "needs send, read or stream" };
+    const [path, kind, keys] = [["channels", name], kindOf(channel), Object.keys(channel)];
+    if (keys.length === 0)
+      yield { path, message: `needs send, read or stream, or one of ${PROVIDER_KINDS.join(", ")}` };
+    if (kind && keys.length > 1)
+      yield { path, message: `is a ${kind} channel, so it takes no other key; make another channel` };
   }
 }
 
@@ -44,8 +49,8 @@ function* runSettings(assistant: Assistant, path: KeyPath): Generator<Finding> {
   if (isAbsolute(prompt) || normalize(prompt).startsWith("../")) {
     yield { path: [...path, "prompt"], message: "must be a path inside the brain, such as prompts/assistant.md" };
   }
-  if (wake && !reply && !harness) {
-    yield { path: [...path, "wake"], message: "wake requires reply, since only a structured reply can ask for one" };
+  for (const key of (["wake", "reminders"] as const).filter((one) => assistant[one] && !reply && !harness)) {
+    yield { path: [...path, key], message: `${key} requires reply, since only a structured reply can ask for one` };
   }
   if (wake && wake.min > wake.max) yield { path: [...path, "wake", "min"], message: "must not be above max" };
 }
@@ -86,8 +91,11 @@ function* routes(
 function* channelUse(config: Config, name: string, needs: (keyof ChannelSettings)[], path: KeyPath) {
   const channel = config.channels.get(name);
   if (!channel) yield { path, message: `there is no channel ${name}; ${suggest(name, [...config.channels.keys()])}` };
-  for (const need of needs.filter((need) => channel && !channel[need])) {
-    yield { path, message: `channel ${name} has no ${need}; add channels.${name}.${need}` };
+  const kind = channel && kindOf(channel);
+  const has = (need: keyof ChannelSettings) => (kind ? verbsOf(kind).includes(need) : channel?.[need]);
+  for (const need of needs.filter((need) => channel && !has(need))) {
+    const remedy = kind ? `${kind} can only ${verbsOf(kind).join(" and ")}` : `add channels.${name}.${need}`;
+    yield { path, message: `channel ${name} has no ${need}; ${remedy}` };
   }
 }
 

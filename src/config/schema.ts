@@ -13,6 +13,7 @@ import {
   timezone,
   weekday,
 } from "./fields.ts";
+import { providers } from "./providers.ts";
 
 const runKind = z.enum(["input", "schedule", "wake", "manual", "call"]);
 export type RunKind = z.infer<typeof runKind>;
@@ -56,6 +57,15 @@ const pointer = z
 
 const word = z.string().regex(/^[^\s-][^\0]*$/, "must not be empty, or start with a space or a hyphen");
 
+const budget = block({
+  runs_per_day: z.int().min(0).optional().describe("Harness starts."),
+  usd_per_day: z.number().min(0).optional().describe("Dollars, as the harness reports them."),
+})
+  .optional()
+  .describe("Past it, work waits for local midnight.");
+
+const control = z.boolean().default(false).describe("Whether owners get chat commands and notices.");
+
 /** What an assistant and a program's agent both take. */
 export const runSettings = {
   harness: z
@@ -76,6 +86,7 @@ export const runSettings = {
   timeout: timeout(900),
   max_bytes: maxBytes(MIB, 4 * MIB),
   learn: z.boolean().default(false).describe("Whether it follows the rules in Brain/, and learns from its owners."),
+  budget,
 };
 
 const assistant = block({
@@ -89,6 +100,8 @@ const assistant = block({
     .optional()
     .describe("Lets a reply ask for one later run, within these bounds."),
   schedules: named(schedule),
+  control,
+  reminders: z.boolean().optional().describe("Whether a reply can set reminders, which are sent without a model."),
 });
 
 const sensor = block({
@@ -121,6 +134,7 @@ const channel = block({
   }).optional(),
   read: block(adapter).optional(),
   stream: block({ command, timeout: timeout(30), max_bytes: maxBytes(MIB, 64 * MIB) }).optional(),
+  ...z.object(providers).partial().shape,
 });
 
 const workerCount = (fallback: number) => z.int().min(1).max(64).default(fallback);
@@ -133,6 +147,7 @@ export const configSchema = block({
     .array(z.string().regex(/^[a-z][a-z0-9-]*:.+$/, 'must be CHANNEL:SENDER, such as "phone:123456"'))
     .default([])
     .describe("The senders whose words count as yours, each as CHANNEL:SENDER."),
+  budget,
   workers: block({
     reactive: workerCount(1),
     proactive: workerCount(1),
@@ -145,6 +160,7 @@ export const configSchema = block({
   assistants: named(assistant),
   chat: block({
     inputs: z.array(input).default([]).describe("The channels whose messages programs/chat answers."),
+    control,
   }).prefault({}),
   programs: named(program),
 });
@@ -154,6 +170,7 @@ export type Config = z.output<typeof configSchema>;
 export type Assistant = z.output<typeof assistant>;
 export type Schedule = z.output<typeof schedule>;
 export type ProgramSettings = z.output<typeof program>;
+export type Budget = NonNullable<z.output<typeof budget>>;
 export type Gate = z.output<typeof gate>;
 export type Sensor = z.output<typeof sensor>;
 export type Routine = z.output<typeof routine>;

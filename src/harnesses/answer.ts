@@ -1,9 +1,10 @@
 import type { Agent } from "../config/agent.ts";
+import type { Usage } from "../queue/bodies.ts";
 import { isObject, parseJson } from "../system/json.ts";
 import { logPath } from "../system/log.ts";
 import type { Exit } from "../system/processes.ts";
 import { decodeUtf8 } from "../system/text.ts";
-import type { Report, Usage } from "./driver.ts";
+import type { Report } from "./driver.ts";
 import { driverOf } from "./drivers.ts";
 import { fromObjectSchema, type Reply, replySchemaOf, unfenced } from "./reply.ts";
 

@@ -1,5 +1,6 @@
 import type { Agent } from "../config/agent.ts";
 import type { Brain } from "../config/brain.ts";
+import type { Usage } from "../queue/bodies.ts";
 
 /** How one agent CLI is started and understood. */
 export interface Driver {
@@ -47,12 +48,6 @@ export interface Launch {
   /** The brain, unless given. */
   cwd?: string;
   variables?: Record<string, string>;
-}
-
-export interface Usage {
-  usd?: number;
-  input_tokens?: number;
-  output_tokens?: number;
 }
 
 export interface Report {

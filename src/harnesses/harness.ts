@@ -3,6 +3,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Agent } from "../config/agent.ts";
 import type { Brain } from "../config/brain.ts";
+import { secretNames } from "../config/providers.ts";
+import type { Config } from "../config/schema.ts";
 import { describe, Failure } from "../system/failure.ts";
 import type { Exit, FiniteCommand, Processes } from "../system/processes.ts";
 import type { Window } from "../system/time.ts";
@@ -30,11 +32,12 @@ export interface Turn {
 interface Host {
   brain: Brain;
   processes: Processes;
+  config(): Config;
 }
 
 /** Never rejects. */
 export async function runHarness(host: Host, turn: Turn, signal: AbortSignal): Promise<Exit> {
-  if (!turn.agent.harness && !turn.spawn) return host.processes.run(plainCommand(turn), signal);
+  if (!turn.agent.harness && !turn.spawn) return run(host, plainCommand(turn), signal);
   try {
     const scratch = fs.mkdtempSync(join(tmpdir(), "bf-turn-"));
     return await runBridged(host, turn, scratch, signal).finally(() =>
@@ -45,7 +48,8 @@ export async function runHarness(host: Host, turn: Turn, signal: AbortSignal): P
   }
 }
 
-async function runBridged({ brain, processes }: Host, turn: Turn, scratch: string, signal: AbortSignal): Promise<Exit> {
+async function runBridged(host: Host, turn: Turn, scratch: string, signal: AbortSignal): Promise<Exit> {
+  const { brain } = host;
   const { agent, system = "", model = agent.model } = turn;
   const variables = { ...turn.variables, BF_BRAIN: brain.root, BF_PROGRAM: agent.name, BF_BRIDGE: socketIn(scratch) };
   const schema = turn.schema ? asObjectSchema(turn.schema) : replyJsonSchema(agent);
@@ -55,7 +59,11 @@ async function runBridged({ brain, processes }: Host, turn: Turn, scratch: strin
     ? { ...commandOf(turn), ...launch, isLiteral: true, variables: { ...variables, ...launch.variables } }
     : plainCommand({ ...turn, variables });
   const close = await openBridge(scratch, (request, gone) => answerBridge(request, turn, driven, gone));
-  return processes.run(command, signal).finally(close);
+  return run(host, command, signal).finally(close);
+}
+
+function run({ processes, config }: Host, command: FiniteCommand, signal: AbortSignal): Promise<Exit> {
+  return processes.run({ ...command, withheld: secretNames(config().channels.values()) }, signal);
 }
 
 async function answerBridge(request: BridgeRequest, { agent, spawn }: Turn, driven: DrivenTurn, signal: AbortSignal) {

@@ -39,15 +39,28 @@ const learning = {
     .describe("The listed preferences that this answer followed, or that the owner says were broken."),
 };
 
-export type Reply = z.output<z.ZodObject<typeof speaking>> & Partial<z.output<z.ZodObject<typeof learning>>>;
+const reminding = {
+  remind: z
+    .array(
+      z.strictObject({
+        at: z.string().describe("ISO 8601. Without an offset, it is in the context's timezone."),
+        text: z.string().describe("What the owner will read then."),
+      }),
+    )
+    .describe("Reminders to send later, as they are. Usually empty."),
+  unremind: z.array(z.string()).describe("The ids of pending reminders to drop."),
+};
+
+export type Reply = z.output<z.ZodObject<typeof speaking>> &
+  Partial<z.output<z.ZodObject<typeof learning & typeof reminding>>>;
 
 /** The settings that add members to a reply. */
-export type ReplyOptions = Partial<Pick<Agent, "learn">>;
+export type ReplyOptions = Partial<Pick<Agent, "learn" | "reminders">>;
 
 const schemas = new Map<string, z.ZodType<Reply>>();
 
-export function replySchemaOf({ learn }: ReplyOptions): z.ZodType<Reply> {
-  const members = { ...speaking, ...(learn && learning) };
+export function replySchemaOf({ learn, reminders }: ReplyOptions): z.ZodType<Reply> {
+  const members = { ...speaking, ...(learn && learning), ...(reminders && reminding) };
   const key = Object.keys(members).join();
   const schema = schemas.get(key) ?? (z.strictObject(members) as z.ZodType<Reply>);
   schemas.set(key, schema);

@@ -39,7 +39,7 @@ function isRealPhrase(words: string[]): boolean {
 }
 
 /** What is left of a message without the parts that are forwarded, quoted by line, or pasted as a block. */
-function ownStretches(message: string): string[] {
+export function ownStretches(message: string): string[] {
   const [own = ""] = message.replace(/\r\n?/g, "\n").split(HANDOVER, 1);
   return own.split(FENCED_BLOCK).flatMap((stretch) => stretch.split(QUOTED_LINE));
 }

@@ -44,6 +44,8 @@ export interface AgentOptions {
   idempotent?: boolean | ("input" | "call")[];
   /** Whether it follows the rules in Brain/, and learns from the owner's messages. */
   learn?: boolean;
+  /** For each local day. Past it, a message waits and a call fails at once. */
+  budget?: { runs_per_day?: number; usd_per_day?: number };
 }
 
 export interface Agent {

@@ -21,6 +21,8 @@ export interface Occasion {
   history?: object[];
   /** Stands for the history before that. */
   summary?: string;
+  /** For an agent that sets reminders: the local time and zone, and those that are pending. */
+  calendar?: object;
   /** For an agent that learns. */
   preferences?: string;
 }
@@ -75,7 +77,7 @@ function tooLarge(): Failure {
 
 /** Undefined when the values alone pass the limit: repeated often enough, they would not fit in memory. */
 function fill(template: string, occasion: Occasion): string | undefined {
-  const { kind, window, schedule, channel, message, events, wake, summary, history, preferences } = occasion;
+  const { kind, window, schedule, channel, message, events, wake, summary, history, preferences, calendar } = occasion;
   const { start, end } = formatWindow(window);
   const shown = template.includes("{{input}}") ? withoutText(message) : message;
   const context = JSON.stringify({
@@ -87,11 +89,12 @@ function fill(template: string, occasion: Occasion): string | undefined {
     message: shown,
     events,
     wake,
+    ...calendar,
     summary,
     history,
   });
   const needsContext =
-    !template.includes("{{context}}") && Boolean(shown ?? events ?? wake ?? summary ?? history?.length);
+    !template.includes("{{context}}") && Boolean(shown ?? events ?? wake ?? calendar ?? summary ?? history?.length);
   const needsPreferences = preferences !== undefined && !template.includes("{{preferences}}");
   const additions = [needsContext && `${CONTEXT_HEADING}\n{{context}}`, needsPreferences && "{{preferences}}"].filter(
     Boolean,

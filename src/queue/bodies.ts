@@ -32,11 +32,20 @@ export interface TraceEntry {
   error?: string;
 }
 
+/** As a harness reports it. */
+export interface Usage {
+  usd?: number;
+  input_tokens?: number;
+  output_tokens?: number;
+}
+
 interface Bodies {
   events: GateEvent[];
   prompt: string;
   /** The ids of the preferences in the prompt. */
   rules: string[];
+  /** Over all of its turns and attempts. */
+  usage: Usage;
   draft: Draft;
   trace: TraceEntry[];
   answer: SavedAnswer;
@@ -49,6 +58,14 @@ export function saveBody<Name extends keyof Bodies>(queue: Queue, job: Job, name
 export function loadBody<Name extends keyof Bodies>(queue: Queue, job: Job, name: Name): Bodies[Name] | undefined {
   const content = read(queue, job, name);
   return content && (JSON.parse(content.toString()) as Bodies[Name]);
+}
+
+export function addUsage(queue: Queue, job: Job, usage: Usage): void {
+  const total = loadBody(queue, job, "usage") ?? {};
+  for (const key of ["usd", "input_tokens", "output_tokens"] as const) {
+    if (usage[key] !== undefined) total[key] = (total[key] ?? 0) + usage[key];
+  }
+  saveBody(queue, job, "usage", total);
 }
 
 export function dropBody(queue: Queue, job: Job, name: keyof Bodies | "output"): void {

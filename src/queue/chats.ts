@@ -67,3 +67,16 @@ export function saveSummary(queue: Queue, { channel, conversation }: Conversatio
 export function listChats(queue: Queue, limit: number, offset = 0) {
   return selectChats(queue, "ORDER BY updated DESC LIMIT ? OFFSET ?", limit, offset);
 }
+
+/** Hides the history so far from later messages. It stays, for whoever reads the chat. */
+export function startAfresh(queue: Queue, { channel, conversation }: Conversation): void {
+  const sql = `UPDATE chats SET summary = NULL, afresh = (SELECT coalesce(max(seq), 0) FROM history)
+    WHERE channel = ? AND conversation = ?`;
+  queue.run(sql, channel, conversation);
+}
+
+/** The position after which the history of the message at `position` starts. */
+export function historyStart(queue: Queue, { channel, conversation }: Conversation, position: number): number {
+  const sql = "SELECT afresh FROM chats WHERE channel = ? AND conversation = ? AND afresh < ?";
+  return queue.value<number>(sql, channel, conversation, position) ?? 0;
+}

@@ -48,3 +48,10 @@ export function countDeliveries(queue: Queue): { channel: string; state: string;
      WHERE finished IS NULL GROUP BY 2, 1`,
   );
 }
+
+/** Why sends cannot go out yet, by channel. */
+export function waitingSends(queue: Queue): { channel: string; error: string }[] {
+  return queue.all(
+    "SELECT channel, error FROM deliveries INDEXED BY deliveries_waiting WHERE waiting GROUP BY channel",
+  );
+}

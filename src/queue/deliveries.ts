@@ -8,6 +8,12 @@ import type { DeliveryState } from "./states.ts";
 
 export interface Delivery extends Item {
   state: DeliveryState;
+  /** The last two are asides: they neither hold a conversation nor wait behind one. */
+  kind: "answer" | "send" | "notice" | "reminder";
+  /** When a reminder was due. */
+  meant: number | null;
+  /** The parts of a long message that have been sent. */
+  parts: Receipt[];
   channel: string;
   job: string | null;
   agent: string | null;
@@ -26,28 +32,22 @@ export interface NewDelivery {
   message: Outgoing;
   /** The job whose answer it is. */
   job?: Job;
+  kind?: "notice" | "reminder";
+  agent?: string;
+  lane?: string;
+  meant?: number;
 }
 
-type Row = Omit<Delivery, "message" | "receipt"> & { message: string; receipt: string | null };
+type Row = Omit<Delivery, "message" | "receipt" | "parts"> & { message: string; parts: string; receipt: string | null };
 
 export function addDelivery(queue: Queue, delivery: NewDelivery, now: number): Delivery {
-  const { id = newId(), channel, route, message, job } = delivery;
-  const line = JSON.stringify([channel, message.conversation, job && laneOf(job.agent)]);
+  const { id = newId(), channel, route, message, job, meant = null } = delivery;
+  const { kind = job ? "answer" : "send", agent = job?.agent ?? null, lane = laneOf(agent ?? "") } = delivery;
+  const line = JSON.stringify([channel, message.conversation, lane, kind]);
   queue.run(
-    `INSERT INTO deliveries (id, lane, channel, job, agent, holds, line, created, updated, route, message)
-     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-    ...[
-      id,
-      laneOf(job?.agent ?? ""),
-      channel,
-      job?.id ?? null,
-      job?.agent ?? null,
-      job?.line ?? null,
-      line,
-      now,
-      now,
-      route,
-    ],
+    `INSERT INTO deliveries (id, kind, meant, lane, channel, job, agent, holds, line, created, updated, route, message)
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+    ...[id, kind, meant, lane, channel, job?.id ?? null, agent, job?.line ?? null, line, now, now, route],
     JSON.stringify(message),
   );
   advanceDeliveries(queue, line);
@@ -58,6 +58,7 @@ export function selectDeliveries(queue: Queue, clause: string, ...values: (strin
   return queue.all<Row>(`SELECT * FROM deliveries ${clause}`, ...values).map((row) => ({
     ...row,
     message: JSON.parse(row.message) as Outgoing,
+    parts: JSON.parse(row.parts) as Receipt[],
     receipt: JSON.parse(row.receipt ?? "null") as Receipt | null,
   }));
 }
@@ -73,8 +74,9 @@ const MAY_START = `INDEXED BY deliveries_ready WHERE state = 'pending' AND held 
   AND channel NOT IN (SELECT channel FROM deliveries WHERE owner IS NOT NULL)`;
 
 /** The oldest delivery that may start now, in the given lanes. The empty one is for sends by no agent. */
-export function nextDelivery(queue: Queue, lanes: string[]): Delivery | undefined {
-  const clause = `${MAY_START} AND lane IN (SELECT value FROM json_each(?)) ORDER BY seq LIMIT 1`;
+export function nextDelivery(queue: Queue, lanes: string[], onlyAsides = false): Delivery | undefined {
+  const kinds = onlyAsides ? "AND kind IN ('notice', 'reminder')" : "";
+  const clause = `${MAY_START} ${kinds} AND lane IN (SELECT value FROM json_each(?)) ORDER BY seq LIMIT 1`;
   return selectDeliveries(queue, clause, JSON.stringify(lanes))[0];
 }
 
@@ -99,6 +101,11 @@ export function claimDelivery(queue: Queue, delivery: Delivery, owner: string, n
 
 export function saveReceipt(queue: Queue, delivery: Delivery, receipt: Receipt): void {
   queue.run("UPDATE deliveries SET receipt = ? WHERE seq = ?", JSON.stringify(receipt), delivery.seq);
+}
+
+export function savePart(queue: Queue, delivery: Delivery, part: Receipt): void {
+  const sql = "UPDATE deliveries SET parts = json_insert(parts, '$[#]', json(?)) WHERE seq = ?";
+  queue.run(sql, JSON.stringify(part), delivery.seq);
 }
 
 export function replaceRoute(queue: Queue, delivery: Delivery, route: string): void {

@@ -1,4 +1,4 @@
-import { type Conversation, touchChat } from "./chats.ts";
+import { type Conversation, historyStart, touchChat } from "./chats.ts";
 import type { Message } from "./message.ts";
 import type { Queue } from "./open.ts";
 
@@ -60,8 +60,8 @@ export function historyBefore(queue: Queue, { channel, conversation }: Conversat
   const newest = (filter: string) => `SELECT * FROM (SELECT seq, position, entry FROM history
     WHERE channel = ?1 AND conversation = ?2 AND ${filter} ORDER BY position DESC, seq DESC LIMIT ${HISTORY_LENGTH})`;
   const rows = queue.all<{ entry: string }>(
-    `${newest("position < ?3")} UNION ALL ${newest("kind = 'post' AND position > ?3")} ORDER BY position, seq`,
-    ...[channel, conversation, position],
+    `${newest("position < ?3 AND position > ?4")} UNION ALL ${newest("kind = 'post' AND position > ?3")} ORDER BY position, seq`,
+    ...[channel, conversation, position, historyStart(queue, { channel, conversation }, position)],
   );
   return rows.slice(-HISTORY_LENGTH).map(({ entry }) => asShown(entry));
 }

@@ -15,6 +15,8 @@ export interface Item {
   /** The attempts made before a person last asked for a retry. */
   forgiven: number;
   due: number;
+  /** It is put off for a reason that uses up no attempts. */
+  waiting: 0 | 1;
   /** The process that is trying it now. */
   owner: string | null;
   error: string | null;
@@ -44,7 +46,7 @@ export function moveItem(queue: Queue, table: Table, item: Item, move: Move<stri
   const finished = ENDED.includes(state) && owner === null ? now : null;
   queue.run(
     `UPDATE ${table} SET state = ?, owner = ?, error = ?, attempts = ?, forgiven = ?, due = ?, waiting = ?,
-       finished = ?, updated = ? WHERE seq = ?`,
+       told = 0, finished = ?, updated = ? WHERE seq = ?`,
     ...[state, owner, error, attempts, forgiven, move.due ?? 0, Number(move.waiting ?? false), finished, now, item.seq],
   );
 }

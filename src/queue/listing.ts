@@ -4,6 +4,7 @@ import { loadBody, loadOutput } from "./bodies.ts";
 import { type Delivery, selectDeliveries } from "./deliveries.ts";
 import { type Job, selectJobs } from "./jobs.ts";
 import type { Queue } from "./open.ts";
+import { reminderSummary, selectReminders } from "./reminders.ts";
 import { listWakes } from "./wakes.ts";
 
 // The queue as people and programs see it. A summary holds no private text; a detail does.
@@ -21,8 +22,8 @@ export function jobSummary({ id, agent, kind, state, attempts, error, created, u
   };
 }
 
-export function deliverySummary({ id, channel, job, state, attempts, error, created, updated }: Delivery) {
-  return { id, channel, job, state, attempts, error, created: formatTime(created), updated: formatTime(updated) };
+export function deliverySummary({ id, kind, channel, job, state, attempts, error, created, updated }: Delivery) {
+  return { id, kind, channel, job, state, attempts, error, created: formatTime(created), updated: formatTime(updated) };
 }
 
 /** What needs a person, then the other unfinished items in order, then the finished ones, newest first. */
@@ -40,6 +41,7 @@ export function listQueue(queue: Queue, limit: number) {
   return {
     jobs: unresolvedFirst(selectJobs, "jobs").map(jobSummary),
     deliveries: unresolvedFirst(selectDeliveries, "deliveries").map(deliverySummary),
+    reminders: selectReminders(queue).slice(0, limit).map(reminderSummary),
     wakes: listWakes(queue).map(({ agent, due, job }) => ({ assistant: agent, due: formatTime(due), job })),
   };
 }
@@ -77,6 +79,7 @@ function jobDetail(queue: Queue, job: Job) {
     parent: job.parent ?? undefined,
     window: formatWindow(job.request),
     ...{ channel, message, input, schedule, wake },
+    usage: loadBody(queue, job, "usage"),
     events: loadBody(queue, job, "events"),
     prompt: loadBody(queue, job, "prompt"),
     output: loadOutput(queue, job)?.toString(),

@@ -18,7 +18,10 @@ export const messageSchema = z.object({
   reply_to: optional(label),
   cursor: optional(label),
   own: optional(z.boolean()),
-  attachments: optional(z.array(z.object({ path: label, name: label, type: label }))),
+  /** Others than the sender will read the answer. */
+  group: optional(z.boolean()),
+  /** One that could not be saved has an empty `path`, and a `note` that says why. */
+  attachments: optional(z.array(z.object({ path: label, name: label, type: label, note: optional(label) }))),
 });
 
 /** What a channel hands in. Its text may be over the limit: admission deals with that. */

@@ -19,6 +19,7 @@ export const migrations = [
     waiting INTEGER NOT NULL DEFAULT 0,
     attempts INTEGER NOT NULL DEFAULT 0,
     forgiven INTEGER NOT NULL DEFAULT 0,
+    told INTEGER NOT NULL DEFAULT 0,
     started INTEGER NOT NULL DEFAULT 0,
     owner TEXT,
     error TEXT,
@@ -36,6 +37,7 @@ export const migrations = [
   CREATE INDEX jobs_owned ON jobs (owner) WHERE owner IS NOT NULL;
   CREATE INDEX jobs_finished ON jobs (finished) WHERE finished IS NOT NULL;
   CREATE INDEX jobs_of_agent ON jobs (agent, seq);
+  CREATE INDEX jobs_untold ON jobs (seq) WHERE NOT told AND (state IN ('failed', 'uncertain') OR waiting);
   CREATE INDEX jobs_of_parent ON jobs (parent) WHERE parent IS NOT NULL;
   CREATE INDEX jobs_of_callers ON jobs (lane) WHERE finished IS NULL AND lane GLOB '[0-9]*';
 
@@ -68,6 +70,10 @@ export const migrations = [
     created INTEGER NOT NULL,
     updated INTEGER NOT NULL,
     finished INTEGER,
+    told INTEGER NOT NULL DEFAULT 0,
+    kind TEXT NOT NULL,
+    meant INTEGER,
+    parts TEXT NOT NULL DEFAULT '[]',
     route TEXT NOT NULL,
     receipt TEXT,
     message TEXT NOT NULL
@@ -79,6 +85,8 @@ export const migrations = [
   CREATE INDEX deliveries_unfinished ON deliveries (state, channel) WHERE finished IS NULL;
   CREATE INDEX deliveries_owned ON deliveries (owner) WHERE owner IS NOT NULL;
   CREATE INDEX deliveries_finished ON deliveries (finished) WHERE finished IS NOT NULL;
+  CREATE INDEX deliveries_untold ON deliveries (seq) WHERE NOT told AND (state IN ('failed', 'uncertain') OR waiting);
+  CREATE INDEX deliveries_waiting ON deliveries (channel) WHERE waiting;
   CREATE INDEX deliveries_of_job ON deliveries (job);
 
   -- position is an entry's own seq or, for a reply, that of the message it answers.
@@ -107,6 +115,8 @@ export const migrations = [
     -- Stands for the history up to the position summarised.
     summary TEXT,
     summarised INTEGER,
+    -- Later messages are not shown the history up to this position.
+    afresh INTEGER NOT NULL DEFAULT 0,
     PRIMARY KEY (channel, conversation)
   );
   CREATE INDEX chats_in_order ON chats (updated);
@@ -122,6 +132,23 @@ export const migrations = [
 
   CREATE TABLE progress (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
   CREATE TABLE wakes (agent TEXT PRIMARY KEY, asked INTEGER NOT NULL, due INTEGER NOT NULL, job TEXT, request TEXT NOT NULL);
+  CREATE TABLE reminders (
+    id TEXT PRIMARY KEY,
+    agent TEXT NOT NULL,
+    channel TEXT NOT NULL,
+    conversation TEXT NOT NULL,
+    due INTEGER NOT NULL,
+    message TEXT NOT NULL
+  );
+  CREATE INDEX reminders_due ON reminders (due);
+  CREATE TABLE notices (key TEXT PRIMARY KEY, created INTEGER NOT NULL) WITHOUT ROWID;
+  CREATE TABLE spending (
+    day TEXT NOT NULL,
+    agent TEXT NOT NULL,
+    runs INTEGER NOT NULL,
+    usd REAL NOT NULL,
+    PRIMARY KEY (day, agent)
+  ) WITHOUT ROWID;
   CREATE TABLE gate_marks (gate TEXT NOT NULL, mark TEXT NOT NULL, PRIMARY KEY (gate, mark)) WITHOUT ROWID;
   CREATE TABLE owed_writes (seq INTEGER PRIMARY KEY AUTOINCREMENT, content TEXT NOT NULL);
   CREATE TABLE leases (agent TEXT PRIMARY KEY, owner TEXT NOT NULL, command TEXT NOT NULL) WITHOUT ROWID;

@@ -9,6 +9,8 @@ interface Progress {
   gate: { saved?: string; since?: number };
   /** How the vault stood when the last dream began. */
   dream: { stamp: string };
+  /** Where an owner last wrote to a controller in private. */
+  home: { channel: string; conversation: string; reply_to: string };
 }
 
 export function loadProgress<Kind extends keyof Progress>(queue: Queue, kind: Kind, name: string) {

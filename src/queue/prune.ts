@@ -20,6 +20,7 @@ export function prune(queue: Queue, now: number): void {
       before,
     );
     queue.run(`DELETE FROM chats WHERE ${isForgotten}`, before);
+    queue.run("DELETE FROM notices WHERE created < ?", before);
     queue.run("DELETE FROM seen WHERE created < ?", before);
     queue.run("DELETE FROM snapshots WHERE hash NOT IN (SELECT snapshot FROM jobs)");
     queue.run(

@@ -1,7 +1,7 @@
 import type { Queue } from "./open.ts";
 
-/** Who met a message: the channel's stream, one of our send receipts, or an assistant that got a job for it. */
-export type Witness = "stream" | "receipt" | `assistant:${string}`;
+/** Who met a message: the channel's stream, one of our send receipts, chat control, or an assistant that got a job for it. */
+export type Witness = "stream" | "receipt" | "command" | `assistant:${string}`;
 
 type Identity = { conversation: string; id: string };
 

@@ -10,7 +10,9 @@ import { seeOnce, wasSeen } from "../queue/seen.ts";
 import { describe } from "../system/failure.ts";
 import { longerThan } from "../system/text.ts";
 import { parseIsoTime } from "../system/time.ts";
-import { aboutJob, jobEvent } from "./events.ts";
+import { controllers, noteHome } from "./asides.ts";
+import { commandIn, obeyCommand } from "./control.ts";
+import { explainHold } from "./notices.ts";
 import { occasionOf } from "./occasion.ts";
 import type { Runtime } from "./runtime.ts";
 import { takeSnapshot } from "./snapshot.ts";
@@ -32,12 +34,26 @@ export function subscriptions(config: Config, mode: "stream" | "read"): Subscrip
   );
 }
 
-/** Makes a job of a message for each assistant that has not had it, unless it is an echo. Call it in a transaction. */
+/** Makes a job of a message for each assistant that has not had it, unless it is an echo or a command. Call it in a transaction. */
 export function admitMessage(runtime: Runtime, channel: string, message: Message, assistants: string[]): Job[] {
   const { queue, clock } = runtime;
   if (message.own || wasSeen(queue, channel, message, "receipt")) return [];
   const isNewTo = (name: string) => seeOnce(queue, channel, message, `assistant:${name}`, clock.now());
-  return assistants.filter(isNewTo).map((name) => admitFor(runtime, name, channel, message));
+  const recipients = assistants.filter(isNewTo);
+  const inControl = isFromOwner(runtime.config(), channel, message)
+    ? controllers(runtime.config()).filter((name) => recipients.includes(name))
+    : [];
+  for (const name of inControl) noteHome(runtime, name, channel, message);
+  const command = inControl.length > 0 && commandIn(message);
+  if (!command) return recipients.map((name) => admitFor(runtime, name, channel, message));
+  // Two assistants may read it in batches of their own.
+  if (seeOnce(queue, channel, message, "command", clock.now()))
+    obeyCommand({ runtime, channel, message, controllers: inControl }, command);
+  return [];
+}
+
+function isFromOwner({ owners }: Config, channel: string, { sender }: Message): boolean {
+  return owners.includes(`${channel}:${sender}`);
 }
 
 function admitFor(runtime: Runtime, assistant: string, channel: string, received: Message): Job {
@@ -45,7 +61,7 @@ function admitFor(runtime: Runtime, assistant: string, channel: string, received
   const now = runtime.clock.now();
   const { cursor: _cursor, own: _own, ...message } = received;
   const request: JobRequest = { start: Math.min(parseIsoTime(message.time) ?? now, now), end: now, channel, message };
-  if (runtime.config().owners.includes(`${channel}:${message.sender}`)) request.isFromOwner = true;
+  if (isFromOwner(runtime.config(), channel, message)) request.isFromOwner = true;
   const snapshot = takeSnapshot(runtime, assistant, request);
   const error = whyUnanswerable(request, snapshot.template);
   if (!error) request.position = rememberMessage(queue, channel, message, now);
@@ -53,6 +69,7 @@ function admitFor(runtime: Runtime, assistant: string, channel: string, received
   requireRoom(queue);
   const line = JSON.stringify([assistant, channel, message.conversation]);
   const job = addJob(queue, { kind: "input", request, snapshot, line }, now);
+  explainHold(runtime, job);
   return error ? moveJob(queue, job, { state: "failed", error }, now) : job;
 }
 
@@ -75,13 +92,5 @@ export async function awaitPossibleEcho(runtime: Runtime, channel: string, messa
     const mayEcho = sending && messages.some(({ text, own }) => !own && text.trim() === sending.message.text.trim());
     if (!mayEcho || !runtime.processes.isAlive(sending.owner ?? "") || runtime.stopping.aborted) return;
     await runtime.clock.sleep(20);
-  }
-}
-
-/** Call it once the jobs are committed. */
-export function reportAdmitted(runtime: Runtime, jobs: Job[]): void {
-  for (const job of jobs) {
-    runtime.report({ event: "admitted", ...aboutJob(job) });
-    if (job.state === "failed") runtime.report(jobEvent(job));
   }
 }

@@ -1,4 +1,5 @@
 import { folderOf } from "../programs/folder.ts";
+import { reminderSummary, selectReminders } from "../queue/reminders.ts";
 import { comingRuns, monthlyRuns, type Position, positionBefore } from "../schedules/due.ts";
 import { DAY, formatTime } from "../system/time.ts";
 import { programPosition, scheduledPrograms } from "./program-keeper.ts";
@@ -34,6 +35,7 @@ export function agenda(runtime: Runtime, span: Span) {
     runs: lists.flatMap(({ runs }) => runs).sort((a, b) => a.at.localeCompare(b.at)),
     truncated: lists.some(({ truncated }) => truncated),
     wakes: pendingWakes(runtime, assistants).map(({ agent, due }) => ({ assistant: agent, due: formatTime(due) })),
+    reminders: selectReminders(runtime.queue).map(reminderSummary),
     monthly: monthlyOf([...schedules, ...programs]),
     monthly_gated: monthlyOf(schedules.filter(({ timing }) => timing.gate)),
   };

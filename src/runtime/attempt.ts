@@ -6,6 +6,8 @@ import type { Setback } from "../queue/states.ts";
 import { describe, Failure } from "../system/failure.ts";
 import { freeBytes } from "../system/files.ts";
 import { MIB } from "../system/text.ts";
+import { localMidnight } from "../system/time.ts";
+import { BudgetSpent } from "./budgets.ts";
 import { converse } from "./conversation.ts";
 import { passGate } from "./gate.ts";
 import { RunHooks } from "./hooks.ts";
@@ -34,6 +36,8 @@ export async function attempt(runtime: Runtime, job: Job, stopping = runtime.sto
     return await settle(runtime, job, { ...ending, trace: hooks.trace });
   } finally {
     runtime.attempts.delete(job.id);
+    // Ends the typing too.
+    stop.abort();
     stopping.removeEventListener("abort", abort);
   }
 }
@@ -43,9 +47,12 @@ export function stopCancelled({ attempts, queue }: Runtime): void {
   for (const [id, stop] of attempts) if (getJob(queue, id).state === "cancelled") stop.abort();
 }
 
-function endingAfter({ queue }: Runtime, job: Job, error: unknown, signal: AbortSignal): Ending {
+function endingAfter({ queue, clock }: Runtime, job: Job, error: unknown, signal: AbortSignal): Ending {
   if (getJob(queue, job.id).started) return { setback: { kind: "doubtful", error: describe(error) } };
   if (signal.aborted) return { setback: NOT_YET_STARTED };
+  if (error instanceof BudgetSpent && job.kind !== "call") {
+    return { setback: { kind: "waiting", error: error.message, after: localMidnight(clock.now(), 1) - clock.now() } };
+  }
   return { setback: { kind: error instanceof Failure ? "final" : "waiting", error: describe(error) } };
 }
 
@@ -67,6 +74,12 @@ async function tryJob(runtime: Runtime, claimed: Job, hooks: RunHooks, signal: A
   const { events, setback } = await passGate(runtime, job, signal);
   if (setback) return { setback: signal.aborted ? NOT_YET_STARTED : setback };
   if (events?.length === 0) return {};
+  showTyping(runtime, job, signal);
   const spawn = spawnerFor(runtime, job, agent, attempt);
   return converse({ runtime, job, agent, template, events, hooks, spawn, signal });
+}
+
+function showTyping(runtime: Runtime, { request: { channel, message } }: Job, signal: AbortSignal): void {
+  if (channel && message && runtime.config().channels.has(channel))
+    void runtime.channel(channel).typing?.(message.conversation, signal);
 }

@@ -11,6 +11,7 @@ import { guidanceFor } from "./learning.ts";
 import { historyOf, recall } from "./memory.ts";
 import { occasionOf } from "./occasion.ts";
 import { violationOf } from "./output-schema.ts";
+import { reminderContext } from "./reminders.ts";
 import type { Ending } from "./settle.ts";
 import { type Running, takeTurn, type Words } from "./turn.ts";
 
@@ -105,7 +106,14 @@ async function compose(running: Running): Promise<Words> {
   if (agent.learn) await runtime.dreamer?.catchUp();
   const { text: preferences, rules } = guidanceFor(runtime, agent) ?? {};
   const request = programOf(agent.name) ? { ...job.request, input: hooks.facts?.incoming } : job.request;
-  const occasion = { ...occasionOf({ ...job, request }), events, history, summary, preferences };
+  const occasion = {
+    ...occasionOf({ ...job, request }),
+    events,
+    history,
+    summary,
+    preferences,
+    calendar: reminderContext(runtime, agent, job),
+  };
   const usual = composeTurn(template, occasion, programOf(agent.name) !== undefined);
   hooks.amend({ system: usual.system });
   const { system = usual.system, prompt = usual.prompt } = (await hooks.leniently("context.build")) ?? {};

@@ -1,4 +1,4 @@
-import type { SendResult } from "../channels/channel.ts";
+import type { Sending, SendResult } from "../channels/channel.ts";
 import { routeOf } from "../channels/open.ts";
 import {
   addDelivery,
@@ -8,6 +8,7 @@ import {
   getDelivery,
   moveDelivery,
   nextDeliveryInLine,
+  savePart,
   saveReceipt,
   selectDeliveries,
 } from "../queue/deliveries.ts";
@@ -19,6 +20,7 @@ import { seeOnce } from "../queue/seen.ts";
 import { Failure } from "../system/failure.ts";
 import { formatTime, SECOND } from "../system/time.ts";
 import { deliveryEvent } from "./events.ts";
+import { wordingOf } from "./reminders.ts";
 import { commitPatiently, type Runtime } from "./runtime.ts";
 
 // A send that is cut off is uncertain and needs a person, so one in flight gets a moment to finish.
@@ -34,9 +36,19 @@ export async function deliver(runtime: Runtime, delivery: Delivery): Promise<voi
   const cutOff = new AbortController();
   const cutOffSoon = () => setTimeout(() => cutOff.abort(), GRACE_WHEN_STOPPING).unref();
   runtime.stopping.addEventListener("abort", cutOffSoon);
-  const result = await send.deliver(delivery.id, delivery.message, cutOff.signal);
+  const result = await send.deliver(sendingOf(runtime, delivery), cutOff.signal);
   runtime.stopping.removeEventListener("abort", cutOffSoon);
   return settleDelivery(runtime, delivery, result);
+}
+
+function sendingOf(runtime: Runtime, delivery: Delivery): Sending {
+  const { queue, clock } = runtime;
+  const notePart = (part: Receipt) =>
+    commitPatiently(runtime, (now) => {
+      savePart(queue, delivery, part);
+      seeOnce(queue, delivery.channel, part, "receipt", now);
+    });
+  return { id: delivery.id, message: wordingOf(delivery, clock.now()), sent: delivery.parts, notePart };
 }
 
 /** The channel's send, if it is still the one that the delivery was made for. */
@@ -59,11 +71,12 @@ export async function settleDelivery(runtime: Runtime, attempted: Delivery, resu
 }
 
 function acceptReceipt(queue: Queue, delivery: Delivery, receipt: Receipt, now: number): Delivery {
-  const { channel, agent, message } = delivery;
+  const { channel, agent } = delivery;
+  const message = wordingOf(delivery, now);
   saveReceipt(queue, delivery, receipt);
   seeOnce(queue, channel, receipt, "receipt", now);
   const isReply = delivery.job !== null && message.reply_to !== "";
-  if (!isReply) {
+  if (!isReply && delivery.kind !== "notice") {
     const entry = { role: "assistant", sender: agent ?? "bf", time: formatTime(now), text: message.text } as const;
     rememberAnswer(queue, { channel, conversation: receipt.conversation }, entry, now);
   }

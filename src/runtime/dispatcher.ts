@@ -13,10 +13,13 @@ export class Dispatcher {
   lanes: string[] = [];
   readonly #runtime: Runtime;
   readonly #mayStart: () => boolean;
+  readonly #maySpeak: () => boolean;
   readonly #running = { reactive: 0, proactive: 0, programs: 0, channels: 0 };
   readonly #tasks = new Set<Promise<unknown>>();
 
-  constructor(runtime: Runtime, mayStart = () => true) {
+  /** While `mayStart` is false, notices and reminders still go out if `maySpeak` is true. */
+  constructor(runtime: Runtime, mayStart = () => true, maySpeak = mayStart) {
+    this.#maySpeak = maySpeak;
     this.#runtime = runtime;
     this.#mayStart = mayStart;
   }
@@ -24,10 +27,11 @@ export class Dispatcher {
   /** Starts all that can start now. It is called again whenever some work ends. */
   pump(): void {
     const { stopping, problems } = this.#runtime;
-    if (stopping.aborted || this.lanes.length === 0 || !this.#mayStart()) return;
+    if (stopping.aborted || this.lanes.length === 0) return;
+    const mayStart = this.#mayStart();
     try {
-      while (this.#startDelivery());
-      for (const pool of POOLS) while (this.#startJob(pool));
+      while ((mayStart || this.#maySpeak()) && this.#startDelivery(!mayStart));
+      for (const pool of mayStart ? POOLS : []) while (this.#startJob(pool));
       problems.clear("pass", "dispatch");
     } catch (error) {
       problems.raise("pass", "dispatch", describe(error));
@@ -53,11 +57,11 @@ export class Dispatcher {
     return job !== undefined;
   }
 
-  #startDelivery(): boolean {
+  #startDelivery(onlyAsides: boolean): boolean {
     const { queue, processes, clock, config } = this.#runtime;
     if (this.#running.channels >= config().workers.channels) return false;
     const delivery = this.#claim(
-      () => nextDelivery(queue, this.lanes),
+      () => nextDelivery(queue, this.lanes, onlyAsides),
       (next) => claimDelivery(queue, next, processes.self, clock.now()),
     );
     if (!delivery) return false;

@@ -9,6 +9,7 @@ import { listFolder } from "../system/files.ts";
 import { parseJson } from "../system/json.ts";
 import { MIB } from "../system/text.ts";
 import { formatTime, HOUR } from "../system/time.ts";
+import { tellOfNewRules } from "./notices.ts";
 import type { Runtime } from "./runtime.ts";
 
 /** Runs `bf brain dream` when the vault has new input, and daily. It is a child, so that watch stays small. */
@@ -60,6 +61,7 @@ export class Dreamer {
     const json = parseJson(exit.stdout);
     if (exit.error || json.fault !== undefined) throw new Failure(`bf brain dream ${exit.error ?? "gave no report"}`);
     const { changed, run_id, new_unconfirmed, confirmed, retired } = json.value as DreamReport;
+    tellOfNewRules(this.#runtime);
     saveProgress(queue, "dream", "", { stamp });
     if (changed) report({ event: "dream", run_id, new_unconfirmed, confirmed, retired: retired.map(({ id }) => id) });
   }

@@ -39,6 +39,7 @@ export type RuntimeEvent =
   | { event: "read"; channel: string; assistant: string; admitted: number }
   | ({ event: "sensor" | "routine" } & TaskRow)
   | { event: "program"; program: string; state: "started" }
+  | { event: "command"; channel: string; command: string }
   | { event: "dream"; run_id: string; new_unconfirmed: string[]; confirmed: string[]; retired: string[] }
   | { event: "problem" | "solved"; message: string };
 
@@ -52,4 +53,12 @@ export function jobEvent(job: Job, record: string | null = null): RuntimeEvent {
 
 export function deliveryEvent({ id, channel, job, state, attempts, error }: Delivery): RuntimeEvent {
   return { event: "delivery", delivery: id, channel, job, state, attempts, error };
+}
+
+/** Call it once the jobs are committed. */
+export function reportAdmitted(runtime: { report(event: RuntimeEvent): void }, jobs: Job[]): void {
+  for (const job of jobs) {
+    runtime.report({ event: "admitted", ...aboutJob(job) });
+    if (job.state === "failed") runtime.report(jobEvent(job));
+  }
 }

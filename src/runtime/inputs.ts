@@ -1,3 +1,4 @@
+import { streamSettingsOf } from "../channels/open.ts";
 import { laneOf } from "../config/agent.ts";
 import { WAIT } from "../queue/states.ts";
 import { describe } from "../system/failure.ts";
@@ -31,7 +32,7 @@ export class Inputs {
   alignStreams(lanes: string[]): void {
     const config = this.#runtime.config();
     const inputs = subscriptions(config, "stream").filter((input) => lanes.includes(laneOf(input.assistant)));
-    const settingsOf = (channel: string) => JSON.stringify(config.channels.get(channel)?.stream);
+    const settingsOf = (channel: string) => streamSettingsOf(this.#runtime, config.channels.get(channel));
     this.#wanted = new Map(inputs.map(({ channel }) => [channel, settingsOf(channel)]));
     for (const [channel, stream] of this.#streams) {
       if (this.#wanted.get(channel) !== stream.settings) stream.stop.abort();

@@ -10,9 +10,10 @@ import { onDoorbell, ringDoorbell } from "../system/doorbell.ts";
 import { Failure } from "../system/failure.ts";
 import { newId } from "../system/ids.ts";
 import { DAY } from "../system/time.ts";
-import { reportAdmitted } from "./admit.ts";
 import { attempt, NO_ANSWER_SPACE, stopCancelled } from "./attempt.ts";
+import { spendOnEnd, spendOnStart } from "./budgets.ts";
 import { deliverNow } from "./deliver.ts";
+import { reportAdmitted } from "./events.ts";
 import { guidanceFor, isOwnersTerminal } from "./learning.ts";
 import { occasionOf, variablesOf } from "./occasion.ts";
 import { recover } from "./recover.ts";
@@ -62,7 +63,11 @@ export async function dryRun(runtime: Runtime, name: string, input?: string): Pr
   const { draft, prompt } = prepare(runtime, name, input);
   const { agent } = draft.snapshot;
   const turn = { agent, prompt, window: draft.request, variables: variablesOf({ ...draft, id: newId() }) };
-  const { answer, fault } = outcomeOf(agent, await runHarness(runtime, turn, runtime.stopping));
+  const started = runtime.clock.now();
+  runtime.queue.transaction(() => spendOnStart(runtime, agent, false));
+  const outcome = outcomeOf(agent, await runHarness(runtime, turn, runtime.stopping));
+  spendOnEnd(runtime, agent, started, outcome);
+  const { answer, fault } = outcome;
   if (fault) return failedRow(name, fault.message);
   return { assistant: name, status: "ran", job: null, record: null, text: answer.text, error: null };
 }

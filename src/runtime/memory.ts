@@ -1,5 +1,5 @@
 import { MAX_HISTORY_BYTES } from "../prompts/compose.ts";
-import { type Conversation, loadSummary, saveSummary } from "../queue/chats.ts";
+import { type Conversation, historyStart, loadSummary, saveSummary } from "../queue/chats.ts";
 import { HISTORY_LENGTH, type HistoryEntry, historyBefore, historyBetween } from "../queue/history.ts";
 import type { Job } from "../queue/jobs.ts";
 import { KIB, shorten } from "../system/text.ts";
@@ -49,7 +49,7 @@ export async function recall(running: Running): Promise<Recalled> {
 async function withSummary(running: Running, { where, position }: Place): Promise<Recalled> {
   const { queue } = running.runtime;
   const known = loadSummary(queue, where);
-  const rows = historyBetween(queue, where, known?.position ?? 0, position);
+  const rows = historyBetween(queue, where, known?.position ?? historyStart(queue, where, position), position);
   const entries = rows.map(({ entry }) => entry);
   const fits = newestWithin(entries, HISTORY_LENGTH, MAX_HISTORY_BYTES).length === entries.length;
   if (fits) return { history: entries, summary: known?.text };

@@ -3,7 +3,8 @@ import type { Message } from "../queue/message.ts";
 import { loadProgress, saveProgress } from "../queue/progress.ts";
 import { describe, Failure } from "../system/failure.ts";
 import { SECOND, type Window } from "../system/time.ts";
-import { admitMessage, awaitPossibleEcho, reportAdmitted, type Subscription } from "./admit.ts";
+import { admitMessage, awaitPossibleEcho, type Subscription } from "./admit.ts";
+import { reportAdmitted } from "./events.ts";
 import type { Runtime } from "./runtime.ts";
 
 // Catches messages that the provider lists a little late.

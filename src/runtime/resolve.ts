@@ -16,22 +16,27 @@ import { agentToday, snapshotOf } from "./snapshot.ts";
 
 /** Allows another round of attempts, under today's settings. */
 export function retry(runtime: Runtime, id: string): Promise<Found> {
-  return decide(runtime, id, retryJob, retryDelivery);
+  return decide(runtime, id, retryItem);
 }
 
 /** Gives the item up. A running job's harness is ended by its owner. */
 export function cancel(runtime: Runtime, id: string): Promise<Found> {
-  return decide(runtime, id, cancelJob, cancelDelivery);
+  return decide(runtime, id, cancelItem);
 }
 
-type Decision<T> = (runtime: Runtime, item: T) => T;
+/** Call it in a transaction. */
+export function retryItem(runtime: Runtime, { job, delivery }: Found): Found {
+  return job ? { job: retryJob(runtime, job) } : { delivery: retryDelivery(runtime, delivery) };
+}
 
-async function decide(runtime: Runtime, id: string, onJob: Decision<Job>, onDelivery: Decision<Delivery>) {
+/** Call it in a transaction. */
+export function cancelItem(runtime: Runtime, { job, delivery }: Found): Found {
+  return job ? { job: cancelJob(runtime, job) } : { delivery: cancelDelivery(runtime, delivery) };
+}
+
+async function decide(runtime: Runtime, id: string, decision: typeof retryItem) {
   await recover(runtime);
-  const decided = runtime.queue.transaction((): Found => {
-    const { job, delivery } = findItem(runtime.queue, id);
-    return job ? { job: onJob(runtime, job) } : { delivery: onDelivery(runtime, delivery) };
-  });
+  const decided = runtime.queue.transaction(() => decision(runtime, findItem(runtime.queue, id)));
   ringDoorbell(runtime.brain.stateDir);
   return decided;
 }
@@ -68,7 +73,7 @@ function skipWait<T extends Item>({ queue }: Runtime, table: "jobs" | "deliverie
   return { ...item, due: 0 };
 }
 
-export function cancelJob(runtime: Runtime, job: Job): Job {
+function cancelJob(runtime: Runtime, job: Job): Job {
   const { queue, clock } = runtime;
   if (job.state === "cancelled") return job;
   if (job.state === "done") throw new Failure("the job is done, so there is nothing to cancel");

@@ -45,7 +45,7 @@ export function createRuntime(options: RuntimeOptions): Runtime {
   return {
     clock: systemClock,
     patience: 10,
-    channel: (name) => openChannel(brain, processes, name, declared(config().channels, "channel", name)),
+    channel: (name) => openChannel({ brain, processes, name }, declared(config().channels, "channel", name)),
     ...options,
     processes,
     problems: new Problems(report),

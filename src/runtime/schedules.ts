@@ -4,7 +4,7 @@ import { addJob, type Job, lineIsBusy } from "../queue/jobs.ts";
 import type { Queue } from "../queue/open.ts";
 import { loadProgress, saveProgress } from "../queue/progress.ts";
 import { fire, nextDue, type Position, realign } from "../schedules/due.ts";
-import { reportAdmitted } from "./admit.ts";
+import { reportAdmitted } from "./events.ts";
 import type { Runtime } from "./runtime.ts";
 import { takeSnapshot } from "./snapshot.ts";
 

@@ -14,6 +14,7 @@ import { formatTime, SECOND } from "../system/time.ts";
 import { jobEvent } from "./events.ts";
 import { lessonsOf } from "./learning.ts";
 import { owe, payOwedWrites } from "./publish.ts";
+import { applyReminders } from "./reminders.ts";
 import { commitPatiently, type Runtime } from "./runtime.ts";
 import { closeWindow } from "./schedules.ts";
 import { answerChannel } from "./snapshot.ts";
@@ -55,8 +56,9 @@ function conclude(queue: Queue, job: Job, ending: Ending, now: number): Job {
   if (setback) return setBack(queue, job, setback, isIdempotent(snapshot.agent, job.kind), now);
   closeOccasion(queue, job);
   if (answer) {
-    const record = acceptAnswer(queue, job, snapshot, answer, now);
-    saveBody(queue, job, "answer", { text: answer.text, record, isRejected });
+    const text = applyReminders(queue, snapshot.agent, job, answer);
+    const record = acceptAnswer(queue, job, snapshot, { ...answer, text }, now);
+    saveBody(queue, job, "answer", { text, record, isRejected });
   }
   return moveJob(queue, job, { state: "done", owner: null, error: null }, now);
 }

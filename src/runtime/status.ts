@@ -9,12 +9,14 @@ import {
   stuckDeliveries,
   stuckJobs,
   waitingReasons,
+  waitingSends,
 } from "../queue/concerns.ts";
 import { countUnfinished, MAX_UNFINISHED } from "../queue/items.ts";
 import { describe } from "../system/failure.ts";
 import { freeBytes } from "../system/files.ts";
 import { pidOf } from "../system/process-identity.ts";
 import { MIB } from "../system/text.ts";
+import { spending } from "./budgets.ts";
 import { programFailure } from "./program-keeper.ts";
 import { abandoned } from "./recover.ts";
 import type { Runtime } from "./runtime.ts";
@@ -54,6 +56,8 @@ export function status(runtime: Runtime) {
     watch: watch ? { pid: pidOf(watch.owner), streams: watch.streams } : null,
     jobs: totals(jobs),
     deliveries: totals(deliveries),
+    spending: inspect(() => spending(runtime)) ?? null,
+    budget: config?.budget ?? null,
   };
 }
 
@@ -67,15 +71,21 @@ function* queueConcerns(runtime: Runtime, config: Config | undefined): Generator
     if (matters(stuck.agent)) yield `channel ${stuck.channel}: ${explain("delivery", stuck)}`;
   }
   for (const [agent, reason] of waitingReasons(queue)) if (matters(agent)) yield reason;
-  for (const { agent, state } of countJobs(queue)) {
-    if (config && state === "queued" && !programOf(agent) && !config.assistants.has(agent)) {
-      yield `jobs wait for assistant ${agent}, which bf.yaml no longer has; restore it, or cancel them with bf queue`;
-    }
-  }
+  yield* waitingSends(queue).map(({ channel, error }) => `channel ${channel}: messages wait to be sent: ${error}`);
+  if (config) yield* strandedJobs(runtime, config);
   if (Object.values(abandoned(runtime)).flat().length > 0) {
     yield "bf was killed during an attempt; bf watch or bf update will record it";
   }
   if (countUnfinished(queue) >= MAX_UNFINISHED) yield "the queue is full; resolve some of its items with bf queue";
+}
+
+function strandedJobs({ queue }: Runtime, { assistants }: Config): string[] {
+  return countJobs(queue)
+    .filter(({ agent, state }) => state === "queued" && !programOf(agent) && !assistants.has(agent))
+    .map(
+      ({ agent }) =>
+        `jobs wait for assistant ${agent}, which bf.yaml no longer has; restore it, or cancel them with bf queue`,
+    );
 }
 
 function explain(what: string, { id, state, error, count }: Stuck): string {

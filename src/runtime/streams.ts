@@ -1,13 +1,16 @@
 import { setImmediate as yieldToOthers } from "node:timers/promises";
-import type { Inbox } from "../channels/channel.ts";
+import { type Inbox, StreamPause } from "../channels/channel.ts";
 import type { Job } from "../queue/jobs.ts";
 import type { Message } from "../queue/message.ts";
 import { loadProgress, saveProgress } from "../queue/progress.ts";
-import { seeOnce } from "../queue/seen.ts";
+import { seeOnce, wasSeen } from "../queue/seen.ts";
 import { describe, Failure } from "../system/failure.ts";
+import { noteInLog } from "../system/log.ts";
 import { backoff, SECOND } from "../system/time.ts";
-import { admitMessage, awaitPossibleEcho, reportAdmitted, subscriptions } from "./admit.ts";
+import { admitMessage, awaitPossibleEcho, subscriptions } from "./admit.ts";
 import type { StreamState } from "./events.ts";
+import { reportAdmitted } from "./events.ts";
+import { tellOnce } from "./notices.ts";
 import type { Runtime } from "./runtime.ts";
 
 const CONNECTED_AFTER = 5 * SECOND;
@@ -19,19 +22,25 @@ export async function superviseStream(runtime: Runtime, channel: string, signal:
   let failures = 0;
   while (!signal.aborted) {
     const ended = new AbortController();
-    void clock.sleep(CONNECTED_AFTER, ended.signal).then(() => {
-      if (ended.signal.aborted) return;
-      failures = 0;
+    let isConnected = false;
+    const connected = () => {
+      if (isConnected || ended.signal.aborted) return;
+      isConnected = true;
       problems.clear("stream", channel);
       announce("connected");
+    };
+    // One that connects and drops at once must still back off.
+    void clock.sleep(CONNECTED_AFTER, ended.signal).then(() => {
+      if (isConnected && !ended.signal.aborted) failures = 0;
     });
     announce("connecting");
-    await connect(runtime, channel, signal).catch((error) => {
+    const pause = await connect(runtime, channel, { signal, ended: ended.signal, connected }).catch((error) => {
       if (!signal.aborted) problems.raise("stream", channel, `channel ${channel}: ${describe(error)}`);
+      return error instanceof StreamPause ? error.ms : undefined;
     });
     ended.abort();
     announce("down");
-    await clock.sleep(backoff(++failures, SECOND, 60 * SECOND), signal);
+    await clock.sleep(Math.max(pause ?? 0, backoff(++failures, SECOND, 60 * SECOND)), signal);
   }
   if (runtime.stopping.aborted) return;
   // The stream was edited away or is being replaced, and its troubles go with it.
@@ -40,7 +49,17 @@ export async function superviseStream(runtime: Runtime, channel: string, signal:
   problems.clear("pass", `admission ${channel}`);
 }
 
-async function connect(runtime: Runtime, channel: string, signal: AbortSignal): Promise<void> {
+interface Connection {
+  signal: AbortSignal;
+  ended: AbortSignal;
+  connected(): void;
+}
+
+async function connect(
+  runtime: Runtime,
+  channel: string,
+  { signal, ended, connected }: Connection,
+): Promise<undefined> {
   const { queue, clock, problems } = runtime;
   const progress =
     loadProgress(queue, "stream", channel) ??
@@ -53,9 +72,19 @@ async function connect(runtime: Runtime, channel: string, signal: AbortSignal): 
       // A backlog arrives in large chunks, and must not keep harnesses and other streams waiting.
       await yieldToOthers();
     },
+    connected,
+    hasSeen: (message) => wasSeen(queue, channel, message, "stream"),
+    saveCursor: (cursor) => void saveProgress(queue, "stream", channel, { since: progress.since, cursor }),
+    tellOwner(key, text) {
+      noteInLog(runtime.brain.root, `channel.${channel}.stream`, text);
+      tellOnce(runtime, `channel ${channel} ${key}`, text);
+    },
     reject: (reason) => problems.raise("stream", `${channel} frame`, `channel ${channel}: ${reason}`),
   };
-  await runtime.channel(channel).stream?.(inbox, signal);
+  const { stream, saysWhenConnected } = runtime.channel(channel);
+  // A little early, so that it is connected by the time that its failures are forgiven.
+  if (!saysWhenConnected) void clock.sleep(CONNECTED_AFTER - 10, ended).then(connected);
+  await stream?.(inbox, signal);
 }
 
 /** While the queue or the disk is full, the message stays with its provider, unacknowledged. */

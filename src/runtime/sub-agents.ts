@@ -3,7 +3,7 @@ import type { Turn } from "../harnesses/harness.ts";
 import { loadBody } from "../queue/bodies.ts";
 import { claimJob, type Job, moveJob } from "../queue/jobs.ts";
 import { Failure } from "../system/failure.ts";
-import { reportAdmitted } from "./admit.ts";
+import { reportAdmitted } from "./events.ts";
 import { admitLocally } from "./local-chat.ts";
 import type { Runtime } from "./runtime.ts";
 import { snapshotOf } from "./snapshot.ts";

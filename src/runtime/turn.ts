@@ -2,8 +2,9 @@ import type { Agent } from "../config/agent.ts";
 import { type Outcome, outcomeOf } from "../harnesses/answer.ts";
 import { runHarness, type Turn, wholePrompt } from "../harnesses/harness.ts";
 import { requirePromptFits } from "../prompts/compose.ts";
-import { dropBody, type GateEvent, saveBody, saveOutput } from "../queue/bodies.ts";
-import { type Job, setStarted } from "../queue/jobs.ts";
+import { addUsage, dropBody, type GateEvent, saveBody, saveOutput } from "../queue/bodies.ts";
+import { type Job, selectJobs, setStarted } from "../queue/jobs.ts";
+import { spendOnEnd, spendOnStart } from "./budgets.ts";
 import { aboutJob } from "./events.ts";
 import type { RunHooks } from "./hooks.ts";
 import { variablesOf } from "./occasion.ts";
@@ -34,7 +35,9 @@ export async function takeTurn(running: Running, words: Words): Promise<Outcome>
   const { queue } = runtime;
   requirePromptFits(wholePrompt(words));
   signal.throwIfAborted();
+  const started = runtime.clock.now();
   queue.transaction(() => {
+    spendOnStart(runtime, agent, isForMessage(runtime, job));
     saveBody(queue, job, "prompt", wholePrompt(words));
     if (words.rules) saveBody(queue, job, "rules", words.rules);
     for (const earlier of ["output", "draft"] as const) dropBody(queue, job, earlier);
@@ -53,6 +56,8 @@ export async function takeTurn(running: Running, words: Words): Promise<Outcome>
   );
   await commitPatiently(runtime, () => {
     saveOutput(queue, job, exit.stdout);
+    spendOnEnd(runtime, agent, started, outcome);
+    if (outcome.usage) addUsage(queue, job, outcome.usage);
     const { answer } = outcome;
     if (!answer) return;
     if (words.number) saveBody(queue, job, "draft", { turn: words.number, answer });
@@ -60,4 +65,12 @@ export async function takeTurn(running: Running, words: Words): Promise<Outcome>
     setStarted(queue, job, false);
   });
   return outcome;
+}
+
+/** A message's own run, or one that it asked for. */
+function isForMessage(runtime: Runtime, { kind, parent }: Job): boolean {
+  return (
+    kind === "input" ||
+    (parent !== null && selectJobs(runtime.queue, "WHERE id = ?", parent).some((job) => isForMessage(runtime, job)))
+  );
 }

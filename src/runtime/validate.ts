@@ -2,7 +2,9 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { CONFIG_FILE } from "../config/brain.ts";
 import { inspectConfig, readConfigText } from "../config/load.ts";
+import { secretNames } from "../config/providers.ts";
 import type { Config } from "../config/schema.ts";
+import { requireSecret } from "../config/secrets.ts";
 import { openBrain } from "../config/state-folder.ts";
 import type { Finding, KeyPath } from "../config/yaml-file.ts";
 import { composePrompt } from "../prompts/compose.ts";
@@ -39,6 +41,7 @@ export function validate(root: string): Validation {
     problems.push(...promptProblems(root, config));
     // Only a warning, since the machine that checks a brain need not be the one that runs it.
     warnings.push(...[...commands(config)].flatMap(([path, argv]) => missingParts(root, path, argv)).map(locate));
+    warnings.push(...[...unpricedBudgets(config), ...missingSecrets(root, config)].map(locate));
   }
   return { valid: problems.length === 0, problems, warnings };
 }
@@ -67,7 +70,8 @@ function* commands(config: Config): Generator<[KeyPath, string[]]> {
     for (const [name, { command, enabled }] of config[group]) if (enabled) yield [[group, name], command];
   }
   for (const [name, channel] of config.channels) {
-    for (const [verb, { command }] of Object.entries(channel)) yield [["channels", name, verb], command];
+    for (const verb of ["send", "read", "stream"] as const)
+      if (channel[verb]) yield [["channels", name, verb], channel[verb].command];
   }
   yield* assistantCommands(config);
 }
@@ -77,6 +81,32 @@ function* assistantCommands(config: Config): Generator<[KeyPath, string[]]> {
     if (enabled) yield [["assistants", name], command];
     for (const [key, { gate }] of schedules) {
       if (gate?.command) yield [["assistants", name, "schedules", key, "gate"], gate.command];
+    }
+  }
+}
+
+function* unpricedBudgets(config: Config): Generator<Finding> {
+  for (const [name, { budget, harness, command = [], enabled }] of config.assistants) {
+    const reportsDollars = harness
+      ? ["claude", "pi"].includes(harness)
+      : /(^|\/)claude .*--output-format[ =]json/.test(command.join(" "));
+    if (enabled && !reportsDollars && (budget?.usd_per_day ?? config.budget?.usd_per_day) !== undefined) {
+      yield {
+        path: ["assistants", name],
+        message: "its harness is not known to report a cost, so usd_per_day may not limit it; use runs_per_day",
+      };
+    }
+  }
+}
+
+function* missingSecrets(root: string, { channels }: Config): Generator<Finding> {
+  for (const [name, channel] of channels) {
+    for (const secret of secretNames([channel])) {
+      try {
+        requireSecret(openBrain(root), secret);
+      } catch (error) {
+        yield { path: ["channels", name], message: describe(error) };
+      }
     }
   }
 }

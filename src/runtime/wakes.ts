@@ -1,7 +1,7 @@
 import { requireRoom } from "../queue/items.ts";
 import { addJob, type Job } from "../queue/jobs.ts";
 import { listWakes, setWake, type Wake } from "../queue/wakes.ts";
-import { reportAdmitted } from "./admit.ts";
+import { reportAdmitted } from "./events.ts";
 import type { Runtime } from "./runtime.ts";
 import { takeSnapshot } from "./snapshot.ts";
 

@@ -1,5 +1,6 @@
 import { setMaxListeners } from "node:events";
 import { join } from "node:path";
+import { pruneAttachments } from "../channels/attachments.ts";
 import { laneOf, PROGRAMS_LANE } from "../config/agent.ts";
 import { WrongHost, wrongHost } from "../config/host.ts";
 import { LiveConfig } from "../config/live.ts";
@@ -8,7 +9,7 @@ import { stuckDeliveries, waitingReasons } from "../queue/concerns.ts";
 import { releaseDue, releaseWaiting } from "../queue/items.ts";
 import { releaseLeases, takeLeases } from "../queue/leases.ts";
 import { prune } from "../queue/prune.ts";
-import { WAIT } from "../queue/states.ts";
+import { needsPerson, WAIT } from "../queue/states.ts";
 import { onDoorbell } from "../system/doorbell.ts";
 import { Failure } from "../system/failure.ts";
 import { tryLock } from "../system/lock.ts";
@@ -19,8 +20,10 @@ import { Dispatcher } from "./dispatcher.ts";
 import { Dreamer } from "./dreamer.ts";
 import type { RuntimeEvent, StreamState } from "./events.ts";
 import { Inputs } from "./inputs.ts";
+import { tellOfConfig, tellOfQueue } from "./notices.ts";
 import { ProgramKeeper } from "./program-keeper.ts";
 import { recover } from "./recover.ts";
+import { sendDueReminders } from "./reminders.ts";
 import { createRuntime, guarded, type Runtime, type RuntimeOptions } from "./runtime.ts";
 import { admitSchedules } from "./schedules.ts";
 import { agentsToDispatch, checkSelection, type Selection } from "./selection.ts";
@@ -46,6 +49,7 @@ export class Watch {
   readonly #stop = new AbortController();
   /** A span in which no schedule of these agents is due under these settings. */
   #lull?: { config: Config; agents: string; start: number; end: number };
+  #followed?: { config: Config; error?: string; since: number };
   #paused = false;
   #retiring = false;
 
@@ -67,7 +71,11 @@ export class Watch {
       },
     });
     this.runtime.dreamer = new Dreamer(this.runtime);
-    this.#dispatcher = new Dispatcher(this.runtime, () => this.#mayStart());
+    this.#dispatcher = new Dispatcher(
+      this.runtime,
+      () => this.#mayStart(),
+      () => this.#maySpeak(),
+    );
     this.#inputs = new Inputs(this.runtime);
     this.#programs = new ProgramKeeper(this.runtime);
     this.collector = new Collector(this.runtime, () => this.#mayStart());
@@ -83,7 +91,6 @@ export class Watch {
 
     this.runtime.report({ event: "ready" });
     await guarded(this.runtime, "orphans", () => this.runtime.processes.endOrphans());
-    await guarded(this.runtime, "queue", () => releaseWaiting(this.runtime.queue));
     onDoorbell(brain.stateDir, () => this.pass(), stopping);
     while (!stopping.aborted) {
       await this.#keepHouse();
@@ -134,8 +141,8 @@ export class Watch {
       "task",
       selectedTasks(this.runtime.config(), this.selection).map(({ name }) => name),
     );
-    this.#inputs.alignStreams(wrongHost(this.runtime.config()) ? [] : agents);
     await Promise.all([
+      guarded(this.runtime, "streams", () => this.#inputs.alignStreams(wrongHost(this.runtime.config()) ? [] : agents)),
       guarded(this.runtime, "collection", () => mayStart && this.collector.pump(this.selection)),
       guarded(this.runtime, "programs", () => mayStart && agents.includes(PROGRAMS_LANE) && this.#programs.pass()),
       guarded(this.runtime, "assistants", () => this.#passOverAssistants(agents, mayStart)),
@@ -148,6 +155,11 @@ export class Watch {
     this.#dispatcher.lanes = agents;
     stopCancelled(runtime);
     releaseDue(runtime.queue, runtime.clock.now());
+    this.#followConfig();
+    if (this.#maySpeak()) {
+      tellOfQueue(runtime);
+      sendDueReminders(runtime, agents);
+    }
     this.#dispatcher.pump();
     reviewQueue(runtime, agents);
     if (!mayStart) return;
@@ -174,6 +186,24 @@ export class Watch {
     return !obstacle && !this.#paused && !this.#retiring;
   }
 
+  /** Notices and reminders cost nothing, and matter most when nothing else runs. */
+  #maySpeak(): boolean {
+    return !wrongHost(this.#live.config) && !this.#retiring;
+  }
+
+  #followConfig(): void {
+    const { config, error } = this.#live;
+    const before = this.#followed;
+    this.#followed = { config, error, since: before && before.error === error ? before.since : performance.now() };
+    if (config !== before?.config && !error) {
+      // The edit may have raised a budget.
+      releaseWaiting(this.runtime.queue);
+      tellOfConfig(this.runtime, undefined);
+    }
+    // A file that an editor is halfway through saving is no news.
+    if (error && performance.now() - this.#followed.since > SECOND / 2) tellOfConfig(this.runtime, error);
+  }
+
   #lease(agents: string[]): string[] {
     const { queue, processes, problems } = this.runtime;
     const missing = agents.filter((agent) => !this.#leased.has(agent));
@@ -189,7 +219,10 @@ export class Watch {
     const { runtime } = this;
     await this.#every(WAIT, "queue", () => recover(runtime));
     await this.#every(WAIT, "dream", () => this.#dream());
-    await this.#every(HOUR, "prune", () => prune(runtime.queue, runtime.clock.now()));
+    await this.#every(HOUR, "prune", () => {
+      prune(runtime.queue, runtime.clock.now());
+      pruneAttachments(runtime.brain.root, runtime.clock.now());
+    });
   }
 
   #dream(): void {
@@ -207,13 +240,19 @@ export class Watch {
   #notice(event: RuntimeEvent): void {
     const { processes, problems } = this.runtime;
     if (event.event === "stream") this.streams[event.channel] = event.state;
-    if (event.event === "job" && event.state === "queued") queueMicrotask(() => this.pass());
+    if (callsForPass(event)) queueMicrotask(() => this.pass());
     if (event.event === "job" && event.state === "done") this.#dream();
     if (event.event === "admitted") queueMicrotask(() => this.#dispatcher.pump());
     if (["ready", "stream", "problem", "solved"].includes(event.event)) {
       saveWatchStatus(this.runtime, { owner: processes.self, problems: problems.list(), streams: this.streams });
     }
   }
+}
+
+/** What the owner should hear of, or has asked for, does not wait for the next look at the clock. */
+function callsForPass(event: RuntimeEvent): boolean {
+  if (event.event === "job") return event.state !== "done";
+  return event.event === "command" || (event.event === "delivery" && needsPerson(event));
 }
 
 function reviewQueue({ queue, problems }: Runtime, agents: string[]): void {

@@ -5,7 +5,7 @@ import { Failure } from "../system/failure.ts";
 // Which paths of a brain may be read, and which of those are searched. All are relative, with slashes.
 
 const LOGS = /^(logs|Brain\/log)(\/|$)/i;
-const UNSEARCHED = /^(prompts|programs|Brain\/inbox)$|(^|\/)node_modules$/;
+const UNSEARCHED = /^(prompts|programs|attachments|Brain\/inbox)$|(^|\/)node_modules$/;
 const OUT_OF_REACH =
   "that ref is absolute, or leads outside the brain, to a dot file or to a log; give a path within it, such as notes/plan.md";
 

@@ -23,6 +23,8 @@ export interface Command {
   /** The brain, unless given. */
   cwd?: string;
   variables?: Record<string, string>;
+  /** Variables that it must not inherit. */
+  withheld?: string[];
   /** Placeholders beyond those of every command. */
   placeholders?: Record<string, string>;
   /** Its arguments hold no placeholders, whatever they look like. */
@@ -72,10 +74,11 @@ export function systemProcesses({ root, stateDir }: { root: string; stateDir: st
     const ours = { BF_BRAIN: root, BF_PROGRAM: command.program, BF_START: start, BF_END: end };
     fs.mkdirSync(stateFolder, { recursive: true, mode: 0o700 });
     inherited ??= inheritedEnvironment(stateDir);
+    const withheld = Object.fromEntries(command.withheld?.map((name) => [name, undefined]) ?? []);
     return startChild({
       argv: command.isLiteral ? command.argv : command.argv.map((arg) => expand(arg, placeholders)),
       cwd: command.cwd ?? root,
-      env: { ...inherited, ...ours, PWD: root, BF_STATE_DIR: stateFolder, ...command.variables },
+      env: { ...inherited, ...withheld, ...ours, PWD: root, BF_STATE_DIR: stateFolder, ...command.variables },
       onStderr: (chunk) => appendLog(root, command.log, chunk),
       registration: registerGroup(stateDir, self),
     });

@@ -59,3 +59,16 @@ export function parseMoment(text: string, now: number): number | undefined {
 export function backoff(failures: number, first: number, longest: number): number {
   return Math.min(first * 2 ** (failures - 1), longest);
 }
+
+/** `2026-09-27T08:00:00+02:00`, in the machine's zone. */
+export function localIso(time: number): string {
+  const minutes = -new Date(time).getTimezoneOffset();
+  const clockFace = (ms: number) => new Date(ms).toISOString();
+  const offset = `${minutes < 0 ? "-" : "+"}${clockFace(Math.abs(minutes) * MINUTE).slice(11, 16)}`;
+  return clockFace(time + minutes * MINUTE).slice(0, 19) + offset;
+}
+
+/** `2026-09-27 08:00`, in the machine's zone. */
+export function localMinute(time: number): string {
+  return localIso(time).slice(0, 16).replace("T", " ");
+}

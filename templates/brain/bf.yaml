@@ -3,25 +3,21 @@
 version: 8
 name: {{name}}
 
+# Past this, work waits for midnight. The last fifth is kept for your messages.
+budget: {{budget}}
+
 assistants:
   assistant:
     prompt: prompts/assistant.md
     {{harness}}
+    # Your /status, /stop and /help are answered at once, and you are told when something needs you.
+    control: true
     timeout: 15m
     # How many records of past runs stay in memories/assistant/.
     keep: 500
-
-    # Answer the messages of a channel, and post there when nobody asked:
-    # inputs:
-    #   - channel: { name: chat, mode: stream }
-    # post: chat
 
     # Every scheduled run starts the harness, which may cost money.
     # schedules:
     #   morning: { at: "08:00", days: [mon, tue, wed, thu, fri] }
 
-# A channel is a script of yours that sends and receives messages:
-# channels:
-#   chat:
-#     send: { command: [node, channels/chat.mjs, send] }
-#     stream: { command: [node, channels/chat.mjs, stream] }
+# To talk to it from your phone: bf channel add telegram

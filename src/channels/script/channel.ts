@@ -5,8 +5,8 @@ import { Failure } from "../../system/failure.ts";
 import { logPath } from "../../system/log.ts";
 import { parseShape } from "../../system/shape.ts";
 import type { Window } from "../../system/time.ts";
-import { type Channel, MAX_BATCH, type SendResult, WindowTooFull } from "../channel.ts";
-import { type Adapter, adapterCommand } from "./adapter.ts";
+import { type Channel, MAX_BATCH, type Place, type SendResult, WindowTooFull } from "../channel.ts";
+import { adapterCommand } from "./adapter.ts";
 import { runStream } from "./stream.ts";
 
 type Finite = NonNullable<ChannelSettings["read"]>;
@@ -14,12 +14,12 @@ type Finite = NonNullable<ChannelSettings["read"]>;
 // Strict, because a member such as `next_page` means that the batch is not whole.
 const batchSchema = z.strictObject({ messages: z.array(messageSchema) });
 
-export function scriptChannel(adapter: Adapter, { send, read, stream }: ChannelSettings): Channel {
+export function scriptChannel(adapter: Place, { send, read, stream }: ChannelSettings): Channel {
   return {
     send: send && {
       idempotent: send.idempotent,
       timeout: send.timeout,
-      deliver: (id, message, signal) => sendOne(adapter, send, { id, ...message }, signal),
+      deliver: ({ id, message }, signal) => sendOne(adapter, send, { id, ...message }, signal),
     },
     read: read && ((window, signal) => readBatch(adapter, read, window, signal)),
     stream: stream && ((inbox, signal) => runStream(adapter, stream, inbox, signal)),
@@ -27,7 +27,7 @@ export function scriptChannel(adapter: Adapter, { send, read, stream }: ChannelS
 }
 
 async function sendOne(
-  adapter: Adapter,
+  adapter: Place,
   { command, timeout, max_bytes }: Finite,
   request: Outgoing & { id: string },
   signal: AbortSignal,
@@ -42,7 +42,7 @@ async function sendOne(
   return { setback: { kind: "doubtful", error: `the send's receipt is ${receipt.fault}; see ${logPath(launch.log)}` } };
 }
 
-async function readBatch(adapter: Adapter, settings: Finite, window: Window, signal: AbortSignal) {
+async function readBatch(adapter: Place, settings: Finite, window: Window, signal: AbortSignal) {
   const { command, timeout, max_bytes } = settings;
   const launch = adapterCommand(adapter, "read", command, window);
   const exit = await adapter.processes.run({ ...launch, timeout, maxBytes: max_bytes }, signal);

@@ -8,8 +8,8 @@ import type { Parsed } from "../../system/json.ts";
 import { appendBounded, logPath, noteInLog } from "../../system/log.ts";
 import { parseShape } from "../../system/shape.ts";
 import { formatTime, SECOND } from "../../system/time.ts";
-import type { Inbox } from "../channel.ts";
-import { type Adapter, adapterCommand } from "./adapter.ts";
+import type { Inbox, Place } from "../channel.ts";
+import { adapterCommand } from "./adapter.ts";
 import { type Frame, splitFrames } from "./frames.ts";
 
 type Settings = NonNullable<ChannelSettings["stream"]>;
@@ -20,7 +20,7 @@ const LAST_WORDS = 500;
 const FLOOD = 100;
 
 /** Runs a stream adapter: a message a line on its stdout, and our `resume` and `ack` frames on its stdin. */
-export async function runStream(adapter: Adapter, settings: Settings, inbox: Inbox, signal: AbortSignal) {
+export async function runStream(adapter: Place, settings: Settings, inbox: Inbox, signal: AbortSignal) {
   const command = adapterCommand(adapter, "stream", settings.command, { start: inbox.since, end: Date.now() });
   const child = await adapter.processes.start(command).catch((error) => {
     throw new Failure(`stream ${describe(error)}`);
@@ -44,7 +44,7 @@ export async function runStream(adapter: Adapter, settings: Settings, inbox: Inb
   throw new Failure(`stream ${reason}; see ${logPath(command.log)}`);
 }
 
-async function converse(adapter: Adapter, settings: Settings, child: Child, inbox: Inbox): Promise<void> {
+async function converse(adapter: Place, settings: Settings, child: Child, inbox: Inbox): Promise<void> {
   const tell = (frame: object) => writeFrame(child, frame, settings.timeout);
   await tell({ type: "resume", since: formatTime(inbox.since), cursor: inbox.cursor });
   let rejectedInARow = 0;
@@ -89,7 +89,7 @@ function outlive(child: Child, ms: number): Promise<void> {
 }
 
 /** A bad frame may hold a private message, so it goes to the state folder and not to a log. */
-function keepRejected({ brain, name }: Adapter, { bytes }: Frame): string {
+function keepRejected({ brain, name }: Place, { bytes }: Frame): string {
   const file = join(brain.stateDir, "rejected", `${name}.jsonl`);
   appendBounded(file, Buffer.concat([bytes, Buffer.from("\n")]));
   return file;

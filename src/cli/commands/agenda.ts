@@ -11,16 +11,17 @@ export function agenda(options: GlobalOptions & Span) {
   print(options, plan(openRuntime(options), options), show);
 }
 
-function show({ runs, wakes, monthly, monthly_gated }: Agenda): string {
+function show({ runs, wakes, reminders, monthly, monthly_gated }: Agenda): string {
   const coming = [
     ...firstOfEach(runs).map((run) => ({ ...run, note: run.gated ? "gated" : "" })),
     ...wakes.map(({ assistant, due }) => ({ at: due, assistant, schedule: "(wake)", note: "" })),
+    ...reminders.map(({ assistant, due }) => ({ at: due, assistant, schedule: "(reminder)", note: "" })),
   ].sort((a, b) => a.at.localeCompare(b.at));
   const rows = coming.map(({ at, assistant, schedule, note }) => [localTime(at), assistant, schedule, note]);
   const gated = monthly_gated > 0 ? `, ${monthly_gated} of them behind a gate` : "";
   return paragraphs(
     table(rows) || "Nothing is scheduled.",
-    rows.length < runs.length + wakes.length &&
+    rows.length < runs.length + wakes.length + reminders.length &&
       `Each schedule shows its first ${SHOWN_OF_A_SCHEDULE}; --json lists more.`,
     monthly > 0 && `About ${plural(monthly, "scheduled run")} a month${gated}.`,
   );

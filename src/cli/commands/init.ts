@@ -59,9 +59,11 @@ function chooseHarness(asked: string | undefined, folder: string): string {
 
 function starterFiles(name: string, harness: string): Record<string, string> {
   const template = (file: string) => fs.readFileSync(join(TEMPLATES, file), "utf8");
+  const budget =
+    harness === "claude" || harness === "pi" ? "{ runs_per_day: 100, usd_per_day: 10 }" : "{ runs_per_day: 100 }";
   const settings = template(`harnesses/${harness}.yaml`).trimEnd().replaceAll("\n", "\n    ");
   return {
-    "bf.yaml": expand(template("brain/bf.yaml"), { name: stringify(name).trim(), harness: settings }),
+    "bf.yaml": expand(template("brain/bf.yaml"), { name: stringify(name).trim(), harness: settings, budget }),
     "prompts/assistant.md": template("brain/prompts/assistant.md"),
     "programs/chat/main.ts": expand(template("brain/programs/chat/main.ts.txt"), { harness: asOptions(settings) }),
     "programs/tsconfig.json": template("brain/programs/tsconfig.txt"),
@@ -75,7 +77,8 @@ function starterFiles(name: string, harness: string): Record<string, string> {
 
 /** An assistant's settings as the options of `agent()`. */
 function asOptions(yaml: string): string {
-  const settings = Object.entries(parse(`    ${yaml}`));
+  const { reminders: _reminders, ...options } = parse(`    ${yaml}`);
+  const settings = Object.entries(options);
   return settings.map(([key, value]) => `${key}: ${JSON.stringify(value).replaceAll('","', '", "')},`).join("\n  ");
 }
 
@@ -83,6 +86,6 @@ function nextSteps(root: string, harness: string): string {
   return paragraphs(
     `Created a brain in ${root}, with ${harness} as its harness. From that folder:`,
     ["  bf chat", "  echo 'Hello' | bf run assistant --stdin", "  bf read memories/assistant", "  bf watch"].join("\n"),
-    "The comments in bf.yaml show how to add channels and schedules.",
+    "To have it on your phone: bf channel add telegram, then bf service install.",
   );
 }

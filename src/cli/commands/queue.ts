@@ -34,7 +34,7 @@ async function retryNow(runtime: Runtime, id: string): Promise<void> {
   if (trouble) fail(trouble);
 }
 
-function showList({ jobs, deliveries, wakes }: ReturnType<typeof listQueue>): string {
+function showList({ jobs, deliveries, wakes, reminders }: ReturnType<typeof listQueue>): string {
   const outcome = (item: (typeof jobs | typeof deliveries)[number]) => [
     item.state,
     String(item.attempts),
@@ -51,6 +51,10 @@ function showList({ jobs, deliveries, wakes }: ReturnType<typeof listQueue>): st
     section(
       ["DELIVERY", "CHANNEL", "JOB", ...outcomeHeader],
       deliveries.map((send) => [send.id.slice(0, 8), send.channel, send.job?.slice(0, 8) ?? "", ...outcome(send)]),
+    ),
+    section(
+      ["REMINDER", "ASSISTANT", "CHANNEL", "DUE"],
+      reminders.map(({ id, assistant, channel, due }) => [id.slice(0, 8), assistant, channel, localTime(due)]),
     ),
     section(
       ["WAKE OF", "DUE", "JOB"],

@@ -1,3 +1,4 @@
+import { describeSpent } from "../../runtime/budgets.ts";
 import { status as inspect } from "../../runtime/status.ts";
 import { openRuntime } from "../context.ts";
 import { fail, type GlobalOptions, paragraphs, print, table } from "../output.ts";
@@ -8,7 +9,8 @@ export function status(options: GlobalOptions & { check?: boolean }) {
   if (options.check && !report.healthy) fail();
 }
 
-function show({ healthy, attention, brain, state_dir, watch, jobs, deliveries }: ReturnType<typeof inspect>): string {
+function show(report: ReturnType<typeof inspect>): string {
+  const { healthy, attention, brain, state_dir, watch, jobs, deliveries, spending } = report;
   const counts = (byState: Record<string, number>) =>
     Object.entries(byState)
       .map(([state, count]) => `${count} ${state}`)
@@ -22,6 +24,12 @@ function show({ healthy, attention, brain, state_dir, watch, jobs, deliveries }:
       ...Object.entries(watch?.streams ?? {}).map(([channel, state]) => ["stream", `${channel}: ${state}`]),
       ["jobs", counts(jobs)],
       ["deliveries", counts(deliveries)],
+      ...(spending
+        ? [
+            ["today", describeSpent(spending.today)],
+            ["this month", describeSpent(spending.month)],
+          ]
+        : []),
     ]),
   );
 }

@@ -1,0 +1,62 @@
+import fs from "node:fs";
+import { join } from "node:path";
+import type { Message } from "../queue/message.ts";
+import { ignoreInGit, listFolder, writeAtomic } from "../system/files.ts";
+import { sha256 } from "../system/ids.ts";
+import { MIB, oneLine, shorten } from "../system/text.ts";
+import { DAY } from "../system/time.ts";
+
+export const MAX_ATTACHMENT = 20 * MIB;
+export const MOST_ATTACHMENTS = 20;
+
+const FOLDER = "attachments";
+const KEPT_FOR = 30 * DAY;
+const OURS = /^[0-9a-f]{16}-/;
+
+export type Attachment = NonNullable<Message["attachments"]>[number];
+
+/** What the sender claims about a file. */
+export interface Label {
+  name?: string;
+  type?: string;
+}
+
+/** Saves a file in the brain, out of Git's sight. Saving the same one twice gives the same path. */
+export function saveAttachment(root: string, label: Label, content: Uint8Array): Attachment {
+  if (content.length > MAX_ATTACHMENT) return tooLarge(label);
+  const path = `${FOLDER}/${sha256(content).slice(0, 16)}-${safeName(label.name ?? "")}`;
+  ignoreInGit(join(root, FOLDER), "/????????????????-*");
+  writeAtomic(join(root, path), content);
+  return { ...described(label), path };
+}
+
+/** Stands for what could not be saved, so that the agent still knows of it. */
+export function missingAttachment(label: Label, why: string): Attachment {
+  return { ...described(label), path: "", note: why };
+}
+
+export function tooLarge(label: Label): Attachment {
+  return missingAttachment(label, "not saved: it is over the limit of 20 MiB");
+}
+
+function described({ name, type }: Label) {
+  const line = (text: string) => shorten(oneLine(text.replace(/\p{Cc}/gu, " ")), 200);
+  return { name: line(name || "unnamed"), type: line(type || "application/octet-stream") };
+}
+
+/** The digest before it keeps it from ever being a dot file, or a name that a harness takes instructions from. */
+function safeName(name: string): string {
+  const plain = name
+    .replace(/^.*[/\\]/s, "")
+    .normalize("NFKD")
+    .replace(/\p{M}/gu, "")
+    .replace(/[^\w.-]+/g, "_");
+  return plain.slice(-80).replace(/^[._-]+|\.+$/g, "") || "file";
+}
+
+export function pruneAttachments(root: string, now: number): void {
+  for (const name of listFolder(join(root, FOLDER)).filter((one) => OURS.test(one))) {
+    const stat = fs.lstatSync(join(root, FOLDER, name), { throwIfNoEntry: false });
+    if (stat?.isFile() && now - stat.mtimeMs > KEPT_FOR) fs.rmSync(join(root, FOLDER, name), { force: true });
+  }
+}
