@@ -2,3 +2,5 @@
 harness: codex
 # Follow the rules in Brain/, and learn new ones from what you say.
 learn: true
+# It can set reminders, which are sent without a model.
+reminders: true
