@@ -1,0 +1,54 @@
+import type { Setback } from "../queue/states.ts";
+import { describe } from "../system/failure.ts";
+
+// Tells a request that never left from one whose response was lost.
+
+/** These can only come before a connection stands. */
+const NEVER_CONNECTED = [
+  "ECONNREFUSED",
+  "ENOTFOUND",
+  "EAI_AGAIN",
+  "EAI_FAIL",
+  "EAI_NODATA",
+  "EDNS",
+  "UND_ERR_CONNECT_TIMEOUT",
+];
+const CERTIFICATE = /CERT|^UNABLE_TO_VERIFY_LEAF_SIGNATURE$|^ERR_SSL_WRONG_VERSION_NUMBER$/;
+/** A timeout or a lost route can also end a connection in use, so for those the failed call decides. */
+const EARLY_CALLS = ["connect", "getaddrinfo"];
+/** Where libraries keep the error beneath their own. */
+const WRAPPERS = ["cause", "error", "original", "errors"];
+const DEEPEST = 8;
+
+type Link = Record<string, unknown>;
+
+function chainOf(error: unknown, depth = 0): Link[] {
+  if (typeof error !== "object" || error === null || depth > DEEPEST) return [];
+  const link = error as Link;
+  return [link, ...WRAPPERS.flatMap((key) => link[key]).flatMap((inner) => chainOf(inner, depth + 1))];
+}
+
+function cameBeforeConnecting({ code, syscall, message }: Link): boolean {
+  if (NEVER_CONNECTED.includes(String(code)) || CERTIFICATE.test(String(code))) return true;
+  if (EARLY_CALLS.includes(String(syscall))) return true;
+  // Some libraries keep only the words of the error beneath.
+  return /\b(connect|getaddrinfo) E[A-Z_]+\b|before secure TLS connection was established/.test(String(message));
+}
+
+/** Whether the error proves that the provider got nothing. */
+export function nothingWasSent(error: unknown): boolean {
+  return chainOf(error).some(cameBeforeConnecting);
+}
+
+/** The innermost words, since the outer ones are as vague as "fetch failed". */
+export function networkCause(error: unknown): string {
+  const inner = chainOf(error).findLast((link) => link instanceof Error && link.message);
+  return describe(inner ?? error);
+}
+
+/** What a send that got no response from `provider` comes to. Being offline uses up no attempt. */
+export function networkSetback(provider: string, error: unknown): Setback {
+  return nothingWasSent(error)
+    ? { kind: "waiting", error: `${provider} cannot be reached: ${networkCause(error)}` }
+    : { kind: "doubtful", error: `${provider} did not confirm the message: ${networkCause(error)}` };
+}
