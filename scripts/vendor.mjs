@@ -1,6 +1,6 @@
 // Large libraries that few commands need get a file each under dist/vendor/, so the others never read them.
 
-const LIBRARIES = ["@modelcontextprotocol/sdk", "@hpcc-js/wasm-zstd", "tar"];
+const LIBRARIES = ["marked", "grammy", "@modelcontextprotocol/sdk", "@hpcc-js/wasm-zstd", "tar"];
 
 const fileOf = (library) => `vendor/${library.replace("@", "").replace("/", "-")}.cjs`;
 
