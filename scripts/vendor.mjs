@@ -1,6 +1,14 @@
 // Large libraries that few commands need get a file each under dist/vendor/, so the others never read them.
 
-const LIBRARIES = ["marked", "grammy", "@modelcontextprotocol/sdk", "@hpcc-js/wasm-zstd", "tar"];
+const LIBRARIES = [
+  "@slack/socket-mode",
+  "@slack/web-api",
+  "marked",
+  "grammy",
+  "@modelcontextprotocol/sdk",
+  "@hpcc-js/wasm-zstd",
+  "tar",
+];
 
 const fileOf = (library) => `vendor/${library.replace("@", "").replace("/", "-")}.cjs`;
 
