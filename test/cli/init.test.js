@@ -7,7 +7,7 @@ import { expectRefusal, install } from "../support/one-assistant.js";
 import { startProcess } from "../support/process.js";
 
 const claude = `cat > received.txt
-echo '{"is_error":false,"structured_output":{"say":"Ready to help.","wake":null,"feedback":[],"applied":[]}}'`;
+echo '{"is_error":false,"structured_output":{"say":"Ready to help.","wake":null,"feedback":[],"applied":[],"remind":[],"unremind":[]}}'`;
 
 function emptyFolderWith(harnesses = { claude }) {
   const brain = createBrain(null);

@@ -30,7 +30,9 @@ driverContract(codex);
 
 test("the assistant that init writes answers, and names a missing key", async () => {
   const brain = createBrain(null);
-  await connectCodex(brain, [turn.structured({ ...said("Ahoy."), feedback: [], applied: [] })]);
+  await connectCodex(brain, [
+    turn.structured({ ...said("Ahoy."), feedback: [], applied: [], remind: [], unremind: [] }),
+  ]);
   await brain.json(["init"]);
   const run = (env) => brain.bf(["run", "assistant", "--stdin"], { stdin: "Hello.", env });
 

@@ -4,7 +4,8 @@ import { CORRECTION, remark } from "../support/pupil.js";
 import { blocksOf, turn } from "./support/anthropic.js";
 import { connectClaude } from "./support/claude.js";
 
-const answer = (members) => turn.structured({ say: "Noted.", wake: null, feedback: [], applied: [], ...members });
+const answer = (members) =>
+  turn.structured({ say: "Noted.", wake: null, feedback: [], applied: [], remind: [], unremind: [], ...members });
 
 test("Claude Code, in a new brain, learns a rule from three corrections and reports applying it", async () => {
   const brain = createBrain(null);
@@ -21,7 +22,7 @@ test("Claude Code, in a new brain, learns a rule from three corrections and repo
   expect(model.requests).toHaveLength(4);
   const request = model.requests.at(-1);
   const replyTool = request.body.tools.find((tool) => tool.name === "StructuredOutput");
-  expect(replyTool.input_schema.required).toEqual(["say", "wake", "feedback", "applied"]);
+  expect(replyTool.input_schema.required).toEqual(["say", "wake", "feedback", "applied", "remind", "unremind"]);
   const texts = blocksOf(request, "text").map((block) => block.text);
   expect(texts).toContainEqual(expect.stringMatching(/pref-no-emoji .*: Write without emoji/));
   const { signals, evidence } = await brain.json(["brain", "why", "pref-no-emoji", "--json"]);
