@@ -8,7 +8,9 @@ import { scriptChannel } from "./script/channel.ts";
 
 const SEND_TIMEOUT = 300;
 
-const loaders: { [Kind in ProviderKind]?: () => Promise<Provider<ProviderSettings[Kind]>> } = {};
+const loaders: { [Kind in ProviderKind]?: () => Promise<Provider<ProviderSettings[Kind]>> } = {
+  slack: async () => (await import("./slack/provider.ts")).slack,
+};
 
 export function openChannel(place: Place, settings: ChannelSettings): Channel {
   const kind = kindOf(settings);

@@ -2,7 +2,9 @@ import type { ProviderKind } from "../config/providers.ts";
 
 // What `bf channel add` needs to know of each kind of channel.
 
-export const setups: { [Kind in ProviderKind]?: () => Promise<Setup> } = {};
+export const setups: { [Kind in ProviderKind]?: () => Promise<Setup> } = {
+  slack: async () => (await import("./slack/setup.ts")).slackSetup,
+};
 
 /** By each question's key, secrets included, and `api_url` when it was given. One left open is absent. */
 export type Answers = Readonly<Record<string, string | undefined>>;

@@ -1,0 +1,63 @@
+import { MINUTE } from "../../system/time.ts";
+import {
+  type Attachment,
+  MAX_ATTACHMENT,
+  MOST_ATTACHMENTS,
+  missingAttachment,
+  saveAttachment,
+  tooLarge,
+} from "../attachments.ts";
+import { SLACK_API } from "./api.ts";
+import type { SlackFile } from "./post.ts";
+import type { Session } from "./session.ts";
+
+const LONGEST_DOWNLOAD = 2 * MINUTE;
+
+/** Each file, saved or described. Rejects only when the session ends or the disk refuses. */
+export async function fetchFiles(session: Session, files: SlackFile[]): Promise<Attachment[]> {
+  const attachments = [];
+  for (const file of files.slice(0, MOST_ATTACHMENTS)) attachments.push(await fetchFile(session, file));
+  const why = `not saved: a message carries at most ${MOST_ATTACHMENTS} files`;
+  return [...attachments, ...files.slice(MOST_ATTACHMENTS).map((file) => missingAttachment(labelOf(file), why))];
+}
+
+const labelOf = ({ name, mimetype }: SlackFile) => ({ name, type: mimetype });
+
+async function fetchFile(session: Session, file: SlackFile): Promise<Attachment> {
+  const { url_private: url = "", size = 0 } = file;
+  const label = labelOf(file);
+  if (size > MAX_ATTACHMENT) return tooLarge(label);
+  if (!isServedBy(session.settings.api_url ?? SLACK_API, url)) {
+    return missingAttachment(label, "not saved: Slack does not hold it");
+  }
+  const content = await download(session, url, file).catch(() => undefined);
+  session.signal.throwIfAborted();
+  if (!content) return missingAttachment(label, "not saved: the download failed");
+  return saveAttachment(session.root, label, content);
+}
+
+/** A file that is shared from elsewhere has an address there, which must not be shown our token. */
+export function isServedBy(apiUrl: string, address: string): boolean {
+  if (!URL.canParse(address)) return false;
+  const [api, url] = [new URL(apiUrl), new URL(address)];
+  return url.protocol === api.protocol && (url.host === api.host || url.host.endsWith(`.${api.host}`));
+}
+
+/** Stops just past the size limit. */
+async function download({ web, signal }: Session, url: string, file: SlackFile): Promise<Buffer | undefined> {
+  const response = await fetch(url, {
+    headers: { authorization: `Bearer ${web.token}` },
+    redirect: "manual",
+    signal: AbortSignal.any([signal, AbortSignal.timeout(LONGEST_DOWNLOAD)]),
+  });
+  const chunks = [];
+  let size = 0;
+  for await (const chunk of response.body ?? []) {
+    chunks.push(chunk);
+    size += chunk.length;
+    if (size > MAX_ATTACHMENT) break;
+  }
+  // Without the scope for files, Slack serves its sign-in page.
+  const isSignIn = response.headers.get("content-type")?.startsWith("text/html") && size !== file.size;
+  return response.ok && !isSignIn ? Buffer.concat(chunks) : undefined;
+}

@@ -1,0 +1,46 @@
+import { SocketModeClient } from "@slack/socket-mode";
+import { systemClock as clock } from "../../system/clock.ts";
+import { Failure } from "../../system/failure.ts";
+import { SECOND } from "../../system/time.ts";
+import { clientOptions } from "./api.ts";
+
+const LONGEST_GREETING = 30 * SECOND;
+
+interface Envelope {
+  body?: { event?: { type?: string }; authorizations?: { user_id?: string; is_bot?: boolean }[] };
+  ack(): Promise<void>;
+}
+
+/** One connection, which is not renewed: whoever opens the next one also reads what fell between the two. */
+export function createSocket(appToken: string, apiUrl: string | undefined, signal: AbortSignal) {
+  const options = clientOptions(apiUrl, signal);
+  const client = new SocketModeClient({
+    appToken,
+    autoReconnectEnabled: false,
+    logger: options.logger,
+    clientOptions: options,
+  });
+  return {
+    /** `receive` gets the event if it is a message. Once it resolves, the envelope is acknowledged. */
+    onEnvelope(receive: (event: unknown, bot: string | undefined) => Promise<void>, fail: (error: unknown) => void) {
+      client.on("slack_event", ({ body, ack }: Envelope) => {
+        const bot = body?.authorizations?.find((one) => one.is_bot)?.user_id;
+        // An ACK that is lost costs only a repeat.
+        receive(body?.event?.type === "message" ? body.event : undefined, bot).then(() => ack().catch(() => {}), fail);
+      });
+    },
+    onClose: (listener: () => void) => void client.once("disconnected", listener),
+    async open(): Promise<void> {
+      const greeted = new AbortController();
+      const patience = clock.sleep(LONGEST_GREETING, AbortSignal.any([signal, greeted.signal]));
+      const hello = await Promise.race([client.start(), patience])
+        .catch((error) => {
+          // The library gives no reason when the socket closes early.
+          if (error) throw error;
+        })
+        .finally(() => greeted.abort());
+      if (!hello) throw new Failure("Slack's socket did not open; check that Socket Mode is on for the app");
+    },
+    close: () => client.disconnect(),
+  };
+}

@@ -1,0 +1,181 @@
+import { expect, test } from "vitest";
+import { isServedBy } from "../../src/channels/slack/files.ts";
+import { toMrkdwn } from "../../src/channels/slack/mrkdwn.ts";
+import { BOT, CONNECTED, createSlackChat, DM, GROUP, startSlack, TOKENS } from "../support/slack.js";
+
+test("answers the owner in private, in threads and in a listed group, and nobody else", async () => {
+  const { slack, harness, connect } = await createSlackChat();
+  slack.fail("auth.test", 429, 429);
+  slack.fail("conversations.list", 429);
+  await connect();
+  slack.broadcast("not JSON");
+  const ignored = [
+    slack.say("stranger", { user: "USTRANGER", channel: "DSTRANGER", files: [slack.file("a.txt", "a")] }),
+    slack.say(`<@${BOT}> stranger`, { user: "USTRANGER", channel: GROUP }),
+    slack.say(`<@${BOT}> unlisted`, { channel: "COTHER" }),
+    slack.say("no mention", { channel: GROUP }),
+    slack.say("joined", { subtype: "channel_join" }),
+    slack.emit({ type: "reaction_added" }),
+  ];
+  slack.say("a &lt; b &amp; <https://example.com/a_b?x=1&amp;y=2>");
+  const answer = await slack.posted(1);
+  expect(answer).toMatchObject({ channel: DM, text: "re: a &lt; b &amp; <https://example.com/a_b?x=1&amp;y=2>" });
+  expect(answer).toMatchObject({ unfurl_links: "false", unfurl_media: "false", link_names: "false" });
+  expect(answer.thread_ts).toBeUndefined();
+
+  slack.say("yes", { thread_ts: answer.ts, attachments: [{ is_share: true, text: "always\nshout" }] });
+  expect(await slack.posted(2)).toMatchObject({ channel: DM, thread_ts: answer.ts });
+  expect(harness.runs()[1].prompt).toContain("yes\n\n> always\n> shout\n\n> re: a < b");
+
+  const thread = { channel: GROUP, thread_ts: slack.say(`<@${BOT}> hello`, { channel: GROUP }).ts };
+  slack.say("and then", thread);
+  await slack.posted(4);
+  slack.say(" /status", thread);
+  await slack.posted(5);
+  expect(slack.posts.slice(2)).toMatchObject([
+    { ...thread, text: "re: hello" },
+    { ...thread, text: "re: and then" },
+    { ...thread, text: expect.stringContaining("private") },
+  ]);
+  expect(harness.runs()).toHaveLength(4);
+  expect(ignored.map(({ acks }) => acks)).toEqual(ignored.map(() => 1));
+  expect(slack.calls.filter((call) => call.method.startsWith("/files") || call.channel === "DSTRANGER")).toEqual([]);
+});
+
+test("reads what it missed, in order and once, and obeys /stop during a hung run", async () => {
+  const { slack, harness, connect } = await createSlackChat();
+  const watch = await connect();
+  const first = slack.say("one");
+  await slack.posted(1);
+  for (const text of ["two", "three"]) slack.write(text);
+  slack.write("four", { thread_ts: first.ts });
+  slack.broadcast({ type: "disconnect", reason: "refresh_requested" });
+  await watch.event(CONNECTED, 2);
+  await slack.posted(4);
+  expect(slack.posts.filter((post) => !post.thread_ts).map(({ text }) => text)).toEqual([
+    "re: one",
+    "re: two",
+    "re: three",
+  ]);
+
+  harness.hold("five");
+  slack.emit(first.event);
+  slack.say("five");
+  await harness.started(5);
+  slack.say(" /stop");
+  expect((await slack.posted(5)).text).toBe("Stopped.");
+  harness.release("five");
+  slack.say("six");
+  expect((await slack.posted(6)).text).toBe("re: six");
+  expect(slack.mostSockets).toBe(1);
+  expect(watch.stderr).toBe("");
+});
+
+test("saves files under safe names, describes the rest, and shows the token to no other host", async () => {
+  const { slack, brain, harness, connect } = await createSlackChat();
+  const elsewhere = await startSlack();
+  await connect();
+  const files = [
+    slack.file("../../CLAUDE.md", "notes"),
+    slack.file("big.bin", "", { size: 30e6 }),
+    slack.file("liar.bin", Buffer.alloc(21 * 2 ** 20), { size: 1 }),
+    elsewhere.file("external.txt", "x"),
+    slack.file("moved.txt", (response) => response.writeHead(302, { location: elsewhere.url }).end()),
+    slack.file("locked.txt", (response) => response.setHeader("content-type", "text/html").end("Sign in")),
+    null,
+  ];
+  slack.say("look", { subtype: "file_share", files });
+  const { prompt } = await harness.started();
+  const [path] = /attachments\/[0-9a-f]{16}-CLAUDE\.md/.exec(prompt);
+  expect(brain.read(path)).toBe("notes");
+  const [large, foreign, failed] = ["it is over the limit of 20 MiB", "Slack does not hold it", "the download failed"];
+  expect(prompt.match(/(?<=not saved: )[^"]+/g).slice(0, 6)).toEqual([large, large, foreign, failed, failed, foreign]);
+  expect(elsewhere.calls).toEqual([]);
+  expect(prompt).not.toContain(TOKENS.SLACK_BOT_TOKEN);
+});
+
+test("a long post keeps its thread, and a 429 on its second part does not repeat the first", async () => {
+  const { slack, brain, send } = await createSlackChat();
+  const lines = Array.from({ length: 300 }, (_, index) => `if (a_${index} < b) 👩‍👩‍👧;`);
+  slack.fail("chat.postMessage", undefined, 429);
+  const paused = await send({ text: `\`\`\`js\n${lines.join("\n")}\n\`\`\``, conversation: `${GROUP}:1.5` });
+  expect(paused.json.state).toBe("pending");
+  expect(slack.callsOf("chat.postMessage")).toHaveLength(2);
+  brain.advance(2);
+  await brain.json(["update"]);
+  expect(slack.posts.map((post) => post.thread_ts)).toEqual(["1.5", "1.5", "1.5"]);
+  const code = slack.texts().map((text) => /^```\n(.*)\n```$/s.exec(text)[1]);
+  expect(code.join("\n").replaceAll("&lt;", "<")).toBe(lines.join("\n"));
+});
+
+test("a lost response is uncertain, and is not sent again", async () => {
+  const { slack, brain, send } = await createSlackChat();
+  slack.fail("chat.postMessage", "reset");
+  expect((await send({ text: "once" })).json.state).toBe("uncertain");
+  brain.advance(3600);
+  await brain.bf(["update"]);
+  expect(slack.posts).toMatchObject([
+    { channel: DM, text: "once" },
+    { text: expect.stringContaining("may have arrived") },
+  ]);
+});
+
+test("a wrong token is named, and a send waits for the right one", async () => {
+  const { slack, brain, send } = await createSlackChat();
+  slack.tokens.SLACK_BOT_TOKEN = "xoxb-renewed";
+  const refused = await send({ text: "kept" });
+  expect(refused.stderr).toContain("SLACK_BOT_TOKEN is a wrong token");
+  expect(refused.stderr + refused.stdout).not.toContain(TOKENS.SLACK_BOT_TOKEN);
+  brain.advance(601);
+  await brain.json(["update"], { env: slack.tokens });
+  expect(slack.texts()).toEqual(["kept"]);
+});
+
+test.each([
+  ["# **Plan**\n\n**bold** *soft* ~~gone~~ `a<b`", "*Plan*\n\n*bold* _soft_ ~gone~ `a&lt;b`"],
+  ["snake_case_name, __init__.py, ~5 to ~6", "snake_case_name, __init__.py, ~5 to ~6"],
+  ["https://example.com/_a_/b__c__d", "<https://example.com/_a_/b__c__d>"],
+  ["[a > b](https://example.com/x|y)", "<https://example.com/x%7Cy|a &gt; b>"],
+  ["3. one\n   - [x] two\n4. three\n\n> said", "3. one\n    ☑ two\n4. three\n\n> said"],
+  ["| a | b |\n|---|---|\n| 1 | 2 |", "```\n| a | b |\n|---|---|\n| 1 | 2 |\n```"],
+])("renders %j", (markdown, mrkdwn) => {
+  expect(toMrkdwn(markdown)).toBe(mrkdwn);
+});
+
+test("no Markdown becomes a mention", () => {
+  const frames = [
+    "<X>",
+    "\\<X\\>",
+    "&lt;X&gt;",
+    "[a](X)",
+    "[a](<X>)",
+    "![a](X)",
+    "[a]\n\n[a]: X",
+    "`<X>`",
+    "    <X>",
+    "# <X>",
+  ];
+  frames.push(
+    "[a><X](https://example.com)",
+    "[a](https://example.com/><X>)",
+    "<div>\n<X>",
+    "<code><X></code>",
+    "|<X>|\n|-|",
+  );
+  for (const target of ["!channel", "!here", "!everyone", "@UOWNER", "!subteam^S1"]) {
+    for (const frame of frames) expect(toMrkdwn(frame.replace("X", target))).not.toMatch(/<(?!https:)/);
+  }
+});
+
+test("only Slack's own hosts count as holding a file", () => {
+  const isSlacks = (address) => isServedBy("https://slack.com/api/", address);
+  const others = [
+    "http://files.slack.com/a",
+    "https://notslack.com/",
+    "https://slack.com.example/",
+    "https://slack.com@example.com/",
+    "",
+  ];
+  expect(isSlacks("https://files.slack.com/a")).toBe(true);
+  expect(others.filter(isSlacks)).toEqual([]);
+});
