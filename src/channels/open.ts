@@ -10,6 +10,8 @@ const SEND_TIMEOUT = 300;
 
 const loaders: { [Kind in ProviderKind]?: () => Promise<Provider<ProviderSettings[Kind]>> } = {
   slack: async () => (await import("./slack/provider.ts")).slack,
+  desktop: async () => (await import("./desktop.ts")).desktop,
+  ntfy: async () => (await import("./ntfy.ts")).ntfy,
 };
 
 export function openChannel(place: Place, settings: ChannelSettings): Channel {

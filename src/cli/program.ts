@@ -82,7 +82,13 @@ function defineRunning(bf: Command): void {
     .option("--allow-removal", "accept a snapshot that removes most records")
     .action(lazy(async () => (await import("./commands/collect.ts")).collect));
 
-  const channel = bf.command("channel").description("use a channel by hand");
+  const channel = bf.command("channel").description("add a channel, or use one by hand");
+  channel
+    .command("add [kind...]")
+    .description("connect telegram, slack, email, ntfy or desktop")
+    .helpOption(false)
+    .allowUnknownOption()
+    .action(lazy(async () => (await import("./commands/channel-add/flags.ts")).parseAndAdd));
   channel
     .command("send <name>")
     .description("send a message")

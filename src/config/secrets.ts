@@ -29,9 +29,18 @@ export function findSecret(brain: Brain, name: string): string | undefined {
 }
 
 function unquote(value: string): string {
-  const json = parseJson(value);
-  if (json.fault === undefined && typeof json.value === "string") return json.value;
-  return value.replace(/^(["'])(.*)\1$/, "$2");
+  const [, quoted] = /^("(?:[^"\\]|\\.)*"|'[^']*'|“[^”]*”)\s*(?:#.*)?$/.exec(value) ?? [];
+  if (!quoted) return value.replace(/\s+#.*/, "");
+  const json = parseJson(quoted);
+  return json.fault === undefined ? String(json.value) : quoted.slice(1, -1);
+}
+
+/** The variables that a harness must not inherit: these secrets, and any other name for one of their values. */
+export function variablesHolding(brain: Brain, names: string[]): string[] {
+  // A short password might also be the value of USER or LANG.
+  const values = names.flatMap((name) => findSecret(brain, name) ?? []).filter((value) => value.length >= 12);
+  const aliases = Object.keys(process.env).filter((name) => values.includes(process.env[name]?.trim() ?? ""));
+  return [...names, ...aliases];
 }
 
 export function requireSecret(brain: Brain, name: string): string {

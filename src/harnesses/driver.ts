@@ -24,6 +24,8 @@ export interface DrivenTurn {
   scratch: string;
   /** What the harness's children need in their environment, for a harness that does not pass its own on. */
   variables: Record<string, string>;
+  /** Variables that hold secrets, which no process of the harness may inherit. */
+  withheld: string[];
   /** Absent when the program has no tool hooks. */
   toolHooks?: ToolHooks;
 }

@@ -5,6 +5,7 @@ import type { Agent } from "../config/agent.ts";
 import type { Brain } from "../config/brain.ts";
 import { secretNames } from "../config/providers.ts";
 import type { Config } from "../config/schema.ts";
+import { variablesHolding } from "../config/secrets.ts";
 import { describe, Failure } from "../system/failure.ts";
 import type { Exit, FiniteCommand, Processes } from "../system/processes.ts";
 import type { Window } from "../system/time.ts";
@@ -53,7 +54,7 @@ async function runBridged(host: Host, turn: Turn, scratch: string, signal: Abort
   const { agent, system = "", model = agent.model } = turn;
   const variables = { ...turn.variables, BF_BRAIN: brain.root, BF_PROGRAM: agent.name, BF_BRIDGE: socketIn(scratch) };
   const schema = turn.schema ? asObjectSchema(turn.schema) : replyJsonSchema(agent);
-  const driven: DrivenTurn = { ...turn, brain, system, model, schema, scratch, variables };
+  const driven: DrivenTurn = { ...turn, brain, system, model, schema, scratch, variables, withheld: withheldBy(host) };
   const launch = await driverOf(agent)?.launch(driven);
   const command = launch
     ? { ...commandOf(turn), ...launch, isLiteral: true, variables: { ...variables, ...launch.variables } }
@@ -62,8 +63,12 @@ async function runBridged(host: Host, turn: Turn, scratch: string, signal: Abort
   return run(host, command, signal).finally(close);
 }
 
-function run({ processes, config }: Host, command: FiniteCommand, signal: AbortSignal): Promise<Exit> {
-  return processes.run({ ...command, withheld: secretNames(config().channels.values()) }, signal);
+function withheldBy({ brain, config }: Host): string[] {
+  return variablesHolding(brain, secretNames(config().channels.values()));
+}
+
+function run(host: Host, command: FiniteCommand, signal: AbortSignal): Promise<Exit> {
+  return host.processes.run({ ...command, withheld: withheldBy(host) }, signal);
 }
 
 async function answerBridge(request: BridgeRequest, { agent, spawn }: Turn, driven: DrivenTurn, signal: AbortSignal) {

@@ -3,7 +3,7 @@ import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js"
 import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import manifest from "../../package.json" with { type: "json" };
 import { describe, Failure } from "../system/failure.ts";
-import type { Tool } from "./tool.ts";
+import { Picture, type Tool } from "./tool.ts";
 
 /** Serves tools over standard input and output. Nothing else keeps the process alive, so it ends with its client. */
 export async function serve(tools: Tool[]): Promise<void> {
@@ -14,6 +14,7 @@ export async function serve(tools: Tool[]): Promise<void> {
       const tool = tools.find(({ name }) => name === params.name);
       if (!tool) throw new Failure(`there is no tool ${params.name}`);
       const result = await tool.call(params.arguments, signal);
+      if (result instanceof Picture) return { content: [result.block] };
       return { content: [{ type: "text", text: JSON.stringify(result) }], structuredContent: { ...result } };
     } catch (error) {
       return { content: [{ type: "text", text: describe(error) }], isError: true };

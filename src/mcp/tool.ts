@@ -10,6 +10,15 @@ export interface Tool {
   call(input: unknown, signal: AbortSignal): Promise<object>;
 }
 
+/** A result that the model is to see. Any other goes out as JSON. */
+export class Picture {
+  readonly block: { type: "image"; mimeType: string; data: string };
+
+  constructor(image: { mimeType: string; data: string }) {
+    this.block = { type: "image", ...image };
+  }
+}
+
 interface Definition<Input> {
   name: string;
   description: string;

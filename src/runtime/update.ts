@@ -1,3 +1,4 @@
+import { pruneAttachments } from "../channels/attachments.ts";
 import { laneOf } from "../config/agent.ts";
 import { wrongHost } from "../config/host.ts";
 import { getDelivery } from "../queue/deliveries.ts";
@@ -82,6 +83,7 @@ async function runDue(runtime: Runtime, selection: Selection, cycle: Cycle, even
   if (selectsEverything(selection)) {
     await noteFailure(cycle, "", async () => cycle.programs.push(...(await runDuePrograms(runtime))));
   }
+  await noteFailure(cycle, "", () => pruneAttachments(runtime.brain.root, runtime.clock.now()));
   addOutcomes(runtime, events, cycle);
 }
 

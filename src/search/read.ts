@@ -3,6 +3,7 @@ import { type BrainRecord, MEMORIES, readRecord, recordFile } from "../records/s
 import { describe, Failure } from "../system/failure.ts";
 import { nearest, suggest } from "../system/suggest.ts";
 import { shorten } from "../system/text.ts";
+import { attachedText } from "./attachment.ts";
 import { type Library, type Reader, sourceNames, withLibrary } from "./library.ts";
 import { listNotes, listPeriod, listScope, listSources } from "./listings.ts";
 import { headingsOf, readNote, sectionOf } from "./note.ts";
@@ -23,6 +24,8 @@ export async function read(reader: Reader, ref: string, offset: number): Promise
   if (ref.length > MAX_REF) throw new Failure("the ref is over the limit of 8,192 characters");
   const note = readNoteRef(reader.root, ref, offset);
   if (note) return { ref, ...note };
+  const attached = attachedText(reader.root, ref);
+  if (attached !== undefined) return { ref, ...sliceOf(attached, offset) };
   const [, source, id] = /^memories\/([^/#:]+)#(.+)$/s.exec(ref) ?? /^([^/#:]+):(.+)$/s.exec(ref) ?? [];
   if (source && id && !parsePeriod(ref, reader.now) && !isFolder(reader.root, tidyPath(ref))) {
     return { ref: `${source}:${id}`, ...sliceRecord(await findRecord(reader, source, id), offset) };

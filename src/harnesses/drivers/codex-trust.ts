@@ -1,11 +1,11 @@
 import { spawn } from "node:child_process";
 import { createInterface } from "node:readline";
 import * as z from "zod";
-import type { Brain } from "../../config/brain.ts";
 import { inheritedEnvironment } from "../../system/environment.ts";
 import { errorCode, Failure } from "../../system/failure.ts";
 import { parseShape } from "../../system/shape.ts";
 import { SECOND } from "../../system/time.ts";
+import type { DrivenTurn } from "../driver.ts";
 
 // Codex skips a hook that it does not trust, without a word, and trust is a hash of its own making. So it is asked
 // before every turn: a hash that we computed or kept could go stale with an upgrade, and leave the run unguarded.
@@ -17,8 +17,8 @@ const responseSchema = z.object({ id: z.literal("hooks"), result: z.unknown().op
 const listSchema = z.object({ data: z.array(z.object({ hooks: z.array(hookSchema) })) });
 
 /** The value of `hooks.state` that trusts the `count` hooks which `flags` define, and no other. */
-export async function trustFor(brain: Brain, flags: string[], count: number) {
-  const listed = listSchema.safeParse(await listHooks(brain, flags)).data?.data[0]?.hooks ?? [];
+export async function trustFor(turn: DrivenTurn, flags: string[], count: number) {
+  const listed = listSchema.safeParse(await listHooks(turn, flags)).data?.data[0]?.hooks ?? [];
   const ours = listed.filter(({ source }) => source === "sessionFlags");
   if (ours.length !== count) {
     throw new Failure("codex did not take the hooks that guard its tools; update it, and check it with codex doctor");
@@ -26,7 +26,7 @@ export async function trustFor(brain: Brain, flags: string[], count: number) {
   return Object.fromEntries(ours.map(({ key, currentHash }) => [key, { enabled: true, trusted_hash: currentHash }]));
 }
 
-function listHooks({ root, stateDir }: Brain, flags: string[]): Promise<unknown> {
+function listHooks({ brain: { root, stateDir }, withheld }: DrivenTurn, flags: string[]): Promise<unknown> {
   const requests = [
     { id: "hello", method: "initialize", params: { clientInfo: { name: "brainframe", version: "1" } } },
     { method: "initialized" },
@@ -34,7 +34,7 @@ function listHooks({ root, stateDir }: Brain, flags: string[]): Promise<unknown>
   ];
   const server = spawn("codex", ["app-server", ...flags], {
     cwd: root,
-    env: inheritedEnvironment(stateDir),
+    env: { ...inheritedEnvironment(stateDir), ...Object.fromEntries(withheld.map((name) => [name, undefined])) },
     stdio: ["pipe", "pipe", "ignore"],
   });
   // It ends with its input, so it cannot outlive us.

@@ -38,12 +38,12 @@ const eventSchema = z.object({
 
 export const codex: Driver = {
   async launch(turn) {
-    const { agent, brain, model, toolHooks } = turn;
+    const { agent, model, toolHooks } = turn;
     requireHooksKept(turn);
     const events = toolHooks ? ["PreToolUse", "PostToolUse"] : ["PreToolUse"];
     const hooks = Object.fromEntries(events.map((event) => [`hooks.${event}`, bridgedHook("*")]));
     const settings = asFlags({ ...settingsOf(turn), ...hooks });
-    const trust = asFlags({ "hooks.state": await trustFor(brain, settings, events.length) });
+    const trust = asFlags({ "hooks.state": await trustFor(turn, settings, events.length) });
     const reply = askForReply(turn);
     const argv = [
       ...["codex", "exec", "--json", "--ephemeral", "--skip-git-repo-check", "--ignore-rules"],

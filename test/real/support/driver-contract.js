@@ -2,8 +2,10 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { saveAttachment } from "../../../src/channels/attachments.ts";
 import { driverOf } from "../../../src/harnesses/drivers.ts";
 import { createBrain } from "../../support/brain.js";
+import { PNG } from "../../support/pictures.js";
 
 export const said = (say) => ({ say, wake: null });
 
@@ -74,6 +76,19 @@ function replies(driver) {
     }
     const { usage } = driverOf({ harness }).read(job.output);
     for (const member of driver.usage) expect(usage[member], member).toBeGreaterThan(0);
+  });
+
+  test("with no further tools, it sees an attached photo and reads an attached file", async () => {
+    const script = [];
+    const { brain, model, ask } = await drivenBrain(driver, { script });
+    for (const content of [PNG, Buffer.from("leeks;3")]) {
+      script.push(turn.own("read", { ref: saveAttachment(brain.root, {}, content).path }));
+    }
+    script.push(turn.reply(said("Seen.")));
+
+    expect(await ask()).toMatchObject({ state: "done", text: "Seen." });
+    expect(shown(model.requests.at(-1))).toMatch(/"type":"(input_)?image"[^}]*iVBORw0KGgo/);
+    expect(shown(model.requests.at(-1))).toContain("leeks;3");
   });
 
   test("a caller's schema gives a checked value", async () => {

@@ -10,7 +10,7 @@ export async function connectPi(brain, script) {
   const model = await startAnthropic(script);
   for (const name of ["pi", "bash"]) symlinkSync(requireComponent(name), join(brain.bin, name));
   const cost = { input: 1, output: 1, cacheRead: 1, cacheWrite: 1 };
-  const models = ["usual", "other"].map((id) => ({ id, cost }));
+  const models = ["usual", "other"].map((id) => ({ id, cost, input: ["text", "image"] }));
   const mock = { baseUrl: model.url, api: "anthropic-messages", apiKey: "made-up-for-tests", models };
   brain.write("../home/.pi/agent/models.json", JSON.stringify({ providers: { mock } }));
   brain.write("../home/.pi/agent/settings.json", JSON.stringify({ retry: { baseDelayMs: 10 } }));

@@ -1,0 +1,62 @@
+import type { ProviderSettings } from "../config/providers.ts";
+import type { Setback } from "../queue/states.ts";
+import { findExecutable } from "../system/environment.ts";
+import { Failure } from "../system/failure.ts";
+import { newId } from "../system/ids.ts";
+import { MIB, printable } from "../system/text.ts";
+import type { Place, Provider, SendResult } from "./channel.ts";
+import { splitMarkdown } from "./markdown/split.ts";
+import { sendNumbered } from "./numbered.ts";
+import { adapterCommand } from "./script/adapter.ts";
+import type { Setup } from "./setup.ts";
+
+const MAX_LENGTH = 1000;
+const TIMEOUT = 30;
+const NO_NOTIFIER = "notify-send is not installed; install libnotify-bin, or your system's libnotify";
+const APPLESCRIPT = ["on run argv", "display notification (item 2 of argv) with title (item 1 of argv)", "end run"];
+
+/** Each takes the words only as arguments after `--`. */
+const notifiers = {
+  osascript: (title: string, text: string) => [...APPLESCRIPT.flatMap((line) => ["-e", line]), "--", title, text],
+  "notify-send": (title: string, text: string) => ["--app-name=Brainframe", "--", title, asPlainBody(text)],
+};
+
+/** The desktop reads a body as markup, after notify-send has decoded its backslashes, in which `\074` is a `<`. */
+function asPlainBody(text: string): string {
+  return text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;").replaceAll("\\", "\\\\");
+}
+
+function findNotifier() {
+  return (["osascript", "notify-send"] as const).find((program) => findExecutable(program, "/"));
+}
+
+export const desktop: Provider<ProviderSettings["desktop"]> = {
+  send(place, { title = "Brainframe" }, sending, signal) {
+    const parts = splitMarkdown(sending.message.text, MAX_LENGTH, (part) => part.length);
+    return sendNumbered(sending, title, parts, (heading, text) => notify(place, heading, text, signal));
+  },
+};
+
+async function notify(place: Place, title: string, text: string, signal: AbortSignal): Promise<SendResult> {
+  const notifier = findNotifier();
+  if (!notifier) return { setback: { kind: "waiting", error: NO_NOTIFIER } };
+  const argv = [notifier, ...notifiers[notifier](printable(title), printable(text))];
+  const command = adapterCommand(place, "send", argv, { start: Date.now(), end: Date.now() });
+  const limits = { timeout: TIMEOUT, maxBytes: MIB };
+  const { started, error } = await place.processes.run({ ...command, ...limits, isLiteral: true }, signal);
+  if (!error) return { receipt: { id: newId(), conversation: "" } };
+  // One that gives up by itself found no desktop. One that was ended may have shown it.
+  const kind: Setback["kind"] = !started || error.startsWith("exited") ? "harmless" : "doubtful";
+  return { setback: { kind, error: `${notifier} ${error}` } };
+}
+
+export const setup: Setup = {
+  guide: "Posts appear as notifications on this machine's desktop.",
+  questions: [{ key: "title", label: "the title of each notification", optional: true }],
+  async check() {
+    const notifier = findNotifier();
+    if (!notifier) throw new Failure(NO_NOTIFIER);
+    return `Found ${notifier}.`;
+  },
+  settings: ({ title }) => ({ title }),
+};

@@ -1,0 +1,156 @@
+import { randomInt } from "node:crypto";
+import type { Answers, Owner, Setup } from "../../../channels/setup.ts";
+import { type Addition, addChannel, withChannel } from "../../../config/add-channel.ts";
+import { type Brain, findBrainRoot } from "../../../config/brain.ts";
+import { NAME, NAME_RULE } from "../../../config/fields.ts";
+import { declared, loadConfig, readConfigText } from "../../../config/load.ts";
+import { type ProviderKind, verbsOf } from "../../../config/providers.ts";
+import type { Config } from "../../../config/schema.ts";
+import { secretsFile } from "../../../config/secrets.ts";
+import { openBrain } from "../../../config/state-folder.ts";
+import { ringDoorbell } from "../../../system/doorbell.ts";
+import { describe, Failure, UsageFailure } from "../../../system/failure.ts";
+import { isObject } from "../../../system/json.ts";
+import { printable } from "../../../system/text.ts";
+import { MINUTE } from "../../../system/time.ts";
+import { complain, type GlobalOptions, paragraphs, print } from "../../output.ts";
+import { writeError } from "../../streams.ts";
+import { collectAnswers, type Sources } from "./answers.ts";
+
+const MINUTES_TO_PAIR = 10;
+
+export interface Request extends GlobalOptions, Pick<Sources, "given"> {
+  kind: ProviderKind;
+  setup: Setup;
+  name: string;
+  assistant?: string;
+  allow: string[];
+  apiUrl?: string;
+}
+
+const tell = (text: string) => writeError(`${printable(text)}\n`);
+
+export async function add(request: Request): Promise<void> {
+  const { name, kind, setup } = request;
+  if (!NAME.test(name)) throw new UsageFailure(`--name ${NAME_RULE}`);
+  if (request.apiUrl && !isPlainAddress(request.apiUrl)) {
+    throw new UsageFailure("--api-url must be an http or https address, with no password in it");
+  }
+  const brain = openBrain(findBrainRoot(request.brain));
+  const config = loadConfig(brain.root);
+  const standing = standingSettings(config, request);
+  const assistant = chooseAssistant(config, request);
+
+  if (process.stdin.isTTY) tell(`${setup.guide}\n`);
+  const answers: Answers = {
+    ...(await collectAnswers(setup.questions, { given: request.given, standing })),
+    api_url: request.apiUrl ?? standing.api_url,
+  };
+  const plan = (owners: Owner[]) => ({ ...additionOf(request, answers, standing, owners), assistant });
+  const named = await namedOwners(request, standing);
+  // A mistake in the settings shows before the provider is troubled.
+  if (named) withChannel(readConfigText(brain.root), plan(named));
+  const addition = plan(await hidingSecrets(setup, answers, () => checkAndPair(setup, answers, named)));
+  addChannel(brain, addition);
+  ringDoorbell(brain.stateDir);
+
+  for (const [variable, value] of Object.entries(addition.secrets)) {
+    if ((process.env[variable]?.trim() || value) !== value) {
+      complain(`${variable} in your environment overrides the saved secret; unset it`);
+    }
+  }
+  const { owners, secrets } = addition;
+  const result = { channel: name, kind, assistant: assistant ?? null, owners, secrets: Object.keys(secrets) };
+  print(request, result, () => nextSteps(brain, addition, config.channels.has(name)));
+}
+
+function isPlainAddress(text: string): boolean {
+  return /^https?:\/\//.test(text) && URL.canParse(text) && !new URL(text).username && !new URL(text).password;
+}
+
+/** What the channel is set to now, keyed like the questions: `imap.host` is `imap_host`. */
+function standingSettings({ channels }: Config, { name, kind }: Request): Answers {
+  const channel = channels.get(name);
+  if (channel && !channel[kind]) throw new Failure(`channel ${name} is of another kind; choose another --name`);
+  const flatten = (settings: object, prefix: string): [string, string][] =>
+    Object.entries(settings).flatMap(([key, value]) =>
+      isObject(value) ? flatten(value, `${prefix}${key}_`) : [[prefix + key, String(value)]],
+    );
+  return Object.fromEntries(flatten(channel?.[kind] ?? {}, ""));
+}
+
+/** A channel that is there already stays connected as it is. */
+function chooseAssistant({ assistants, channels }: Config, { assistant, name }: Request): string | undefined {
+  if (assistant !== undefined) declared(assistants, "assistant", assistant);
+  if (assistant !== undefined || channels.has(name)) return assistant;
+  const names = [...assistants].filter(([, { enabled }]) => enabled).map(([one]) => one);
+  if (names.length > 1) throw new UsageFailure(`choose who gets this channel with --assistant: ${names.join(", ")}`);
+  return names[0];
+}
+
+/** Undefined when the owner is yet to be paired. */
+async function namedOwners({ kind, setup, allow, given }: Request, standing: Answers): Promise<Owner[] | undefined> {
+  if (allow.length > 0 || standing.allow || !verbsOf(kind).includes("stream")) {
+    return [...new Set(allow)].map((id) => ({ id }));
+  }
+  if (setup.pair) return undefined;
+  const question = { key: "allow", label: "the address that you will write from" };
+  const { allow: id = "" } = await collectAnswers([question], { given, standing });
+  return [{ id }];
+}
+
+async function checkAndPair(setup: Setup, answers: Answers, named: Owner[] | undefined): Promise<Owner[]> {
+  tell(await setup.check(answers, AbortSignal.timeout(MINUTE)));
+  if (named || !setup.pair) return named ?? [];
+  const code = String(randomInt(10_000_000, 100_000_000));
+  const patience = AbortSignal.timeout(MINUTES_TO_PAIR * MINUTE);
+  const show = (instruction: string) => tell(instruction.includes(code) ? instruction : `${instruction} ${code}`);
+  try {
+    return [await setup.pair(answers, { code, show }, patience)];
+  } catch (error) {
+    if (!patience.aborted) throw error;
+    throw new Failure(`the code did not arrive within ${MINUTES_TO_PAIR} minutes; try again, or use --allow`);
+  }
+}
+
+async function hidingSecrets<T>({ questions }: Setup, answers: Answers, work: () => Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    const secrets = questions.flatMap(({ key, secret }) => (secret && answers[key]) || []);
+    throw new Failure(secrets.reduce((text, secret) => text.replaceAll(secret, "…"), describe(error)));
+  }
+}
+
+function additionOf({ name, kind, setup }: Request, answers: Answers, standing: Answers, owners: Owner[]): Addition {
+  const settings: Record<string, unknown> = {};
+  const secrets: Record<string, string> = {};
+  for (const { key, secret } of setup.questions) {
+    const value = answers[key];
+    if (!secret || !value) continue;
+    const variable = standing[key] ?? `${name}_${key}`.toUpperCase().replaceAll("-", "_");
+    settings[key] = variable;
+    secrets[variable] = value;
+  }
+  Object.assign(settings, setup.settings(answers, owners[0]), { api_url: answers.api_url });
+  if (standing.default) delete settings.default;
+  // The round trip drops what is undefined, at any depth.
+  return { name, kind, secrets, settings: JSON.parse(JSON.stringify(settings)), owners: owners.map(({ id }) => id) };
+}
+
+function nextSteps(brain: Brain, { name, kind, assistant, secrets }: Addition, wasThere: boolean): string {
+  const post = assistant && loadConfig(brain.root).assistants.get(assistant)?.post;
+  const listens = verbsOf(kind).includes("stream");
+  const done = [
+    `${wasThere ? "Updated" : "Added"} channel ${name} in bf.yaml.`,
+    Object.keys(secrets).length > 0 && `Secrets are kept in ${secretsFile(brain)}.`,
+    assistant && listens && `${assistant} answers you there.`,
+    post && post !== name && `${assistant} still posts to ${post}; to change that, set its post to ${name}.`,
+    !assistant && !wasThere && "No assistant uses it yet: name it under inputs or post.",
+  ];
+  return paragraphs(
+    done.filter(Boolean).join("\n"),
+    "A running watch picks this up by itself. To start one: bf service install, or bf watch.",
+    listens ? "Then write to it, or send /help." : `To try it: echo Hello | bf channel send ${name} --stdin`,
+  );
+}

@@ -1,0 +1,62 @@
+import type { Answers, Question } from "../../../channels/setup.ts";
+import { Failure, UsageFailure } from "../../../system/failure.ts";
+import { ask } from "../../ask.ts";
+import { readStdin } from "../../stdin.ts";
+
+export interface Sources {
+  /** A flag's value. */
+  given(flag: string): string | true | undefined;
+  /** What the channel is set to now, if it is there already. */
+  standing: Answers;
+}
+
+export const flagOf = (key: string) => `--${key.replaceAll("_", "-")}`;
+
+/** Takes each answer from its flag, and else from the terminal. Without one, each secret is a line of standard input. */
+export async function collectAnswers(questions: Question[], sources: Sources): Promise<Answers> {
+  const answers: Record<string, string | undefined> = {};
+  let lines: string[] | undefined;
+  const nextLine = async () => {
+    lines ??= (await readStdin()).split(/[\r\n]+/).filter((line) => line.trim());
+    return lines.shift()?.trim();
+  };
+  for (const question of questions) {
+    const answer = question.secret
+      ? await secretFor(question, sources, nextLine)
+      : await settingFor(question, sources, answers);
+    if (answer) answers[question.key] = answer;
+  }
+  return answers;
+}
+
+async function settingFor({ key, label, optional, suggest }: Question, sources: Sources, earlier: Answers) {
+  const given = sources.given(flagOf(key));
+  if (typeof given === "string" && given.trim()) return given.trim();
+  const suggestion = sources.standing[key] ?? suggest?.(earlier);
+  if (optional) return suggestion;
+  const answer = process.stdin.isTTY ? await insist(label, suggestion) : suggestion;
+  if (!answer) throw new UsageFailure(`${label} is missing; give it with ${flagOf(key)}`);
+  return answer;
+}
+
+async function secretFor(question: Question, sources: Sources, nextLine: () => Promise<string | undefined>) {
+  const { key, label, optional } = question;
+  const flag = flagOf(`${key}_env`);
+  const variable = sources.given(flag);
+  if (typeof variable === "string") {
+    const value = process.env[variable]?.trim();
+    // The name is not repeated, in case it is the secret itself.
+    if (!value) throw new Failure(`the variable that ${flag} names is not set; export it, and give only its name`);
+    return value;
+  }
+  if (optional && !sources.standing[key] && !sources.given(flagOf(`with_${key}`))) return undefined;
+  const answer = process.stdin.isTTY ? await insist(label, undefined, true) : await nextLine();
+  if (!answer) throw new UsageFailure(`${label} is missing; give it on standard input, or with ${flag} VARIABLE`);
+  return answer;
+}
+
+async function insist(label: string, suggestion: string | undefined, isHidden = false): Promise<string> {
+  const hint = isHidden ? " (hidden)" : suggestion ? ` [${suggestion}]` : "";
+  const answer = await ask(`Enter ${label}${hint}: `, { isHidden });
+  return answer || suggestion || insist(label, suggestion, isHidden);
+}

@@ -1,0 +1,49 @@
+import { Command, Option } from "commander";
+import { type Question, type Setup, setups } from "../../../channels/setup.ts";
+import { PROVIDER_KINDS, type ProviderKind, verbsOf } from "../../../config/providers.ts";
+import { UsageFailure } from "../../../system/failure.ts";
+import { repeated } from "../../grammar/parts.ts";
+import { complain, type GlobalOptions } from "../../output.ts";
+import { writeOut } from "../../streams.ts";
+import { add } from "./add.ts";
+import { flagOf } from "./answers.ts";
+
+/** The flags depend on the kind, so they are parsed here, once its code is loaded. */
+export async function parseAndAdd(words: string[], global: GlobalOptions): Promise<void> {
+  const program = new Command("bf channel add")
+    .usage("KIND [options]")
+    .helpCommand(false)
+    .configureOutput({ writeOut, outputError: (text) => complain(text.replace(/^error: /, "")) })
+    .exitOverride();
+  for (const kind of PROVIDER_KINDS) {
+    const command = program.command(kind).summary(verbsOf(kind).includes("stream") ? "talk both ways" : "get posts");
+    const setup = kind === words[0] && (await setups[kind]?.());
+    if (setup) defineKind(command, kind, setup, global);
+  }
+  await program.parseAsync(words, { from: "user" });
+}
+
+function defineKind(command: Command, kind: ProviderKind, setup: Setup, global: GlobalOptions): void {
+  command
+    .description(setup.guide)
+    .option("--name <name>", "the channel's name in bf.yaml", kind)
+    .option("--assistant <name>", "the assistant to connect it to (default: the only one)");
+  if (verbsOf(kind).includes("stream")) command.option("--allow <sender>", "an owner, in place of pairing", repeated);
+  if (kind !== "email" && kind !== "desktop") command.option("--api-url <url>", "a self-hosted server");
+  for (const question of setup.questions) defineQuestion(command, question);
+
+  const given = (flag: string) => command.getOptionValue(new Option(flag).attributeName());
+  command.action(({ name, assistant, allow = [], apiUrl }) =>
+    add({ ...global, kind, setup, name, assistant, allow, apiUrl, given }),
+  );
+}
+
+function defineQuestion(command: Command, { key, label, secret, optional }: Question): void {
+  const flag = flagOf(key);
+  if (!secret) return void command.option(`${flag} <value>`, label);
+  command.option(`${flag}-env <variable>`, `a variable that holds ${label} (default: a prompt, or standard input)`);
+  if (optional) command.option(flagOf(`with_${key}`), `ask for ${label}`);
+  command.addOption(new Option(`${flag} [value]`).hideHelp()).on(`option:${flag.slice(2)}`, () => {
+    throw new UsageFailure(`a secret in a flag shows in ps and in history; use ${flag}-env VARIABLE or standard input`);
+  });
+}

@@ -1,0 +1,66 @@
+import fs from "node:fs";
+import { join } from "node:path";
+import { Failure } from "../system/failure.ts";
+import { writeAtomic } from "../system/files.ts";
+import { type Brain, CONFIG_FILE } from "./brain.ts";
+import { parseConfig, readConfigText } from "./load.ts";
+import { type ProviderKind, verbsOf } from "./providers.ts";
+import { saveSecret } from "./secrets.ts";
+import { addToList, setKey } from "./yaml-edit.ts";
+
+/** A built-in channel, as it is to stand in bf.yaml. */
+export interface Addition {
+  name: string;
+  kind: ProviderKind;
+  settings: Record<string, unknown>;
+  /** The senders to allow, and to count as owners. */
+  owners: string[];
+  /** The assistant to connect it to. */
+  assistant?: string;
+  /** Values by the names of their variables. */
+  secrets: Record<string, string>;
+}
+
+/** The text of bf.yaml with the channel in it. Throws a Failure unless that is valid. */
+export function withChannel(original: string, addition: Addition): string {
+  const { name, kind, settings, owners } = addition;
+  const config = parseConfig(original);
+  const path = ["channels", name, kind];
+  const standing = config.channels.get(name)?.[kind];
+  const allowed = standing && "allow" in standing ? standing.allow : [];
+
+  let text = setKey(original, path, settings);
+  for (const id of owners) {
+    if (!allowed.includes(id)) text = addToList(text, [...path, "allow"], id);
+    if (!config.owners.includes(`${name}:${id}`)) text = addToList(text, ["owners"], `${name}:${id}`);
+  }
+  try {
+    text = connected(text, addition);
+    parseConfig(text);
+    return text;
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    throw new Failure(`nothing was changed: ${error.message.replace(/^bf\.yaml:\d+: /, "")}`);
+  }
+}
+
+function connected(original: string, { name, kind, assistant }: Addition): string {
+  const standing = assistant && parseConfig(original).assistants.get(assistant);
+  if (!standing) return original;
+  const at = (key: string) => ["assistants", assistant, key];
+  let text = setKey(original, at("control"), true);
+  if (!standing.post) text = setKey(text, at("post"), name);
+  const needsInput = verbsOf(kind).includes("stream") && !standing.inputs.some(({ channel }) => channel.name === name);
+  return needsInput ? addToList(text, at("inputs"), { channel: { name } }) : text;
+}
+
+/** The secrets go first, so that a running watch never sees the channel without them. */
+export function addChannel(brain: Brain, addition: Addition): void {
+  const original = readConfigText(brain.root);
+  const text = withChannel(original, addition);
+  for (const [name, value] of Object.entries(addition.secrets)) saveSecret(brain, name, value);
+  if (text === original) return;
+  const file = fs.realpathSync(join(brain.root, CONFIG_FILE));
+  const lineEnd = fs.readFileSync(file).includes("\r") ? "\r\n" : "\n";
+  writeAtomic(file, text.replaceAll("\n", lineEnd), { mode: fs.statSync(file).mode & 0o777 });
+}
