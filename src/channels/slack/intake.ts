@@ -56,7 +56,7 @@ function beganWithMention({ inbox }: Session, post: Post): boolean {
   return inbox.hasSeen({ id: post.thread_ts ?? post.ts, conversation: conversationOf(post) });
 }
 
-/** A thread is a new conversation, so its first reply quotes what it answers, if Slack tells that soon. */
+/** A thread is a new conversation, so its first reply quotes what it answers. It goes without if Slack will not tell. */
 async function threadOpening(session: Session, post: Post): Promise<string> {
   const ts = repliedTo(post);
   if (!ts || beganWithMention(session, post) || textOf(post, session.bot).startsWith("/")) return "";
