@@ -12,6 +12,7 @@ const loaders: { [Kind in ProviderKind]?: () => Promise<Provider<ProviderSetting
   slack: async () => (await import("./slack/provider.ts")).slack,
   desktop: async () => (await import("./desktop.ts")).desktop,
   ntfy: async () => (await import("./ntfy.ts")).ntfy,
+  telegram: async () => (await import("./telegram/provider.ts")).telegram,
 };
 
 export function openChannel(place: Place, settings: ChannelSettings): Channel {

@@ -6,6 +6,7 @@ export const setups: { [Kind in ProviderKind]?: () => Promise<Setup> } = {
   slack: async () => (await import("./slack/setup.ts")).slackSetup,
   desktop: async () => (await import("./desktop.ts")).setup,
   ntfy: async () => (await import("./ntfy.ts")).setup,
+  telegram: async () => (await import("./telegram/setup.ts")).setup,
 };
 
 /** By each question's key, secrets included, and `api_url` when it was given. One left open is absent. */

@@ -18,6 +18,9 @@ const destination = id.optional().describe("Where posts go.");
 const address = z.url({ protocol: /^https?$/, error: "must be an http or https address" });
 const apiUrl = address.optional().describe("A self-hosted server.");
 
+const areNumbers = (ids: string[]) => ids.every((one) => /^-?\d+$/.test(one));
+const NUMBERS = "must list numeric ids, not names; bf channel add telegram finds yours";
+
 const mailServer = block({
   host: z.string().min(1),
   port: z.int().min(1).max(65_535).optional(),
@@ -25,7 +28,13 @@ const mailServer = block({
 });
 
 export const providers = {
-  telegram: block({ token: secret, allow, groups, default: destination, api_url: apiUrl }),
+  telegram: block({
+    token: secret,
+    allow: allow.refine(areNumbers, NUMBERS),
+    groups: groups.refine(areNumbers, NUMBERS),
+    default: destination,
+    api_url: apiUrl,
+  }),
   slack: block({ app_token: secret, bot_token: secret, allow, groups, default: destination, api_url: apiUrl }),
   email: block({
     address: z.string().min(3),

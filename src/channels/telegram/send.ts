@@ -1,0 +1,72 @@
+import type { Outgoing, Receipt } from "../../queue/message.ts";
+import type { Setback } from "../../queue/states.ts";
+import { MINUTE } from "../../system/time.ts";
+import { type Place, type Sending, type SendResult, StreamPause } from "../channel.ts";
+import { splitMarkdown } from "../markdown/split.ts";
+import { networkSetback } from "../network.ts";
+import { conversationOf, idOf, numberOf, targetOf } from "./address.ts";
+import { type Bot, configuredBot, explain, refusalIn, type Settings, until } from "./bot.ts";
+import { toHtml } from "./html.ts";
+
+const MAX_PART = 4096;
+/** Past this many, Telegram drops the markup, and the addresses of links with it. */
+const MOST_TAGS = 100;
+
+export async function send(
+  place: Place,
+  settings: Settings,
+  sending: Sending,
+  signal: AbortSignal,
+): Promise<SendResult> {
+  const { message, sent, notePart } = sending;
+  const conversation = message.conversation || settings.default || (settings.allow[0] ?? "");
+  const parts = splitMarkdown(message.text, MAX_PART, sizeOf).slice(sent.length);
+  let receipt = sent.at(-1);
+  try {
+    const bot = configuredBot(place, settings);
+    for (const [index, text] of parts.entries()) {
+      receipt = await sendPart(bot, { ...message, conversation, text }, signal);
+      if (index < parts.length - 1) await notePart(receipt);
+    }
+  } catch (error) {
+    return { setback: setbackAfter(error) };
+  }
+  return receipt ? { receipt } : { setback: { kind: "final", error: "the message is blank" } };
+}
+
+/** A part must fit both as HTML and as the plain text that may have to replace it. */
+function sizeOf(markdown: string): number {
+  if (markdown.length > MAX_PART) return markdown.length;
+  const html = toHtml(markdown);
+  const tags = html.split("</").length - 1;
+  return tags > MOST_TAGS ? Number.POSITIVE_INFINITY : Math.max(markdown.length, html.length);
+}
+
+async function sendPart(bot: Bot, { text, conversation, reply_to }: Outgoing, signal: AbortSignal): Promise<Receipt> {
+  // Only in a group is it unclear who is being answered.
+  const answered = conversation.startsWith("-") && numberOf(bot, reply_to);
+  const plain = {
+    ...targetOf(conversation),
+    ...(answered && { reply_parameters: { message_id: answered, allow_sending_without_reply: true } }),
+    link_preview_options: { is_disabled: true },
+    text,
+  };
+  const shown = await bot.api
+    .sendMessage({ ...plain, text: toHtml(text), parse_mode: "HTML" }, until(signal))
+    .catch((error) => {
+      // Markup is refused in many wordings, all with this code.
+      if (refusalIn(error)?.error_code !== 400) throw error;
+      return bot.api.sendMessage(plain, until(signal));
+    });
+  return { id: idOf(bot, shown), conversation: conversationOf(shown) };
+}
+
+function setbackAfter(error: unknown): Setback {
+  const failure = explain(error);
+  const code = refusalIn(error)?.error_code;
+  if (failure instanceof StreamPause) {
+    return { kind: "waiting", error: failure.message, after: code === 429 ? failure.ms : MINUTE };
+  }
+  if (code === undefined) return networkSetback("Telegram", error);
+  return { kind: code >= 500 ? "doubtful" : "final", error: failure.message };
+}

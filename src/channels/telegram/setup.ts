@@ -1,0 +1,47 @@
+import type { Message } from "grammy/types";
+import type { Answers, Setup } from "../setup.ts";
+import { openBot, until, usernameOf } from "./bot.ts";
+import { batchesOf, confirm } from "./updates.ts";
+
+const MOST_GUESSES = 5;
+
+const botOf = ({ token = "", api_url }: Answers) => openBot(token, api_url);
+
+export const setup: Setup = {
+  guide: "In Telegram, send /newbot to @BotFather. It asks for a name, and gives you a token.",
+  questions: [{ key: "token", label: "the bot's token", secret: true }],
+
+  check: async (answers, signal) => `The token is that of @${await usernameOf(botOf(answers), signal)}.`,
+
+  async pair(answers, { code, show }, signal) {
+    const bot = botOf(answers);
+    const username = await usernameOf(bot, signal);
+    const isOwners = recogniser(code);
+    const batches = batchesOf(bot, signal);
+    // What was written before the code existed is no guess at it.
+    await batches.next();
+    show(`Send ${code} to @${username} in Telegram, or open https://t.me/${username}?start=${code}`);
+    for (;;) {
+      const update = (await batches.next()).value.find(({ message }) => message && isOwners(message));
+      if (!update?.message) continue;
+      await confirm(bot, update, signal);
+      const id = String(update.message.chat.id);
+      await bot.api.sendMessage({ chat_id: id, text: "Paired. I answer only you." }, until(signal)).catch(() => {});
+      return { id, conversation: id };
+    }
+  },
+
+  settings: (_, owner) => (owner ? { default: Number(owner.id) || owner.id } : {}),
+};
+
+/** Tells the private message that holds the code. Whoever guesses wrong too often is no longer heard. */
+function recogniser(code: string): (message: Message) => boolean {
+  const guesses = new Map<number, number>();
+  return ({ chat, text = "" }) => {
+    const guess = text.replace(/^\/start|[\s-]/g, "");
+    if (chat.type !== "private" || !/^\d+$/.test(guess)) return false;
+    const count = (guesses.get(chat.id) ?? 0) + 1;
+    guesses.set(chat.id, count);
+    return guess === code && count <= MOST_GUESSES;
+  };
+}

@@ -1,0 +1,43 @@
+import type { Update } from "grammy/types";
+import { Failure } from "../../system/failure.ts";
+import { SECOND } from "../../system/time.ts";
+import { type Bot, explain, until } from "./bot.ts";
+
+const LONGEST_POLL = 50 * SECOND;
+const HUNG_AFTER = LONGEST_POLL + 15 * SECOND;
+
+/**
+ * Yields each poll's updates, the first at once. Asking for the next batch confirms the last, and Telegram deletes it.
+ * An offset is used only that once: ids can start lower again, and a kept one would hide them.
+ */
+export async function* batchesOf(bot: Bot, signal: AbortSignal): AsyncGenerator<Update[], never> {
+  let batch = await poll(bot, { timeout: 0 }, signal);
+  for (;;) {
+    yield batch;
+    const last = batch.at(-1);
+    batch = await poll(bot, { timeout: LONGEST_POLL / SECOND, offset: last && last.update_id + 1 }, signal);
+  }
+}
+
+/** Confirms this update and those before it. */
+export async function confirm(bot: Bot, { update_id }: Update, signal: AbortSignal): Promise<void> {
+  await poll(bot, { timeout: 0, offset: update_id + 1 }, signal);
+}
+
+async function poll(bot: Bot, query: { timeout: number; offset?: number }, signal: AbortSignal): Promise<Update[]> {
+  signal.throwIfAborted();
+  const stop = new AbortController();
+  const abort = () => stop.abort();
+  // By the wall clock, since timers stand still while a laptop sleeps and its connection dies.
+  const deadline = Date.now() + HUNG_AFTER;
+  const watchdog = setInterval(() => Date.now() > deadline && abort(), 2 * SECOND);
+  signal.addEventListener("abort", abort);
+  try {
+    return await bot.api.getUpdates({ ...query, allowed_updates: ["message"] }, until(stop.signal));
+  } catch (error) {
+    throw stop.signal.aborted ? new Failure("Telegram stopped answering") : explain(error);
+  } finally {
+    clearInterval(watchdog);
+    signal.removeEventListener("abort", abort);
+  }
+}

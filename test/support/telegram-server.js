@@ -1,0 +1,141 @@
+// A Bot API server on loopback that enforces Telegram's documented rules. It needs no test runner, so a benchmark can use it.
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { text as readText } from "node:stream/consumers";
+
+export const TOKEN = "1000:made-up_Secret";
+export const OWNER = 42;
+export const FORUM = { id: -1007, type: "supergroup", is_forum: true };
+
+const TAGS = ["b", "i", "u", "s", "a", "code", "pre", "blockquote"];
+const ENTITIES = { lt: "<", gt: ">", amp: "&", quot: '"' };
+
+export const refusal = (error_code, description, parameters) => ({ ok: false, error_code, description, parameters });
+export const tooMany = (seconds) => refusal(429, `Too Many Requests: retry after ${seconds}`, { retry_after: seconds });
+const badRequest = (why) => refusal(400, `Bad Request: ${why}`);
+const success = (result) => ({ ok: true, result });
+
+export class TelegramServer {
+  /** Every request: `{method, ...parameters}`. */
+  calls = [];
+  /** The messages that people see: their parameters, with `html` as sent and `text` as shown. */
+  shown = [];
+  /** The updates that are not confirmed yet. */
+  pending = [];
+  /** How often a poll displaced another. */
+  conflicts = 0;
+  /** By method: given the parameters, gives a refusal, "hang", "reset" (after acting), or nothing to act as usual. */
+  faults = {};
+  /** The contents of files, by id. */
+  files = {};
+  token = TOKEN;
+  nextUpdate = 500;
+  nextMessage = 1;
+  #port = 0;
+  #waiting;
+  #server = createServer((request, response) => this.#serve(request, response).catch(() => response.destroy()));
+
+  get url() {
+    return `http://127.0.0.1:${this.#port}`;
+  }
+
+  get me() {
+    return { id: Number.parseInt(this.token, 10), is_bot: true, first_name: "Test", username: "Test_bot" };
+  }
+
+  get isPolled() {
+    return this.#waiting !== undefined;
+  }
+
+  /** Comes back on the same port after `stop`. */
+  async start() {
+    await once(this.#server.listen(this.#port, "127.0.0.1"), "listening");
+    this.#port = this.#server.address().port;
+    return this;
+  }
+
+  stop() {
+    this.#server.close();
+    this.#server.closeAllConnections();
+  }
+
+  callsOf(method) {
+    return this.calls.filter((call) => call.method === method);
+  }
+
+  /** Someone writes to the bot: the owner in private, unless `from` or `chat` say otherwise. */
+  say(text, { from = OWNER, chat = { id: from, type: "private" }, ...rest } = {}) {
+    const date = Math.floor(Date.now() / 1000);
+    const message = { message_id: this.nextMessage++, date, from: { id: from }, chat, text, ...rest };
+    this.pending.push({ update_id: this.nextUpdate++, message });
+    this.#waiting?.(success(this.pending.slice(0, 100)));
+    return message;
+  }
+
+  async #serve(request, response) {
+    const [, isFile, token, method] = /^(\/file)?\/bot([^/]*)\/(.*)$/.exec(request.url);
+    const query = JSON.parse((await readText(request)) || "{}");
+    const answer = (body) => response.writeHead(body.error_code ?? 200).end(JSON.stringify(body));
+    this.calls.push({ method, ...query });
+    if (token !== this.token) return answer(refusal(401, "Unauthorized"));
+    if (isFile) return this.files[method] ? response.end(this.files[method]) : response.destroy();
+    const fault = this.faults[method]?.(query);
+    if (fault === "hang") return;
+    if (fault?.error_code) return answer(fault);
+    const result = await this.#act(method, query, response);
+    return fault === "reset" ? request.socket.resetAndDestroy() : answer(result);
+  }
+
+  #act(method, query, response) {
+    if (method === "getUpdates") return this.#getUpdates(query, response);
+    if (method === "sendMessage") return this.#sendMessage(query);
+    if (method === "getMe") return success(this.me);
+    if (method === "sendChatAction") return success(true);
+    if (method === "getFile") return success({ file_id: query.file_id, file_path: query.file_id });
+    return refusal(404, "Not Found");
+  }
+
+  #getUpdates({ offset = 0, timeout = 0 }, response) {
+    if (this.#waiting) this.conflicts += 1;
+    this.#waiting?.(refusal(409, "Conflict: terminated by other getUpdates request"));
+    this.pending = this.pending.filter((update) => update.update_id >= offset);
+    if (this.pending.length > 0 || timeout === 0) return success(this.pending.slice(0, 100));
+    return new Promise((resolve) => {
+      const finish = (result = success([])) => {
+        clearTimeout(timer);
+        if (this.#waiting === finish) this.#waiting = undefined;
+        resolve(result);
+      };
+      const timer = setTimeout(finish, Math.min(timeout, 50) * 1000);
+      for (const event of ["end", "close"]) response.socket.on(event, () => finish());
+      this.#waiting = finish;
+    });
+  }
+
+  #sendMessage(query) {
+    const { chat_id, message_thread_id, parse_mode } = query;
+    const text = parse_mode === "HTML" ? parseHtml(query.text) : query.text;
+    if (text === undefined) return badRequest("can't parse entities");
+    if (text.trim() === "") return badRequest("message text is empty");
+    if (text.length > 4096 || Buffer.byteLength(query.text) > 32_768) return badRequest("message is too long");
+    if (/\p{Surrogate}/u.test(text)) return badRequest("strings must be encoded in UTF-8");
+    if (message_thread_id === 1) return badRequest("message thread not found");
+    const message = { message_id: this.nextMessage++, chat: { id: Number(chat_id) }, from: this.me, text };
+    this.shown.push({ ...query, ...message, html: parse_mode && query.text });
+    return success({ ...message, ...(message_thread_id && { message_thread_id, is_topic_message: true }) });
+  }
+}
+
+/** The text that Telegram would show, or undefined where it would refuse the markup. */
+export function parseHtml(html) {
+  const open = [];
+  const isSound = [...html.matchAll(/<(\/?)([\w-]*)(?: (?:href|class)="[^"<>]*")?(>?)/g)].every(
+    ([, end, tag, shut]) => {
+      if (!shut || !TAGS.includes(tag)) return false;
+      if (end) return open.pop() === tag;
+      return !(tag === "blockquote" && open.includes(tag)) && open.push(tag);
+    },
+  );
+  if (!isSound || open.length > 0) return undefined;
+  return html.replace(/<[^>]*>/g, "").replace(/&(lt|gt|amp|quot);/g, (_, name) => ENTITIES[name]);
+}
