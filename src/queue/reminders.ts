@@ -24,6 +24,10 @@ export function selectReminders(queue: Queue, where = "1", ...values: (string | 
   return rows.map((row) => ({ ...row, message: JSON.parse(row.message) as Outgoing }));
 }
 
+export function countReminders(queue: Queue, agent: string): number {
+  return queue.value<number>("SELECT count(*) FROM reminders WHERE agent = ?", agent) ?? 0;
+}
+
 export function dropReminder(queue: Queue, id: string): void {
   queue.run("DELETE FROM reminders WHERE id = ?", id);
 }

@@ -10,8 +10,8 @@ import { seeOnce, wasSeen } from "../queue/seen.ts";
 import { describe } from "../system/failure.ts";
 import { longerThan } from "../system/text.ts";
 import { parseIsoTime } from "../system/time.ts";
-import { controllers, noteHome } from "./asides.ts";
-import { commandIn, obeyCommand } from "./control.ts";
+import { controllersOn, noteHome } from "./asides.ts";
+import { obeyOrder, orderIn } from "./control.ts";
 import { explainHold } from "./notices.ts";
 import { occasionOf } from "./occasion.ts";
 import type { Runtime } from "./runtime.ts";
@@ -40,15 +40,15 @@ export function admitMessage(runtime: Runtime, channel: string, message: Message
   if (message.own || wasSeen(queue, channel, message, "receipt")) return [];
   const isNewTo = (name: string) => seeOnce(queue, channel, message, `assistant:${name}`, clock.now());
   const recipients = assistants.filter(isNewTo);
-  const inControl = isFromOwner(runtime.config(), channel, message)
-    ? controllers(runtime.config()).filter((name) => recipients.includes(name))
-    : [];
-  for (const name of inControl) noteHome(runtime, name, channel, message);
-  const command = inControl.length > 0 && commandIn(message);
-  if (!command) return recipients.map((name) => admitFor(runtime, name, channel, message));
+  if (recipients.length === 0) return [];
+  const config = runtime.config();
+  const controllers = isFromOwner(config, channel, message) ? controllersOn(config, channel) : [];
+  for (const name of controllers) noteHome(runtime, name, channel, message);
+  const order = controllers.length > 0 && orderIn(message);
+  if (!order) return recipients.map((name) => admitFor(runtime, name, channel, message));
   // Two assistants may read it in batches of their own.
-  if (seeOnce(queue, channel, message, "command", clock.now()))
-    obeyCommand({ runtime, channel, message, controllers: inControl }, command);
+  const isUnanswered = seeOnce(queue, channel, message, "command", clock.now());
+  if (isUnanswered) obeyOrder({ runtime, channel, message, controllers }, order);
   return [];
 }
 

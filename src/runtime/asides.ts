@@ -21,6 +21,14 @@ export function controllers({ assistants, chat }: Config): string[] {
   return chat.control ? [...names, CHAT] : names;
 }
 
+export function controllersOn(config: Config, channel: string): string[] {
+  return controllers(config).filter((name) => inputChannels(config, name).includes(channel));
+}
+
+function inputChannels({ assistants, chat }: Config, controller: string): string[] {
+  return (assistants.get(controller) ?? chat).inputs.map(({ channel }) => channel.name);
+}
+
 /** Who speaks up for an agent. A program has no chat of its own, so any controller does. */
 export function controllerOf(config: Config, agent: string | null): string | undefined {
   const all = controllers(config);
@@ -37,25 +45,21 @@ export function noteHome({ queue }: Runtime, controller: string, channel: string
   if (!message.group) saveProgress(queue, "home", controller, addressOf(channel, message));
 }
 
-/** Where the owner reads about a job: in its own conversation if that is theirs, and else where they can answer. */
+/** Where the owner reads a notice: in the job's conversation if that is theirs, and else where they can answer. */
 export function ownersAddress(
   runtime: Runtime,
   controller: string,
-  request: Partial<JobRequest> = {},
+  { channel, message, isFromOwner }: Partial<JobRequest> = {},
 ): Address | undefined {
-  const { channels, assistants, chat } = runtime.config();
-  const { channel, message, isFromOwner } = request;
-  const { post = undefined, inputs } = assistants.get(controller) ?? { ...chat, post: undefined };
-  const byDefault = (name: string | undefined) =>
-    name === undefined ? undefined : { channel: name, conversation: "", reply_to: "" };
+  const config = runtime.config();
+  const post = config.assistants.get(controller)?.post;
+  const fallback = post ?? inputChannels(config, controller)[0];
   const candidates = [
     isFromOwner && channel && message ? addressOf(channel, message) : undefined,
-    inputs.some((input) => input.channel.name === post) ? byDefault(post) : undefined,
     loadProgress(runtime.queue, "home", controller),
-    byDefault(post),
-    byDefault(inputs[0]?.channel.name),
+    fallback ? { channel: fallback, conversation: "", reply_to: "" } : undefined,
   ];
-  return candidates.find((address) => address && channels.has(address.channel));
+  return candidates.find((address) => address && routeOf(config.channels.get(address.channel)));
 }
 
 /** Call it in a transaction. */

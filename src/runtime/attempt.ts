@@ -6,7 +6,6 @@ import type { Setback } from "../queue/states.ts";
 import { describe, Failure } from "../system/failure.ts";
 import { freeBytes } from "../system/files.ts";
 import { MIB } from "../system/text.ts";
-import { localMidnight } from "../system/time.ts";
 import { BudgetSpent } from "./budgets.ts";
 import { converse } from "./conversation.ts";
 import { passGate } from "./gate.ts";
@@ -51,7 +50,7 @@ function endingAfter({ queue, clock }: Runtime, job: Job, error: unknown, signal
   if (getJob(queue, job.id).started) return { setback: { kind: "doubtful", error: describe(error) } };
   if (signal.aborted) return { setback: NOT_YET_STARTED };
   if (error instanceof BudgetSpent && job.kind !== "call") {
-    return { setback: { kind: "waiting", error: error.message, after: localMidnight(clock.now(), 1) - clock.now() } };
+    return { setback: { kind: "waiting", error: error.message, after: error.until - clock.now() } };
   }
   return { setback: { kind: error instanceof Failure ? "final" : "waiting", error: describe(error) } };
 }

@@ -1,184 +1,137 @@
-import { laneOf } from "../config/agent.ts";
 import { whileLocked } from "../preferences/changes.ts";
+import { ruleSlug } from "../preferences/notes/names.ts";
 import { outlookOf } from "../preferences/outlook.ts";
 import { reject } from "../preferences/rules.ts";
 import { ownStretches } from "../preferences/trust.ts";
-import { requireVault, vaultAt } from "../preferences/vault.ts";
+import { hasVault, vaultAt } from "../preferences/vault.ts";
 import { startAfresh } from "../queue/chats.ts";
-import { selectDeliveries } from "../queue/deliveries.ts";
-import { type Job, selectJobs } from "../queue/jobs.ts";
-import { type Found, findItem } from "../queue/listing.ts";
+import { findItem } from "../queue/listing.ts";
 import type { Message } from "../queue/message.ts";
 import { describe, Failure } from "../system/failure.ts";
-import { oneLine } from "../system/text.ts";
 import { localMinute } from "../system/time.ts";
 import { addressOf, sayAside } from "./asides.ts";
 import { describeSpent } from "./budgets.ts";
+import { bulleted, choicesFor, withoutShellRemedy } from "./chat-wording.ts";
+import { itemToResolve, jobsToStop, type Origin } from "./control-targets.ts";
 import { remindersIn } from "./reminders.ts";
 import { cancelItem, retryItem } from "./resolve.ts";
-import type { Runtime } from "./runtime.ts";
 import { status } from "./status.ts";
 
 // An owner's chat commands. They take effect in the commit that admits them, past the queue and without a model.
 
 const VAULT_PATIENCE = 1000;
-const MOST_LISTED = 50;
-
-interface Asking {
-  runtime: Runtime;
-  channel: string;
-  message: Message;
-  /** Those of the channel's listeners that have `control`. */
-  controllers: string[];
-  argument: string;
-}
+const NO_RULES = "I have learned no rule yet.";
+/** Telegram adds `@bot` to the name. */
+const COMMAND_LINE = /^\/(\w+)(?:@\w+)?(?:[ \t]+(.{1,200}))?$/;
 
 interface Command {
+  name: string;
   help: string;
   /** Refused in a group, whose members would read the reply. */
   isPrivate?: boolean;
-  takesArgument?: boolean;
-  obey(asking: Asking): string;
+  /** Without this, `/help me pack` is a message for the agent. */
+  takesWords?: boolean;
+  obey(origin: Origin, words: string): string;
 }
 
-const commands: Map<string, Command> = new Map([
-  ["status", { help: "what is running, and what needs you", isPrivate: true, obey: showStatus }],
-  ["stop", { help: "end the run in progress", obey: stop }],
-  ["new", { help: "start over, without this chat's history", obey: startOver }],
-  ["retry", { help: "try again what failed", takesArgument: true, obey: retry }],
-  ["skip", { help: "give it up", takesArgument: true, obey: skip }],
-  ["reminders", { help: "the reminders of this chat", isPrivate: true, obey: showReminders }],
-  ["rules", { help: "what I have learned", isPrivate: true, obey: showRules }],
-  ["forget", { help: "drop a rule for good: /forget RULE", isPrivate: true, takesArgument: true, obey: forget }],
-  ["help", { help: "this list", obey: () => [...commands].map(([name, { help }]) => `/${name}: ${help}`).join("\n") }],
-]);
+interface Order {
+  command: Command;
+  words: string;
+}
 
-/** The command that a message is, if it is one. Telegram adds `@bot`, and a mail quotes what it answers. */
-export function commandIn({ text }: Message) {
+const commands: Command[] = [
+  { name: "status", help: "what is running, and what needs you", isPrivate: true, obey: showStatus },
+  { name: "stop", help: "end the run in progress", takesWords: true, obey: stop },
+  { name: "new", help: "start over, without this chat's history", obey: startOver },
+  { name: "retry", help: "try again what failed", takesWords: true, obey: resolving(retryItem, "Trying again.") },
+  { name: "skip", help: "give up what failed", takesWords: true, obey: resolving(cancelItem, "Skipped.") },
+  { name: "reminders", help: "the reminders of this chat", isPrivate: true, obey: showReminders },
+  { name: "rules", help: "what I have learned", isPrivate: true, obey: showRules },
+  { name: "forget", help: "drop the rule that you name", isPrivate: true, takesWords: true, obey: forget },
+  { name: "help", help: "this list", obey: () => bulleted(commands.map(({ name, help }) => `/${name}: ${help}`)) },
+];
+
+/** The command that a message is, if it is one. What a mail quotes below it does not count. */
+export function orderIn({ text }: Message): Order | undefined {
   if (!text.trimStart().startsWith("/")) return undefined;
-  const [, name = "", argument = ""] =
-    /^\/(\w+)(?:@\w+)?(?:[ \t]+(.{1,200}))?$/.exec(ownStretches(text).join("").trim()) ?? [];
-  const command = commands.get(name.toLowerCase());
-  return command && (command.takesArgument || argument === "")
-    ? { name: name.toLowerCase(), command, argument }
-    : undefined;
+  const [, name = "", words = ""] = COMMAND_LINE.exec(ownStretches(text).join("").trim()) ?? [];
+  const command = commands.find((one) => one.name === name.toLowerCase());
+  return command && (command.takesWords || words === "") ? { command, words } : undefined;
 }
 
 /** Call it in a transaction. */
-export function obeyCommand(
-  asking: Omit<Asking, "argument">,
-  { name, command, argument }: NonNullable<ReturnType<typeof commandIn>>,
-): void {
-  const { runtime, channel, message, controllers } = asking;
-  const isRefused = command.isPrivate && message.group;
-  const reply = isRefused
-    ? `/${name} shows private things, so ask me in a private chat.`
-    : replyOf(command, { ...asking, argument });
-  sayAside(runtime, controllers[0] ?? "", addressOf(channel, message), reply);
-  queueMicrotask(() => runtime.report({ event: "command", channel, command: name }));
+export function obeyOrder(origin: Origin, order: Order): void {
+  const { runtime, channel, message, controllers } = origin;
+  sayAside(runtime, controllers[0] ?? "", addressOf(channel, message), replyTo(origin, order));
+  queueMicrotask(() => runtime.report({ event: "command", channel, command: order.command.name }));
 }
 
-function replyOf(command: Command, asking: Asking): string {
+function replyTo(origin: Origin, { command, words }: Order): string {
+  if (command.isPrivate && origin.message.group) return `Send /${command.name} in a private chat with me.`;
   try {
-    return command.obey(asking);
+    return command.obey(origin, words);
   } catch (error) {
-    if (error instanceof Failure) return `That did not work: ${describe(error)}.`;
-    throw error;
+    // Thrown on, an unreadable file would keep this message, and so every later one, from being admitted.
+    const isExpected = error instanceof Failure || (error instanceof Error && "syscall" in error);
+    if (!isExpected) throw error;
+    return `That did not work: ${withoutShellRemedy(describe(error)).replace(/[^?]$/, "$&.")}`;
   }
 }
 
-function showStatus({ runtime }: Asking): string {
-  const { attention, jobs, spending } = status(runtime);
-  return [
-    attention.length === 0 ? "All is well." : ["Needs you:", ...attention.map((item) => `- ${item}`)].join("\n"),
-    `${jobs.running ?? 0} running, ${jobs.queued ?? 0} queued.`,
-    spending && `Today: ${describeSpent(spending.today)}. This month: ${describeSpent(spending.month)}.`,
-  ]
-    .filter(Boolean)
-    .join("\n");
+function showStatus({ runtime }: Origin): string {
+  const { attention, jobs, spending, budget } = status(runtime, (id) => `send ${choicesFor(id)}`);
+  const concerns = attention.map(withoutShellRemedy);
+  const lines = [
+    concerns.length === 0 ? "All is well.\n" : `Needs you:\n${bulleted(concerns)}\n`,
+    `${jobs.running ?? 0} running, ${jobs.queued ?? 0} waiting.`,
+  ];
+  if (spending) {
+    lines.push(`Today: ${describeSpent(spending.today, budget)}.`, `This month: ${describeSpent(spending.month)}.`);
+  }
+  return lines.join("\n");
 }
 
-/** The jobs in these states that the command is about: those of this conversation, or else those of no conversation. */
-function jobsMeant({ runtime, channel, message, controllers }: Asking, states: string): Job[] {
-  const lanes = controllers.map(laneOf);
-  const jobs = selectJobs(
-    runtime.queue,
-    `INDEXED BY jobs_unfinished WHERE finished IS NULL AND state IN (${states}) ORDER BY seq`,
-  );
-  const ours = jobs.filter(({ agent }) => lanes.includes(laneOf(agent)));
-  const here = ours.filter(
-    ({ request }) => request.channel === channel && request.message?.conversation === message.conversation,
-  );
-  return here.length > 0 ? here : ours.filter(({ request }) => !request.message);
+function stop(origin: Origin): string {
+  const jobs = jobsToStop(origin);
+  for (const job of jobs) cancelItem(origin.runtime, { job });
+  return jobs.length > 0 ? "Stopped." : "Nothing is running here.";
 }
 
-function stop(asking: Asking): string {
-  const running = jobsMeant(asking, "'running'");
-  const jobs = running.length > 0 ? running : jobsMeant(asking, "'queued'").slice(0, 1);
-  for (const job of jobs) cancelItem(asking.runtime, { job });
-  return jobs.length > 0 ? "Stopped." : "Nothing is running.";
-}
-
-function startOver({ runtime, channel, message }: Asking): string {
+function startOver({ runtime, channel, message }: Origin): string {
   startAfresh(runtime.queue, { channel, conversation: message.conversation });
-  return "Started over. Earlier messages are no longer shown to the model.";
+  return "Started over. I no longer see the earlier messages.";
 }
 
-function itemMeant(asking: Asking): Found | undefined {
-  const { runtime, channel, message, argument } = asking;
-  if (argument) return findItem(runtime.queue, argument);
-  const [job] = jobsMeant(asking, "'failed', 'uncertain'");
-  const stuck = selectDeliveries(
-    runtime.queue,
-    "WHERE finished IS NULL AND state IN ('failed', 'uncertain') AND kind <> 'notice' ORDER BY seq",
-  );
-  const here = stuck.find((one) => one.channel === channel && one.message.conversation === message.conversation);
-  const delivery = here ?? stuck.find((one) => one.message.conversation === "");
-  if (job && (job.request.message || !here)) return { job };
-  if (delivery) return { delivery };
-  const waiting = jobsMeant(asking, "'queued'").find(({ due }) => due > 0);
-  return waiting && { job: waiting };
+function resolving(decide: typeof retryItem, done: string): Command["obey"] {
+  return (origin, id) => {
+    const item = id ? findItem(origin.runtime.queue, id) : itemToResolve(origin);
+    if (!item) return "Nothing here has failed.";
+    decide(origin.runtime, item);
+    return done;
+  };
 }
 
-function retry(asking: Asking): string {
-  const item = itemMeant(asking);
-  if (item) retryItem(asking.runtime, item);
-  return item ? "Trying again." : "Nothing here has failed.";
+function showReminders({ runtime, channel, message }: Origin): string {
+  // Those that a schedule or the terminal has set belong to no conversation.
+  const conversations = [...new Set([message.conversation, ""])];
+  const reminders = conversations.flatMap((one) => remindersIn(runtime.queue, channel, one));
+  const lines = reminders.sort((a, b) => a.due - b.due).map((one) => `${localMinute(one.due)}: ${one.message.text}`);
+  return bulleted(lines) || "No reminder is waiting.";
 }
 
-function skip(asking: Asking): string {
-  const item = itemMeant(asking);
-  if (item) cancelItem(asking.runtime, item);
-  return item ? "Skipped." : "Nothing here has failed.";
-}
-
-function list(lines: string[], none: string): string {
-  const more = lines.length > MOST_LISTED ? [`and ${lines.length - MOST_LISTED} more`] : [];
-  return [...lines.slice(0, MOST_LISTED), ...more].map((line) => `- ${oneLine(line)}`).join("\n") || none;
-}
-
-function showReminders({ runtime, channel, message }: Asking): string {
-  const reminders = [...new Set([message.conversation, ""])].flatMap((one) => remindersIn(runtime.queue, channel, one));
-  const lines = reminders.map(({ due, message: { text } }) => `${localMinute(due)}: ${text}`);
-  return list(lines.sort(), "No reminder is waiting.");
-}
-
-function showRules({ runtime }: Asking): string {
+function showRules({ runtime }: Origin): string {
   const { rules } = outlookOf(vaultAt(runtime.brain.root), runtime.clock.now());
-  return list(
-    rules.map(({ id, principle, status }) => `${principle} (${id.replace(/^pref-/, "")}, ${status})`),
-    "I have learned no rule yet.",
-  );
+  const standings: Record<string, string> = { unconfirmed: ", on trial", quarantine: ", suspended" };
+  const lines = rules.map(({ id, principle, status }) => `${principle} (${ruleSlug(id)}${standings[status] ?? ""})`);
+  return bulleted(lines) || NO_RULES;
 }
 
-function forget({ runtime, argument }: Asking): string {
-  if (!argument) return "Say which rule, as in /forget no-emoji. /rules lists them.";
-  const vault = requireVault(vaultAt(runtime.brain.root));
+function forget({ runtime }: Origin, name: string): string {
+  const vault = vaultAt(runtime.brain.root);
+  if (!hasVault(vault)) return NO_RULES;
+  if (!name) return "Say which rule, as in /forget no-emoji. /rules lists them.";
+  const request = { reason: "Forgotten from the chat", evenIfPinned: true };
   const actor = { agent: "owner", now: runtime.clock.now() };
-  const { principle } = whileLocked(
-    vault,
-    () => reject(vault, argument, { reason: "Forgotten from the chat" }, actor),
-    VAULT_PATIENCE,
-  );
+  const { principle } = whileLocked(vault, () => reject(vault, name, request, actor), VAULT_PATIENCE);
   return `Forgotten for good: ${principle}`;
 }

@@ -54,7 +54,7 @@ function withdrawIfUnstarted({ queue, clock }: Runtime, job: Job): Job {
   if (job.state !== "queued" || job.attempts > 0) return job;
   const error = job.error?.startsWith(NO_ANSWER_SPACE)
     ? `${NO_ANSWER_SPACE} for this run, so it was cancelled; free some space`
-    : `${job.error}, so it was cancelled`;
+    : job.error?.replace(/;|$/, ", so it was cancelled$&");
   return queue.transaction(() => moveJob(queue, job, { state: "cancelled", error }, clock.now()));
 }
 

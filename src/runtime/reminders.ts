@@ -5,7 +5,7 @@ import { addDelivery, type Delivery } from "../queue/deliveries.ts";
 import type { Job } from "../queue/jobs.ts";
 import type { Outgoing } from "../queue/message.ts";
 import type { Queue } from "../queue/open.ts";
-import { addReminder, dropReminder, type Reminder, selectReminders } from "../queue/reminders.ts";
+import { addReminder, countReminders, dropReminder, type Reminder, selectReminders } from "../queue/reminders.ts";
 import { shorten } from "../system/text.ts";
 import { localIso, localMinute, MINUTE, parseIsoTime } from "../system/time.ts";
 import type { Runtime } from "./runtime.ts";
@@ -48,49 +48,59 @@ export function reminderContext({ queue, clock }: Runtime, agent: Agent, job: Jo
   };
 }
 
-/** Sets and drops what an answer asks for. Gives its text, which owns up to any that could not be set. */
-export function applyReminders(
-  queue: Queue,
-  agent: Agent,
-  job: Job,
-  { text, remind = [], unremind = [] }: Answer,
-): string {
-  if (remind.length + unremind.length === 0) return text;
-  for (const { id } of ownReminders(queue, agent, job)) {
-    if (unremind.includes(id.slice(0, 8)) || unremind.includes(id)) dropReminder(queue, id);
-  }
-  const refusals = new Set(remind.flatMap((wanted) => trySetting(queue, agent, job, wanted) ?? []));
-  return [text, ...[...refusals].map((why) => `A reminder was not set: ${why}.`)].filter(Boolean).join("\n\n");
+/** Sets and drops what an answer asks for. Gives its text, which owns up to what could not be done. */
+export function applyReminders(queue: Queue, agent: Agent, job: Job, answer: Answer): string {
+  const { text, remind = [], unremind = [] } = answer;
+  const notDropped = [...new Set(unremind)].flatMap((id) => tryDropping(queue, agent, job, id) ?? []);
+  const notSet = remind.flatMap((wanted) => trySetting(queue, agent, job, wanted) ?? []);
+  const apologies = new Set([
+    ...notDropped.map((why) => `A reminder was not dropped: ${why}.`),
+    ...notSet.map((why) => `A reminder was not set: ${why}.`),
+  ]);
+  return [text, ...apologies].filter(Boolean).join("\n\n");
 }
 
-function trySetting(
-  queue: Queue,
-  agent: Agent,
-  job: Job,
-  { at, text }: { at: string; text: string },
-): string | undefined {
+/** Gives the reason when it cannot. */
+function tryDropping(queue: Queue, agent: Agent, job: Job, name: string): string | undefined {
+  const reminder = ownReminders(queue, agent, job).find(({ id }) => id === name || id.slice(0, 8) === name);
+  if (!reminder) return "it is not waiting in this chat";
+  dropReminder(queue, reminder.id);
+  return undefined;
+}
+
+/** Gives the reason when it cannot. */
+function trySetting(queue: Queue, agent: Agent, job: Job, wanted: { at: string; text: string }): string | undefined {
   const { channel, ...thread } = placeOf(agent, job);
-  const due = parseIsoTime(at.trim());
+  const due = parseIsoTime(wanted.at.trim());
+  const text = shorten(wanted.text, MAX_TEXT);
   if (!channel) return `${agent.name} has no post channel to send it on`;
   if (due === undefined) return "its time could not be read";
   if (text.trim() === "") return "it had no text";
-  const waiting = queue.value<number>("SELECT count(*) FROM reminders WHERE agent = ?", agent.name) ?? 0;
-  if (waiting >= MOST_WAITING) return `${MOST_WAITING} are already waiting`;
-  addReminder(queue, { agent: agent.name, channel, due, message: { ...thread, text: shorten(text, MAX_TEXT) } });
+  const own = selectReminders(queue, "agent = ? AND due = ?", agent.name, due);
+  // A model may restate a reminder that its context lists.
+  const isSame = (one: Reminder) =>
+    one.channel === channel && one.message.conversation === thread.conversation && one.message.text === text;
+  if (own.some(isSame)) return undefined;
+  if (countReminders(queue, agent.name) >= MOST_WAITING) return `${MOST_WAITING} are already waiting`;
+  addReminder(queue, { agent: agent.name, channel, due, message: { ...thread, text } });
   return undefined;
 }
 
 /** Turns each reminder that is due into a delivery, in one commit, so that it is sent once. */
-export function sendDueReminders({ queue, clock, config }: Runtime, assistants: string[]): void {
-  // A promise that was made is kept even if its assistant is gone.
-  const isOurs = ({ agent }: Reminder) => assistants.includes(config().assistants.has(agent) ? agent : "");
-  const due = () => selectReminders(queue, "due <= ?", clock.now()).filter(isOurs);
+export function sendDueReminders({ queue, clock, config }: Runtime, lanes: string[]): void {
+  // A promise is kept even if its assistant is gone, in the lane of no agent.
+  const laneFor = (agent: string) => (config().assistants.has(agent) ? agent : "");
+  const due = () =>
+    selectReminders(queue, "due <= ?", clock.now()).filter(({ agent }) => lanes.includes(laneFor(agent)));
   if (due().length === 0) return;
   queue.transaction(() => {
     for (const { id, agent, channel, due: meant, message } of due()) {
       const route = routeOf(config().channels.get(channel));
-      const lane = config().assistants.has(agent) ? agent : "";
-      addDelivery(queue, { id, kind: "reminder", agent, lane, channel, route, message, meant }, clock.now());
+      addDelivery(
+        queue,
+        { id, kind: "reminder", agent, lane: laneFor(agent), channel, route, message, meant },
+        clock.now(),
+      );
       dropReminder(queue, id);
     }
   });

@@ -24,8 +24,13 @@ import { EVERYTHING } from "./selection.ts";
 import { loadTaskProgress, selectedTasks } from "./tasks.ts";
 import { loadWatchStatus } from "./watch-status.ts";
 
+/** Says how to resolve the item with this id. */
+type Remedy = (id: string) => string;
+
+const inShell: Remedy = (id) => `run bf queue ${id} --retry or --cancel`;
+
 /** How the brain is doing, and what needs a person. It changes nothing, and works when bf.yaml or the queue does not. */
-export function status(runtime: Runtime) {
+export function status(runtime: Runtime, remedy = inShell) {
   const attention = new Set<string>();
   function inspect<T>(look: () => T): T | undefined {
     try {
@@ -37,7 +42,7 @@ export function status(runtime: Runtime) {
   const config = inspect(runtime.config);
   const watch = loadWatchStatus(runtime);
   const concerns = [
-    ...(inspect(() => [...queueConcerns(runtime, config)]) ?? []),
+    ...(inspect(() => [...queueConcerns(runtime, config, remedy)]) ?? []),
     ...(config
       ? [...missingPrompts(runtime, config), ...failingTasks(runtime, config), ...failedPrograms(runtime, config)]
       : []),
@@ -61,14 +66,14 @@ export function status(runtime: Runtime) {
   };
 }
 
-function* queueConcerns(runtime: Runtime, config: Config | undefined): Generator<string> {
+function* queueConcerns(runtime: Runtime, config: Config | undefined, remedy: Remedy): Generator<string> {
   const { queue } = runtime;
   const matters = (agent: string | null) => config?.assistants.get(agent ?? "")?.enabled !== false;
   for (const stuck of stuckJobs(queue)) {
-    if (matters(stuck.agent)) yield `assistant ${stuck.agent}: ${explain("job", stuck)}`;
+    if (matters(stuck.agent)) yield `assistant ${stuck.agent}: ${explain("job", stuck, remedy)}`;
   }
   for (const stuck of stuckDeliveries(queue)) {
-    if (matters(stuck.agent)) yield `channel ${stuck.channel}: ${explain("delivery", stuck)}`;
+    if (matters(stuck.agent)) yield `channel ${stuck.channel}: ${explain("delivery", stuck, remedy)}`;
   }
   for (const [agent, reason] of waitingReasons(queue)) if (matters(agent)) yield reason;
   yield* waitingSends(queue).map(({ channel, error }) => `channel ${channel}: messages wait to be sent: ${error}`);
@@ -88,10 +93,10 @@ function strandedJobs({ queue }: Runtime, { assistants }: Config): string[] {
     );
 }
 
-function explain(what: string, { id, state, error, count }: Stuck): string {
+function explain(what: string, { id, state, error, count }: Stuck, remedy: Remedy): string {
   const others = count > 1 ? `, and ${count - 1} more need you` : "";
   const short = id.slice(0, 8);
-  return `${what} ${short} is ${state} (${error})${others}; run bf queue ${short} --retry or --cancel`;
+  return `${what} ${short} is ${state} (${error})${others}; ${remedy(short)}`;
 }
 
 function missingPrompts({ brain }: Runtime, config: Config): string[] {

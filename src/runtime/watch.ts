@@ -195,7 +195,9 @@ export class Watch {
     const { config, error } = this.#live;
     const before = this.#followed;
     this.#followed = { config, error, since: before && before.error === error ? before.since : performance.now() };
-    if (config !== before?.config && !error) {
+    // A good file may have come and gone between two passes.
+    const wasSound = before ? config !== before.config : !error;
+    if (wasSound) {
       // The edit may have raised a budget.
       releaseWaiting(this.runtime.queue);
       tellOfConfig(this.runtime, undefined);

@@ -26,7 +26,7 @@ function show(report: ReturnType<typeof inspect>): string {
       ["deliveries", counts(deliveries)],
       ...(spending
         ? [
-            ["today", describeSpent(spending.today)],
+            ["today", describeSpent(spending.today, report.budget)],
             ["this month", describeSpent(spending.month)],
           ]
         : []),
