@@ -1,6 +1,6 @@
 import { laneOf } from "../config/agent.ts";
 import { selectDeliveries } from "../queue/deliveries.ts";
-import { blockerOf, type Job, selectJobs } from "../queue/jobs.ts";
+import { type Job, selectJobs } from "../queue/jobs.ts";
 import type { Found } from "../queue/listing.ts";
 import type { Message } from "../queue/message.ts";
 import type { Runtime } from "./runtime.ts";
@@ -19,8 +19,7 @@ export function jobsToStop(origin: Origin): Job[] {
   const running = jobsAround(origin, "state = 'running'");
   if (running.here.length > 0) return running.here;
   // A message that was only just sent may not have a worker yet. One that is held was promised an answer.
-  const ready = jobsAround(origin, "state = 'queued' AND NOT waiting").here;
-  const next = ready.filter((job) => !blockerOf(origin.runtime.queue, job));
+  const next = jobsAround(origin, "state = 'queued' AND NOT held AND NOT waiting").here;
   return next.length > 0 ? next : running.unasked;
 }
 
@@ -28,12 +27,13 @@ export function itemToResolve(origin: Origin): Found | undefined {
   const failed = jobsAround(origin, "state IN ('failed', 'uncertain')");
   const waiting = jobsAround(origin, "state = 'queued' AND due > 0");
   const unsent = unsentAround(origin);
-  const candidates = (place: "here" | "unasked"): Found[] => [
+  const failures = (place: "here" | "unasked"): Found[] => [
     ...failed[place].map((job) => ({ job })),
     ...unsent[place].map((delivery) => ({ delivery })),
-    ...waiting[place].map((job) => ({ job })),
   ];
-  return candidates("here")[0] ?? candidates("unasked")[0];
+  // Failures come first, since only their notices offer these commands.
+  const delayed = [...waiting.here, ...waiting.unasked].map((job) => ({ job }));
+  return [...failures("here"), ...failures("unasked"), ...delayed][0];
 }
 
 function jobsAround({ runtime, channel, message, controllers }: Origin, condition: string) {

@@ -21,7 +21,8 @@ export async function route(runtime: Runtime, job: Job, hooks: RunHooks): Promis
     );
     return assign(runtime, { ...job, request: { ...job.request, input: text } }, agent);
   }
-  if (job.attempts === 1) return job;
+  // Waiting, as for a budget, uses up no attempt but leaves its reason.
+  if (job.attempts === 1 && job.error === null) return job;
   // The agent may have been mended since. One that was declared on the fly is not found, and stays as it was saved.
   const declared = await hooks.ask("main", {}, folderOf(program)).catch(() => undefined);
   const mended = declared?.agents.find(({ name }) => name === job.agent);

@@ -9,7 +9,9 @@ test("during a hung run, /status and /stop answer at once, and its late output i
   const hung = provider.say("think for ever");
   const pid = await until(() => brain.lines("pid.jsonl")[0]);
 
-  expect(await ask("/status")).toBe("All is well.\n\n1 running, 0 waiting.\nToday: 1 run, $0.00.\nThis month: 1 run, $0.00.");
+  expect(await ask("/status")).toBe(
+    "All is well.\n\n1 running, 0 waiting.\nToday: 1 run, $0.00.\nThis month: 1 run, $0.00.",
+  );
   expect(await ask("/stop", { conversation: "elsewhere" })).toBe("Nothing is running here.");
   expect(await ask("/Stop@my_bot please")).toBe("Stopped.");
   await watch.event({ event: "job", state: "cancelled" });
@@ -57,7 +59,9 @@ test("a failure is told once in its thread, explains the hold, and is resolved f
   await brain.watch();
 
   const second = provider.say("second", thread);
-  expect(await replyTo(second)).toMatch(`Your message is saved, but must wait: ${notice.replace(":", " an earlier one:")}`);
+  expect(await replyTo(second)).toMatch(
+    `Your message is saved, but must wait: ${notice.replace(":", " an earlier one:")}`,
+  );
   expect(await ask("/stop", thread)).toBe("Nothing is running here.");
   const status = await ask("/status", thread);
   expect(status).toContain(`send ${choices}`);

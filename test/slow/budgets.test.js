@@ -2,8 +2,9 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { repository } from "../support/brain.js";
 import { createCaller } from "../support/callers.js";
+import { streamInput } from "../support/chat.js";
 import { agentSource, createChatProgram, mainSource } from "../support/chat-program.js";
-import { createControlled, HOUR } from "../support/control.js";
+import { conversing, createControlled, HOUR, OWNERS } from "../support/control.js";
 
 test("the last fifth is kept for messages, and the schedule runs after midnight", async () => {
   const { brain, provider, harness, run, ask } = createControlled({
@@ -84,4 +85,18 @@ test("a sub-agent counts, and past its own budget fails at once", async () => {
   expect((await type("one")).json.text).toBe("helper said (re: one)");
   expect((await type("two")).json.text).toContain("chat.helper has used its budget of 1 run a day");
   expect((await brain.json(["status"])).spending.today.runs).toBe(3);
+});
+
+test("/retry frees a message once the budget of a program's agent is raised", async () => {
+  const main = (runs) =>
+    mainSource(agentSource("helper", `budget: { runs_per_day: ${runs} }`), "export const handle = () => helper;");
+  const config = { chat: { inputs: [streamInput()], control: true }, owners: OWNERS };
+  const { provider, write, watch } = createChatProgram({ "main.ts": main(0) }, config);
+  const { ask, replyTo } = conversing(provider);
+  await watch();
+  const message = provider.say("hello");
+  expect(await replyTo(message)).toContain("chat.helper has used its budget of 0 runs a day");
+  write("main.ts", main(10));
+  await ask("/retry");
+  expect(await replyTo(message, 2)).toBe("re: hello");
 });

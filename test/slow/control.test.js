@@ -36,6 +36,15 @@ test("the chat program has every command, and its notices", async () => {
   expect(repliesTo(hung)).toEqual([]);
 });
 
+test("a command that meets an unreadable file says so, and the chat goes on", async () => {
+  const { brain, ask } = createControlled();
+  brain.write("Brain/_brain.yaml", "schema_version: 1\n");
+  brain.write("Brain/preferences/pref-tabs.md/stray", "");
+  await brain.watch();
+  expect(await ask("/forget tabs")).toMatch(/^That did not work: /);
+  expect(await ask("hello")).toBe("re: hello");
+});
+
 test("without control, commands go to the agent and a failure is not told", async () => {
   const { brain, provider, harness, ask } = createControlled({ assistant: { control: false } });
   harness.fail("fail");
@@ -64,7 +73,9 @@ test("a send in doubt is told once, and a notice in doubt neither holds the chat
   provider.trouble("lose-receipt");
   const watch = await brain.watch();
   const first = provider.say("first");
-  expect(await replyTo(first, 2)).toMatch(/^I had trouble sending a message on chat: .* It may have arrived.\nSend \/retry/);
+  expect(await replyTo(first, 2)).toMatch(
+    /^I had trouble sending a message on chat: .* It may have arrived.\nSend \/retry/,
+  );
   await watch.event({ event: "delivery", state: "uncertain" }, 2);
   await watch.stop("SIGKILL");
   provider.trouble("");
@@ -105,7 +116,10 @@ test("a schedule's failure is told where the owner last wrote in private", async
   brain.advance(HOUR);
 
   const [, , notice] = await provider.received(3);
-  expect(notice).toMatchObject({ conversation: "private", text: expect.stringMatching(/^The schedule news of helper/) });
+  expect(notice).toMatchObject({
+    conversation: "private",
+    text: expect.stringMatching(/^The schedule news of helper/),
+  });
   expect(await ask("/skip", { conversation: "private" })).toBe("Skipped.");
   expect(await ask("/status", { conversation: "private" })).toMatch(/^All is well/);
 });
@@ -128,7 +142,6 @@ test("a broken bf.yaml is told once for each break, and a message is answered wi
 
   brain.configure("version: [");
   await until(() => notices().length === 2);
-  console.log(provider.sent().map((m) => m.text).join("\n--\n"));
 });
 
 test("each new rule is told once, /rules lists it, and /forget drops it", async () => {

@@ -8,7 +8,8 @@ const tea = { at: "2027-03-01T13:00", text: "Tea" };
 
 test("only with reminders does the reply have remind and unremind", async () => {
   const { brain } = createReminding({ assistants: { plain: { reply: { path: "" } } } });
-  const members = async (name) => (await brain.json(["schema", "--kind", "assistant-reply", "--assistant", name])).required;
+  const members = async (name) =>
+    (await brain.json(["schema", "--kind", "assistant-reply", "--assistant", name])).required;
   expect(await members("helper")).toEqual(["say", "wake", "remind", "unremind"]);
   expect(await members("plain")).toEqual(["say", "wake"]);
 });

@@ -21,7 +21,10 @@ export function createControlled({ assistant, ...rest } = {}) {
 /** The same with `reminders`, and a harness that keeps its prompt, counts its starts and prints what `replies` set. */
 export function createReminding({ assistant, ...rest } = {}) {
   const command = ["sh", "-c", "cat >prompt.txt; echo 1 >>starts.jsonl; cat reply.json"];
-  const chat = createControlled({ assistant: { reminders: true, command, reply: { path: "" }, ...assistant }, ...rest });
+  const chat = createControlled({
+    assistant: { reminders: true, command, reply: { path: "" }, ...assistant },
+    ...rest,
+  });
   const { brain } = chat;
   return {
     ...chat,
