@@ -1,6 +1,10 @@
 // Large libraries that few commands need get a file each under dist/vendor/, so the others never read them.
 
 const LIBRARIES = [
+  "html-to-text",
+  "imapflow",
+  "nodemailer",
+  "postal-mime",
   "@slack/socket-mode",
   "@slack/web-api",
   "marked",

@@ -13,6 +13,7 @@ const loaders: { [Kind in ProviderKind]?: () => Promise<Provider<ProviderSetting
   desktop: async () => (await import("./desktop.ts")).desktop,
   ntfy: async () => (await import("./ntfy.ts")).ntfy,
   telegram: async () => (await import("./telegram/provider.ts")).telegram,
+  email: async () => (await import("./email/provider.ts")).email,
 };
 
 export function openChannel(place: Place, settings: ChannelSettings): Channel {
@@ -68,7 +69,12 @@ function builtInChannel<Kind extends ProviderKind>(place: Place, kind: Kind, all
 /** A fingerprint of where a channel's sends go. Limits and senders are not part of it, so editing them blocks no work. */
 export function routeOf(settings: ChannelSettings | undefined): string {
   const kind = settings && kindOf(settings);
-  const { allow: _allow, groups: _groups, ...destination }: Record<string, unknown> = (kind && settings[kind]) ?? {};
+  const {
+    allow: _allow,
+    groups: _groups,
+    authserv_id: _server,
+    ...destination
+  }: Record<string, unknown> = (kind && settings[kind]) ?? {};
   const route = kind ? [kind, destination] : settings?.send?.command;
   return route ? sha256(JSON.stringify(route)).slice(0, 16) : "";
 }

@@ -7,6 +7,7 @@ export const setups: { [Kind in ProviderKind]?: () => Promise<Setup> } = {
   desktop: async () => (await import("./desktop.ts")).setup,
   ntfy: async () => (await import("./ntfy.ts")).setup,
   telegram: async () => (await import("./telegram/setup.ts")).setup,
+  email: async () => (await import("./email/setup.ts")).setup,
 };
 
 /** By each question's key, secrets included, and `api_url` when it was given. One left open is absent. */
@@ -30,6 +31,8 @@ export interface Owner {
   id: string;
   /** Where they wrote from. Absent when they were named by `--allow`. */
   conversation?: string;
+  /** Settings that only their message could tell. */
+  learned?: Answers;
 }
 
 export interface Pairing {

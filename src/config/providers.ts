@@ -25,7 +25,14 @@ const mailServer = block({
   host: z.string().min(1),
   port: z.int().min(1).max(65_535).optional(),
   tls: z.enum(["implicit", "starttls", "none"]).optional(),
+}).refine(({ host, tls }) => tls !== "none" || /^(localhost|127(\.\d+){3}|::1)$/.test(host), {
+  path: ["tls"],
+  error: "none would send the password in the clear, so it is only for loopback; use implicit or starttls",
 });
+const mailAddress = z
+  .string()
+  .regex(/^[^\s\p{Cc}@<>(),;:"]+@[^\s\p{Cc}@<>(),;:"]+$/u, "must be a bare address, such as me@example.org")
+  .toLowerCase();
 
 export const providers = {
   telegram: block({
@@ -37,13 +44,18 @@ export const providers = {
   }),
   slack: block({ app_token: secret, bot_token: secret, allow, groups, default: destination, api_url: apiUrl }),
   email: block({
-    address: z.string().min(3),
+    address: mailAddress,
     user: z.string().min(1).optional(),
     password: secret,
     imap: mailServer,
     smtp: mailServer,
-    allow,
-    default: destination,
+    authserv_id: z
+      .string()
+      .min(1)
+      .toLowerCase()
+      .describe("Your mail server's name in its Authentication-Results headers."),
+    allow: z.array(mailAddress).min(1).describe("The senders who are answered. Nobody else is."),
+    default: mailAddress.optional().describe("Where posts go, if not to the first of allow."),
   }),
   ntfy: block({
     topic: z.string().regex(/^[\w-]{1,64}$/, "must be letters, digits, - or _"),

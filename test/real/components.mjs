@@ -28,10 +28,13 @@ export const npmComponents = {
 
 /** Programs that the tests need on Linux, each with its Debian package. */
 export const debianComponents = {
+  aiosmtpd: "python3-aiosmtpd",
   bash: "bash",
+  dovecot: "dovecot-imapd",
   gzip: "gzip",
   ip: "iproute2",
   mount: "mount",
+  openssl: "openssl",
   tar: "tar",
   tmux: "tmux",
   "systemd-analyze": "systemd",

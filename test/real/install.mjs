@@ -25,6 +25,13 @@ function installFromDebian(names) {
   }
   run("apt-get", ["update", "--quiet"]);
   run("apt-get", ["install", "--yes", "--quiet", "--no-install-recommends", ...packages]);
+  if (names.includes("dovecot")) retireService("dovecot");
+}
+
+/** Debian starts a server that it installs, now and at every boot. The tests run their own. */
+function retireService(name) {
+  run("invoke-rc.d", [name, "stop"]);
+  run("update-rc.d", [name, "disable"]);
 }
 
 function run(program, args) {

@@ -1,0 +1,93 @@
+import { DAY, formatTime, HOUR, SECOND } from "../../system/time.ts";
+import { type Inbox, type Place, StreamPause } from "../channel.ts";
+import { AFTER_WRONG_PASSWORD, loginTo, passwordOf, type Settings, WrongPassword } from "./account.ts";
+import { MAX_MAIL, readContent } from "./content.ts";
+import { claimsAllowedSender, whyDoubted } from "./headers.ts";
+import { type Arrival, type Mailbox, withMailbox } from "./mailbox.ts";
+import { conversationOf, saveThread } from "./threads.ts";
+
+// The cursor only saves work. What keeps a mail from being answered twice is its Message-ID.
+
+/** Less than the time for which admitted messages are remembered. */
+const OLDEST = 30 * DAY;
+
+interface Reading {
+  place: Place;
+  settings: Settings;
+  inbox: Inbox;
+  mailbox: Mailbox;
+}
+
+export async function stream(place: Place, settings: Settings, inbox: Inbox, signal: AbortSignal): Promise<void> {
+  const login = loginTo("imap", settings, passwordOf(place, settings));
+  try {
+    await withMailbox(login, signal, (mailbox) => follow({ place, settings, inbox, mailbox }));
+  } catch (error) {
+    throw error instanceof WrongPassword ? new StreamPause(error.message, AFTER_WRONG_PASSWORD) : error;
+  }
+}
+
+async function follow(reading: Reading): Promise<never> {
+  const { settings, inbox, mailbox } = reading;
+  // Two mailboxes can have the same UIDVALIDITY.
+  const numbering = `${settings.address} ${settings.imap.host} ${mailbox.validity}:`;
+  const advance = (uid: number) => {
+    inbox.saveCursor(`${numbering}${uid}`);
+    return uid;
+  };
+  inbox.connected();
+  const isKnown = inbox.cursor.startsWith(numbering);
+  let last = isKnown ? Number(inbox.cursor.slice(numbering.length)) : advance(await startOver(reading));
+  for (;;) {
+    const uids = await mailbox.uidsAfter(last);
+    for (const uid of uids) await consider(reading, uid, ({ arrived }) => arrived);
+    if (uids.length > 0) last = advance(uids.at(-1) ?? last);
+    await mailbox.change();
+  }
+}
+
+/** For a mailbox that is new to us or was renumbered. Gives the UID up to which it has been read. */
+async function startOver(reading: Reading): Promise<number> {
+  const { inbox, mailbox } = reading;
+  const uids = await mailbox.uidsSince(Math.max(inbox.since, Date.now() - OLDEST));
+  // A move to another server can make old mail look as if it had just arrived.
+  for (const uid of uids)
+    await consider(reading, uid, ({ arrived, written }) => Math.min(arrived, (written ?? arrived) + HOUR));
+  return Math.max(mailbox.lastUid, uids.at(-1) ?? 0);
+}
+
+/** Only the headers are fetched of mail that will not be answered. */
+async function consider(reading: Reading, uid: number, timeOf: (heading: Arrival) => number): Promise<void> {
+  const { settings, inbox, mailbox } = reading;
+  const heading = await mailbox.heading(uid);
+  if (!heading || !claimsAllowedSender(heading, settings)) return;
+  // A server tells the time in whole seconds.
+  if (timeOf(heading) + SECOND <= inbox.since) return;
+  const doubt = whyDoubted(heading, settings);
+  if (doubt) return inbox.reject(`a mail from ${heading.sender} was passed over, since ${doubt}`);
+  if (timeOf(heading) >= Date.now() - OLDEST) return admit(reading, uid, heading);
+  inbox.tellOwner(
+    `old mail ${formatTime(Date.now()).slice(0, 10)}`,
+    "I passed over mail that is more than 30 days old. Send it again if it still matters.",
+  );
+}
+
+async function admit({ place, inbox, mailbox }: Reading, uid: number, heading: Arrival): Promise<void> {
+  const { id, sender, subject, ancestors, arrived } = heading;
+  const references = [...ancestors, id];
+  const conversation = conversationOf(sender, references);
+  if (inbox.hasSeen({ id, conversation })) return;
+  const source = await mailbox.source(uid, MAX_MAIL);
+  if (!source) return;
+  const { text, attachments } = await readContent(place.brain.root, heading, source);
+  saveThread(place, conversation, { subject, references });
+  await inbox.admit({
+    id,
+    sender,
+    conversation,
+    time: formatTime(arrived),
+    text,
+    reply_to: ancestors.at(-1),
+    attachments: attachments.length > 0 ? attachments : undefined,
+  });
+}

@@ -1,0 +1,54 @@
+import MailComposer from "nodemailer/lib/mail-composer";
+import { sha256 } from "../../system/ids.ts";
+import { shorten } from "../../system/text.ts";
+import type { Place, Sending, SendResult } from "../channel.ts";
+import { domainOf, loginTo, passwordOf, type Settings } from "./account.ts";
+import { subjectLine } from "./headers.ts";
+import { htmlOf } from "./html.ts";
+import { isReplySubject } from "./quoting.ts";
+import { submit } from "./smtp.ts";
+import { addressIn, conversationOf, loadThread, type Thread } from "./threads.ts";
+
+/** One mail, however long, to one person. Reply-To and Cc are never followed. */
+export async function send(
+  place: Place,
+  settings: Settings,
+  { id, message }: Sending,
+  signal: AbortSignal,
+): Promise<SendResult> {
+  const { address: from, allow } = settings;
+  const to = addressIn(message.conversation) || (settings.default ?? allow[0] ?? "");
+  if (!allow.includes(to) && to !== settings.default) {
+    return { setback: { kind: "final", error: "mail goes only to an address in allow or default; add it there" } };
+  }
+  const thread = loadThread(place, message.conversation, message.reply_to);
+  const messageId = `<${sha256(`${place.brain.root} ${id}`).slice(0, 32)}@${domainOf(from)}>`;
+  const source = await new MailComposer({
+    from,
+    to,
+    messageId,
+    subject: subjectOf(thread, message.text),
+    inReplyTo: thread.references.at(-1),
+    references: thread.references,
+    headers: {
+      "Auto-Submitted": message.reply_to ? "auto-replied" : "auto-generated",
+      "X-Auto-Response-Suppress": "All",
+    },
+    text: message.text,
+    html: htmlOf(message.text),
+  })
+    .compile()
+    .build();
+
+  const setback = await submit(loginTo("smtp", settings, passwordOf(place, settings)), signal, { from, to, source });
+  if (setback) return { setback };
+  return { receipt: { id: messageId, conversation: conversationOf(to, [...thread.references, messageId]) } };
+}
+
+/** A new thread is named after its first line. */
+function subjectOf({ subject, references }: Thread, text: string): string {
+  if (subject) return isReplySubject(subject) ? subject : `Re: ${subject}`;
+  const [firstLine = ""] = text.replace(/^[\s#>]+/, "").split("\n", 1);
+  const title = shorten(subjectLine(firstLine.replace(/\*\*|`/g, "")), 70);
+  return references.length > 0 ? `Re: ${title}` : title;
+}

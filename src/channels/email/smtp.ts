@@ -1,0 +1,86 @@
+import { Readable } from "node:stream";
+import SMTPConnection from "nodemailer/lib/smtp-connection";
+import type { Setback } from "../../queue/states.ts";
+import { isObject } from "../../system/json.ts";
+import { MINUTE, SECOND } from "../../system/time.ts";
+import { networkCause } from "../network.ts";
+import { AFTER_WRONG_PASSWORD, type Login, WrongPassword } from "./account.ts";
+
+export interface Letter {
+  from: string;
+  to: string;
+  source: Buffer;
+}
+
+type Done = (error?: Error | null) => void;
+
+/** Logs in and hands over the letter, if there is one. Gives what went wrong, if anything did. */
+export async function submit(login: Login, signal: AbortSignal, letter?: Letter): Promise<Setback | undefined> {
+  const connection = connectionTo(login);
+  const step = stepsOf(connection, signal);
+  let wasHandedOver = false;
+  // The connection reads this only once the server has accepted DATA.
+  function* handOver({ source }: Letter) {
+    wasHandedOver = true;
+    yield source;
+  }
+  try {
+    await step((done) => connection.connect(done));
+    if (connection.allowsAuth) await step((done) => connection.login({ user: login.user, pass: login.pass }, done));
+    if (letter) {
+      await step((done) =>
+        connection.send({ from: letter.from, to: letter.to }, Readable.from(handOver(letter)), done),
+      );
+    }
+    return undefined;
+  } catch (error) {
+    return setbackOf(login, error, wasHandedOver);
+  } finally {
+    connection.close();
+  }
+}
+
+function connectionTo({ host, port, tls }: Login): SMTPConnection {
+  return new SMTPConnection({
+    host,
+    port,
+    secure: tls === "implicit",
+    requireTLS: tls === "starttls",
+    ignoreTLS: tls === "none",
+    connectionTimeout: 30 * SECOND,
+    socketCloseTimeout: 0,
+  });
+}
+
+/** Makes promises of the connection's calls, which do not all call back when it breaks. */
+function stepsOf(connection: SMTPConnection, signal: AbortSignal) {
+  let fail: Done = () => {};
+  connection.on("error", (error) => fail(error));
+  connection.on("end", () => setImmediate(() => fail(new Error("it hung up"))));
+  signal.addEventListener("abort", () => fail(new Error("the attempt was cut off")));
+  return (start: (done: Done) => void) =>
+    new Promise<void>((resolve, reject) => {
+      signal.throwIfAborted();
+      fail = reject;
+      start((error) => (error ? reject(error) : resolve()));
+    });
+}
+
+/** Of a refusal only the codes are told, since its words may repeat the login or the mail. */
+function setbackOf(login: Login, error: unknown, wasHandedOver: boolean): Setback {
+  const server = `${login.host}:${login.port}`;
+  const { code, response } = isObject(error) ? error : {};
+  const [refusal] = /^[45]\d\d(?: \d\.\d+\.\d+)?/.exec(String(response)) ?? [];
+  if (!refusal) {
+    const cause = response ? "its answer made no sense" : networkCause(error);
+    return wasHandedOver
+      ? { kind: "doubtful", error: `${server} did not confirm the mail: ${cause}` }
+      : { kind: "waiting", error: `no SMTP connection to ${server}: ${cause}` };
+  }
+  if (code === "ETLS") return { kind: "waiting", error: `${server} offers no STARTTLS; check its port`, after: MINUTE };
+  if (refusal.startsWith("4"))
+    return { kind: "waiting", error: `${server} says to try later (${refusal})`, after: MINUTE };
+  if (code === "EAUTH")
+    return { kind: "waiting", error: new WrongPassword(login).message, after: AFTER_WRONG_PASSWORD };
+  return { kind: "final", error: `${server} refused the mail (${refusal}); check the addresses, then retry it` };
+}

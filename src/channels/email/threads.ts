@@ -1,0 +1,44 @@
+import { join } from "node:path";
+import * as z from "zod";
+import { readIfPresent, writeAtomic } from "../../system/files.ts";
+import { sha256 } from "../../system/ids.ts";
+import { parseJson } from "../../system/json.ts";
+import type { Place } from "../channel.ts";
+import { messageIdsIn } from "./headers.ts";
+
+// A conversation is one person's part in one thread: their address, a space, and the id of the thread's first mail.
+// What else a reply needs is kept in the state folder, since the mail that it answers may be deleted by then.
+
+const MOST_REFERENCES = 30;
+
+const threadSchema = z.object({ subject: z.string(), references: z.array(z.string()) });
+
+export type Thread = z.output<typeof threadSchema>;
+
+export function conversationOf(address: string, [first]: string[]): string {
+  return `${address} ${first}`;
+}
+
+export function addressIn(conversation: string): string {
+  return conversation.replace(/ <.*/, "").toLowerCase();
+}
+
+function fileOf({ brain, name }: Place, conversation: string): string {
+  return join(brain.stateDir, "mail-threads", name, `${sha256(conversation).slice(0, 32)}.json`);
+}
+
+export function saveThread(place: Place, conversation: string, { subject, references }: Thread): void {
+  const kept = references.filter((_, index) => index === 0 || index > references.length - MOST_REFERENCES);
+  writeAtomic(fileOf(place, conversation), JSON.stringify({ subject, references: kept }));
+}
+
+/** The thread up to the mail `parent`, or up to its latest when that is empty. A bare address has no references. */
+export function loadThread(place: Place, conversation: string, parent: string): Thread {
+  const json = parseJson(readIfPresent(fileOf(place, conversation)) ?? "");
+  const saved = json.fault === undefined ? threadSchema.safeParse(json.value).data : undefined;
+  const { subject = "", references = messageIdsIn(conversation) } = saved ?? {};
+  const [id] = messageIdsIn(parent);
+  if (!id) return { subject, references };
+  const earlier = references.includes(id) ? references.slice(0, references.indexOf(id)) : references.slice(0, 1);
+  return { subject, references: [...earlier, id] };
+}

@@ -1,0 +1,263 @@
+import * as fs from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { stream } from "../../src/channels/email/receive.ts";
+import { createBrain } from "../support/brain.js";
+import { createChat, states, streamInput } from "../support/chat.js";
+import { crashAt } from "../support/faults.js";
+import { ASSISTANT, mail, mailWithFiles, OWNER, SERVER, VOUCHED } from "../support/mail.js";
+import { expectRefusal } from "../support/one-assistant.js";
+import { until } from "../support/wait.js";
+import { PASSWORD, startMailServers } from "./support/mail-servers.js";
+
+const CONNECTED = { event: "stream", state: "connected" };
+const LAST_WEEK = new Date(Date.now() - 7 * 86_400_000);
+
+async function createMailChat({ tls, assistant } = {}) {
+  const servers = await startMailServers(tls);
+  const email = { address: ASSISTANT, password: "MAIL_PASSWORD", authserv_id: SERVER, allow: [OWNER] };
+  const chat = createChat({
+    assistant: { inputs: [streamInput("mail")], post: "mail", ...assistant },
+    channels: { mail: { email: { ...email, ...servers.settings } } },
+    owners: [`mail:${OWNER}`],
+  });
+  const { brain } = chat;
+  Object.assign(brain.env, { MAIL_PASSWORD: PASSWORD, NODE_EXTRA_CA_CERTS: servers.certificate });
+  return {
+    ...chat,
+    servers,
+    post: (text) => brain.bf(["channel", "send", "mail", "--stdin"], { stdin: text }),
+    deliveries: async () => (await chat.queue()).deliveries,
+    async watch() {
+      const watch = await brain.watch();
+      await watch.event(CONNECTED);
+      return watch;
+    },
+  };
+}
+
+const header = ({ headers }, name) => headers.find(({ key }) => key === name)?.value;
+const delivery = (state) => ({ event: "delivery", state });
+
+function everythingWritten(folder) {
+  const files = fs.readdirSync(folder, { recursive: true }).map((name) => join(folder, name));
+  return files.filter((file) => fs.lstatSync(file).isFile()).map((file) => fs.readFileSync(file, "latin1"));
+}
+
+test.each(["implicit", "starttls"])("over %s TLS, new mail is answered in its thread and old mail is not", async (tls) => {
+  const { servers, harness, watch } = await createMailChat({ tls, assistant: { control: true } });
+  servers.deliver(mail("from before", { Date: LAST_WEEK.toUTCString() }), LAST_WEEK);
+  await watch();
+  const others = { "Reply-To": "other@example.com", Cc: "other@example.com" };
+  servers.deliver(mail("Any news?", { Subject: "=?utf-8?Q?Caf=C3=A9?=", "Message-ID": "<a@example.org>", ...others }));
+  const first = await servers.sent();
+  expect(first).toMatchObject({ envelope: [OWNER], subject: "Re: Café", inReplyTo: "<a@example.org>" });
+  expect(header(first, "auto-submitted")).toBe("auto-replied");
+
+  const thread = `<a@example.org> ${first.messageId}`;
+  const reply = (id, text) =>
+    mail(`${text}\r\n\r\nOn Mon, 5 Jan 2026 at 09:00, <${ASSISTANT}>\r\nwrote:\r\n\r\n> re: Café\r\n\r\n-- \r\nMe`, {
+      Subject: "Re: Café",
+      "Message-ID": id,
+      References: thread,
+    });
+  servers.deliver(reply("<b@example.org>", "And then?"));
+  expect(await servers.sent(2)).toMatchObject({ subject: "Re: Café", references: `${thread} <b@example.org>` });
+  expect(harness.runs()[1].prompt).toContain("Any news?");
+
+  servers.deliver(reply("<c@example.org>", "/status"));
+  expect(await servers.sent(3)).toMatchObject({ subject: "Re: Café", inReplyTo: "<c@example.org>" });
+  expect(harness.inputs()).toEqual(["Café", "And then?"]);
+});
+
+test("a post keeps its text, adds no header, and is known to the reply", async () => {
+  const { servers, harness, watch, post } = await createMailChat();
+  await watch();
+  const link = "https://example.org/a_b_c?d_e=1";
+  const text = `Hi\rBcc: a@example.com\r\nBcc: b@example.com\n.\n${link} snake_case_name\n${"😀 long\n".repeat(3000)}end`;
+  expect(await post(text)).toMatchObject({ code: 0 });
+  const sent = await servers.sent();
+  expect(sent.envelope).toEqual([OWNER]);
+  expect(header(sent, "bcc")).toBeUndefined();
+  expect(sent.text.replace(/\r\n?/g, "\n").trim()).toBe(text.replace(/\r\n?/g, "\n"));
+  expect(sent.html).toContain(`<a href="${link}">${link}</a> snake_case_name`);
+
+  servers.deliver(mail("Yes", { "In-Reply-To": sent.messageId }));
+  expect((await harness.started()).prompt).toContain("snake_case_name");
+});
+
+test("strangers, machines and forgers start nothing", async () => {
+  const { brain, servers, harness, watch } = await createMailChat();
+  const running = await watch();
+  const failed = `${SERVER}; dmarc=fail header.from=example.org`;
+  const unwanted = [
+    { From: "stranger@example.org" },
+    { From: `"${OWNER}" <stranger@example.org>` },
+    { From: [OWNER, "stranger@example.org"] },
+    { From: ASSISTANT },
+    { "Return-Path": "<>" },
+    { "Auto-Submitted": "auto-replied" },
+    { Precedence: "bulk" },
+    { "List-Id": "<news.example.org>" },
+    { To: "someone@example.com" },
+    { "Authentication-Results": [] },
+    { "Authentication-Results": [failed, VOUCHED] },
+  ];
+  for (const headers of unwanted) servers.deliver(mail("unwanted", headers));
+  servers.deliver(mail("genuine"));
+  await servers.sent();
+  expect(harness.inputs()).toEqual(["genuine"]);
+  await running.complaint(/did not vouch for its sender/);
+  await running.stop();
+  expect(servers.sentCount()).toBe(1);
+  expect(brain.exists("attachments")).toBe(false);
+  await until(() => /body_count=1 /.test(servers.imap.log()));
+});
+
+test("odd and oversized mail still yields a message", async () => {
+  const { brain, servers, harness, watch } = await createMailChat();
+  await watch();
+  const mebibytes = (count) => Buffer.alloc(count * 2 ** 20);
+  const mails = [
+    mail("<p>Only <b>HTML</b> &amp; more</p>", { "Content-Type": "text/html" }),
+    mail(Buffer.from("caf\xe9 \x80 5", "latin1"), { "Content-Type": "text/plain; charset=windows-1252" }),
+    mail(Buffer.from([0xd0, 0xd2, 0xc9, 0xd7, 0xc5, 0xd4]), { "Content-Type": "text/plain; charset=koi8-r" }),
+    mailWithFiles("files", { "../../CLAUDE.md": "small", "big.bin": mebibytes(21), "huge.bin": mebibytes(12) }),
+  ];
+  for (const [index, source] of mails.entries()) {
+    servers.deliver(source);
+    await servers.sent(index + 1);
+  }
+  expect(harness.inputs()).toEqual(["Only HTML & more", "café € 5", "привет", "files"]);
+  const { prompt } = harness.runs()[3];
+  expect(brain.read(/attachments\/\w{16}-CLAUDE\.md/.exec(prompt)[0])).toBe("small");
+  expect(prompt).toMatch(/big\.bin.*limit of 20 MiB.*huge\.bin.*limit of 40 MiB/s);
+});
+
+test("a restart of the server and a new UIDVALIDITY lose nothing and repeat nothing", async () => {
+  const { servers, harness, watch } = await createMailChat();
+  const running = await watch();
+  servers.deliver(mail("one"));
+  servers.deliver(mail("two", { "Message-ID": [] }));
+  await servers.sent(2);
+
+  await servers.imap.stop();
+  servers.deliver(mail("three"));
+  await servers.imap.start();
+  await servers.sent(3);
+
+  const before = servers.validity();
+  await servers.imap.stop();
+  servers.renumber(1);
+  servers.deliver(mail("moved here from an old server", { Date: LAST_WEEK.toUTCString() }));
+  servers.deliver(mail("four"));
+  await servers.imap.start();
+  await servers.sent(4);
+  expect(servers.validity()).not.toBe(before);
+
+  await running.stop();
+  await watch();
+  servers.deliver(mail("five"));
+  await servers.sent(5);
+  expect(harness.inputs().sort()).toEqual(["five", "four", "one", "three", "two"]);
+});
+
+test("killed at each step from fetch to job, every mail becomes one job", async () => {
+  const { brain, servers, harness, watch, queue } = await createMailChat();
+  await (await watch()).stop();
+  const subjects = [];
+  let wasAdmitted = false;
+  for (let step = 1; !wasAdmitted; step++) {
+    subjects.push(`mail ${step}`);
+    servers.deliver(mail(subjects.at(-1)));
+    const killed = await brain.start(["watch", "--json"], crashAt(step)).exited;
+    expect(killed.signal).toBe("SIGKILL");
+    wasAdmitted = killed.stdout.includes('"queued"');
+    const running = await watch();
+    await until(() => harness.inputs().includes(subjects.at(-1)));
+    await until(async () => (await queue()).jobs.every(({ state }) => state === "done"));
+    await servers.sent(step);
+    await running.stop();
+  }
+  expect(subjects.length).toBeGreaterThan(3);
+  expect(harness.inputs()).toEqual(subjects);
+  expect(servers.sentCount()).toBe(subjects.length);
+});
+
+test("killed between send and receipt, then restarted three times: one run and one mail", async () => {
+  const { servers, harness, watch, deliveries } = await createMailChat();
+  const running = await watch();
+  servers.misbehave("hang");
+  servers.deliver(mail("once"));
+  await servers.sent();
+  await running.stop("SIGKILL");
+  servers.misbehave();
+  for (let restart = 0; restart < 3; restart++) await (await watch()).stop();
+  expect(states(await deliveries())).toEqual(["uncertain"]);
+  expect([harness.runs().length, servers.sentCount()]).toEqual([1, 1]);
+});
+
+test.each([
+  ["drop", "uncertain", /did not confirm/],
+  ["drop early", "pending", /no SMTP connection/],
+  ["451 4.7.1 greylisted", "pending", /try later \(451 4\.7\.1\)/],
+  ["550 5.1.1 unknown", "failed", /refused the mail \(550 5\.1\.1\)/],
+])("after the server's %s, a send is %s", async (mode, state, error) => {
+  const { servers, post, deliveries } = await createMailChat();
+  servers.misbehave(mode);
+  await post("hello");
+  expect(await deliveries()).toMatchObject([{ state, error: expect.stringMatching(error) }]);
+});
+
+test("when the SMTP server comes back, the backlog drains in order and in its thread", async () => {
+  const { brain, servers, watch } = await createMailChat();
+  const running = await watch();
+  await servers.smtp.stop();
+  servers.deliver(mail("one", { "Message-ID": "<a@example.org>" }));
+  servers.deliver(mail("two", { "Message-ID": "<b@example.org>", References: "<a@example.org>" }));
+  await running.event(delivery("pending"));
+  await running.complaint(/no SMTP connection/);
+  await servers.smtp.start();
+  brain.advance(11);
+  expect([await servers.sent(1), await servers.sent(2)]).toMatchObject([
+    { text: "re: one\n", references: "<a@example.org>" },
+    { text: "re: two\n", references: "<a@example.org> <b@example.org>" },
+  ]);
+});
+
+test("a wrong password is named, tried once, and written nowhere", async () => {
+  const { brain, servers, post, deliveries } = await createMailChat();
+  brain.env.MAIL_PASSWORD = "not-the-password";
+  const running = await brain.watch();
+  await running.complaint(/refused the password of assistant@example\.net/);
+  const sending = await post("hello");
+  expect(await deliveries()).toMatchObject([{ state: "pending", error: expect.stringMatching(/refused the password/) }]);
+  brain.advance(120);
+  const status = await brain.bf(["status"]);
+  expect(status.stdout).toContain("refused the password");
+  const { stdout, stderr } = await running.stop();
+  expect([servers.imapRefusals(), servers.smtpLogins()]).toEqual([1, 1]);
+  const written = [stdout, stderr, sending.stdout, sending.stderr, status.stdout, ...everythingWritten(brain.scratch)];
+  expect(written.filter((text) => text.includes("not-the-password"))).toEqual([]);
+
+  const place = { brain: { stateDir: brain.scratch } };
+  fs.writeFileSync(join(brain.scratch, "secrets.env"), "MAIL_PASSWORD=wrong");
+  const settings = { ...servers.settings, address: ASSISTANT, password: "MAIL_PASSWORD" };
+  await expect(stream(place, settings, {}, new AbortController().signal)).rejects.toMatchObject({ ms: 600_000 });
+});
+
+test.each([
+  ["none", "starttls", /STARTTLS/],
+  ["implicit", "implicit", /self.signed certificate/],
+])("no password goes to a server with TLS %s that cannot prove itself", async (tls, wanted, cause) => {
+  const { brain, servers, edit, post, deliveries } = await createMailChat({ tls });
+  delete brain.env.NODE_EXTRA_CA_CERTS;
+  edit(({ channels: { mail } }) => {
+    mail.email.imap.tls = mail.email.smtp.tls = wanted;
+  });
+  await post("hello");
+  expect((await deliveries())[0].error).toMatch(cause);
+  await (await brain.watch()).complaint(new RegExp(`no IMAP connection.*${cause.source}`));
+  expect(servers.smtpLogins()).toBe(0);
+  expect(servers.imap.log()).not.toContain("Login:");
+});
