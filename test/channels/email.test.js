@@ -63,7 +63,9 @@ test("whatever a mail holds, it yields a message", async () => {
   const long = await read(mail("word ".repeat(10_000)));
   expect([long.text.length, long.attachments[0].name]).toEqual([16_384, "whole-text.txt"]);
 
-  const many = await read(mailWithFiles("hi", Object.fromEntries(Array.from({ length: 23 }, (_, n) => [`f${n}`, "x"]))));
+  const many = await read(
+    mailWithFiles("hi", Object.fromEntries(Array.from({ length: 23 }, (_, n) => [`f${n}`, "x"]))),
+  );
   expect(many.attachments.slice(19)).toMatchObject([{ name: "f19" }, { name: "3 more files", path: "" }]);
 
   const attached = await read(mail("Subject: theirs\r\n\r\ntheirs", { "Content-Type": "message/rfc822" }));

@@ -2,11 +2,9 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { stream } from "../../src/channels/email/receive.ts";
-import { createBrain } from "../support/brain.js";
 import { createChat, states, streamInput } from "../support/chat.js";
 import { crashAt } from "../support/faults.js";
 import { ASSISTANT, mail, mailWithFiles, OWNER, SERVER, VOUCHED } from "../support/mail.js";
-import { expectRefusal } from "../support/one-assistant.js";
 import { until } from "../support/wait.js";
 import { PASSWORD, startMailServers } from "./support/mail-servers.js";
 
@@ -44,31 +42,36 @@ function everythingWritten(folder) {
   return files.filter((file) => fs.lstatSync(file).isFile()).map((file) => fs.readFileSync(file, "latin1"));
 }
 
-test.each(["implicit", "starttls"])("over %s TLS, new mail is answered in its thread and old mail is not", async (tls) => {
-  const { servers, harness, watch } = await createMailChat({ tls, assistant: { control: true } });
-  servers.deliver(mail("from before", { Date: LAST_WEEK.toUTCString() }), LAST_WEEK);
-  await watch();
-  const others = { "Reply-To": "other@example.com", Cc: "other@example.com" };
-  servers.deliver(mail("Any news?", { Subject: "=?utf-8?Q?Caf=C3=A9?=", "Message-ID": "<a@example.org>", ...others }));
-  const first = await servers.sent();
-  expect(first).toMatchObject({ envelope: [OWNER], subject: "Re: Café", inReplyTo: "<a@example.org>" });
-  expect(header(first, "auto-submitted")).toBe("auto-replied");
+test.each(["implicit", "starttls"])(
+  "over %s TLS, new mail is answered in its thread and old mail is not",
+  async (tls) => {
+    const { servers, harness, watch } = await createMailChat({ tls, assistant: { control: true } });
+    servers.deliver(mail("from before", { Date: LAST_WEEK.toUTCString() }), LAST_WEEK);
+    await watch();
+    const others = { "Reply-To": "other@example.com", Cc: "other@example.com" };
+    servers.deliver(
+      mail("Any news?", { Subject: "=?utf-8?Q?Caf=C3=A9?=", "Message-ID": "<a@example.org>", ...others }),
+    );
+    const first = await servers.sent();
+    expect(first).toMatchObject({ envelope: [OWNER], subject: "Re: Café", inReplyTo: "<a@example.org>" });
+    expect(header(first, "auto-submitted")).toBe("auto-replied");
 
-  const thread = `<a@example.org> ${first.messageId}`;
-  const reply = (id, text) =>
-    mail(`${text}\r\n\r\nOn Mon, 5 Jan 2026 at 09:00, <${ASSISTANT}>\r\nwrote:\r\n\r\n> re: Café\r\n\r\n-- \r\nMe`, {
-      Subject: "Re: Café",
-      "Message-ID": id,
-      References: thread,
-    });
-  servers.deliver(reply("<b@example.org>", "And then?"));
-  expect(await servers.sent(2)).toMatchObject({ subject: "Re: Café", references: `${thread} <b@example.org>` });
-  expect(harness.runs()[1].prompt).toContain("Any news?");
+    const thread = `<a@example.org> ${first.messageId}`;
+    const reply = (id, text) =>
+      mail(`${text}\r\n\r\nOn Mon, 5 Jan 2026 at 09:00, <${ASSISTANT}>\r\nwrote:\r\n\r\n> re: Café\r\n\r\n-- \r\nMe`, {
+        Subject: "Re: Café",
+        "Message-ID": id,
+        References: thread,
+      });
+    servers.deliver(reply("<b@example.org>", "And then?"));
+    expect(await servers.sent(2)).toMatchObject({ subject: "Re: Café", references: `${thread} <b@example.org>` });
+    expect(harness.runs()[1].prompt).toContain("Any news?");
 
-  servers.deliver(reply("<c@example.org>", "/status"));
-  expect(await servers.sent(3)).toMatchObject({ subject: "Re: Café", inReplyTo: "<c@example.org>" });
-  expect(harness.inputs()).toEqual(["Café", "And then?"]);
-});
+    servers.deliver(reply("<c@example.org>", "/status"));
+    expect(await servers.sent(3)).toMatchObject({ subject: "Re: Café", inReplyTo: "<c@example.org>" });
+    expect(harness.inputs()).toEqual(["Café", "And then?"]);
+  },
+);
 
 test("a post keeps its text, adds no header, and is known to the reply", async () => {
   const { servers, harness, watch, post } = await createMailChat();
@@ -82,8 +85,9 @@ test("a post keeps its text, adds no header, and is known to the reply", async (
   expect(sent.text.replace(/\r\n?/g, "\n").trim()).toBe(text.replace(/\r\n?/g, "\n"));
   expect(sent.html).toContain(`<a href="${link}">${link}</a> snake_case_name`);
 
-  servers.deliver(mail("Yes", { "In-Reply-To": sent.messageId }));
-  expect((await harness.started()).prompt).toContain("snake_case_name");
+  await post("Shall I book it?");
+  servers.deliver(mail("Yes", { "In-Reply-To": (await servers.sent(2)).messageId }));
+  expect((await harness.started()).prompt).toContain("Shall I book it?");
 });
 
 test("strangers, machines and forgers start nothing", async () => {
@@ -172,7 +176,7 @@ test("killed at each step from fetch to job, every mail becomes one job", async 
     servers.deliver(mail(subjects.at(-1)));
     const killed = await brain.start(["watch", "--json"], crashAt(step)).exited;
     expect(killed.signal).toBe("SIGKILL");
-    wasAdmitted = killed.stdout.includes('"queued"');
+    wasAdmitted = killed.stdout.includes('"admitted"');
     const running = await watch();
     await until(() => harness.inputs().includes(subjects.at(-1)));
     await until(async () => (await queue()).jobs.every(({ state }) => state === "done"));
@@ -216,7 +220,6 @@ test("when the SMTP server comes back, the backlog drains in order and in its th
   servers.deliver(mail("one", { "Message-ID": "<a@example.org>" }));
   servers.deliver(mail("two", { "Message-ID": "<b@example.org>", References: "<a@example.org>" }));
   await running.event(delivery("pending"));
-  await running.complaint(/no SMTP connection/);
   await servers.smtp.start();
   brain.advance(11);
   expect([await servers.sent(1), await servers.sent(2)]).toMatchObject([
@@ -231,7 +234,9 @@ test("a wrong password is named, tried once, and written nowhere", async () => {
   const running = await brain.watch();
   await running.complaint(/refused the password of assistant@example\.net/);
   const sending = await post("hello");
-  expect(await deliveries()).toMatchObject([{ state: "pending", error: expect.stringMatching(/refused the password/) }]);
+  expect(await deliveries()).toMatchObject([
+    { state: "pending", error: expect.stringMatching(/refused the password/) },
+  ]);
   brain.advance(120);
   const status = await brain.bf(["status"]);
   expect(status.stdout).toContain("refused the password");

@@ -17,7 +17,8 @@ const HANDOVERS = [
 const HANDOVER = new RegExp(`^ {0,8}(?:${HANDOVERS.map(({ source }) => source).join("|")})`, "imu");
 
 /** "On Monday at 9, … wrote:" above a quotation, perhaps wrapped. The sender may go on below the quotation. */
-const ATTRIBUTION = /^(?:on .{1,200}\n(?!on ).{0,200}wrote:|(?=.{0,300}\d{1,2}[:.]\d\d|.{0,300}@).{1,300}[:：]) *(?=\n+>)/gim;
+const ATTRIBUTION =
+  /^(?:on .{1,200}\n(?!on ).{0,200}wrote:|(?=.{0,300}\d{1,2}[:.]\d\d|.{0,300}@).{1,300}[:：]) *(?=\n+>)/gim;
 const SIGNATURE = /^(?:-- ?$|sent from my .{1,40}$|get outlook for )/im;
 
 export function isReplySubject(subject: string): boolean {
