@@ -223,8 +223,8 @@ test("when the SMTP server comes back, the backlog drains in order and in its th
   await servers.smtp.start();
   brain.advance(11);
   expect([await servers.sent(1), await servers.sent(2)]).toMatchObject([
-    { text: "re: one\n", references: "<a@example.org>" },
-    { text: "re: two\n", references: "<a@example.org> <b@example.org>" },
+    { text: "re: one", references: "<a@example.org>" },
+    { text: "re: two", references: "<a@example.org> <b@example.org>" },
   ]);
 });
 

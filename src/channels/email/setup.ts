@@ -9,7 +9,7 @@ import { submit } from "./smtp.ts";
 
 const accountSchema = providers.email.pick({ address: true, user: true, imap: true, smtp: true });
 
-export const emailSetup: Setup = {
+export const setup: Setup = {
   guide:
     "Give the assistant a mailbox of its own, with IMAP turned on. Most providers want an app password, made in the account's security settings.",
   questions: [
