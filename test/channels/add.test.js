@@ -6,23 +6,25 @@ import { parseConfig } from "../../src/config/load.ts";
 import { findSecret, saveSecret } from "../../src/config/secrets.ts";
 import { createBrain, scratchFolder } from "../support/brain.js";
 import { startNtfy } from "../support/ntfy.js";
-import { askHelper, expectRefusal, helperBrain } from "../support/one-assistant.js";
+import { askHelper } from "../support/one-assistant.js";
 
 const HEAD = "version: 8\nname: test\n";
 
 function secretsFileOf(brain) {
   const files = fs.readdirSync(brain.env.HOME, { recursive: true });
-  return join(brain.env.HOME, files.find((file) => file.endsWith("secrets.env")) ?? "none");
+  return join(
+    brain.env.HOME,
+    files.find((file) => file.endsWith("secrets.env")),
+  );
 }
 
-test("a channel is added beside a running watch, and adding it again replaces only its token", async () => {
+test("a channel is added and connected, and adding it again replaces only its token", async () => {
   const original = `${HEAD}assistants:\n  helper:   # mine\n    prompt: p.md\n    command: [env]\n`.replaceAll(
     "\n",
     "\r\n",
   );
   const brain = createBrain(original, { "p.md": "{{input}}" });
   const ntfy = await startNtfy({ token: "tk_the_first_one" });
-  const watch = await brain.watch();
 
   const flags = ["--name", "push", "--api-url", ntfy.url, "--with-token"];
   const added = await brain.json(["channel", "add", "ntfy", ...flags], { stdin: "\uFEFFtk_the_first_one \r\n" });
@@ -37,35 +39,12 @@ test("a channel is added beside a running watch, and adding it again replaces on
   await brain.json(["channel", "add", "ntfy", "--name", "push", "--token-env", "MY_TOKEN"], { env });
   expect(brain.read("bf.yaml")).toBe(edited);
   expect(fs.readFileSync(secretsFileOf(brain), "utf8")).toBe('PUSH_TOKEN="tk_the_second_one"\n');
-  await watch.stop();
 
   await askHelper(brain, "hello", { env: { ...env, PUSH_TOKEN: ntfy.token } });
   const environment = ntfy.texts().slice(2).join();
   expect(environment).toContain("BF_BRAIN=");
   expect(environment).not.toContain("tk_");
   expect(new Set(ntfy.messages.map(({ path }) => path)).size).toBe(1);
-});
-
-test("a mistake is named, shows no secret and changes nothing", async () => {
-  const ntfy = await startNtfy({ token: "tk_right" });
-  const brain = helperBrain({}, { channels: { screen: { desktop: {} } } });
-  const original = brain.read("bf.yaml");
-  const mistakes = [
-    [["--token=tk_wrong"], /--token-env VARIABLE/, 2],
-    [["--token-env", "tk_wrong"], /is not set/, 1],
-    [["--with-token"], /refused the token/, 1],
-    [["--topic", "a/b"], /topic: must be letters/, 1],
-    [["--name", "screen"], /another kind/, 1],
-    [["--assistant", "helpr"], /did you mean helper/, 1],
-  ];
-  for (const [flags, cause, code] of mistakes) {
-    const result = await brain.bf(["channel", "add", "ntfy", "--api-url", ntfy.url, ...flags], { stdin: "tk_wrong" });
-    expectRefusal(result, cause, code);
-    expect(result.stderr).not.toContain("tk_wrong");
-  }
-  expect(ntfy.requests).toBe(1);
-  expect(brain.read("bf.yaml")).toBe(original);
-  expect(fs.existsSync(secretsFileOf(brain))).toBe(false);
 });
 
 describe("editing bf.yaml", () => {

@@ -20,12 +20,15 @@ test("a backlog drains in order once the server is back, in parts that fit, none
   await send("Title: mine\r\nAttach: https://example.org/x");
   const watch = await brain.watch();
 
-  ntfy.troubles.push(null, 429);
+  ntfy.troubles.push(null, 429, 401);
   await ntfy.start();
   brain.advance(11);
   await until(() => watch.events({ event: "delivery" }).some(({ error }) => /rate limit/.test(error)));
   expect(ntfy.messages).toHaveLength(1);
   brain.advance(91);
+  await until(() => watch.events({ event: "delivery" }).some(({ error }) => /refused the token/.test(error)));
+  expect(ntfy.requests).toBe(3);
+  brain.advance(301);
   await watch.event({ event: "delivery", state: "delivered" }, 2);
 
   expect(ntfy.texts().join("\n")).toBe(`${lines.join("\n")}\nTitle: mine\nAttach: https://example.org/x`);
@@ -48,19 +51,6 @@ test("a lost response is uncertain: neither the run nor the send is repeated", a
   expect((await brain.json(["queue"])).deliveries).toMatchObject([{ state: "uncertain" }]);
   expect(ntfy.texts()).toEqual(["Hello"]);
   expect(brain.read("runs")).toBe("run\n");
-});
-
-test("a wrong token is named, and is not tried again for minutes", async () => {
-  const { ntfy, brain, send } = await createNtfy();
-  ntfy.token = "tk_needed";
-  const delivery = await send("Hello");
-  expect(delivery.state).toBe("pending");
-  expect(delivery.error).toMatch(/refused the token/);
-  const watch = await brain.watch();
-  ntfy.token = undefined;
-  expect(ntfy.requests).toBe(1);
-  brain.advance(301);
-  await watch.event({ event: "delivery", state: "delivered" });
 });
 
 const failure = (message, fields) => Object.assign(new Error(message), fields);
