@@ -1,14 +1,4 @@
-import type { ProviderKind } from "../config/providers.ts";
-
 // What `bf channel add` needs to know of each kind of channel.
-
-export const setups: { [Kind in ProviderKind]?: () => Promise<Setup> } = {
-  slack: async () => (await import("./slack/setup.ts")).slackSetup,
-  desktop: async () => (await import("./desktop.ts")).setup,
-  ntfy: async () => (await import("./ntfy.ts")).setup,
-  telegram: async () => (await import("./telegram/setup.ts")).setup,
-  email: async () => (await import("./email/setup.ts")).setup,
-};
 
 /** By each question's key, secrets included, and `api_url` when it was given. One left open is absent. */
 export type Answers = Readonly<Record<string, string | undefined>>;

@@ -1,5 +1,6 @@
 import { Command, Option } from "commander";
-import { type Question, type Setup, setups } from "../../../channels/setup.ts";
+import type { Question, Setup } from "../../../channels/setup.ts";
+import { setups } from "../../../channels/setups.ts";
 import { PROVIDER_KINDS, type ProviderKind, verbsOf } from "../../../config/providers.ts";
 import { UsageFailure } from "../../../system/failure.ts";
 import { repeated } from "../../grammar/parts.ts";
