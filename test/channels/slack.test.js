@@ -108,30 +108,8 @@ test("a long post keeps its thread, and a 429 on its second part does not repeat
   expect(code.join("\n").replaceAll("&lt;", "<")).toBe(lines.join("\n"));
 });
 
-test("a lost response is uncertain, and is not sent again", async () => {
-  const { slack, brain, send } = await createSlackChat();
-  slack.fail("chat.postMessage", "reset");
-  expect((await send({ text: "once" })).json.state).toBe("uncertain");
-  brain.advance(3600);
-  await brain.bf(["update"]);
-  expect(slack.posts).toMatchObject([
-    { channel: DM, text: "once" },
-    { text: expect.stringContaining("may have arrived") },
-  ]);
-});
-
-test("a wrong token is named, and a send waits for the right one", async () => {
-  const { slack, brain, send } = await createSlackChat();
-  slack.tokens.SLACK_BOT_TOKEN = "xoxb-renewed";
-  const refused = await send({ text: "kept" });
-  expect(refused.stderr).toContain("SLACK_BOT_TOKEN is a wrong token");
-  expect(refused.stderr + refused.stdout).not.toContain(TOKENS.SLACK_BOT_TOKEN);
-  brain.advance(601);
-  await brain.json(["update"], { env: slack.tokens });
-  expect(slack.texts()).toEqual(["kept"]);
-});
-
 test.each([
+  [">".repeat(16), "&gt;".repeat(16)],
   ["# **Plan**\n\n**bold** *soft* ~~gone~~ `a<b`", "*Plan*\n\n*bold* _soft_ ~gone~ `a&lt;b`"],
   ["snake_case_name, __init__.py, ~5 to ~6", "snake_case_name, __init__.py, ~5 to ~6"],
   ["https://example.com/_a_/b__c__d", "<https://example.com/_a_/b__c__d>"],

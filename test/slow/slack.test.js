@@ -2,7 +2,7 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { crashAt, fillableDisk } from "../support/faults.js";
-import { CONNECTED, createSlackChat, GROUP, TOKENS } from "../support/slack.js";
+import { CONNECTED, createSlackChat, DM, GROUP, TOKENS } from "../support/slack.js";
 import { until } from "../support/wait.js";
 
 const DAY = 86_400;
@@ -139,4 +139,27 @@ test.each([
   expect(result.json.state).toBe(state);
   expect(result.stderr).toContain(String(fault));
   expect(slack.calls).toHaveLength(1);
+});
+
+test("a lost response is uncertain, and is not sent again", async () => {
+  const { slack, brain, send } = await createSlackChat();
+  slack.fail("chat.postMessage", "reset");
+  expect((await send({ text: "once" })).json.state).toBe("uncertain");
+  brain.advance(3600);
+  await brain.bf(["update"]);
+  expect(slack.posts).toMatchObject([
+    { channel: DM, text: "once" },
+    { text: expect.stringContaining("may have arrived") },
+  ]);
+});
+
+test("a wrong token is named, and a send waits for the right one", async () => {
+  const { slack, brain, send } = await createSlackChat();
+  slack.tokens.SLACK_BOT_TOKEN = "xoxb-renewed";
+  const refused = await send({ text: "kept" });
+  expect(refused.stderr).toContain("SLACK_BOT_TOKEN is a wrong token");
+  expect(refused.stderr + refused.stdout).not.toContain(TOKENS.SLACK_BOT_TOKEN);
+  brain.advance(601);
+  await brain.json(["update"], { env: slack.tokens });
+  expect(slack.texts()).toEqual(["kept"]);
 });

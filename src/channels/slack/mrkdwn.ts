@@ -2,7 +2,11 @@ import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
 
 // Markdown as Slack's own markup. Every mention there starts with "<", and only a link to the web or to mail gets one.
 
+/** The lexer takes seconds over a tower of quotes. */
+const DEEP_QUOTE = /(> *){16}/;
+
 export function toMrkdwn(markdown: string): string {
+  if (DEEP_QUOTE.test(markdown)) return escaped(markdown);
   try {
     return blocks(Lexer.lex(markdown, { gfm: true }));
   } catch {
