@@ -41,6 +41,8 @@ export interface Setup {
   check(answers: Answers, signal: AbortSignal): Promise<string>;
   /** Waits for whoever sends the code in private, until `signal` aborts. Without it, `allow` is asked for. */
   pair?(answers: Answers, pairing: Pairing, signal: AbortSignal): Promise<Owner>;
+  /** What was typed after `--allow`, as messages name that sender. */
+  senderOf?(typed: string): string;
   /** The settings for bf.yaml, such as `default`. Secrets, `allow` and `api_url` are added for it. */
   settings(answers: Answers, owner: Owner | undefined): Record<string, unknown>;
 }

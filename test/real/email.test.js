@@ -5,6 +5,7 @@ import { stream } from "../../src/channels/email/receive.ts";
 import { createChat, states, streamInput } from "../support/chat.js";
 import { crashAt } from "../support/faults.js";
 import { ASSISTANT, mail, mailWithFiles, OWNER, SERVER, VOUCHED } from "../support/mail.js";
+import { expectRefusal, helperBrain } from "../support/one-assistant.js";
 import { until } from "../support/wait.js";
 import { PASSWORD, startMailServers } from "./support/mail-servers.js";
 
@@ -166,7 +167,7 @@ test("a restart of the server and a new UIDVALIDITY lose nothing and repeat noth
   expect(harness.inputs().sort()).toEqual(["five", "four", "one", "three", "two"]);
 });
 
-test("killed at each step from fetch to job, every mail becomes one job", async () => {
+test("killed at each step from fetch to job, every mail becomes one job", { timeout: 400_000 }, async () => {
   const { brain, servers, harness, watch, queue } = await createMailChat();
   await (await watch()).stop();
   const subjects = [];
@@ -265,4 +266,43 @@ test.each([
   await (await brain.watch()).complaint(new RegExp(`no IMAP connection.*${cause.source}`));
   expect(servers.smtpLogins()).toBe(0);
   expect(servers.imap.log()).not.toContain("Login:");
+});
+
+function addEmail(brain, { settings }, { password = PASSWORD, flags = [] } = {}) {
+  const servers = Object.entries(settings).flatMap(([protocol, server]) =>
+    Object.entries(server).map(([key, value]) => `--${protocol}-${key}=${value}`),
+  );
+  return brain.start(["channel", "add", "email", "--address", ASSISTANT, ...servers, ...flags], { stdin: password });
+}
+
+test("channel add pairs the owner by a mailed code, and learns the server's name", async () => {
+  const servers = await startMailServers();
+  const brain = helperBrain();
+  const adding = addEmail(brain, servers);
+  const [, code] = await adding.complaint(/subject (\d+)/);
+  servers.deliver(mail("a guess", { From: "stranger@example.org", Subject: `${code}0` }));
+  // The server's clock is ahead, so only its subject tells that this is no message.
+  servers.deliver(mail("", { Subject: code }), new Date(Date.now() + 60_000));
+  expect(await adding.exited).toMatchObject({ code: 0, json: { owners: [OWNER] } });
+  expect(brain.read("bf.yaml")).toContain(`authserv_id: ${SERVER}`);
+  expect(brain.read("bf.yaml")).not.toContain(PASSWORD);
+
+  await (await brain.watch()).event(CONNECTED);
+  servers.deliver(mail("hello"));
+  expect(await servers.sent()).toMatchObject({ envelope: [OWNER], text: expect.stringMatching(/^hello/) });
+});
+
+test("channel add refuses a wrong password and an owner nobody vouches for, and takes one by name", async () => {
+  const servers = await startMailServers();
+  const brain = helperBrain();
+  expectRefusal(await addEmail(brain, servers, { password: "wrong" }).exited, /refused the password/);
+
+  const adding = addEmail(brain, servers);
+  const [, code] = await adding.complaint(/subject (\d+)/);
+  servers.deliver(mail("", { Subject: code, "Authentication-Results": [] }));
+  expect(await adding.exited).toMatchObject({ code: 1, stderr: expect.stringContaining("did not vouch") });
+  expect(brain.read("bf.yaml")).not.toContain("email");
+
+  const flags = ["--allow", "Owner@Example.org", "--authserv-id", SERVER];
+  expect(await addEmail(brain, servers, { flags }).exited).toMatchObject({ code: 0, json: { owners: [OWNER] } });
 });

@@ -10,6 +10,7 @@ import { conversationOf, saveThread } from "./threads.ts";
 
 /** Less than the time for which admitted messages are remembered. */
 const OLDEST = 30 * DAY;
+const PAIRING_CODE = /^\d{8}$/;
 
 interface Reading {
   place: Place;
@@ -50,10 +51,13 @@ async function follow(reading: Reading): Promise<never> {
 async function startOver(reading: Reading): Promise<number> {
   const { inbox, mailbox } = reading;
   const uids = await mailbox.uidsSince(Math.max(inbox.since, Date.now() - OLDEST));
-  // A move to another server can make old mail look as if it had just arrived.
-  for (const uid of uids)
-    await consider(reading, uid, ({ arrived, written }) => Math.min(arrived, (written ?? arrived) + HOUR));
+  for (const uid of uids) await consider(reading, uid, earliestTime);
   return Math.max(mailbox.lastUid, uids.at(-1) ?? 0);
+}
+
+/** A move to another server can make old mail look new, and the pairing code may come in the second of the start. */
+function earliestTime({ subject, arrived, written = arrived }: Arrival): number {
+  return PAIRING_CODE.test(subject) ? 0 : Math.min(arrived, written + HOUR);
 }
 
 /** Only the headers are fetched of mail that will not be answered. */

@@ -38,6 +38,8 @@ export const setup: Setup = {
       return ownerOf(await mailWith(code, mailbox), answers);
     }),
 
+  senderOf: (typed) => typed.toLowerCase(),
+
   settings(answers, owner) {
     const server = answers.authserv_id ?? owner?.learned?.authserv_id;
     if (!server) throw new Failure("without pairing, the mail server's name is not known; give it with --authserv-id");

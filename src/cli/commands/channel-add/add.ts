@@ -91,7 +91,7 @@ function chooseAssistant({ assistants, channels }: Config, { assistant, name }: 
 /** Undefined when the owner is yet to be paired. */
 async function namedOwners({ kind, setup, allow, given }: Request, standing: Answers): Promise<Owner[] | undefined> {
   if (allow.length > 0 || standing.allow || !verbsOf(kind).includes("stream")) {
-    return [...new Set(allow)].map((id) => ({ id }));
+    return [...new Set(allow.map(setup.senderOf ?? String))].map((id) => ({ id }));
   }
   if (setup.pair) return undefined;
   const question = { key: "allow", label: "the address that you will write from" };
