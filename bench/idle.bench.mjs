@@ -2,6 +2,7 @@
 import { execFileSync, spawn } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { OWNER, TelegramServer, TOKEN } from "../test/support/telegram-server.js";
 import { scratchBrain, whileWatching } from "./support/brain.mjs";
 import { atPercentile, sampleInTurn } from "./support/timing.mjs";
 
@@ -19,7 +20,11 @@ export default async function measureIdleWatch() {
   const figure = () => timeUntilReady(brain);
   const baseline = () => run(brain, [process.execPath, "-e", "0"]);
   const ready = atPercentile(await sampleInTurn({ figure, baseline, count: 21 }), 50);
-  const [watch, bare] = await Promise.all([whileWatching(brain, (_, pid) => idleCost(pid)), bareTimerCost(brain)]);
+  const [watch, connected, bare] = await Promise.all([
+    whileWatching(brain, (_, pid) => idleCost(pid)),
+    costWithTelegram(assistants),
+    bareTimerCost(brain),
+  ]);
   return [
     { label: "ready, median (baseline: node -e 0)", ...ready, target: Math.floor(4 * ready.baseline) },
     {
@@ -30,7 +35,32 @@ export default async function measureIdleWatch() {
       unit: "MiB",
     },
     { label: "share of a core (same baseline)", figure: watch.cpu, baseline: bare.cpu, target: 0.2, unit: "%" },
+    {
+      label: "resident with Telegram (same baseline)",
+      figure: connected.mib,
+      baseline: bare.mib,
+      target: 110,
+      unit: "MiB",
+    },
   ];
+}
+
+/** After one answer, so that the code for sending is loaded too. */
+async function costWithTelegram(assistants) {
+  const server = await new TelegramServer().start();
+  const telegram = { token: "BOT_TOKEN", allow: [OWNER], api_url: server.url };
+  const listener = { prompt: "prompt.md", command: ["cat"], inputs: [{ channel: { name: "phone", mode: "stream" } }] };
+  const config = { channels: { phone: { telegram } }, assistants: { ...assistants, listener } };
+  const brain = scratchBrain(config, { "prompt.md": "Hello\n" });
+  brain.env.BOT_TOKEN = TOKEN;
+  run(brain, brain.command(["update"]));
+  server.say("Hello");
+  return whileWatching(brain, async (nextEvent, pid) => {
+    await nextEvent({ state: "delivered" });
+    const cost = await idleCost(pid);
+    if (!server.isPolled) throw new Error("bf watch is not connected to the Telegram server.");
+    return cost;
+  }).finally(() => server.stop());
 }
 
 /** Six schedules, none of which comes due during the measurement. */

@@ -1,0 +1,240 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { describe, expect, test } from "vitest";
+import { crashAt, fillableDisk } from "../support/faults.js";
+import { createTelegramChat, filesHolding, inTopic } from "../support/telegram.js";
+import { FORUM, refusal, TOKEN, tooMany } from "../support/telegram-server.js";
+import { until } from "../support/wait.js";
+
+const DAY = 86_400;
+const countOf = (wanted, values) => values.filter((value) => value === wanted).length;
+const statusOf = async (brain) => (await brain.bf(["status"])).stdout;
+
+describe("receiving", () => {
+  test("killed at any step, a message makes one job, and nothing runs or is sent twice", async () => {
+    const outcomes = new Set();
+    for (let step = 1; ; step += 1) {
+      const { brain, telegram, harness, queue, shown, shownTexts } = await createTelegramChat();
+      telegram.say("hello");
+      const doomed = brain.start(["watch", "--json"], crashAt(step));
+      const isDelivered = () => doomed.events({ state: "delivered" }).length > 0;
+      await until(() => doomed.stderr.includes("killed") || isDelivered());
+      await doomed.stop("SIGKILL");
+      if (isDelivered()) break;
+
+      const watch = await brain.watch();
+      telegram.say("@test_bot marker", inTopic(5));
+      await shown("re: marker");
+      await until(() => telegram.pending.length === 0);
+      await watch.stop();
+      const { jobs, deliveries } = await queue();
+      const isInDoubt = [...jobs, ...deliveries].some(({ state }) => state === "uncertain");
+      const counts = [countOf("hello", harness.inputs()), countOf("re: hello", shownTexts())];
+      expect(jobs, `step ${step}`).toHaveLength(2);
+      for (const count of counts) expect(count, `step ${step}`).toBeOneOf(isInDoubt ? [0, 1] : [1]);
+      outcomes.add(isInDoubt);
+    }
+    expect(outcomes).toEqual(new Set([true, false]));
+  });
+
+  test("a message is not confirmed while it cannot be stored", async () => {
+    const { brain, telegram, shown } = await createTelegramChat();
+    const watch = await brain.watch([], fillableDisk);
+    await until(() => telegram.isPolled);
+    brain.write("disk-full", "");
+    telegram.say("hello");
+    await watch.event({ event: "problem" });
+    await watch.stop("SIGKILL");
+    expect(telegram.pending).toHaveLength(1);
+    await brain.watch();
+    await shown("re: hello");
+  });
+
+  test("lower ids are answered, from the same bot and from a new one", async () => {
+    const { brain, telegram, shown } = await createTelegramChat();
+    const watch = await brain.watch();
+    telegram.say("first");
+    await shown("re: first");
+    await until(() => telegram.isPolled);
+    telegram.nextUpdate = 7;
+    telegram.say("same bot");
+    await shown("re: same bot");
+    await watch.stop();
+
+    Object.assign(telegram, { token: "2000:another", nextUpdate: 1, nextMessage: 1, pending: [] });
+    telegram.say("new bot");
+    await brain.watch([], { env: { BOT_TOKEN: telegram.token } });
+    await shown("re: new bot");
+  });
+
+  test("fifty reloads never overlap two polls", async () => {
+    const { brain, telegram, edit, shown } = await createTelegramChat();
+    const watch = await brain.watch();
+    for (let reload = 1; reload <= 50; reload += 1) {
+      await watch.event({ event: "stream", state: "connected" }, reload);
+      await until(() => telegram.isPolled);
+      edit(({ channels }) => channels.phone.telegram.allow.push(100 + reload));
+    }
+    telegram.say("still here");
+    await shown("re: still here");
+    expect(telegram.conflicts).toBe(0);
+  });
+
+  test("a hung poll and a dropped connection are replaced", async () => {
+    const { brain, telegram, shown } = await createTelegramChat();
+    telegram.faults.getUpdates = () => ["hang", "reset"][telegram.callsOf("getUpdates").length - 1];
+    telegram.say("hello");
+    const watch = await brain.watch();
+    await until(() => telegram.calls.length > 0);
+    brain.advance(70);
+    await shown("re: hello");
+    expect(watch.stdout).toContain("Telegram stopped answering");
+  });
+
+  test("a rival poller and a webhook show in status", async () => {
+    const { brain, telegram } = await createTelegramChat();
+    const watch = await brain.watch();
+    await until(() => telegram.isPolled);
+    await fetch(`${telegram.url}/bot${TOKEN}/getUpdates`);
+    await until(async () => (await statusOf(brain)).includes("another program reads this bot's messages (409)"));
+    await watch.stop();
+
+    telegram.faults.getUpdates = () => refusal(409, "Conflict: can't use getUpdates method while webhook is active");
+    await brain.watch();
+    await until(async () => (await statusOf(brain)).includes("delete the webhook"));
+  });
+
+  test("a wrong token is named, tried once, and shown nowhere", async () => {
+    const { brain, telegram, send } = await createTelegramChat();
+    telegram.token = "1000:renewed";
+    const watch = await brain.watch();
+    await until(async () => (await statusOf(brain)).includes("token is wrong"));
+    // An ordinary failure would be retried twice in this time.
+    await sleep(3500);
+    expect(telegram.calls).toHaveLength(1);
+    const { stdout, stderr } = await watch.stop();
+    const sent = await send({ text: "hello" });
+    expect(sent.json).toMatchObject({ state: "pending", error: expect.stringContaining("token is wrong") });
+    expect(stdout + stderr + sent.stdout + sent.stderr).not.toContain(TOKEN);
+    expect(filesHolding(brain.scratch, TOKEN)).toEqual([]);
+  });
+
+  test("the owner is told once of a gap longer than Telegram keeps messages", async () => {
+    const { brain, telegram, shown, shownTexts } = await createTelegramChat();
+    const notices = [];
+    for (const [index, days] of [0, 0.9, 3, 0].entries()) {
+      brain.advance(days * DAY);
+      const watch = await brain.watch();
+      await until(() => telegram.isPolled);
+      telegram.say(`visit ${index}`);
+      await shown(`re: visit ${index}`);
+      await watch.stop();
+      await until(() => !telegram.isPolled);
+      notices.push(shownTexts().filter((text) => text.includes("please send it again")).length);
+    }
+    expect(notices).toEqual([0, 0, 1, 1]);
+  });
+
+  test("a 429 on typing, a file or the bot's name leaves the chat working, as does a broken download", async () => {
+    const { brain, telegram, harness, shown } = await createTelegramChat();
+    const getFile = ({ file_id }) => file_id === "limited" && tooMany(600);
+    Object.assign(telegram.faults, { getMe: () => tooMany(600), sendChatAction: () => tooMany(600), getFile });
+    for (const file_id of ["limited", "broken"]) telegram.say(undefined, { caption: file_id, document: { file_id } });
+    await brain.watch();
+    await shown("re: broken");
+    const notes = harness.runs().map(({ context }) => context.message.attachments[0].note);
+    expect(notes).toEqual(Array(2).fill(expect.stringContaining("ask for it again")));
+    expect(filesHolding(brain.root, TOKEN)).toEqual([]);
+  });
+});
+
+describe("sending", () => {
+  test("killed between send and receipt, then restarted three times, it ran and sent once", async () => {
+    const { brain, telegram, harness, queue, shown } = await createTelegramChat();
+    telegram.faults.sendMessage = ({ text }) => text === "re: hello" && "hang";
+    telegram.say("@test_bot hello", inTopic(5));
+    const watch = await brain.watch();
+    await until(() => telegram.callsOf("sendMessage").length > 0);
+    await watch.stop("SIGKILL");
+    for (let restart = 0; restart < 3; restart += 1) {
+      const again = await brain.watch();
+      await again.event({ event: "stream", state: "connected" });
+      expect(await shown("It may have arrived")).toMatchObject({ message_thread_id: 5 });
+      await again.stop();
+    }
+    expect(harness.inputs()).toEqual(["hello"]);
+    expect(telegram.callsOf("sendMessage").filter(({ text }) => text === "re: hello")).toHaveLength(1);
+    expect((await queue()).deliveries.map(({ state }) => state)).toContain("uncertain");
+  });
+
+  test("a backlog from being offline drains in order without a restart", async () => {
+    const { brain, telegram, send, shown, shownTexts } = await createTelegramChat();
+    await brain.watch();
+    telegram.stop();
+    for (const text of ["one", "two", "three"]) await send({ text });
+    await telegram.start();
+    brain.advance(11);
+    await shown("three");
+    expect(shownTexts()).toEqual(["one", "two", "three"]);
+  });
+
+  test("being offline uses up no attempts", async () => {
+    const { brain, telegram, send, shownTexts } = await createTelegramChat();
+    telegram.stop();
+    await send({ text: "patient" });
+    for (let round = 0; round < 22; round += 1) {
+      brain.advance(301);
+      await brain.bf(["update"]);
+    }
+    await telegram.start();
+    brain.advance(301);
+    await brain.json(["update"]);
+    expect(shownTexts()).toEqual(["patient"]);
+  });
+
+  test("typing is renewed during a run, ends with it, and gives up at its first failure", async () => {
+    const { brain, telegram, harness, shown } = await createTelegramChat();
+    const typedIn = (topic) => telegram.callsOf("sendChatAction").filter((call) => call.message_thread_id === topic);
+    telegram.faults.sendChatAction = ({ message_thread_id }) => ({ 6: "hang", 7: tooMany(1) })[message_thread_id];
+    await brain.watch();
+    const runUntil = async (topic, wait) => {
+      harness.hold(`job ${topic}`);
+      telegram.say(`@test_bot job ${topic}`, inTopic(topic));
+      await until(() => typedIn(topic).length > 0);
+      await wait?.();
+      harness.release(`job ${topic}`);
+      await shown(`re: job ${topic}`);
+    };
+    await runUntil(5);
+    await runUntil(6);
+    // Longer than it takes to renew.
+    await runUntil(7, () => sleep(5000));
+    await runUntil(8, () => until(() => typedIn(8).length > 1));
+    expect([5, 6, 7].map((topic) => typedIn(topic).length)).toEqual([1, 1, 1]);
+  });
+
+  test("a scheduled post, a failure's notice and its retry keep their topic", async () => {
+    const { brain, telegram, harness, edit, shown } = await createTelegramChat();
+    edit(({ channels, assistants }) => {
+      channels.phone.telegram.default = `${FORUM.id}:9`;
+      assistants.helper.schedules = { daily: { every: "1d" } };
+    });
+    await brain.watch();
+    expect(await shown("re:")).toMatchObject({ message_thread_id: 9 });
+    harness.fail("fragile");
+    telegram.say("@test_bot fragile", inTopic(5));
+    expect(await shown("/retry")).toMatchObject({ message_thread_id: 5 });
+    harness.mend("fragile");
+    telegram.say("@test_bot /retry", inTopic(5));
+    expect(await shown("re: fragile")).toMatchObject({ message_thread_id: 5 });
+  });
+
+  test.each([
+    [refusal(400, "Bad Request: upgraded", { migrate_to_chat_id: -1009 }), "failed", "id changed to -1009"],
+    [refusal(403, "Forbidden: bot was blocked by the user"), "failed", "blocked by the user"],
+    [refusal(502, "Bad Gateway"), "uncertain", "502"],
+  ])("the refusal %j leaves a send %s", async (answer, state, words) => {
+    const { telegram, send } = await createTelegramChat();
+    telegram.faults.sendMessage = () => answer;
+    expect((await send({ text: "hello" })).json).toMatchObject({ state, error: expect.stringContaining(words) });
+  });
+});
