@@ -110,7 +110,7 @@ test("files are saved under safe names, and what cannot be saved is described", 
     { invented_next_year: {} },
   ];
   for (const members of sent) telegram.say(undefined, members);
-  await brain.watch();
+  const watch = await brain.watch();
   await harness.started(sent.length);
 
   const [photo, odd, voice, ...unsaved] = harness.runs().map(({ context }) => context.message.attachments[0]);
@@ -120,5 +120,6 @@ test("files are saved under safe names, and what cannot be saved is described", 
   const notes = ["20 MiB", "20 MiB", '"latitude":1.5', "cannot be read"];
   expect(unsaved).toMatchObject(notes.map((note) => ({ path: "", note: expect.stringContaining(note) })));
   expect(telegram.callsOf("getFile").map(({ file_id }) => file_id)).not.toContain("huge");
+  await watch.stop();
   expect(filesHolding(brain.root, TOKEN)).toEqual([]);
 });

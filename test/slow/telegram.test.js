@@ -139,10 +139,11 @@ describe("receiving", () => {
     const getFile = ({ file_id }) => file_id === "limited" && tooMany(600);
     Object.assign(telegram.faults, { getMe: () => tooMany(600), sendChatAction: () => tooMany(600), getFile });
     for (const file_id of ["limited", "broken"]) telegram.say(undefined, { caption: file_id, document: { file_id } });
-    await brain.watch();
+    const watch = await brain.watch();
     await shown("re: broken");
     const notes = harness.runs().map(({ context }) => context.message.attachments[0].note);
     expect(notes).toEqual(Array(2).fill(expect.stringContaining("ask for it again")));
+    await watch.stop();
     expect(filesHolding(brain.root, TOKEN)).toEqual([]);
   });
 });
