@@ -75,5 +75,11 @@ emit(
   }),
 );
 emit("pi-extension.mjs", await bundle({ entryPoints: ["src/harnesses/drivers/pi-extension.ts"], format: "esm" }));
+for (const file of ["page.tsx", "page.css"]) {
+  const options = { format: "esm", platform: "browser", target: "es2022", jsx: "automatic", jsxImportSource: "preact" };
+  emit(`console/${file.replace("tsx", "js")}`, await bundle({ entryPoints: [`src/console/page/${file}`], ...options }));
+}
+for (const file of ["index.html", "icon.svg"])
+  emit(`console/${file}`, readFileSync(`src/console/page/${file}`, "utf8"));
 emit("cli.cjs", cli);
 emit("bf.js", await bundle({ entryPoints: ["src/cli/launcher.ts"], define: { BUILD: JSON.stringify(digest) } }));

@@ -12,6 +12,8 @@ const LIBRARIES = [
   "@modelcontextprotocol/sdk",
   "@hpcc-js/wasm-zstd",
   "tar",
+  "hono",
+  "@hono/node-server",
 ];
 
 const fileOf = (library) => `vendor/${library.replace("@", "").replace("/", "-")}.cjs`;

@@ -28,6 +28,8 @@ export function describeEvent(event: RuntimeEvent): string | undefined {
       return `program ${event.program}: ${event.state}`;
     case "command":
       return `channel ${event.channel}: /${event.command}`;
+    case "console":
+      return `Console: ${event.url}`;
     case "dream":
       return `dream: ${event.new_unconfirmed.length} new, ${event.confirmed.length} confirmed, ${event.retired.length} retired`;
     case "solved":

@@ -68,6 +68,11 @@ function defineRunning(bf: Command): void {
     .action(lazy(async () => (await import("./commands/bridge.ts")).bridge));
   withSelectors(bf.command("watch"))
     .description("keep everything running")
+    .addOption(
+      new Option("--web [port]", "also serve the console, on 127.0.0.1")
+        .preset("7420")
+        .argParser(wholeNumber(0, 65_535)),
+    )
     .option("--plain", "print a line in words for each event, in place of the dashboard or JSON")
     .action(lazy(async () => (await import("./commands/watch.ts")).watch));
   withSelectors(bf.command("update"))

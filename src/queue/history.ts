@@ -23,8 +23,14 @@ export function rememberMessage(queue: Queue, channel: string, message: Message,
 }
 
 /** Adds what an assistant said: a reply right after the message at `position`, or else a post at the end. */
-export function rememberAnswer(queue: Queue, where: Conversation, entry: HistoryEntry, now: number, position?: number) {
-  insert(queue, where, entry, { now, position });
+export function rememberAnswer(
+  queue: Queue,
+  where: Conversation,
+  entry: HistoryEntry,
+  now: number,
+  origin: { position?: number; job?: string | null },
+) {
+  insert(queue, where, entry, { now, ...origin });
 }
 
 /** Sets what later turns are shown of the message at `position`. With null, that is what was written. */
@@ -38,14 +44,14 @@ function insert(
   queue: Queue,
   { channel, conversation }: Conversation,
   entry: HistoryEntry,
-  { now, message, position }: { now: number; message?: string; position?: number },
+  { now, message, position, job = null }: { now: number; message?: string; position?: number; job?: string | null },
 ): number {
   const answerKind = position === undefined ? "post" : "reply";
   const seq = queue.value<number>("SELECT coalesce(max(seq), 0) + 1 FROM history") ?? 1;
   queue.run(
-    `INSERT INTO history (seq, channel, conversation, kind, position, message, created, entry)
-     VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
-    ...[seq, channel, conversation, message ? "message" : answerKind, position ?? seq, message ?? null, now],
+    `INSERT INTO history (seq, channel, conversation, kind, position, message, job, created, entry)
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+    ...[seq, channel, conversation, message ? "message" : answerKind, position ?? seq, message ?? null, job, now],
     JSON.stringify(entry),
   );
   touchChat(queue, { channel, conversation }, entry.text, now);
@@ -93,4 +99,12 @@ function asShown(stored: string): HistoryEntry {
 function asWritten(stored: string): HistoryEntry {
   const { guarded: _guarded, ...entry }: StoredEntry = JSON.parse(stored);
   return entry;
+}
+
+/** The newest entries, oldest first, each answer with the job that gave it. */
+export function transcript(queue: Queue, { channel, conversation }: Conversation) {
+  const sql =
+    "SELECT seq, job, entry FROM history WHERE channel = ? AND conversation = ? ORDER BY position DESC, seq DESC LIMIT 200";
+  const rows = queue.all<{ seq: number; job: string | null; entry: string }>(sql, channel, conversation);
+  return rows.reverse().map(({ entry, ...row }) => ({ ...row, ...(JSON.parse(entry) as HistoryEntry) }));
 }

@@ -2,7 +2,7 @@ import { laneOf } from "../config/agent.ts";
 import type { RunKind } from "../config/schema.ts";
 import { newId } from "../system/ids.ts";
 import type { Window } from "../system/time.ts";
-import { assignChat } from "./chats.ts";
+import { assignChat, type Conversation } from "./chats.ts";
 import { type Item, type Move, moveItem } from "./items.ts";
 import type { Message } from "./message.ts";
 import type { Queue } from "./open.ts";
@@ -174,4 +174,11 @@ export function advanceLine(queue: Queue, line: string): void {
        AND NOT EXISTS (SELECT 1 FROM deliveries WHERE holds = ?1 AND state IN ('pending', 'sending', 'uncertain'))`,
     line,
   );
+}
+
+/** The first of a conversation's jobs that have not finished. */
+export function unfinishedIn(queue: Queue, { channel, conversation }: Conversation): Job[] {
+  const clause = `INDEXED BY jobs_unfinished WHERE finished IS NULL AND request ->> 'channel' = ?
+    AND request ->> '$.message.conversation' = ? ORDER BY seq LIMIT 100`;
+  return selectJobs(queue, clause, channel, conversation);
 }

@@ -1,5 +1,6 @@
 import { Failure } from "../system/failure.ts";
 import { formatTime, formatWindow } from "../system/time.ts";
+import { adviceOnDelivery, adviceOnJob } from "./advice.ts";
 import { loadBody, loadOutput } from "./bodies.ts";
 import { type Delivery, selectDeliveries } from "./deliveries.ts";
 import { type Job, selectJobs } from "./jobs.ts";
@@ -9,7 +10,8 @@ import { listWakes } from "./wakes.ts";
 
 // The queue as people and programs see it. A summary holds no private text; a detail does.
 
-export function jobSummary({ id, agent, kind, state, attempts, error, created, updated }: Job) {
+export function jobSummary(job: Job) {
+  const { id, agent, kind, state, attempts, error, created, updated } = job;
   return {
     id,
     assistant: agent,
@@ -19,11 +21,24 @@ export function jobSummary({ id, agent, kind, state, attempts, error, created, u
     error,
     created: formatTime(created),
     updated: formatTime(updated),
+    advice: adviceOnJob(job),
   };
 }
 
-export function deliverySummary({ id, kind, channel, job, state, attempts, error, created, updated }: Delivery) {
-  return { id, kind, channel, job, state, attempts, error, created: formatTime(created), updated: formatTime(updated) };
+export function deliverySummary(delivery: Delivery) {
+  const { id, kind, channel, job, state, attempts, error, created, updated } = delivery;
+  return {
+    id,
+    kind,
+    channel,
+    job,
+    state,
+    attempts,
+    error,
+    created: formatTime(created),
+    updated: formatTime(updated),
+    advice: adviceOnDelivery(delivery),
+  };
 }
 
 /** What needs a person, then the other unfinished items in order, then the finished ones, newest first. */
@@ -80,6 +95,7 @@ function jobDetail(queue: Queue, job: Job) {
     window: formatWindow(job.request),
     ...{ channel, message, input, schedule, wake },
     usage: loadBody(queue, job, "usage"),
+    trace: loadBody(queue, job, "trace"),
     events: loadBody(queue, job, "events"),
     prompt: loadBody(queue, job, "prompt"),
     output: loadOutput(queue, job)?.toString(),

@@ -97,6 +97,7 @@ export const migrations = [
     kind TEXT NOT NULL,
     position INTEGER,
     message TEXT,
+    job TEXT,
     created INTEGER NOT NULL,
     entry TEXT NOT NULL
   );

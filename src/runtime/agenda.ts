@@ -14,6 +14,8 @@ export interface Span {
   /** Now, when absent. A run that is overdue is then listed first. */
   from?: number;
   days: number;
+  /** Of each schedule. */
+  most?: number;
 }
 
 /** What is coming, and how many runs the schedules make in 30 days. It changes nothing. */
@@ -41,14 +43,18 @@ export function agenda(runtime: Runtime, span: Span) {
   };
 }
 
-function runsOf({ clock }: Runtime, schedule: NamedSchedule & { position: Position }, { from, days }: Span) {
+function runsOf(
+  { clock }: Runtime,
+  schedule: NamedSchedule & { position: Position },
+  { from, days, most = MOST_RUNS_OF_A_SCHEDULE }: Span,
+) {
   const { assistant, name, timing, position } = schedule;
   const now = clock.now();
   const start = from ?? now;
   const known = from === undefined ? position : positionBefore(timing, position, from);
   const runs = [];
   for (const time of comingRuns(timing, known, start, start + days * DAY)) {
-    if (runs.length === MOST_RUNS_OF_A_SCHEDULE) return { runs, truncated: true };
+    if (runs.length === most) return { runs, truncated: true };
     runs.push({ assistant, schedule: name, at: formatTime(time), gated: Boolean(timing.gate) });
   }
   return { runs, truncated: false };

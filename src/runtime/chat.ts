@@ -6,7 +6,8 @@ import { blockerOf, type Job, LOCAL } from "../queue/jobs.ts";
 import { MAX_TEXT } from "../queue/message.ts";
 import { Failure } from "../system/failure.ts";
 import { longerThan } from "../system/text.ts";
-import type { LocalMessage } from "./local-chat.ts";
+import { reportAdmitted } from "./events.ts";
+import { admitLocally, type LocalMessage } from "./local-chat.ts";
 import type { Runtime } from "./runtime.ts";
 import { takeSnapshot } from "./snapshot.ts";
 
@@ -41,6 +42,13 @@ export function typedMessage(runtime: Runtime, { text, chatId, assistant, isFrom
   const agent = whoAnswers(runtime, assistant ?? assistantOf(runtime, chatId));
   const snapshot = takeSnapshot(runtime, agent, { channel: LOCAL });
   return { kind: "input", snapshot, text, chatId, sender: isFromOwner ? "owner" : "script", request: { isFromOwner } };
+}
+
+/** Leaves a typed message to the watch of this process. */
+export function submitTyped(runtime: Runtime, message: ChatMessage): Job {
+  const job = runtime.queue.transaction(() => admitLocally(runtime, typedMessage(runtime, message)));
+  reportAdmitted(runtime, [job]);
+  return job;
 }
 
 /** Why a job that its caller no longer waits for has no answer. */

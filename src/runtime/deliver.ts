@@ -78,7 +78,7 @@ function acceptReceipt(queue: Queue, delivery: Delivery, receipt: Receipt, now: 
   const isReply = delivery.job !== null && message.reply_to !== "";
   if (!isReply && delivery.kind !== "notice") {
     const entry = { role: "assistant", sender: agent ?? "bf", time: formatTime(now), text: message.text } as const;
-    rememberAnswer(queue, { channel, conversation: receipt.conversation }, entry, now);
+    rememberAnswer(queue, { channel, conversation: receipt.conversation }, entry, now, { job: delivery.job });
   }
   return moveDelivery(queue, delivery, { state: "delivered", owner: null, error: null }, now);
 }

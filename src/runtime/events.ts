@@ -40,6 +40,7 @@ export type RuntimeEvent =
   | ({ event: "sensor" | "routine" } & TaskRow)
   | { event: "program"; program: string; state: "started" }
   | { event: "command"; channel: string; command: string }
+  | { event: "console"; url: string }
   | { event: "dream"; run_id: string; new_unconfirmed: string[]; confirmed: string[]; retired: string[] }
   | { event: "problem" | "solved"; message: string };
 

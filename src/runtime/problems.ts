@@ -1,7 +1,18 @@
 import type { RuntimeEvent } from "./events.ts";
 
 /** Most urgent first. */
-const KINDS = ["config", "pass", "waiting", "read", "stream", "delivery", "task", "dream", "program"] as const;
+const KINDS = [
+  "config",
+  "pass",
+  "waiting",
+  "read",
+  "stream",
+  "delivery",
+  "task",
+  "dream",
+  "program",
+  "console",
+] as const;
 
 export type ProblemKind = (typeof KINDS)[number];
 
@@ -12,7 +23,7 @@ export interface Problem {
 }
 
 export function holdsUpAssistants({ kind }: Problem): boolean {
-  return !["task", "dream", "program"].includes(kind);
+  return !["task", "dream", "program", "console"].includes(kind);
 }
 
 /** What is wrong right now. A reason is reported when it appears, and not again while it lasts. */

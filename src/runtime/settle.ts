@@ -112,7 +112,7 @@ function queueDelivery(queue: Queue, job: Job, { agent, route }: Snapshot, text:
   // A post joins the history later, when its receipt says where it landed.
   if (job.request.channel && job.request.message) {
     const entry = { role: "assistant", sender: agent.name, time: formatTime(now), text } as const;
-    rememberAnswer(queue, { channel: job.request.channel, conversation }, entry, now, position);
+    rememberAnswer(queue, { channel: job.request.channel, conversation }, entry, now, { position, job: job.id });
   }
 }
 

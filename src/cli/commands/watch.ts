@@ -7,7 +7,7 @@ import { describeEvent } from "../event-lines.ts";
 import { complain, localTime, printJson, say } from "../output.ts";
 import { restartingOnUpgrade } from "../restart.ts";
 
-type Options = SelectorOptions & { plain?: boolean };
+type Options = SelectorOptions & { plain?: boolean; web?: number };
 
 interface Display {
   report(event: RuntimeEvent): void;
@@ -17,8 +17,16 @@ interface Display {
 export async function watch(options: Options) {
   const brain = openBrain(findBrainRoot(options.brain));
   const stopping = stopOnSignals({ termIsNormal: true });
-  const watch: Watch = new Watch({ brain, stopping, report: (event) => display.report(event) }, selectionOf(options));
+  const watch: Watch = new Watch({ brain, stopping, report }, selectionOf(options));
   const display = await openDisplay(watch, options);
+  const web =
+    options.web === undefined
+      ? undefined
+      : new (await import("../../console/server.ts")).WebConsole(watch.runtime, options.web);
+  function report(event: RuntimeEvent) {
+    display.report(event);
+    web?.report(event);
+  }
   await restartingOnUpgrade(watch, () => watch.run().finally(() => display.close?.()));
 }
 

@@ -28,6 +28,7 @@ export class Dashboard {
   #rows: OverviewRow[] = [];
   #selected = 0;
   #latest = "";
+  #console = "";
   #feedback = { text: "", until: 0 };
   #question: Question | undefined;
 
@@ -38,6 +39,8 @@ export class Dashboard {
   report(event: RuntimeEvent): void {
     if (event.event === "ready") {
       this.#screen = openScreen({ key: (key) => void this.#press(key), resize: () => this.#draw() });
+    } else if (event.event === "console") {
+      this.#console = `Console: ${event.url}`;
     } else if (event.event !== "problem") {
       this.#latest = describeEvent(event) ?? this.#latest;
     }
@@ -64,7 +67,13 @@ export class Dashboard {
     this.#rows = overview(this.#watch);
     const stillThere = this.#rows.findIndex(({ kind, name }) => kind === before?.kind && name === before.name);
     this.#selected = Math.max(0, stillThere);
-    const view = { header: this.#header(), rows: this.#rows, selected: this.#selected, now: runtime.clock.now() };
+    const view = {
+      header: this.#header(),
+      subheader: this.#console,
+      rows: this.#rows,
+      selected: this.#selected,
+      now: runtime.clock.now(),
+    };
     const { columns, rows } = process.stdout;
     this.#screen.draw(frame({ ...view, ...this.#message() }, { columns: columns || 80, rows: rows || 24 }));
     clearTimeout(this.#timer);

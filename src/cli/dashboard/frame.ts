@@ -6,6 +6,7 @@ import { table } from "../output.ts";
 
 export interface View {
   header: string;
+  subheader: string;
   rows: OverviewRow[];
   selected: number;
   message: string;
@@ -38,7 +39,11 @@ export function frame(view: View, size: Size): string[] {
     ...message.map((line) => paint(line, view.isAlarming ? "yellow" : "bold")),
     paint(KEYS, "dim"),
   ];
-  const top = [paint(view.header, "bold"), ...(isRoomy ? [""] : [])];
+  const top = [
+    paint(view.header, "bold"),
+    ...(view.subheader ? [paint(view.subheader)] : []),
+    ...(isRoomy ? [""] : []),
+  ];
   const height = Math.max(0, size.rows - top.length - bottom.length);
   const body = listOf(view, height - Number(isRoomy)).map(({ text, style }) => paint(text, style));
   const padding = Array<string>(Math.max(0, height - body.length)).fill("");

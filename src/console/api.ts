@@ -1,0 +1,82 @@
+import { type Context, Hono } from "hono";
+import * as z from "zod";
+import { whileLocked } from "../preferences/changes.ts";
+import { why } from "../preferences/queries.ts";
+import { pin, reject } from "../preferences/rules.ts";
+import { requireVault, type Vault, vaultAt } from "../preferences/vault.ts";
+import { findItem, itemDetail, listQueue } from "../queue/listing.ts";
+import { submitTyped } from "../runtime/chat.ts";
+import { cancel, retry } from "../runtime/resolve.ts";
+import type { Runtime } from "../runtime/runtime.ts";
+import { UsageFailure } from "../system/failure.ts";
+import { checkShape, parseShape } from "../system/shape.ts";
+import { lookUp } from "./look-up.ts";
+import * as views from "./views.ts";
+
+const VAULT_PATIENCE = 1000;
+
+const count = (fallback: number, most: number) => z.coerce.number().int().min(0).max(most).default(fallback);
+const limited = z.object({ limit: count(50, 1000) });
+const paged = { offset: count(0, 1_000_000_000) };
+const messageSchema = z.strictObject({
+  text: z.string(),
+  chat: z.string().optional(),
+  assistant: z.string().optional(),
+});
+
+function queryOf<T>(context: Context, schema: z.ZodType<T>): T {
+  const query = checkShape(schema, context.req.query());
+  if (query.fault !== undefined) throw new UsageFailure(`the query is ${query.fault}`);
+  return query.value;
+}
+
+/** Parses, calls, and answers in JSON. */
+export function api(runtime: Runtime): Hono {
+  const vault = () => requireVault(vaultAt(runtime.brain.root));
+  const owner = () => ({ agent: "owner", now: runtime.clock.now() });
+  const writing = <T>(write: (locked: Vault) => T) => whileLocked(vault(), () => write(vault()), VAULT_PATIENCE);
+  const detailOf = (id: string) => itemDetail(runtime.queue, findItem(runtime.queue, id));
+  const idOf = (context: Context) => context.req.param("id") ?? "";
+  const app = new Hono();
+  const get = (path: string, answer: (context: Context) => unknown) =>
+    app.get(path, async (context) => context.json(await answer(context)));
+  const post = (path: string, answer: (context: Context) => unknown) =>
+    app.post(path, async (context) => context.json(await answer(context)));
+
+  get("/overview", () => views.overview(runtime));
+  get("/chats", (context) => views.chats(runtime, queryOf(context, limited).limit));
+  get("/chat", (context) =>
+    views.chat(runtime, queryOf(context, z.object({ channel: z.string(), conversation: z.string() }))),
+  );
+  post("/chat", async (context) => {
+    const message = parseShape(messageSchema, await context.req.text());
+    if (message.fault !== undefined) throw new UsageFailure(`the message is ${message.fault}`);
+    const { text, chat: chatId, assistant } = message.value;
+    const job = submitTyped(runtime, { text, chatId, assistant, isFromOwner: true });
+    return { job: job.id, channel: job.request.channel, chat: job.request.message?.conversation };
+  });
+
+  get("/queue", (context) => listQueue(runtime.queue, queryOf(context, limited).limit));
+  get("/queue/:id", (context) => detailOf(idOf(context)));
+  post("/queue/:id/retry", (context) => retry(runtime, idOf(context)).then(() => detailOf(idOf(context))));
+  post("/queue/:id/cancel", (context) => cancel(runtime, idOf(context)).then(() => detailOf(idOf(context))));
+  get("/agenda", () => views.agendaView(runtime));
+
+  get("/preferences", () => views.preferences(runtime));
+  get("/preferences/:id", (context) => why(vault(), idOf(context)));
+  post("/preferences/:id/pin", (context) => writing((locked) => pin(locked, idOf(context), true, owner())));
+  post("/preferences/:id/unpin", (context) => writing((locked) => pin(locked, idOf(context), false, owner())));
+  post("/preferences/:id/reject", (context) =>
+    writing((locked) => reject(locked, idOf(context), { evenIfPinned: true }, owner())),
+  );
+
+  get("/search", (context) => {
+    const { q, scope, offset } = queryOf(context, z.object({ q: z.string(), scope: z.string().default(""), ...paged }));
+    return lookUp(runtime, ["search", `--scope=${scope}`, `--offset=${offset}`, "--", q]);
+  });
+  get("/read", (context) => {
+    const { ref, offset } = queryOf(context, z.object({ ref: z.string().min(1), ...paged }));
+    return lookUp(runtime, ["read", `--offset=${offset}`, "--", ref]);
+  });
+  return app;
+}

@@ -1,0 +1,66 @@
+import { render } from "preact";
+import { useEffect } from "preact/hooks";
+import type { Replies } from "../replies.ts";
+import { dollars } from "./parts.tsx";
+import { linkTo, usePlace } from "./place.ts";
+import { useConnection, useReply } from "./server.ts";
+import { Agenda } from "./views/agenda.tsx";
+import { Chats } from "./views/chats.tsx";
+import { Preferences } from "./views/preferences.tsx";
+import { Queue } from "./views/queue.tsx";
+import { Search } from "./views/search.tsx";
+
+const CHATS = { name: "chats", label: "Chats", View: Chats };
+const VIEWS = [
+  CHATS,
+  { name: "queue", label: "Queue", View: Queue },
+  { name: "agenda", label: "Agenda", View: Agenda },
+  { name: "preferences", label: "Preferences", View: Preferences },
+  { name: "search", label: "Search", View: Search },
+];
+
+function Page() {
+  const place = usePlace();
+  const isConnected = useConnection();
+  const overview = useReply<Replies["overview"]>("overview").data;
+  const current = VIEWS.find(({ name }) => name === place.view) ?? CHATS;
+  const needsYou = Math.max(overview?.stuck ?? 0, overview?.attention.length ?? 0);
+  useEffect(() => {
+    document.title = `${needsYou > 0 ? `(${needsYou}) ` : ""}${current.label} · Brainframe`;
+  }, [current, needsYou]);
+  return (
+    <>
+      <nav aria-label="Views">
+        <p class="brand">
+          Brainframe <span>{overview?.name}</span>
+        </p>
+        {VIEWS.map(({ name, label }) => (
+          <a key={name} href={linkTo(name)} aria-current={name === current.name ? "page" : undefined}>
+            {label}
+            {name === "queue" && needsYou > 0 && (
+              <span class="count">
+                {needsYou}
+                <span class="unseen"> need you</span>
+              </span>
+            )}
+          </a>
+        ))}
+        {overview?.spending && (
+          <p class="spent">
+            Today: {overview.spending.today.runs} runs, {dollars(overview.spending.today.usd)}
+          </p>
+        )}
+      </nav>
+      <main>
+        {!isConnected && (
+          <p class="offline" role="alert">
+            Disconnected: bf watch is not answering. This page reconnects by itself.
+          </p>
+        )}
+        <current.View place={place} overview={overview} />
+      </main>
+    </>
+  );
+}
+
+render(<Page />, document.body);

@@ -1,0 +1,69 @@
+import { useState } from "preact/hooks";
+import type { Replies } from "../../replies.ts";
+import { Await, Badge, Empty, Group, Row, Split, Time } from "../parts.tsx";
+import { linkTo, type Place } from "../place.ts";
+import { useReply, withQuery } from "../server.ts";
+import { type Entry, Item, titleOf } from "./item.tsx";
+
+const UNDER_WAY = ["queued", "running", "pending", "sending"];
+
+export function Queue({ place, overview }: { place: Place; overview?: Replies["overview"] }) {
+  const id = place.query.get("id");
+  const attention = overview?.attention ?? [];
+  return (
+    <Split chosen={id} back={linkTo("queue")} list={<QueueList chosen={id} />}>
+      {id !== null && <Item id={id} />}
+      {id === null && attention.length === 0 && (
+        <Empty title="All is well">Choose a job to see its prompt, output, hooks and cost.</Empty>
+      )}
+      {id === null && attention.length > 0 && (
+        <div class="page">
+          <h2>What bf status says</h2>
+          <ul class="notes">
+            {attention.map((line) => (
+              <li key={line}>{line}</li>
+            ))}
+          </ul>
+        </div>
+      )}
+    </Split>
+  );
+}
+
+function QueueList({ chosen }: { chosen: string | null }) {
+  const [limit, setLimit] = useState(50);
+  const reply = useReply<Replies["queue"]>(withQuery("queue", { limit }));
+  const rowOf = (entry: Entry) => (
+    <Row key={entry.id} href={linkTo("queue", { id: entry.id })} isCurrent={entry.id === chosen} title={titleOf(entry)}>
+      <Badge state={entry.state} />
+      <code>{entry.id.slice(0, 8)}</code>
+      <Time at={entry.updated} />
+    </Row>
+  );
+  return (
+    <>
+      <header class="bar">
+        <h1>Queue</h1>
+      </header>
+      <Await reply={reply}>
+        {({ jobs, deliveries }) => {
+          const open = [...jobs, ...deliveries];
+          const finished = jobs.filter(({ state, advice }) => !advice && !UNDER_WAY.includes(state));
+          return (
+            <>
+              {open.length === 0 && <Empty title="The queue is empty">Every run and every send appears here.</Empty>}
+              <Group title="Needs you" rows={open.filter(({ advice }) => advice).map(rowOf)} />
+              <Group title="Under way" rows={open.filter(({ state }) => UNDER_WAY.includes(state)).map(rowOf)} />
+              <Group title="Finished" rows={finished.map(rowOf)} />
+              {jobs.length === limit && limit < 1000 && (
+                <button type="button" class="more" onClick={() => setLimit(limit + 50)}>
+                  Show more
+                </button>
+              )}
+            </>
+          );
+        }}
+      </Await>
+    </>
+  );
+}

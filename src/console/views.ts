@@ -1,0 +1,84 @@
+import { settleVault } from "../preferences/changes.ts";
+import { describeRetired, describeRule } from "../preferences/notes/rule.ts";
+import { outlookOf } from "../preferences/outlook.ts";
+import { scanRetired, vaultAt } from "../preferences/vault.ts";
+import { listPrograms } from "../programs/folder.ts";
+import { lifeOf } from "../programs/life.ts";
+import { type Conversation, listChats, selectChats } from "../queue/chats.ts";
+import { transcript } from "../queue/history.ts";
+import { LOCAL, unfinishedIn } from "../queue/jobs.ts";
+import { jobSummary } from "../queue/listing.ts";
+import { reminderSummary, selectReminders } from "../queue/reminders.ts";
+import { dayKey, spentByDay } from "../queue/spending.ts";
+import { agenda } from "../runtime/agenda.ts";
+import { whoAnswers } from "../runtime/chat.ts";
+import type { Runtime } from "../runtime/runtime.ts";
+import { EVERYTHING, selected } from "../runtime/selection.ts";
+import { status } from "../runtime/status.ts";
+import { Failure } from "../system/failure.ts";
+import { formatTime, localMidnight } from "../system/time.ts";
+
+// What each view shows, gathered from the operations that the command line uses.
+
+const DAYS_PLOTTED = 30;
+const RUNS_SHOWN = 100;
+
+export function overview(runtime: Runtime) {
+  const { attention, jobs, deliveries, spending, budget } = status(runtime);
+  const stuck = [jobs, deliveries].reduce((sum, { failed = 0, uncertain = 0 }) => sum + failed + uncertain, 0);
+  const assistants = selected(runtime.config(), EVERYTHING, "assistants");
+  return { name: runtime.config().name, attention, stuck, spending, budget, assistants, hasChat: hasChat(runtime) };
+}
+
+function hasChat(runtime: Runtime): boolean {
+  try {
+    return Boolean(whoAnswers(runtime, undefined));
+  } catch {
+    return false;
+  }
+}
+
+export function chats({ queue }: Runtime, limit: number) {
+  const found = listChats(queue, limit + 1);
+  return { chats: found.slice(0, limit), hasMore: found.length > limit };
+}
+
+export function chat({ queue }: Runtime, where: Conversation) {
+  const [found] = selectChats(queue, "WHERE channel = ? AND conversation = ?", where.channel, where.conversation);
+  if (!found) throw new Failure("there is no such chat");
+  const unfinished = unfinishedIn(queue, where).map(jobSummary);
+  return { ...found, canWrite: where.channel === LOCAL, messages: transcript(queue, where), unfinished };
+}
+
+export function agendaView(runtime: Runtime) {
+  const { queue, brain, clock } = runtime;
+  const { runs, wakes, monthly } = agenda(runtime, { days: 7, most: 7 });
+  const days = Array.from({ length: DAYS_PLOTTED }, (_, index) => localMidnight(clock.now(), index + 1 - DAYS_PLOTTED));
+  const spent = new Map(spentByDay(queue, days[0] ?? 0).map((row) => [row.day, row]));
+  return {
+    runs: runs.slice(0, RUNS_SHOWN),
+    wakes,
+    monthly,
+    reminders: selectReminders(queue).map((reminder) => ({
+      ...reminderSummary(reminder),
+      text: reminder.message.text,
+    })),
+    programs: listPrograms(brain.root).map((name) => {
+      const { state, started } = lifeOf(brain, name);
+      return { name, state, started: started === undefined ? null : formatTime(started) };
+    }),
+    days: days.map(dayKey).map((day) => spent.get(day) ?? { day, runs: 0, usd: 0 }),
+  };
+}
+
+export function preferences({ brain, clock }: Runtime) {
+  const vault = vaultAt(brain.root);
+  settleVault(vault);
+  const { rules, pending } = outlookOf(vault, clock.now());
+  const retired = scanRetired(vault).items.sort((a, b) => b.retiredAt - a.retiredAt);
+  return {
+    rules: rules.map(describeRule).map(({ body: _body, ...rule }) => rule),
+    pending,
+    retired: retired.map(describeRetired),
+  };
+}

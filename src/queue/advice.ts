@@ -1,0 +1,48 @@
+import type { Delivery } from "./deliveries.ts";
+import type { Job } from "./jobs.ts";
+import { needsPerson } from "./states.ts";
+
+/** For an item that needs a person: what happened, and what each choice would do. */
+export interface Advice {
+  happened: string;
+  retry: string;
+  cancel: string;
+}
+
+const GIVING_UP: Record<Job["kind"], string> = {
+  input: "The message stays unanswered, and the rest of its conversation goes ahead.",
+  schedule: "This run's window is skipped, and its schedule goes on.",
+  wake: "The wake is dropped.",
+  manual: "The run is given up.",
+  call: "The call stays unanswered. A program that repeats its key gets this cancelled run.",
+};
+
+export function adviceOnJob(job: Job): Advice | null {
+  if (!needsPerson(job)) return null;
+  const cancel = GIVING_UP[job.kind];
+  if (job.state === "failed") {
+    return { happened: `${job.agent} gave no answer.`, retry: "It is tried again, under today's settings.", cancel };
+  }
+  return {
+    happened: `${job.agent} started, but gave no valid answer. Its tools may already have acted.`,
+    retry: "It runs again from the start, so whatever it did may be done twice.",
+    cancel,
+  };
+}
+
+export function adviceOnDelivery(delivery: Delivery): Advice | null {
+  if (!needsPerson(delivery)) return null;
+  const cancel = "It is not sent again. Its text stays in the queue for 35 days.";
+  if (delivery.state === "failed") {
+    return {
+      happened: `A message could not be sent on ${delivery.channel}.`,
+      retry: "The saved text is sent. No model runs.",
+      cancel,
+    };
+  }
+  return {
+    happened: `A message was handed to ${delivery.channel}, but no receipt came back. It may have arrived.`,
+    retry: "The saved text is sent again, so its reader may see it twice. No model runs.",
+    cancel,
+  };
+}
