@@ -135,6 +135,12 @@ function defineLooking(bf: Command): void {
     .addOption(new Option("--retry", "try it again, under today's settings").conflicts("cancel"))
     .option("--cancel", "give it up")
     .action(lazy(async () => (await import("./commands/queue.ts")).queue));
+  bf.command("backup [file]")
+    .description("save the queue and the programs' state in one file")
+    .action(lazy(async () => (await import("./commands/backup.ts")).backup));
+  bf.command("restore <file>")
+    .description("put a backup in their place")
+    .action(lazy(async () => (await import("./commands/backup.ts")).restore));
   bf.command("agenda")
     .description("list the coming scheduled runs")
     .option("--from <time>", "where to start (default: now)", moment)

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import { describe, Failure } from "../system/failure.ts";
-import { Database } from "../system/sqlite.ts";
+import { Database, isBusy } from "../system/sqlite.ts";
 import { migrations } from "./migrations.ts";
 
 export type Queue = Database;
@@ -20,6 +20,19 @@ export function openQueue(stateDir: string): Queue {
   } catch (error) {
     queue?.close();
     throw error instanceof Failure ? error : new Failure(`cannot open the queue ${file}: ${explain(error)}`);
+  }
+}
+
+/** Whether another process has the queue open. Only the sole connection can leave WAL mode. */
+export function isInUse(stateDir: string): boolean {
+  const queue = new Database(queueFile(stateDir), 0);
+  try {
+    queue.exec("PRAGMA journal_mode = DELETE");
+    return false;
+  } catch (error) {
+    return isBusy(error);
+  } finally {
+    queue.close();
   }
 }
 

@@ -11,6 +11,8 @@ interface Progress {
   dream: { stamp: string };
   /** Where an owner last wrote to a controller in private. */
   home: { channel: string; conversation: string; reply_to: string };
+  /** When a backup was restored. An older message that arrives again may have been answered. */
+  restore: { at: number };
 }
 
 export function loadProgress<Kind extends keyof Progress>(queue: Queue, kind: Kind, name: string) {

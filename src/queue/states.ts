@@ -3,20 +3,20 @@ import { backoff, SECOND } from "../system/time.ts";
 export type JobState = "queued" | "running" | "done" | "failed" | "uncertain" | "cancelled";
 export type DeliveryState = "pending" | "sending" | "delivered" | "failed" | "uncertain" | "cancelled";
 
-/** Every legal move. */
+/** Every legal move. Only a restored backup makes an item uncertain without an attempt. */
 const transitions = {
   jobs: {
-    queued: ["running", "failed", "cancelled"],
+    queued: ["running", "failed", "uncertain", "cancelled"],
     running: ["queued", "done", "failed", "uncertain", "cancelled"],
-    failed: ["queued", "cancelled"],
+    failed: ["queued", "uncertain", "cancelled"],
     uncertain: ["queued", "cancelled"],
     done: [],
     cancelled: [],
   } satisfies Record<JobState, JobState[]>,
   deliveries: {
-    pending: ["sending", "cancelled"],
+    pending: ["sending", "uncertain", "cancelled"],
     sending: ["pending", "delivered", "failed", "uncertain"],
-    failed: ["pending", "cancelled"],
+    failed: ["pending", "uncertain", "cancelled"],
     uncertain: ["pending", "cancelled"],
     delivered: [],
     cancelled: [],

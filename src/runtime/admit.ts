@@ -6,6 +6,7 @@ import { rememberMessage } from "../queue/history.ts";
 import { requireRoom } from "../queue/items.ts";
 import { addJob, type Job, type JobRequest, moveJob } from "../queue/jobs.ts";
 import { MAX_TEXT, type Message } from "../queue/message.ts";
+import { loadProgress } from "../queue/progress.ts";
 import { seeOnce, wasSeen } from "../queue/seen.ts";
 import { describe } from "../system/failure.ts";
 import { longerThan } from "../system/text.ts";
@@ -16,6 +17,8 @@ import { explainHold } from "./notices.ts";
 import { occasionOf } from "./occasion.ts";
 import type { Runtime } from "./runtime.ts";
 import { takeSnapshot } from "./snapshot.ts";
+
+const MAYBE_ANSWERED = "it was written before a backup was restored, and may have been answered already";
 
 export interface Subscription {
   assistant: string;
@@ -70,7 +73,9 @@ function admitFor(runtime: Runtime, assistant: string, channel: string, received
   const line = JSON.stringify([assistant, channel, message.conversation]);
   const job = addJob(queue, { kind: "input", request, snapshot, line }, now);
   explainHold(runtime, job);
-  return error ? moveJob(queue, job, { state: "failed", error }, now) : job;
+  if (error) return moveJob(queue, job, { state: "failed", error }, now);
+  const predatesRestore = request.start < Math.min(loadProgress(queue, "restore", "")?.at ?? 0, now);
+  return predatesRestore ? moveJob(queue, job, { state: "uncertain", error: MAYBE_ANSWERED }, now) : job;
 }
 
 function whyUnanswerable(request: JobRequest, template = ""): string | undefined {

@@ -60,6 +60,6 @@ export function deliveryEvent({ id, channel, job, state, attempts, error }: Deli
 export function reportAdmitted(runtime: { report(event: RuntimeEvent): void }, jobs: Job[]): void {
   for (const job of jobs) {
     runtime.report({ event: "admitted", ...aboutJob(job) });
-    if (job.state === "failed") runtime.report(jobEvent(job));
+    if (job.state !== "queued" && job.state !== "running") runtime.report(jobEvent(job));
   }
 }

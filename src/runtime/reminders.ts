@@ -38,7 +38,7 @@ export function reminderContext({ queue, clock }: Runtime, agent: Agent, job: Jo
   const shown = ownReminders(queue, agent, job).slice(0, MOST_SHOWN);
   return {
     now: localIso(clock.now()),
-    weekday: new Date(clock.now()).toLocaleDateString("en-US", { weekday: "long" }),
+    weekday: new Date(clock.now()).toDateString().slice(0, 3),
     timezone: new Intl.DateTimeFormat().resolvedOptions().timeZone ?? "UTC",
     reminders: shown.map(({ id, due, message }) => ({
       id: id.slice(0, 8),

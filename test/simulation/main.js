@@ -1,0 +1,35 @@
+// Runs the seeds from FIRST on, and prints a JSON report. It stops at the first that fails: node main.js FIRST COUNT
+import fs from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { takeOverThisProcess } from "./machine.js";
+import { Simulation } from "./simulation.js";
+
+const { rmSync } = fs;
+
+async function runSeeds(first, count, scratch) {
+  const report = { seeds: 0, crashes: 0, starts: 0, shown: 0 };
+  for (let seed = first; seed < first + count; seed++) {
+    const simulation = new Simulation(seed, join(scratch, `${seed}`));
+    try {
+      await simulation.run();
+    } catch (error) {
+      return { ...report, failure: { seed, message: error.message, story: simulation.story.join(" ") } };
+    }
+    report.seeds++;
+    report.crashes += simulation.crashes;
+    report.starts += simulation.world.starts.length;
+    report.shown += simulation.world.shown.length;
+    rmSync(join(scratch, `${seed}`), { recursive: true });
+  }
+  return report;
+}
+
+// Memory, where the system offers it as a disk.
+const scratch = fs.mkdtempSync(join(fs.existsSync("/dev/shm") ? "/dev/shm" : tmpdir(), "bf-simulation-"));
+takeOverThisProcess();
+runSeeds(Number(process.argv[2]), Number(process.argv[3]), scratch).then((report) => {
+  console.log(JSON.stringify(report));
+  rmSync(scratch, { recursive: true, force: true });
+  process.exit(0);
+});

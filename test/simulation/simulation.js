@@ -1,0 +1,262 @@
+// One seed: the real Watch, queue and files, in a world where everything goes wrong for a while, and then nothing does.
+import assert from "node:assert/strict";
+import { setMaxListeners } from "node:events";
+import fs from "node:fs";
+import { join } from "node:path";
+import { selectDeliveries } from "../../src/queue/deliveries.ts";
+import { selectJobs } from "../../src/queue/jobs.ts";
+import { openQueue } from "../../src/queue/open.ts";
+import { cancelItem, retryItem } from "../../src/runtime/resolve.ts";
+import { EVERYTHING } from "../../src/runtime/selection.ts";
+import { Watch } from "../../src/runtime/watch.ts";
+import { DAY, HOUR, MINUTE, SECOND } from "../../src/system/time.ts";
+import { diceFor } from "./dice.js";
+import { Machine } from "./machine.js";
+import * as promises from "./promises.js";
+import { World } from "./world.js";
+
+const ROUNDS_TO_FINISH = 60;
+const STUCK = "WHERE finished IS NULL AND state IN ('failed', 'uncertain') ORDER BY seq";
+const TEXTS = ["hello", "hello", "hello", "hello", "what is new?", "please keep it short"];
+
+function settingsFrom(dice) {
+  const adapter = { command: ["adapter"] };
+  const agent = () => ({
+    prompt: "prompt.md",
+    command: ["harness"],
+    reply: { path: "" },
+    post: "chat",
+    idempotent: dice.chance(0.4),
+  });
+  const schedules = { events: { every: 60, gate: { command: ["gate"] } }, morning: { at: "08:00", timezone: "UTC" } };
+  const abilities = { learn: true, reminders: true, control: true, wake: { min: 60 } };
+  return {
+    version: 8,
+    name: "simulation",
+    owners: ["chat:owner"],
+    workers: { reactive: dice.upTo(3), proactive: dice.upTo(2) },
+    budget: dice.chance(0.2) ? { runs_per_day: 5 + dice.upTo(10) } : undefined,
+    channels: { chat: { stream: adapter, send: { ...adapter, idempotent: dice.chance(0.4) } } },
+    assistants: {
+      talk: { ...agent(), ...abilities, inputs: [{ channel: { name: "chat" } }] },
+      review: { ...agent(), schedules },
+    },
+  };
+}
+
+export class Simulation {
+  /** The id of each retry that a person asked for. */
+  asked = [];
+  /** Deliveries that had failed for good, and were then retried. */
+  revived = new Set();
+  /** Jobs whose answer was seen to be saved. */
+  answered = new Set();
+  /** What happened, for the report of a failure. */
+  story = [];
+  crashes = 0;
+  #messages = 0;
+  #boots = 0;
+  #violation;
+
+  constructor(seed, folder) {
+    this.dice = diceFor(seed);
+    this.machine = new Machine();
+    this.brain = { root: join(folder, "brain"), stateDir: join(folder, "state") };
+    this.settings = settingsFrom(this.dice);
+    this.world = new World({
+      ...this,
+      idempotentSend: this.settings.channels.chat.send.idempotent,
+      onAcknowledged: (message) => this.#judge(() => promises.acknowledgedHasItsJob(this, message)),
+      onStart: (job) => this.#judge(() => promises.mayStart(this, job)),
+    });
+    for (const path of Object.values(this.brain)) fs.mkdirSync(path, { recursive: true });
+    this.#write("prompt.md", "{{input}}");
+    this.#write("bf.yaml", JSON.stringify(this.settings));
+    this.queue = this.machine.outside(() => openQueue(this.brain.stateDir));
+  }
+
+  async run() {
+    try {
+      await this.#boot();
+      // Most faults need few steps, so many short lives find more than a few long ones.
+      const steps = this.dice.chance(0.04) ? 80 : 6 + this.dice.upTo(10);
+      for (let step = 0; step < steps; step++) await this.#step(this.dice.pick(this.#happenings));
+      await this.#calmDown();
+      promises.checkPromises(this);
+      promises.checkNothingWasLost(this);
+    } finally {
+      await this.#kill();
+      this.queue.close();
+    }
+  }
+
+  #weighted = {
+    write: [10, () => this.#say(this.dice.pick(TEXTS))],
+    correct: [2, () => this.#say("please keep it short")],
+    command: [1, () => this.#say(this.dice.pick(["/stop", "/status", "/new"]), "owner")],
+    redeliver: [1, () => this.world.unacknowledged.push(...this.world.acknowledged.slice(-1))],
+    event: [4, () => this.world.newestEvent++],
+    wait: [8, () => this.machine.pass(this.dice.upTo(40 * SECOND))],
+    sleep: [1, () => this.machine.pass(this.dice.upTo(this.dice.pick([HOUR, DAY])))],
+    setClockBack: [1, () => this.#setClockBack()],
+    crashSoon: [7, () => this.#lightFuse()],
+    fillDisk: [2, () => this.#fillDisk()],
+    restart: [1, () => this.#restart()],
+    resolve: [4, () => this.#resolve(this.dice.pick(this.#stuck()), this.dice.chance(0.7))],
+    editSettings: [1, () => this.#editSettings()],
+    breakSettings: [1, () => this.#write("bf.yaml", "version: 8\nname: [")],
+    mendSettings: [2, () => this.#write("bf.yaml", JSON.stringify(this.settings))],
+  };
+
+  #happenings = Object.entries(this.#weighted).flatMap(([name, [weight]]) => Array(weight).fill(name));
+
+  async #step(name) {
+    this.story.push(name);
+    await this.#weighted[name][1]();
+    await this.#live(this.dice.upTo(SECOND));
+  }
+
+  async #live(ms) {
+    await this.machine.pass(ms);
+    await this.#dreamsEnd();
+    if (this.machine.isDead) {
+      this.story.push("CRASH");
+      this.crashes++;
+      await this.#kill();
+      promises.checkPromises(this);
+      await this.#boot();
+    }
+    promises.noteSavedAnswers(this);
+    if (this.#violation) throw this.#violation;
+  }
+
+  async #dreamsEnd() {
+    while (this.world.dreams.size > 0) {
+      await Promise.allSettled(this.world.dreams);
+      await this.machine.settle();
+    }
+  }
+
+  /** The runtime would take a throw from the world for one more fault, so it is kept for later. */
+  #judge(check) {
+    try {
+      check();
+    } catch (error) {
+      this.#violation ??= error;
+    }
+  }
+
+  async #boot() {
+    const { brain, machine, world } = this;
+    this.stop = new AbortController();
+    setMaxListeners(0, this.stop.signal);
+    const options = {
+      brain,
+      clock: machine.clock,
+      processes: world.processes(`${++this.#boots}_0_boot`),
+      channel: () => world.channel(),
+    };
+    this.watch = new Watch({ ...options, stopping: this.stop.signal, report() {} }, EVERYTHING);
+    // A crash during recovery is a case of its own.
+    if (world.goesWrong(0.2)) this.#lightFuse();
+    this.hasEnded = false;
+    const boot = this.#boots;
+    this.watch.run().then(
+      () => Object.assign(this, boot === this.#boots && { hasEnded: true }),
+      (error) => this.#judge(() => assert.ok(machine.isDead, `watch ended with an error: ${error.stack}`)),
+    );
+    await machine.settle();
+  }
+
+  async #kill() {
+    this.machine.isDead = true;
+    this.stop.abort();
+    await this.machine.settle();
+    await this.#dreamsEnd();
+    this.machine.reset();
+    promises.noteSavedAnswers(this);
+  }
+
+  async #restart() {
+    this.stop.abort();
+    for (let seconds = 0; !this.hasEnded && !this.machine.isDead; seconds++) {
+      assert.ok(seconds < 10, "watch did not stop when asked");
+      await this.machine.pass(SECOND);
+      await this.#dreamsEnd();
+    }
+    await this.#kill();
+    await this.#boot();
+  }
+
+  #lightFuse() {
+    this.machine.fuse = Math.min(this.machine.fuse, this.dice.upTo(this.dice.pick([8, 30, 90])) - 1);
+  }
+
+  /** At some moment soon, and for a while. */
+  async #fillDisk() {
+    this.#say("hello");
+    if (this.dice.chance(0.5)) await this.#live(this.dice.upTo(SECOND));
+    this.machine.isDiskFull = true;
+    await this.#live(this.dice.upTo(30 * SECOND));
+    this.machine.isDiskFull = false;
+  }
+
+  #setClockBack() {
+    this.machine.wall -= this.dice.upTo(this.dice.pick([MINUTE, HOUR]));
+  }
+
+  #say(text, sender = this.dice.pick(["owner", "owner", "guest"])) {
+    const time = new Date(this.machine.wall).toISOString();
+    this.world.unacknowledged.push({
+      id: `${++this.#messages}`,
+      sender,
+      conversation: this.dice.pick(["home", "work"]),
+      time,
+      text,
+    });
+  }
+
+  #write(file, text) {
+    this.machine.outside(() => fs.writeFileSync(join(this.brain.root, file), text));
+  }
+
+  #editSettings() {
+    const { talk, review } = this.settings.assistants;
+    const edited = this.dice.pick([talk, review, this.settings.channels.chat.send]);
+    edited.command = [edited.command[0], `${this.story.length}`];
+    this.#write("bf.yaml", JSON.stringify(this.settings));
+  }
+
+  #stuck() {
+    const jobs = selectJobs(this.queue, STUCK).map((job) => ({ job }));
+    return [...jobs, ...selectDeliveries(this.queue, STUCK).map((delivery) => ({ delivery }))];
+  }
+
+  /** As `bf queue --retry` or `--cancel` would, from a process of its own. */
+  #resolve(item, isRetry) {
+    if (!item) return;
+    const { id, state } = item.job ?? item.delivery;
+    if (isRetry) this.asked.push(id);
+    if (isRetry && state === "failed") this.revived.add(id);
+    const runtime = {
+      brain: this.brain,
+      queue: this.queue,
+      clock: this.machine.clock,
+      config: this.watch.runtime.config,
+    };
+    this.machine.outside(() => this.queue.transaction(() => (isRetry ? retryItem : cancelItem)(runtime, item)));
+  }
+
+  async #calmDown() {
+    this.world.isCalm = true;
+    this.machine.fuse = Number.POSITIVE_INFINITY;
+    this.settings.budget = undefined;
+    this.#write("bf.yaml", JSON.stringify(this.settings));
+    for (let round = 0; round < ROUNDS_TO_FINISH; round++) {
+      await this.#live(round < 10 ? MINUTE : 10 * MINUTE);
+      for (const item of this.#stuck()) this.#resolve(item, true);
+      if (round > 0 && promises.unfinished(this).length === 0) return;
+    }
+    assert.fail(`liveness: these never ended: ${promises.unfinished(this).join(", ")}`);
+  }
+}

@@ -1,0 +1,128 @@
+// What is outside bf: a chat provider, a harness and a gate. Each goes wrong as the dice say, and notes what it saw.
+import fs from "node:fs";
+import { join } from "node:path";
+import { dream } from "../../src/preferences/dream/dream.ts";
+import { vaultAt } from "../../src/preferences/vault.ts";
+import { stateFolderOf } from "../../src/system/processes.ts";
+
+const NEVER = new Promise(() => {});
+const exitWith = (value) => ({ started: true, stdout: Buffer.from(JSON.stringify(value)) });
+const failure = (error, started = true) => ({ started, stdout: Buffer.alloc(0), error });
+
+export class World {
+  isCalm = false;
+  /** The messages that the provider still holds. It deletes what is acknowledged. */
+  unacknowledged = [];
+  acknowledged = [];
+  /** `{id, text, conversation}`, each time that a reader saw a message. */
+  shown = [];
+  /** The job of each start of the harness. */
+  starts = [];
+  /** The newest event that the gate could report. */
+  newestEvent = 0;
+  /** Dreams in flight, which run in this process. */
+  dreams = new Set();
+
+  constructor({ dice, machine, brain, idempotentSend, onAcknowledged, onStart }) {
+    Object.assign(this, { dice, machine, brain, idempotentSend, onAcknowledged, onStart });
+  }
+
+  goesWrong(share) {
+    return !this.isCalm && this.dice.chance(share);
+  }
+
+  /** What a dead process asked for never happens, and never returns. */
+  alive(work) {
+    return (...args) =>
+      this.machine.isDead
+        ? NEVER
+        : work(...args).catch((error) => (this.machine.isDead ? NEVER : Promise.reject(error)));
+  }
+
+  channel() {
+    return {
+      stream: this.alive((inbox, signal) => this.stream(inbox, signal)),
+      send: { idempotent: this.idempotentSend, timeout: 30, deliver: this.alive((sending) => this.send(sending)) },
+    };
+  }
+
+  async stream(inbox, signal) {
+    while (!signal.aborted) {
+      const [message] = this.unacknowledged;
+      if (!message) await this.machine.clock.sleep(100, signal);
+      if (!message) continue;
+      await inbox.admit(message);
+      if (this.goesWrong(0.05)) throw new Error("the connection dropped before the acknowledgement");
+      this.machine.crashPoint();
+      this.acknowledged.push(this.unacknowledged.shift());
+      this.onAcknowledged(message);
+    }
+  }
+
+  async send({ id, message }) {
+    if (this.goesWrong(0.1)) return { setback: { kind: this.dice.pick(["harmless", "waiting"]), error: "refused" } };
+    if (!(this.idempotentSend && this.shown.some((one) => one.id === id))) this.shown.push({ id, ...message });
+    await this.takeAWhile(2000);
+    this.machine.crashPoint();
+    if (this.goesWrong(0.1)) return { setback: { kind: "doubtful", error: "the receipt was lost" } };
+    return { receipt: { id: `receipt-${id}`, conversation: message.conversation || "home" } };
+  }
+
+  async takeAWhile(most, signal) {
+    if (this.goesWrong(0.4)) await this.machine.clock.sleep(this.dice.upTo(most), signal);
+  }
+
+  processes(self) {
+    const programs = { harness: this.harness, gate: this.gate, bf: this.dream };
+    const run = this.alive((command, signal) => programs[command.argv[0]].call(this, command, signal));
+    return { self, isAlive: (owner) => owner === self, endOrphans: async () => {}, run };
+  }
+
+  async harness({ variables, stdin, program }, signal) {
+    if (this.goesWrong(0.02)) return failure("could not start", false);
+    this.onStart(variables.BF_JOB);
+    this.starts.push(variables.BF_JOB);
+    await this.takeAWhile(20_000, signal);
+    this.machine.crashPoint();
+    if (signal.aborted) return failure("was interrupted");
+    if (this.goesWrong(0.12))
+      return this.dice.pick([failure("exited with status 1"), exitWith({ is_error: true }), exitWith("nonsense")]);
+    const say = `answer ${this.starts.length} of ${variables.BF_JOB}`;
+    return exitWith(program === "talk" ? this.talk(say, stdin) : { say: this.goesWrong(0.3) ? null : say, wake: null });
+  }
+
+  /** It tries to learn from every run, whoever wrote, and says in its answer when it sets a reminder. */
+  talk(say, prompt) {
+    const { dice, machine } = this;
+    const remind = this.goesWrong(0.2)
+      ? [{ at: new Date(machine.wall + dice.upTo(90_000)).toISOString(), text: say }]
+      : [];
+    return {
+      say: remind.length > 0 ? `${say}, with a reminder` : say,
+      wake: this.goesWrong(0.15) ? { in: dice.upTo(120), reason: "look again" } : null,
+      feedback: [{ topic: "brevity", principle: "Keep it short", stance: "supports", quote: "keep it short" }],
+      applied: prompt.includes("pref-brevity") ? [{ preference: "pref-brevity", result: "applied" }] : [],
+      remind,
+      unremind: [],
+    };
+  }
+
+  /** Reports each event once, by a cursor in its state folder. */
+  async gate({ state }, signal) {
+    const file = join(stateFolderOf(this.brain.stateDir, state), "cursor");
+    const cursor = fs.existsSync(file) ? Number(fs.readFileSync(file, "utf8")) : 0;
+    const events = Array.from({ length: this.newestEvent - cursor }, (_, index) => ({ key: `${cursor + index + 1}` }));
+    if (this.machine.isDiskFull) return failure("exited with status 1");
+    fs.writeFileSync(file, `${this.newestEvent}`);
+    await this.takeAWhile(5000, signal);
+    return signal.aborted || this.goesWrong(0.15) ? failure("exited with status 1") : exitWith({ events });
+  }
+
+  dream() {
+    const dreaming = dream(vaultAt(this.brain.root), { now: this.machine.wall }).then(exitWith, () =>
+      failure("exited with status 1"),
+    );
+    this.dreams.add(dreaming);
+    return dreaming.finally(() => this.dreams.delete(dreaming));
+  }
+}

@@ -1,0 +1,74 @@
+import { expect, test } from "vitest";
+import { simulate } from "../simulation/launch.js";
+
+const bugs = [
+  {
+    what: "an ACK before the commit",
+    file: "runtime/streams.ts",
+    from: "await admitPatiently(",
+    to: "void admitPatiently(",
+    caughtAs: /promise 1/,
+  },
+  {
+    what: "a harness that starts before that is committed",
+    file: "runtime/turn.ts",
+    from: "setStarted(queue, job, true);",
+    to: "",
+    caughtAs: /promise 2/,
+  },
+  {
+    what: "a send that repeats after a kill",
+    file: "runtime/recover.ts",
+    from: 'settleDelivery(runtime, delivery, { setback: { kind: "doubtful"',
+    to: 'settleDelivery(runtime, delivery, { setback: { kind: "harmless"',
+    caughtAs: /promise 3/,
+  },
+  {
+    what: "a turn that forgets its answer until the job is settled",
+    file: "runtime/turn.ts",
+    from: "if (words.number) saveBody",
+    to: "if (false) saveBody",
+    caughtAs: /promise [23]/,
+  },
+  {
+    what: "a conversation whose jobs run side by side",
+    file: "runtime/admit.ts",
+    from: "JSON.stringify([assistant, channel, message.conversation])",
+    to: "undefined",
+    caughtAs: /promise 4/,
+  },
+  {
+    what: "a window that forgets where the last one ended",
+    file: "schedules/due.ts",
+    from: "end <= now ? end :",
+    to: "end <= now ? now - 1000 :",
+    caughtAs: /promise 5/,
+  },
+  {
+    what: "a gate's cursor that is not put back",
+    file: "runtime/gate.ts",
+    from: "takeCheckpoint(folder, token);",
+    to: "(await import('node:fs')).mkdirSync(folder, { recursive: true });",
+    caughtAs: /promise 6|liveness: .*events/,
+  },
+  {
+    what: "a signal that is written again after a kill",
+    file: "runtime/learning.ts",
+    from: "key: sha256(",
+    to: "get key() { return undefined; }, unused: sha256(",
+    caughtAs: /learning/,
+  },
+];
+
+test.concurrent.each(bugs)("the simulation catches $what", async ({ caughtAs, ...bug }) => {
+  const { failure } = await simulate({ count: 400, bug });
+
+  expect(failure?.message).toMatch(caughtAs);
+});
+
+test("a seed replays exactly", async () => {
+  const [first, second] = await Promise.all([1, 2].map(() => simulate({ first: 7, count: 20 })));
+
+  expect(first.seeds).toBe(20);
+  expect(second).toEqual(first);
+});
