@@ -1,13 +1,13 @@
 import { wholeHistory } from "../queue/history.ts";
 import { type Job, LOCAL, selectJobs } from "../queue/jobs.ts";
 import { needsPerson } from "../queue/states.ts";
-import { stopCancelled } from "../runtime/attempt.ts";
+import { newChatId } from "../runtime/admission/local.ts";
+import { assistantOf, typedMessage, whoAnswers, whyUnanswered } from "../runtime/admission/typed.ts";
+import { stopCancelled } from "../runtime/attempt/attempt.ts";
 import { Caller } from "../runtime/caller.ts";
-import { assistantOf, typedMessage, whoAnswers, whyUnanswered } from "../runtime/chat.ts";
-import { isOwnersTerminal } from "../runtime/learning.ts";
-import { newChatId } from "../runtime/local-chat.ts";
+import { isOwnersTerminal } from "../runtime/learning/lessons.ts";
+import { runRow } from "../runtime/reports/rows.ts";
 import { cancel, retry } from "../runtime/resolve.ts";
-import { runRow } from "../runtime/rows.ts";
 import { describe, Failure } from "../system/failure.ts";
 import { printable } from "../system/text.ts";
 import { runtimeOptions } from "./context.ts";

@@ -5,7 +5,7 @@ import { why } from "../preferences/queries.ts";
 import { pin, reject } from "../preferences/rules.ts";
 import { requireVault, type Vault, vaultAt } from "../preferences/vault.ts";
 import { findItem, itemDetail, listQueue } from "../queue/listing.ts";
-import { submitTyped } from "../runtime/chat.ts";
+import { submitTyped } from "../runtime/admission/typed.ts";
 import { cancel, retry } from "../runtime/resolve.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { UsageFailure } from "../system/failure.ts";

@@ -10,11 +10,11 @@ import { LOCAL, unfinishedIn } from "../queue/jobs.ts";
 import { jobSummary } from "../queue/listing.ts";
 import { reminderSummary, selectReminders } from "../queue/reminders.ts";
 import { dayKey, spentByDay } from "../queue/spending.ts";
-import { agenda } from "../runtime/agenda.ts";
-import { whoAnswers } from "../runtime/chat.ts";
+import { whoAnswers } from "../runtime/admission/typed.ts";
+import { agenda } from "../runtime/reports/agenda.ts";
+import { status } from "../runtime/reports/status.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { EVERYTHING, selected } from "../runtime/selection.ts";
-import { status } from "../runtime/status.ts";
 import { Failure } from "../system/failure.ts";
 import { formatTime, localMidnight } from "../system/time.ts";
 

@@ -4,10 +4,10 @@ import { blockerOf, getJob, type Job, moveToLane, selectJobs } from "../queue/jo
 import { needsPerson } from "../queue/states.ts";
 import { onDoorbell, ringDoorbell } from "../system/doorbell.ts";
 import { SECOND } from "../system/time.ts";
-import { stopCancelled } from "./attempt.ts";
+import { admitLocally, type LocalMessage } from "./admission/local.ts";
+import { stopCancelled } from "./attempt/attempt.ts";
 import { Dispatcher } from "./dispatcher.ts";
 import type { RuntimeEvent } from "./events.ts";
-import { admitLocally, type LocalMessage } from "./local-chat.ts";
 import { recover } from "./recover.ts";
 import { createRuntime, guarded, type Runtime, type RuntimeOptions } from "./runtime.ts";
 

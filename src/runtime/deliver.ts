@@ -19,8 +19,8 @@ import type { Queue } from "../queue/open.ts";
 import { seeOnce } from "../queue/seen.ts";
 import { Failure } from "../system/failure.ts";
 import { formatTime, SECOND } from "../system/time.ts";
+import { wordingOf } from "./control/reminders.ts";
 import { deliveryEvent } from "./events.ts";
-import { wordingOf } from "./reminders.ts";
 import { commitPatiently, type Runtime } from "./runtime.ts";
 
 // A send that is cut off is uncertain and needs a person, so one in flight gets a moment to finish.

@@ -1,7 +1,7 @@
 import { claimDelivery, nextDelivery } from "../queue/deliveries.ts";
 import { claimJob, nextJob, type Pool } from "../queue/jobs.ts";
 import { describe } from "../system/failure.ts";
-import { attempt } from "./attempt.ts";
+import { attempt } from "./attempt/attempt.ts";
 import { deliver } from "./deliver.ts";
 import { guarded, type Runtime } from "./runtime.ts";
 

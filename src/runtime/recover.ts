@@ -3,11 +3,11 @@ import { loadBody } from "../queue/bodies.ts";
 import { selectDeliveries } from "../queue/deliveries.ts";
 import type { Item } from "../queue/items.ts";
 import { callerLanes, type Job, moveJob, moveToLane, selectJobs, unfinishedOfCaller } from "../queue/jobs.ts";
-import { NOT_YET_STARTED } from "./attempt.ts";
+import { NOT_YET_STARTED } from "./attempt/attempt.ts";
+import { payOwedWrites } from "./attempt/publish.ts";
+import { type Ending, settle } from "./attempt/settle.ts";
 import { settleDelivery } from "./deliver.ts";
-import { payOwedWrites } from "./publish.ts";
 import type { Runtime } from "./runtime.ts";
-import { type Ending, settle } from "./settle.ts";
 
 /** The attempts whose owner died without recording them. */
 export function abandoned({ queue, processes }: Runtime) {

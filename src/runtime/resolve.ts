@@ -7,9 +7,9 @@ import { loadSnapshot } from "../queue/snapshots.ts";
 import { needsPerson } from "../queue/states.ts";
 import { ringDoorbell } from "../system/doorbell.ts";
 import { Failure } from "../system/failure.ts";
+import { closeOccasion } from "./attempt/settle.ts";
 import { recover } from "./recover.ts";
 import type { Runtime } from "./runtime.ts";
-import { closeOccasion } from "./settle.ts";
 import { agentToday, snapshotOf } from "./snapshot.ts";
 
 // What a person can decide about an item in the queue.

@@ -28,7 +28,7 @@ export function selected(config: Config, selection: Selection, group: Group): st
 }
 
 /** The lanes whose work a dispatcher should start, where the empty one is for sends by no agent. */
-export function agentsToDispatch(config: Config, selection: Selection): string[] {
+export function lanesToDispatch(config: Config, selection: Selection): string[] {
   const assistants = selected(config, selection, "assistants");
   return selectsEverything(selection) ? [...assistants, PROGRAMS_LANE, ""] : assistants;
 }

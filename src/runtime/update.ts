@@ -8,22 +8,22 @@ import { deliverySummary } from "../queue/listing.ts";
 import { prune } from "../queue/prune.ts";
 import { onDoorbell, ringDoorbell } from "../system/doorbell.ts";
 import { describe } from "../system/failure.ts";
-import { subscriptions } from "./admit.ts";
-import { stopCancelled } from "./attempt.ts";
-import { Collector, dueTasks } from "./collector.ts";
+import { subscriptions } from "./admission/admit.ts";
+import { isReadDue, pollInput } from "./admission/reads.ts";
+import { admitSchedules, schedulesOf, standing } from "./admission/schedules.ts";
+import { admitWakes, pendingWakes } from "./admission/wakes.ts";
+import { stopCancelled } from "./attempt/attempt.ts";
+import { tellOfQueue } from "./control/notices.ts";
+import { sendDueReminders } from "./control/reminders.ts";
 import { Dispatcher } from "./dispatcher.ts";
-import { Dreamer } from "./dreamer.ts";
 import type { RuntimeEvent, TaskRow } from "./events.ts";
-import { tellOfQueue } from "./notices.ts";
-import { duePrograms, type ProgramRow, runDuePrograms } from "./program-keeper.ts";
-import { isReadDue, pollInput } from "./reads.ts";
+import { Dreamer } from "./learning/dreamer.ts";
 import { recover } from "./recover.ts";
-import { sendDueReminders } from "./reminders.ts";
-import { dueRow, failedRow, type RunRow, runRow } from "./rows.ts";
+import { dueRow, failedRow, type RunRow, runRow } from "./reports/rows.ts";
 import { createRuntime, type Runtime, type RuntimeOptions } from "./runtime.ts";
-import { admitSchedules, schedulesOf, standing } from "./schedules.ts";
-import { agentsToDispatch, checkSelection, type Selection, selected, selectsEverything } from "./selection.ts";
-import { admitWakes, pendingWakes } from "./wakes.ts";
+import { checkSelection, lanesToDispatch, type Selection, selected, selectsEverything } from "./selection.ts";
+import { Collector, dueTasks } from "./tasks/collector.ts";
+import { duePrograms, type ProgramRow, runDuePrograms } from "./tasks/program-keeper.ts";
 
 export interface Cycle {
   sensors: TaskRow[];
@@ -76,7 +76,7 @@ async function runDue(runtime: Runtime, selection: Selection, cycle: Cycle, even
     collector.pump(selection, kind);
     await collector.drained();
   }
-  const agents = agentsToDispatch(runtime.config(), selection);
+  const agents = lanesToDispatch(runtime.config(), selection);
   if (agents.length > 0 && !runtime.stopping.aborted) {
     await noteFailure(cycle, "", () => runAssistants(runtime, agents, cycle));
   }

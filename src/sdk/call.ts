@@ -4,7 +4,7 @@ import { block } from "../config/fields.ts";
 import type { Run } from "../programs/api.ts";
 import { SCRIPT } from "../programs/folder.ts";
 import { type Job, selectJobs } from "../queue/jobs.ts";
-import { ownChecks } from "../runtime/output-schema.ts";
+import { ownChecks } from "../runtime/attempt/output-schema.ts";
 import { snapshotOf } from "../runtime/snapshot.ts";
 import { Failure } from "../system/failure.ts";
 import { checked, idFor, label, requireText } from "./arguments.ts";

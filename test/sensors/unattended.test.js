@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { nextTaskRun } from "../../src/runtime/tasks.ts";
+import { nextTaskRun } from "../../src/runtime/tasks/tasks.ts";
 import { createBrain } from "../support/brain.js";
 import { createChat, texts } from "../support/chat.js";
 import { openTask, record, secondsBetween, sensorBrain, taskConfig } from "./support.js";

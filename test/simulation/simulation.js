@@ -8,7 +8,7 @@ import { selectJobs } from "../../src/queue/jobs.ts";
 import { openQueue } from "../../src/queue/open.ts";
 import { cancelItem, retryItem } from "../../src/runtime/resolve.ts";
 import { EVERYTHING } from "../../src/runtime/selection.ts";
-import { Watch } from "../../src/runtime/watch.ts";
+import { Watch } from "../../src/runtime/watch/watch.ts";
 import { DAY, HOUR, MINUTE, SECOND } from "../../src/system/time.ts";
 import { diceFor } from "./dice.js";
 import { Machine } from "./machine.js";

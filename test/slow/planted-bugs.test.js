@@ -4,14 +4,14 @@ import { simulate } from "../simulation/launch.js";
 const bugs = [
   {
     what: "an ACK before the commit",
-    file: "runtime/streams.ts",
+    file: "runtime/admission/streams.ts",
     from: "await admitPatiently(",
     to: "void admitPatiently(",
     caughtAs: /promise 1/,
   },
   {
     what: "a harness that starts before that is committed",
-    file: "runtime/turn.ts",
+    file: "runtime/attempt/turn.ts",
     from: "setStarted(queue, job, true);",
     to: "",
     caughtAs: /promise 2/,
@@ -25,14 +25,14 @@ const bugs = [
   },
   {
     what: "a turn that forgets its answer until the job is settled",
-    file: "runtime/turn.ts",
+    file: "runtime/attempt/turn.ts",
     from: "if (words.number) saveBody",
     to: "if (false) saveBody",
     caughtAs: /promise [23]/,
   },
   {
     what: "a conversation whose jobs run side by side",
-    file: "runtime/admit.ts",
+    file: "runtime/admission/admit.ts",
     from: "JSON.stringify([assistant, channel, message.conversation])",
     to: "undefined",
     caughtAs: /promise 4/,
@@ -46,14 +46,14 @@ const bugs = [
   },
   {
     what: "a gate's cursor that is not put back",
-    file: "runtime/gate.ts",
+    file: "runtime/attempt/gate.ts",
     from: "takeCheckpoint(folder, token);",
     to: "(await import('node:fs')).mkdirSync(folder, { recursive: true });",
     caughtAs: /promise 6|liveness: .*events/,
   },
   {
     what: "a signal that is written again after a kill",
-    file: "runtime/learning.ts",
+    file: "runtime/learning/lessons.ts",
     from: "key: sha256(",
     to: "get key() { return undefined; }, unused: sha256(",
     caughtAs: /learning/,

@@ -1,4 +1,4 @@
-import { agenda as plan, type Span } from "../../runtime/agenda.ts";
+import { agenda as plan, type Span } from "../../runtime/reports/agenda.ts";
 import { plural } from "../../system/text.ts";
 import { openRuntime } from "../context.ts";
 import { type GlobalOptions, localTime, paragraphs, print, table } from "../output.ts";

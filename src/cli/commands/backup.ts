@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { backUp } from "../../runtime/backup.ts";
-import { restore as putBack } from "../../runtime/restore.ts";
+import { backUp } from "../../runtime/backup/backup.ts";
+import { restore as putBack } from "../../runtime/backup/restore.ts";
 import { plural } from "../../system/text.ts";
 import { formatTime } from "../../system/time.ts";
 import { openRuntime, runtimeOptions } from "../context.ts";

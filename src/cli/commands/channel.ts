@@ -1,7 +1,7 @@
 import { deliverySummary } from "../../queue/listing.ts";
 import { outgoingSchema } from "../../queue/message.ts";
+import { readChannel } from "../../runtime/admission/reads.ts";
 import { deliverNow, queueSend } from "../../runtime/deliver.ts";
-import { readChannel } from "../../runtime/reads.ts";
 import { recover } from "../../runtime/recover.ts";
 import { ringDoorbell } from "../../system/doorbell.ts";
 import { Failure, UsageFailure } from "../../system/failure.ts";

@@ -1,5 +1,5 @@
 import { declared } from "../../config/load.ts";
-import { runTask, type TaskOptions } from "../../runtime/run-task.ts";
+import { runTask, type TaskOptions } from "../../runtime/tasks/run-task.ts";
 import { Failure } from "../../system/failure.ts";
 import { openRuntime } from "../context.ts";
 import { describeChanges } from "../event-lines.ts";

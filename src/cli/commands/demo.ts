@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { RuntimeEvent } from "../../runtime/events.ts";
 import { EVERYTHING } from "../../runtime/selection.ts";
-import { Watch } from "../../runtime/watch.ts";
+import { Watch } from "../../runtime/watch/watch.ts";
 import { Failure } from "../../system/failure.ts";
 import { readIfPresent } from "../../system/files.ts";
 import { packageRoot } from "../../system/installation.ts";

@@ -1,8 +1,8 @@
 import { dryRun, runManually } from "../../runtime/manual.ts";
-import type { RunRow } from "../../runtime/rows.ts";
-import { runTask, type TaskOptions } from "../../runtime/run-task.ts";
+import type { RunRow } from "../../runtime/reports/rows.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
-import { findTask, type Task } from "../../runtime/tasks.ts";
+import { runTask, type TaskOptions } from "../../runtime/tasks/run-task.ts";
+import { findTask, type Task } from "../../runtime/tasks/tasks.ts";
 import { Failure } from "../../system/failure.ts";
 import { logPath } from "../../system/log.ts";
 import { openRuntime } from "../context.ts";

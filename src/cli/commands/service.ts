@@ -3,7 +3,7 @@ import { findBrainRoot } from "../../config/brain.ts";
 import { wrongHost } from "../../config/host.ts";
 import { loadConfig } from "../../config/load.ts";
 import { openBrain } from "../../config/state-folder.ts";
-import { validate } from "../../runtime/validate.ts";
+import { validate } from "../../runtime/reports/validate.ts";
 import { writeAtomic } from "../../system/files.ts";
 import { complain, type GlobalOptions, print, printJson } from "../output.ts";
 import { defineService, serviceName } from "../service/definition.ts";

@@ -1,5 +1,5 @@
-import { describeSpent } from "../../runtime/budgets.ts";
-import { status as inspect } from "../../runtime/status.ts";
+import { describeSpent } from "../../runtime/attempt/budgets.ts";
+import { status as inspect } from "../../runtime/reports/status.ts";
 import { openRuntime } from "../context.ts";
 import { fail, type GlobalOptions, paragraphs, print, table } from "../output.ts";
 

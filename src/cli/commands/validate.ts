@@ -1,5 +1,5 @@
 import { findBrainRoot } from "../../config/brain.ts";
-import { type Validation, validateAll } from "../../runtime/validate.ts";
+import { type Validation, validateAll } from "../../runtime/reports/validate.ts";
 import { fail, type GlobalOptions, print } from "../output.ts";
 
 export async function validate(options: GlobalOptions) {

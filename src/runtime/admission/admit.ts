@@ -1,0 +1,101 @@
+import { CHAT } from "../../config/agent.ts";
+import type { Config } from "../../config/schema.ts";
+import { composePrompt } from "../../prompts/compose.ts";
+import { beingSent } from "../../queue/deliveries.ts";
+import { rememberMessage } from "../../queue/history.ts";
+import { requireRoom } from "../../queue/items.ts";
+import { addJob, type Job, type JobRequest, moveJob } from "../../queue/jobs.ts";
+import { MAX_TEXT, type Message } from "../../queue/message.ts";
+import { loadProgress } from "../../queue/progress.ts";
+import { seeOnce, wasSeen } from "../../queue/seen.ts";
+import { describe } from "../../system/failure.ts";
+import { longerThan } from "../../system/text.ts";
+import { parseIsoTime } from "../../system/time.ts";
+import { occasionOf } from "../attempt/occasion.ts";
+import { controllersOn, noteHome } from "../control/asides.ts";
+import { obeyOrder, orderIn } from "../control/commands.ts";
+import { explainHold } from "../control/notices.ts";
+import type { Runtime } from "../runtime.ts";
+import { takeSnapshot } from "../snapshot.ts";
+
+const MAYBE_ANSWERED = "it was written before a backup was restored, and may have been answered already";
+
+export interface Subscription {
+  assistant: string;
+  channel: string;
+  /** Seconds between reads. */
+  every: number;
+}
+
+/** The inputs of the enabled assistants, and of the chat. */
+export function subscriptions(config: Config, mode: "stream" | "read"): Subscription[] {
+  const listeners = [...config.assistants, [CHAT, { ...config.chat, enabled: true }] as const];
+  return listeners.flatMap(([assistant, { enabled, inputs }]) =>
+    inputs
+      .filter(({ channel }) => enabled && channel.mode === mode)
+      .map(({ channel }) => ({ assistant, channel: channel.name, every: channel.every })),
+  );
+}
+
+/** Makes a job of a message for each assistant that has not had it, unless it is an echo or a command. Call it in a transaction. */
+export function admitMessage(runtime: Runtime, channel: string, message: Message, assistants: string[]): Job[] {
+  const { queue, clock } = runtime;
+  if (message.own || wasSeen(queue, channel, message, "receipt")) return [];
+  const isNewTo = (name: string) => seeOnce(queue, channel, message, `assistant:${name}`, clock.now());
+  const recipients = assistants.filter(isNewTo);
+  if (recipients.length === 0) return [];
+  const config = runtime.config();
+  const controllers = isFromOwner(config, channel, message) ? controllersOn(config, channel) : [];
+  for (const name of controllers) noteHome(runtime, name, channel, message);
+  const order = controllers.length > 0 && orderIn(message);
+  if (!order) return recipients.map((name) => admitFor(runtime, name, channel, message));
+  // Two assistants may read it in batches of their own.
+  const isUnanswered = seeOnce(queue, channel, message, "command", clock.now());
+  if (isUnanswered) obeyOrder({ runtime, channel, message, controllers }, order);
+  return [];
+}
+
+function isFromOwner({ owners }: Config, channel: string, { sender }: Message): boolean {
+  return owners.includes(`${channel}:${sender}`);
+}
+
+function admitFor(runtime: Runtime, assistant: string, channel: string, received: Message): Job {
+  const { queue } = runtime;
+  const now = runtime.clock.now();
+  const { cursor: _cursor, own: _own, ...message } = received;
+  const request: JobRequest = { start: Math.min(parseIsoTime(message.time) ?? now, now), end: now, channel, message };
+  if (isFromOwner(runtime.config(), channel, message)) request.isFromOwner = true;
+  const snapshot = takeSnapshot(runtime, assistant, request);
+  const error = whyUnanswerable(request, snapshot.template);
+  if (!error) request.position = rememberMessage(queue, channel, message, now);
+
+  requireRoom(queue);
+  const line = JSON.stringify([assistant, channel, message.conversation]);
+  const job = addJob(queue, { kind: "input", request, snapshot, line }, now);
+  explainHold(runtime, job);
+  if (error) return moveJob(queue, job, { state: "failed", error }, now);
+  const predatesRestore = request.start < Math.min(loadProgress(queue, "restore", "")?.at ?? 0, now);
+  return predatesRestore ? moveJob(queue, job, { state: "uncertain", error: MAYBE_ANSWERED }, now) : job;
+}
+
+function whyUnanswerable(request: JobRequest, template = ""): string | undefined {
+  const remedy = "cancel the job to unblock its conversation";
+  if (longerThan(request.message?.text ?? "", MAX_TEXT))
+    return `the message's text is over 32,768 characters; ${remedy}`;
+  try {
+    composePrompt(template, occasionOf({ kind: "input", request }));
+    return undefined;
+  } catch (error) {
+    return `${describe(error)}, or ${remedy}`;
+  }
+}
+
+/** A provider can echo our own message before its send returns. Only the receipt tells, so wait for that. */
+export async function awaitPossibleEcho(runtime: Runtime, channel: string, messages: Message[]): Promise<void> {
+  for (;;) {
+    const sending = beingSent(runtime.queue, channel);
+    const mayEcho = sending && messages.some(({ text, own }) => !own && text.trim() === sending.message.text.trim());
+    if (!mayEcho || !runtime.processes.isAlive(sending.owner ?? "") || runtime.stopping.aborted) return;
+    await runtime.clock.sleep(20);
+  }
+}

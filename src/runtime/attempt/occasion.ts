@@ -1,0 +1,24 @@
+import type { RunKind } from "../../config/schema.ts";
+import type { Occasion } from "../../prompts/compose.ts";
+import { type JobRequest, LOCAL } from "../../queue/jobs.ts";
+
+interface Run {
+  id: string;
+  kind: RunKind;
+  request: JobRequest;
+}
+
+/** What a prompt is told about a run, before history and events are added. */
+export function occasionOf({ kind, request }: Omit<Run, "id">): Occasion {
+  const { schedule, channel, message, input, wake } = request;
+  const text = input ?? message?.text;
+  const origin = channel === LOCAL ? {} : { channel, message };
+  const said = text === undefined ? undefined : { ...origin.message, text };
+  return { kind, window: request, schedule, channel: origin.channel, message: said, wake };
+}
+
+/** What a harness or a gate is told in its environment. */
+export function variablesOf({ id, kind, request }: Run): Record<string, string> {
+  const variables = { BF_TRIGGER: kind, BF_JOB: id };
+  return request.schedule ? { ...variables, BF_SCHEDULE: request.schedule } : variables;
+}

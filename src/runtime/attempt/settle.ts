@@ -1,0 +1,132 @@
+import { type Agent, isIdempotent, programOf } from "../../config/agent.ts";
+import type { Answer } from "../../harnesses/answer.ts";
+import { dropBody, loadBody, saveBody, type TraceEntry } from "../../queue/bodies.ts";
+import { addDelivery } from "../../queue/deliveries.ts";
+import { rememberAnswer } from "../../queue/history.ts";
+import { afterSetback } from "../../queue/items.ts";
+import { getJob, type Job, leaveLine, moveJob, releaseCancelled } from "../../queue/jobs.ts";
+import type { Queue } from "../../queue/open.ts";
+import { loadSnapshot, type Snapshot } from "../../queue/snapshots.ts";
+import type { Setback } from "../../queue/states.ts";
+import { dropWakeOf, setWake, type Wake } from "../../queue/wakes.ts";
+import { runRecord } from "../../records/run-records.ts";
+import { formatTime, SECOND } from "../../system/time.ts";
+import { closeWindow } from "../admission/schedules.ts";
+import { applyReminders } from "../control/reminders.ts";
+import { jobEvent } from "../events.ts";
+import { lessonsOf } from "../learning/lessons.ts";
+import { commitPatiently, type Runtime } from "../runtime.ts";
+import { answerChannel } from "../snapshot.ts";
+import { owe, payOwedWrites } from "./publish.ts";
+
+/** How an attempt ended: with a setback, with an answer, or with neither when no run was needed. */
+export interface Ending {
+  setback?: Setback;
+  answer?: Answer;
+  /** The answer is a guard's reason. */
+  isRejected?: boolean;
+  /** The saved draft is of no use to a retry. */
+  isSpent?: boolean;
+  trace?: TraceEntry[];
+}
+
+const SILENCE: Setback = { kind: "final", error: "the assistant stayed silent to a message; retry or cancel the job" };
+
+/** Ends an attempt in one commit, which holds the answer, the wake, the window, the delivery and the owed record. */
+export async function settle(runtime: Runtime, attempted: Job, ending: Ending): Promise<Job> {
+  const { queue } = runtime;
+  const job = await commitPatiently(runtime, (now) => {
+    const current = getJob(queue, attempted.id);
+    // Two processes may set out to recover the same attempt.
+    if (current.owner !== attempted.owner) return current;
+    if (ending.trace?.length) saveBody(queue, current, "trace", ending.trace);
+    if (current.state === "cancelled") return releaseCancelled(queue, current, now);
+    return conclude(queue, current, ending, now);
+  });
+  payOwedWrites(runtime);
+  runtime.report(jobEvent(job, loadBody(queue, job, "answer")?.record));
+  return job;
+}
+
+function conclude(queue: Queue, job: Job, ending: Ending, now: number): Job {
+  const snapshot = loadSnapshot(queue, job.snapshot);
+  const { answer, isSpent, isRejected } = ending;
+  const setback = ending.setback ?? (job.kind === "input" && answer?.text === "" ? SILENCE : undefined);
+  if (answer || isSpent) dropBody(queue, job, "draft");
+  if (setback) return setBack(queue, job, setback, isIdempotent(snapshot.agent, job.kind), now);
+  closeOccasion(queue, job);
+  if (answer) {
+    const text = applyReminders(queue, snapshot.agent, job, answer);
+    const record = acceptAnswer(queue, job, snapshot, { ...answer, text }, now);
+    saveBody(queue, job, "answer", { text, record, isRejected });
+  }
+  return moveJob(queue, job, { state: "done", owner: null, error: null }, now);
+}
+
+function setBack(queue: Queue, job: Job, setback: Setback, idempotent: boolean, now: number): Job {
+  const moved = moveJob(queue, job, afterSetback(job, setback, { again: "queued", idempotent, now }), now);
+  // A program's fault before any harness started has done nothing that its chat must wait for.
+  const isHarmless = moved.state === "failed" && loadBody(queue, job, "prompt") === undefined;
+  if (isHarmless && programOf(job.agent)) leaveLine(queue, moved);
+  return moved;
+}
+
+/** Uses up whatever caused a job, once it is done or cancelled. */
+export function closeOccasion(queue: Queue, job: Job): void {
+  if (job.kind === "wake") dropWakeOf(queue, job.id);
+  if (job.request.schedule) closeWindow(queue, job.agent, job.request.schedule, job.request.end);
+}
+
+/** Gives the ref of the run's record, if it has one. */
+function acceptAnswer(queue: Queue, job: Job, snapshot: Snapshot, answer: Answer, now: number): string | null {
+  const { agent } = snapshot;
+  const wake = grantedWake(agent, job, answer, now);
+  if (wake) setWake(queue, wake);
+  if (answer.text) queueDelivery(queue, job, snapshot, answer.text, now);
+
+  const learned = lessonsOf(queue, job, answer, now);
+  const hasLessons = learned.lessons.feedback.length + learned.lessons.applied.length > 0;
+  const isWorthRecording = Boolean(answer.text || answer.output || wake || hasLessons) || job.kind === "manual";
+  const record = isWorthRecording ? recordOf(queue, job, answer, wake, now) : undefined;
+  if (record) owe(queue, { source: agent.name, record, keep: agent.keep });
+  if (hasLessons || learned.refusals.length > 0) owe(queue, learned);
+  return record ? `${agent.name}:${record.id}` : null;
+}
+
+function grantedWake({ name, wake: bounds }: Agent, job: Job, { wake }: Answer, now: number): Wake | undefined {
+  if (!bounds || !wake) return undefined;
+  const delay = Math.round(Math.min(Math.max(wake.in, bounds.min), bounds.max) * SECOND);
+  return {
+    agent: name,
+    asked: now,
+    due: now + delay,
+    job: null,
+    request: { start: job.request.end, reason: wake.reason },
+  };
+}
+
+function queueDelivery(queue: Queue, job: Job, { agent, route }: Snapshot, text: string, now: number): void {
+  const channel = answerChannel(agent, job.request);
+  const { message: { conversation = "", id = "" } = {}, position } = job.request;
+  if (channel) addDelivery(queue, { channel, route, job, message: { text, conversation, reply_to: id } }, now);
+  // A post joins the history later, when its receipt says where it landed.
+  if (job.request.channel && job.request.message) {
+    const entry = { role: "assistant", sender: agent.name, time: formatTime(now), text } as const;
+    rememberAnswer(queue, { channel: job.request.channel, conversation }, entry, now, { position, job: job.id });
+  }
+}
+
+function recordOf(queue: Queue, job: Job, { text, output }: Answer, wake: Wake | undefined, now: number) {
+  const { channel, message, input, schedule } = job.request;
+  const details = {
+    input: message?.text ?? input,
+    output,
+    schedule,
+    channel,
+    sender: message?.sender,
+    conversation: message?.conversation,
+    events: loadBody(queue, job, "events"),
+    wake: wake && { due: formatTime(wake.due), reason: wake.request.reason },
+  };
+  return runRecord({ job: job.id, trigger: job.kind, window: job.request, text, observed: now, details });
+}

@@ -1,0 +1,76 @@
+import type { Agent } from "../../config/agent.ts";
+import { type Outcome, outcomeOf } from "../../harnesses/answer.ts";
+import { runHarness, type Turn, wholePrompt } from "../../harnesses/harness.ts";
+import { requirePromptFits } from "../../prompts/compose.ts";
+import { addUsage, dropBody, type GateEvent, saveBody, saveOutput } from "../../queue/bodies.ts";
+import { type Job, selectJobs, setStarted } from "../../queue/jobs.ts";
+import { aboutJob } from "../events.ts";
+import { commitPatiently, type Runtime } from "../runtime.ts";
+import { spendOnEnd, spendOnStart } from "./budgets.ts";
+import type { RunHooks } from "./hooks.ts";
+import { variablesOf } from "./occasion.ts";
+
+/** An attempt that has got as far as its agent. */
+export interface Running {
+  runtime: Runtime;
+  job: Job;
+  agent: Agent;
+  template: string;
+  events?: GateEvent[];
+  hooks: RunHooks;
+  spawn?: Turn["spawn"];
+  signal: AbortSignal;
+}
+
+export interface Words extends Pick<Turn, "system" | "prompt" | "model" | "schema"> {
+  /** The ids of the preferences in the prompt. */
+  rules?: string[];
+  /** Absent for a turn whose answer is not the job's, such as a summary. */
+  number?: number;
+}
+
+/** Starts the harness once. That it starts is committed before, and what it printed after. */
+export async function takeTurn(running: Running, words: Words): Promise<Outcome> {
+  const { runtime, job, agent, hooks, spawn, signal } = running;
+  const { queue } = runtime;
+  requirePromptFits(wholePrompt(words));
+  signal.throwIfAborted();
+  const started = runtime.clock.now();
+  queue.transaction(() => {
+    spendOnStart(runtime, agent, isForMessage(runtime, job));
+    saveBody(queue, job, "prompt", wholePrompt(words));
+    if (words.rules) saveBody(queue, job, "rules", words.rules);
+    for (const earlier of ["output", "draft"] as const) dropBody(queue, job, earlier);
+    setStarted(queue, job, true);
+  });
+  const turn = { ...words, agent, window: job.request, variables: variablesOf(job), toolHooks: hooks.toolHooks, spawn };
+  const { exit, outcome } = await hooks.traced(
+    "harness",
+    async () => {
+      const exiting = runHarness(runtime, turn, signal);
+      runtime.report({ event: "started", ...aboutJob(job) });
+      const exit = await exiting;
+      return { exit, outcome: outcomeOf(agent, exit, words.schema) };
+    },
+    ({ outcome }) => outcome.fault?.message ?? "answered",
+  );
+  await commitPatiently(runtime, () => {
+    saveOutput(queue, job, exit.stdout);
+    spendOnEnd(runtime, agent, started, outcome);
+    if (outcome.usage) addUsage(queue, job, outcome.usage);
+    const { answer } = outcome;
+    if (!answer) return;
+    if (words.number) saveBody(queue, job, "draft", { turn: words.number, answer });
+    // Whatever happens from here, the answer is saved, and no harness is at work that a later attempt could repeat.
+    setStarted(queue, job, false);
+  });
+  return outcome;
+}
+
+/** A message's own run, or one that it asked for. */
+function isForMessage(runtime: Runtime, { kind, parent }: Job): boolean {
+  return (
+    kind === "input" ||
+    (parent !== null && selectJobs(runtime.queue, "WHERE id = ?", parent).some((job) => isForMessage(runtime, job)))
+  );
+}

@@ -1,0 +1,65 @@
+import { folderOf } from "../../programs/folder.ts";
+import { reminderSummary, selectReminders } from "../../queue/reminders.ts";
+import { comingRuns, monthlyRuns, type Position, positionBefore } from "../../schedules/due.ts";
+import { DAY, formatTime } from "../../system/time.ts";
+import { type NamedSchedule, schedulesOf, standing } from "../admission/schedules.ts";
+import { pendingWakes } from "../admission/wakes.ts";
+import type { Runtime } from "../runtime.ts";
+import { EVERYTHING, selected } from "../selection.ts";
+import { programPosition, scheduledPrograms } from "../tasks/program-keeper.ts";
+
+const MOST_RUNS_OF_A_SCHEDULE = 5000;
+
+export interface Span {
+  /** Now, when absent. A run that is overdue is then listed first. */
+  from?: number;
+  days: number;
+  /** Of each schedule. */
+  most?: number;
+}
+
+/** What is coming, and how many runs the schedules make in 30 days. It changes nothing. */
+export function agenda(runtime: Runtime, span: Span) {
+  const assistants = selected(runtime.config(), EVERYTHING, "assistants");
+  const schedules = schedulesOf(runtime.config(), assistants);
+  const programs = scheduledPrograms(runtime).map(({ program, timing }) => ({
+    assistant: folderOf(program),
+    name: "schedule",
+    timing: { ...timing, enabled: true },
+    position: programPosition(runtime, program, timing),
+  }));
+  const positioned = schedules.map((one) => ({
+    ...one,
+    position: standing(runtime.queue, one, runtime.clock.now()).position,
+  }));
+  const lists = [...positioned, ...programs].map((schedule) => runsOf(runtime, schedule, span));
+  return {
+    runs: lists.flatMap(({ runs }) => runs).sort((a, b) => a.at.localeCompare(b.at)),
+    truncated: lists.some(({ truncated }) => truncated),
+    wakes: pendingWakes(runtime, assistants).map(({ agent, due }) => ({ assistant: agent, due: formatTime(due) })),
+    reminders: selectReminders(runtime.queue).map(reminderSummary),
+    monthly: monthlyOf([...schedules, ...programs]),
+    monthly_gated: monthlyOf(schedules.filter(({ timing }) => timing.gate)),
+  };
+}
+
+function runsOf(
+  { clock }: Runtime,
+  schedule: NamedSchedule & { position: Position },
+  { from, days, most = MOST_RUNS_OF_A_SCHEDULE }: Span,
+) {
+  const { assistant, name, timing, position } = schedule;
+  const now = clock.now();
+  const start = from ?? now;
+  const known = from === undefined ? position : positionBefore(timing, position, from);
+  const runs = [];
+  for (const time of comingRuns(timing, known, start, start + days * DAY)) {
+    if (runs.length === most) return { runs, truncated: true };
+    runs.push({ assistant, schedule: name, at: formatTime(time), gated: Boolean(timing.gate) });
+  }
+  return { runs, truncated: false };
+}
+
+function monthlyOf(schedules: NamedSchedule[]): number {
+  return schedules.reduce((sum, { timing }) => sum + monthlyRuns(timing), 0);
+}

@@ -1,0 +1,48 @@
+import type { RunKind } from "../../config/schema.ts";
+import { loadBody } from "../../queue/bodies.ts";
+import { selectDeliveries } from "../../queue/deliveries.ts";
+import { getJob } from "../../queue/jobs.ts";
+import { deliverySummary } from "../../queue/listing.ts";
+import type { Queue } from "../../queue/open.ts";
+import type { JobState } from "../../queue/states.ts";
+
+/** One run or failure of an assistant, as `bf run` and `bf update` report it. */
+export interface RunRow {
+  assistant: string;
+  /** `due` appears only in a dry update. */
+  status: "ran" | "failed" | "due";
+  job: string | null;
+  record: string | null;
+  text: string | null;
+  error: string | null;
+  kind?: RunKind;
+  schedule?: string;
+  state?: JobState;
+  delivery?: ReturnType<typeof deliverySummary>;
+}
+
+export function runRow(queue: Queue, id: string): RunRow {
+  const job = getJob(queue, id);
+  const { record = null, text = null } = loadBody(queue, job, "answer") ?? {};
+  const [delivery] = selectDeliveries(queue, "WHERE job = ?", id);
+  return {
+    assistant: job.agent,
+    status: job.state === "done" ? "ran" : "failed",
+    job: id,
+    record,
+    text,
+    error: job.error ?? (job.state === "done" ? null : `the job is ${job.state}`),
+    kind: job.kind,
+    schedule: job.request.schedule,
+    state: job.state,
+    delivery: delivery && deliverySummary(delivery),
+  };
+}
+
+export function failedRow(assistant: string, error: string): RunRow {
+  return { assistant, status: "failed", job: null, record: null, text: null, error };
+}
+
+export function dueRow(assistant: string, kind: RunKind, schedule?: string): RunRow {
+  return { assistant, status: "due", job: null, record: null, text: null, error: null, kind, schedule };
+}

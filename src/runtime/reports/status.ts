@@ -1,0 +1,123 @@
+import { programOf } from "../../config/agent.ts";
+import type { Config } from "../../config/schema.ts";
+import { lifeOf } from "../../programs/life.ts";
+import { findTemplate, unreadablePrompt } from "../../prompts/template.ts";
+import {
+  countDeliveries,
+  countJobs,
+  type Stuck,
+  stuckDeliveries,
+  stuckJobs,
+  waitingReasons,
+  waitingSends,
+} from "../../queue/concerns.ts";
+import { countUnfinished, MAX_UNFINISHED } from "../../queue/items.ts";
+import { describe } from "../../system/failure.ts";
+import { freeBytes } from "../../system/files.ts";
+import { pidOf } from "../../system/process-identity.ts";
+import { MIB } from "../../system/text.ts";
+import { spending } from "../attempt/budgets.ts";
+import { abandoned } from "../recover.ts";
+import type { Runtime } from "../runtime.ts";
+import { EVERYTHING } from "../selection.ts";
+import { programFailure } from "../tasks/program-keeper.ts";
+import { loadTaskProgress, selectedTasks } from "../tasks/tasks.ts";
+import { loadWatchStatus } from "../watch/shared-status.ts";
+
+/** Says how to resolve the item with this id. */
+type Remedy = (id: string) => string;
+
+const inShell: Remedy = (id) => `run bf queue ${id} --retry or --cancel`;
+
+/** How the brain is doing, and what needs a person. It changes nothing, and works when bf.yaml or the queue does not. */
+export function status(runtime: Runtime, remedy = inShell) {
+  const attention = new Set<string>();
+  function inspect<T>(look: () => T): T | undefined {
+    try {
+      return look();
+    } catch (error) {
+      return void attention.add(describe(error));
+    }
+  }
+  const config = inspect(runtime.config);
+  const watch = loadWatchStatus(runtime);
+  const concerns = [
+    ...(inspect(() => [...queueConcerns(runtime, config, remedy)]) ?? []),
+    ...(config
+      ? [...missingPrompts(runtime, config), ...failingTasks(runtime, config), ...failedPrograms(runtime, config)]
+      : []),
+    ...(watch?.problems.filter(({ kind }) => kind !== "delivery" && kind !== "task").map(({ message }) => message) ??
+      []),
+  ];
+  for (const concern of concerns) attention.add(concern);
+  if (freeBytes(runtime.brain.stateDir) < 16 * MIB) attention.add("the disk is almost full; free some space");
+  const jobs = inspect(() => countJobs(runtime.queue)) ?? [];
+  const deliveries = inspect(() => countDeliveries(runtime.queue)) ?? [];
+  return {
+    healthy: attention.size === 0,
+    attention: [...attention],
+    brain: runtime.brain.root,
+    state_dir: runtime.brain.stateDir,
+    watch: watch ? { pid: pidOf(watch.owner), streams: watch.streams } : null,
+    jobs: totals(jobs),
+    deliveries: totals(deliveries),
+    spending: inspect(() => spending(runtime)) ?? null,
+    budget: config?.budget ?? null,
+  };
+}
+
+function* queueConcerns(runtime: Runtime, config: Config | undefined, remedy: Remedy): Generator<string> {
+  const { queue } = runtime;
+  const matters = (agent: string | null) => config?.assistants.get(agent ?? "")?.enabled !== false;
+  for (const stuck of stuckJobs(queue)) {
+    if (matters(stuck.agent)) yield `assistant ${stuck.agent}: ${explain("job", stuck, remedy)}`;
+  }
+  for (const stuck of stuckDeliveries(queue)) {
+    if (matters(stuck.agent)) yield `channel ${stuck.channel}: ${explain("delivery", stuck, remedy)}`;
+  }
+  for (const [agent, reason] of waitingReasons(queue)) if (matters(agent)) yield reason;
+  yield* waitingSends(queue).map(({ channel, error }) => `channel ${channel}: messages wait to be sent: ${error}`);
+  if (config) yield* strandedJobs(runtime, config);
+  if (Object.values(abandoned(runtime)).flat().length > 0) {
+    yield "bf was killed during an attempt; bf watch or bf update will record it";
+  }
+  if (countUnfinished(queue) >= MAX_UNFINISHED) yield "the queue is full; resolve some of its items with bf queue";
+}
+
+function strandedJobs({ queue }: Runtime, { assistants }: Config): string[] {
+  return countJobs(queue)
+    .filter(({ agent, state }) => state === "queued" && !programOf(agent) && !assistants.has(agent))
+    .map(
+      ({ agent }) =>
+        `jobs wait for assistant ${agent}, which bf.yaml no longer has; restore it, or cancel them with bf queue`,
+    );
+}
+
+function explain(what: string, { id, state, error, count }: Stuck, remedy: Remedy): string {
+  const others = count > 1 ? `, and ${count - 1} more need you` : "";
+  const short = id.slice(0, 8);
+  return `${what} ${short} is ${state} (${error})${others}; ${remedy(short)}`;
+}
+
+function missingPrompts({ brain }: Runtime, config: Config): string[] {
+  return [...config.assistants]
+    .filter(([, assistant]) => assistant.enabled && findTemplate(brain.root, assistant) === undefined)
+    .map(([name, { prompt }]) => unreadablePrompt({ name, prompt }));
+}
+
+function failingTasks(runtime: Runtime, config: Config): string[] {
+  return selectedTasks(config, EVERYTHING).flatMap((task) => {
+    const { error } = loadTaskProgress(runtime, task);
+    return error ? [`${task.kind} ${task.name}: ${error}`] : [];
+  });
+}
+
+function failedPrograms({ brain }: Runtime, { programs }: Config): string[] {
+  return [...programs.keys()].filter((name) => lifeOf(brain, name).state === "failed").map(programFailure);
+}
+
+function totals(counts: { state: string; count: number }[]): Record<string, number> {
+  const byState: Record<string, number> = {};
+  for (const { state, count } of counts) byState[state] = (byState[state] ?? 0) + count;
+  return byState;
+}

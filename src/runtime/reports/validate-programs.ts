@@ -1,0 +1,106 @@
+import fs from "node:fs";
+import { join } from "node:path";
+import type { Brain } from "../../config/brain.ts";
+import { CONFIG_FILE } from "../../config/brain.ts";
+import { NAME, NAME_RULE } from "../../config/fields.ts";
+import type { Config } from "../../config/schema.ts";
+import {
+  chatProgram,
+  folderOf,
+  hookFiles,
+  hookNameOf,
+  listPrograms,
+  mainFile,
+  requireProgram,
+} from "../../programs/folder.ts";
+import { Host } from "../../programs/host.ts";
+import { readTemplate } from "../../prompts/template.ts";
+import { describe, Failure } from "../../system/failure.ts";
+import { listFolder } from "../../system/files.ts";
+import { systemProcesses } from "../../system/processes.ts";
+
+interface Problem {
+  file: string;
+  error: string;
+}
+
+/** Imports each program, as a run would, but calls nothing in it. */
+export async function programProblems(brain: Brain, config: Config): Promise<Problem[]> {
+  const { root } = brain;
+  const programs = listPrograms(root);
+  const needsChat = config.chat.inputs.length > 0 || programs.includes("splox");
+  const checks = [
+    problemOf(CONFIG_FILE, () => needsChat && chatProgram(root)),
+    ...[...config.programs.keys()].map((name) => problemOf(CONFIG_FILE, () => requireProgram(root, name))),
+    ...programs.flatMap((name) => hookFiles(root, name).map((file) => problemOf(file, () => hookNameOf(file)))),
+    ...programs.flatMap((name) => [
+      problemOf(folderOf(name), () => checkMain(brain, config, name)),
+      problemOf(folderOf(name), () => checkHooks(brain, name)),
+    ]),
+  ];
+  const problems = [...(await Promise.all(checks)).flat(), ...misplaced(root)];
+  return problems.filter(({ error }, index) => index === problems.findIndex((other) => other.error === error));
+}
+
+async function problemOf(fallback: string, check: () => unknown): Promise<Problem[]> {
+  try {
+    await check();
+    return [];
+  } catch (cause) {
+    const error = describe(cause);
+    return [{ file: /^programs\/[^\s:]+/.exec(error)?.[0] ?? fallback, error }];
+  }
+}
+
+async function ask<Kind extends "main" | "hooks">(brain: Brain, program: string, kind: Kind) {
+  const host = await Host.start(brain, systemProcesses(brain), program);
+  return host.ask(kind, {}, folderOf(program)).finally(() => host.stop());
+}
+
+async function checkMain(brain: Brain, config: Config, program: string): Promise<void> {
+  const file = mainFile(brain.root, program);
+  const { agents, hasHandle, hasMain } = await ask(brain, program, "main");
+  if (!hasHandle && ["chat", "splox"].includes(program)) throw new Failure(`${file} exports no handle(msg); add one`);
+  if (!hasMain && config.programs.has(program))
+    throw new Failure(`${file} exports no main(), so it cannot run by itself`);
+  for (const agent of agents) readTemplate(brain.root, agent);
+  const bare = agents.find(({ harness }) => !harness);
+  if (bare && hookFiles(brain.root, program).some((hook) => hook.includes("/hooks/tools."))) {
+    throw new Failure(
+      `${file}: ${bare.name} has a command, on which hooks/tools cannot be enforced; give it a harness`,
+    );
+  }
+}
+
+async function checkHooks(brain: Brain, program: string): Promise<void> {
+  if (hookFiles(brain.root, program).length > 0) await ask(brain, program, "hooks");
+}
+
+/** Code that looks as if it would run, and never will. */
+function misplaced(root: string): Problem[] {
+  const nested = listPrograms(root).flatMap((name) =>
+    foldersBelow(root, folderOf(name)).filter((path) => path !== `${folderOf(name)}/hooks`),
+  );
+  const strays = ["hooks", "programs/hooks", ...nested].filter(
+    (path) => /(^|\/)hooks$/.test(path) && holdsHooks(root, path),
+  );
+  const misnamed = listFolder(join(root, "programs")).filter(
+    (name) => !NAME.test(name) && fs.existsSync(join(root, folderOf(name), "main.ts")),
+  );
+  return [
+    ...strays.map((file) => ({ file, error: `${file} is never opened; hooks live only in programs/NAME/hooks/` })),
+    ...misnamed.map((name) => ({ file: folderOf(name), error: `a program's name ${NAME_RULE}` })),
+  ];
+}
+
+/** A brain of Brain Framework may keep shell or Python scripts in a hooks/ of its own. */
+function holdsHooks(root: string, folder: string): boolean {
+  return listFolder(join(root, folder)).some((name) => /\.(ts|m?js)$/.test(name));
+}
+
+function foldersBelow(root: string, folder: string): string[] {
+  return fs
+    .readdirSync(join(root, folder), { withFileTypes: true })
+    .filter((entry) => entry.isDirectory() && entry.name !== "node_modules" && !entry.name.startsWith("."))
+    .flatMap(({ name }) => [`${folder}/${name}`, ...foldersBelow(root, `${folder}/${name}`)]);
+}

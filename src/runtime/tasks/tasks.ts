@@ -1,0 +1,74 @@
+import { join } from "node:path";
+import type { Config, Routine, Sensor } from "../../config/schema.ts";
+import { readIfPresent, writeAtomic } from "../../system/files.ts";
+import { isObject, parseJson } from "../../system/json.ts";
+import { backoff, DAY, HOUR, MINUTE, SECOND, type Window } from "../../system/time.ts";
+import type { Runtime } from "../runtime.ts";
+import { type Selection, selected } from "../selection.ts";
+
+// Sensors and routines are tasks. Their progress is a file of their own, so they need no queue.
+
+export type Task =
+  { kind: "sensor"; name: string; settings: Sensor } | { kind: "routine"; name: string; settings: Routine };
+
+export interface TaskProgress {
+  /** Where its last successful window ended. */
+  end?: number;
+  /** When its last run started or, if that failed, when it failed. */
+  ran?: number;
+  /** In a row. */
+  failures?: number;
+  error?: string;
+}
+
+const LONGEST_CATCH_UP = 30 * DAY;
+
+export function findTask({ sensors, routines }: Config, name: string): Task | undefined {
+  const [sensor, routine] = [sensors.get(name), routines.get(name)];
+  if (sensor) return { kind: "sensor", name, settings: sensor };
+  return routine && { kind: "routine", name, settings: routine };
+}
+
+/** The enabled sensors, then the enabled routines, that the selection covers. */
+export function selectedTasks(config: Config, selection: Selection): Task[] {
+  const names = [...selected(config, selection, "sensors"), ...selected(config, selection, "routines")];
+  return names.flatMap((name) => findTask(config, name) ?? []);
+}
+
+export function taskFile({ brain }: Runtime, { name }: Task, extension: "json" | "lock"): string {
+  return join(brain.stateDir, "tasks", `${name}.${extension}`);
+}
+
+export function loadTaskProgress(runtime: Runtime, task: Task): TaskProgress {
+  const json = parseJson(readIfPresent(taskFile(runtime, task, "json")) ?? "{}");
+  return json.fault === undefined && isObject(json.value) ? json.value : {};
+}
+
+export function saveTaskProgress(runtime: Runtime, task: Task, progress: TaskProgress): void {
+  writeAtomic(taskFile(runtime, task, "json"), JSON.stringify(progress));
+}
+
+/** When the task next runs by itself; never, for one that runs only by hand. */
+export function nextTaskRun({ settings }: Task, { ran, failures = 0 }: TaskProgress, now: number): number {
+  if (settings.refresh === 0) return Number.POSITIVE_INFINITY;
+  if (ran === undefined) return now;
+  const period = settings.refresh * SECOND;
+  return Math.min(ran, now) + (failures > 0 ? backoff(failures, MINUTE, Math.max(period, HOUR)) : period);
+}
+
+export function clockWentBack({ ran = 0, end = 0 }: TaskProgress, now: number): boolean {
+  return Math.max(ran, end) > now;
+}
+
+/** Progress without times in the future. A sensor looks back again, since its last window promised too much. */
+export function rewind({ kind, settings }: Task, progress: TaskProgress, now: number): TaskProgress {
+  const { ran, end } = progress;
+  const resumeAt = kind === "sensor" ? now - settings.lookback * SECOND : now;
+  return { ...progress, ran: ran && Math.min(ran, now), end: end && end > now ? resumeAt : end };
+}
+
+export function taskWindow(task: Task, { end }: TaskProgress, now: number): Window {
+  if (end === undefined) return { start: now - task.settings.lookback * SECOND, end: now };
+  const overlap = task.kind === "sensor" ? task.settings.overlap * SECOND : 0;
+  return { start: Math.max(end - overlap, now - LONGEST_CATCH_UP), end: now };
+}

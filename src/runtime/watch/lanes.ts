@@ -1,0 +1,85 @@
+import { laneOf } from "../../config/agent.ts";
+import type { Config } from "../../config/schema.ts";
+import { stuckDeliveries, waitingReasons } from "../../queue/concerns.ts";
+import { releaseDue } from "../../queue/items.ts";
+import { takeLeases } from "../../queue/leases.ts";
+import { Inputs } from "../admission/inputs.ts";
+import { admitSchedules } from "../admission/schedules.ts";
+import { admitWakes } from "../admission/wakes.ts";
+import { stopCancelled } from "../attempt/attempt.ts";
+import { tellOfQueue } from "../control/notices.ts";
+import { sendDueReminders } from "../control/reminders.ts";
+import { Dispatcher } from "../dispatcher.ts";
+import type { Runtime } from "../runtime.ts";
+
+const UPDATE_IS_AT_WORK = "Another bf update owns assistant work; assistants start once it finishes";
+
+export interface Permits {
+  mayStart(): boolean;
+  /** Notices and reminders cost nothing, and matter most when nothing else runs. */
+  maySpeak(): boolean;
+}
+
+/** A watch's work on the queue: admitting what is due in its lanes, and dispatching it. */
+export class Lanes {
+  readonly dispatcher: Dispatcher;
+  readonly inputs: Inputs;
+  readonly #runtime: Runtime;
+  readonly #permits: Permits;
+  readonly #leased = new Set<string>();
+  /** A span in which no schedule of these lanes is due under these settings. */
+  #lull?: { config: Config; lanes: string; start: number; end: number };
+
+  constructor(runtime: Runtime, permits: Permits) {
+    this.#runtime = runtime;
+    this.#permits = permits;
+    this.dispatcher = new Dispatcher(runtime, permits.mayStart, permits.maySpeak);
+    this.inputs = new Inputs(runtime);
+  }
+
+  pass(wanted: string[], mayStart: boolean): void {
+    const runtime = this.#runtime;
+    const lanes = this.#lease(wanted);
+    this.dispatcher.lanes = lanes;
+    stopCancelled(runtime);
+    releaseDue(runtime.queue, runtime.clock.now());
+    if (this.#permits.maySpeak()) {
+      tellOfQueue(runtime);
+      sendDueReminders(runtime, lanes);
+    }
+    this.dispatcher.pump();
+    reviewQueue(runtime, lanes);
+    if (!mayStart) return;
+    this.inputs.pollDue(lanes);
+    this.#admitSchedules(lanes);
+    admitWakes(runtime, lanes);
+  }
+
+  /** Gives those of the lanes that no `bf update` is working on. */
+  #lease(lanes: string[]): string[] {
+    const { queue, processes, problems } = this.#runtime;
+    const missing = lanes.filter((lane) => !this.#leased.has(lane));
+    const wanted = missing.map((agent) => ({ agent, owner: processes.self, command: "watch" as const }));
+    const taken = wanted.length > 0 ? takeLeases(queue, wanted, processes.isAlive).map(({ agent }) => agent) : [];
+    for (const lane of missing) if (!taken.includes(lane)) this.#leased.add(lane);
+    if (taken.length > 0) problems.raise("pass", "lease", UPDATE_IS_AT_WORK);
+    else problems.clear("pass", "lease");
+    return lanes.filter((lane) => this.#leased.has(lane));
+  }
+
+  /** Reading every schedule each second would be much of an idle watch's work. Only their lease's holder moves them. */
+  #admitSchedules(lanes: string[]): void {
+    const [config, now, lull] = [this.#runtime.config(), this.#runtime.clock.now(), this.#lull];
+    if (lull?.config === config && lull.lanes === lanes.join() && lull.start <= now && now < lull.end) return;
+    const end = admitSchedules(this.#runtime, lanes);
+    this.#lull = { config, lanes: lanes.join(), start: now, end };
+  }
+}
+
+function reviewQueue({ queue, problems }: Runtime, lanes: string[]): void {
+  const waiting = [...waitingReasons(queue)].filter(([agent]) => lanes.includes(laneOf(agent)));
+  problems.replace("waiting", new Map(waiting));
+  const stuck = stuckDeliveries(queue).filter(({ agent }) => lanes.includes(laneOf(agent ?? "")));
+  const message = (channel: string) => `channel ${channel}: delivery failed or uncertain; inspect bf queue`;
+  problems.replace("delivery", new Map(stuck.map(({ channel }) => [channel, message(channel)])));
+}

@@ -1,0 +1,30 @@
+import { join } from "node:path";
+import { readIfPresent, writeAtomic } from "../../system/files.ts";
+import { parseJson } from "../../system/json.ts";
+import type { StreamState } from "../events.ts";
+import type { Problem } from "../problems.ts";
+import type { Runtime } from "../runtime.ts";
+
+/** What a running watch tells `bf status`. */
+export interface WatchStatus {
+  owner: string;
+  problems: Problem[];
+  streams: Record<string, StreamState>;
+}
+
+const statusFile = ({ brain }: Runtime) => join(brain.stateDir, "watch.json");
+
+export function saveWatchStatus(runtime: Runtime, status: WatchStatus): void {
+  try {
+    writeAtomic(statusFile(runtime), JSON.stringify(status), { durable: false });
+  } catch {
+    // On a full disk the status goes stale, and `bf status` finds the full disk by itself.
+  }
+}
+
+/** Undefined when no watch runs. */
+export function loadWatchStatus(runtime: Runtime): WatchStatus | undefined {
+  const json = parseJson(readIfPresent(statusFile(runtime)) ?? "");
+  const status = json.fault === undefined ? (json.value as WatchStatus) : undefined;
+  return status && runtime.processes.isAlive(status.owner) ? status : undefined;
+}
