@@ -24,12 +24,15 @@ export const npmComponents = {
     version: "1.19.5",
     program: `opencode-${process.platform}-${process.arch}/bin/opencode`,
   },
+  playwright: { package: "playwright-core", version: "1.66.1", program: "playwright-core/index.mjs" },
+  axe: { package: "axe-core", version: "4.14.1", program: "axe-core/axe.min.js" },
 };
 
 /** Programs that the tests need on Linux, each with its Debian package. */
 export const debianComponents = {
   aiosmtpd: "python3-aiosmtpd",
   bash: "bash",
+  chromium: "chromium",
   dovecot: "dovecot-imapd",
   gzip: "gzip",
   ip: "iproute2",
