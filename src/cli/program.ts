@@ -31,6 +31,7 @@ export function defineProgram(): Command {
 function defineSetup(bf: Command): void {
   bf.command("demo")
     .description("show a message being answered, with a stand-in for the harness")
+    .option("--web", "end with the console running, as it does on a terminal")
     .action(lazy(async () => (await import("./commands/demo.ts")).demo));
   bf.command("init [path]")
     .description("create a brain")

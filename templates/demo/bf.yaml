@@ -11,5 +11,17 @@ assistants:
     command: [{{node}}, stand-in.mjs]
     reply: { path: "" }
     learn: true
+    reminders: true
+    wake: { min: 10m, max: 1d }
     inputs:
       - channel: { name: chat, mode: stream }
+  planner:
+    prompt: prompts/helper.md
+    command: [{{node}}, stand-in.mjs, in-words]
+    schedules:
+      morning: { at: "08:00", days: [mon, wed, fri] }
+      review: { at: "17:30", days: [sun] }
+sensors:
+  calendar:
+    command: [{{node}}, calendar.mjs]
+    refresh: 1h

@@ -1,0 +1,60 @@
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
+import type { Brain } from "../../config/brain.ts";
+import { WebConsole } from "../../console/server.ts";
+import { addSpending } from "../../queue/spending.ts";
+import { submitTyped } from "../../runtime/admission/typed.ts";
+import type { RuntimeEvent } from "../../runtime/events.ts";
+import type { Runtime } from "../../runtime/runtime.ts";
+import { EVERYTHING } from "../../runtime/selection.ts";
+import { Watch } from "../../runtime/watch/watch.ts";
+import { inheritedEnvironment } from "../../system/environment.ts";
+import { bfScript } from "../../system/installation.ts";
+import { localMidnight } from "../../system/time.ts";
+import { complain, say } from "../output.ts";
+import { writeToChannel } from "./scratch-brain.ts";
+
+const ANY_PORT = 0;
+const MADE_UP_RUNS = [9, 14, 11, 17, 13, 4, 3, 12, 19, 15, 22, 16, 6, 2, 14, 18, 25, 17, 20, 5, 7];
+
+/** Gives every view of the console something to show, and serves it until `stopping` aborts. */
+export async function openShowroom(brain: Brain, stopping: AbortSignal): Promise<void> {
+  await runDigest(brain);
+  if (stopping.aborted) return;
+  const watch = new Watch({ brain, report, stopping }, EVERYTHING);
+  const web = new WebConsole(watch.runtime, ANY_PORT);
+
+  function report(event: RuntimeEvent) {
+    web.report(event);
+    if (event.event === "problem") complain(event.message);
+    if (event.event === "console") say(`See it in the console, until you press Ctrl-C:\n\n  ${event.url}&demo\n`);
+  }
+
+  makeUpSpending(watch.runtime);
+  askForMore(watch.runtime);
+  await watch.run();
+  // Ctrl-C is how the demo is meant to end.
+  process.exitCode = 0;
+}
+
+/** In the foreground, since a program that watch starts would outlive the demo. */
+async function runDigest({ root, stateDir }: Brain): Promise<void> {
+  const options = { cwd: root, env: inheritedEnvironment(stateDir) };
+  await promisify(execFile)(process.execPath, [bfScript, "program", "run", "digest"], options).catch(() => {
+    if (!process.exitCode) complain("the demo's digest program failed, so the console shows no run of it");
+  });
+}
+
+function makeUpSpending({ queue, clock }: Runtime): void {
+  for (const [index, runs] of MADE_UP_RUNS.entries()) {
+    const day = localMidnight(clock.now(), index - MADE_UP_RUNS.length);
+    addSpending(queue, "made-up", day, { runs, usd: runs * (0.02 + 0.01 * (index % 3)) });
+  }
+}
+
+/** The stand-in knows these messages: see templates/demo/stand-in.mjs. */
+function askForMore(runtime: Runtime): void {
+  writeToChannel(runtime.brain, "Remind me to call the plumber.");
+  submitTyped(runtime, { text: "Book the boiler service.", assistant: "planner", isFromOwner: true });
+  submitTyped(runtime, { text: "Plan my week.", isFromOwner: true });
+}
