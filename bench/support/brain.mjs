@@ -25,8 +25,8 @@ export function scratchBrain(config, files = {}) {
 }
 
 /** Gives `measure` a running `bf watch`, as a function that waits for its next event with the given fields, and its pid. */
-export async function whileWatching(brain, measure) {
-  const [program, ...args] = brain.command(["watch", "--json"]);
+export async function whileWatching(brain, measure, flags = []) {
+  const [program, ...args] = brain.command(["watch", "--json", ...flags]);
   const watch = spawn(program, args, { cwd: brain.root, env: brain.env, stdio: ["ignore", "pipe", "inherit"] });
   const closed = once(watch, "close");
   const lines = createInterface({ input: watch.stdout })[Symbol.asyncIterator]();

@@ -1,0 +1,63 @@
+// The data of each view of the console with 100,000 jobs in the queue, and the size of its page.
+import { gzipSync } from "node:zlib";
+import { scratchBrain, whileWatching } from "./support/brain.mjs";
+import { corpus } from "./support/corpus.mjs";
+import { fillQueue } from "./support/filled-queue.mjs";
+import { signalFiles } from "./support/signals.mjs";
+import { atPercentile, measureOnce, sampleInTurn } from "./support/timing.mjs";
+
+const PAGE = ["/", "/page.js", "/page.css", "/icon.svg"];
+
+export default function timeConsole() {
+  const { files, word } = corpus({ records: 1000, notes: 100 });
+  // Once the file `hold` is there, a run does not end, so the backlog stays.
+  const helper = { prompt: "prompt.md", command: ["sh", "-c", "test -e hold && exec sleep 600; cat"] };
+  const signals = signalFiles({ signals: 500, topics: 50 });
+  const brain = scratchBrain({ assistants: { helper } }, { "prompt.md": "{{input}}", ...files, ...signals });
+  measureOnce(brain, ["brain", "dream"]);
+  fillQueue(brain, { assistant: "helper", finished: 91_000, waiting: 9000 });
+  brain.write("hold", "");
+  const measure = async (nextEvent) => rowsOf(reader((await nextEvent({ event: "console" })).url), word(500));
+  return whileWatching(brain, measure, ["--web", "0"]);
+}
+
+async function rowsOf(get, word) {
+  const { jobs } = JSON.parse(await get("/api/queue"));
+  const { rules } = JSON.parse(await get("/api/preferences"));
+  const views = {
+    "the counts beside every view": "overview",
+    Chats: "chats",
+    "a chat": "chat?channel=@local&conversation=chat-1",
+    Queue: "queue",
+    "a job": `queue/${jobs[0].id}`,
+    Agenda: "agenda",
+    Preferences: "preferences",
+    "a rule": `preferences/${rules[0].id}`,
+    "Search, what is new": "read?ref=7d",
+    "Search, a keyword": `search?q=${word}`,
+  };
+  const rows = [];
+  for (const [label, path] of Object.entries(views)) {
+    const figure = () => time(() => get(`/api/${path}`));
+    const baseline = () => time(() => get("/icon.svg"));
+    rows.push({ label, ...atPercentile(await sampleInTurn({ figure, baseline, count: 11 }), 50), target: 100 });
+  }
+  const bytes = (await Promise.all(PAGE.map(get))).reduce((sum, text) => sum + gzipSync(text).length, 0);
+  return [...rows, { label: "the page, gzipped", figure: bytes / 1024, unit: "KiB", target: 150 }];
+}
+
+function reader(address) {
+  const headers = { Authorization: `Bearer ${new URL(address).searchParams.get("token")}` };
+  return async (path) => {
+    const response = await fetch(new URL(path, address), { headers });
+    const text = await response.text();
+    if (!response.ok) throw new Error(`${path} answered ${response.status}: ${text}`);
+    return text;
+  };
+}
+
+async function time(action) {
+  const start = performance.now();
+  await action();
+  return performance.now() - start;
+}
