@@ -69,11 +69,7 @@ function defineRunning(bf: Command): void {
     .action(lazy(async () => (await import("./commands/bridge.ts")).bridge));
   withSelectors(bf.command("watch"))
     .description("keep everything running")
-    .addOption(
-      new Option("--web [port]", "also serve the console, on 127.0.0.1")
-        .preset("7420")
-        .argParser(wholeNumber(0, 65_535)),
-    )
+    .addOption(webOption({ lowestPort: 0 }))
     .option("--plain", "print a line in words for each event, in place of the dashboard or JSON")
     .action(lazy(async () => (await import("./commands/watch.ts")).watch));
   withSelectors(bf.command("update"))
@@ -108,12 +104,19 @@ function defineRunning(bf: Command): void {
     .action(lazy(async () => (await import("./commands/channel.ts")).read));
 }
 
+/** Port 0 is any free one, which would give a service a new address at every start. */
+function webOption({ lowestPort }: { lowestPort: number }): Option {
+  const option = new Option("--web [port]", "also serve the console, on 127.0.0.1");
+  return option.preset("7420").argParser(wholeNumber(lowestPort, 65_535));
+}
+
 function defineService(service: Command): void {
   const kind = new Option("--kind <kind>", "the service manager").choices(["systemd", "launchd"]);
   service.addOption(kind.default(process.platform === "darwin" ? "launchd" : "systemd"));
   service
     .command("install")
     .description("start watch now and at every login")
+    .addOption(webOption({ lowestPort: 1 }))
     .action(lazy(async () => (await import("./commands/service.ts")).install));
   service
     .command("uninstall")
@@ -122,6 +125,7 @@ function defineService(service: Command): void {
   service
     .command("print")
     .description("show the file that install would write")
+    .addOption(webOption({ lowestPort: 1 }))
     .action(lazy(async () => (await import("./commands/service.ts")).printUnit));
 }
 

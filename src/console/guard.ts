@@ -21,16 +21,18 @@ export function guard(token: string, port: () => number): MiddlewareHandler {
   return async (context, next) => {
     const { req: request } = context;
     for (const [name, value] of Object.entries(HEADERS)) context.header(name, value);
-    const host = request.header("host")?.toLowerCase();
+    const host = request.header("host")?.toLowerCase() ?? "";
     const origin = request.header("origin");
-    if (host !== `127.0.0.1:${port()}` && host !== `localhost:${port()}`) {
+    // As a browser writes them, which is without port 80.
+    const ownHosts = ["127.0.0.1", "localhost"].map((name) => new URL(`http://${name}:${port()}`).host);
+    if (!ownHosts.includes(host)) {
       return context.text("The console answers only to its own address, on 127.0.0.1 or localhost.\n", 403);
     }
     if (origin !== undefined && origin !== `http://${host}`)
       return context.text("Another site may not use the console.\n", 403);
     const given = request.header("authorization")?.replace(/^Bearer /i, "") ?? request.query("token") ?? "";
     if (!timingSafeEqual(digest(given), digest(token))) {
-      return context.text("The token is missing or wrong. Open the address that bf watch --web printed.\n", 401);
+      return context.text("The token is missing or wrong. Open the address that --web printed.\n", 401);
     }
     return next();
   };

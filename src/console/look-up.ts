@@ -10,10 +10,11 @@ export function lookUp({ brain, stopping }: Runtime, [command = "", ...args]: st
   const argv = [bfScript, command, "--json", `--brain=${brain.root}`, ...args];
   // Certificates are of no use to it, and would triple its start.
   const env = { ...process.env, NODE_EXTRA_CA_CERTS: undefined };
-  return new Promise((resolve, reject) => {
+  const printed = new Promise<string>((resolve, reject) => {
     execFile(process.execPath, argv, { env, signal: stopping, maxBuffer: 4 * MIB }, (error, stdout, stderr) => {
       if (error) reject(new Failure(/^bf: (.*)$/m.exec(stderr)?.[1] ?? `bf ${command} failed`));
-      else resolve(JSON.parse(stdout));
+      else resolve(stdout);
     });
   });
+  return printed.then((stdout) => JSON.parse(stdout));
 }

@@ -1,41 +1,33 @@
 import { once } from "node:events";
 import fs from "node:fs";
-import { createServer } from "node:http";
+import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { getRequestListener } from "@hono/node-server";
-import { Hono } from "hono";
-import { bodyLimit } from "hono/body-limit";
 import type { RuntimeEvent } from "../runtime/events.ts";
 import type { Runtime } from "../runtime/runtime.ts";
-import { describe, errorCode, Failure } from "../system/failure.ts";
+import { describe, errorCode } from "../system/failure.ts";
 import { packageRoot } from "../system/installation.ts";
-import { expand, KIB } from "../system/text.ts";
 import { SECOND } from "../system/time.ts";
-import { api } from "./api.ts";
+import { consoleApp } from "./app.ts";
 import { Changes } from "./changes.ts";
-import { guard } from "./guard.ts";
-import { consoleToken } from "./token.ts";
+import { consoleAddress, consoleToken } from "./token.ts";
 
-const MAX_BODY = 256 * KIB;
 const TRY_AGAIN = 5 * SECOND;
-const FILES = {
-  "/": "text/html",
-  "/page.js": "text/javascript",
-  "/page.css": "text/css",
-  "/icon.svg": "image/svg+xml",
-};
 
 /** The console of a running watch. Its troubles are reported, and never stop that watch. */
 export class WebConsole {
   readonly #runtime: Runtime;
   readonly #changes: Changes;
+  readonly #closing = new AbortController();
+  #server: Server | undefined;
   #port: number;
 
   constructor(runtime: Runtime, port: number) {
     this.#runtime = runtime;
     this.#changes = new Changes(runtime);
     this.#port = port;
+    runtime.stopping.addEventListener("abort", () => this.close());
   }
 
   report({ event }: RuntimeEvent): void {
@@ -43,9 +35,16 @@ export class WebConsole {
     this.#changes.announce();
   }
 
+  /** An open server would keep alive the process of a watch that has failed. */
+  close(): void {
+    this.#closing.abort();
+    this.#server?.close().closeAllConnections();
+  }
+
   async #keepTrying(): Promise<void> {
-    const { stopping, problems, clock, report } = this.#runtime;
-    while (!stopping.aborted) {
+    const { problems, clock, report } = this.#runtime;
+    const closing = this.#closing.signal;
+    while (!closing.aborted) {
       try {
         const url = await this.#listen();
         problems.clear("console", "");
@@ -56,43 +55,26 @@ export class WebConsole {
             ? "is taken; free it, or choose another with --web PORT"
             : `cannot be used: ${describe(error)}`;
         problems.raise("console", "", `the console is not served, since port ${this.#port} ${reason}`);
-        await clock.sleep(TRY_AGAIN, stopping);
+        await clock.sleep(TRY_AGAIN, closing);
       }
     }
   }
 
   async #listen(): Promise<string> {
-    const { brain, stopping } = this.#runtime;
-    const token = consoleToken(brain);
-    const server = createServer(getRequestListener(this.#app(token).fetch, { overrideGlobalObjects: false }));
-    await once(server.listen({ port: this.#port, host: "127.0.0.1", signal: stopping }), "listening");
-    stopping.addEventListener("abort", () => server.closeAllConnections());
+    const token = consoleToken(this.#runtime.brain);
+    const port = () => this.#port;
+    const app = consoleApp({ runtime: this.#runtime, changes: this.#changes, token, port, readPageFile });
+    const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
+    this.#server = server;
+    await once(server.listen(this.#port, "127.0.0.1"), "listening");
+    // A connection that cannot be accepted, as when descriptors run out, is lost alone: the page asks again.
+    server.on("error", () => {});
     this.#port = (server.address() as AddressInfo).port;
-    return `http://127.0.0.1:${this.#port}/?token=${token}`;
+    // Other accounts may read a service's log.
+    return consoleAddress(this.#port, process.env.BF_SUPERVISOR === "service" ? undefined : token);
   }
+}
 
-  #app(token: string): Hono {
-    const app = new Hono();
-    app.use(guard(token, () => this.#port));
-    app.use(
-      bodyLimit({
-        maxSize: MAX_BODY,
-        onError: (context) => context.json({ error: "the request is over the limit of 256 KiB" }, 413),
-      }),
-    );
-    app.post("*", (_context, next) => next().then(() => this.#changes.announce()));
-    for (const [path, type] of Object.entries(FILES)) {
-      // Read now, so that an upgrade cannot give a page of another release than its server.
-      const text = fs.readFileSync(join(packageRoot, "dist", "console", path === "/" ? "index.html" : path), "utf8");
-      const content = path === "/" ? expand(text, { token }) : text;
-      app.get(path, (context) => context.body(content, 200, { "Content-Type": `${type}; charset=utf-8` }));
-    }
-    app.get("/api/events", (context) =>
-      context.body(this.#changes.subscribe(), 200, { "Content-Type": "text/event-stream" }),
-    );
-    app.route("/api", api(this.#runtime));
-    app.notFound((context) => context.json({ error: "there is no such route" }, 404));
-    app.onError((error, context) => context.json({ error: describe(error) }, error instanceof Failure ? 400 : 500));
-    return app;
-  }
+function readPageFile(name: string): string {
+  return fs.readFileSync(join(packageRoot, "dist", "console", name), "utf8");
 }

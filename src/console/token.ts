@@ -12,3 +12,7 @@ export function consoleToken({ stateDir }: Brain): string {
   writeAtomic(file, `${token}\n`);
   return token;
 }
+
+export function consoleAddress(port: number, token: string | undefined): string {
+  return `http://127.0.0.1:${port}/${token === undefined ? "" : `?token=${token}`}`;
+}

@@ -3,6 +3,7 @@ import { findBrainRoot } from "../../config/brain.ts";
 import { wrongHost } from "../../config/host.ts";
 import { loadConfig } from "../../config/load.ts";
 import { openBrain } from "../../config/state-folder.ts";
+import { consoleAddress, consoleToken } from "../../console/token.ts";
 import { validate } from "../../runtime/reports/validate.ts";
 import { writeAtomic } from "../../system/files.ts";
 import { complain, type GlobalOptions, print, printJson } from "../output.ts";
@@ -14,16 +15,20 @@ const kinds = { systemd, launchd };
 
 interface ServiceOptions extends GlobalOptions {
   kind: keyof typeof kinds;
+  web?: number;
 }
 
 export async function install(options: ServiceOptions) {
   const { definition, unit, text, warnings } = prepare(options);
   const kind = kinds[options.kind];
+  // Before the start, so that the service finds this token and makes no other.
+  const url = options.web && consoleAddress(options.web, consoleToken(definition.brain));
   writeAtomic(unit.file, text, { mode: 0o644 });
   warnings.push(...(await kind.start(unit.name)));
   warnings.forEach(complain);
-  const words = `Installed and started ${unit.file}\nIts log: ${kind.logCommand(definition)}`;
-  print(options, { ...unit, warnings }, () => words);
+  const lines = [`Installed and started ${unit.file}`, `Its log: ${kind.logCommand(definition)}`];
+  if (url) lines.push(`Console: ${url}`);
+  print(options, { ...unit, warnings, console: url }, () => lines.join("\n"));
 }
 
 /** Needs no valid bf.yaml. */
@@ -45,10 +50,10 @@ export function printUnit(options: ServiceOptions) {
   else process.stdout.write(text);
 }
 
-function prepare({ brain, kind }: ServiceOptions) {
+function prepare({ brain, kind, web }: ServiceOptions) {
   const root = findBrainRoot(brain);
   const elsewhere = wrongHost(loadConfig(root));
-  const definition = defineService(openBrain(root));
+  const definition = defineService(openBrain(root), web);
   const { name } = definition;
   return {
     definition,

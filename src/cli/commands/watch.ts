@@ -27,7 +27,11 @@ export async function watch(options: Options) {
     display.report(event);
     web?.report(event);
   }
-  await restartingOnUpgrade(watch, () => watch.run().finally(() => display.close?.()));
+  function close() {
+    web?.close();
+    display.close?.();
+  }
+  await restartingOnUpgrade(watch, () => watch.run().finally(close));
 }
 
 async function openDisplay(watch: Watch, options: Options): Promise<Display> {

@@ -29,7 +29,7 @@ export function serviceName({ stateDir }: Brain): string {
   return `brainframe-${basename(stateDir)}`;
 }
 
-export function defineService(brain: Brain): Definition {
+export function defineService(brain: Brain, webPort?: number): Definition {
   const node = lastingPathOfNode();
   const { XDG_STATE_HOME = "" } = process.env;
   // Nothing else is copied from the environment, which may hold secrets.
@@ -39,6 +39,7 @@ export function defineService(brain: Brain): Definition {
     BF_SUPERVISOR: "service",
   };
   const argv: Definition["argv"] = [node, bfScript, "watch", "--brain", brain.root];
+  if (webPort !== undefined) argv.push("--web", String(webPort));
   const unfit = [...argv, ...Object.values(environment)].find((text) => /\p{Cc}/u.test(text));
   if (unfit) throw new Failure(`a service cannot hold the control character in ${JSON.stringify(unfit)}; rename it`);
   return { name: serviceName(brain), brain, argv, environment };

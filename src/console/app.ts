@@ -1,0 +1,53 @@
+import { Hono, type MiddlewareHandler } from "hono";
+import type { Runtime } from "../runtime/runtime.ts";
+import { describe, Failure } from "../system/failure.ts";
+import { expand, KIB } from "../system/text.ts";
+import { api } from "./api.ts";
+import type { Changes } from "./changes.ts";
+import { guard } from "./guard.ts";
+
+const MAX_BODY = 256 * KIB;
+const FILES = {
+  "/": "text/html",
+  "/page.js": "text/javascript",
+  "/page.css": "text/css",
+  "/icon.svg": "image/svg+xml",
+};
+
+interface Parts {
+  runtime: Runtime;
+  changes: Changes;
+  token: string;
+  port(): number;
+  readPageFile(name: string): string;
+}
+
+// Hono's bodyLimit fails on a request without a length, unless the global Request is replaced, which channels use.
+const limitBody: MiddlewareHandler = async (context, next) => {
+  if (context.req.header("transfer-encoding"))
+    return context.json({ error: "the request needs a Content-Length, of at most 256 KiB" }, 411);
+  if (Number(context.req.header("content-length")) > MAX_BODY)
+    return context.json({ error: "the request is over the limit of 256 KiB" }, 413);
+  return next();
+};
+
+/** Every route of the console, behind its guard. */
+export function consoleApp({ runtime, changes, token, port, readPageFile }: Parts): Hono {
+  const app = new Hono();
+  app.use(guard(token, port));
+  app.use(limitBody);
+  app.use(async (context, next) => {
+    await next();
+    if (context.req.method === "POST") changes.announce();
+  });
+  for (const [path, type] of Object.entries(FILES)) {
+    // Read now, so that an upgrade cannot give a page of another release than its server.
+    const content = path === "/" ? expand(readPageFile("index.html"), { token }) : readPageFile(path);
+    app.get(path, (context) => context.body(content, 200, { "Content-Type": `${type}; charset=utf-8` }));
+  }
+  app.get("/api/events", (context) => context.body(changes.subscribe(), 200, { "Content-Type": "text/event-stream" }));
+  app.route("/api", api(runtime));
+  app.notFound((context) => context.json({ error: "there is no such route" }, 404));
+  app.onError((error, context) => context.json({ error: describe(error) }, error instanceof Failure ? 400 : 500));
+  return app;
+}
