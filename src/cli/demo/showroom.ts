@@ -15,7 +15,9 @@ import { complain, say } from "../output.ts";
 import { writeToChannel } from "./scratch-brain.ts";
 
 const ANY_PORT = 0;
-const MADE_UP_RUNS = [9, 14, 11, 17, 13, 4, 3, 12, 19, 15, 22, 16, 6, 2, 14, 18, 25, 17, 20, 5, 7];
+const MADE_UP_RUNS = [
+  6, 8, 3, 2, 10, 7, 12, 8, 9, 14, 11, 17, 13, 4, 3, 12, 19, 15, 22, 16, 6, 2, 14, 18, 25, 17, 20, 5, 7,
+];
 
 /** Gives every view of the console something to show, and serves it until `stopping` aborts. */
 export async function openShowroom(brain: Brain, stopping: AbortSignal): Promise<void> {

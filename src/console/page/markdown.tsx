@@ -1,6 +1,7 @@
 import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
 import type { ComponentChildren } from "preact";
 import { useMemo } from "preact/hooks";
+import { Scroller } from "./parts.tsx";
 
 // Markdown becomes elements here, and never HTML text, so nothing that a model or a sender wrote can be markup.
 
@@ -39,7 +40,11 @@ function renderOne(token: MarkedToken): ComponentChildren {
     case "list":
       return <List {...token} />;
     case "table":
-      return <Table {...token} />;
+      return (
+        <Scroller>
+          <Table {...token} />
+        </Scroller>
+      );
     case "code":
       return <pre>{token.text}</pre>;
     case "codespan":

@@ -1,7 +1,7 @@
 import { render } from "preact";
 import { useEffect } from "preact/hooks";
 import type { Replies } from "../replies.ts";
-import { dollars } from "./parts.tsx";
+import { counted, dollars } from "./parts.tsx";
 import { linkTo, usePlace } from "./place.ts";
 import { useConnection, useReply } from "./server.ts";
 import { Agenda } from "./views/agenda.tsx";
@@ -18,6 +18,8 @@ const VIEWS = [
   { name: "preferences", label: "Preferences", View: Preferences },
   { name: "search", label: "Search", View: Search },
 ];
+
+const IS_DEMO = new URLSearchParams(location.search).has("demo");
 
 function Page() {
   const place = usePlace();
@@ -47,11 +49,12 @@ function Page() {
         ))}
         {overview?.spending && (
           <p class="spent">
-            Today: {overview.spending.today.runs} runs, {dollars(overview.spending.today.usd)}
+            Today: {counted(overview.spending.today.runs, "run")}, {dollars(overview.spending.today.usd)}
           </p>
         )}
       </nav>
       <main>
+        {IS_DEMO && <p class="notice">Demo: a stand-in answers, and earlier days' runs and cost are made up.</p>}
         {!isConnected && (
           <p class="offline" role="alert">
             Disconnected: bf watch is not answering. This page reconnects by itself.

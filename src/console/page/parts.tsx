@@ -1,8 +1,8 @@
 import type { ComponentChildren } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { type Loaded, refresh, request } from "./server.ts";
 
-type Children = { children: ComponentChildren };
+export type Children = { children: ComponentChildren };
 
 const TONES: Record<string, string[]> = {
   bad: ["failed", "violated"],
@@ -50,62 +50,24 @@ export function sentence(text: string): string {
 /** Its children once there is data, and until then that it is loading or why it cannot be had. */
 export function Await<Reply>({ reply, children }: { reply: Loaded<Reply>; children(data: Reply): ComponentChildren }) {
   if (reply.data) return <>{children(reply.data)}</>;
-  return reply.error ? (
-    <Fault message={reply.error} />
-  ) : (
+  return reply.error ? <Fault message={reply.error} /> : <Loading />;
+}
+
+export function Loading() {
+  return (
     <p class="loading" role="status">
       Loading…
     </p>
   );
 }
 
-/** A list beside what is chosen in it. A phone shows one of the two. */
-export function Split({
-  list,
-  children,
-  chosen,
-  back,
-}: Children & { list: ComponentChildren; chosen: string | null; back: string }) {
-  const detail = useRef<HTMLDivElement>(null);
-  useEffect(() => {
-    if (chosen !== null && !detail.current?.contains(document.activeElement)) detail.current?.focus();
-  }, [chosen]);
+/** Scrolls sideways where its table is too wide. */
+export function Scroller({ children }: Children) {
   return (
-    <div class={`split ${chosen === null ? "" : "open"}`}>
-      <div class="list">{list}</div>
-      <div class="detail" ref={detail} tabIndex={-1} key={chosen}>
-        <a class="back" href={back}>
-          ← Back
-        </a>
-        {children}
-      </div>
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it
+    <div class="scroller" tabIndex={0}>
+      {children}
     </div>
-  );
-}
-
-export function Row({
-  href,
-  isCurrent,
-  title,
-  children,
-}: Children & { href: string; isCurrent: boolean; title: ComponentChildren }) {
-  return (
-    <li>
-      <a class="row" href={href} aria-current={isCurrent || undefined}>
-        <span class="title">{title}</span>
-        <span class="meta">{children}</span>
-      </a>
-    </li>
-  );
-}
-
-/** Nothing, when it has no rows. */
-export function Group({ title, rows }: { title: string; rows: ComponentChildren[] }) {
-  return rows.length === 0 ? null : (
-    <section>
-      <h2 class="group">{title}</h2>
-      <ul class="rows">{rows}</ul>
-    </section>
   );
 }
 
@@ -122,6 +84,14 @@ export function Action({
   isMain?: boolean;
 }) {
   const [state, setState] = useState<{ isBusy?: boolean; error?: string }>({});
+  const button = useRef<HTMLButtonElement>(null);
+  useLayoutEffect(() => {
+    const element = button.current;
+    // A button that has done its work disappears, and would take the keyboard's place with it.
+    return () => {
+      if (element === document.activeElement) element?.closest<HTMLElement>(".detail")?.focus();
+    };
+  }, []);
   function act() {
     if (state.isBusy || (question && !confirm(question))) return;
     setState({ isBusy: true });
@@ -134,7 +104,7 @@ export function Action({
   }
   return (
     <>
-      <button type="button" class={isMain ? "main" : ""} aria-disabled={state.isBusy} onClick={act}>
+      <button type="button" ref={button} class={isMain ? "main" : ""} aria-disabled={state.isBusy} onClick={act}>
         {label}
       </button>
       <Fault message={state.error} />
@@ -143,3 +113,5 @@ export function Action({
 }
 
 export const dollars = (usd: number) => `$${usd.toFixed(usd > 0 && usd < 0.1 ? 3 : 2)}`;
+
+export const counted = (count: number, noun: string) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;

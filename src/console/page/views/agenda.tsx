@@ -8,7 +8,8 @@ type Data = Replies["agenda"];
 export function Agenda() {
   const reply = useReply<Data>("agenda");
   return (
-    <div class="page wide">
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it
+    <div class="page wide" tabIndex={0}>
       <h1>Agenda</h1>
       <Await reply={reply}>
         {({ days, runs, wakes, reminders, programs }) => (
@@ -106,7 +107,7 @@ function Plot({ title, days, measure, format }: PlotProps) {
         ))}
       </svg>
       <p class="meta axis">
-        <span>{days[0]?.day}</span>
+        <span>{days.length - 1} days ago</span>
         <span>Highest: {format(most)}</span>
         <span>Today</span>
       </p>

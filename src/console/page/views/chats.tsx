@@ -1,9 +1,10 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Replies } from "../../replies.ts";
 import { Markdown } from "../markdown.tsx";
-import { Await, Badge, Empty, Fault, Row, Split, sentence, Time } from "../parts.tsx";
+import { Await, Badge, Empty, Fault, Loading, sentence, Time } from "../parts.tsx";
 import { linkTo, type Place } from "../place.ts";
 import { refresh, request, useReply, withQuery } from "../server.ts";
+import { Row, Split } from "../split.tsx";
 
 type Overview = Replies["overview"];
 
@@ -68,7 +69,7 @@ function ChatList({ chosen }: { chosen: string | null }) {
 
 function NewChat({ overview }: { overview?: Overview }) {
   const [picked, pick] = useState<string>();
-  if (!overview) return null;
+  if (!overview) return <Loading />;
   const choices = [...(overview.hasChat ? [""] : []), ...overview.assistants];
   const assistant = picked ?? choices[0];
   if (assistant === undefined)
@@ -89,7 +90,7 @@ function NewChat({ overview }: { overview?: Overview }) {
         </label>
       </header>
       <div class="messages">
-        <Empty title="Write a message">It goes through the queue like any other, and counts as the owner's.</Empty>
+        <Empty title="Write a message">The answer appears here, and waits for you if you close the page.</Empty>
       </div>
       <Composer assistant={assistant || undefined} />
     </div>
@@ -110,7 +111,7 @@ function Chat({ channel, conversation, overview }: { channel: string; conversati
           {chat.canWrite ? (
             <Composer chat={conversation} assistant={overview?.assistants.find((name) => name === chat.agent)} />
           ) : (
-            <p class="hint">This conversation is on {channel}. Write there to go on with it.</p>
+            <p class="hint">To go on with this conversation, write on the channel “{channel}”.</p>
           )}
         </div>
       )}
@@ -120,26 +121,29 @@ function Chat({ channel, conversation, overview }: { channel: string; conversati
 
 function Messages({ chat: { messages, unfinished } }: { chat: Replies["chat"] }) {
   const log = useRef<HTMLDivElement>(null);
-  useEffect(() => log.current?.scrollTo(0, log.current.scrollHeight), [messages.length, unfinished.length]);
+  // The log is laid out from its end, so 0 is the newest message.
+  useEffect(() => void log.current?.scrollTo(0, 0), [messages.length, unfinished.length]);
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, which a keyboard must be able to do
     <div class="messages" ref={log} role="log" aria-label="Messages" tabIndex={0}>
-      {messages.map(({ seq, role, sender, time, text, job }) => (
-        <article key={seq} class={`message ${role}`}>
-          <div class="meta">
-            <span>{sender}</span>
-            <Time at={time} />
-            {job && <a href={linkTo("queue", { id: job })}>Run</a>}
-          </div>
-          <Markdown text={text} />
-        </article>
-      ))}
-      {unfinished.slice(0, 1).map(({ id, state, error }) => (
-        <p key={id} class="progress">
-          <Badge state={state} label={state === "running" ? "working" : state} />{" "}
-          {error && state !== "running" && sentence(error)} <a href={linkTo("queue", { id })}>See the job</a>
-        </p>
-      ))}
+      <div class="thread">
+        {messages.map(({ seq, role, sender, time, text, job }) => (
+          <article key={seq} class={`message ${role}`}>
+            <div class="meta">
+              <span>{sender}</span>
+              <Time at={time} />
+              {job && <a href={linkTo("queue", { id: job })}>Run</a>}
+            </div>
+            <Markdown text={text} />
+          </article>
+        ))}
+        {unfinished.slice(0, 1).map(({ id, state, error }) => (
+          <p key={id} class="progress">
+            <Badge state={state} label={state === "running" ? "working" : state} />{" "}
+            {error && state !== "running" && sentence(error)} <a href={linkTo("queue", { id })}>See the job</a>
+          </p>
+        ))}
+      </div>
     </div>
   );
 }
@@ -147,6 +151,12 @@ function Messages({ chat: { messages, unfinished } }: { chat: Replies["chat"] })
 function Composer({ chat, assistant }: { chat?: string; assistant?: string }) {
   const [text, setText] = useState("");
   const [state, setState] = useState<{ isBusy?: boolean; error?: string }>({});
+  const field = useRef<HTMLTextAreaElement>(null);
+  useEffect(() => {
+    const isJustOpened = field.current?.closest(".detail") === document.activeElement;
+    // On a touch screen, the keyboard would cover what there is to read.
+    if (isJustOpened && !matchMedia("(pointer: coarse)").matches) field.current?.focus();
+  }, []);
   async function send(event: Event) {
     event.preventDefault();
     if (state.isBusy || text.trim() === "") return;
@@ -155,6 +165,7 @@ function Composer({ chat, assistant }: { chat?: string; assistant?: string }) {
       const sent = await request<{ channel: string; chat: string }>("chat", { text, chat, assistant });
       setText("");
       setState({});
+      field.current?.focus();
       location.hash = linkTo("chats", { channel: sent.channel, chat: sent.chat });
       refresh();
     } catch (error) {
@@ -167,6 +178,7 @@ function Composer({ chat, assistant }: { chat?: string; assistant?: string }) {
     <form class="composer" onSubmit={send}>
       <Fault message={state.error} />
       <textarea
+        ref={field}
         aria-label="Message"
         placeholder="Enter sends. Shift+Enter starts a new line."
         rows={2}

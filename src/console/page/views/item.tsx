@@ -1,6 +1,6 @@
 import type { Replies } from "../../replies.ts";
 import { Markdown } from "../markdown.tsx";
-import { Action, Await, Badge, dollars, sentence, Time } from "../parts.tsx";
+import { Action, Await, Badge, dollars, Scroller, sentence, Time } from "../parts.tsx";
 import { linkTo } from "../place.ts";
 import { useReply } from "../server.ts";
 
@@ -134,30 +134,34 @@ function Verbatim({ title, text }: { title: string; text?: string }) {
   ) : null;
 }
 
+const duration = (ms: number) => (ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`);
+
 function Trace({ trace }: { trace: NonNullable<Job["trace"]> }) {
   return (
     <section>
       <h3>Steps of the last attempt</h3>
-      <table>
-        <thead>
-          <tr>
-            <th>Turn</th>
-            <th>Point</th>
-            <th>Took</th>
-            <th>Did</th>
-          </tr>
-        </thead>
-        <tbody>
-          {trace.map((step) => (
-            <tr key={step}>
-              <td>{step.turn}</td>
-              <td>{step.point}</td>
-              <td>{step.ms} ms</td>
-              <td>{step.error ?? step.outcome}</td>
+      <Scroller>
+        <table>
+          <thead>
+            <tr>
+              <th>Turn</th>
+              <th>Point</th>
+              <th>Took</th>
+              <th>Did</th>
             </tr>
-          ))}
-        </tbody>
-      </table>
+          </thead>
+          <tbody>
+            {trace.map((step) => (
+              <tr key={step}>
+                <td>{step.turn}</td>
+                <td>{step.point}</td>
+                <td class="amount">{duration(step.ms)}</td>
+                <td>{step.error ?? step.outcome}</td>
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </Scroller>
     </section>
   );
 }

@@ -1,7 +1,8 @@
 import type { Replies } from "../../replies.ts";
-import { Action, Await, Badge, Empty, Group, Row, Split, Time } from "../parts.tsx";
+import { Action, Await, Badge, Empty, Time } from "../parts.tsx";
 import { linkTo, type Place } from "../place.ts";
 import { useReply } from "../server.ts";
+import { Group, Row, Split } from "../split.tsx";
 
 const STATES = { confirmed: "Confirmed", unconfirmed: "On trial", quarantine: "In quarantine", retired: "Retired" };
 

@@ -1,8 +1,9 @@
 import { useState } from "preact/hooks";
 import type { Replies } from "../../replies.ts";
-import { Await, Badge, Empty, Group, Row, Split, Time } from "../parts.tsx";
+import { Await, Badge, Empty, Time } from "../parts.tsx";
 import { linkTo, type Place } from "../place.ts";
 import { useReply, withQuery } from "../server.ts";
+import { Group, Row, Split } from "../split.tsx";
 import { type Entry, Item, titleOf } from "./item.tsx";
 
 const UNDER_WAY = ["queued", "running", "pending", "sending"];
@@ -13,17 +14,18 @@ export function Queue({ place, overview }: { place: Place; overview?: Replies["o
   return (
     <Split chosen={id} back={linkTo("queue")} list={<QueueList chosen={id} />}>
       {id !== null && <Item id={id} />}
-      {id === null && attention.length === 0 && (
+      {id === null && overview && attention.length === 0 && (
         <Empty title="All is well">Choose a job to see its prompt, output, hooks and cost.</Empty>
       )}
       {id === null && attention.length > 0 && (
         <div class="page">
-          <h2>What bf status says</h2>
+          <h2>What needs attention</h2>
           <ul class="notes">
             {attention.map((line) => (
               <li key={line}>{line}</li>
             ))}
           </ul>
+          {overview?.stuck ? <p class="hint">Open a job or a send in the list to retry or cancel it here.</p> : null}
         </div>
       )}
     </Split>

@@ -1,8 +1,9 @@
 import type { Replies } from "../../replies.ts";
 import { Link, Markdown } from "../markdown.tsx";
-import { Await, Empty, Row, Split, Time } from "../parts.tsx";
+import { Await, Empty, Time } from "../parts.tsx";
 import { linkTo, type Place } from "../place.ts";
 import { useReply, withQuery } from "../server.ts";
+import { Row, Split } from "../split.tsx";
 
 type Query = Record<string, string>;
 
