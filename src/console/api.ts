@@ -10,7 +10,7 @@ import { cancel, retry } from "../runtime/resolve.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { UsageFailure } from "../system/failure.ts";
 import { checkShape, parseShape } from "../system/shape.ts";
-import { lookUp } from "./look-up.ts";
+import { Reader } from "./reader.ts";
 import * as views from "./views.ts";
 
 const VAULT_PATIENCE = 1000;
@@ -70,13 +70,11 @@ export function api(runtime: Runtime): Hono {
     writing((locked) => reject(locked, idOf(context), { evenIfPinned: true }, owner())),
   );
 
+  const reader = new Reader(runtime);
   get("/search", (context) => {
-    const { q, scope, offset } = queryOf(context, z.object({ q: z.string(), scope: z.string().default(""), ...paged }));
-    return lookUp(runtime, ["search", `--scope=${scope}`, `--offset=${offset}`, "--", q]);
+    const { q, ...rest } = queryOf(context, z.object({ q: z.string(), scope: z.string().optional(), ...paged }));
+    return reader.call("search", { query: q, ...rest });
   });
-  get("/read", (context) => {
-    const { ref, offset } = queryOf(context, z.object({ ref: z.string().min(1), ...paged }));
-    return lookUp(runtime, ["read", `--offset=${offset}`, "--", ref]);
-  });
+  get("/read", (context) => reader.call("read", queryOf(context, z.object({ ref: z.string().min(1), ...paged }))));
   return app;
 }

@@ -64,7 +64,11 @@ test("a taken port, a wrong token and a bad body are refused in words, and watch
   const message = (text) => JSON.stringify({ assistant: "helper", text });
   for (const [request, status, words] of [
     [{ body: message("x".repeat(270_000)) }, 413, /limit of 256 KiB/],
-    [{ body: message("x".repeat(270_000)), headers: { ...owner, "transfer-encoding": "chunked" } }, 411, /Length.*256 KiB/],
+    [
+      { body: message("x".repeat(270_000)), headers: { ...owner, "transfer-encoding": "chunked" } },
+      411,
+      /Length.*256 KiB/,
+    ],
     [{ body: message("x".repeat(32_769)) }, 400, /limit of 32,768 characters/],
     [{ body: message(" ") }, 400, /is empty/],
     [{ body: "{" }, 400, /the message is .*JSON/],
@@ -77,7 +81,7 @@ test("a taken port, a wrong token and a bad body are refused in words, and watch
   expect((await get("overview")).attention).toEqual([]);
 });
 
-test("it listens on 127.0.0.1 alone, a message there teaches as the owner's, and an open page delays no exit", async () => {
+test("it listens on 127.0.0.1 alone, a message there teaches as the owner's, and no page or search delays the exit", async () => {
   const pupil = createPupil();
   pupil.replies({ feedback: [remark()] });
   const { watch, url, port, owner, get, post } = await startConsole(pupil.brain);
@@ -95,6 +99,9 @@ test("it listens on 127.0.0.1 alone, a message there teaches as the owner's, and
     { sender: "owner", text: CORRECTION },
     { text: "Noted.", job },
   ]);
+  await expect(get("read?ref=notes/ferry.md")).rejects.toThrow(/400.*ferry/);
+  pupil.brain.write("notes/ferry.md", "The ferry leaves at nine.");
+  expect((await get("search?q=--ferry")).items).toMatchObject([{ ref: "notes/ferry.md" }]);
   expect((await watch.stop()).code).toBe(0);
   expect(pupil.signals()).toMatchObject([{ topic: "no-emoji" }]);
 });

@@ -1,0 +1,52 @@
+import type { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import manifest from "../../package.json" with { type: "json" };
+import type { Runtime } from "../runtime/runtime.ts";
+import { Failure } from "../system/failure.ts";
+import { bfScript } from "../system/installation.ts";
+import { MINUTE } from "../system/time.ts";
+
+const KEPT_WARM = 5 * MINUTE;
+
+/**
+ * Searches and reads through a child, `bf mcp`: building an index takes seconds and memory, which watch cannot spare.
+ * The child stays for a while, since its start takes longer than a search.
+ */
+export class Reader {
+  readonly #runtime: Runtime;
+  #client: Promise<Client> | undefined;
+  #idle: NodeJS.Timeout | undefined;
+
+  constructor(runtime: Runtime) {
+    this.#runtime = runtime;
+  }
+
+  async call(name: "search" | "read", input: Record<string, unknown>): Promise<unknown> {
+    this.#client ??= this.#start();
+    clearTimeout(this.#idle);
+    this.#idle = setTimeout(this.#end, KEPT_WARM).unref();
+    const reply = await (await this.#client).callTool({ name, arguments: input }, undefined, { timeout: KEPT_WARM });
+    if (reply.structuredContent) return reply.structuredContent;
+    const [first] = reply.content as { text?: string }[];
+    throw new Failure(first?.text ?? "this is an image, which the console does not show");
+  }
+
+  async #start(): Promise<Client> {
+    const { brain, stopping } = this.#runtime;
+    const { Client } = await import("@modelcontextprotocol/sdk/client/index.js");
+    const { StdioClientTransport } = await import("@modelcontextprotocol/sdk/client/stdio.js");
+    const args = [bfScript, "mcp", "--read-only", `--brain=${brain.root}`];
+    // Certificates are of no use to it, and would triple its start.
+    const { NODE_EXTRA_CA_CERTS: _certificates, ...env } = process.env as Record<string, string>;
+    const client = new Client({ name: "console", version: manifest.version });
+    client.onclose = () => {
+      this.#client = undefined;
+    };
+    stopping.addEventListener("abort", this.#end);
+    await client.connect(new StdioClientTransport({ command: process.execPath, args, env, stderr: "ignore" }));
+    return client;
+  }
+
+  readonly #end = (): void => {
+    this.#client?.then((client) => client.close()).catch(() => {});
+  };
+}
