@@ -1,4 +1,4 @@
-// Installs those of the components in components.mjs that are missing.
+// Installs those of the components in components.mjs that are missing: all, or the named ones.
 import { spawnSync } from "node:child_process";
 import { mkdirSync, renameSync, rmSync } from "node:fs";
 import { debianComponents, findComponent, installFolder, npmComponents } from "./components.mjs";
@@ -45,7 +45,9 @@ function fail(reason) {
   process.exit(1);
 }
 
-const missingFrom = (table) => Object.keys(table).filter((name) => !findComponent(name));
+const named = process.argv.slice(2);
+const isWanted = (name) => named.length === 0 || named.includes(name);
+const missingFrom = (table) => Object.keys(table).filter((name) => isWanted(name) && !findComponent(name));
 
 for (const name of missingFrom(npmComponents)) installFromNpm(name);
 

@@ -35,6 +35,7 @@ export async function openShowroom(brain: Brain, stopping: AbortSignal): Promise
   makeUpSpending(watch.runtime);
   askForMore(watch.runtime);
   await watch.run();
+  say("");
   // Ctrl-C is how the demo is meant to end.
   process.exitCode = 0;
 }

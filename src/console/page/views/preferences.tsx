@@ -42,7 +42,9 @@ function RuleList({ chosen }: { chosen: string | null }) {
         {({ rules, pending, retired }) => (
           <>
             {rules.length + pending.length + retired.length === 0 && (
-              <Empty title="No rule yet">Correct an assistant that learns three times, and that becomes a rule.</Empty>
+              <Empty title="No rule yet">
+                With learn: true, a correction that you give three times becomes a rule.
+              </Empty>
             )}
             {Object.entries(STATES).map(([state, title]) => (
               <Group
