@@ -4,11 +4,15 @@ import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "
 import { dirname } from "node:path";
 import { build } from "esbuild";
 import { lightBuiltIns } from "./built-ins.mjs";
+import { licencesOf } from "./licences.mjs";
 import { vendoring } from "./vendor.mjs";
 import { zodTypes } from "./zod-types.mjs";
 
+/** Every file that went into a bundle. */
+const bundled = [];
+
 async function bundle(options) {
-  const { outputFiles } = await build({
+  const { outputFiles, metafile } = await build({
     bundle: true,
     minify: true,
     // CommonJS, because Node 20 can cache compiled code only for a script, and its module loader costs 10 ms.
@@ -18,8 +22,10 @@ async function bundle(options) {
     supported: { "dynamic-import": false },
     legalComments: "none",
     write: false,
+    metafile: true,
     ...options,
   });
+  bundled.push(...Object.keys(metafile.inputs));
   return outputFiles[0].text;
 }
 
@@ -42,44 +48,40 @@ function asAscii(code) {
   );
 }
 
+const read = (file) => readFileSync(file, "utf8");
+const from = (contents) => ({ stdin: { contents, resolveDir: "." } });
+const esm = { format: "esm" };
+const browser = { ...esm, platform: "browser", target: "es2022", jsx: "automatic", jsxImportSource: "preact" };
 const vendor = vendoring();
-const cli = asAscii(
-  await bundle({
-    entryPoints: ["src/cli/main.ts"],
-    plugins: [vendor.plugin, lightBuiltIns],
-    banner: { js: "(function (require, __filename) {" },
-    footer: { js: "})" },
-    define: { "import.meta.filename": "__filename" },
-  }),
-);
-const sdk = await bundle({
-  entryPoints: ["src/sdk/index.ts"],
-  plugins: [vendor.plugin],
-  define: { "import.meta.filename": "__filename" },
-});
+const ours = { plugins: [vendor.plugin, lightBuiltIns], define: { "import.meta.filename": "__filename" } };
+
+const wrapped = { banner: { js: "(function (require, __filename) {" }, footer: { js: "})" } };
+const cli = asAscii(await bundle({ entryPoints: ["src/cli/main.ts"], ...ours, ...wrapped }));
 const digest = createHash("sha256").update(cli).digest("hex").slice(0, 16);
 
-emit("package.json", '{ "type": "commonjs" }\n');
-for (const [file, contents] of vendor.entries()) emit(file, await bundle({ stdin: { contents, resolveDir: "." } }));
-emit("sdk.cjs", sdk);
-emit("index.mjs", readFileSync("scripts/shims/index.mjs", "utf8"));
-emit("import.cjs", readFileSync("scripts/shims/import.cjs", "utf8"));
-emit("index.d.mts", readFileSync("src/programs/api.ts", "utf8"));
-emit("zod-types.d.ts", zodTypes());
-emit("loader.mjs", await bundle({ entryPoints: ["src/programs/loader.ts"], format: "esm" }));
-emit(
-  "zod.mjs",
-  await bundle({
-    stdin: { contents: 'export * from "zod"; export { default } from "zod";', resolveDir: "." },
-    format: "esm",
-  }),
-);
-emit("pi-extension.mjs", await bundle({ entryPoints: ["src/harnesses/drivers/pi-extension.ts"], format: "esm" }));
-for (const file of ["page.tsx", "page.css"]) {
-  const options = { format: "esm", platform: "browser", target: "es2022", jsx: "automatic", jsxImportSource: "preact" };
-  emit(`console/${file.replace("tsx", "js")}`, await bundle({ entryPoints: [`src/console/page/${file}`], ...options }));
-}
-for (const file of ["index.html", "icon.svg"])
-  emit(`console/${file}`, readFileSync(`src/console/page/${file}`, "utf8"));
-emit("cli.cjs", cli);
-emit("bf.js", await bundle({ entryPoints: ["src/cli/launcher.ts"], define: { BUILD: JSON.stringify(digest) } }));
+const files = {
+  "package.json": '{ "type": "commonjs" }\n',
+  ...Object.fromEntries(vendor.entries().map(([file, contents]) => [file, bundle(from(contents))])),
+
+  // What a program imports, and what lets it run with no install.
+  "index.mjs": read("scripts/shims/index.mjs"),
+  "index.d.mts": read("src/programs/api.ts"),
+  "sdk.cjs": bundle({ entryPoints: ["src/sdk/index.ts"], ...ours }),
+  "import.cjs": read("scripts/shims/import.cjs"),
+  "loader.mjs": bundle({ entryPoints: ["src/programs/loader.ts"], ...esm }),
+  "zod.mjs": bundle({ ...from('export * from "zod"; export { default } from "zod";'), ...esm }),
+  "zod-types.d.ts": zodTypes(),
+
+  "pi-extension.mjs": bundle({ entryPoints: ["src/harnesses/drivers/pi-extension.ts"], ...esm }),
+
+  "console/index.html": read("src/console/page/index.html"),
+  "console/icon.svg": read("src/console/page/icon.svg"),
+  "console/page.js": bundle({ entryPoints: ["src/console/page/page.tsx"], ...browser }),
+  "console/page.css": bundle({ entryPoints: ["src/console/page/page.css"], ...browser }),
+
+  // The launcher comes last, since a running watch takes a new one for a finished upgrade.
+  "cli.cjs": cli,
+  "bf.js": bundle({ entryPoints: ["src/cli/launcher.ts"], define: { BUILD: JSON.stringify(digest) } }),
+};
+for (const [name, text] of Object.entries(files)) emit(name, await text);
+emit("LICENCES.txt", licencesOf(bundled));

@@ -5,5 +5,9 @@ import { statSync } from "node:fs";
 const modified = (file) => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
 if (modified("node_modules/.package-lock.json") < modified("package-lock.json")) {
-  execFileSync("npm", ["ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"], { stdio: "inherit" });
+  // Under `npm install --global GIT_URL`, this npm would inherit that the install is global.
+  const here = ["--global=false", "--prefix=.", "--dry-run=false"];
+  execFileSync("npm", ["ci", ...here, "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"], {
+    stdio: ["ignore", 2, 2],
+  });
 }

@@ -1,0 +1,85 @@
+// Installs the package outside the checkout, as the README says to. It needs the npm registry, and micromamba.
+import { execFile } from "node:child_process";
+import * as fs from "node:fs";
+import { delimiter, join } from "node:path";
+import { promisify } from "node:util";
+import { describe, expect, test } from "vitest";
+import { repository, scratchFolder } from "../support/brain.js";
+
+const NODES = ["20.20", "24"];
+const MOST_MIB = 60;
+
+const PROGRAM = `import { agent } from "brainframe";
+import { z } from "zod";
+
+const echo = agent("echo", { prompt: "{{input}}", command: ["head", "-n", "1"] });
+
+export async function main(): Promise<void> {
+  const run = await echo('{"n":42}', { wait: true, schema: z.object({ n: z.number() }) });
+  console.log(run.output().n, process.versions.node);
+}
+`;
+
+async function run([program, ...args], options) {
+  return (await promisify(execFile)(program, args, options)).stdout.trim();
+}
+
+/** The bin folder of that release, from conda-forge. */
+async function installNode(version) {
+  const prefix = join(repository, ".cache", `node-${version.split(".")[0]}`);
+  const create = ["micromamba", "create", "--yes", "--quiet", "--prefix", prefix, "--channel", "conda-forge"];
+  if (!fs.existsSync(join(prefix, "bin/npm"))) await run([...create, `nodejs=${version}`]);
+  return join(prefix, "bin");
+}
+
+/** A Git repository of the files as they stand, committed or not. */
+async function snapshotRepository(scratch) {
+  const copy = join(scratch, "repository");
+  const files = await run(["git", "ls-files", "--cached", "--others", "--exclude-standard"], { cwd: repository });
+  for (const file of files.split("\n").filter((one) => fs.existsSync(join(repository, one)))) {
+    fs.cpSync(join(repository, file), join(copy, file));
+  }
+  const identity = ["-c", "user.name=test", "-c", "user.email=test@example.org"];
+  for (const args of [["init"], ["add", "."], [...identity, "commit", "-m", "Snapshot"]])
+    await run(["git", ...args], { cwd: copy });
+  return copy;
+}
+
+const routes = {
+  async "a tarball"(scratch, env) {
+    await run(["npm", "pack", "--pack-destination", scratch], { cwd: repository, env });
+    const tarball = fs.readdirSync(scratch).find((name) => name.endsWith(".tgz"));
+    // Newer releases of npm run no dependency's install script, so none may be needed.
+    return ["--ignore-scripts", join(scratch, tarball)];
+  },
+  "a Git URL": async (scratch) => ["--install-links", `git+file://${await snapshotRepository(scratch)}`],
+};
+
+describe.each(NODES)("on Node %s", (version) => {
+  test.each(Object.keys(routes))("installed from %s, it runs the demo and a TypeScript program", async (route) => {
+    const scratch = scratchFolder();
+    const [bin, prefix, brain] = [await installNode(version), join(scratch, "prefix"), join(scratch, "brain")];
+    const ofTheUser = Object.entries(process.env).filter(
+      ([name]) => !/^npm_(?!config_(registry|cache|userconfig))/.test(name),
+    );
+    const installing = { ...Object.fromEntries(ofTheUser), PATH: [bin, process.env.PATH].join(delimiter) };
+    const what = await routes[route](scratch, installing);
+    await run(["npm", "install", "--global", "--prefix", prefix, ...what], { cwd: scratch, env: installing });
+
+    // `cat` is named as the harness, so no agent CLI on this PATH can start.
+    const using = {
+      cwd: scratch,
+      env: { HOME: scratch, PATH: [join(prefix, "bin"), bin, "/usr/bin", "/bin"].join(delimiter) },
+    };
+    expect(await run(["bf", "demo"], using)).toContain("My prompt now carries the rule");
+    await run(["bf", "init", brain, "--harness", "cat"], using);
+    fs.mkdirSync(join(brain, "programs/typed"));
+    fs.writeFileSync(join(brain, "programs/typed/main.ts"), PROGRAM);
+    expect(await run(["bf", "program", "run", "typed", "--brain", brain], using)).toMatch(`42 ${version}.`);
+    expect(JSON.parse(await run(["bf", "search", "42", "--brain", brain], using)).items).toHaveLength(1);
+
+    const mebibytes = Number.parseInt(await run(["du", "-sk", prefix]), 10) / 1024;
+    console.log(`Installed from ${route} on Node ${version}: ${mebibytes.toFixed(1)} MiB`);
+    expect(mebibytes).toBeLessThanOrEqual(MOST_MIB);
+  });
+});
