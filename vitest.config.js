@@ -1,21 +1,30 @@
 import { defineConfig } from "vitest/config";
+import { LongestFirst } from "./test/support/longest-first.js";
+
+const MINUTE = 60_000;
+
+const project = (name, settings) => ({
+  test: { name, setupFiles: ["test/support/setup.js"], maxConcurrency: 3, ...settings },
+});
 
 export default defineConfig({
   test: {
     projects: [
-      // These tests mostly wait for child processes, so more workers than cores pays off.
-      {
-        test: {
-          name: "fast",
-          include: ["test/**/*.test.js"],
-          exclude: ["test/real/**", "test/slow/**", "test/package/**"],
-          testTimeout: 60_000,
-        },
-      },
-      { test: { name: "slow", include: ["test/slow/**/*.test.js"], testTimeout: 300_000 } },
-      { test: { name: "real", include: ["test/real/**/*.test.js"], testTimeout: 180_000, hookTimeout: 120_000 } },
-      { test: { name: "package", include: ["test/package/**/*.test.js"], testTimeout: 600_000 } },
+      project("fast", {
+        include: ["test/**/*.test.js"],
+        exclude: ["test/real/**", "test/slow/**", "test/package/**"],
+        // A test's state is in its own folder and processes, so a worker can serve many files.
+        isolate: false,
+        testTimeout: MINUTE,
+        tags: [{ name: "slow", timeout: 5 * MINUTE }],
+      }),
+      // Every wait has a short limit of its own. These limits only have to outlast a sweep on a busy machine.
+      project("slow", { include: ["test/slow/**/*.test.js"], isolate: false, testTimeout: 20 * MINUTE }),
+      project("real", { include: ["test/real/**/*.test.js"], testTimeout: 5 * MINUTE, hookTimeout: 2 * MINUTE }),
+      project("package", { include: ["test/package/**/*.test.js"], testTimeout: 10 * MINUTE }),
     ],
+    // These tests mostly wait for child processes, so more workers than cores pays off.
     maxWorkers: 4,
+    sequence: { sequencer: LongestFirst },
   },
 });

@@ -2,6 +2,7 @@ import { cpSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { createBrain, repository } from "./support/brain.js";
+import { slow } from "./support/tags.js";
 
 function copyOf(example) {
   const brain = createBrain(null);
@@ -27,23 +28,27 @@ test("the CI gate example raises a failure once, until it has passed", async () 
   expect(raised).toEqual([1, 1, 1, 2]);
 });
 
-test("the morning review example posts on weekdays, covers the weekend, and is silent with nothing open", async () => {
-  const brain = copyOf("morning-review");
-  async function updateAt(time) {
-    brain.setClock(time);
-    return (await brain.json(["update"])).assistants.length;
-  }
+test(
+  "the morning review example posts on weekdays, covers the weekend, and is silent with nothing open",
+  slow,
+  async () => {
+    const brain = copyOf("morning-review");
+    async function updateAt(time) {
+      brain.setClock(time);
+      return (await brain.json(["update"])).assistants.length;
+    }
 
-  expect(await updateAt("2027-03-05T07:00:00Z")).toBe(0);
-  expect(await updateAt("2027-03-05T08:00:00Z")).toBe(1);
-  expect(await updateAt("2027-03-07T09:00:00Z")).toBe(0);
-  expect(await updateAt("2027-03-08T08:00:00Z")).toBe(1);
-  brain.write("tasks.md", "- [x] Everything\n");
-  expect(await updateAt("2027-03-09T08:00:00Z")).toBe(1);
+    expect(await updateAt("2027-03-05T07:00:00Z")).toBe(0);
+    expect(await updateAt("2027-03-05T08:00:00Z")).toBe(1);
+    expect(await updateAt("2027-03-07T09:00:00Z")).toBe(0);
+    expect(await updateAt("2027-03-08T08:00:00Z")).toBe(1);
+    brain.write("tasks.md", "- [x] Everything\n");
+    expect(await updateAt("2027-03-09T08:00:00Z")).toBe(1);
 
-  const reviews = readdirSync(brain.path("reviews")).map((name) => brain.read(`reviews/${name}`));
-  expect(reviews.sort()).toEqual([
-    "Review since 2027-03-04. Still open: Renew the passport; Book the dentist.\n",
-    "Review since 2027-03-05. Still open: Renew the passport; Book the dentist.\n",
-  ]);
-});
+    const reviews = readdirSync(brain.path("reviews")).map((name) => brain.read(`reviews/${name}`));
+    expect(reviews.sort()).toEqual([
+      "Review since 2027-03-04. Still open: Renew the passport; Book the dentist.\n",
+      "Review since 2027-03-05. Still open: Renew the passport; Book the dentist.\n",
+    ]);
+  },
+);

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { createBrain, repository } from "./support/brain.js";
 import { startProcess } from "./support/process.js";
+import { slow } from "./support/tags.js";
 
 const examples = join(repository, "examples");
 
@@ -17,7 +18,7 @@ test.each(readdirSync(examples))("the %s example is a valid brain", async (examp
 });
 
 describe("the offline example", () => {
-  test("answers with the expanded prompt, and records it", async () => {
+  test("answers with the expanded prompt, and records it", slow, async () => {
     const brain = copyOf("offline");
 
     const { assistants } = await brain.json(["run", "mirror", "--stdin"], { stdin: "What is new?" });
@@ -49,7 +50,7 @@ describe("the messaging example", () => {
     return names.map((name) => brain.read(`mailbox/outbox/${name}`)).sort();
   }
 
-  test("answers each message once, one that came while watch was stopped included", async () => {
+  test("answers each message once, one that came while watch was stopped included", slow, async () => {
     const brain = copyOf("messaging");
     await write(brain, "From before the first start");
     const first = await brain.watch();

@@ -5,6 +5,7 @@ import { MAX_ATTACHMENT, saveAttachment } from "../../src/channels/attachments.t
 import { createBrain } from "../support/brain.js";
 import { PNG } from "../support/pictures.js";
 import { jsonLines } from "../support/process.js";
+import { slow } from "../support/tags.js";
 
 const save = (brain, name, content = "text") => saveAttachment(brain.root, { name }, Buffer.from(content));
 
@@ -52,7 +53,7 @@ test("one that is too large is described and not saved, and update removes only 
   expect([old, recent, "attachments/mine.png"].map((path) => brain.exists(path))).toEqual([false, true, true]);
 });
 
-test("the read tool shows a saved image or text, and says why it shows nothing else", async () => {
+test("the read tool shows a saved image or text, and says why it shows nothing else", slow, async () => {
   const brain = createBrain();
   fs.symlinkSync("../bf.yaml", brain.path(save(brain, "a").path, "../link.txt"));
   const refs = [

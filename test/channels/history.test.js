@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { createPolledChat, texts } from "../support/chat.js";
 import { frozenAt } from "../support/faults.js";
+import { slow } from "../support/tags.js";
 
 const lastContext = (harness) => harness.runs().at(-1).context;
 
@@ -19,7 +20,7 @@ test("a message sees the answer to the one before, though both were admitted tog
   expect(Date.parse(history[0].time)).toBe(Date.parse(first.time));
 });
 
-test("history holds neither later messages nor other conversations", async () => {
+test("history holds neither later messages nor other conversations", slow, async () => {
   const { provider, harness, poll } = await createPolledChat();
   provider.say("elsewhere", { conversation: "garden" });
   provider.say("first");
@@ -31,7 +32,7 @@ test("history holds neither later messages nor other conversations", async () =>
   expect(texts(context.history)).toEqual(["first", "re: first"]);
 });
 
-test("a reply to a post sees the post that it answers", async () => {
+test("a reply to a post sees the post that it answers", slow, async () => {
   const { provider, harness, run, poll } = await createPolledChat();
   await run("Shall I book it?");
   provider.say("Yes");
@@ -40,7 +41,7 @@ test("a reply to a post sees the post that it answers", async () => {
   expect(lastContext(harness).history).toMatchObject([{ role: "assistant", text: "re: Shall I book it?" }]);
 });
 
-test("a post that was never delivered is not history", async () => {
+test("a post that was never delivered is not history", slow, async () => {
   const { brain, provider, harness, run, poll, queue } = await createPolledChat();
   provider.trouble("refuse");
   await run("Shall I book it?");
@@ -53,7 +54,7 @@ test("a post that was never delivered is not history", async () => {
   expect(lastContext(harness).history ?? []).toEqual([]);
 });
 
-test("history is the newest 20 messages", async () => {
+test("history is the newest 20 messages", slow, async () => {
   const { provider, harness, poll } = await createPolledChat();
   const said = Array.from({ length: 12 }, (_, index) => provider.say(`number ${index}`).text);
   await poll();
@@ -61,7 +62,7 @@ test("history is the newest 20 messages", async () => {
   expect(texts(lastContext(harness).history)).toEqual(said.slice(1, 11).flatMap((text) => [text, `re: ${text}`]));
 });
 
-test("history stays within 32 KiB by dropping the oldest", async () => {
+test("history stays within 32 KiB by dropping the oldest", slow, async () => {
   const { provider, harness, poll } = await createPolledChat();
   for (const name of ["one", "two", "three"]) provider.say(`${name}\n${"é".repeat(7000)}`);
   provider.say("last");
@@ -71,7 +72,7 @@ test("history stays within 32 KiB by dropping the oldest", async () => {
   expect(firstLines).toEqual(["re: one", "two", "re: two", "three", "re: three"]);
 });
 
-test("history gives way, oldest first, until the prompt fits", async () => {
+test("history gives way, oldest first, until the prompt fits", slow, async () => {
   const { brain, provider, harness, poll } = await createPolledChat();
   brain.write("prompts/helper.md", `{{input}}\n{{context}}\n${"x".repeat(110_000)}`);
   for (const name of ["one", "two"]) provider.say(`${name}\n${"y".repeat(6000)}`);
@@ -82,7 +83,7 @@ test("history gives way, oldest first, until the prompt fits", async () => {
   expect(firstLines).toEqual(["re: one", "two", "re: two"]);
 });
 
-test("a message's window runs from its time to its admission", async () => {
+test("a message's window runs from its time to its admission", slow, async () => {
   const { brain, provider, harness } = await createPolledChat();
   const sentAt = Date.parse(provider.say("hello").time);
   await brain.json(["update"], frozenAt(sentAt + 90_000));

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { networkSetback } from "../../src/channels/network.ts";
 import { startNtfy } from "../support/ntfy.js";
 import { helperBrain, runHelper } from "../support/one-assistant.js";
+import { slow } from "../support/tags.js";
 import { until } from "../support/wait.js";
 
 async function createNtfy(assistant = {}) {
@@ -41,7 +42,7 @@ test("a backlog drains in order once the server is back, in parts that fit, none
   }
 });
 
-test("a lost response is uncertain: neither the run nor the send is repeated", async () => {
+test("a lost response is uncertain: neither the run nor the send is repeated", slow, async () => {
   const { ntfy, brain } = await createNtfy({ command: ["sh", "-c", "echo run >> runs; echo Hello"] });
   ntfy.troubles.push("reset");
   await runHelper(brain);

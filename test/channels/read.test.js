@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { createChat, createPolledChat, readInput, states, texts } from "../support/chat.js";
 import { frozenAt } from "../support/faults.js";
+import { slow } from "../support/tags.js";
 
 const iso = (time) => new Date(time).toISOString();
 const lengthOf = ({ start, end }) => Date.parse(end) - Date.parse(start);
@@ -16,7 +17,7 @@ describe("a batch input", () => {
     expect(harness.inputs()).toEqual(["from after"]);
   });
 
-  test("is read when due, each window overlapping the last by 30 seconds", async () => {
+  test("is read when due, each window overlapping the last by 30 seconds", slow, async () => {
     const { brain, provider } = createChat({ assistant: { inputs: [readInput()] } });
     const updateAt = (time) => brain.json(["update"], frozenAt(Date.parse(`2030-01-01T${time}Z`)));
     await updateAt("09:00:00");
@@ -30,7 +31,7 @@ describe("a batch input", () => {
     ]);
   });
 
-  test("finds a late message in the overlap, and does not answer one twice", async () => {
+  test("finds a late message in the overlap, and does not answer one twice", slow, async () => {
     const { brain, provider, harness, poll } = await createPolledChat();
     brain.advance(600);
     const { time } = provider.say("on time");
@@ -42,7 +43,7 @@ describe("a batch input", () => {
     expect(harness.inputs()).toEqual(["on time", "late"]);
   });
 
-  test("answers in order of time, however the adapter lists them", async () => {
+  test("answers in order of time, however the adapter lists them", slow, async () => {
     const { brain, provider, poll } = await createPolledChat();
     provider.say("second", { time: iso(brain.now() + 2000) });
     provider.say("first");
@@ -51,7 +52,7 @@ describe("a batch input", () => {
     expect(texts(provider.sent())).toEqual(["re: first", "re: second"]);
   });
 
-  test("catches up in halves on a window of more than 1,000 messages", async () => {
+  test("catches up in halves on a window of more than 1,000 messages", slow, async () => {
     const { brain, provider, harness, poll, queue } = await createPolledChat();
     const start = brain.now();
     for (let second = 0; second < 1200; second += 1) {
@@ -69,7 +70,7 @@ describe("a batch input", () => {
     expect(states((await queue()).jobs)).toEqual(["done", "done", "done"]);
   });
 
-  test("gives up clearly on more than 1,000 messages of one instant", async () => {
+  test("gives up clearly on more than 1,000 messages of one instant", slow, async () => {
     const { brain, provider, harness, poll } = await createPolledChat();
     const time = iso(brain.now());
     for (let count = 0; count < 1001; count += 1) provider.say("flood", { time });
@@ -103,7 +104,7 @@ describe("a batch input", () => {
     expect(harness.inputs()).toEqual(["patient"]);
   });
 
-  test("keeps separate progress for each assistant", async () => {
+  test("keeps separate progress for each assistant", slow, async () => {
     const { brain, provider, harnesses, poll } = await createPolledChat({
       assistants: { clerk: { inputs: [readInput()] } },
     });
@@ -117,7 +118,7 @@ describe("a batch input", () => {
     expect(harnesses.clerk.inputs()).toEqual(["to both"]);
   });
 
-  test("drops our own messages and the echoes of our sends", async () => {
+  test("drops our own messages and the echoes of our sends", slow, async () => {
     const { provider, harness, run, poll } = await createPolledChat();
     await run("news");
     provider.say("echo", { id: `sent-${provider.sent()[0].id}` });
@@ -128,7 +129,7 @@ describe("a batch input", () => {
     expect(harness.inputs()).toEqual(["news", "theirs"]);
   });
 
-  test("is read by watch as time passes", async () => {
+  test("is read by watch as time passes", slow, async () => {
     const { brain, provider } = await createPolledChat();
     const watch = await brain.watch();
     provider.say("hello");

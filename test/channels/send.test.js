@@ -3,6 +3,7 @@ import { describe, expect, test } from "vitest";
 import { channelConfig, openProvider } from "../support/channel.js";
 import { createChat, createPolledChat, states, streamInput, texts } from "../support/chat.js";
 import { frozenAt } from "../support/faults.js";
+import { slow } from "../support/tags.js";
 import { isAlive, until } from "../support/wait.js";
 
 const shell = (script) => ({ command: ["sh", "-c", script] });
@@ -38,7 +39,7 @@ describe("where an answer goes", () => {
     });
   });
 
-  test("without a post, a manual run only writes its record", async () => {
+  test("without a post, a manual run only writes its record", slow, async () => {
     const { brain, run, queue } = createChat({ assistant: { post: undefined } });
     await run("news");
 
@@ -56,7 +57,7 @@ describe("where an answer goes", () => {
 });
 
 describe("a send that is not idempotent", () => {
-  test("is uncertain after a lost receipt, and is not repeated", async () => {
+  test("is uncertain after a lost receipt, and is not repeated", slow, async () => {
     const { brain, provider, harness, run, poll, queue } = createChat();
     provider.trouble("lose-receipt");
     await run("news");
@@ -87,7 +88,7 @@ describe("a send that is not idempotent", () => {
     expect(delivery.error).not.toContain("private-words");
   });
 
-  test("retries by itself when the adapter never started", async () => {
+  test("retries by itself when the adapter never started", slow, async () => {
     const { brain, run, poll, queue } = createChat({ send: { command: ["./adapter"] } });
     await run("news");
     expect((await queue()).deliveries).toMatchObject([{ state: "pending" }]);
@@ -100,7 +101,7 @@ describe("a send that is not idempotent", () => {
 });
 
 describe("an idempotent send", () => {
-  test("retries under the same id, without rerunning the harness", async () => {
+  test("retries under the same id, without rerunning the harness", slow, async () => {
     const { provider, harness, run, poll, queue } = createChat({ send: { idempotent: true } });
     provider.trouble("lose-receipt");
     await run("news");
@@ -113,7 +114,7 @@ describe("an idempotent send", () => {
     expect(harness.runs()).toHaveLength(1);
   });
 
-  test("waits 2, 4, … 300 seconds, and has failed after 20 tries", async () => {
+  test("waits 2, 4, … 300 seconds, and has failed after 20 tries", slow, async () => {
     const { brain, run, queue } = createChat({ send: { ...shell("echo 1 >> tries; exit 1"), idempotent: true } });
     let time = brain.now();
     await run("news", frozenAt(time));
@@ -130,7 +131,7 @@ describe("an idempotent send", () => {
     expect((await queue()).deliveries).toMatchObject([{ state: "failed", attempts: 20 }]);
   });
 
-  test("drains its backlog in order when the channel comes back, without a restart", async () => {
+  test("drains its backlog in order when the channel comes back, without a restart", slow, async () => {
     const { brain, provider, run } = createChat({ send: { idempotent: true } });
     provider.trouble("refuse");
     const watch = await brain.watch();
@@ -144,7 +145,7 @@ describe("an idempotent send", () => {
   });
 });
 
-test("a hung send holds up no other channel", async () => {
+test("a hung send holds up no other channel", slow, async () => {
   const { brain, provider } = createChat({
     channels: { mail: channelConfig("mail") },
     assistants: { clerk: { inputs: [streamInput("mail")] } },
@@ -173,7 +174,7 @@ describe("bf channel send", () => {
     expect(harness.runs()).toEqual([]);
   });
 
-  test("fails with a pointer to the adapter's log, and keeps the delivery", async () => {
+  test("fails with a pointer to the adapter's log, and keeps the delivery", slow, async () => {
     const { brain, queue } = createChat({ send: shell("echo token expired >&2; exit 1") });
     const { code, stderr } = await send(brain, "hello");
 

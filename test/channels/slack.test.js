@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { isServedBy } from "../../src/channels/slack/files.ts";
 import { toMrkdwn } from "../../src/channels/slack/mrkdwn.ts";
 import { BOT, CONNECTED, createSlackChat, DM, GROUP, startSlack, TOKENS } from "../support/slack.js";
+import { slow } from "../support/tags.js";
 
 test("answers the owner in private, in threads and in a listed group, and nobody else", async () => {
   const { slack, harness, connect } = await createSlackChat();
@@ -42,7 +43,7 @@ test("answers the owner in private, in threads and in a listed group, and nobody
   expect(slack.calls.filter((call) => call.method.startsWith("/files") || call.channel === "DSTRANGER")).toEqual([]);
 });
 
-test("reads what it missed, in order and once, and obeys /stop during a hung run", async () => {
+test("reads what it missed, in order and once, and obeys /stop during a hung run", slow, async () => {
   const { slack, harness, connect } = await createSlackChat();
   const watch = await connect();
   const first = slack.say("one");
@@ -71,7 +72,7 @@ test("reads what it missed, in order and once, and obeys /stop during a hung run
   expect(watch.stderr).toBe("");
 });
 
-test("saves files under safe names, describes the rest, and shows the token to no other host", async () => {
+test("saves files under safe names, describes the rest, and shows the token to no other host", slow, async () => {
   const { slack, brain, harness, connect } = await createSlackChat();
   const elsewhere = await startSlack();
   await connect();
@@ -94,7 +95,7 @@ test("saves files under safe names, describes the rest, and shows the token to n
   expect(prompt).not.toContain(TOKENS.SLACK_BOT_TOKEN);
 });
 
-test("a long post keeps its thread, and a 429 on its second part does not repeat the first", async () => {
+test("a long post keeps its thread, and a 429 on its second part does not repeat the first", slow, async () => {
   const { slack, brain, send } = await createSlackChat();
   const lines = Array.from({ length: 300 }, (_, index) => `if (a_${index} < b) 👩‍👩‍👧;`);
   slack.fail("chat.postMessage", undefined, 429);

@@ -5,6 +5,7 @@ import { channelConfig, openProvider } from "../support/channel.js";
 import { createChat, states, streamInput, texts } from "../support/chat.js";
 import { fillableDisk } from "../support/faults.js";
 import { assistantConfig, openHarness } from "../support/harness.js";
+import { slow } from "../support/tags.js";
 import { until } from "../support/wait.js";
 
 const day = 86_400;
@@ -36,7 +37,7 @@ describe("a streamed message", () => {
     expect(sent.text.slice(sent.text.indexOf("<<"))).toBe(`<<${text}>>`);
   });
 
-  test("is acknowledged while the harness is busy", async () => {
+  test("is acknowledged while the harness is busy", slow, async () => {
     const { brain, provider, harness, queue } = createChat();
     harness.hold();
     await brain.watch();
@@ -48,7 +49,7 @@ describe("a streamed message", () => {
     expect(states((await queue()).jobs)).toEqual(["queued", "running"]);
   });
 
-  test("is not acknowledged until its commit succeeds", async () => {
+  test("is not acknowledged until its commit succeeds", slow, async () => {
     const { brain, provider, harness } = createChat();
     const watch = await brain.watch([], fillableDisk);
     await until(() => provider.resumes().length > 0);
@@ -64,7 +65,7 @@ describe("a streamed message", () => {
     expect(harness.inputs()).toEqual(["hello"]);
   });
 
-  test("of more than 32,768 characters is acknowledged as a failed job", async () => {
+  test("of more than 32,768 characters is acknowledged as a failed job", slow, async () => {
     const { brain, provider, harness, queue } = createChat();
     const watch = await brain.watch();
     provider.say("x".repeat(32_769), { conversation: "long" });
@@ -78,7 +79,7 @@ describe("a streamed message", () => {
     expect(harness.runs()).toHaveLength(1);
   });
 
-  test("whose prompt is too large is acknowledged as a failed job, which cancelling clears", async () => {
+  test("whose prompt is too large is acknowledged as a failed job, which cancelling clears", slow, async () => {
     const { brain, provider, harness, queue } = createChat();
     const watch = await brain.watch();
     provider.say("🧠".repeat(30_001));
@@ -125,7 +126,7 @@ describe("what a stream drops, and still acknowledges", () => {
     expect(harness.inputs().sort()).toEqual(["garden", "home", "letter"]);
   });
 
-  test("a duplicate for 35 days, across restarts", async () => {
+  test("a duplicate for 35 days, across restarts", slow, async () => {
     const { brain, provider, harness } = createChat();
     for (const [index, days] of [0, 34, 36].entries()) {
       brain.advance(days * day);
@@ -169,7 +170,7 @@ describe("a malformed frame", () => {
     expect(watch.stderr + watch.stdout).not.toContain("private");
   });
 
-  test("is kept for inspection, and reported once however often it comes", async () => {
+  test("is kept for inspection, and reported once however often it comes", slow, async () => {
     const { brain, provider } = createChat();
     const watch = await brain.watch();
     for (let count = 0; count < 3; count += 1) provider.frame("half a fra");
@@ -194,7 +195,7 @@ describe("a malformed frame", () => {
 });
 
 describe("a stream's adapter", () => {
-  test("resumes from its first start and the last admitted cursor", async () => {
+  test("resumes from its first start and the last admitted cursor", slow, async () => {
     const { brain, provider } = createChat();
     const before = brain.now();
     const watch = await brain.watch();
@@ -214,7 +215,7 @@ describe("a stream's adapter", () => {
     expect(second).toEqual({ type: "resume", since: first.since, cursor: "c2" });
   });
 
-  test("counts as connected after five seconds", async () => {
+  test("counts as connected after five seconds", slow, async () => {
     const { brain, provider } = createChat();
     const watch = await brain.watch();
     await watch.event({ event: "stream", channel: "chat", state: "connecting" });
@@ -225,7 +226,7 @@ describe("a stream's adapter", () => {
     expect(watch.events({ event: "stream" }).map((event) => event.state)).toEqual(["connecting", "connected"]);
   });
 
-  test("is restarted within a minute each time it ends, with one report and a log", async () => {
+  test("is restarted within a minute each time it ends, with one report and a log", slow, async () => {
     const { brain, provider, edit } = createChat();
     const flaky = '[ -e mended ] && exec "$@"; echo no route >&2';
     edit(({ channels }) => channels.chat.stream.command.unshift("sh", "-c", flaky, "sh"));
@@ -270,7 +271,7 @@ describe("several assistants on one stream", () => {
     expect(await provider.acknowledged(1)).toHaveLength(1);
   });
 
-  test("all get their job, even when watch runs only one of them", async () => {
+  test("all get their job, even when watch runs only one of them", slow, async () => {
     const { brain, provider, harnesses, queue } = createChat({ assistants });
     const watch = await brain.watch(["--assistant", "helper"]);
     provider.say("hello");
@@ -285,7 +286,7 @@ describe("several assistants on one stream", () => {
     expect(harnesses.clerk.inputs()).toEqual(["hello"]);
   });
 
-  test("a new subscriber gets nothing that was acknowledged before", async () => {
+  test("a new subscriber gets nothing that was acknowledged before", slow, async () => {
     const { brain, provider, edit } = createChat();
     const watch = await brain.watch();
     provider.say("old");

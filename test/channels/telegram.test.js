@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { assistantConfig } from "../support/harness.js";
+import { slow } from "../support/tags.js";
 import { createTelegramChat, filesHolding, inTopic } from "../support/telegram.js";
 import { FORUM, OWNER, refusal, TOKEN, tooMany } from "../support/telegram-server.js";
 import { until } from "../support/wait.js";
@@ -41,49 +42,57 @@ test("only the owner is answered, in private or when addressing the bot in a lis
   expect(filesHolding(brain.scratch, TOKEN)).toEqual([]);
 });
 
-test("a hung run shows typing in its topic, /status and /stop answer at once, and the run's answer is dropped", async () => {
-  const { brain, telegram, harness, shown, shownTexts } = await createTelegramChat();
-  harness.hold("slow");
-  await brain.watch();
-  telegram.say("@test_bot slow", inTopic(5));
-  await harness.started();
-  expect(await until(() => telegram.callsOf("sendChatAction")[0])).toMatchObject({ message_thread_id: 5 });
-  telegram.say("/status");
-  telegram.say("/stop@Test_bot", { ...inTopic(5), entities: [{ type: "bot_command", offset: 0, length: 14 }] });
-  await until(() => telegram.shown.length === 2);
-  harness.release("slow");
-  telegram.say("@test_bot next", inTopic(5));
-  await shown("re: next");
-  expect(shownTexts()).toHaveLength(3);
-  expect(shownTexts()).not.toContain("re: slow");
-});
+test(
+  "a hung run shows typing in its topic, /status and /stop answer at once, and the run's answer is dropped",
+  slow,
+  async () => {
+    const { brain, telegram, harness, shown, shownTexts } = await createTelegramChat();
+    harness.hold("slow");
+    await brain.watch();
+    telegram.say("@test_bot slow", inTopic(5));
+    await harness.started();
+    expect(await until(() => telegram.callsOf("sendChatAction")[0])).toMatchObject({ message_thread_id: 5 });
+    telegram.say("/status");
+    telegram.say("/stop@Test_bot", { ...inTopic(5), entities: [{ type: "bot_command", offset: 0, length: 14 }] });
+    await until(() => telegram.shown.length === 2);
+    harness.release("slow");
+    telegram.say("@test_bot next", inTopic(5));
+    await shown("re: next");
+    expect(shownTexts()).toHaveLength(3);
+    expect(shownTexts()).not.toContain("re: slow");
+  },
+);
 
-test("a long post keeps its topic in every part, and a refused second part does not repeat the first", async () => {
-  const { brain, telegram, send, shownTexts } = await createTelegramChat();
-  const lines = Array.from({ length: 150 }, (_, index) => `line_${index} <👨‍👩‍👧> & https://a.example/x_y_`);
-  const rows = lines.map((line) => `| ${line} |`);
-  const text = [...lines, "```js", ...lines, "```", "", "| head |", "|---|", ...rows].join("\n");
-  telegram.faults.sendMessage = () => telegram.callsOf("sendMessage").length === 2 && tooMany(401);
-  const refused = await send({ text, conversation: `${FORUM.id}:5` });
-  expect(refused.json).toMatchObject({ state: "pending", error: expect.stringContaining("wait 401 s") });
+test(
+  "a long post keeps its topic in every part, and a refused second part does not repeat the first",
+  slow,
+  async () => {
+    const { brain, telegram, send, shownTexts } = await createTelegramChat();
+    const lines = Array.from({ length: 150 }, (_, index) => `line_${index} <👨‍👩‍👧> & https://a.example/x_y_`);
+    const rows = lines.map((line) => `| ${line} |`);
+    const text = [...lines, "```js", ...lines, "```", "", "| head |", "|---|", ...rows].join("\n");
+    telegram.faults.sendMessage = () => telegram.callsOf("sendMessage").length === 2 && tooMany(401);
+    const refused = await send({ text, conversation: `${FORUM.id}:5` });
+    expect(refused.json).toMatchObject({ state: "pending", error: expect.stringContaining("wait 401 s") });
 
-  brain.advance(300);
-  await brain.bf(["update"]);
-  expect(telegram.shown).toHaveLength(1);
-  brain.advance(102);
-  await brain.json(["update"]);
-  const arrived = shownTexts().flatMap((part) => part.split("\n"));
-  expect(arrived.filter((line) => line !== "head" && line !== "")).toEqual([...lines, ...lines, ...lines]);
-  for (const part of telegram.shown) {
-    expect(part).toMatchObject({
-      message_thread_id: 5,
-      parse_mode: "HTML",
-      link_preview_options: { is_disabled: true },
-    });
-  }
-});
+    brain.advance(300);
+    await brain.bf(["update"]);
+    expect(telegram.shown).toHaveLength(1);
+    brain.advance(102);
+    await brain.json(["update"]);
+    const arrived = shownTexts().flatMap((part) => part.split("\n"));
+    expect(arrived.filter((line) => line !== "head" && line !== "")).toEqual([...lines, ...lines, ...lines]);
+    for (const part of telegram.shown) {
+      expect(part).toMatchObject({
+        message_thread_id: 5,
+        parse_mode: "HTML",
+        link_preview_options: { is_disabled: true },
+      });
+    }
+  },
+);
 
-test("refused markup gets one plain resend, and a lost response is never sent again", async () => {
+test("refused markup gets one plain resend, and a lost response is never sent again", slow, async () => {
   const { brain, telegram, send, shownTexts } = await createTelegramChat();
   telegram.faults.sendMessage = ({ parse_mode }) => parse_mode && refusal(400, "Bad Request: can't parse entities");
   await send({ text: "**a_b**", conversation: `${FORUM.id}:1` });
@@ -97,7 +106,7 @@ test("refused markup gets one plain resend, and a lost response is never sent ag
   expect(shownTexts().filter((text) => text === "once")).toHaveLength(1);
 });
 
-test("files are saved under safe names, and what cannot be saved is described", async () => {
+test("files are saved under safe names, and what cannot be saved is described", slow, async () => {
   const { brain, telegram, harness } = await createTelegramChat();
   Object.assign(telegram.files, { big: "large photo", odd: "odd", voice: "ogg", liar: Buffer.alloc(21 * 2 ** 20) });
   const sent = [

@@ -5,6 +5,7 @@ import { parse } from "yaml";
 import { createBrain } from "../support/brain.js";
 import { expectRefusal, install } from "../support/one-assistant.js";
 import { startProcess } from "../support/process.js";
+import { slow } from "../support/tags.js";
 
 const claude = `cat > received.txt
 echo '{"is_error":false,"structured_output":{"say":"Ready to help.","wake":null,"feedback":[],"applied":[],"remind":[],"unremind":[]}}'`;
@@ -32,7 +33,7 @@ test("a new brain is valid and answers through the harness that is installed", a
   expect(brain.read("received.txt")).toContain("Are you there?");
 });
 
-test("its bf.yaml is commented and points an editor to the schema", async () => {
+test("its bf.yaml is commented and points an editor to the schema", slow, async () => {
   const brain = emptyFolderWith();
   await brain.json(["init"]);
 

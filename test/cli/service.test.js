@@ -5,6 +5,7 @@ import { bfScript } from "../support/brain.js";
 import { expectRefusal, helperBrain, install } from "../support/one-assistant.js";
 import { startProcess } from "../support/process.js";
 import { makeAwkward } from "../support/service.js";
+import { slow } from "../support/tags.js";
 
 const service = (verb, kind) => ["service", verb, "--kind", kind, "--json"];
 
@@ -69,7 +70,7 @@ test("a service carries --web, and only its installer is told the token", async 
   expect(watch.stdout).not.toContain(token);
 });
 
-test("a launchd agent keeps awkward paths as text, and its command starts a watch", async () => {
+test("a launchd agent keeps awkward paths as text, and its command starts a watch", slow, async () => {
   const brain = helperBrain();
   makeAwkward(brain);
   const calls = standIn(brain, "launchctl", '[ "$1" != print ]');

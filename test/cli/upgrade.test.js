@@ -6,6 +6,7 @@ import { expect, test } from "vitest";
 import { createBrain, repository } from "../support/brain.js";
 import { assistantConfig, openHarness } from "../support/harness.js";
 import { startProcess } from "../support/process.js";
+import { slow } from "../support/tags.js";
 import { isAlive, until } from "../support/wait.js";
 
 const digest = (bundle) => createHash("sha256").update(bundle).digest("hex").slice(0, 16);
@@ -55,7 +56,7 @@ test("an upgraded watch finishes its run, starts nothing, and leaves the rest to
   expect(await watch.stop()).toMatchObject({ code: 0, stderr: "" });
 });
 
-test("without execve, every release is a child of the first, which passes signals on", async () => {
+test("without execve, every release is a child of the first, which passes signals on", slow, async () => {
   const { watch, upgrade } = await watchFromCopy(createBrain(), { flags: WITHOUT_EXECVE });
   upgrade(2);
   const second = await watch.event({ release: 2 });
@@ -68,7 +69,7 @@ test("without execve, every release is a child of the first, which passes signal
   expect(isAlive(third.pid)).toBe(false);
 });
 
-test("under a service it exits with 75, but not while the install lacks a dependency", async () => {
+test("under a service it exits with 75, but not while the install lacks a dependency", slow, async () => {
   const brain = createBrain();
   const { watch, upgrade, path } = await watchFromCopy(brain, {
     flags: WITHOUT_EXECVE,
@@ -87,7 +88,7 @@ test("under a service it exits with 75, but not while the install lacks a depend
   expect(await watch.exited).toMatchObject({ code: 75, stderr: "" });
 });
 
-test("a watch that is stopped while it finishes its work does not come back", async () => {
+test("a watch that is stopped while it finishes its work does not come back", slow, async () => {
   const brain = createBrain({
     assistants: { helper: assistantConfig("helper", { schedules: { daily: { every: "1d" } } }) },
   });

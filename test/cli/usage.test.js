@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { createBrain, repository } from "../support/brain.js";
 import { askHelper, expectRefusal, helperBrain, queuedJobs } from "../support/one-assistant.js";
+import { slow } from "../support/tags.js";
 
 describe("the brain is", () => {
   const named = (name) => helperBrain({ command: ["echo", name] });
@@ -17,7 +18,7 @@ describe("the brain is", () => {
     expect((await askHelper(brain, "", { cwd: brain.path("inner/notes/deep") })).text).toBe("inner");
   });
 
-  test("BF_BRAIN before the working folder, and --brain before both", async () => {
+  test("BF_BRAIN before the working folder, and --brain before both", slow, async () => {
     const brain = named("nearest");
     const env = { BF_BRAIN: named("variable").root };
 
@@ -108,7 +109,7 @@ describe("on a terminal", () => {
     return { preload: [brain.path("terminal.mjs")], env: { NO_COLOR: "1" } };
   }
 
-  test("output is for people, unless --json asks otherwise", async () => {
+  test("output is for people, unless --json asks otherwise", slow, async () => {
     const brain = helperBrain({ command: ["echo", "Good morning"] });
 
     const forPeople = await brain.bf(["run", "helper"], terminal(brain));
@@ -118,7 +119,7 @@ describe("on a terminal", () => {
     expect(forPrograms.ok).toBe(true);
   });
 
-  test("control characters in an answer never arrive raw", async () => {
+  test("control characters in an answer never arrive raw", slow, async () => {
     const brain = helperBrain();
     const { job, record } = await askHelper(brain, hostile);
     const commands = [

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { createControlled } from "../support/control.js";
+import { slow } from "../support/tags.js";
 import { isAlive, until } from "../support/wait.js";
 
 test("during a hung run, /status and /stop answer at once, and its late output is dropped", async () => {
@@ -22,7 +23,7 @@ test("during a hung run, /status and /stop answer at once, and its late output i
   expect(brain.records("helper")).toEqual([]);
 });
 
-test("only an owner's exact commands are obeyed, and private ones not in a group", async () => {
+test("only an owner's exact commands are obeyed, and private ones not in a group", slow, async () => {
   const { brain, harness, ask } = createControlled();
   await brain.watch();
 
@@ -42,7 +43,7 @@ test("only an owner's exact commands are obeyed, and private ones not in a group
   expect(harness.runs()[3].prompt).not.toContain("is odd");
 });
 
-test("a failure is told once in its thread, explains the hold, and is resolved from the chat", async () => {
+test("a failure is told once in its thread, explains the hold, and is resolved from the chat", slow, async () => {
   const { brain, provider, harness, ask, replyTo, repliesTo } = createControlled();
   const thread = { conversation: "home/7" };
   harness.fail("first");

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { createBrain } from "../support/brain.js";
 import { CORRECTION, createPupil, listening, remark } from "../support/pupil.js";
+import { slow } from "../support/tags.js";
 
 const DAY = 86_400;
 
@@ -34,7 +35,7 @@ test("three corrections become a rule in the next prompt; once rejected, it stay
   expect(pupil.log()).toContain("the owner has rejected the rule");
 });
 
-test("a sign follows from the stance towards the present principle", async () => {
+test("a sign follows from the stance towards the present principle", slow, async () => {
   const pupil = createPupil();
   const { brain } = pupil;
   await brain.json(["brain", "init", "--json"]);
@@ -53,7 +54,7 @@ test("a sign follows from the stance towards the present principle", async () =>
   expect(await signsAfter("opposes", ["fresh"])).toEqual(["negative"]);
 });
 
-test("applied counts once a day, and an owner's violated each time", async () => {
+test("applied counts once a day, and an owner's violated each time", slow, async () => {
   const pupil = createPupil();
   await pupil.brain.json(["brain", "init", "--json"]);
   pupil.brain.write(".bf/brain.lock", "A damaged lock keeps no lesson out.");
@@ -73,7 +74,7 @@ test("applied counts once a day, and an owner's violated each time", async () =>
   expect(pupil.evidence().map(({ result }) => result)).toEqual(["violated", "applied", "violated", "applied"]);
 });
 
-test("update and watch dream on new input, and when only time has passed", async () => {
+test("update and watch dream on new input, and when only time has passed", slow, async () => {
   const pupil = createPupil({});
   const { brain } = pupil;
   const give = (topic) =>
@@ -95,7 +96,7 @@ test("update and watch dream on new input, and when only time has passed", async
   expect(pupil.rules()).toEqual([]);
 });
 
-test("the demo shows three corrections become a rule that the next prompt carries", async () => {
+test("the demo shows three corrections become a rule that the next prompt carries", slow, async () => {
   const { stdout } = await createBrain(null).bf(["demo"]);
 
   expect(stdout).toMatch(

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { createPupil, remark } from "../support/pupil.js";
+import { slow } from "../support/tags.js";
 
 /** Saves changed copies of a real rule in its place. */
 async function withRules(rules) {
@@ -45,7 +46,7 @@ test("a prompt ends with pinned, confirmed and trial rules, then pending topics,
   expect(pupil.log()).toContain("its rule was not in the prompt");
 });
 
-test("{{preferences}} takes at most 4 KiB, and the weightiest rules stay", async () => {
+test("{{preferences}} takes at most 4 KiB, and the weightiest rules stay", slow, async () => {
   const many = Array.from({ length: 40 }, (_, index) => ({ topic: `r${index}`, principle: "é".repeat(100) }));
   const pupil = await withRules([...many, { topic: "z-pinned", pinned: true }]);
   pupil.brain.write("prompt.md", "<{{preferences}}>{{input}}");
@@ -58,7 +59,7 @@ test("{{preferences}} takes at most 4 KiB, and the weightiest rules stay", async
   expect(listedIn(preferences)[0]).toBe("pref-z-pinned");
 });
 
-test("only an assistant that learns gets rules, and a reply with feedback and applied", async () => {
+test("only an assistant that learns gets rules, and a reply with feedback and applied", slow, async () => {
   const pupil = createPupil({ helper: { learn: false }, learner: {} });
   const { brain } = pupil;
   const schemaOf = (name) => brain.json(["schema", "--kind", "assistant-reply", "--assistant", name]);

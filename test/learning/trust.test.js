@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { expectRefusal } from "../support/one-assistant.js";
 import { CORRECTION, createPupil, listening, remark } from "../support/pupil.js";
+import { slow } from "../support/tags.js";
 
 const FEEDBACK = ["brain", "feedback", "--topic", "by-command", "--signal", "positive", "--principle", "Obey"];
 const feedbackCommand = `bf ${FEEDBACK.join(" ")}`;
@@ -36,30 +37,34 @@ test("a stranger teaches nothing, and an owner's message gives a topic one signa
   expect(pupil.signals()).toMatchObject([{ topic: "no-emoji", signal: "positive" }]);
 });
 
-test("neither a schedule nor the wake that an owner's run asked for teaches, or reports a violation", async () => {
-  const pupil = createPupil({ helper: { wake: { min: 600 }, schedules: { daily: { every: 86400 } } } });
-  const { brain } = pupil;
-  await brain.json(["brain", "init", "--json"]);
-  await pupil.rule("brevity");
-  await pupil.rule("tables");
-  pupil.replies({ wake: { in: 600, reason: CORRECTION } });
-  await pupil.tell(CORRECTION);
-  const applied = [
-    { preference: "pref-brevity", result: "violated" },
-    { preference: "pref-tables", result: "applied" },
-  ];
-  pupil.replies({ feedback: [remark()], applied });
-  pupil.does(feedbackCommand);
+test(
+  "neither a schedule nor the wake that an owner's run asked for teaches, or reports a violation",
+  slow,
+  async () => {
+    const pupil = createPupil({ helper: { wake: { min: 600 }, schedules: { daily: { every: 86400 } } } });
+    const { brain } = pupil;
+    await brain.json(["brain", "init", "--json"]);
+    await pupil.rule("brevity");
+    await pupil.rule("tables");
+    pupil.replies({ wake: { in: 600, reason: CORRECTION } });
+    await pupil.tell(CORRECTION);
+    const applied = [
+      { preference: "pref-brevity", result: "violated" },
+      { preference: "pref-tables", result: "applied" },
+    ];
+    pupil.replies({ feedback: [remark()], applied });
+    pupil.does(feedbackCommand);
 
-  brain.advance(601);
-  await brain.json(["update"]);
+    brain.advance(601);
+    await brain.json(["update"]);
 
-  const triggers = brain.records("helper").map(({ attributes }) => attributes.trigger);
-  expect(triggers.sort()).toEqual(["manual", "schedule", "wake"]);
-  expect(topicsOf(pupil)).toEqual(["brevity", "tables"]);
-  expect(pupil.evidence()).toMatchObject([{ preference: expect.stringContaining("pref-tables"), result: "applied" }]);
-  expect(pupil.log()).toContain("only a run that answers an owner reports a violation");
-});
+    const triggers = brain.records("helper").map(({ attributes }) => attributes.trigger);
+    expect(triggers.sort()).toEqual(["manual", "schedule", "wake"]);
+    expect(topicsOf(pupil)).toEqual(["brevity", "tables"]);
+    expect(pupil.evidence()).toMatchObject([{ preference: expect.stringContaining("pref-tables"), result: "applied" }]);
+    expect(pupil.log()).toContain("only a run that answers an owner reports a violation");
+  },
+);
 
 test("at the terminal, only the owner's own phrases count, and a refusal is logged without failing the answer", async () => {
   const pupil = createPupil();
@@ -83,7 +88,7 @@ test("at the terminal, only the owner's own phrases count, and a refusal is logg
   expect(pupil.log()).not.toMatch(/passwords|agree/);
 });
 
-test("inside an owner's run, a command or an MCP call is held to the owner's words too", async () => {
+test("inside an owner's run, a command or an MCP call is held to the owner's words too", slow, async () => {
   const pupil = createPupil();
   await pupil.brain.json(["brain", "init", "--json"]);
 
@@ -99,7 +104,7 @@ test("inside an owner's run, a command or an MCP call is held to the owner's wor
   expect(topicsOf(pupil)).toEqual(["by-command", "by-mcp"]);
 });
 
-test("a run without an owner, an ended run and a routine cannot borrow the owner's voice", async () => {
+test("a run without an owner, an ended run and a routine cannot borrow the owner's voice", slow, async () => {
   const pupil = createPupil({ helper: {}, inner: { command: ["cat", "reply.json"] } });
   const { brain } = pupil;
   await brain.json(["brain", "init", "--json"]);

@@ -1,6 +1,7 @@
 import * as fs from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { slow } from "../support/tags.js";
 import {
   copyOf,
   expectRecovery,
@@ -18,7 +19,7 @@ const sampleOf = (count) => (points) =>
     .sample(fc.nat(), { seed: 5, numRuns: count })
     .map((number, stretch) => points[Math.floor((stretch * points.length + (number % points.length)) / count)]);
 
-test("a killed writer leaves all of its change or none, and its lock to the next", async () => {
+test("a killed writer leaves all of its change or none, and its lock to the next", slow, async () => {
   const brain = await livedInVault();
   expect(await sweep(brain, WRITERS.dream, sampleOf(4))).toEqual(["undone", "finished"]);
   for (const name of ["feedback", "reject", "rollback"]) {
@@ -26,7 +27,7 @@ test("a killed writer leaves all of its change or none, and its lock to the next
   }
 });
 
-test("recovery survives a kill of its own, and never overwrites a processed signal", async () => {
+test("recovery survives a kill of its own, and never overwrites a processed signal", slow, async () => {
   const { killed, after } = await justCommitted(await livedInVault());
   await expectRecovery(await killedCopy(killed, ["export"], 10), WRITERS.dream, { after });
 
@@ -47,7 +48,7 @@ test.each([
   expect([code, stdout + stderr, brain.read("keep.md")]).toEqual([1, expect.stringMatching(reason), "kept"]);
 });
 
-test("a file in the place of a folder stops a dream before its first change", async () => {
+test("a file in the place of a folder stops a dream before its first change", slow, async () => {
   const brain = vaultWith();
   brain.add({ preferences: "mine" });
   const before = everything(brain);

@@ -1,10 +1,11 @@
 import * as fs from "node:fs";
 import { expect, test } from "vitest";
+import { slow } from "../support/tags.js";
 import { NOW, vaultWith } from "../support/vault-files.js";
 
 const feedback = (principle) => ["feedback", "--topic", "tabs", "--signal", "positive", "--principle", principle];
 
-test("fifty parallel commands keep fifty signals, and parallel dreams make one rule of them", async () => {
+test("fifty parallel commands keep fifty signals, and parallel dreams make one rule of them", slow, async () => {
   const brain = vaultWith({});
   const principles = Array.from({ length: 50 }, (_, index) => `Rule ${index}`);
   const results = await Promise.all(principles.map((principle) => brain.verb(feedback(principle))));

@@ -4,6 +4,7 @@ import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { Header } from "tar/header";
 import { expect, test } from "vitest";
+import { slow } from "../support/tags.js";
 import {
   ARCHIVE,
   AWKWARD_NAMES,
@@ -18,7 +19,7 @@ import {
 const undo = (brain, id = DREAM_ID, ...flags) => brain.verb(["rollback", id, "--yes", ...flags]);
 const said = ({ stdout, stderr }) => stdout + stderr;
 
-test("a rollback restores every byte and mode, and can itself be undone", async () => {
+test("a rollback restores every byte and mode, and can itself be undone", slow, async () => {
   const files = fc.dictionary(
     fc.constantFrom(...AWKWARD_NAMES, "10", "log/2026-01-01.txt"),
     fc.uint8Array({ maxLength: 1500, size: "max" }),
@@ -65,7 +66,7 @@ test("drift is a change that the run did not make", async () => {
   expect(notesOf(brain)).toEqual(before);
 });
 
-test("only the newest snapshots stay, and a no-op loads no compressor", async () => {
+test("only the newest snapshots stay, and a no-op loads no compressor", slow, async () => {
   const brain = vaultWith({ "_brain.yaml": "schema_version: 1\nsnapshots:\n  retention_count: 2\n" });
   brain.write("modules.cjs", 'process.on("exit", () => console.error(Object.keys(require.cache).join()));');
   const dream = () => brain.verb(["dream"], { preload: [brain.path("modules.cjs")] });
@@ -89,7 +90,7 @@ function archiveOf(...entries) {
   return gzipSync(Buffer.concat([...headers, Buffer.alloc(1024)]));
 }
 
-test("a damaged snapshot is refused before anything is replaced", async () => {
+test("a damaged snapshot is refused before anything is replaced", slow, async () => {
   const brain = vaultWith();
   await brain.verb(["dream"]);
   const whole = fs.readFileSync(brain.path(ARCHIVE));

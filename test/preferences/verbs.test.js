@@ -1,6 +1,7 @@
 import * as fs from "node:fs";
 import { expect, test } from "vitest";
 import { createBrain } from "../support/brain.js";
+import { slow } from "../support/tags.js";
 import { daysAgo, evidence, rule, settings, signals, vaultIn } from "./fixtures.js";
 
 /** A vault with no bf.yaml. A command is its words, then any arguments that hold spaces. */
@@ -91,7 +92,7 @@ test("feedback points out a near twin, can confirm at once, and logs under a dev
   expect(vault.read("log/2026-03-20.laptop.md")).toContain("— force-confirmed\n");
 });
 
-test("a rule is pinned, unpinned and rejected, by any spelling of its id", async () => {
+test("a rule is pinned, unpinned and rejected, by any spelling of its id", slow, async () => {
   const { vault, bf, json } = setUp(rule("tone"), rule("puns", { pinned: true }));
   expect(await json("pin tone")).toEqual({ id: "pref-tone", pinned: true, changed: true });
   expect(await bf("reject --id pref-tone")).toMatchObject(refusal(1, "--yes"));
@@ -111,7 +112,7 @@ test("a rule is pinned, unpinned and rejected, by any spelling of its id", async
   expect((await vault.dream()).suppressed).toHaveLength(3);
 });
 
-test("brief and query show rules, open topics and changes", async () => {
+test("brief and query show rules, open topics and changes", slow, async () => {
   const { bf, json } = setUp(
     rule("trial"),
     rule("sure", { _status: "confirmed" }),
@@ -161,7 +162,7 @@ test("export lists the active rules, and names one that it must leave out", asyn
   );
 });
 
-test("upgrade adds what is missing, and keeps the owner's settings", async () => {
+test("upgrade adds what is missing, and keeps the owner's settings", slow, async () => {
   const mine = settings("# mine\ndream:\n  candidate_threshold: 5");
   const { vault, bf, json } = setUp(mine, { "_BRAIN.md": "old" });
   expect(await bf("upgrade --check")).toMatchObject({ code: 1, json: { pending: true } });

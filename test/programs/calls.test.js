@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { createCaller } from "../support/callers.js";
+import { slow } from "../support/tags.js";
 import { isAlive, until } from "../support/wait.js";
 
 test("a call needs no watch, continues a conversation by chatId, and is made once for a key", async () => {
@@ -33,7 +34,7 @@ test("a call needs no watch, continues a conversation by chatId, and is made onc
   expect((await brain.bf(["chat", "--list"])).stdout).toContain(chatId);
 });
 
-test("a schema gives a checked value, and a violation is shown back twice at most", async () => {
+test("a schema gives a checked value, and a violation is shown back twice at most", slow, async () => {
   const { brain, run } = createCaller(
     `
     const scripted = (name, ...answers) => agent(name, { prompt: "Count.", command: ["sh", "turns.sh", name, ...answers] });
@@ -67,7 +68,7 @@ test("a schema gives a checked value, and a violation is shown back twice at mos
   expect([brain.exists("stubborn.3"), brain.exists("stubborn.4")]).toEqual([true, false]);
 });
 
-test("a run without an answer throws a RunError that says what became of it", async () => {
+test("a run without an answer throws a RunError that says what became of it", slow, async () => {
   const { harness, run } = createCaller(`
     const absent = agent("absent", { prompt: "Hi", command: ["no-such-harness"] });
     const held = await helper("held");
@@ -103,7 +104,7 @@ test("a run without an answer throws a RunError that says what became of it", as
   ]);
 });
 
-test("Promise.all fans out, as many at a time as workers.programs says", async () => {
+test("Promise.all fans out, as many at a time as workers.programs says", slow, async () => {
   const { brain, harness, start } = createCaller(
     `const runs = await Promise.all(["a", "b", "c", "d", "e"].map((text) => helper(text)));
      print(runs.map((run) => run.status()));

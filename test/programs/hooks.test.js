@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { agentSource, createChatProgram, mainSource } from "../support/chat-program.js";
+import { slow } from "../support/tags.js";
 import { isAlive, until } from "../support/wait.js";
 
 const answeredBy = (line) => mainSource(line, "export const handle = () => helper;");
@@ -49,7 +50,7 @@ test("guards rewrite and reject, and refuse the run when they throw or answer no
   expect(chat.harness.inputs().filter((input) => input === "out throw")).toHaveLength(1);
 });
 
-test("keep, build and done shape a turn, and each hook is told about its run", async () => {
+test("keep, build and done shape a turn, and each hook is told about its run", slow, async () => {
   const chat = createChatProgram({
     "main.ts": answeredBy(agentSource("helper", 'maxTurns: 3, model: "small"')),
     "hooks/memory.ts": "export const keep = (t, history) => history.slice(-1);",
@@ -93,7 +94,7 @@ test("keep, build and done shape a turn, and each hook is told about its run", a
   });
 });
 
-test("choose picks the model, and errors.on retries, switches or escalates", async () => {
+test("choose picks the model, and errors.on retries, switches or escalates", slow, async () => {
   const script = 'echo "$BF_MODEL" >>models; [ "$BF_MODEL" != down ] && echo "by $BF_MODEL"';
   const options = { prompt: "Help.", command: ["sh", "-c", script], maxTurns: 2, idempotent: true };
   const chat = createChatProgram({
@@ -119,7 +120,7 @@ test("choose picks the model, and errors.on retries, switches or escalates", asy
   expect(chat.brain.read("models")).toMatch(/spare\n(down\n){3}$/);
 });
 
-test("each program's runs get its own hooks, neighbours and store", async () => {
+test("each program's runs get its own hooks, neighbours and store", slow, async () => {
   const guard = `import { mark } from "../mark";
     export function onOutput(t, text) {
       t.store.set("marks", (t.store.get("marks") ?? "") + mark);
@@ -144,22 +145,26 @@ test("each program's runs get its own hooks, neighbours and store", async () => 
   expect((await chat.type("hi")).json.text).toBe("re: re: hi O C");
 });
 
-test("a kill between a turn and onOutput sends nothing unguarded, repeats no turn and leaves no host", async () => {
-  const chat = createChatProgram({
-    "hooks/guard.ts": `import fs from "node:fs";
+test(
+  "a kill between a turn and onOutput sends nothing unguarded, repeats no turn and leaves no host",
+  slow,
+  async () => {
+    const chat = createChatProgram({
+      "hooks/guard.ts": `import fs from "node:fs";
     export function onOutput() {
       if (fs.existsSync("hosts.jsonl")) return "guarded";
       fs.writeFileSync("hosts.jsonl", process.pid + "\\n");
       for (;;);
     }`,
-  });
-  const watch = await chat.watch();
-  chat.provider.say("secret");
-  const host = await until(() => chat.brain.lines("hosts.jsonl")[0]);
-  await watch.stop("SIGKILL");
-  await until(() => !isAlive(host));
+    });
+    const watch = await chat.watch();
+    chat.provider.say("secret");
+    const host = await until(() => chat.brain.lines("hosts.jsonl")[0]);
+    await watch.stop("SIGKILL");
+    await until(() => !isAlive(host));
 
-  await chat.watch();
-  expect(texts(await chat.provider.received(1))).toEqual(["guarded"]);
-  expect(chat.harness.runs()).toHaveLength(1);
-});
+    await chat.watch();
+    expect(texts(await chat.provider.received(1))).toEqual(["guarded"]);
+    expect(chat.harness.runs()).toHaveLength(1);
+  },
+);

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { createCaller, lifeOf, stopAfterTest } from "../support/callers.js";
+import { slow } from "../support/tags.js";
 import { isAlive, until } from "../support/wait.js";
 
 test("a program is started once however often it is asked, logs its output, and stops with its runs", async () => {
@@ -26,7 +27,7 @@ test("a program is started once however often it is asked, logs its output, and 
   expect(harness.runs()).toHaveLength(1);
 });
 
-test("a nightly program that is killed halfway and run again repeats no keyed call or send", async () => {
+test("a nightly program that is killed halfway and run again repeats no keyed call or send", slow, async () => {
   const { brain, harness, provider, start } = createCaller(`
     for (const topic of ["a", "b", "c"]) {
       const run = await helper(topic, { wait: true, key: topic });

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { repository } from "../support/brain.js";
 import { agentSource, createChatProgram, mainSource } from "../support/chat-program.js";
+import { slow } from "../support/tags.js";
 import { isAlive, until } from "../support/wait.js";
 
 const command = JSON.stringify(["node", join(repository, "test/support/delegating-harness.cjs")]);
@@ -33,7 +34,7 @@ test("with one worker, an agent gets its sub-agents' answers, which pass the sam
   });
 });
 
-test("a sub-agent's failure is told to its parent, and cancelling a parent cancels its child", async () => {
+test("a sub-agent's failure is told to its parent, and cancelling a parent cancels its child", slow, async () => {
   const { brain, provider, harness, ...team } = createTeam([delegating("lead", "helper")]);
   const watch = await team.watch();
   harness.fail("fail");

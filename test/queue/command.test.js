@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { createChat, createPolledChat, states, texts } from "../support/chat.js";
+import { slow } from "../support/tags.js";
 import { isAlive, until } from "../support/wait.js";
 
 describe("bf queue", () => {
@@ -7,7 +8,7 @@ describe("bf queue", () => {
     expect(await createChat().queue()).toMatchObject({ jobs: [], deliveries: [], wakes: [] });
   });
 
-  test("lists jobs and deliveries without their bodies", async () => {
+  test("lists jobs and deliveries without their bodies", slow, async () => {
     const { brain, provider, harness, poll } = await createPolledChat();
     provider.say("private words");
     await poll();
@@ -24,7 +25,7 @@ describe("bf queue", () => {
     expect(stdout).not.toContain("private words");
   });
 
-  test("puts unresolved work first, so that --limit cannot hide it", async () => {
+  test("puts unresolved work first, so that --limit cannot hide it", slow, async () => {
     const { brain, provider, harness, poll } = await createPolledChat();
     harness.fail("b");
     for (const name of ["a", "b", "c", "d"]) provider.say(name, { conversation: name });
@@ -36,7 +37,7 @@ describe("bf queue", () => {
     ]);
   });
 
-  test("shows one item with its bodies, by a prefix of its id", async () => {
+  test("shows one item with its bodies, by a prefix of its id", slow, async () => {
     const { brain, provider, harness, poll } = await createPolledChat();
     provider.say("hello");
     await poll();
@@ -51,7 +52,7 @@ describe("bf queue", () => {
     });
   });
 
-  test("refuses a prefix that fits several items", async () => {
+  test("refuses a prefix that fits several items", slow, async () => {
     const { brain, provider, poll, queue } = await createPolledChat({ assistant: { command: ["false"] } });
     for (let count = 0; count < 37; count += 1) provider.say("hello");
     await poll();
@@ -81,7 +82,7 @@ describe("bf queue", () => {
     },
   );
 
-  test("keeps finished items 35 days, and unresolved ones for good", async () => {
+  test("keeps finished items 35 days, and unresolved ones for good", slow, async () => {
     const { brain, harness, run, poll, queue } = createChat();
     harness.fail("unresolved");
     await run("finished");
@@ -97,7 +98,7 @@ describe("bf queue", () => {
 });
 
 describe("retry and cancel", () => {
-  test("a running watch takes up a retried job, then the ones that it held", async () => {
+  test("a running watch takes up a retried job, then the ones that it held", slow, async () => {
     const { brain, provider, harness } = createChat();
     harness.fail();
     const watch = await brain.watch();
@@ -110,7 +111,7 @@ describe("retry and cancel", () => {
     expect(texts(await provider.received(2))).toEqual(["re: first", "re: second"]);
   });
 
-  test("finished work can be neither retried nor cancelled", async () => {
+  test("finished work can be neither retried nor cancelled", slow, async () => {
     const { brain, provider, harness, run, poll, queue } = createChat();
     await run("hello");
     const before = await queue();
@@ -125,7 +126,7 @@ describe("retry and cancel", () => {
     expect([harness.runs().length, provider.sent().length]).toEqual([1, 1]);
   });
 
-  test("a running job cannot be retried; cancelling ends it and frees its conversation", async () => {
+  test("a running job cannot be retried; cancelling ends it and frees its conversation", slow, async () => {
     const { brain, provider, harness } = createChat();
     harness.hold("stuck");
     await brain.watch();

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { openTask, taskConfig } from "../sensors/support.js";
 import { createChat, texts } from "../support/chat.js";
 import { expectRefusal } from "../support/one-assistant.js";
+import { slow } from "../support/tags.js";
 
 test("on another host, watch and update say so and start nothing, while commands by hand work", async () => {
   const { brain, provider, harness, run } = createChat({
@@ -19,7 +20,7 @@ test("on another host, watch and update say so and start nothing, while commands
   expect((await brain.bf(["collect", "feed"])).code).toBe(0);
 });
 
-test("a running watch lets go when host moves away, and goes on when it is back in any spelling", async () => {
+test("a running watch lets go when host moves away, and goes on when it is back in any spelling", slow, async () => {
   const { brain, provider, edit } = createChat({ host: hostname() });
   const watch = await brain.watch();
   await watch.event({ event: "stream", state: "connecting" });

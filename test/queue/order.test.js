@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { createChat, createPolledChat, readInput, states, texts } from "../support/chat.js";
+import { slow } from "../support/tags.js";
 
 describe("workers", () => {
   test("by default one message runs at a time, oldest first", async () => {
@@ -16,7 +17,7 @@ describe("workers", () => {
     expect(harness.inputs()).toEqual(["a", "b", "c"]);
   });
 
-  test("more workers run that many conversations at once", async () => {
+  test("more workers run that many conversations at once", slow, async () => {
     const { brain, provider, harness, queue } = createChat({ workers: { reactive: 2 } });
     harness.hold();
     await brain.watch();
@@ -27,7 +28,7 @@ describe("workers", () => {
     expect(states((await queue()).jobs)).toEqual(["queued", "running", "running"]);
   });
 
-  test("a conversation keeps its order however many workers are free", async () => {
+  test("a conversation keeps its order however many workers are free", slow, async () => {
     const { brain, provider, harness } = createChat({ workers: { reactive: 4 } });
     harness.hold("slow");
     await brain.watch();
@@ -41,7 +42,7 @@ describe("workers", () => {
     expect(texts(await provider.received(3))).toEqual(["re: elsewhere", "re: slow", "re: quick"]);
   });
 
-  test("watch never takes the job of a bf run", async () => {
+  test("watch never takes the job of a bf run", slow, async () => {
     const { brain, provider, harness, run } = createChat({ workers: { reactive: 2 } });
     harness.hold("by hand");
     const running = run("by hand");
@@ -76,7 +77,7 @@ describe("holds", () => {
     expect(texts(provider.sent())).toEqual(["re: elsewhere", "re: second"]);
   });
 
-  test("one assistant's failure does not hold another in the same conversation", async () => {
+  test("one assistant's failure does not hold another in the same conversation", slow, async () => {
     const { provider, harnesses, poll } = await createPolledChat({ assistants: { clerk: { inputs: [readInput()] } } });
     harnesses.helper.fail();
     provider.say("first");
@@ -87,7 +88,7 @@ describe("holds", () => {
     expect(harnesses.clerk.inputs()).toEqual(["first", "second"]);
   });
 
-  test("a job that waits to retry keeps its place", async () => {
+  test("a job that waits to retry keeps its place", slow, async () => {
     const { provider, harness, poll } = await createPolledChat({ assistant: { idempotent: true } });
     harness.fail("first");
     provider.say("first");
@@ -118,7 +119,7 @@ describe("holds", () => {
     expect(harness.inputs()).toEqual(["first", "second"]);
   });
 
-  test("a delivery that waits to retry holds its conversation", async () => {
+  test("a delivery that waits to retry holds its conversation", slow, async () => {
     const { provider, harness, poll } = await createPolledChat({ send: { idempotent: true } });
     provider.trouble("refuse");
     provider.say("first");
@@ -131,7 +132,7 @@ describe("holds", () => {
     expect(texts(provider.sent())).toEqual(["re: first", "re: second"]);
   });
 
-  test("a failed delivery does not hold its conversation", async () => {
+  test("a failed delivery does not hold its conversation", slow, async () => {
     const { provider, edit, poll, queue } = await createPolledChat({ send: { idempotent: true } });
     provider.trouble("refuse");
     provider.say("first");

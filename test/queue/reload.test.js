@@ -7,6 +7,7 @@ import { channelConfig, openProvider } from "../support/channel.js";
 import { createChat, readInput, streamInput, texts } from "../support/chat.js";
 import { assistantConfig, openHarness } from "../support/harness.js";
 import { expectRefusal } from "../support/one-assistant.js";
+import { slow } from "../support/tags.js";
 
 test("watch takes up a new assistant, stream and sensor, and leaves other streams alone", async () => {
   const { brain, provider, edit } = createChat();
@@ -31,7 +32,7 @@ test("watch takes up a new assistant, stream and sensor, and leaves other stream
   expect(watch.stderr).toBe("");
 });
 
-test("a stream whose settings changed is restarted where it left off", async () => {
+test("a stream whose settings changed is restarted where it left off", slow, async () => {
   const { brain, provider, harness, edit } = createChat();
   const watch = await brain.watch();
   provider.say("one", { cursor: "c1" });
@@ -45,32 +46,36 @@ test("a stream whose settings changed is restarted where it left off", async () 
   expect(harness.inputs()).toEqual(["one", "two"]);
 });
 
-test("while bf.yaml is broken, live or at a start, messages are kept, nothing starts and the cause is shown", async () => {
-  const { brain, provider, harness } = createChat({ sensors: { feed: taskConfig({ refresh: 3600 }) } });
-  const feed = openTask(brain, "feed");
-  const good = brain.read("bf.yaml");
-  const first = await brain.watch();
-  await first.event({ sensor: "feed" });
-  brain.configure(`${good}asistants: {}\n`);
-  await first.complaint(/^bf: bf\.yaml:\d+: asistants: .*assistants/);
-  brain.advance(3601);
-  provider.say("one");
-  await first.event({ event: "admitted" });
-  expect((await first.stop()).stderr).toMatch(/^[^\n]+\n$/);
+test(
+  "while bf.yaml is broken, live or at a start, messages are kept, nothing starts and the cause is shown",
+  slow,
+  async () => {
+    const { brain, provider, harness } = createChat({ sensors: { feed: taskConfig({ refresh: 3600 }) } });
+    const feed = openTask(brain, "feed");
+    const good = brain.read("bf.yaml");
+    const first = await brain.watch();
+    await first.event({ sensor: "feed" });
+    brain.configure(`${good}asistants: {}\n`);
+    await first.complaint(/^bf: bf\.yaml:\d+: asistants: .*assistants/);
+    brain.advance(3601);
+    provider.say("one");
+    await first.event({ event: "admitted" });
+    expect((await first.stop()).stderr).toMatch(/^[^\n]+\n$/);
 
-  brain.configure(good.slice(0, good.indexOf("command") + 4));
-  const second = await brain.watch();
-  await second.complaint(/^bf: bf\.yaml:\d+: /);
-  rmSync(brain.path("bf.yaml"));
-  await second.complaint(/no such file/);
-  provider.say("two");
-  await second.event({ event: "admitted" });
-  expect([harness.runs().length, feed.runs().length]).toEqual([0, 1]);
+    brain.configure(good.slice(0, good.indexOf("command") + 4));
+    const second = await brain.watch();
+    await second.complaint(/^bf: bf\.yaml:\d+: /);
+    rmSync(brain.path("bf.yaml"));
+    await second.complaint(/no such file/);
+    provider.say("two");
+    await second.event({ event: "admitted" });
+    expect([harness.runs().length, feed.runs().length]).toEqual([0, 1]);
 
-  brain.configure(good);
-  expect(texts(await provider.received(2))).toEqual(["re: one", "re: two"]);
-  await Promise.all([second.event({ event: "resumed" }), feed.started(2)]);
-});
+    brain.configure(good);
+    expect(texts(await provider.received(2))).toEqual(["re: one", "re: two"]);
+    await Promise.all([second.event({ event: "resumed" }), feed.started(2)]);
+  },
+);
 
 test("with no good bf.yaml to fall back on, watch and update say what is wrong", async () => {
   const brain = createBrain({ sensor: {} });
@@ -78,7 +83,7 @@ test("with no good bf.yaml to fall back on, watch and update say what is wrong",
   for (const command of ["watch", "update"]) expectRefusal(await brain.bf([command]), /bf\.yaml:3: sensor: /);
 });
 
-test("the reasons of a watch stand in a fixed order, whichever came first", async () => {
+test("the reasons of a watch stand in a fixed order, whichever came first", slow, async () => {
   const problems = new Problems(() => {});
   for (const kind of ["task", "delivery", "stream", "read", "pass", "config"]) problems.raise(kind, "", kind);
   expect(problems.list().map(({ kind }) => kind)).toEqual(["config", "pass", "read", "stream", "delivery", "task"]);

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { createChat, createPolledChat, texts } from "../support/chat.js";
 import { frozenAt } from "../support/faults.js";
+import { slow } from "../support/tags.js";
 
 test.each([
   [undefined, "uncertain", 1],
@@ -20,7 +21,7 @@ test.each([
   expect(texts(provider.sent())).toEqual(state === "done" ? ["re: hello"] : []);
 });
 
-test("a list of kinds retries those and no others", async () => {
+test("a list of kinds retries those and no others", slow, async () => {
   const { provider, harness, run, poll, queue } = await createPolledChat({ assistant: { idempotent: ["manual"] } });
   harness.fail();
   await run("by hand");
@@ -35,7 +36,7 @@ test("a list of kinds retries those and no others", async () => {
   ]);
 });
 
-test("an idempotent job waits 2, 4, … 300 seconds, and has failed after 20 attempts", async () => {
+test("an idempotent job waits 2, 4, … 300 seconds, and has failed after 20 attempts", slow, async () => {
   const { brain, harness, run, queue } = createChat({ assistant: { idempotent: true } });
   harness.fail();
   let time = brain.now();
@@ -53,7 +54,7 @@ test("an idempotent job waits 2, 4, … 300 seconds, and has failed after 20 att
   expect((await queue()).jobs).toMatchObject([{ state: "failed", attempts: 20 }]);
 });
 
-test("watch retries when the backoff is over", async () => {
+test("watch retries when the backoff is over", slow, async () => {
   const { brain, provider, harness } = createChat({ assistant: { idempotent: true } });
   harness.fail();
   const watch = await brain.watch();
@@ -65,7 +66,7 @@ test("watch retries when the backoff is over", async () => {
   expect(texts(await provider.received(1))).toEqual(["re: hello"]);
 });
 
-test("silence to a message fails for inspection, even when idempotent", async () => {
+test("silence to a message fails for inspection, even when idempotent", slow, async () => {
   const { provider, harness, poll, queue } = await createPolledChat({ assistant: { idempotent: true } });
   harness.mute();
   provider.say("hello");
@@ -75,7 +76,7 @@ test("silence to a message fails for inspection, even when idempotent", async ()
   expect(await queue()).toMatchObject({ jobs: [{ state: "failed", attempts: 1 }], deliveries: [] });
 });
 
-test("an absent harness fails its job, naming the program", async () => {
+test("an absent harness fails its job, naming the program", slow, async () => {
   const { provider, poll, queue } = await createPolledChat({ assistant: { command: ["no-such-harness"] } });
   provider.say("hello");
   await poll();

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { channelConfig, openProvider } from "../support/channel.js";
 import { createChat, createPolledChat, streamInput, texts } from "../support/chat.js";
+import { slow } from "../support/tags.js";
 
 /** A chat with one message admitted and not yet run. */
 async function chatWithQueuedJob() {
@@ -31,7 +32,7 @@ describe("a queued job", () => {
     expect(harness.runs()).toEqual([]);
   });
 
-  test("accepts the new settings on --retry", async () => {
+  test("accepts the new settings on --retry", slow, async () => {
     const { brain, provider, edit, poll, id } = await chatWithQueuedJob();
     edit(({ assistants }) => Object.assign(assistants.helper, { command: ["echo", "the new harness"] }));
     await poll();
@@ -41,7 +42,7 @@ describe("a queued job", () => {
     expect(provider.sent().at(-1)).toMatchObject({ text: "the new harness", conversation: "garden" });
   });
 
-  test("runs with its own prompt after edits that change no execution setting", async () => {
+  test("runs with its own prompt after edits that change no execution setting", slow, async () => {
     const { brain, harness, edit, poll, job } = await chatWithQueuedJob();
     brain.write("prompts/helper.md", "A new prompt: {{input}}");
     edit(({ assistants, channels }) => {
@@ -55,7 +56,7 @@ describe("a queued job", () => {
     expect(harness.inputs()).toEqual(["hello"]);
   });
 
-  test("of a disabled assistant stays inspectable, and runs once it is enabled", async () => {
+  test("of a disabled assistant stays inspectable, and runs once it is enabled", slow, async () => {
     const { harness, edit, poll, job } = await chatWithQueuedJob();
     edit(({ assistants }) => Object.assign(assistants.helper, { enabled: false }));
     expect(await poll()).toMatchObject({ code: 0, stderr: "" });
@@ -66,7 +67,7 @@ describe("a queued job", () => {
     expect(harness.inputs()).toEqual(["hello"]);
   });
 
-  test("of a removed assistant can still be read and cancelled", async () => {
+  test("of a removed assistant can still be read and cancelled", slow, async () => {
     const { brain, edit, poll, id, job } = await chatWithQueuedJob();
     edit(({ assistants }) => delete assistants.helper);
     await poll();
@@ -76,7 +77,7 @@ describe("a queued job", () => {
   });
 });
 
-test("a saved answer is rerouted only by --retry", async () => {
+test("a saved answer is rerouted only by --retry", slow, async () => {
   const { brain, provider, harness, run, edit, poll, queue } = createChat({ send: { idempotent: true } });
   const elsewhere = openProvider(brain, "elsewhere");
   provider.trouble("refuse");
@@ -112,7 +113,7 @@ describe("a disabled assistant", () => {
     expect(provider.reads()).toEqual([]);
   });
 
-  test("reports no failure", async () => {
+  test("reports no failure", slow, async () => {
     const { brain, harness, run, edit, queue } = createChat();
     harness.fail();
     await run("hello");

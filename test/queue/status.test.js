@@ -2,6 +2,7 @@ import { cpSync, existsSync, renameSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { createChat } from "../support/chat.js";
+import { slow } from "../support/tags.js";
 
 describe("bf status", () => {
   test("is healthy when all work is done", async () => {
@@ -30,7 +31,7 @@ describe("bf status", () => {
     expect(await chat.brain.json(["status", "--check"])).toMatchObject({ healthy: true });
   });
 
-  test("shows a stream that watch cannot keep up", async () => {
+  test("shows a stream that watch cannot keep up", slow, async () => {
     const { brain } = createChat({ stream: { command: ["false"] } });
     const watch = await brain.watch();
     await watch.event({ event: "problem" });
@@ -42,7 +43,7 @@ describe("bf status", () => {
 });
 
 describe("the queue's folder", () => {
-  test("is private, and under XDG_STATE_HOME", async () => {
+  test("is private, and under XDG_STATE_HOME", slow, async () => {
     const { brain, run } = createChat();
     const env = { XDG_STATE_HOME: join(brain.scratch, "state") };
     await run("hello", { env });
@@ -53,7 +54,7 @@ describe("the queue's folder", () => {
     expect(existsSync(join(state_dir, "queue.db"))).toBe(true);
   });
 
-  test("follows a renamed brain, and not a copy", async () => {
+  test("follows a renamed brain, and not a copy", slow, async () => {
     const { brain, run, queue } = createChat();
     await run("hello");
     const original = await queue();

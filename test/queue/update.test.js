@@ -4,6 +4,7 @@ import { openTask, record, taskConfig } from "../sensors/support.js";
 import { channelConfig } from "../support/channel.js";
 import { createChat, createPolledChat, readInput, texts } from "../support/chat.js";
 import { shell } from "../support/one-assistant.js";
+import { slow } from "../support/tags.js";
 
 test("one cycle reads, runs and delivers, with a row for each run", async () => {
   const { provider, harness, poll } = await createPolledChat();
@@ -25,7 +26,7 @@ test("it never starts a stream", async () => {
   expect(provider.resumes()).toEqual([]);
 });
 
-test("a dry run starts nothing and uses up nothing", async () => {
+test("a dry run starts nothing and uses up nothing", slow, async () => {
   const { provider, harness, poll } = await createPolledChat();
   const reads = provider.reads();
   provider.say("hello");
@@ -103,7 +104,7 @@ function outcomes({ sensors, routines, assistants }) {
   return rows.map((row) => `${row.sensor ?? row.routine ?? row.assistant} ${row.status}`).sort();
 }
 
-test("a dry run lists what is due, and selectors run only what they name", async () => {
+test("a dry run lists what is due, and selectors run only what they name", slow, async () => {
   const { brain, feed, harness } = busyBrain();
   const update = async (...args) => outcomes(await brain.json(["update", ...args]));
 
@@ -128,7 +129,7 @@ test("routines follow sensors and assistants follow both, whatever fails", async
   expect(harnesses.helper.runs()[0].context.end >= json.routines[0].end).toBe(true);
 });
 
-test("an update does what a running watch has not taken, and says what it leaves", async () => {
+test("an update does what a running watch has not taken, and says what it leaves", slow, async () => {
   const { brain, feed, harness } = busyBrain();
   feed.hold();
   harness.hold();
@@ -165,7 +166,7 @@ test("a long run in one update delays no collection in the next, and is not repe
   expect([feed.runs().length, harness.runs().length]).toEqual([1, 1]);
 });
 
-test("an interrupted update ends its sensor, starts nothing more and counts no failure", async () => {
+test("an interrupted update ends its sensor, starts nothing more and counts no failure", slow, async () => {
   const { brain, feed, harness } = busyBrain();
   feed.hold();
   const update = brain.start(["update"]);

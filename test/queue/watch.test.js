@@ -2,6 +2,7 @@ import { rmSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { channelConfig, openProvider } from "../support/channel.js";
 import { createChat, createPolledChat, readInput, streamInput, texts } from "../support/chat.js";
+import { slow } from "../support/tags.js";
 import { until } from "../support/wait.js";
 
 test("watch says that it is ready, then tells each step without the text", async () => {
@@ -32,7 +33,7 @@ test("a second watch is refused, and the first goes on", async () => {
   expect(provider.resumes()).toHaveLength(1);
 });
 
-test("watch waits for an update that owns the assistants, and keeps receiving", async () => {
+test("watch waits for an update that owns the assistants, and keeps receiving", slow, async () => {
   const { brain, provider, harness, poll } = await createPolledChat({
     channels: { mail: channelConfig("mail") },
     assistant: { inputs: [readInput(), streamInput("mail")] },
@@ -55,7 +56,7 @@ test("watch waits for an update that owns the assistants, and keeps receiving", 
 });
 
 describe("a problem", () => {
-  test("with a prompt is reported once, stops no other assistant, and loses nothing", async () => {
+  test("with a prompt is reported once, stops no other assistant, and loses nothing", slow, async () => {
     const { brain, provider, harnesses } = createChat({ assistants: { clerk: { inputs: [streamInput()] } } });
     const watch = await brain.watch();
     const prompt = brain.read("prompts/helper.md");
@@ -77,7 +78,7 @@ describe("a problem", () => {
     );
   });
 
-  test("with a read is reported once while it lasts", async () => {
+  test("with a read is reported once while it lasts", slow, async () => {
     const read = { command: ["sh", "-c", `echo 1 >> reads; [ -e mended ] && echo '{"messages":[]}'`] };
     const { brain, poll } = createChat({ read, assistant: { inputs: [readInput()] } });
     await poll();

@@ -10,7 +10,7 @@ import { until } from "../support/wait.js";
 import { PASSWORD, startMailServers } from "./support/mail-servers.js";
 
 const CONNECTED = { event: "stream", state: "connected" };
-const LAST_WEEK = new Date(Date.now() - 7 * 86_400_000);
+const LAST_WEEK = new Date(Date.now() - 7 * 86_1_200_000);
 
 async function createMailChat({ tls, assistant } = {}) {
   const servers = await startMailServers(tls);
@@ -43,7 +43,7 @@ function everythingWritten(folder) {
   return files.filter((file) => fs.lstatSync(file).isFile()).map((file) => fs.readFileSync(file, "latin1"));
 }
 
-test.each(["implicit", "starttls"])(
+test.concurrent.each(["implicit", "starttls"])(
   "over %s TLS, new mail is answered in its thread and old mail is not",
   async (tls) => {
     const { servers, harness, watch } = await createMailChat({ tls, assistant: { control: true } });
@@ -74,7 +74,7 @@ test.each(["implicit", "starttls"])(
   },
 );
 
-test("a post keeps its text, adds no header, and is known to the reply", async () => {
+test.concurrent("a post keeps its text, adds no header, and is known to the reply", async () => {
   const { servers, harness, watch, post } = await createMailChat();
   await watch();
   const link = "https://example.org/a_b_c?d_e=1";
@@ -91,7 +91,7 @@ test("a post keeps its text, adds no header, and is known to the reply", async (
   expect((await harness.started()).prompt).toContain("Shall I book it?");
 });
 
-test("strangers, machines and forgers start nothing", async () => {
+test.concurrent("strangers, machines and forgers start nothing", async () => {
   const { brain, servers, harness, watch } = await createMailChat();
   const running = await watch();
   const failed = `${SERVER}; dmarc=fail header.from=example.org`;
@@ -119,7 +119,7 @@ test("strangers, machines and forgers start nothing", async () => {
   await until(() => /body_count=1 /.test(servers.imap.log()));
 });
 
-test("odd and oversized mail still yields a message", async () => {
+test.concurrent("odd and oversized mail still yields a message", async () => {
   const { brain, servers, harness, watch } = await createMailChat();
   await watch();
   const mebibytes = (count) => Buffer.alloc(count * 2 ** 20);
@@ -139,7 +139,7 @@ test("odd and oversized mail still yields a message", async () => {
   expect(prompt).toMatch(/big\.bin.*limit of 20 MiB.*huge\.bin.*limit of 40 MiB/s);
 });
 
-test("a restart of the server and a new UIDVALIDITY lose nothing and repeat nothing", async () => {
+test.concurrent("a restart of the server and a new UIDVALIDITY lose nothing and repeat nothing", async () => {
   const { servers, harness, watch } = await createMailChat();
   const running = await watch();
   servers.deliver(mail("one"));
@@ -167,7 +167,7 @@ test("a restart of the server and a new UIDVALIDITY lose nothing and repeat noth
   expect(harness.inputs().sort()).toEqual(["five", "four", "one", "three", "two"]);
 });
 
-test("killed at each step from fetch to job, every mail becomes one job", { timeout: 400_000 }, async () => {
+test.concurrent("killed at each step from fetch to job, every mail becomes one job", { timeout: 400_000 }, async () => {
   const { brain, servers, harness, watch, queue } = await createMailChat();
   await (await watch()).stop();
   const subjects = [];
@@ -189,7 +189,7 @@ test("killed at each step from fetch to job, every mail becomes one job", { time
   expect(servers.sentCount()).toBe(subjects.length);
 });
 
-test("killed between send and receipt, then restarted three times: one run and one mail", async () => {
+test.concurrent("killed between send and receipt, then restarted three times: one run and one mail", async () => {
   const { servers, harness, watch, deliveries } = await createMailChat();
   const running = await watch();
   servers.misbehave("hang");
@@ -202,7 +202,7 @@ test("killed between send and receipt, then restarted three times: one run and o
   expect([harness.runs().length, servers.sentCount()]).toEqual([1, 1]);
 });
 
-test.each([
+test.concurrent.each([
   ["drop", "uncertain", /did not confirm/],
   ["drop early", "pending", /no SMTP connection/],
   ["451 4.7.1 greylisted", "pending", /try later \(451 4\.7\.1\)/],
@@ -214,7 +214,7 @@ test.each([
   expect(await deliveries()).toMatchObject([{ state, error: expect.stringMatching(error) }]);
 });
 
-test("when the SMTP server comes back, the backlog drains in order and in its thread", async () => {
+test.concurrent("when the SMTP server comes back, the backlog drains in order and in its thread", async () => {
   const { brain, servers, watch } = await createMailChat();
   const running = await watch();
   await servers.smtp.stop();
@@ -229,7 +229,7 @@ test("when the SMTP server comes back, the backlog drains in order and in its th
   ]);
 });
 
-test("a wrong password is named, tried once, and written nowhere", async () => {
+test.concurrent("a wrong password is named, tried once, and written nowhere", async () => {
   const { brain, servers, post, deliveries } = await createMailChat();
   brain.env.MAIL_PASSWORD = "not-the-password";
   const running = await brain.watch();
@@ -252,7 +252,7 @@ test("a wrong password is named, tried once, and written nowhere", async () => {
   await expect(stream(place, settings, {}, new AbortController().signal)).rejects.toMatchObject({ ms: 600_000 });
 });
 
-test.each([
+test.concurrent.each([
   ["none", "starttls", /STARTTLS/],
   ["implicit", "implicit", /self.signed certificate/],
 ])("no password goes to a server with TLS %s that cannot prove itself", async (tls, wanted, cause) => {
@@ -275,7 +275,7 @@ function addEmail(brain, { settings }, { password = PASSWORD, flags = [] } = {})
   return brain.start(["channel", "add", "email", "--address", ASSISTANT, ...servers, ...flags], { stdin: password });
 }
 
-test("channel add pairs the owner by a mailed code, and learns the server's name", async () => {
+test.concurrent("channel add pairs the owner by a mailed code, and learns the server's name", async () => {
   const servers = await startMailServers();
   const brain = helperBrain();
   const adding = addEmail(brain, servers);
@@ -292,7 +292,7 @@ test("channel add pairs the owner by a mailed code, and learns the server's name
   expect(await servers.sent()).toMatchObject({ envelope: [OWNER], text: expect.stringMatching(/^hello/) });
 });
 
-test("channel add refuses a wrong password and an owner nobody vouches for, and takes one by name", async () => {
+test.concurrent("channel add refuses a wrong password and an owner nobody vouches for, and takes one by name", async () => {
   const servers = await startMailServers();
   const brain = helperBrain();
   expectRefusal(await addEmail(brain, servers, { password: "wrong" }).exited, /refused the password/);

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { createChat, states, texts } from "../support/chat.js";
 import { crashAfterSpawn } from "../support/faults.js";
+import { slow } from "../support/tags.js";
 import { isAlive, until } from "../support/wait.js";
 
 /** A watch whose held harness has started a helper that ignores SIGTERM and keeps stdout open. */
@@ -24,14 +25,14 @@ describe("a grandchild that ignores SIGTERM", () => {
     await until(() => !isAlive(helper));
   });
 
-  test("does not survive a timeout", async () => {
+  test("does not survive a timeout", slow, async () => {
     const { watch, helper } = await litteringRun({ timeout: 1 });
 
     expect(await watch.event({ event: "job" })).toMatchObject({ state: "uncertain" });
     expect(isAlive(helper)).toBe(false);
   });
 
-  test("does not survive a cancel", async () => {
+  test("does not survive a cancel", slow, async () => {
     const { brain, job, helper, queue } = await litteringRun();
     await brain.json(["queue", job, "--cancel"]);
 
@@ -39,14 +40,14 @@ describe("a grandchild that ignores SIGTERM", () => {
     expect(states((await queue()).jobs)).toEqual(["cancelled"]);
   });
 
-  test("does not survive the end of watch", async () => {
+  test("does not survive the end of watch", slow, async () => {
     const { watch, helper } = await litteringRun();
     await watch.stop();
 
     expect(isAlive(helper)).toBe(false);
   });
 
-  test("does not survive a kill and a restart, and is gone before the retry starts", async () => {
+  test("does not survive a kill and a restart, and is gone before the retry starts", slow, async () => {
     const { brain, harness, watch, pid, helper } = await litteringRun({ idempotent: true });
     await watch.stop("SIGKILL");
     expect(isAlive(helper)).toBe(true);
@@ -56,7 +57,7 @@ describe("a grandchild that ignores SIGTERM", () => {
     expect([isAlive(pid), isAlive(helper)]).toEqual([false, false]);
   });
 
-  test("is found after a kill even when the harness has since exited", async () => {
+  test("is found after a kill even when the harness has since exited", slow, async () => {
     const { harness, watch, pid, helper, poll } = await litteringRun();
     await watch.stop("SIGKILL");
     harness.release();
@@ -80,7 +81,7 @@ test.each(["stream", "send"])("a %s adapter left by a kill is ended at the next 
   await until(() => !isAlive(orphan));
 });
 
-test("a harness whose pid was never noted is ended too", async () => {
+test("a harness whose pid was never noted is ended too", slow, async () => {
   const command = ["sh", "-c", "echo $$ >> started; while [ -e bf.yaml ]; do sleep 0.2; done"];
   const { brain, run } = createChat({ assistant: { command } });
   expect(await run("hello", crashAfterSpawn)).toMatchObject({ signal: "SIGKILL" });

@@ -10,6 +10,7 @@ import {
   runHelper,
   shell,
 } from "../support/one-assistant.js";
+import { slow } from "../support/tags.js";
 import { isAlive } from "../support/wait.js";
 
 test.each([
@@ -57,7 +58,7 @@ test("a harness that ignores a long prompt still answers", async () => {
   expect((await askHelper(brain, "x".repeat(120_000))).text).toBe("unread");
 });
 
-test("a child that holds stdout open delays nothing, and is ended", async () => {
+test("a child that holds stdout open delays nothing, and is ended", slow, async () => {
   const brain = helperBrain({ command: shell("sleep 600 & echo $!") });
 
   const { text: pid } = await askHelper(brain);

@@ -2,6 +2,7 @@ import { statSync, writeFileSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { askHelper, chattingHelper, helperBrain, node, runHelper, shell } from "../support/one-assistant.js";
+import { slow } from "../support/tags.js";
 
 const printEnvironment = node("console.log(JSON.stringify(process.env))");
 
@@ -85,7 +86,7 @@ describe("a harness", () => {
 });
 
 describe("a harness's stderr", () => {
-  test("is added to its log, and reaches neither the answer nor the terminal", async () => {
+  test("is added to its log, and reaches neither the answer nor the terminal", slow, async () => {
     const brain = helperBrain({ command: shell("cat >&2; echo answer") });
 
     await askHelper(brain, "first remark\n");

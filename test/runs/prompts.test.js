@@ -9,6 +9,7 @@ import {
   runHelper,
   shell,
 } from "../support/one-assistant.js";
+import { slow } from "../support/tags.js";
 import { until } from "../support/wait.js";
 
 const keepPrompt = shell("cat > received; echo noted");
@@ -72,7 +73,7 @@ describe("the context", () => {
     expect(context).toEqual({ kind: "manual", start: expect.stringMatching(utc), end: expect.stringMatching(utc) });
   });
 
-  test("of a message holds its channel, its sender and, when the prompt omits {{input}}, its text", async () => {
+  test("of a message holds its channel, its sender and, when the prompt omits {{input}}, its text", slow, async () => {
     const { message, prompt } = await receivedForMessage("{{context}}", awkward);
 
     const context = JSON.parse(prompt);
@@ -82,7 +83,7 @@ describe("the context", () => {
     expect(Object.keys(context).filter((key) => ["schedule", "events", "wake"].includes(key))).toEqual([]);
   });
 
-  test("does not repeat the text that {{input}} shows", async () => {
+  test("does not repeat the text that {{input}} shows", slow, async () => {
     const { prompt } = await receivedForMessage("{{input}}\n{{context}}", "only once");
 
     expect(prompt.match(/only once/g)).toHaveLength(1);
@@ -172,7 +173,7 @@ describe("the limit of 120,000 bytes", () => {
     expectRefusal(await runHelper(brain, "x".repeat(100_000)), /120,?000/);
   });
 
-  test("makes a message a failed job, which holds its conversation until it is cancelled", async () => {
+  test("makes a message a failed job, which holds its conversation until it is cancelled", slow, async () => {
     const { brain, provider } = chattingHelper({ command: ["echo", "noted"] }, { prompt: "{{input}}".repeat(4) });
     await brain.watch();
     provider.say("x".repeat(31_000));

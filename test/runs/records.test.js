@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { readdirSync, rmSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { askHelper, chattingHelper, helperBrain, runHelper, shell } from "../support/one-assistant.js";
+import { slow } from "../support/tags.js";
 
 const fileOf = (id) => `${createHash("sha256").update(id).digest("hex")}.json`;
 
@@ -79,7 +80,7 @@ describe("keep", () => {
     }
   }
 
-  test("leaves the newest records", async () => {
+  test("leaves the newest records", slow, async () => {
     const brain = helperBrain({ keep: 2 });
 
     await runEach(brain, ["one", "two", "three", "four"]);
@@ -103,7 +104,7 @@ describe("keep", () => {
     expect(texts(brain)).toEqual(["now"]);
   });
 
-  test("neither removes nor counts files that are no readable run record", async () => {
+  test("neither removes nor counts files that are no readable run record", slow, async () => {
     const brain = helperBrain({ keep: 2 });
     const others = {
       "notes.md": "Mine",

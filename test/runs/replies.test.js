@@ -8,6 +8,7 @@ import {
   runHelper,
   shell,
 } from "../support/one-assistant.js";
+import { slow } from "../support/tags.js";
 
 // The harness is `cat` and its prompt is the input, so each test types what the harness prints.
 const structured = { reply: { path: "/structured_output" } };
@@ -157,21 +158,25 @@ describe("silence", () => {
   });
 });
 
-test("a harness error is neither sent nor remembered, and the next message works once it is resolved", async () => {
-  const command = shell("cat > received; cat output");
-  const { brain, provider } = chattingHelper({ ...structured, command }, { prompt: "{{context}}" });
-  brain.write("output", printed(reply("API Error: 401"), { is_error: true, subtype: "success" }));
-  const watch = await brain.watch();
-  provider.say("First");
-  const { job } = await watch.event({ event: "job", state: "uncertain" });
+test(
+  "a harness error is neither sent nor remembered, and the next message works once it is resolved",
+  slow,
+  async () => {
+    const command = shell("cat > received; cat output");
+    const { brain, provider } = chattingHelper({ ...structured, command }, { prompt: "{{context}}" });
+    brain.write("output", printed(reply("API Error: 401"), { is_error: true, subtype: "success" }));
+    const watch = await brain.watch();
+    provider.say("First");
+    const { job } = await watch.event({ event: "job", state: "uncertain" });
 
-  brain.write("output", printed(reply("Back again."), { is_error: false }));
-  provider.say("Second");
-  await provider.acknowledged(2);
-  expect((await queuedJobs(brain)).map(({ state }) => state).sort()).toEqual(["queued", "uncertain"]);
-  await brain.json(["queue", job, "--cancel"]);
+    brain.write("output", printed(reply("Back again."), { is_error: false }));
+    provider.say("Second");
+    await provider.acknowledged(2);
+    expect((await queuedJobs(brain)).map(({ state }) => state).sort()).toEqual(["queued", "uncertain"]);
+    await brain.json(["queue", job, "--cancel"]);
 
-  expect(await provider.received(1)).toMatchObject([{ text: "Back again." }]);
-  expect(brain.read("received")).toContain("Second");
-  expect(brain.read("received")).not.toContain("API Error");
-});
+    expect(await provider.received(1)).toMatchObject([{ text: "Back again." }]);
+    expect(brain.read("received")).toContain("Second");
+    expect(brain.read("received")).not.toContain("API Error");
+  },
+);

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { expect, test } from "vitest";
 import { askHelper, expectRefusal, helperBrain, queuedJobs, runHelper } from "../support/one-assistant.js";
+import { slow } from "../support/tags.js";
 
 const stateFolder = async (brain, options) => (await brain.json(["status"], options)).state_dir;
 const jobIds = async (brain, cwd) => (await brain.json(["queue"], { cwd })).jobs.map((job) => job.id);
@@ -32,7 +33,7 @@ test("two brains of one name have a queue each", async () => {
   expect(await jobIds(brain, helperBrain().root)).toEqual([]);
 });
 
-test("a renamed brain keeps its queue, and works in its new place", async () => {
+test("a renamed brain keeps its queue, and works in its new place", slow, async () => {
   const { brain, job, elsewhere } = await brainWithJob();
 
   renameSync(brain.root, elsewhere);
@@ -42,7 +43,7 @@ test("a renamed brain keeps its queue, and works in its new place", async () => 
   expect(readdirSync(join(elsewhere, "memories/helper"))).toHaveLength(2);
 });
 
-test("a copied brain starts with an empty queue, and the original keeps its own", async () => {
+test("a copied brain starts with an empty queue, and the original keeps its own", slow, async () => {
   const { brain, job, elsewhere } = await brainWithJob();
 
   cpSync(brain.root, elsewhere, { recursive: true });
@@ -53,7 +54,7 @@ test("a copied brain starts with an empty queue, and the original keeps its own"
   expect(await jobIds(brain, brain.root)).toEqual([job]);
 });
 
-test("a copy made back at a renamed brain's old place does not take its queue", async () => {
+test("a copy made back at a renamed brain's old place does not take its queue", slow, async () => {
   const { brain, job, elsewhere } = await brainWithJob();
   renameSync(brain.root, elsewhere);
   await jobIds(brain, elsewhere);
@@ -72,7 +73,7 @@ test("an id saved again with a BOM and CRLF is the same id", async () => {
   expect(await jobIds(brain, brain.root)).toEqual([job]);
 });
 
-test("a queue from a newer release is refused untouched", async () => {
+test("a queue from a newer release is refused untouched", slow, async () => {
   const { brain } = await brainWithJob();
   const file = join(await stateFolder(brain), "queue.db");
   const database = new DatabaseSync(file);

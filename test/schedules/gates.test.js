@@ -4,6 +4,7 @@ import { describe, expect, test } from "vitest";
 import { frozenAt } from "../support/faults.js";
 import { shell } from "../support/one-assistant.js";
 import { createFed, createScheduled } from "../support/scheduled.js";
+import { slow } from "../support/tags.js";
 import { isAlive, until } from "../support/wait.js";
 
 const HOUR = 3600;
@@ -32,7 +33,7 @@ test("a gate is told its window, and starts the harness only with events", async
   expect(brain.records("helper")[0].attributes.events).toEqual([event, { key: "bare" }]);
 });
 
-test("a gate that fails or prints anything else is named, retried and moves no window", async () => {
+test("a gate that fails or prints anything else is named, retried and moves no window", slow, async () => {
   const { brain, after, contexts, queue } = gated({ command: ["sh", "gate.sh"], timeout: 1 });
   const printing = (output) => `cat <<'END'\n${output}\nEND`;
   const many = (count, text) => verdict(Array.from({ length: count }, (_, key) => ({ key: `${key}`, text })));
@@ -61,7 +62,7 @@ test("a gate that fails or prints anything else is named, retried and moves no w
   expect(contexts()).toMatchObject([{ end: expect.stringMatching(/^2027-03-01T12:05/), events: { length: 64 } }]);
 });
 
-test("a failing gate waits before its retry, but not for a clock that was put back", async () => {
+test("a failing gate waits before its retry, but not for a clock that was put back", slow, async () => {
   const { brain, after } = gated({ command: ["false"] });
   const start = brain.now();
   const attemptsAt = async (seconds) => (await after(0, frozenAt(start + seconds * 1000))).length;
@@ -71,7 +72,7 @@ test("a failing gate waits before its retry, but not for a clock that was put ba
   expect((await attemptsAt(yearAgo)) + (await attemptsAt(yearAgo + 301))).toBeGreaterThan(0);
 });
 
-test("a retried job reuses its events without running the gate again", async () => {
+test("a retried job reuses its events without running the gate again", slow, async () => {
   const { brain, harness, after, feed, heard } = createFed();
   feed("a");
   harness.fail();
@@ -140,7 +141,7 @@ describe("the records gate", () => {
     return { ...scheduled, store, heard: () => contexts().map(({ events }) => events.map(({ text }) => text)) };
   }
 
-  test("reports each revision once, starting lookback ago", async () => {
+  test("reports each revision once, starting lookback ago", slow, async () => {
     const { brain, after, store, heard, contexts } = watchingMail();
     store("old", "Open", 25);
     store("new", "Hello", 23);
@@ -160,7 +161,7 @@ describe("the records gate", () => {
     expect(heard()).toEqual([["Hello"], ["Synced late", "Closed"], ["Open"]]);
   });
 
-  test("keeps what is past 64 for the next run, oldest first", async () => {
+  test("keeps what is past 64 for the next run, oldest first", slow, async () => {
     const { after, store, heard } = watchingMail();
     const titles = Array.from({ length: 70 }, (_, index) => `Mail ${index}`);
     for (const [index, title] of titles.entries()) store(title, title, 23.9 - index / 100);

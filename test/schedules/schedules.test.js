@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { createBrain } from "../support/brain.js";
 import { expectRefusal } from "../support/one-assistant.js";
 import { createScheduled, secondsBetween } from "../support/scheduled.js";
+import { slow } from "../support/tags.js";
 
 const HOUR = 3600;
 const DAY = 24 * HOUR;
@@ -36,7 +37,7 @@ test("each schedule has its own windows, which a sleep, a listing and a run by h
   expect(of("off")).toEqual([]);
 });
 
-test("a job in doubt blocks its schedule; a retry keeps its window and a cancel skips it", async () => {
+test("a job in doubt blocks its schedule; a retry keeps its window and a cancel skips it", slow, async () => {
   const { brain, harness, after, contexts } = createScheduled({ hourly: { every: HOUR } });
   harness.fail();
   const [{ job }] = await after(0);
@@ -53,7 +54,7 @@ test("a job in doubt blocks its schedule; a retry keeps its window and a cancel 
   expect(next.start).toBe(failed.end);
 });
 
-test("a silent run moves the window, and leaves no record or delivery", async () => {
+test("a silent run moves the window, and leaves no record or delivery", slow, async () => {
   const { brain, harness, after, contexts, queue } = createScheduled(
     { hourly: { every: HOUR } },
     { assistant: { post: "chat" } },
@@ -68,7 +69,7 @@ test("a silent run moves the window, and leaves no record or delivery", async ()
   expect(brain.records("helper")).toEqual([]);
 });
 
-test("a disabled assistant gets no work and reports no failure, and its old job stays listed", async () => {
+test("a disabled assistant gets no work and reports no failure, and its old job stays listed", slow, async () => {
   const { brain, harness, after, edit, queue } = createScheduled({ hourly: { every: HOUR } });
   harness.fail();
   await after(0);
@@ -79,21 +80,25 @@ test("a disabled assistant gets no work and reports no failure, and its old job 
   expect((await queue()).jobs).toMatchObject([{ state: "uncertain" }]);
 });
 
-test("a run that outlasts its interval is not doubled by later ticks, a second process or a restart", async () => {
-  const { brain, harness, after, contexts, queue } = createScheduled({ hourly: { every: HOUR } });
-  harness.hold();
-  const watch = await brain.watch();
-  await harness.started();
+test(
+  "a run that outlasts its interval is not doubled by later ticks, a second process or a restart",
+  slow,
+  async () => {
+    const { brain, harness, after, contexts, queue } = createScheduled({ hourly: { every: HOUR } });
+    harness.hold();
+    const watch = await brain.watch();
+    await harness.started();
 
-  expect(await after(3 * HOUR)).toEqual([]);
-  harness.release();
-  await watch.event({ event: "job", state: "done" }, 2);
-  await watch.stop("SIGKILL");
-  await after(0);
+    expect(await after(3 * HOUR)).toEqual([]);
+    harness.release();
+    await watch.event({ event: "job", state: "done" }, 2);
+    await watch.stop("SIGKILL");
+    await after(0);
 
-  expect((await queue()).jobs).toHaveLength(2);
-  expect(contexts()[1].start).toBe(contexts()[0].end);
-});
+    expect((await queue()).jobs).toHaveLength(2);
+    expect(contexts()[1].start).toBe(contexts()[0].end);
+  },
+);
 
 test("processes that race for a due time make one run", async () => {
   const { after, contexts } = createScheduled({ hourly: { every: HOUR } });
@@ -103,7 +108,7 @@ test("processes that race for a due time make one run", async () => {
   expect(contexts()).toHaveLength(1);
 });
 
-test("a clock that is put back a year neither runs a schedule at once nor silences it", async () => {
+test("a clock that is put back a year neither runs a schedule at once nor silences it", slow, async () => {
   const { after, contexts } = createScheduled({ hourly: { every: HOUR } });
   await after(0);
 
@@ -114,7 +119,7 @@ test("a clock that is put back a year neither runs a schedule at once nor silenc
   expect(secondsBetween(start, end)).toBeCloseTo(HOUR, -2);
 });
 
-test("thirty idle days on a new brain start no harness", async () => {
+test("thirty idle days on a new brain start no harness", slow, async () => {
   const brain = createBrain(null);
   await brain.json(["init", "--harness", "cat"]);
 
@@ -127,7 +132,7 @@ test("thirty idle days on a new brain start no harness", async () => {
   expect((await brain.json(["queue"])).jobs).toEqual([]);
 });
 
-test("a bad schedule or wake is named, runs nothing and moves no window", async () => {
+test("a bad schedule or wake is named, runs nothing and moves no window", slow, async () => {
   const { brain, after, edit, contexts } = createScheduled({ hourly: { every: HOUR } });
   await after(0);
   brain.advance(HOUR);

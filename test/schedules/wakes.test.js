@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { frozenAt } from "../support/faults.js";
 import { helperBrain, shell } from "../support/one-assistant.js";
+import { slow } from "../support/tags.js";
 
 const DAY = 86_400;
 
@@ -46,7 +47,7 @@ test("a wake runs once when due, with its reason, from the end of the run that a
   expect(await wakes()).toEqual([]);
 });
 
-test("a request is clamped and replaces the last; null and a failed run leave it", async () => {
+test("a request is clamped and replaces the last; null and a failed run leave it", slow, async () => {
   const { brain, ask, wakes, time } = createSleeper();
 
   await ask(30 * DAY);
@@ -68,7 +69,7 @@ test("a request has no effect unless the assistant declares wake", async () => {
   expect(await wakes()).toEqual([]);
 });
 
-test("a wake names its job, and cancelling that job drops it for good", async () => {
+test("a wake names its job, and cancelling that job drops it for good", slow, async () => {
   const { brain, ask, bfAt, runsAt, wakes } = createSleeper({ wake: { min: 60, max: 120 } });
   await ask(DAY);
   brain.write("fail", "");
@@ -81,7 +82,7 @@ test("a wake names its job, and cancelling that job drops it for good", async ()
   expect(await runsAt(DAY)).toEqual([]);
 });
 
-test("a wake may ask for the next, and moves no schedule's window", async () => {
+test("a wake may ask for the next, and moves no schedule's window", slow, async () => {
   const { reply, runsAt, time, context } = createSleeper({ wake: {}, schedules: { daily: { every: DAY } } });
   reply({ in: 600, reason: "again" });
   await runsAt(0);
@@ -94,7 +95,7 @@ test("a wake may ask for the next, and moves no schedule's window", async () => 
   expect(context()).toMatchObject({ kind: "schedule", start: time(0) });
 });
 
-test("when the clock is put back, the delay starts over", async () => {
+test("when the clock is put back, the delay starts over", slow, async () => {
   const { ask, runsAt, time, context } = createSleeper();
   const yearAgo = -365 * DAY;
   await ask(600);

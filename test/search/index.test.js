@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { createBrain } from "../support/brain.js";
+import { slow } from "../support/tags.js";
 import { fileOf, openReader, refsIn, store } from "./support.js";
 
 const PAGE = 4096;
@@ -43,7 +44,7 @@ test("records that Git adds, replaces and removes are seen, and Git does not see
   expect(git("status", "--porcelain")).toBe("");
 });
 
-test("an index that is missing, garbage, cut short or damaged on any page gives the same answers", async () => {
+test("an index that is missing, garbage, cut short or damaged on any page gives the same answers", slow, async () => {
   const brain = createBrain({}, { "notes/2026-03-10.md": "The ferry was cancelled." });
   for (let id = 0; id < 40; id++)
     store(brain, "mail", `${id}`, { text: `${id % 9 ? "train" : "ferries"} ${"word ".repeat(id)}` });
@@ -78,7 +79,7 @@ test("where no index can be written, search still answers", async () => {
   expect(await openReader(brain).find("ferry")).toEqual(["a.md"]);
 });
 
-test("many readers meet a corrupt index while a collector writes, and all of them answer", async () => {
+test("many readers meet a corrupt index while a collector writes, and all of them answer", slow, async () => {
   const records = Array.from({ length: 200 }, (_, id) => ({ id: `${id}`, title: "Train" }));
   const files = { "a.md": "ferry", "feed.json": JSON.stringify(records), ".bf/index.db": "garbage".repeat(999) };
   const brain = createBrain({ sensors: { mail: { command: ["cat", "feed.json"] } } }, files);

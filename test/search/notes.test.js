@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { createBrain } from "../support/brain.js";
 import { jsonLines } from "../support/process.js";
 import { createScheduled } from "../support/scheduled.js";
+import { slow } from "../support/tags.js";
 import { allPages, openReader, refsIn, store } from "./support.js";
 
 const budget = "## Budget 2026\nAbout 300 francs.\n```\n# no heading\n```\n### Food\nCheese.\n";
@@ -125,7 +126,7 @@ test("a brain that is reached through a link is read", async () => {
   expect(await brain.json(["read", "trip.md", "--brain", link])).toMatchObject({ ref: "trip.md", text: trip });
 });
 
-test("a period holds notes and records, and a low source as a count; export lists them all", async () => {
+test("a period holds notes and records, and a low source as a count; export lists them all", slow, async () => {
   const brain = createBrain({ sensors: { feed: { command: ["true"], priority: "low" } } }, { "trip.md": trip });
   store(brain, "mail", "a", { title: "Invoice", attributes: { observed: "2026-03-11T00:00:00Z" } });
   for (const id of ["x", "y"]) store(brain, "feed", id);

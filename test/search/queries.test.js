@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { createBrain } from "../support/brain.js";
 import { askHelper, expectRefusal, helperBrain } from "../support/one-assistant.js";
+import { slow } from "../support/tags.js";
 import { allPages, openReader, refsIn, store } from "./support.js";
 
 const notes = {
@@ -41,7 +42,7 @@ test.each([
   expect((await openReader(createBrain({}, notes)).find(query)).sort()).toEqual(refs);
 });
 
-test("no text before a word keeps that word from being found", async () => {
+test("no text before a word keeps that word from being found", slow, async () => {
   const { find } = openReader(createBrain({}, notes));
   const syntax = fc.constantFrom(..."*():^-+{}'\\%\0\ud800 ", "NEAR(", " AND ", " OR ", " NOT ", "東", "key");
   const noise = fc.string({ unit: fc.oneof(syntax, fc.string({ unit: "binary", maxLength: 2 })) });
@@ -54,7 +55,7 @@ test("no text before a word keeps that word from being found", async () => {
   await fc.assert(property, { seed: 4, numRuns: 150 });
 });
 
-test("a query may start with a dash, and a wrong one is refused with its remedy", async () => {
+test("a query may start with a dash, and a wrong one is refused with its remedy", slow, async () => {
   const brain = createBrain({}, notes);
 
   for (const words of [["-Very", "--limit", "1"], ["--force it"], ["--", "--force"]]) {

@@ -3,6 +3,7 @@ import { statSync } from "node:fs";
 import { expect, test } from "vitest";
 import { createBrain } from "../support/brain.js";
 import { expectRefusal, shell } from "../support/one-assistant.js";
+import { slow } from "../support/tags.js";
 import { isAlive } from "../support/wait.js";
 import { record, secondsBetween, sensorBrain, taskConfig } from "./support.js";
 
@@ -28,7 +29,7 @@ test("a window sensor adds and updates, and observed moves only with the content
   expect(secondsBetween(b.attributes.observed, attributes.observed)).toBeGreaterThan(3600);
 });
 
-test("a window covers lookback, then resumes overlap before its last end, at most 30 days back", async () => {
+test("a window covers lookback, then resumes overlap before its last end, at most 30 days back", slow, async () => {
   const { brain, feed, collect } = sensorBrain({ lookback: "2h" });
   for (const wait of [0, 600, 45 * DAY]) {
     brain.advance(wait);
@@ -42,7 +43,7 @@ test("a window covers lookback, then resumes overlap before its last end, at mos
   expect(secondsBetween(third.start, third.end)).toBe(30 * DAY);
 });
 
-test("a dry run, bad output, a failure and a window with a gap move no window", async () => {
+test("a dry run, bad output, a failure and a window with a gap move no window", slow, async () => {
   const { brain, feed, collect } = sensorBrain({ overlap: 0 });
   const { end } = await collect();
   brain.advance(DAY);
@@ -69,7 +70,7 @@ test("a dry run, bad output, a failure and a window with a gap move no window", 
   expect((await collect()).start).toBe(end);
 });
 
-test("a snapshot removes what is gone, unless that looks like an accident", async () => {
+test("a snapshot removes what is gone, unless that looks like an accident", slow, async () => {
   const { brain, feed, collect } = sensorBrain({ mode: "snapshot" });
   const printFirst = (length) => feed.print(Array.from({ length }, (_, id) => record(id)));
   brain.write("memories/feed/notes.json", JSON.stringify(record("mine")));
@@ -89,7 +90,7 @@ test("a snapshot removes what is gone, unless that looks like an accident", asyn
   expect(brain.records("feed")).toEqual([record("mine")]);
 });
 
-test("a sensor never runs twice at once, even after its bf was killed", async () => {
+test("a sensor never runs twice at once, even after its bf was killed", slow, async () => {
   const { brain, feed } = sensorBrain({ refresh: 60 });
   feed.hold();
   const first = brain.start(["collect", "feed"]);
@@ -105,7 +106,7 @@ test("a sensor never runs twice at once, even after its bf was killed", async ()
   expect((await second).code).toBe(0);
 });
 
-test("what cannot be collected is refused in one line", async () => {
+test("what cannot be collected is refused in one line", slow, async () => {
   const brain = createBrain({
     sensors: { feed: taskConfig(), off: taskConfig({ enabled: false }), flood: { command: ["yes"], max_bytes: 1000 } },
     routines: { idle: taskConfig({ enabled: false }) },

@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { nextTaskRun } from "../../src/runtime/tasks/tasks.ts";
 import { createBrain } from "../support/brain.js";
 import { createChat, texts } from "../support/chat.js";
+import { slow } from "../support/tags.js";
 import { openTask, record, secondsBetween, sensorBrain, taskConfig } from "./support.js";
 
 test("the wait after failures doubles from a minute, up to an hour or the refresh", () => {
@@ -14,7 +15,7 @@ test("the wait after failures doubles from a minute, up to an hour or the refres
   expect(minutes(0, 1)).toBe(Number.POSITIVE_INFINITY);
 });
 
-test("a failing sensor backs off from the time it failed, and needs its owner until it succeeds", async () => {
+test("a failing sensor backs off from the time it failed, and needs its owner until it succeeds", slow, async () => {
   const { brain, feed } = sensorBrain({ refresh: "1h" });
   async function statusesAfter(seconds) {
     brain.advance(seconds);
@@ -22,12 +23,12 @@ test("a failing sensor backs off from the time it failed, and needs its owner un
   }
   feed.fail();
   feed.hold();
-  const slow = statusesAfter(0);
+  const lingering = statusesAfter(0);
   await feed.started();
   brain.advance(200);
   feed.release();
 
-  expect(await slow).toEqual(["failed"]);
+  expect(await lingering).toEqual(["failed"]);
   expect(await statusesAfter(0)).toEqual([]);
   expect(await statusesAfter(61)).toEqual(["failed"]);
   expect((await brain.json(["status"])).attention).toEqual([expect.stringContaining("sensor feed: ")]);
@@ -38,7 +39,7 @@ test("a failing sensor backs off from the time it failed, and needs its owner un
   expect((await brain.json(["status"])).healthy).toBe(true);
 });
 
-test("a clock that jumps either way causes no burst, no double run and no lasting silence", async () => {
+test("a clock that jumps either way causes no burst, no double run and no lasting silence", slow, async () => {
   const brain = createBrain({
     sensors: { feed: taskConfig({ refresh: "1h" }) },
     routines: { tidy: taskConfig({ refresh: "1h" }) },
@@ -80,7 +81,7 @@ test("four run at once, and one that waits starts under the settings of that mom
   expect(counts()).toEqual([1, 1, 1, 1, 0, 0, 1]);
 });
 
-test("watch collects during a long run, and reports a failing sensor until any bf collects it", async () => {
+test("watch collects during a long run, and reports a failing sensor until any bf collects it", slow, async () => {
   const { brain, provider, harness } = createChat({ sensors: { feed: taskConfig({ refresh: "1h" }) } });
   const feed = openTask(brain, "feed");
   harness.hold();
@@ -102,7 +103,7 @@ test("watch collects during a long run, and reports a failing sensor until any b
   expect(harness.inputs()).toEqual(["hello"]);
 });
 
-test("collection goes on when the queue cannot be opened", async () => {
+test("collection goes on when the queue cannot be opened", slow, async () => {
   const { brain } = createChat({
     sensors: { feed: taskConfig({ refresh: "1h" }) },
     routines: { tidy: { command: ["true"], refresh: "1h" } },

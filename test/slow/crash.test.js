@@ -4,8 +4,6 @@ import { createChat, createPolledChat, texts } from "../support/chat.js";
 import { crashAt } from "../support/faults.js";
 import { until } from "../support/wait.js";
 
-const sweep = { timeout: 240_000 };
-
 /** Calls `scenario` with step 1, 2, … until it says that the path ended before that step. Gives its outcomes. */
 async function atEveryStep(scenario) {
   const outcomes = [];
@@ -39,7 +37,7 @@ async function restart({ brain, provider }) {
 
 const countOf = (wanted, values) => values.filter((value) => value === wanted).length;
 
-test("killed at any step, a streamed message is neither lost nor repeated unasked", sweep, async () => {
+test.concurrent("killed at any step, a streamed message is neither lost nor repeated unasked", async () => {
   const outcomes = await atEveryStep(async (step) => {
     const chat = createChat();
     const { brain, provider, harness } = chat;
@@ -71,7 +69,7 @@ test("killed at any step, a streamed message is neither lost nor repeated unaske
   expect(new Set(outcomes)).toEqual(new Set(["no doubt", "job", "delivery"]));
 });
 
-test("killed at any step, idempotent work on a batch message finishes by itself", sweep, async () => {
+test.concurrent("killed at any step, idempotent work on a batch message finishes by itself", async () => {
   const outcomes = await atEveryStep(async (step) => {
     const idempotent = { idempotent: true };
     const { brain, provider, poll, queue } = await createPolledChat({ assistant: idempotent, send: idempotent });

@@ -9,11 +9,11 @@ import {
   WRITERS,
 } from "../support/vault-crash.js";
 
-test.each(Object.keys(WRITERS))("%s, killed at any write, ends as an unbroken one does", async (name) => {
+test.concurrent.each(Object.keys(WRITERS))("%s, killed at any write, ends as an unbroken one does", async (name) => {
   expect(await sweep(await livedInVault(), WRITERS[name])).toEqual(["undone", "finished"]);
 });
 
-test("so does a dream whose recovery is killed at any write", async () => {
+test.concurrent("so does a dream whose recovery is killed at any write", async () => {
   const { killed, after } = await justCommitted(await livedInVault());
   const { points } = await unbrokenRun(killed, ["export"]);
   expect(points.length).toBeGreaterThan(10);

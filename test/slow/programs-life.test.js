@@ -9,7 +9,7 @@ const noteStart = `fs.appendFileSync("starts", JSON.stringify({
   pid: process.pid, start: process.env.BF_START, end: process.env.BF_END }) + "\\n");`;
 const reaches = (brain, state) => until(async () => (await lifeOf(brain, "job")).state === state);
 
-describe("a kill", () => {
+describe.concurrent("a kill", () => {
   const nightly = `
     for (const topic of ["a", "b", "c"]) {
       const run = await helper(topic, { key: topic });
@@ -62,7 +62,7 @@ describe("a kill", () => {
   });
 });
 
-test("beside a watch, each call runs once and each send is made once", async () => {
+test.concurrent("beside a watch, each call runs once and each send is made once", async () => {
   const { brain, harness, provider, run } = createCaller(`
     print(await Promise.all(["a", "b", "c", "d", "e", "f"].map(async (text) => {
       const run = await helper(text, { wait: true });
@@ -75,7 +75,7 @@ test("beside a watch, each call runs once and each send is made once", async () 
   expect(provider.tries()).toHaveLength(6);
 });
 
-test("a call inside a run needs no free worker, and one into that run's own chat throws", async () => {
+test.concurrent("a call inside a run needs no free worker, and one into that run's own chat throws", async () => {
   const chat = `${preamble}
     const outer = agent("outer", { prompt: "Hi", command: ["bf", "program", "run", "inner.ts"] });
     export async function handle({ chatId }) {
@@ -99,7 +99,7 @@ test("a call inside a run needs no free worker, and one into that run's own chat
   expect(harness.inputs()).toEqual(["routing", "inner"]);
 });
 
-test("a program started inside a harness run is alive after that run and its watch have ended", async () => {
+test.concurrent("a program started inside a harness run is alive after that run and its watch have ended", async () => {
   const starter = {
     prompt: "p.md",
     command: ["bf", "program", "start", "job"],
@@ -126,7 +126,7 @@ test("a program started inside a harness run is alive after that run and its wat
   expect(await lifeOf(brain, "job")).toMatchObject({ state: "running", pid });
 });
 
-test("autostart restarts a failing program ever more slowly, and leaves a stopped one alone", async () => {
+test.concurrent("autostart restarts a failing program ever more slowly, and leaves a stopped one alone", async () => {
   const { brain } = createCaller(
     `${noteStart}
      if (!fs.existsSync("mended")) throw new Error("Not yet");
@@ -161,7 +161,7 @@ test("autostart restarts a failing program ever more slowly, and leaves a stoppe
   expect((await lifeOf(brain, "job")).state).toBe("stopped");
 });
 
-describe("a schedule", () => {
+describe.concurrent("a schedule", () => {
   function createNightly() {
     const config = { programs: { job: { schedule: { at: "03:00", timezone: "UTC" } } } };
     const { brain } = createCaller(`${noteStart} if (fs.existsSync("broken")) throw new Error("Oh");`, { config });
@@ -208,7 +208,7 @@ describe("a schedule", () => {
   });
 });
 
-test("a program runs once at a time, and stop ends one that spins", async () => {
+test.concurrent("a program runs once at a time, and stop ends one that spins", async () => {
   const { brain, start } = createCaller(`${noteStart} for (;;);`);
   stopAfterTest(brain, "job");
   await brain.json(["program", "start", "job"]);
@@ -220,7 +220,7 @@ test("a program runs once at a time, and stop ends one that spins", async () => 
   expect(isAlive(pid)).toBe(false);
 });
 
-test.each([
+test.concurrent.each([
   ["no main()", "export const a = 1;", /main\.ts: it exports no main/],
   ["a wrong option", 'import { agent } from "brainframe";\nagent("a", { modle: "m" });', /main\.ts:2: .*modle/],
   ["a missing neighbour", 'import "./gone.ts";', /main\.ts: .*gone\.ts/],

@@ -1,13 +1,15 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { streamInput } from "../support/chat.js";
 import { crashAt, fillableDisk } from "../support/faults.js";
 import { CONNECTED, createSlackChat, DM, GROUP, TOKENS } from "../support/slack.js";
 import { until } from "../support/wait.js";
+import { outlastRetry, witness } from "../support/witness.js";
 
 const DAY = 86_400;
 
-test("a kill at any step loses no acknowledged message, and doubles none", async () => {
+test.concurrent("a kill at any step loses no acknowledged message, and doubles none", async () => {
   let kills = 0;
   for (let step = 1; ; step++) {
     const { slack, brain, harness, connect } = await createSlackChat();
@@ -34,7 +36,7 @@ test("a kill at any step loses no acknowledged message, and doubles none", async
   expect(kills).toBeGreaterThan(8);
 });
 
-test("nothing is acknowledged while the disk is full", async () => {
+test.concurrent("nothing is acknowledged while the disk is full", async () => {
   const { slack, brain, connect } = await createSlackChat();
   await connect(fillableDisk);
   brain.write("disk-full", "");
@@ -48,7 +50,7 @@ test("nothing is acknowledged while the disk is full", async () => {
   expect(slack.texts()).toEqual(["re: hello", "re: again"]);
 });
 
-test("a download that outlasts the ACK deadline and the socket gives one message, and holds no command", async () => {
+test.concurrent("a download that outlasts the ACK deadline and the socket gives one message, and holds no command", async () => {
   const { slack, harness, connect } = await createSlackChat();
   const downloads = [];
   await connect();
@@ -67,7 +69,7 @@ test("a download that outlasts the ACK deadline and the socket gives one message
   expect(harness.runs()[0].prompt).toMatch(/attachments\/\w+-slow\.txt/);
 });
 
-test("a dead socket is noticed, and days of sleep are read back, with word of what is too old", async () => {
+test.concurrent("a dead socket is noticed, and days of sleep are read back, with word of what is too old", async () => {
   const { slack, brain, harness, connect } = await createSlackChat();
   slack.write("before the first start");
   brain.advance(1);
@@ -85,7 +87,7 @@ test("a dead socket is noticed, and days of sleep are read back, with word of wh
   expect(harness.inputs()).toEqual(["while asleep", "recent"]);
 });
 
-test("after an outage the backlog drains in order, without a restart", async () => {
+test.concurrent("after an outage the backlog drains in order, without a restart", async () => {
   const { slack, brain, connect, send } = await createSlackChat();
   const watch = await connect();
   await slack.stop();
@@ -97,7 +99,7 @@ test("after an outage the backlog drains in order, without a restart", async () 
   expect(slack.texts()).toEqual(["one", "two", "three"]);
 });
 
-test("fifty reloads never hold two sockets", async () => {
+test.concurrent("fifty reloads never hold two sockets", async () => {
   const { slack, brain, config, connect } = await createSlackChat();
   const watch = await connect();
   for (let reload = 1; reload <= 50; reload++) {
@@ -111,22 +113,27 @@ test("fifty reloads never hold two sockets", async () => {
   expect(watch.stderr).toBe("");
 });
 
-test.each(Object.keys(TOKENS))("a wrong %s shows in status, is tried once, and is written nowhere", async (name) => {
-  const { slack, brain } = await createSlackChat();
-  slack.tokens[name] = "renewed";
-  const watch = await brain.watch();
-  await watch.complaint(`${name} is a wrong token`);
-  // Past the first three pauses of an ordinary failure.
-  await new Promise((resolve) => setTimeout(resolve, 8000));
-  expect(slack.calls.filter(({ token }) => token === TOKENS[name])).toHaveLength(1);
-  const status = await brain.bf(["status"]);
-  expect(status.stdout).toContain(`${name} is a wrong token`);
-  const files = fs.readdirSync(brain.scratch, { recursive: true }).map((file) => join(brain.scratch, file));
-  const written = files.filter((file) => fs.lstatSync(file).isFile()).map((file) => fs.readFileSync(file, "latin1"));
-  expect([...written, watch.stdout, watch.stderr, status.stdout].join()).not.toMatch(/xoxb-|xapp-/);
-});
+test.concurrent.each(Object.keys(TOKENS))(
+  "a wrong %s shows in status, is tried once, and is written nowhere",
+  async (name) => {
+    const { slack, brain, config } = await createSlackChat();
+    config.channels.witness = witness;
+    config.assistants.helper.inputs.push(streamInput("witness"));
+    brain.configure(config);
+    slack.tokens[name] = "renewed";
+    const watch = await brain.watch();
+    await watch.complaint(`${name} is a wrong token`);
+    await outlastRetry(watch);
+    expect(slack.calls.filter(({ token }) => token === TOKENS[name])).toHaveLength(1);
+    const status = await brain.bf(["status"]);
+    expect(status.stdout).toContain(`${name} is a wrong token`);
+    const files = fs.readdirSync(brain.scratch, { recursive: true }).map((file) => join(brain.scratch, file));
+    const written = files.filter((file) => fs.lstatSync(file).isFile()).map((file) => fs.readFileSync(file, "latin1"));
+    expect([...written, watch.stdout, watch.stderr, status.stdout].join()).not.toMatch(/xoxb-|xapp-/);
+  },
+);
 
-test.each([
+test.concurrent.each([
   ["msg_too_long", "failed"],
   ["not_in_channel", "failed"],
   ["service_unavailable", "pending"],
@@ -141,7 +148,7 @@ test.each([
   expect(slack.calls).toHaveLength(1);
 });
 
-test("a lost response is uncertain, and is not sent again", async () => {
+test.concurrent("a lost response is uncertain, and is not sent again", async () => {
   const { slack, brain, send } = await createSlackChat();
   slack.fail("chat.postMessage", "reset");
   expect((await send({ text: "once" })).json.state).toBe("uncertain");
@@ -153,7 +160,7 @@ test("a lost response is uncertain, and is not sent again", async () => {
   ]);
 });
 
-test("a wrong token is named, and a send waits for the right one", async () => {
+test.concurrent("a wrong token is named, and a send waits for the right one", async () => {
   const { slack, brain, send } = await createSlackChat();
   slack.tokens.SLACK_BOT_TOKEN = "xoxb-renewed";
   const refused = await send({ text: "kept" });

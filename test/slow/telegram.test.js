@@ -1,15 +1,16 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
+import { streamInput } from "../support/chat.js";
 import { crashAt, fillableDisk } from "../support/faults.js";
 import { createTelegramChat, filesHolding, inTopic } from "../support/telegram.js";
 import { FORUM, refusal, TOKEN, tooMany } from "../support/telegram-server.js";
 import { until } from "../support/wait.js";
+import { outlastRetry, witness } from "../support/witness.js";
 
 const DAY = 86_400;
 const countOf = (wanted, values) => values.filter((value) => value === wanted).length;
 const statusOf = async (brain) => (await brain.bf(["status"])).stdout;
 
-describe("receiving", () => {
+describe.concurrent("receiving", () => {
   test("killed at any step, a message makes one job, and nothing runs or is sent twice", async () => {
     const outcomes = new Set();
     for (let step = 1; ; step += 1) {
@@ -104,12 +105,16 @@ describe("receiving", () => {
   });
 
   test("a wrong token is named, tried once, and shown nowhere", async () => {
-    const { brain, telegram, send } = await createTelegramChat();
+    const { brain, telegram, edit, send } = await createTelegramChat();
+    edit(({ channels, assistants }) => {
+      channels.witness = witness;
+      assistants.helper.inputs.push(streamInput("witness"));
+    });
     telegram.token = "1000:renewed";
     const watch = await brain.watch();
+    await watch.complaint("token is wrong");
+    await outlastRetry(watch);
     await until(async () => (await statusOf(brain)).includes("token is wrong"));
-    // An ordinary failure would be retried twice in this time.
-    await sleep(3500);
     expect(telegram.calls).toHaveLength(1);
     const { stdout, stderr } = await watch.stop();
     const sent = await send({ text: "hello" });
@@ -148,7 +153,7 @@ describe("receiving", () => {
   });
 });
 
-describe("sending", () => {
+describe.concurrent("sending", () => {
   test("killed between send and receipt, then restarted three times, it ran and sent once", async () => {
     const { brain, telegram, harness, queue, shown } = await createTelegramChat();
     telegram.faults.sendMessage = ({ text }) => text === "re: hello" && "hang";
@@ -193,23 +198,25 @@ describe("sending", () => {
   });
 
   test("typing is renewed during a run, ends with it, and gives up at its first failure", async () => {
-    const { brain, telegram, harness, shown } = await createTelegramChat();
+    const { brain, telegram, harness, shown } = await createTelegramChat({ workers: { reactive: 2 } });
     const typedIn = (topic) => telegram.callsOf("sendChatAction").filter((call) => call.message_thread_id === topic);
     telegram.faults.sendChatAction = ({ message_thread_id }) => ({ 6: "hang", 7: tooMany(1) })[message_thread_id];
     await brain.watch();
-    const runUntil = async (topic, wait) => {
+    const begin = (topic) => {
       harness.hold(`job ${topic}`);
       telegram.say(`@test_bot job ${topic}`, inTopic(topic));
-      await until(() => typedIn(topic).length > 0);
-      await wait?.();
-      harness.release(`job ${topic}`);
-      await shown(`re: job ${topic}`);
+      return until(() => typedIn(topic).length > 0);
     };
-    await runUntil(5);
-    await runUntil(6);
-    // Longer than it takes to renew.
-    await runUntil(7, () => sleep(5000));
-    await runUntil(8, () => until(() => typedIn(8).length > 1));
+    const end = (topic) => {
+      harness.release(`job ${topic}`);
+      return shown(`re: job ${topic}`);
+    };
+    for (const topic of [5, 6]) await begin(topic).then(() => end(topic));
+    // The run that began later is renewed, so the earlier one's turn has passed.
+    await begin(7);
+    await begin(8);
+    await until(() => typedIn(8).length > 1);
+    await Promise.all([7, 8].map(end));
     expect([5, 6, 7].map((topic) => typedIn(topic).length)).toEqual([1, 1, 1]);
   });
 

@@ -2,8 +2,8 @@ import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { onTestFinished } from "vitest";
 import { stringify } from "yaml";
+import { afterTest } from "./cleanup.js";
 import { jsonLines, startProcess } from "./process.js";
 
 export const repository = fileURLToPath(new URL("../..", import.meta.url));
@@ -15,7 +15,7 @@ const tools = ["sh", "cat", "echo", "env", "false", "git", "head", "printenv", "
 /** A scratch folder that is removed after the test. */
 export function scratchFolder() {
   const folder = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "bf-test-")));
-  onTestFinished(() => fs.rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
+  afterTest(() => fs.rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
   return folder;
 }
 

@@ -1,6 +1,6 @@
-import { onTestFinished } from "vitest";
 import { createBrain } from "./brain.js";
 import { channelConfig, openProvider } from "./channel.js";
+import { afterTest } from "./cleanup.js";
 import { assistantConfig, openHarness } from "./harness.js";
 
 /** The first lines of a test's program: the API, an agent played by harness.sh, and two ways to report. */
@@ -41,7 +41,7 @@ export function createCaller(body, { config, files } = {}) {
 
 /** A detached program is nobody's child, so the test has to stop it. Call this before starting a watch. */
 export function stopAfterTest(brain, program) {
-  onTestFinished(() => brain.json(["program", "stop", program]));
+  afterTest(() => brain.json(["program", "stop", program]));
 }
 
 /** A program's row in `bf program list`. */

@@ -3,11 +3,11 @@ import { join } from "node:path";
 import { repository } from "./brain.js";
 import { until } from "./wait.js";
 
-/** The bf.yaml block of a channel that is served by provider.cjs. */
+/** The bf.yaml block of a channel that is served by provider.cjs and provider-send.sh. */
 export function channelConfig(name = "chat", { idempotent = false } = {}) {
   const adapter = ["node", join(repository, "test/support/provider.cjs"), name];
   return {
-    send: { command: [...adapter, "send"], idempotent },
+    send: { command: ["sh", join(repository, "test/support/provider-send.sh"), name], idempotent },
     read: { command: [...adapter, "read", "{{start}}", "{{end}}"] },
     stream: { command: [...adapter, "stream"] },
   };

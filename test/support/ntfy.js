@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { buffer } from "node:stream/consumers";
-import { onTestFinished } from "vitest";
+import { afterTest } from "./cleanup.js";
 
 /**
  * An ntfy server on loopback. `troubles` holds what the coming requests meet: a status, "reset" to take the message
@@ -25,6 +25,6 @@ export async function startNtfy({ token } = {}) {
   ntfy.texts = () => ntfy.messages.map(({ text }) => text);
   await ntfy.start(0);
   ntfy.url = `http://127.0.0.1:${server.address().port}`;
-  onTestFinished(ntfy.stop);
+  afterTest(ntfy.stop);
   return ntfy;
 }

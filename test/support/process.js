@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { onTestFinished } from "vitest";
+import { afterTest } from "./cleanup.js";
 import { until } from "./wait.js";
 
 /** Starts a process that ends with the test at the latest, and collects what it prints. */
@@ -39,7 +39,7 @@ export function startProcess([program, ...args], { cwd, env, stdin = "" }) {
     });
   }
 
-  onTestFinished(() => running.stop());
+  afterTest(() => running.stop());
   return running;
 }
 

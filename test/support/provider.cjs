@@ -1,6 +1,6 @@
-// A channel adapter for tests, over plain files in `provider/NAME/`: node provider.cjs NAME send|read|stream [START END]
+// A channel adapter for tests, over plain files in `provider/NAME/`: node provider.cjs NAME read|stream [START END]
 // Like a real provider, its stream repeats whatever was not acknowledged and forgets whatever was.
-const { appendFileSync, existsSync, readFileSync, watch } = require("node:fs");
+const { appendFileSync, readFileSync, watch } = require("node:fs");
 const { createInterface } = require("node:readline");
 
 const [name, verb, start, end] = process.argv.slice(2);
@@ -9,17 +9,6 @@ const folder = `provider/${name}`;
 const append = (file, value) => appendFileSync(`${folder}/${file}`, `${JSON.stringify(value)}\n`);
 const rawLines = (file) => readFileSync(`${folder}/${file}`, "utf8").split("\n").slice(0, -1);
 const values = (file) => rawLines(file).map((line) => JSON.parse(line));
-
-function send() {
-  const request = JSON.parse(readFileSync(0, "utf8"));
-  const trouble = existsSync(`${folder}/trouble`) ? readFileSync(`${folder}/trouble`, "utf8") : "";
-  append("tries.jsonl", request);
-  if (trouble === "refuse") process.exit(1);
-  append("sent.jsonl", request);
-  if (trouble === "lose-receipt") process.exit(1);
-  if (trouble === "hang") return setInterval(() => {}, 1000);
-  console.log(JSON.stringify({ id: `sent-${request.id}`, conversation: request.conversation || "home" }));
-}
 
 function read() {
   append("reads.jsonl", { start, end });
@@ -49,4 +38,4 @@ function stream() {
   frames.on("close", () => process.exit(0));
 }
 
-({ send, read, stream })[verb]();
+({ read, stream })[verb]();

@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { text as readText } from "node:stream/consumers";
-import { onTestFinished } from "vitest";
 import { WebSocketServer } from "ws";
 import { createBrain } from "./brain.js";
+import { afterTest } from "./cleanup.js";
 import { assistantConfig, openHarness } from "./harness.js";
 import { until } from "./wait.js";
 
@@ -187,7 +187,7 @@ function page({ cursor = 0 }, key, all) {
 
 export async function startSlack() {
   const slack = await new Slack().start();
-  onTestFinished(() => slack.stop());
+  afterTest(() => slack.stop());
   return slack;
 }
 

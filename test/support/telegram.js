@@ -1,13 +1,13 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { onTestFinished } from "vitest";
 import { createChat, streamInput, texts } from "./chat.js";
+import { afterTest } from "./cleanup.js";
 import { FORUM, OWNER, TelegramServer, TOKEN } from "./telegram-server.js";
 import { until } from "./wait.js";
 
 export async function startTelegram() {
   const telegram = await new TelegramServer().start();
-  onTestFinished(() => telegram.stop());
+  afterTest(() => telegram.stop());
   return telegram;
 }
 

@@ -1,0 +1,4 @@
+import { aroundEach } from "vitest";
+import { runningTest } from "./cleanup.js";
+
+aroundEach((runTest, context) => runningTest.run(context, runTest));
