@@ -4,13 +4,13 @@ import { DatabaseSync } from "@photostructure/sqlite";
 
 /**
  * Has `assistant` answer one real message, and copies that job by SQL, with its bodies, chat and history.
- * The copies go round `chats` conversations, named `chat-0` and so on. The waiting ones run under the next watch.
+ * The copies go round `chats` conversations, named `chat-0` and so on. The waiting ones run under the next watch, from `due` on.
  */
-export function fillQueue(brain, { assistant, finished, waiting, chats = 1000 }) {
+export function fillQueue(brain, { assistant, finished, waiting, chats = 1000, due = 0 }) {
   run(brain, ["chat", "--stdin", "--assistant", assistant], "What is on my plate today, and what can wait?");
   const queue = new DatabaseSync(join(JSON.parse(run(brain, ["status"])).state_dir, "queue.db"));
   queue.exec("PRAGMA cache_size = -200000; BEGIN");
-  queue.exec(plan({ finished, waiting, chats }) + JOBS + BODIES + HISTORY + CHATS);
+  queue.exec(plan({ finished, waiting, chats, due }) + JOBS + BODIES + HISTORY + CHATS);
   queue.exec("COMMIT; PRAGMA wal_checkpoint(TRUNCATE)");
   queue.close();
 }
@@ -21,21 +21,21 @@ function run(brain, args, input) {
 }
 
 /** One row for each copy, a second apart and ending now. The first waiting job of a conversation is not held. */
-const plan = ({ finished, waiting, chats }) => `
+const plan = ({ finished, waiting, chats, due }) => `
   CREATE TEMP TABLE model AS SELECT * FROM jobs ORDER BY seq DESC LIMIT 1;
   CREATE TEMP TABLE said AS SELECT * FROM history WHERE position = (SELECT request ->> 'position' FROM model);
   CREATE TEMP TABLE copies AS
     WITH RECURSIVE numbers(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers LIMIT ${finished + waiting})
     SELECT model.seq + n AS seq, lower(hex(randomblob(16))) AS id, 'chat-' || (n % ${chats}) AS chat,
-      n <= ${finished} AS done, n > ${finished + chats} AS held,
+      n <= ${finished} AS done, n > ${finished + chats} AS held, iif(n <= ${finished}, 0, ${due}) AS due,
       (SELECT max(seq) FROM history) + 2 * n AS position, created - 1000 * (${finished + waiting} - n) AS time
     FROM numbers, model;`;
 
 const JOBS = `
-  INSERT INTO jobs (seq, id, agent, lane, kind, pool, line, state, held, attempts, started,
+  INSERT INTO jobs (seq, id, agent, lane, kind, pool, line, state, held, due, attempts, started,
     created, updated, finished, snapshot, request)
   SELECT copy.seq, copy.id, agent, agent, kind, pool, json_array(request ->> 'channel', chat),
-    iif(done, 'done', 'queued'), copy.held, done, iif(done, started, 0), time, time, iif(done, time, NULL), snapshot,
+    iif(done, 'done', 'queued'), copy.held, copy.due, done, iif(done, started, 0), time, time, iif(done, time, NULL), snapshot,
     json_set(request, '$.position', position, '$.message.id', copy.id, '$.message.conversation', chat)
   FROM copies AS copy, model;`;
 

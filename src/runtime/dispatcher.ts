@@ -1,5 +1,5 @@
-import { claimDelivery, nextDelivery } from "../queue/deliveries.ts";
-import { claimJob, nextJob, type Pool } from "../queue/jobs.ts";
+import { claimDelivery, type Delivery, nextDelivery } from "../queue/deliveries.ts";
+import { claimJob, type Job, nextJob, type Pool } from "../queue/jobs.ts";
 import { describe } from "../system/failure.ts";
 import { attempt } from "./attempt/attempt.ts";
 import { deliver } from "./deliver.ts";
@@ -49,10 +49,10 @@ export class Dispatcher {
   #startJob(pool: Pool): boolean {
     const { queue, processes, clock, config } = this.#runtime;
     if (this.#running[pool] >= config().workers[pool]) return false;
-    const job = this.#claim(
-      () => nextJob(queue, pool, this.lanes),
-      (next) => claimJob(queue, next, processes.self, clock.now()),
-    );
+    const find = () => nextJob(queue, pool, this.lanes);
+    const claim = (next: Job) => claimJob(queue, next, processes.self, clock.now());
+    // The claim is flushed with the commit that comes before the harness starts.
+    const job = find() && queue.withoutFlush(() => this.#claim(find, claim));
     if (job) this.#track(pool, () => attempt(this.#runtime, job));
     return job !== undefined;
   }
@@ -60,18 +60,16 @@ export class Dispatcher {
   #startDelivery(onlyAsides: boolean): boolean {
     const { queue, processes, clock, config } = this.#runtime;
     if (this.#running.channels >= config().workers.channels) return false;
-    const delivery = this.#claim(
-      () => nextDelivery(queue, this.lanes, onlyAsides),
-      (next) => claimDelivery(queue, next, processes.self, clock.now()),
-    );
+    const find = () => nextDelivery(queue, this.lanes, onlyAsides);
+    const claim = (next: Delivery) => claimDelivery(queue, next, processes.self, clock.now());
+    const delivery = find() && this.#claim(find, claim);
     if (!delivery) return false;
     this.#track("channels", () => deliver(this.#runtime, delivery));
     return true;
   }
 
-  /** Looks before it locks, so an idle pass never waits for another writer. */
+  /** Looks again under the lock. Callers look first without it, so an idle pass never waits for another writer. */
   #claim<Item>(find: () => Item | undefined, claim: (item: Item) => Item): Item | undefined {
-    if (!find()) return undefined;
     return this.#runtime.queue.transaction(() => {
       const item = find();
       return item && claim(item);

@@ -59,10 +59,15 @@ export function createRuntime(options: RuntimeOptions): Runtime {
 }
 
 /** Commits the result of something that has already happened, and so holds on to it while the disk is full. */
-export async function commitPatiently<T>(runtime: Runtime, work: (now: number) => T): Promise<T> {
+export async function commitPatiently<T>(
+  runtime: Runtime,
+  work: (now: number) => T,
+  { flush = true } = {},
+): Promise<T> {
+  const commit = () => runtime.queue.transaction(() => work(runtime.clock.now()));
   for (let tries = 1; ; tries++) {
     try {
-      const result = runtime.queue.transaction(() => work(runtime.clock.now()));
+      const result = flush ? commit() : runtime.queue.withoutFlush(commit);
       runtime.problems.clear("pass", "commit");
       return result;
     } catch (error) {

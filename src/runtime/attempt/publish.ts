@@ -27,7 +27,7 @@ export function payOwedWrites({ queue, brain, problems }: Runtime): void {
     if (isVaultBusy && "lessons" in write) continue;
     try {
       pay(brain.root, write);
-      strikeOff(queue, seq);
+      queue.withoutFlush(() => strikeOff(queue, seq));
     } catch (error) {
       const what = "record" in write ? "a run's record" : "what a run learned";
       if (error instanceof VaultIsBusy) isVaultBusy = true;

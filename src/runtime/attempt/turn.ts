@@ -1,4 +1,4 @@
-import type { Agent } from "../../config/agent.ts";
+import { type Agent, programOf } from "../../config/agent.ts";
 import { type Outcome, outcomeOf } from "../../harnesses/answer.ts";
 import { runHarness, type Turn, wholePrompt } from "../../harnesses/harness.ts";
 import { requirePromptFits } from "../../prompts/compose.ts";
@@ -54,7 +54,7 @@ export async function takeTurn(running: Running, words: Words): Promise<Outcome>
     },
     ({ outcome }) => outcome.fault?.message ?? "answered",
   );
-  await commitPatiently(runtime, () => {
+  const save = () => {
     saveOutput(queue, job, exit.stdout);
     spendOnEnd(runtime, agent, started, outcome);
     if (outcome.usage) addUsage(queue, job, outcome.usage);
@@ -63,7 +63,9 @@ export async function takeTurn(running: Running, words: Words): Promise<Outcome>
     if (words.number) saveBody(queue, job, "draft", { turn: words.number, answer });
     // Whatever happens from here, the answer is saved, and no harness is at work that a later attempt could repeat.
     setStarted(queue, job, false);
-  });
+  };
+  // An assistant has no hooks to wait for, so the commit that settles its job follows at once and flushes this one.
+  await commitPatiently(runtime, save, { flush: programOf(agent.name) !== undefined });
   return outcome;
 }
 
