@@ -30,6 +30,18 @@ export function saveAttachment(root: string, label: Label, content: Uint8Array):
   return { ...described(label), path };
 }
 
+/** Reads a download, and stops just past the size limit, whatever size was claimed. */
+export async function readDownload(body: AsyncIterable<Uint8Array> | null): Promise<Buffer> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of body ?? []) {
+    chunks.push(chunk);
+    size += chunk.length;
+    if (size > MAX_ATTACHMENT) break;
+  }
+  return Buffer.concat(chunks);
+}
+
 /** Stands for what could not be saved, so that the agent still knows of it. */
 export function missingAttachment(label: Label, why: string): Attachment {
   return { ...described(label), path: "", note: why };

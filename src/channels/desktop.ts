@@ -3,7 +3,7 @@ import type { Setback } from "../queue/states.ts";
 import { findExecutable } from "../system/environment.ts";
 import { Failure } from "../system/failure.ts";
 import { newId } from "../system/ids.ts";
-import { MIB, printable } from "../system/text.ts";
+import { escapeMarkup, MIB, printable } from "../system/text.ts";
 import type { Place, Provider, SendResult } from "./channel.ts";
 import { splitMarkdown } from "./markdown/split.ts";
 import { sendNumbered } from "./numbered.ts";
@@ -23,7 +23,7 @@ const notifiers = {
 
 /** The desktop reads a body as markup, after notify-send has decoded its backslashes, in which `\074` is a `<`. */
 function asPlainBody(text: string): string {
-  return text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;").replaceAll("\\", "\\\\");
+  return escapeMarkup(text).replaceAll("\\", "\\\\");
 }
 
 function findNotifier() {

@@ -3,12 +3,13 @@ import type { ChannelSettings } from "../config/schema.ts";
 import { findSecret, requireSecret } from "../config/secrets.ts";
 import { describe, Failure } from "../system/failure.ts";
 import { sha256 } from "../system/ids.ts";
+import { SECOND } from "../system/time.ts";
 import { type Channel, type Place, type Provider, type SendResult, StreamPause } from "./channel.ts";
 import { scriptChannel } from "./script/channel.ts";
 
 const SEND_TIMEOUT = 300;
 
-const loaders: { [Kind in ProviderKind]?: () => Promise<Provider<ProviderSettings[Kind]>> } = {
+const loaders: { [Kind in ProviderKind]: () => Promise<Provider<ProviderSettings[Kind]>> } = {
   slack: async () => (await import("./slack/provider.ts")).slack,
   desktop: async () => (await import("./desktop.ts")).desktop,
   ntfy: async () => (await import("./ntfy.ts")).ntfy,
@@ -29,16 +30,14 @@ function builtInChannel<Kind extends ProviderKind>(place: Place, kind: Kind, all
 
   async function load(): Promise<Provider<ProviderSettings[Kind]>> {
     for (const name of secrets) requireSecret(place.brain, name);
-    const provider = await loaders[kind]?.();
-    if (!provider) throw new Failure(`${kind} is not available`);
-    return provider;
+    return loaders[kind]();
   }
 
   const deliver: NonNullable<Channel["send"]>["deliver"] = async (sending, signal) => {
     const failing =
       (kind: "waiting" | "doubtful") =>
       (error: unknown): SendResult => ({ setback: { kind, error: describe(error) } });
-    const bounded = AbortSignal.any([signal, AbortSignal.timeout(SEND_TIMEOUT * 1000)]);
+    const bounded = AbortSignal.any([signal, AbortSignal.timeout(SEND_TIMEOUT * SECOND)]);
     const result = await load().then(
       (provider) => provider.send(place, settings, sending, bounded).catch(failing("doubtful")),
       failing("waiting"),

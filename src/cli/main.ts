@@ -1,13 +1,13 @@
 import { CommanderError } from "commander";
 import { describe, UsageFailure } from "../system/failure.ts";
 import { complain } from "./output.ts";
-import { defineProgram } from "./program.ts";
+import { defineCommandLine } from "./program.ts";
 import { openStreams } from "./streams.ts";
 
 // A harness waits for these two many times an answer, and they print only once.
 if (!["read", "search"].includes(process.argv[2] ?? "")) openStreams();
 
-defineProgram().parseAsync().catch(reportFailure);
+defineCommandLine().parseAsync().catch(reportFailure);
 
 function reportFailure(error: unknown): void {
   if (error instanceof CommanderError) {

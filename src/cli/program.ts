@@ -8,7 +8,7 @@ import { writeOut } from "./streams.ts";
 
 // Only the shape of the command line is here. Each command's code loads when that command runs.
 
-export function defineProgram(): Command {
+export function defineCommandLine(): Command {
   const bf = new Command("bf")
     .description("Turns the agent CLI that you already have into an always-on assistant.")
     .version(manifest.version, "--version")

@@ -84,3 +84,7 @@ export function declared<Entry>(entries: Map<string, Entry>, what: string, name:
   if (entry) return entry;
   throw new Failure(`${CONFIG_FILE} has no ${what} ${name}; ${suggest(name, [...entries.keys()])}`);
 }
+
+export function requireEnabled({ enabled }: { enabled: boolean }, what: string, purpose = "run it"): void {
+  if (!enabled) throw new Failure(`${what} is disabled; set enabled: true in ${CONFIG_FILE} to ${purpose}`);
+}

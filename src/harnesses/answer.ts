@@ -1,6 +1,6 @@
 import type { Agent } from "../config/agent.ts";
 import type { Usage } from "../queue/bodies.ts";
-import { isObject, parseJson } from "../system/json.ts";
+import { isObject, parseObject } from "../system/json.ts";
 import { logPath } from "../system/log.ts";
 import type { Exit } from "../system/processes.ts";
 import { decodeUtf8 } from "../system/text.ts";
@@ -50,8 +50,7 @@ export function outcomeOf(agent: Agent, exit: Exit, schema?: object): Outcome {
 function find(agent: Agent, text: string): Found {
   const driver = driverOf(agent);
   if (driver) return driver.read(text);
-  const json = parseJson(text);
-  const output = json.fault === undefined && isObject(json.value) ? json.value : undefined;
+  const output = parseObject(text);
   const usage = typeof output?.total_cost_usd === "number" ? { usd: output.total_cost_usd } : undefined;
   if (output?.is_error === true) return { usage, failure: "reported an error (is_error) in place of an answer" };
   if (!agent.reply) return { usage, text: text.trimEnd() };

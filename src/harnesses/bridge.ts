@@ -58,9 +58,10 @@ export async function askBridge(request: BridgeRequest, signal?: AbortSignal): P
   const socket = connect({ path: process.env.BF_BRIDGE ?? "", signal });
   socket.write(`${JSON.stringify(request)}\n`);
   const response = parseShape(responseSchema, await firstLine(socket).finally(() => socket.destroy()));
-  const fault = response.fault ?? response.value.fault;
-  if (fault !== undefined || response.fault !== undefined) throw new Failure(fault);
-  return response.value.value;
+  if (response.fault !== undefined) throw new Failure(response.fault);
+  const { value, fault } = response.value;
+  if (fault !== undefined) throw new Failure(fault);
+  return value;
 }
 
 function firstLine(socket: Socket): Promise<string> {

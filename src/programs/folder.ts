@@ -9,7 +9,7 @@ import { HOOK_FILES } from "./points.ts";
 // What a program's folder holds. Looking runs none of it. Paths are inside the brain.
 
 const EXTENSIONS = ["ts", "js", "mjs"];
-const CHAT_NAMES = ["chat", "splox"];
+export const CHAT_NAMES = ["chat", "splox"];
 
 /** The program of the agents that a script outside programs/ declares. */
 export const SCRIPT = "script";

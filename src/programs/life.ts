@@ -7,7 +7,7 @@ import { inheritedEnvironment } from "../system/environment.ts";
 import { Failure } from "../system/failure.ts";
 import { readIfPresent, writeAtomic } from "../system/files.ts";
 import { bfScript } from "../system/installation.ts";
-import { isObject, parseJson } from "../system/json.ts";
+import { parseObject } from "../system/json.ts";
 import { tryLock } from "../system/lock.ts";
 import { appendLog, logPath } from "../system/log.ts";
 import { endGroup, endOrphans } from "../system/process-groups.ts";
@@ -37,8 +37,7 @@ const fileOf = ({ stateDir }: Brain, program: string, kind: "json" | "lock" | "s
 export const logOf = (program: string) => `program.${program}`;
 
 function readLifeFile(brain: Brain, program: string): LifeFile {
-  const json = parseJson(readIfPresent(fileOf(brain, program, "json")) ?? "{}");
-  return json.fault === undefined && isObject(json.value) ? json.value : {};
+  return parseObject(readIfPresent(fileOf(brain, program, "json")) ?? "") ?? {};
 }
 
 export function lifeOf(brain: Brain, program: string): Life {

@@ -5,7 +5,7 @@ import { Database } from "../system/sqlite.ts";
 import { MIB } from "../system/text.ts";
 import type { Turn } from "./api.ts";
 
-export function storeFolder(stateDir: string): string {
+function storeFolder(stateDir: string): string {
   return join(stateDir, "stores");
 }
 

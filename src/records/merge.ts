@@ -24,7 +24,7 @@ export interface Changes {
 
 export interface Merge {
   records: BrainRecord[];
-  /** Whether the records are all that the source has, so that any other is removed. */
+  /** Whether the records are all that its source has, so that any other is removed. */
   isSnapshot: boolean;
   allowRemoval: boolean;
   dryRun: boolean;
@@ -56,7 +56,7 @@ function changeTo(file: string, record: BrainRecord): "added" | "updated" | "unc
   return stored && revisionOf(stored) === revisionOf(record) ? "unchanged" : "updated";
 }
 
-/** A sensor that has lost its login often prints little or nothing, which must not wipe the source. */
+/** A sensor that has lost its login often prints little or nothing, which must not wipe its records. */
 function filesToRemove(root: string, source: string, { records, allowRemoval }: Merge): string[] {
   const stored = recordFiles(root, source).filter((file) => OUR_FILE.test(file));
   const kept = new Set(records.map(({ id }) => recordFile(root, source, id)));

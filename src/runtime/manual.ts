@@ -1,4 +1,4 @@
-import { declared } from "../config/load.ts";
+import { declared, requireEnabled } from "../config/load.ts";
 import { outcomeOf } from "../harnesses/answer.ts";
 import { runHarness } from "../harnesses/harness.ts";
 import { composePrompt } from "../prompts/compose.ts";
@@ -7,7 +7,6 @@ import { selectDeliveries } from "../queue/deliveries.ts";
 import { requireRoom } from "../queue/items.ts";
 import { addJob, claimJob, type Job, moveJob, type NewJob } from "../queue/jobs.ts";
 import { onDoorbell, ringDoorbell } from "../system/doorbell.ts";
-import { Failure } from "../system/failure.ts";
 import { newId } from "../system/ids.ts";
 import { DAY } from "../system/time.ts";
 import { attempt, NO_ANSWER_SPACE, stopCancelled } from "./attempt/attempt.ts";
@@ -74,9 +73,7 @@ export async function dryRun(runtime: Runtime, name: string, input?: string): Pr
 
 /** Refuses, before there is a job, whatever can be known not to work. */
 function prepare(runtime: Runtime, name: string, input?: string): { draft: NewJob; prompt: string } {
-  if (!declared(runtime.config().assistants, "assistant", name).enabled) {
-    throw new Failure(`assistant ${name} is disabled; set enabled: true in bf.yaml to run it`);
-  }
+  requireEnabled(declared(runtime.config().assistants, "assistant", name), `assistant ${name}`);
   const now = runtime.clock.now();
   const snapshot = takeSnapshot(runtime, name);
   const request = { start: now - DAY, end: now, input, isFromOwner: isOwnersTerminal() && Boolean(input) };

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { isRunRecord } from "../records/run-records.ts";
 import { type BrainRecord, readRecord } from "../records/store.ts";
 import { Failure } from "../system/failure.ts";
@@ -16,12 +17,21 @@ export interface Document {
   isModelOutput?: boolean;
 }
 
-export function noteDocument(file: string, path: string): Document {
+export function documentAt(root: string, path: string, source?: string | null): Document {
+  return source ? recordDocument(join(root, path), source) : noteDocument(join(root, path), path);
+}
+
+/** What every part of a document is found by, besides its own text. */
+export function headOf({ title, labels }: Document): string {
+  return `${title.slice(0, 1000)} ${labels.slice(0, 1000)}`;
+}
+
+function noteDocument(file: string, path: string): Document {
   const text = withoutColours(readNote(file));
   return { ref: path, text, labels: path.replace(/\.\w+$/, ""), ...describeNote(path, text) };
 }
 
-export function recordDocument(file: string, source: string): Document {
+function recordDocument(file: string, source: string): Document {
   const record = readRecord(file);
   if (record.id.includes("\0")) throw new Failure("has a NUL character in its id");
   const observed = parseIsoTime(String(record.attributes?.observed));

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { describe } from "../system/failure.ts";
 import { oneLine, shorten } from "../system/text.ts";
-import { type Document, noteDocument, recordDocument } from "./document.ts";
+import { type Document, documentAt, headOf } from "./document.ts";
 import type { Index } from "./index-file.ts";
 import { partsOf } from "./passages.ts";
 import { pathOn, type Shelf } from "./shelves.ts";
@@ -22,10 +22,6 @@ export interface Refresh {
 interface Known {
   id: number;
   stamp: string;
-}
-
-export function readDocument(root: string, path: string, source?: string | null): Document {
-  return source ? recordDocument(join(root, path), source) : noteDocument(join(root, path), path);
 }
 
 /** Brings the index in line with the shelves. When it already is, nothing is written and no writer is waited for. */
@@ -74,7 +70,7 @@ function add(pass: Pass, shelf: Shelf & { id: number }, name: string, stamp: str
   const path = pathOn(shelf.name, name);
   let document: Document;
   try {
-    document = readDocument(root, path, shelf.source);
+    document = documentAt(root, path, shelf.source);
   } catch (error) {
     const fault = `${path} ${describe(error).replace(`${join(root, path)}: `, "cannot be read: ")}`;
     index.run("INSERT INTO documents (shelf, name, stamp, fault) VALUES (?, ?, ?, ?)", shelf.id, name, stamp, fault);
@@ -95,11 +91,6 @@ function add(pass: Pass, shelf: Shelf & { id: number }, name: string, stamp: str
       terms,
     );
   }
-}
-
-/** What every part of a document is found by, besides its own text. */
-export function headOf({ title, labels }: Document): string {
-  return `${title.slice(0, 1000)} ${labels.slice(0, 1000)}`;
 }
 
 function termsWithForms(pass: Pass, text: string): string {

@@ -1,11 +1,12 @@
 import { UsageFailure } from "../system/failure.ts";
+import { documentAt, headOf } from "./document.ts";
 import type { Index } from "./index-file.ts";
 import { type Library, type Reader, withLibrary } from "./library.ts";
 import { type Item, itemOf, pageOf } from "./page.ts";
 import { partsOf, sentencesOf } from "./passages.ts";
 import { type Clause, parseQuery } from "./query.ts";
 import { type Candidate, judge, lengthOf, rarityOf, type Sought } from "./rank.ts";
-import { headOf, ROWS, readDocument } from "./refresh.ts";
+import { ROWS } from "./refresh.ts";
 import { EVERYWHERE, parseScope, type Scope } from "./scope.ts";
 import { pathOn } from "./shelves.ts";
 import { termsOf } from "./words.ts";
@@ -105,7 +106,7 @@ function readCandidate({ root, index }: Library, row: number): Candidate & { ite
   const stored = index.get<Stored>(sql, Math.floor(row / ROWS));
   if (!stored) throw new Error("the search index is corrupt");
   try {
-    const document = readDocument(root, pathOn(stored.shelf, stored.name), stored.source);
+    const document = documentAt(root, pathOn(stored.shelf, stored.name), stored.source);
     const part = partsOf(document.text)[Math.floor((row % ROWS) / 2)] ?? "";
     return { item: itemOf(stored), title: termsOf(headOf(document)), sentences: sentencesOf(part) };
   } catch {

@@ -17,6 +17,12 @@ export function parseJson(input: Buffer | string): Parsed<unknown> {
   }
 }
 
+/** The object that `text` holds. Undefined for any other value, and for what is not JSON. */
+export function parseObject(text: string): Record<string, unknown> | undefined {
+  const json = parseJson(text);
+  return json.fault === undefined && isObject(json.value) ? json.value : undefined;
+}
+
 function position(text: string, error: unknown): string {
   const offset = faultOffset(text, String(error));
   if (offset === undefined) return "";

@@ -44,7 +44,6 @@ export interface Exit {
   stdout: Buffer;
   /** Completes "the command …". Absent after a clean exit. */
   error?: string;
-  flooded?: boolean;
 }
 
 /** The one way to the operating system's processes. */
@@ -115,5 +114,5 @@ async function supervise(child: Child, command: FiniteCommand, signal: AbortSign
   const error = await child.ended;
   clearTimeout(timer);
   signal.removeEventListener("abort", interrupt);
-  return { started: true, stdout: Buffer.concat(chunks), error, flooded: size > command.maxBytes };
+  return { started: true, stdout: Buffer.concat(chunks), error };
 }

@@ -1,4 +1,4 @@
-// Bundles the simulation with the source, where a bug may be planted, and runs it in a process of its own.
+// Bundles the simulation with src/, where a bug may be planted, and runs it in a process of its own.
 import { execFile } from "node:child_process";
 import fs from "node:fs";
 import { tmpdir } from "node:os";

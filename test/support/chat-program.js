@@ -4,7 +4,7 @@ import { streamInput } from "./chat.js";
 import { assistantConfig, openHarness } from "./harness.js";
 import { until } from "./wait.js";
 
-/** The line of a main.ts that declares an agent played by harness.sh. `more` is the source of further options. */
+/** The line of a main.ts that declares an agent played by harness.sh. `more` is code for further options. */
 export function agentSource(name, more = "") {
   const command = JSON.stringify(assistantConfig(name).command);
   return `export const ${name} = agent("${name}", { prompt: "{{input}}\\n{{context}}", command: ${command}, ${more} });`;

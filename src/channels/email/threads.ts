@@ -2,7 +2,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import { readIfPresent, writeAtomic } from "../../system/files.ts";
 import { sha256 } from "../../system/ids.ts";
-import { parseJson } from "../../system/json.ts";
+import { parseObject } from "../../system/json.ts";
 import type { Place } from "../channel.ts";
 import { messageIdsIn } from "./headers.ts";
 
@@ -34,8 +34,8 @@ export function saveThread(place: Place, conversation: string, { subject, refere
 
 /** The thread up to the mail `parent`, or up to its latest when that is empty. A bare address has no references. */
 export function loadThread(place: Place, conversation: string, parent: string): Thread {
-  const json = parseJson(readIfPresent(fileOf(place, conversation)) ?? "");
-  const saved = json.fault === undefined ? threadSchema.safeParse(json.value).data : undefined;
+  const stored = parseObject(readIfPresent(fileOf(place, conversation)) ?? "");
+  const saved = threadSchema.safeParse(stored).data;
   const { subject = "", references = messageIdsIn(conversation) } = saved ?? {};
   const [id] = messageIdsIn(parent);
   if (!id) return { subject, references };

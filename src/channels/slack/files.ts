@@ -4,6 +4,7 @@ import {
   MAX_ATTACHMENT,
   MOST_ATTACHMENTS,
   missingAttachment,
+  readDownload,
   saveAttachment,
   tooLarge,
 } from "../attachments.ts";
@@ -43,21 +44,14 @@ export function isServedBy(apiUrl: string, address: string): boolean {
   return url.protocol === api.protocol && (url.host === api.host || url.host.endsWith(`.${api.host}`));
 }
 
-/** Stops just past the size limit. */
 async function download({ web, signal }: Session, url: string, file: SlackFile): Promise<Buffer | undefined> {
   const response = await fetch(url, {
     headers: { authorization: `Bearer ${web.token}` },
     redirect: "manual",
     signal: AbortSignal.any([signal, AbortSignal.timeout(LONGEST_DOWNLOAD)]),
   });
-  const chunks = [];
-  let size = 0;
-  for await (const chunk of response.body ?? []) {
-    chunks.push(chunk);
-    size += chunk.length;
-    if (size > MAX_ATTACHMENT) break;
-  }
+  const content = await readDownload(response.body);
   // Without the scope for files, Slack serves its sign-in page.
-  const isSignIn = response.headers.get("content-type")?.startsWith("text/html") && size !== file.size;
-  return response.ok && !isSignIn ? Buffer.concat(chunks) : undefined;
+  const isSignIn = response.headers.get("content-type")?.startsWith("text/html") && content.length !== file.size;
+  return response.ok && !isSignIn ? content : undefined;
 }

@@ -1,4 +1,5 @@
 import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
+import { escapeMarkup } from "../../system/text.ts";
 
 // Markdown as Slack's own markup. Every mention there starts with "<", and only a link to the web or to mail gets one.
 
@@ -6,17 +7,16 @@ import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
 const DEEP_QUOTE = /(> *){16}/;
 
 export function toMrkdwn(markdown: string): string {
-  if (DEEP_QUOTE.test(markdown)) return escaped(markdown);
+  if (DEEP_QUOTE.test(markdown)) return escapeMarkup(markdown);
   try {
     return blocks(Lexer.lex(markdown, { gfm: true }));
   } catch {
     // It nests deeper than the lexer's stack.
-    return escaped(markdown);
+    return escapeMarkup(markdown);
   }
 }
 
-const escaped = (text: string) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
-const fenced = (code: string) => `\`\`\`\n${escaped(code).replaceAll("```", "`\u200b``")}\n\`\`\``;
+const fenced = (code: string) => `\`\`\`\n${escapeMarkup(code).replaceAll("```", "`\u200b``")}\n\`\`\``;
 const inline = (tokens: Token[]) => (tokens as MarkedToken[]).map(span).join("");
 
 function blocks(tokens: Token[]): string {
@@ -61,9 +61,9 @@ function span(token: MarkedToken): string {
     case "em":
       return `_${inline(token.tokens)}_`;
     case "del":
-      return token.raw.startsWith("~~") ? `~${inline(token.tokens)}~` : escaped(token.raw);
+      return token.raw.startsWith("~~") ? `~${inline(token.tokens)}~` : escapeMarkup(token.raw);
     case "codespan":
-      return `\`${escaped(token.text)}\``;
+      return `\`${escapeMarkup(token.text)}\``;
     case "link":
     case "image":
       return link(token);
@@ -72,16 +72,16 @@ function span(token: MarkedToken): string {
     case "checkbox":
       return "";
     case "escape":
-      return escaped(token.text);
+      return escapeMarkup(token.text);
     case "text":
-      return token.tokens ? inline(token.tokens) : escaped(token.raw);
+      return token.tokens ? inline(token.tokens) : escapeMarkup(token.raw);
     default:
-      return escaped(token.raw);
+      return escapeMarkup(token.raw);
   }
 }
 
 function link({ href, text, raw }: Tokens.Link | Tokens.Image): string {
-  if (!/^(https?:\/\/|mailto:)\S+$/i.test(href)) return escaped(raw);
-  const target = escaped(href).replaceAll("|", "%7C");
-  return text === href || !text ? `<${target}>` : `<${target}|${escaped(text.replace(/\s+/g, " "))}>`;
+  if (!/^(https?:\/\/|mailto:)\S+$/i.test(href)) return escapeMarkup(raw);
+  const target = escapeMarkup(href).replaceAll("|", "%7C");
+  return text === href || !text ? `<${target}>` : `<${target}|${escapeMarkup(text.replace(/\s+/g, " "))}>`;
 }

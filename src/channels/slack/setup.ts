@@ -8,7 +8,7 @@ import { createSocket } from "./socket.ts";
 const APP_TOKEN = "the app-level token (xapp-…)";
 const BOT_TOKEN = "the bot token (xoxb-…)";
 
-export const slackSetup: Setup = {
+export const setup: Setup = {
   guide:
     "At https://api.slack.com/apps, create an app from the manifest in docs/channels.md and install it, which gives the bot token. Under Basic Information, generate an app-level token with the scope connections:write.",
   questions: [

@@ -7,6 +7,7 @@ import {
   type Label,
   MAX_ATTACHMENT,
   missingAttachment,
+  readDownload,
   saveAttachment,
   tooLarge,
 } from "../attachments.ts";
@@ -80,17 +81,9 @@ function waitAfter(error: unknown, tries: number): number {
   return (refusal?.parameters.retry_after ?? 0) * SECOND || backoff(tries, SECOND / 2, SECOND);
 }
 
-/** Stops reading once it is over the limit, whatever size was claimed. */
 async function download(bot: Bot, { file_id }: File, signal: AbortSignal): Promise<Uint8Array> {
   const { file_path = "" } = await bot.api.getFile({ file_id }, until(signal));
   const { ok, status, body } = await bot.fetchFile(file_path, signal);
   if (!ok || !body) throw new Error(`status ${status}`);
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of body) {
-    chunks.push(chunk);
-    size += chunk.length;
-    if (size > MAX_ATTACHMENT) break;
-  }
-  return Buffer.concat(chunks);
+  return readDownload(body);
 }

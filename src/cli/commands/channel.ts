@@ -5,7 +5,7 @@ import { deliverNow, queueSend } from "../../runtime/deliver.ts";
 import { recover } from "../../runtime/recover.ts";
 import { ringDoorbell } from "../../system/doorbell.ts";
 import { Failure, UsageFailure } from "../../system/failure.ts";
-import { isObject, parseJson } from "../../system/json.ts";
+import { parseObject } from "../../system/json.ts";
 import { checkShape } from "../../system/shape.ts";
 import { oneLine } from "../../system/text.ts";
 import { openRuntime } from "../context.ts";
@@ -28,9 +28,8 @@ export async function send(name: string, options: GlobalOptions) {
 
 /** A JSON object with `text` is an envelope. Anything else is the text itself. */
 function parseOutgoing(input: string) {
-  const json = parseJson(input);
-  const isEnvelope = json.fault === undefined && isObject(json.value) && "text" in json.value;
-  const outgoing = checkShape(outgoingSchema, isEnvelope ? json.value : { text: input });
+  const object = parseObject(input);
+  const outgoing = checkShape(outgoingSchema, object && "text" in object ? object : { text: input });
   if (outgoing.fault === undefined) return outgoing.value;
   throw new Failure(`the message is ${outgoing.fault}; its members are text, conversation, reply_to and id`);
 }

@@ -1,4 +1,4 @@
-import { declared } from "../../config/load.ts";
+import { declared, requireEnabled } from "../../config/load.ts";
 import { runTask, type TaskOptions } from "../../runtime/tasks/run-task.ts";
 import { Failure } from "../../system/failure.ts";
 import { openRuntime } from "../context.ts";
@@ -8,7 +8,7 @@ import { type GlobalOptions, print } from "../output.ts";
 export async function collect(name: string, options: GlobalOptions & TaskOptions) {
   const runtime = openRuntime(options);
   const settings = declared(runtime.config().sensors, "sensor", name);
-  if (!settings.enabled) throw new Failure(`sensor ${name} is disabled; set enabled: true in bf.yaml to run it`);
+  requireEnabled(settings, `sensor ${name}`);
   const row = await runTask(runtime, { kind: "sensor", name, settings }, options);
   if (!row || row.error) throw new Failure(row?.error ?? "");
   const { dryRun = false } = options;

@@ -25,8 +25,8 @@ export function init(path = ".", options: GlobalOptions & { name?: string; harne
   const harness = chooseHarness(options.harness, folder);
 
   const files = starterFiles(name, harness);
-  const hasChat = fs.existsSync(join(folder, "bf.yaml")) || fs.existsSync(join(folder, "programs", "splox"));
-  if (hasChat) delete files["programs/chat/main.ts"];
+  const keepsItsChat = fs.existsSync(join(folder, "bf.yaml")) || fs.existsSync(join(folder, "programs", "splox"));
+  if (keepsItsChat) delete files["programs/chat/main.ts"];
   const created = Object.keys(files).filter((file) => !fs.lstatSync(join(folder, file), { throwIfNoEntry: false }));
   for (const file of created) writeAtomic(join(folder, file), files[file] ?? "", { mode: 0o644 });
   const { root } = openBrain(fs.realpathSync(folder));

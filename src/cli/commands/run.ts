@@ -1,3 +1,4 @@
+import { requireEnabled } from "../../config/load.ts";
 import { dryRun, runManually } from "../../runtime/manual.ts";
 import type { RunRow } from "../../runtime/reports/rows.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
@@ -25,9 +26,7 @@ export async function run(name: string, options: Options) {
 }
 
 async function runRoutine(runtime: Runtime, task: Task, run: TaskOptions, options: Options) {
-  if (!task.settings.enabled) {
-    throw new Failure(`routine ${task.name} is disabled; set enabled: true in bf.yaml to run it`);
-  }
+  requireEnabled(task.settings, `routine ${task.name}`);
   const row = await runTask(runtime, task, run);
   const result = { ok: !row?.error, dry_run: run.dryRun ?? false, routines: [row] };
   print(options, result, () => (result.ok ? `${task.name} ran. Its output is in ${logPath(task.name)}.` : ""));

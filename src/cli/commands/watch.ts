@@ -19,10 +19,7 @@ export async function watch(options: Options) {
   const stopping = stopOnSignals({ termIsNormal: true });
   const watch: Watch = new Watch({ brain, stopping, report }, selectionOf(options));
   const display = await openDisplay(watch, options);
-  const web =
-    options.web === undefined
-      ? undefined
-      : new (await import("../../console/server.ts")).WebConsole(watch.runtime, options.web);
+  const web = options.web === undefined ? undefined : await openConsole(watch, options.web);
   function report(event: RuntimeEvent) {
     display.report(event);
     web?.report(event);
@@ -39,7 +36,13 @@ async function openDisplay(watch: Watch, options: Options): Promise<Display> {
   if (options.plain) return { report: reportInWords };
   if (!process.stdout.isTTY) return { report: reportAsJson };
   if (!process.stdin.isTTY || process.env.TERM === "dumb") return { report: reportInWords };
-  return new (await import("../dashboard/dashboard.ts")).Dashboard(watch);
+  const { Dashboard } = await import("../dashboard/dashboard.ts");
+  return new Dashboard(watch);
+}
+
+async function openConsole({ runtime }: Watch, port: number) {
+  const { WebConsole } = await import("../../console/server.ts");
+  return new WebConsole(runtime, port);
 }
 
 function reportAsJson(event: RuntimeEvent): void {

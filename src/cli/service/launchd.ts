@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { systemClock } from "../../system/clock.ts";
 import { shellQuote } from "../../system/environment.ts";
 import { Failure } from "../../system/failure.ts";
+import { escapeMarkup } from "../../system/text.ts";
 import { SECOND } from "../../system/time.ts";
 import { ask, order, STOP_SECONDS } from "./control.ts";
 import type { Definition, ServiceKind } from "./definition.ts";
@@ -73,5 +74,5 @@ function render(definition: Definition): string {
 }
 
 function string(text: string): string {
-  return `<string>${text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;")}</string>`;
+  return `<string>${escapeMarkup(text)}</string>`;
 }

@@ -41,10 +41,9 @@ export function Fault({ message }: { message?: string }) {
 }
 
 export function sentence(text: string): string {
-  return `${text.charAt(0).toUpperCase()}${text
-    .slice(1)
-    .trim()
-    .replace(/(?<![.?!])$/, ".")}`;
+  const rest = text.slice(1).trim();
+  const fullStop = /[.?!]$/.test(rest) ? "" : ".";
+  return text.charAt(0).toUpperCase() + rest + fullStop;
 }
 
 /** Its children once there is data, and until then that it is loading or why it cannot be had. */

@@ -64,3 +64,15 @@ export function Group({ title, rows }: { title: string; rows: ComponentChildren[
     </section>
   );
 }
+
+export const PAGE_ROWS = 50;
+const MOST_ROWS = 1000;
+
+/** Nothing, once the list is as long as the server allows. */
+export function ShowMore({ limit, setLimit }: { limit: number; setLimit(limit: number): void }) {
+  return limit >= MOST_ROWS ? null : (
+    <button type="button" class="more" onClick={() => setLimit(limit + PAGE_ROWS)}>
+      Show more
+    </button>
+  );
+}

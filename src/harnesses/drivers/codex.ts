@@ -39,7 +39,7 @@ const eventSchema = z.object({
 export const codex: Driver = {
   async launch(turn) {
     const { agent, model, toolHooks } = turn;
-    requireHooksKept(turn);
+    requireToolsGuarded(turn);
     const events = toolHooks ? ["PreToolUse", "PostToolUse"] : ["PreToolUse"];
     const hooks = Object.fromEntries(events.map((event) => [`hooks.${event}`, bridgedHook("*")]));
     const settings = asFlags({ ...settingsOf(turn), ...hooks });
@@ -78,7 +78,7 @@ export const codex: Driver = {
 };
 
 /** Codex has no list of allowed tools, so the hook is needed even by a program that has none. */
-function requireHooksKept({ agent, toolHooks }: DrivenTurn): void {
+function requireToolsGuarded({ agent, toolHooks }: DrivenTurn): void {
   if (agent.args?.some((arg) => AROUND_HOOKS.test(arg))) {
     throw new Failure("args would get around the hooks that guard Codex's tools; remove that argument");
   }

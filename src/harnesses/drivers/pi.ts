@@ -5,7 +5,7 @@ import * as z from "zod";
 import { shellQuote } from "../../system/environment.ts";
 import { Failure } from "../../system/failure.ts";
 import { bfScript, packageRoot } from "../../system/installation.ts";
-import { parseJson } from "../../system/json.ts";
+import { parseObject } from "../../system/json.ts";
 import type { DrivenTurn, Driver, ToolUse } from "../driver.ts";
 import { modelFailure } from "../outage.ts";
 import { judge, OWN_TOOLS, requireHooksKept, toolNames } from "../permissions.ts";
@@ -60,8 +60,8 @@ export const pi: Driver = {
 
   // Not pi's JSON mode, which repeats the whole message for every token and soon passes `max_bytes`.
   read(stdout) {
-    const json = parseJson(stdout.trimEnd().split("\n").at(-1) ?? "");
-    const { data } = reportSchema.safeParse(json.fault === undefined && json.value);
+    const lastLine = stdout.trimEnd().split("\n").at(-1) ?? "";
+    const { data } = reportSchema.safeParse(parseObject(lastLine));
     if (!data) return {};
     const { reply, error, hasCalledTool, usage } = data;
     return error === undefined ? { usage, reply } : { usage, ...modelFailure(error, hasCalledTool) };

@@ -1,4 +1,4 @@
-import { isObject, parseJson } from "../../system/json.ts";
+import { isObject, parseObject } from "../../system/json.ts";
 import { oneLine } from "../../system/text.ts";
 import { parseVaultTime, vaultTime } from "./fields.ts";
 
@@ -12,8 +12,7 @@ export interface LogEvent {
 }
 
 export function parseLogLine(line: string): LogEvent | undefined {
-  const json = parseJson(line);
-  const { ts, kind, payload } = json.fault === undefined && isObject(json.value) ? json.value : {};
+  const { ts, kind, payload } = parseObject(line) ?? {};
   const time = parseVaultTime(String(ts));
   if (time === undefined || typeof kind !== "string" || !isObject(payload)) return undefined;
   const asText = (value: unknown) => (Array.isArray(value) ? value.map(String) : String(value));

@@ -4,7 +4,7 @@ import type { Note } from "./frontmatter.ts";
 import { targetOf } from "./names.ts";
 
 export const STATUSES = ["confirmed", "unconfirmed", "quarantine"] as const;
-export const BANDS = ["low", "medium", "high"] as const;
+const BANDS = ["low", "medium", "high"] as const;
 const REASONS = [
   "expired-unconfirmed",
   "stale-no-evidence",

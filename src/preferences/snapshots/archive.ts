@@ -61,7 +61,8 @@ function* tarPieces(entries: Iterable<ArchiveEntry>, mtime: Date): Generator<Buf
   for (const { path, content, mode = 0o755 } of entries) {
     const [name, type] = content ? [path, "File" as const] : [`${path}/`, "Directory" as const];
     const size = content?.length ?? 0;
-    const needsLongName = Object.assign(header, { path: name, type, mode, size, needPax: false }).encode(block.fill(0));
+    Object.assign(header, { path: name, type, mode, size, needPax: false });
+    const needsLongName = header.encode(block.fill(0));
     if (needsLongName) yield new Pax({ path: name }).encode();
     yield block;
     if (content) yield content;

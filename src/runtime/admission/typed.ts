@@ -1,5 +1,5 @@
 import { CHAT } from "../../config/agent.ts";
-import { declared } from "../../config/load.ts";
+import { declared, requireEnabled } from "../../config/load.ts";
 import { chatProgram } from "../../programs/folder.ts";
 import { selectChats } from "../../queue/chats.ts";
 import { blockerOf, type Job, LOCAL } from "../../queue/jobs.ts";
@@ -25,8 +25,9 @@ export function whoAnswers(runtime: Runtime, assistant: string | undefined): str
     chatProgram(runtime.brain.root);
     return CHAT;
   }
-  if (declared(runtime.config().assistants, "assistant", assistant).enabled) return assistant;
-  throw new Failure(`assistant ${assistant} is disabled; set enabled: true in bf.yaml to talk to it`);
+  const settings = declared(runtime.config().assistants, "assistant", assistant);
+  requireEnabled(settings, `assistant ${assistant}`, "talk to it");
+  return assistant;
 }
 
 /** The assistant that an earlier chat was held with, which goes on answering it. */

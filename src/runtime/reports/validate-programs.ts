@@ -5,6 +5,7 @@ import { CONFIG_FILE } from "../../config/brain.ts";
 import { NAME, NAME_RULE } from "../../config/fields.ts";
 import type { Config } from "../../config/schema.ts";
 import {
+  CHAT_NAMES,
   chatProgram,
   folderOf,
   hookFiles,
@@ -60,7 +61,7 @@ async function ask<Kind extends "main" | "hooks">(brain: Brain, program: string,
 async function checkMain(brain: Brain, config: Config, program: string): Promise<void> {
   const file = mainFile(brain.root, program);
   const { agents, hasHandle, hasMain } = await ask(brain, program, "main");
-  if (!hasHandle && ["chat", "splox"].includes(program)) throw new Failure(`${file} exports no handle(msg); add one`);
+  if (!hasHandle && CHAT_NAMES.includes(program)) throw new Failure(`${file} exports no handle(msg); add one`);
   if (!hasMain && config.programs.has(program))
     throw new Failure(`${file} exports no main(), so it cannot run by itself`);
   for (const agent of agents) readTemplate(brain.root, agent);

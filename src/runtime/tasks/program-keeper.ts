@@ -17,7 +17,7 @@ export function programPosition({ queue, clock }: Runtime, program: string, timi
 }
 
 /** Uses up a due time and gives its window, which reaches back to the last run that ended well. */
-export function claimDueRun(runtime: Runtime, program: string, timing: Timing): Window | undefined {
+function claimDueRun(runtime: Runtime, program: string, timing: Timing): Window | undefined {
   const { queue, clock, brain } = runtime;
   const isDue = (position: Position) =>
     nextDue(timing, position, clock.now()) <= clock.now() && lifeOf(brain, program).state !== "running";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Config, Routine, Sensor } from "../../config/schema.ts";
 import { readIfPresent, writeAtomic } from "../../system/files.ts";
-import { isObject, parseJson } from "../../system/json.ts";
+import { parseObject } from "../../system/json.ts";
 import { backoff, DAY, HOUR, MINUTE, SECOND, type Window } from "../../system/time.ts";
 import type { Runtime } from "../runtime.ts";
 import { type Selection, selected } from "../selection.ts";
@@ -40,8 +40,7 @@ export function taskFile({ brain }: Runtime, { name }: Task, extension: "json" |
 }
 
 export function loadTaskProgress(runtime: Runtime, task: Task): TaskProgress {
-  const json = parseJson(readIfPresent(taskFile(runtime, task, "json")) ?? "{}");
-  return json.fault === undefined && isObject(json.value) ? json.value : {};
+  return parseObject(readIfPresent(taskFile(runtime, task, "json")) ?? "") ?? {};
 }
 
 export function saveTaskProgress(runtime: Runtime, task: Task, progress: TaskProgress): void {

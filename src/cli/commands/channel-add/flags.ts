@@ -18,8 +18,7 @@ export async function parseAndAdd(words: string[], global: GlobalOptions): Promi
     .exitOverride();
   for (const kind of PROVIDER_KINDS) {
     const command = program.command(kind).summary(verbsOf(kind).includes("stream") ? "talk both ways" : "get posts");
-    const setup = kind === words[0] && (await setups[kind]?.());
-    if (setup) defineKind(command, kind, setup, global);
+    if (kind === words[0]) defineKind(command, kind, await setups[kind](), global);
   }
   await program.parseAsync(words, { from: "user" });
 }

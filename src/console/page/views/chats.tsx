@@ -4,7 +4,7 @@ import { Markdown } from "../markdown.tsx";
 import { Await, Badge, Empty, Fault, Loading, sentence, Time } from "../parts.tsx";
 import { linkTo, type Place } from "../place.ts";
 import { refresh, request, useReply, withQuery } from "../server.ts";
-import { Row, Split } from "../split.tsx";
+import { PAGE_ROWS, Row, ShowMore, Split } from "../split.tsx";
 
 type Overview = Replies["overview"];
 
@@ -24,7 +24,7 @@ export function Chats({ place: { query }, overview }: { place: Place; overview?:
 }
 
 function ChatList({ chosen }: { chosen: string | null }) {
-  const [limit, setLimit] = useState(50);
+  const [limit, setLimit] = useState(PAGE_ROWS);
   const reply = useReply<Replies["chats"]>(withQuery("chats", { limit }));
   return (
     <>
@@ -55,11 +55,7 @@ function ChatList({ chosen }: { chosen: string | null }) {
                 </Row>
               ))}
             </ul>
-            {hasMore && limit < 1000 && (
-              <button type="button" class="more" onClick={() => setLimit(limit + 50)}>
-                Show more
-              </button>
-            )}
+            {hasMore && <ShowMore limit={limit} setLimit={setLimit} />}
           </>
         )}
       </Await>

@@ -3,7 +3,7 @@ import type { Replies } from "../../replies.ts";
 import { Await, Badge, Empty, Time } from "../parts.tsx";
 import { linkTo, type Place } from "../place.ts";
 import { useReply, withQuery } from "../server.ts";
-import { Group, Row, Split } from "../split.tsx";
+import { Group, PAGE_ROWS, Row, ShowMore, Split } from "../split.tsx";
 import { type Entry, Item, titleOf } from "./item.tsx";
 
 const UNDER_WAY = ["queued", "running", "pending", "sending"];
@@ -33,7 +33,7 @@ export function Queue({ place, overview }: { place: Place; overview?: Replies["o
 }
 
 function QueueList({ chosen }: { chosen: string | null }) {
-  const [limit, setLimit] = useState(50);
+  const [limit, setLimit] = useState(PAGE_ROWS);
   const reply = useReply<Replies["queue"]>(withQuery("queue", { limit }));
   const rowOf = (entry: Entry) => (
     <Row key={entry.id} href={linkTo("queue", { id: entry.id })} isCurrent={entry.id === chosen} title={titleOf(entry)}>
@@ -57,11 +57,7 @@ function QueueList({ chosen }: { chosen: string | null }) {
               <Group title="Needs you" rows={open.filter(({ advice }) => advice).map(rowOf)} />
               <Group title="Under way" rows={open.filter(({ state }) => UNDER_WAY.includes(state)).map(rowOf)} />
               <Group title="Finished" rows={finished.map(rowOf)} />
-              {jobs.length === limit && limit < 1000 && (
-                <button type="button" class="more" onClick={() => setLimit(limit + 50)}>
-                  Show more
-                </button>
-              )}
+              {jobs.length === limit && <ShowMore limit={limit} setLimit={setLimit} />}
             </>
           );
         }}
