@@ -1,5 +1,6 @@
 import { DAY } from "../system/time.ts";
 import { HISTORY_LENGTH } from "./history.ts";
+import { LOCAL } from "./jobs.ts";
 import type { Queue } from "./open.ts";
 
 const KEPT_FOR = 35 * DAY;
@@ -14,7 +15,7 @@ export function prune(queue: Queue, now: number): void {
       before,
     );
     // Every call has a conversation of its own, and those would pile up for ever.
-    const isForgotten = "channel = '@local' AND updated < ?1 AND messages <= 2";
+    const isForgotten = `channel = '${LOCAL}' AND updated < ?1 AND messages <= 2`;
     queue.run(
       `DELETE FROM history WHERE (channel, conversation) IN (SELECT channel, conversation FROM chats WHERE ${isForgotten})`,
       before,

@@ -34,7 +34,7 @@ export function needsPerson({ state }: { state: string }): boolean {
   return state === "failed" || state === "uncertain";
 }
 
-export const MAX_ATTEMPTS = 20;
+const MAX_ATTEMPTS = 20;
 export const WAIT = 10 * SECOND;
 
 /** Why an attempt at a job or a delivery did not succeed. */

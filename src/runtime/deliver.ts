@@ -89,7 +89,7 @@ export function queueSend(runtime: Runtime, channel: string, message: Outgoing, 
   if (!runtime.channel(channel).send) throw new Failure(`channel ${channel} has no send; add one in bf.yaml`);
   return queue.transaction(() => {
     const [earlier] = id === undefined ? [] : selectDeliveries(queue, "WHERE id = ?", id);
-    if (earlier && (earlier.channel !== channel || earlier.message.text !== message.text)) {
+    if (earlier && !isSameSend(earlier, channel, message)) {
       throw new Failure("that id belongs to an earlier, different send; use a new id");
     }
     if (earlier) return earlier;
@@ -97,6 +97,11 @@ export function queueSend(runtime: Runtime, channel: string, message: Outgoing, 
     const route = routeOf(runtime.config().channels.get(channel));
     return addDelivery(queue, { id, channel, route, message }, clock.now());
   });
+}
+
+function isSameSend(earlier: Delivery, channel: string, message: Outgoing): boolean {
+  const members = ["text", "conversation", "reply_to"] as const;
+  return earlier.channel === channel && members.every((member) => earlier.message[member] === message[member]);
 }
 
 /** Gives a delivery one attempt now, after those ahead of it, or waits while another process sends on its channel. */

@@ -30,8 +30,8 @@ export class Dispatcher {
     if (stopping.aborted || this.lanes.length === 0) return;
     const mayStart = this.#mayStart();
     try {
-      while ((mayStart || this.#maySpeak()) && this.#startDelivery(!mayStart));
-      for (const pool of mayStart ? POOLS : []) while (this.#startJob(pool));
+      if (mayStart || this.#maySpeak()) untilNone(() => this.#startDelivery(!mayStart));
+      if (mayStart) for (const pool of POOLS) untilNone(() => this.#startJob(pool));
       problems.clear("pass", "dispatch");
     } catch (error) {
       problems.raise("pass", "dispatch", describe(error));
@@ -85,4 +85,9 @@ export class Dispatcher {
     });
     this.#tasks.add(task);
   }
+}
+
+function untilNone(startOne: () => boolean): void {
+  let hasStarted = startOne();
+  while (hasStarted) hasStarted = startOne();
 }

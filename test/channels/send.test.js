@@ -174,6 +174,16 @@ describe("bf channel send", () => {
     expect(harness.runs()).toEqual([]);
   });
 
+  test("sends once for a repeated id, and refuses that id for another conversation", slow, async () => {
+    const { brain, provider } = createChat();
+    const sendTo = (conversation) => send(brain, JSON.stringify({ id: "once", text: "hello", conversation }));
+
+    expect((await sendTo("home")).code).toBe(0);
+    expect((await sendTo("home")).code).toBe(0);
+    expect(await sendTo("work")).toMatchObject({ code: 1, stderr: expect.stringMatching(/earlier, different send/) });
+    expect(provider.sent()).toMatchObject([{ conversation: "home" }]);
+  });
+
   test("fails with a pointer to the adapter's log, and keeps the delivery", slow, async () => {
     const { brain, queue } = createChat({ send: shell("echo token expired >&2; exit 1") });
     const { code, stderr } = await send(brain, "hello");

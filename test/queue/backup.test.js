@@ -3,6 +3,8 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { createChat, states, texts } from "../support/chat.js";
 import { expectRefusal, helperBrain, runHelper, shell } from "../support/one-assistant.js";
+import { slow } from "../support/tags.js";
+import { killedAt } from "../support/vault-crash.js";
 
 test("a backup made under a running watch restores with its unfinished work uncertain, and repeats nothing", async () => {
   const { brain, provider, harness, queue } = createChat();
@@ -31,7 +33,7 @@ test("a backup made under a running watch restores with its unfinished work unce
   expect(texts(provider.sent()).sort()).toEqual(["re: done", "re: later", "re: new", "re: running", "re: waiting"]);
 });
 
-test("state folders and stores come back, even over a destroyed queue, and secrets stay out", async () => {
+test("state folders and stores come back, even over a destroyed queue, and secrets stay out", slow, async () => {
   const brain = helperBrain({ command: shell('echo run >> "$BF_STATE_DIR/runs"; cat "$BF_STATE_DIR/runs"') });
   brain.write(
     "programs/chat/main.ts",
@@ -67,4 +69,20 @@ test("an existing file is not overwritten, and a damaged backup changes nothing"
   expectRefusal(await brain.bf(["restore", file]), /is damaged.*nothing was changed/);
   expectRefusal(await brain.bf(["restore", "bf.yaml"]), /no backup/);
   expect(states((await brain.json(["queue"])).jobs)).toEqual(["done"]);
+});
+
+test("a restore that is killed at any write leaves a queue, and can be run again", slow, async () => {
+  const brain = helperBrain({ command: shell('echo run >> "$BF_STATE_DIR/runs"; cat "$BF_STATE_DIR/runs"') });
+  await runHelper(brain);
+  const { file } = await brain.json(["backup"]);
+  const restoreUntil = (step) =>
+    brain.bf(["restore", file, "--brain", brain.root], { ...killedAt(step), cwd: brain.scratch });
+
+  let step = 1;
+  for (; (await restoreUntil(step)).signal === "SIGKILL"; step++) {
+    expect(states((await brain.json(["queue"])).jobs), `step ${step}`).toEqual(["done"]);
+  }
+
+  expect(step).toBeGreaterThan(10);
+  expect((await runHelper(brain)).row.text).toBe("run\nrun");
 });

@@ -10,7 +10,7 @@ import type { Runtime } from "../runtime.ts";
 // A backup is one SQLite file: the queue, with a table of the state files beside it. Secrets are left out.
 
 /** The folders of the state folder that a backup holds. */
-export const STATE_FOLDERS = ["state", "stores", "tasks"];
+export const STATE_FOLDERS = ["state", "stores", "tasks", "mail-threads"];
 
 const MAX_FILE = 256 * MIB;
 const SQLITE_HEADER = "SQLite format 3\0";

@@ -8,7 +8,7 @@ import { moveJob, moveToLane, releaseCancelled, selectJobs } from "../../queue/j
 import { isInUse, type Queue, queueFile } from "../../queue/open.ts";
 import { saveProgress } from "../../queue/progress.ts";
 import { describe, Failure } from "../../system/failure.ts";
-import { flush, writeAtomic } from "../../system/files.ts";
+import { flush, unlessMissing, writeAtomic } from "../../system/files.ts";
 import { tryLock } from "../../system/lock.ts";
 import { Database } from "../../system/sqlite.ts";
 import { formatTime } from "../../system/time.ts";
@@ -18,7 +18,6 @@ import { createRuntime, type Runtime, type RuntimeOptions } from "../runtime.ts"
 import { STATE_FOLDERS } from "./backup.ts";
 
 const DOUBT = "it was unfinished in a restored backup, and may have happened since";
-const REPLACED = [...STATE_FOLDERS, "queue.db-shm", "queue.db-wal", "queue.db"];
 
 /** Puts a backup in place of the queue and the state files, which are set aside and not removed. */
 export function restore(options: RuntimeOptions, file: string) {
@@ -102,14 +101,15 @@ function doubtDeliveries(queue: Queue, now: number): number {
   return deliveries.length;
 }
 
+/** The queue goes last and in one step, so a kill leaves the old one or the new one, and never none. */
 function swap(stateDir: string, staged: string): string {
   const aside = fs.mkdtempSync(join(stateDir, "replaced-"));
-  for (const [from, to] of [
-    [stateDir, aside],
-    [staged, stateDir],
-  ] as const) {
-    for (const name of REPLACED) if (fs.existsSync(join(from, name))) fs.renameSync(join(from, name), join(to, name));
+  for (const name of [...STATE_FOLDERS, "queue.db-shm", "queue.db-wal"]) {
+    unlessMissing(() => fs.renameSync(join(stateDir, name), join(aside, name)));
+    unlessMissing(() => fs.renameSync(join(staged, name), join(stateDir, name)));
   }
+  unlessMissing(() => fs.linkSync(queueFile(stateDir), queueFile(aside)));
+  fs.renameSync(queueFile(staged), queueFile(stateDir));
   flush(stateDir);
   return aside;
 }
