@@ -1,6 +1,7 @@
 # The sending side of provider.cjs, in sh because it starts for every message: sh provider-send.sh NAME
 folder="provider/$1"
-IFS= read -r request
+# A bf that was killed just after starting us has written no request.
+IFS= read -r request || exit 1
 trouble=
 if [ -e "$folder/trouble" ]; then read -r trouble <"$folder/trouble"; fi
 
