@@ -14,7 +14,8 @@ test("at 10,000 unfinished items, new work is refused and nothing is acknowledge
   for (let count = 0; count < 100; count += 1) bulk.say("filler");
   brain.write("harness/idle-0/hold", "");
   const watch = await brain.watch(["--assistant", "helper", "--assistant", "idle-0"]);
-  await bulk.acknowledged(100);
+  // In steps, since each wait has a limit that all of them could pass on a busy machine.
+  for (let count = 10; count <= 100; count += 10) await bulk.acknowledged(count);
 
   provider.say("one too many");
   await watch.complaint(/^bf: .*10,?000/m);
