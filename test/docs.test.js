@@ -7,8 +7,8 @@ import { expect, test, vi } from "vitest";
 import { parse } from "yaml";
 import { parseAndAdd } from "../src/cli/commands/channel-add/flags.ts";
 import { defineBrain } from "../src/cli/grammar/brain.ts";
-import { defineProgramVerbs } from "../src/cli/grammar/program.ts";
-import { defineProgram } from "../src/cli/program.ts";
+import { defineCommandLineVerbs } from "../src/cli/grammar/program.ts";
+import { defineCommandLine } from "../src/cli/program.ts";
 import { inspectConfig } from "../src/config/load.ts";
 import { loadSettings } from "../src/preferences/settings.ts";
 import { vaultAt } from "../src/preferences/vault.ts";
@@ -77,11 +77,11 @@ function idleParser() {
   afterTest(() => [action, output].map((spy) => spy.mockRestore()));
 
   return async function objectionTo(args) {
-    const bf = defineProgram();
+    const bf = defineCommandLine();
     expect(action).toHaveBeenCalled();
     const named = (name, parent = bf) => parent.commands.find((command) => command.name() === name);
     if (named("brain").commands.length === 0) defineBrain(named("brain"));
-    if (named("program").commands.length === 0) defineProgramVerbs(named("program"));
+    if (named("program").commands.length === 0) defineCommandLineVerbs(named("program"));
     try {
       await bf.parseAsync(args, { from: "user" });
       const ofChannelAdd = named("add", named("channel")).args;
