@@ -7,7 +7,7 @@ import { expect, test, vi } from "vitest";
 import { parse } from "yaml";
 import { parseAndAdd } from "../src/cli/commands/channel-add/flags.ts";
 import { defineBrain } from "../src/cli/grammar/brain.ts";
-import { defineCommandLineVerbs } from "../src/cli/grammar/program.ts";
+import { defineProgramVerbs } from "../src/cli/grammar/program.ts";
 import { defineCommandLine } from "../src/cli/program.ts";
 import { inspectConfig } from "../src/config/load.ts";
 import { loadSettings } from "../src/preferences/settings.ts";
@@ -81,7 +81,7 @@ function idleParser() {
     expect(action).toHaveBeenCalled();
     const named = (name, parent = bf) => parent.commands.find((command) => command.name() === name);
     if (named("brain").commands.length === 0) defineBrain(named("brain"));
-    if (named("program").commands.length === 0) defineCommandLineVerbs(named("program"));
+    if (named("program").commands.length === 0) defineProgramVerbs(named("program"));
     try {
       await bf.parseAsync(args, { from: "user" });
       const ofChannelAdd = named("add", named("channel")).args;
