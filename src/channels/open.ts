@@ -4,6 +4,7 @@ import { findSecret, requireSecret } from "../config/secrets.ts";
 import { describe, Failure } from "../system/failure.ts";
 import { sha256 } from "../system/ids.ts";
 import { SECOND } from "../system/time.ts";
+import { withTimeout } from "../system/timeout.ts";
 import { type Channel, type Place, type Provider, type SendResult, StreamPause } from "./channel.ts";
 import { scriptChannel } from "./script/channel.ts";
 
@@ -37,7 +38,7 @@ function builtInChannel<Kind extends ProviderKind>(place: Place, kind: Kind, all
     const failing =
       (kind: "waiting" | "doubtful") =>
       (error: unknown): SendResult => ({ setback: { kind, error: describe(error) } });
-    const bounded = AbortSignal.any([signal, AbortSignal.timeout(SEND_TIMEOUT * SECOND)]);
+    const bounded = withTimeout(signal, SEND_TIMEOUT * SECOND);
     const result = await load().then(
       (provider) => provider.send(place, settings, sending, bounded).catch(failing("doubtful")),
       failing("waiting"),

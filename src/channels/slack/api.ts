@@ -10,6 +10,8 @@ import type { ProviderSettings } from "../../config/providers.ts";
 import type { Setback } from "../../queue/states.ts";
 import { describe, errorCode } from "../../system/failure.ts";
 import { MINUTE, SECOND } from "../../system/time.ts";
+import { withTimeout } from "../../system/timeout.ts";
+import { httpFetch } from "../http.ts";
 import { networkSetback } from "../network.ts";
 
 export type Settings = ProviderSettings["slack"];
@@ -47,7 +49,7 @@ export function clientOptions(apiUrl: string | undefined, signal: AbortSignal): 
     retryConfig: { retries: 0 },
     rejectRateLimitedCalls: true,
     async fetch(url, request) {
-      const response = await fetch(url, { ...request, signal: AbortSignal.any([signal, AbortSignal.timeout(MINUTE)]) });
+      const response = await httpFetch(url, { ...request, signal: withTimeout(signal, MINUTE) });
       if (response.status !== 429 || /^\d+$/.test(response.headers.get("retry-after") ?? "")) return response;
       // The library knows a rate limit only by this header.
       await response.body?.cancel();

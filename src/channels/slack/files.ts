@@ -1,4 +1,5 @@
 import { MINUTE } from "../../system/time.ts";
+import { withTimeout } from "../../system/timeout.ts";
 import {
   type Attachment,
   MAX_ATTACHMENT,
@@ -8,6 +9,7 @@ import {
   saveAttachment,
   tooLarge,
 } from "../attachments.ts";
+import { httpFetch } from "../http.ts";
 import { SLACK_API } from "./api.ts";
 import type { SlackFile } from "./post.ts";
 import type { Session } from "./session.ts";
@@ -45,10 +47,10 @@ export function isServedBy(apiUrl: string, address: string): boolean {
 }
 
 async function download({ web, signal }: Session, url: string, file: SlackFile): Promise<Buffer | undefined> {
-  const response = await fetch(url, {
+  const response = await httpFetch(url, {
     headers: { authorization: `Bearer ${web.token}` },
     redirect: "manual",
-    signal: AbortSignal.any([signal, AbortSignal.timeout(LONGEST_DOWNLOAD)]),
+    signal: withTimeout(signal, LONGEST_DOWNLOAD),
   });
   const content = await readDownload(response.body);
   // Without the scope for files, Slack serves its sign-in page.

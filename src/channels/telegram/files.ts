@@ -2,6 +2,7 @@ import type { Message } from "grammy/types";
 import { systemClock } from "../../system/clock.ts";
 import { shorten } from "../../system/text.ts";
 import { backoff, MINUTE, SECOND } from "../../system/time.ts";
+import { withTimeout } from "../../system/timeout.ts";
 import {
   type Attachment,
   type Label,
@@ -63,7 +64,7 @@ function describeContent(message: Message): Attachment {
 async function downloadPatiently(bot: Bot, file: File, label: Label, signal: AbortSignal) {
   for (let tries = 1; ; tries += 1) {
     try {
-      return await download(bot, file, AbortSignal.any([signal, AbortSignal.timeout(2 * MINUTE)]));
+      return await download(bot, file, withTimeout(signal, 2 * MINUTE));
     } catch (error) {
       if (signal.aborted || nothingWasSent(error)) throw explain(error);
       if (/too big/.test(refusalIn(error)?.description ?? "")) return tooLarge(label);

@@ -1,0 +1,4 @@
+/** The `fetch` of every channel. */
+export function httpFetch(url: string | URL, request?: RequestInit): Promise<Response> {
+  return fetch(url, request);
+}
