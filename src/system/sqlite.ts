@@ -32,7 +32,8 @@ export class Database {
   constructor(file: string, busyTimeout = 10_000) {
     driver ??= loadDriver();
     this.#connection = new driver.DatabaseSync(file);
-    this.exec(`PRAGMA busy_timeout = ${busyTimeout}`);
+    // Without `fullfsync`, a flush on macOS stops at the drive's cache. Other systems ignore it.
+    this.exec(`PRAGMA busy_timeout = ${busyTimeout}; PRAGMA fullfsync = ON`);
   }
 
   exec(sql: string): void {
