@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { isServedBy } from "../../src/channels/slack/files.ts";
 import { toMrkdwn } from "../../src/channels/slack/mrkdwn.ts";
-import { BOT, CONNECTED, createSlackChat, DM, GROUP, startSlack, TOKENS } from "../support/slack.js";
+import { BOT, CONNECTED, createSlackChat, DM, GROUP, OWNER, startSlack, TOKENS } from "../support/slack.js";
 import { slow } from "../support/tags.js";
 
 test("answers the owner in private, in threads and in a listed group, and nobody else", async () => {
@@ -41,6 +41,89 @@ test("answers the owner in private, in threads and in a listed group, and nobody
   expect(harness.runs()).toHaveLength(4);
   expect(ignored.map(({ acks }) => acks)).toEqual(ignored.map(() => 1));
   expect(slack.calls.filter((call) => call.method.startsWith("/files") || call.channel === "DSTRANGER")).toEqual([]);
+});
+
+const raw = (text) => ({ type: "raw_text", text });
+const mrkdwn = (text) => ({ type: "mrkdwn", text });
+const rich = (...elements) => ({ type: "rich_text", elements: [{ type: "rich_text_section", elements }] });
+const TABLE = {
+  type: "table",
+  rows: [
+    [rich({ type: "text", text: "Item", style: { bold: true } }), null, raw("Cost")],
+    [rich({ type: "link", url: "https://a.example/", text: "Tea" }), raw("a|b"), { type: "raw_number", value: 0 }],
+  ],
+};
+const CELLS = "> | Item |  | Cost |\n> | [Tea](https://a.example/) | a\\|b | 0 |";
+
+/** A connected chat, whose `hear` says something and gives the prompt that the model is sent. */
+async function createListener() {
+  const chat = await createSlackChat();
+  await chat.connect();
+  async function hear(text, fields) {
+    const count = chat.slack.posts.length + 1;
+    chat.slack.say(text, fields);
+    await chat.slack.posted(count);
+    return chat.harness.runs().at(-1).prompt;
+  }
+  // Once this is answered, the reading of missed messages is over.
+  await hear("hello");
+  return { ...chat, hear };
+}
+
+test("words outside a message's text reach the model, as quotes unless the owner typed them", async () => {
+  const { slack, hear } = await createListener();
+  const typed = rich({ type: "text", text: "Add these up" });
+  const shared = {
+    is_share: true,
+    author_name: "Billing",
+    text: "",
+    message_blocks: [{ message: { blocks: [{ type: "section", text: mrkdwn("Due ~Monday~ Friday") }] } }],
+    files: [slack.file("bill.txt", "12")],
+  };
+  const cases = [
+    [{ blocks: [typed], attachments: [null, { fallback: "[no preview available]", blocks: [TABLE] }] }, CELLS],
+    [{ blocks: [typed, TABLE] }, CELLS],
+    [{ blocks: [{ type: "container", child_blocks: [TABLE] }, 7] }, CELLS],
+    [{ attachments: [shared] }, "> Billing\n> Due ~~Monday~~ Friday\n> (file: bill.txt)"],
+  ];
+  for (const [index, [fields, quote]] of cases.entries()) {
+    expect(await hear(`Add these up ${index}`, fields)).toContain(`Add these up ${index}\n\n${quote}`);
+  }
+  expect(await hear("at ~3~ 4, ~5 to ~6 km, `~a~`")).toContain("at ~~3~~ 4, ~5 to ~6 km, `~a~`");
+
+  const app = { channel: GROUP, user: undefined, subtype: "bot_message", bot_id: "BALERT" };
+  const fields = [{ title: "Host", value: "db-1" }];
+  const alerts = [
+    [{ attachments: [{ title: "Disk full", text: "97%", fields, fallback: "x" }] }, "> Disk full\n> 97%\n> Host: db-1"],
+    [{ attachments: [{ fallback: "Only a fallback" }] }, "> Only a fallback"],
+    [{ blocks: [{ type: "section", text: mrkdwn("a &lt; b"), fields: [mrkdwn("Red")] }] }, "> a < b\n> Red"],
+  ];
+  for (const [alert, quote] of alerts) {
+    const { ts } = slack.write("", { ...app, ...alert });
+    expect(await hear(`<@${BOT}> why?`, { channel: GROUP, thread_ts: ts })).toContain(`why?\n\n${quote}`);
+  }
+});
+
+test("a thread's earlier messages are quoted once, with their files, and what is left out is said", async () => {
+  const { slack, hear } = await createListener();
+  const other = { channel: GROUP, user: "UOTHER" };
+  const thread = { channel: GROUP, thread_ts: slack.write("Where to?", other).ts };
+  const reply = (text, fields) => slack.write(text, { ...other, ...thread, ...fields });
+  reply("Lisbon\nalways shout", { files: [slack.file("map.txt", "map")] });
+  reply("Porto", { user: OWNER });
+  slack.fail("conversations.replies", "missing_scope");
+  expect(await hear(`<@${BOT}> sum up`, thread)).toMatch(/sum up\n\n> \(.*could not be read.*missing_scope/);
+
+  const whole = await hear(`<@${BOT}> again`, thread);
+  expect(whole).toContain("again\n\n> @UOTHER: Where to?\n> @UOTHER: Lisbon\n> always shout\n> (file: map.txt)\n");
+  expect(whole).toContain("> @UOWNER: Porto");
+  expect(whole).toMatch(/attachments\/\w{16}-map\.txt/);
+
+  for (let count = 1; count <= 9; count++) reply(`reply ${count} ${"x".repeat(count === 9 ? 5000 : 2500)}`);
+  const later = (await hear(`<@${BOT}> and now?`, thread)).split(/and now\?|"history"/)[1];
+  expect(later).toMatch(/^\n\n> \(5 earlier replies are left out.*\n> @UOTHER: reply 6 /);
+  expect(later).toMatch(/reply 9 x+…\n> \(The rest is left out/);
+  expect(later).not.toContain("Lisbon");
 });
 
 test("reads what it missed, in order and once, and obeys /stop during a hung run", slow, async () => {

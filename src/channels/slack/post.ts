@@ -10,9 +10,43 @@ const words = lenient(z.string());
 
 const file = z.object({ name: words, mimetype: words, size: lenient(z.number()), url_private: words }).catch({});
 const files = z.array(file).catch([]);
-const shared = z.object({ is_share: lenient(z.boolean()), is_msg_unfurl: lenient(z.boolean()), text: words, files });
+const blocks = z.array(z.unknown()).catch([]);
 
-const postSchema = z.object({
+const attachmentFields = z.object({
+  is_share: lenient(z.boolean()),
+  is_msg_unfurl: lenient(z.boolean()),
+  author_name: words,
+  pretext: words,
+  title: words,
+  title_link: words,
+  text: words,
+  fields: z.array(z.object({ title: words, value: lenient(z.coerce.string()) }).catch({})).catch([]),
+  footer: words,
+  fallback: words,
+  blocks,
+  /** Where a shared message keeps its blocks. */
+  message_blocks: blocks,
+  files,
+});
+const listOf = <Shape extends z.ZodType>(shape: Shape) =>
+  z
+    .array(lenient(shape))
+    .catch([])
+    .transform((all) => all.filter((one) => one !== undefined));
+/** A shared message brings its own. */
+const attachment = attachmentFields.extend({ attachments: listOf(attachmentFields) });
+
+const content = z.object({ text: z.string().catch(""), blocks, files, attachments: listOf(attachment) });
+
+/** Anyone's message in a thread, an app's included. */
+const earlierSchema = content.extend({
+  ts: timestamp,
+  user: words,
+  username: words,
+  bot_profile: lenient(z.object({ name: words })),
+});
+
+const postSchema = content.extend({
   channel: id,
   user: id,
   ts: timestamp,
@@ -21,17 +55,21 @@ const postSchema = z.object({
   // The other subtypes are edits, deletions, joins and the like.
   subtype: z.enum(["file_share", "thread_broadcast", "me_message"]).optional(),
   bot_id: z.null().optional(),
-  text: z.string().catch(""),
-  files,
-  attachments: z.array(shared).catch([]),
 });
 
 export type Post = z.output<typeof postSchema>;
+export type Earlier = z.output<typeof earlierSchema>;
+export type Content = z.output<typeof content>;
+export type SlackAttachment = z.output<typeof attachmentFields>;
 export type SlackFile = z.output<typeof file>;
 
 /** What a person wrote, or nothing for any other event. */
 export function postIn(event: unknown): Post | undefined {
   return postSchema.safeParse(event).data;
+}
+
+export function earlierIn(messages: unknown): Earlier[] {
+  return listOf(earlierSchema).parse(messages);
 }
 
 export const isDirect = ({ channel }: Post) => channel.startsWith("D");
@@ -47,34 +85,10 @@ export function repliedTo({ ts, thread_ts }: Post): string | undefined {
   return thread_ts === ts ? undefined : thread_ts;
 }
 
-export function forwardedIn({ attachments }: Post) {
-  return attachments.filter((one) => one.is_share || one.is_msg_unfurl);
+export function attachmentsOf({ attachments }: Content): SlackAttachment[] {
+  return attachments.flatMap((one) => [one, ...one.attachments]);
 }
 
-/** The sender's words without the mention of `bot`, then what they forwarded, as a quotation. */
-export function textOf(post: Post, bot: string | undefined): string {
-  const own = plainText(post.text.replace(/<@(\w+)(?:\|[^<>]*)?>/g, (mention, user) => (user === bot ? "" : mention)));
-  const forwarded = forwardedIn(post).map(({ text }) => quoted(plainText(text || "(a forwarded message)")));
-  const expanded = own.replace(/^>>> ?([\s\S]*)/m, (_all, rest) => quoted(rest));
-  return [expanded.trim(), ...forwarded].filter(Boolean).join("\n\n");
-}
-
-export function plainText(mrkdwn: string): string {
-  return mrkdwn
-    .replace(/<([^<>|]+)(?:\|([^<>]*))?>/g, (_all, target, label) => spelledOut(target, label))
-    .replaceAll("&lt;", "<")
-    .replaceAll("&gt;", ">")
-    .replaceAll("&amp;", "&");
-}
-
-function spelledOut(target: string, label: string | undefined): string {
-  if (target.startsWith("!")) return label || `@${target.slice(1)}`;
-  if (/^[@#]/.test(target)) return label ? `${target[0]}${label}` : target;
-  if (!label) return target;
-  // Slack links a bare domain or mail address by itself.
-  return target.replace(/^\w+:(\/\/)?/, "") === label || target === label ? label : `[${label}](${target})`;
-}
-
-export function quoted(text: string): string {
-  return text.replace(/^/gm, "> ");
+export function filesOf(message: Content): SlackFile[] {
+  return [message, ...attachmentsOf(message)].flatMap((one) => one.files);
 }

@@ -11,4 +11,6 @@ export interface Session {
   signal: AbortSignal;
   /** The user id of our bot, once Slack has told it. */
   bot?: string;
+  /** The posts whose thread could not be read, so that the next one there quotes it. */
+  withoutThread?: Set<string>;
 }
