@@ -4,6 +4,12 @@ import type { Queue } from "./open.ts";
 interface Progress {
   stream: { since: number; cursor: string };
   read: { since: number; end: number; polled?: number };
+  /** The last time that pruning believed, and when it first saw the clock far past that. */
+  prune: { at: number; leap?: number };
+  /** Messages that were seen up to this time may have been forgotten. */
+  forgotten: { until: number };
+  /** The run of failures that the owner has been told of. */
+  failure: { streak: string };
   schedule: { anchor?: number; fired?: number[]; end?: number; calendar?: string };
   /** `saved` names the last run whose events were committed; `since` is where a records gate starts. */
   gate: { saved?: string; since?: number };
