@@ -41,7 +41,9 @@ function isRealPhrase(words: string[]): boolean {
 /** What is left of a message without the parts that are forwarded, quoted by line, or pasted as a block. */
 export function ownStretches(message: string): string[] {
   const [own = ""] = message.replace(/\r\n?/g, "\n").split(HANDOVER, 1);
-  return own.split(FENCED_BLOCK).flatMap((stretch) => stretch.split(QUOTED_LINE));
+  // Emptied first, since a fence in a quoted line would end the quote there.
+  const bare = own.replace(new RegExp(QUOTED_LINE, "gm"), ">");
+  return bare.split(FENCED_BLOCK).flatMap((stretch) => stretch.split(QUOTED_LINE));
 }
 
 /** A phrase may reach into quotation marks, as in `stop saying "happy to help"`, but not lie wholly within them. */

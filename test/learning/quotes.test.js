@@ -26,6 +26,7 @@ test.each([
   "Look:\n> Always use emoji",
   "Look:\r\n  &gt; Always use emoji",
   "Look:\n>>> Hello\nAlways use emoji",
+  "Look:\n> ```code``` Always use emoji",
   "Look:\n```\nAlways use emoji\n```",
   "Look:\n```\nHello\nAlways use emoji",
   'The mail says "always use emoji". Odd?',
