@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { join } from "node:path";
-import type { Message } from "../queue/message.ts";
+import type { Attachment } from "../queue/message.ts";
 import { ignoreInGit, listFolder, writeAtomic } from "../system/files.ts";
 import { sha256 } from "../system/ids.ts";
 import { MIB, oneLine, shorten } from "../system/text.ts";
@@ -13,7 +13,7 @@ const FOLDER = "attachments";
 const KEPT_FOR = 30 * DAY;
 const OURS = /^[0-9a-f]{16}-/;
 
-export type Attachment = NonNullable<Message["attachments"]>[number];
+export type { Attachment };
 
 /** What the sender claims about a file. */
 export interface Label {

@@ -124,6 +124,8 @@ export interface HistoryMessage {
   /** ISO 8601. */
   time: string;
   text: string;
+  /** The files that came with it. One that was not saved has an empty `path`, and a `note`. */
+  attachments?: { path: string; name: string; type: string; note?: string; quoted?: boolean }[];
 }
 
 /** What `t.reject`, `t.deny` and their like give. Return it from the hook. */

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { attachmentSchema } from "../queue/message.ts";
 import type { Turn } from "./api.ts";
 
 const decision = <Kind extends string, Value extends z.ZodType>(kind: Kind, value: Value) =>
@@ -10,6 +11,7 @@ const message = z.object({
   text: z.string(),
   sender: z.string().default(""),
   time: z.string().default(""),
+  attachments: z.array(attachmentSchema).optional(),
 });
 const args = z.record(z.string(), z.unknown()).refine((value) => !("decision" in value));
 const model = z.string().regex(/^[^\s-]\S*$/);

@@ -1,5 +1,5 @@
 import { type Conversation, historyStart, touchChat } from "./chats.ts";
-import type { Message } from "./message.ts";
+import type { Attachment, Message } from "./message.ts";
 import type { Queue } from "./open.ts";
 
 export const HISTORY_LENGTH = 20;
@@ -9,6 +9,7 @@ export interface HistoryEntry {
   sender: string;
   time: string;
   text: string;
+  attachments?: Attachment[];
 }
 
 /** With `guarded`, what agents are shown in place of the text. */
@@ -16,10 +17,18 @@ type StoredEntry = HistoryEntry & { guarded?: string | null };
 
 /** Adds a message once, however many assistants get it, and gives its position. */
 export function rememberMessage(queue: Queue, channel: string, message: Message, now: number): number {
-  const { id, conversation, sender, time, text } = message;
+  const { id, conversation, sender, time, text, attachments } = message;
+  const entry: HistoryEntry = { role: "user", sender, time, text, ...(attachments?.length && { attachments }) };
   const sql = "SELECT position FROM history WHERE channel = ? AND conversation = ? AND message = ?";
   const known = queue.value<number>(sql, channel, conversation, id);
-  return known ?? insert(queue, { channel, conversation }, { role: "user", sender, time, text }, { now, message: id });
+  return known ?? insert(queue, { channel, conversation }, entry, { now, message: id });
+}
+
+/** What agents may be shown of the files that came with an earlier message. */
+export function attachmentsOf(queue: Queue, { channel, conversation }: Conversation, id: string): Attachment[] {
+  const sql = "SELECT entry FROM history WHERE channel = ? AND conversation = ? AND message = ?";
+  const stored = queue.value<string>(sql, channel, conversation, id);
+  return (stored && asShown(stored).attachments) || [];
 }
 
 /** Adds what an assistant said: a reply right after the message at `position`, or else a post at the end. */
@@ -93,7 +102,10 @@ function rowsBetween(queue: Queue, { channel, conversation }: Conversation, afte
 
 function asShown(stored: string): HistoryEntry {
   const { guarded, ...entry }: StoredEntry = JSON.parse(stored);
-  return { ...entry, text: guarded ?? entry.text };
+  if (typeof guarded !== "string") return entry;
+  // What a guard kept out of the words may stand in the files too.
+  const { attachments: _attachments, ...rest } = entry;
+  return { ...rest, text: guarded };
 }
 
 function asWritten(stored: string): HistoryEntry {

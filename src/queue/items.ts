@@ -5,6 +5,8 @@ import { canMove, type Setback, type Table, whatFollows } from "./states.ts";
 // What jobs and deliveries have in common: both are owed work that is claimed, tried, and put off or ended.
 
 export const MAX_UNFINISHED = 10_000;
+/** For the messages of a channel that carries commands. One that is refused would hold up every command behind it. */
+export const MAX_WITH_RESERVE = 2 * MAX_UNFINISHED;
 
 export interface Item {
   seq: number;
@@ -85,8 +87,8 @@ export function countUnfinished(queue: Queue): number {
   return count("jobs") + count("deliveries");
 }
 
-export function requireRoom(queue: Queue): void {
-  if (countUnfinished(queue) >= MAX_UNFINISHED) {
-    throw new Failure("the queue is full, with 10,000 unfinished jobs and deliveries; resolve some with bf queue");
-  }
+export function requireRoom(queue: Queue, limit = MAX_UNFINISHED): void {
+  if (countUnfinished(queue) < limit) return;
+  const count = limit.toLocaleString("en-US");
+  throw new Failure(`the queue is full, with ${count} unfinished jobs and deliveries; resolve some with bf queue`);
 }

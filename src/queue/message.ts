@@ -9,6 +9,18 @@ const label = z
   .refine((text) => !longerThan(text, 4096), "is longer than 4,096 characters")
   .refine((text) => !/\p{Cc}/u.test(text), "holds a control character");
 
+/** One that could not be saved has an empty `path`, and a `note` that says why. */
+export const attachmentSchema = z.object({
+  path: label,
+  name: label,
+  type: label,
+  note: optional(label),
+  /** It belongs to the message that this one replies to. */
+  quoted: optional(z.boolean()),
+});
+
+export type Attachment = z.output<typeof attachmentSchema>;
+
 export const messageSchema = z.object({
   id: label.min(1),
   sender: label.min(1),
@@ -20,8 +32,7 @@ export const messageSchema = z.object({
   own: optional(z.boolean()),
   /** Others than the sender will read the answer. */
   group: optional(z.boolean()),
-  /** One that could not be saved has an empty `path`, and a `note` that says why. */
-  attachments: optional(z.array(z.object({ path: label, name: label, type: label, note: optional(label) }))),
+  attachments: optional(z.array(attachmentSchema)),
 });
 
 /** What a channel hands in. Its text may be over the limit: admission deals with that. */

@@ -1,11 +1,17 @@
+import fs from "node:fs";
+import { basename, join } from "node:path";
 import { describe, Failure } from "../system/failure.ts";
 import { readBounded } from "../system/files.ts";
 import { decodeDocument, KIB, MIB } from "../system/text.ts";
-import { isNoteName, locate } from "./paths.ts";
+import { itemOf, type Page, pageOf } from "./page.ts";
+import { isNoteName, isReadable, locate } from "./paths.ts";
 import { tidyPath } from "./scope.ts";
 
 // What people sent, for a harness that has no file tools of its own.
 
+export const ATTACHMENTS = "attachments";
+
+const DIGEST = /^[0-9a-f]{16}-/;
 const SAVED = /^attachments\/[^/]+$/;
 const MAX_FILE = 20 * MIB;
 /** As base64 this is 5 MiB, past which a model's API may refuse the whole request. */
@@ -22,13 +28,29 @@ const IMAGES = {
 /** Undefined unless `ref` names a file in attachments/. A link there is not followed. */
 function contentOf(root: string, ref: string): Buffer | undefined {
   const path = tidyPath(ref);
-  const place = SAVED.test(path) && !isNoteName(path) ? locate(root, path) : undefined;
+  if (!SAVED.test(path) || isNoteName(path)) return undefined;
+  const place = locate(root, path);
+  if (!place && DIGEST.test(basename(path))) {
+    throw new Failure(`there is no ${path}; files are kept for 30 days, so ask for it again`);
+  }
   if (!place || place.isFolder || place.file !== `${root}/${path}`) return undefined;
   try {
     return readBounded(place.file, MAX_FILE);
   } catch (error) {
     throw new Failure(`${path} ${describe(error)}`);
   }
+}
+
+/** What lies in that folder, newest first. */
+export function listAttachments(folder: string, offset: number): Page {
+  const entries = fs.readdirSync(folder).flatMap((name) => {
+    const stat = fs.lstatSync(join(folder, name), { throwIfNoEntry: false });
+    const ref = `${ATTACHMENTS}/${name}`;
+    if (!stat || stat.isSymbolicLink() || !isReadable(ref)) return [];
+    return { ref, title: stat.isDirectory() ? `${name}/` : name.replace(DIGEST, ""), time: Math.floor(stat.mtimeMs) };
+  });
+  const items = entries.sort((a, b) => b.time - a.time).map(itemOf);
+  return pageOf(items.slice(offset), offset, items.length);
 }
 
 function imageTypeOf(content: Buffer): string | undefined {

@@ -3,7 +3,7 @@ import { type BrainRecord, MEMORIES, readRecord, recordFile } from "../records/s
 import { describe, Failure } from "../system/failure.ts";
 import { nearest, suggest } from "../system/suggest.ts";
 import { shorten } from "../system/text.ts";
-import { attachedText } from "./attachment.ts";
+import { ATTACHMENTS, attachedText, listAttachments } from "./attachment.ts";
 import { type Library, type Reader, sourceNames, withLibrary } from "./library.ts";
 import { listNotes, listPeriod, listScope, listSources } from "./listings.ts";
 import { headingsOf, readNote, sectionOf } from "./note.ts";
@@ -103,6 +103,7 @@ function list(library: Library, ref: string, offset: number): Page {
   const scope = sourceScope(library, path);
   if (scope) return listScope(library, scope, offset);
   const place = locate(library.root, path);
+  if (place?.isFolder && path === ATTACHMENTS) return listAttachments(place.file, offset);
   if (place?.isFolder) return listNotes(library, path, place.file, offset);
   if (place) throw new Failure(`${path} is not a Markdown note; a record is read as SOURCE:ID`);
   throw new Failure(`there is no ${path}; ${remedyFor(library, path)}`);

@@ -20,6 +20,25 @@ test("a message sees the answer to the one before, though both were admitted tog
   expect(Date.parse(history[0].time)).toBe(Date.parse(first.time));
 });
 
+test("a file stays in history, in the record and in the folder's listing, and comes with a reply", async () => {
+  const { brain, provider, harness, poll } = await createPolledChat();
+  const bill = { path: "attachments/0123456789abcdef-bill.txt", name: "bill.txt", type: "text/plain" };
+  const place = { path: "", name: "location", type: "application/json", note: "not a file: 48.2, 16.4" };
+  brain.write(bill.path, "tip: 4");
+  const { id } = provider.say("dinner", { attachments: [bill, place] });
+  provider.say("and the tip?", { reply_to: id });
+  provider.say("the same id elsewhere", { reply_to: id, conversation: "garden" });
+  await poll();
+
+  const contextOf = (input) => harness.runs().find((run) => run.input === input).context;
+  expect(contextOf("and the tip?").history[0].attachments).toEqual([bill, place]);
+  expect(contextOf("and the tip?").message.attachments).toEqual([bill, place].map((one) => ({ ...one, quoted: true })));
+  expect(contextOf("the same id elsewhere").message).not.toHaveProperty("attachments");
+  const record = (await brain.json(["read", "memories/helper"])).items.find(({ title }) => title === "re: dinner");
+  expect((await brain.json(["read", record.ref])).record.attributes.attachments).toEqual([bill, place]);
+  expect((await brain.json(["read", "attachments"])).items).toMatchObject([{ ref: bill.path, title: "bill.txt" }]);
+});
+
 test("history holds neither later messages nor other conversations", slow, async () => {
   const { provider, harness, poll } = await createPolledChat();
   provider.say("elsewhere", { conversation: "garden" });

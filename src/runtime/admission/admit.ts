@@ -2,8 +2,8 @@ import { CHAT } from "../../config/agent.ts";
 import type { Config } from "../../config/schema.ts";
 import { composePrompt } from "../../prompts/compose.ts";
 import { beingSent } from "../../queue/deliveries.ts";
-import { rememberMessage } from "../../queue/history.ts";
-import { requireRoom } from "../../queue/items.ts";
+import { attachmentsOf, rememberMessage } from "../../queue/history.ts";
+import { MAX_UNFINISHED, MAX_WITH_RESERVE, requireRoom } from "../../queue/items.ts";
 import { addJob, type Job, type JobRequest, moveJob } from "../../queue/jobs.ts";
 import { MAX_TEXT, type Message } from "../../queue/message.ts";
 import { loadProgress } from "../../queue/progress.ts";
@@ -62,20 +62,35 @@ function isFromOwner({ owners }: Config, channel: string, { sender }: Message): 
 function admitFor(runtime: Runtime, assistant: string, channel: string, received: Message): Job {
   const { queue } = runtime;
   const now = runtime.clock.now();
-  const { cursor: _cursor, own: _own, ...message } = received;
+  const { cursor: _cursor, own: _own, ...message } = withQuotedFiles(runtime, channel, received);
   const request: JobRequest = { start: Math.min(parseIsoTime(message.time) ?? now, now), end: now, channel, message };
   if (isFromOwner(runtime.config(), channel, message)) request.isFromOwner = true;
   const snapshot = takeSnapshot(runtime, assistant, request);
   const error = whyUnanswerable(request, snapshot.template);
   if (!error) request.position = rememberMessage(queue, channel, message, now);
 
-  requireRoom(queue);
+  const carriesCommands = controllersOn(runtime.config(), channel).length > 0;
+  requireRoom(queue, carriesCommands ? MAX_WITH_RESERVE : MAX_UNFINISHED);
   const line = JSON.stringify([assistant, channel, message.conversation]);
   const job = addJob(queue, { kind: "input", request, snapshot, line }, now);
   explainHold(runtime, job);
   if (error) return moveJob(queue, job, { state: "failed", error }, now);
   const predatesRestore = request.start < Math.min(loadProgress(queue, "restore", "")?.at ?? 0, now);
   return predatesRestore ? moveJob(queue, job, { state: "uncertain", error: MAYBE_ANSWERED }, now) : job;
+}
+
+/** A reply comes with the files of the message that it answers, which may have left the history that a prompt shows. */
+function withQuotedFiles({ queue }: Runtime, channel: string, message: Message): Message {
+  const { conversation, reply_to, attachments = [] } = message;
+  // A provider that hands them over knows best, such as which photo of an album is meant.
+  if (!reply_to || attachments.some(({ quoted, path }) => quoted && path)) return message;
+  const earlier = attachmentsOf(queue, { channel, conversation }, reply_to);
+  const missing = earlier.filter(
+    (one) => !attachments.some(({ path, note }) => path === one.path && note === one.note),
+  );
+  // Without those that it only quoted, or a chain of replies would gather ever more.
+  const quoted = missing.filter((one) => !one.quoted).map((one) => ({ ...one, quoted: true }));
+  return quoted.length > 0 ? { ...message, attachments: [...attachments, ...quoted] } : message;
 }
 
 function whyUnanswerable(request: JobRequest, template = ""): string | undefined {

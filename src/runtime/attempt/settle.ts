@@ -120,6 +120,7 @@ function recordOf(queue: Queue, job: Job, { text, output }: Answer, wake: Wake |
   const { channel, message, input, schedule } = job.request;
   const details = {
     input: message?.text ?? input,
+    attachments: message?.attachments,
     output,
     schedule,
     channel,

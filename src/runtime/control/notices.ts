@@ -2,6 +2,7 @@ import { ruleSlug } from "../../preferences/notes/names.ts";
 import type { Rule } from "../../preferences/notes/rule.ts";
 import { scanRules, vaultAt } from "../../preferences/vault.ts";
 import { type Delivery, selectDeliveries } from "../../queue/deliveries.ts";
+import { countUnfinished, MAX_UNFINISHED } from "../../queue/items.ts";
 import { blockerOf, type Job, type JobRequest, LOCAL, selectJobs } from "../../queue/jobs.ts";
 import { dayKey } from "../../queue/spending.ts";
 import { needsPerson } from "../../queue/states.ts";
@@ -13,6 +14,8 @@ import { bulleted, predicamentOf } from "./wording.ts";
 // An assistant with `control` never just goes quiet. Notices follow from what is stored, so a kill loses none.
 
 const UNTOLD = "WHERE NOT told AND (state IN ('failed', 'uncertain') OR waiting)";
+const QUEUE_IS_FULL =
+  "My queue is full, with 10,000 unfinished items, so schedules and other new work must wait. Send /status to see what holds it up.";
 const RULE_IS_NEWS_FOR = 2 * DAY;
 
 interface About {
@@ -40,9 +43,10 @@ function tellNews<T>(runtime: Runtime, items: Map<string, T>, word: (news: T[]) 
   });
 }
 
-/** Tells of the jobs and deliveries that have come to need a person, or to wait, since the last look. */
+/** Tells of the jobs and deliveries that have come to need a person, or to wait, since the last look, and of a full queue. */
 export function tellOfQueue(runtime: Runtime): void {
   const { queue } = runtime;
+  if (countUnfinished(queue) >= MAX_UNFINISHED) tellOnce(runtime, `full ${dayKey(runtime.clock.now())}`, QUEUE_IS_FULL);
   const tables = ["jobs", "deliveries"];
   if (!tables.some((table) => queue.get(`SELECT 1 FROM ${table} ${UNTOLD} LIMIT 1`))) return;
   queue.transaction(() => {
