@@ -3,8 +3,12 @@ import { LongestFirst } from "./test/support/longest-first.js";
 
 const MINUTE = 60_000;
 
+// No test goes through a proxy that the developer has set.
+const PROXIES = ["HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "http_proxy", "https_proxy", "all_proxy"];
+const env = Object.fromEntries(PROXIES.map((name) => [name, ""]));
+
 const project = (name, settings) => ({
-  test: { name, setupFiles: ["test/support/setup.js"], maxConcurrency: 3, ...settings },
+  test: { name, setupFiles: ["test/support/setup.js"], maxConcurrency: 3, env, ...settings },
 });
 
 export default defineConfig({
@@ -21,7 +25,8 @@ export default defineConfig({
       // Every wait has a short limit of its own. These limits only have to outlast a sweep on a busy machine.
       project("slow", { include: ["test/slow/**/*.test.js"], isolate: false, testTimeout: 20 * MINUTE }),
       project("real", { include: ["test/real/**/*.test.js"], testTimeout: 5 * MINUTE, hookTimeout: 2 * MINUTE }),
-      project("package", { include: ["test/package/**/*.test.js"], testTimeout: 10 * MINUTE }),
+      // Only its installs see the developer's environment, and they may need the proxy to reach a registry.
+      project("package", { include: ["test/package/**/*.test.js"], env: {}, testTimeout: 10 * MINUTE }),
     ],
     // These tests mostly wait for child processes, so more workers than cores pays off.
     maxWorkers: 4,

@@ -7,6 +7,7 @@ const LIBRARIES = [
   "postal-mime",
   "@slack/socket-mode",
   "@slack/web-api",
+  "undici",
   "marked",
   "grammy",
   "@modelcontextprotocol/sdk",

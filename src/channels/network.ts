@@ -1,5 +1,16 @@
+import { setDefaultAutoSelectFamilyAttemptTimeout } from "node:net";
 import type { Setback } from "../queue/states.ts";
 import { describe } from "../system/failure.ts";
+import { ProxyFailure } from "../system/proxy.ts";
+import { SECOND } from "../system/time.ts";
+
+/** Also what each connection loses where IPv6 is routed but dead. */
+const TIME_PER_ADDRESS = 2 * SECOND;
+
+/** Node drops each of a host's addresses but the last after 250 ms, which is less than a slow link's round trip. */
+export function allowSlowLinks(): void {
+  setDefaultAutoSelectFamilyAttemptTimeout(TIME_PER_ADDRESS);
+}
 
 // Tells a request that never left from one whose response was lost.
 
@@ -17,7 +28,7 @@ const CERTIFICATE = /CERT|^UNABLE_TO_VERIFY_LEAF_SIGNATURE$|^ERR_SSL_WRONG_VERSI
 /** A timeout or a lost route can also end a connection in use, so for those the failed call decides. */
 const EARLY_CALLS = ["connect", "getaddrinfo"];
 /** Where libraries keep the error beneath their own. */
-const WRAPPERS = ["cause", "error", "original", "errors"];
+const WRAPPERS = ["cause", "error", "original", "errors", "_err"];
 const DEEPEST = 8;
 
 type Link = Record<string, unknown>;
@@ -37,7 +48,7 @@ function cameBeforeConnecting({ code, syscall, message }: Link): boolean {
 
 /** Whether the error proves that the provider got nothing. */
 export function nothingWasSent(error: unknown): boolean {
-  return chainOf(error).some(cameBeforeConnecting);
+  return chainOf(error).some((link) => link instanceof ProxyFailure || cameBeforeConnecting(link));
 }
 
 /** The innermost words, since the outer ones are as vague as "fetch failed". */

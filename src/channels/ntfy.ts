@@ -7,6 +7,7 @@ import { Failure } from "../system/failure.ts";
 import { parseShape } from "../system/shape.ts";
 import { HOUR, MINUTE, SECOND } from "../system/time.ts";
 import type { Provider, SendResult } from "./channel.ts";
+import { httpFetch } from "./http.ts";
 import { splitMarkdown } from "./markdown/split.ts";
 import { networkSetback } from "./network.ts";
 import { sendNumbered } from "./numbered.ts";
@@ -44,7 +45,7 @@ async function publish(to: Topic, title: string, body: string, signal: AbortSign
   const headers = { title, ...(token && { authorization: `Bearer ${token}` }) };
   try {
     const address = `${api_url.replace(/\/+$/, "")}/${topic}`;
-    const response = await fetch(address, { method: "POST", headers, body, signal, redirect: "manual" });
+    const response = await httpFetch(address, { method: "POST", headers, body, signal, redirect: "manual" });
     if (!response.ok) {
       await response.body?.cancel();
       return { setback: setbackOf(response) };

@@ -24,6 +24,8 @@ class Slack {
   history = [];
   envelopes = [];
   mostSockets = 0;
+  /** Slack serves its sockets from another host than its API. */
+  socketHost = "127.0.0.1";
   tokens = { ...TOKENS };
   now = Date.now;
   #faults = [];
@@ -140,7 +142,7 @@ class Slack {
     const here = this.history.filter(({ channel }) => channel === call.channel).map(({ channel: _, ...rest }) => rest);
     switch (call.method) {
       case "apps.connections.open":
-        return { url: `ws://127.0.0.1:${this.port}/link` };
+        return { url: `ws://${this.socketHost}:${this.port}/link` };
       case "auth.test":
         return { user_id: BOT, bot_id: "BBOT", user: "brainframe", team: "Test" };
       case "conversations.list":

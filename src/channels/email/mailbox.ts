@@ -2,8 +2,9 @@ import { type FetchQueryObject, ImapFlow, type SearchObject } from "imapflow";
 import { systemClock } from "../../system/clock.ts";
 import { Failure } from "../../system/failure.ts";
 import { isObject } from "../../system/json.ts";
+import { type ProxyServer, proxyFailure, proxyFor } from "../../system/proxy.ts";
 import { DAY, MINUTE, SECOND } from "../../system/time.ts";
-import { networkCause } from "../network.ts";
+import { allowSlowLinks, networkCause } from "../network.ts";
 import { type Login, WrongPassword } from "./account.ts";
 import { type Heading, readHeading } from "./headers.ts";
 
@@ -37,23 +38,26 @@ export async function withMailbox<T>(
   use: (mailbox: Mailbox) => Promise<T>,
 ): Promise<T> {
   signal.throwIfAborted();
-  const client = clientFor(login);
+  allowSlowLinks();
+  const proxy = proxyFor(login);
+  const client = clientFor(login, proxy);
   const close = () => client.close();
   // Whatever the error, the connection closes, and the next command says so.
   client.on("error", close);
   signal.addEventListener("abort", close);
   try {
-    return await use(await open(client, login));
+    return await use(await open(client, login, proxy));
   } finally {
     signal.removeEventListener("abort", close);
     close();
   }
 }
 
-function clientFor({ host, port, tls, user, pass }: Login): ImapFlow {
+function clientFor({ host, port, tls, user, pass }: Login, proxy: ProxyServer | undefined): ImapFlow {
   return new ImapFlow({
     host,
     port,
+    proxy: proxy?.url,
     secure: tls === "implicit",
     doSTARTTLS: tls === "starttls",
     auth: { user, pass },
@@ -65,11 +69,15 @@ function clientFor({ host, port, tls, user, pass }: Login): ImapFlow {
   });
 }
 
-async function open(client: ImapFlow, login: Login): Promise<Mailbox> {
+async function open(client: ImapFlow, login: Login, proxy: ProxyServer | undefined): Promise<Mailbox> {
   const fail = (error: unknown): never => {
     throw explain(login, error);
   };
-  await client.connect().catch(fail);
+  await client.connect().catch((error) => {
+    // The library wraps a failure of the tunnel in `_err`, and gives a silent proxy the usual timeout.
+    const isProxyFault = proxy && (error._err || error.code === "CONNECT_TIMEOUT");
+    fail(isProxyFault ? proxyFailure(proxy, login.host, networkCause(error)) : error);
+  });
   const { uidValidity, uidNext } = await client.mailboxOpen("INBOX", { readOnly: true }).catch(fail);
   let changed = new AbortController();
   client.on("exists", () => changed.abort()).on("close", () => changed.abort());

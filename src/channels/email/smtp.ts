@@ -1,9 +1,12 @@
+import type { Socket } from "node:net";
 import { Readable } from "node:stream";
 import SMTPConnection from "nodemailer/lib/smtp-connection";
+import httpProxyClient from "nodemailer/lib/smtp-connection/http-proxy-client";
 import type { Setback } from "../../queue/states.ts";
 import { isObject } from "../../system/json.ts";
+import { proxyFailure, proxyFor } from "../../system/proxy.ts";
 import { MINUTE, SECOND } from "../../system/time.ts";
-import { networkCause } from "../network.ts";
+import { allowSlowLinks, networkCause } from "../network.ts";
 import { AFTER_WRONG_PASSWORD, type Login, WrongPassword } from "./account.ts";
 
 export interface Letter {
@@ -16,7 +19,28 @@ type Done = (error?: Error | null) => void;
 
 /** Logs in and hands over the letter, if there is one. Gives what went wrong, if anything did. */
 export async function submit(login: Login, signal: AbortSignal, letter?: Letter): Promise<Setback | undefined> {
-  const connection = connectionTo(login);
+  allowSlowLinks();
+  return tunnelTo(login, signal).then(
+    (tunnel) => submitOver(connectionTo(login, tunnel), login, signal, letter),
+    (error) => setbackOf(login, error, false),
+  );
+}
+
+/** Undefined where no proxy applies. */
+async function tunnelTo({ host, port }: Login, signal: AbortSignal): Promise<Socket | undefined> {
+  const proxy = proxyFor({ host, port });
+  if (!proxy) return undefined;
+  return new Promise((resolve, reject) => {
+    signal.addEventListener("abort", () => reject(new Error("the attempt was cut off")));
+    httpProxyClient(proxy.url, port, host, (error, socket) => {
+      if (error) return reject(proxyFailure(proxy, host, networkCause(error)));
+      if (signal.aborted) socket?.destroy();
+      resolve(socket);
+    });
+  });
+}
+
+async function submitOver(connection: SMTPConnection, login: Login, signal: AbortSignal, letter?: Letter) {
   const step = stepsOf(connection, signal);
   let wasHandedOver = false;
   // The connection reads this only once the server has accepted DATA.
@@ -40,10 +64,11 @@ export async function submit(login: Login, signal: AbortSignal, letter?: Letter)
   }
 }
 
-function connectionTo({ host, port, tls }: Login): SMTPConnection {
+function connectionTo({ host, port, tls }: Login, tunnel: Socket | undefined): SMTPConnection {
   return new SMTPConnection({
     host,
     port,
+    connection: tunnel,
     secure: tls === "implicit",
     requireTLS: tls === "starttls",
     ignoreTLS: tls === "none",

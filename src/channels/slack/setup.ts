@@ -38,7 +38,7 @@ async function pair(
   { code, show }: Pairing,
   signal: AbortSignal,
 ): Promise<Owner> {
-  const socket = createSocket(app_token, api_url, signal);
+  const socket = await createSocket(app_token, api_url, signal);
   const paired = new Promise<Owner>((resolve, reject) => {
     socket.onEnvelope(async (event) => {
       const post = postIn(event);

@@ -1,7 +1,9 @@
 import { SocketModeClient } from "@slack/socket-mode";
 import { systemClock as clock } from "../../system/clock.ts";
 import { Failure } from "../../system/failure.ts";
+import { isProxySet } from "../../system/proxy.ts";
 import { SECOND } from "../../system/time.ts";
+import { networkCause } from "../network.ts";
 import { clientOptions } from "./api.ts";
 
 const LONGEST_GREETING = 30 * SECOND;
@@ -12,13 +14,15 @@ interface Envelope {
 }
 
 /** One connection, which is not renewed: whoever opens the next one also reads what fell between the two. */
-export function createSocket(appToken: string, apiUrl: string | undefined, signal: AbortSignal) {
+export async function createSocket(appToken: string, apiUrl: string | undefined, signal: AbortSignal) {
   const options = clientOptions(apiUrl, signal);
+  const proxied = isProxySet() ? new (await import("../proxy-client.ts")).ProxyClient() : undefined;
   const client = new SocketModeClient({
     appToken,
     autoReconnectEnabled: false,
     logger: options.logger,
     clientOptions: options,
+    dispatcher: proxied?.dispatcher,
   });
   return {
     /** `receive` gets the event if it is a message. Once it resolves, the envelope is acknowledged. */
@@ -39,8 +43,10 @@ export function createSocket(appToken: string, apiUrl: string | undefined, signa
           if (error) throw error;
         })
         .finally(() => greeted.abort());
-      if (!hello) throw new Failure("Slack's socket did not open; check that Socket Mode is on for the app");
+      if (hello) return;
+      if (proxied?.failure) throw new Failure(`Slack's socket did not open: ${networkCause(proxied.failure)}`);
+      throw new Failure("Slack's socket did not open; check that Socket Mode is on for the app");
     },
-    close: () => client.disconnect(),
+    close: () => client.disconnect().finally(() => proxied?.destroy()),
   };
 }

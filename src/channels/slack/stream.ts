@@ -29,7 +29,7 @@ export async function stream({ brain }: Place, settings: Settings, inbox: Inbox,
   const session: Session = { root: brain.root, settings, web, inbox, signal };
   session.bot = await identify(session);
   const intake = openIntake(session);
-  const socket = createSocket(requireSecret(brain, settings.app_token), settings.api_url, signal);
+  const socket = await createSocket(requireSecret(brain, settings.app_token), settings.api_url, signal);
 
   const opened = socket.open().catch(failWith(settings.app_token));
   const caughtUp = opened.then(() => {

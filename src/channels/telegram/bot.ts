@@ -5,6 +5,7 @@ import { requireSecret } from "../../config/secrets.ts";
 import { Failure } from "../../system/failure.ts";
 import { MINUTE, SECOND } from "../../system/time.ts";
 import { type Place, StreamPause } from "../channel.ts";
+import { httpFetch } from "../http.ts";
 import { networkCause } from "../network.ts";
 
 export type Settings = ProviderSettings["telegram"];
@@ -23,7 +24,7 @@ const PAUSE_FOR_RIVAL = 30 * SECOND;
 const fetchAfresh: typeof fetch = (url, request) => {
   const headers = new Headers(request?.headers);
   headers.set("connection", "close");
-  return fetch(url, { ...request, headers });
+  return httpFetch(String(url), { ...request, headers });
 };
 
 export function openBot(token: string, address = "https://api.telegram.org"): Bot {

@@ -1,0 +1,85 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { repository } from "../support/brain.js";
+import { afterTest } from "../support/cleanup.js";
+import { startNtfy } from "../support/ntfy.js";
+import { helperBrain } from "../support/one-assistant.js";
+import { startProxy } from "../support/proxy.js";
+import { createSlackChat } from "../support/slack.js";
+import { createTelegramChat } from "../support/telegram.js";
+
+const preloading = (file) => ({ preload: [join(repository, "test/support", file)] });
+const post = (brain, name, options) => brain.bf(["channel", "send", name, "--stdin"], { stdin: "Hello", ...options });
+const ntfyBrain = (api_url) => helperBrain({}, { channels: { push: { ntfy: { topic: "news", api_url } } } });
+
+describe("over a slow link without IPv6, to a host that has both", () => {
+  const slowly = preloading("slow-link.cjs");
+  const rename = (text) => text.replaceAll("127.0.0.1", "localhost");
+
+  test("Telegram hears and answers", async () => {
+    const { brain, telegram, shown } = await createTelegramChat();
+    brain.configure(rename(brain.read("bf.yaml")));
+    telegram.say("hello");
+    await brain.watch([], slowly);
+    expect(await shown("re: hello")).toBeDefined();
+  });
+
+  test("Slack hears and answers", async () => {
+    const { brain, slack, connect } = await createSlackChat();
+    brain.configure(rename(brain.read("bf.yaml")));
+    slack.socketHost = "localhost";
+    await connect(slowly);
+    slack.say("hello");
+    expect(await slack.posted(1)).toMatchObject({ text: "re: hello" });
+  });
+
+  test("ntfy is reached, and so is a proxy", async () => {
+    const [ntfy, proxy] = await Promise.all([startNtfy(), startProxy()]);
+    const brain = ntfyBrain(rename(ntfy.url));
+    await post(brain, "push", slowly);
+    await post(brain, "push", { ...slowly, env: { HTTP_PROXY: rename(proxy.url) } });
+    expect([ntfy.messages.length, proxy.tunnels.length]).toEqual([2, 1]);
+  });
+});
+
+describe.each(["directly", "through a proxy"])("a provider that is reached %s and falls silent", (route) => {
+  async function impatiently() {
+    const env = route === "directly" ? {} : { HTTP_PROXY: (await startProxy()).url };
+    return { ...preloading("short-timeouts.cjs"), env };
+  }
+
+  /** Begins its answer if it is to, and never ends it. */
+  async function startSilentServer(beginning) {
+    const server = createServer((_request, response) => beginning && response.write(beginning));
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    afterTest(() => server.close().closeAllConnections());
+    return `http://127.0.0.1:${server.address().port}/`;
+  }
+
+  test.each(["", "{"])("after %j leaves a send uncertain", { timeout: 60_000 }, async (beginning) => {
+    const url = await startSilentServer(beginning);
+    const { brain } = await createSlackChat({ api_url: url });
+    const options = await impatiently();
+    const sends = await Promise.all([post(ntfyBrain(url), "push", options), post(brain, "work", options)]);
+    expect(sends.map(({ json }) => json.state)).toEqual(["uncertain", "uncertain"]);
+  });
+
+  test("in a download from Slack does not hold up the message", async () => {
+    const { slack, harness, connect } = await createSlackChat();
+    await connect(await impatiently());
+    slack.say("read this", { files: [slack.file("note.txt", (response) => response.write("half"))] });
+    await slack.posted(1);
+    expect(harness.runs()[0].prompt).toContain("not saved");
+  });
+
+  test("about a file on Telegram does not hold up the message", async () => {
+    const { brain, telegram, harness, shown } = await createTelegramChat();
+    telegram.faults.getFile = () => "hang";
+    telegram.say(undefined, { caption: "read this", document: { file_id: "note" } });
+    await brain.watch([], await impatiently());
+    await shown("re: read this");
+    expect(harness.runs()[0].prompt).toContain("not saved");
+  });
+});
