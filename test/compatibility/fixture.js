@@ -4,7 +4,11 @@ import { createBrain } from "../support/brain.js";
 
 const fixtures = join(import.meta.dirname, "fixtures");
 
-export const releases = fs.readdirSync(fixtures).filter((name) => !name.startsWith("."));
+/** Which fields show depends on the data, so the surface is always gathered from the same. */
+export const FIRST_RELEASE = "0.1.0";
+
+/** Each has two fixtures: `VERSION` and `VERSION-channels`. */
+export const releases = fs.readdirSync(fixtures).filter((name) => !/^\.|-channels$/.test(name));
 
 /** A scratch copy of what a release stored, with the clock where it stopped. */
 export function openFixture(release, { withState = true } = {}) {

@@ -5,14 +5,11 @@ import { join } from "node:path";
 import { createBrain, repository } from "../support/brain.js";
 import { startConsole } from "../support/console.js";
 import { jsonLines } from "../support/process.js";
-import { openFixture } from "./fixture.js";
+import { FIRST_RELEASE, openFixture } from "./fixture.js";
 import { fieldLines, schemaLines } from "./lines.js";
 
 // An import would first scan all of this large file for its exports.
 const ts = createRequire(import.meta.url)("typescript");
-
-// Which fields show depends on the data, so the data never changes.
-const FIRST_RELEASE = "0.1.0";
 
 export async function api() {
   const values = Object.entries(await import(join(repository, "dist/index.mjs")));
@@ -95,7 +92,7 @@ export async function routes(released) {
   for (const [method, path] of await routesToTry(released)) {
     const { status, headers, text } = await call(method, examples[path] ?? path);
     if (status !== 404) lines.push(`${method} ${path}`);
-    // Only the outer fields: those below depend on how far watch has come.
+    // Only the outer fields: console-replies.js has those below.
     const hasFields = status === 200 && headers["content-type"]?.includes("json");
     if (hasFields) lines.push(...Object.keys(JSON.parse(text)).map((key) => `${method} ${path} .${key}`));
   }
