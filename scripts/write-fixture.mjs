@@ -4,11 +4,11 @@ import fs from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { startVitest } from "vitest/node";
+import { copyStored, newFixture, refuseLocalPaths, writeRecorded } from "./fixture-files.mjs";
 
 const repository = fileURLToPath(new URL("..", import.meta.url));
-const { version } = JSON.parse(fs.readFileSync(join(repository, "package.json"), "utf8"));
-const fixture = join(repository, "test/compatibility/fixtures", version);
-if (fs.existsSync(fixture)) throw new Error(`${version} has its fixture, and a released one never changes.`);
+const fixture = newFixture();
 
 const scratch = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "bf-fixture-")));
 const root = join(scratch, "brain");
@@ -84,22 +84,8 @@ function keep(recorded) {
   const passing = /^(\.bf|\.gitignore|bin|doorbell|logs|offline|(starts|sent)\.jsonl)$|\.lock$/;
   const filter = (path) => !passing.test(basename(path));
   bf(["backup", join(fixture, "backup.db")]);
-  fs.cpSync(root, join(fixture, "brain"), { recursive: true, filter });
-  const state = join(fixture, "state", basename(stateDir));
-  fs.cpSync(stateDir, state, { recursive: true, filter });
-  // The one edit: the brain's last place. To `bf`, the test's copy is then this brain after a move.
-  fs.writeFileSync(join(state, "brain.json"), JSON.stringify({ root: "/moved/brain", inode: "0@0" }));
-  // Advice is not stored, and a later release may word it better.
-  const text = JSON.stringify(recorded, (key, value) => (key === "advice" ? undefined : value), 2);
-  fs.writeFileSync(join(fixture, "recorded.json"), `${text}\n`);
-}
-
-function refuseLocalPaths() {
-  const files = fs.readdirSync(fixture, { recursive: true }).map((name) => join(fixture, name));
-  for (const file of files.filter((path) => fs.statSync(path).isFile())) {
-    const content = fs.readFileSync(file);
-    if ([scratch, repository].some((path) => content.includes(path))) throw new Error(`${file} holds a local path.`);
-  }
+  copyStored(fixture, root, stateDir, filter);
+  writeRecorded(fixture, recorded);
 }
 
 try {
@@ -107,7 +93,16 @@ try {
   teach();
   const owed = work();
   keep({ time: new Date(now).toISOString(), owed, listings: listings() });
-  refuseLocalPaths();
+  refuseLocalPaths(fixture, scratch);
 } finally {
   fs.rmSync(scratch, { recursive: true, force: true });
 }
+
+await startVitest("test", [], {
+  config: false,
+  run: true,
+  root: repository,
+  include: ["scripts/write-channels-fixture.mjs"],
+  setupFiles: ["test/support/setup.js"],
+  testTimeout: 300_000,
+});
