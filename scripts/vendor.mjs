@@ -12,6 +12,7 @@ const LIBRARIES = [
   "grammy",
   "@modelcontextprotocol/sdk",
   "@hpcc-js/wasm-zstd",
+  "@orama/stemmers",
   "tar",
   "hono",
   "@hono/node-server",

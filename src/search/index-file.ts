@@ -9,7 +9,7 @@ import { MINUTE } from "../system/time.ts";
 export type Index = Database;
 
 // Raise it with any change to the tables or to how text becomes terms. An index of another format is built anew.
-const FORMAT = 2;
+const FORMAT = 3;
 // Long enough to wait for another process that is building a large index.
 const PATIENCE = 5 * MINUTE;
 

@@ -1,9 +1,11 @@
 import fs from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { CONFIG_FILE } from "../config/brain.ts";
+import { isSameName } from "../system/spelling.ts";
 import { type Index, recall, remember, withIndex } from "./index-file.ts";
 import { refreshIndex } from "./refresh.ts";
-import { stampOf, surveyShelves } from "./shelves.ts";
+import { type Omission, pathOn, surveyShelves } from "./shelves.ts";
+import { stampOf } from "./stamp.ts";
 
 const MOST_WARNINGS = 10;
 
@@ -11,10 +13,13 @@ const MOST_WARNINGS = 10;
 export interface Reader {
   root: string;
   now: number;
+  /** Looks at every record's file, even in a large source whose folder is unchanged. */
+  isThorough?: boolean;
   onProgress?(files: number): void;
 }
 
-interface Sources {
+interface Settings {
+  name: string;
   /** The sensors and assistants of bf.yaml, which are sources even before they have a record. */
   declared: string[];
   low: string[];
@@ -23,42 +28,66 @@ interface Sources {
 /** A brain with an index that is current. */
 export interface Library extends Reader {
   index: Index;
-  sources: Sources;
-  /** The files that could not be read. */
+  name: string;
+  sources: Omit<Settings, "name">;
+  /** Whether a record may have been overwritten in place without the index knowing. */
+  hasUnchecked: boolean;
+  omissions: Omission[];
+  /** The first few omissions, in words. */
   warnings: string[];
 }
 
 export function withLibrary<T>(reader: Reader, use: (library: Library) => T): Promise<T> {
   return withIndex(reader.root, async (index) => {
-    const sources = await sourcesOf(reader.root, index);
-    const faults: string[] = [];
-    const shelves = surveyShelves(reader.root, index, sources.low, (fault) => faults.push(fault));
-    refreshIndex({ ...reader, index, lowSources: sources.low }, shelves);
+    const { name, ...sources } = await settingsOf(reader.root, index);
+    const survey = { ...reader, index, lowSources: sources.low };
+    const { shelves, omissions: unlisted } = surveyShelves(survey);
+    refreshIndex(survey, shelves);
     // One view of the index for the whole answer, whatever other processes write meanwhile.
     index.exec("BEGIN");
-    faults.push(...index.column<string>("SELECT fault FROM documents WHERE fault IS NOT NULL"));
-    const warnings = faults.slice(0, MOST_WARNINGS).map((fault) => `${fault}; it is left out`);
-    if (faults.length > MOST_WARNINGS) warnings.push(`${faults.length - MOST_WARNINGS} more files are left out`);
-    return use({ ...reader, index, sources, warnings });
+    const omissions = [...unlisted, ...unreadFiles(index)];
+    const hasUnchecked = shelves.some(({ isUnchecked }) => isUnchecked);
+    return use({ ...reader, index, name, sources, hasUnchecked, omissions, warnings: warningsOf(omissions) });
   });
 }
 
-/** Reading bf.yaml takes longer than a search, so what it says is kept in the index. */
-async function sourcesOf(root: string, index: Index): Promise<Sources> {
-  const file = join(root, CONFIG_FILE);
-  const stamp = stampOf(fs.existsSync(file) ? fs.realpathSync.native(file) : file);
-  return recall<Sources>(index, CONFIG_FILE, stamp) ?? remember(index, CONFIG_FILE, stamp, await loadSources(root));
+function unreadFiles(index: Index): Omission[] {
+  const sql = `SELECT shelves.name AS shelf, documents.name, fault
+    FROM documents JOIN shelves ON shelves.id = shelf WHERE fault IS NOT NULL`;
+  const rows = index.all<{ shelf: string; name: string; fault: string }>(sql);
+  return rows.map(({ shelf, name, fault }) => ({ path: pathOn(shelf, name), warning: `${fault}; it is left out` }));
 }
 
-async function loadSources(root: string): Promise<Sources> {
+/** The warnings that concern `path`: about what lies in it, and about the folders that lead to it. */
+export function warningsOf(omissions: Omission[], path = ""): string[] {
+  const holds = (outer: string, inner: string) => outer === "" || `${inner}/`.startsWith(outer.replace(/\/?$/, "/"));
+  const all = omissions.filter((one) => holds(path, one.path) || holds(one.path, path)).map(({ warning }) => warning);
+  const more = all.length > MOST_WARNINGS ? [`${all.length - MOST_WARNINGS} more files are left out`] : [];
+  return [...all.slice(0, MOST_WARNINGS), ...more];
+}
+
+/** Reading bf.yaml takes longer than a search, so what it says is kept in the index. */
+async function settingsOf(root: string, index: Index): Promise<Settings> {
+  const file = join(root, CONFIG_FILE);
+  const stamp = stampOf(fs.existsSync(file) ? fs.realpathSync.native(file) : file);
+  return recall<Settings>(index, CONFIG_FILE, stamp) ?? remember(index, CONFIG_FILE, stamp, await loadSettings(root));
+}
+
+async function loadSettings(root: string): Promise<Settings> {
   try {
-    const { sensors, assistants } = (await import("../config/load.ts")).loadConfig(root);
-    const low = [...sensors].filter(([, { priority }]) => priority === "low").map(([name]) => name);
-    return { declared: [...sensors.keys(), ...assistants.keys()], low };
+    const { name, sensors, assistants } = (await import("../config/load.ts")).loadConfig(root);
+    const low = [...sensors].filter(([, { priority }]) => priority === "low").map(([source]) => source);
+    return { name, declared: [...sensors.keys(), ...assistants.keys()], low };
   } catch {
     // A broken bf.yaml must not keep anyone from their notes.
-    return { declared: [], low: [] };
+    return { name: basename(root), declared: [], low: [] };
   }
+}
+
+/** The source of this name, as the disk spells it. */
+export function findSource(library: Library, name: string): string | undefined {
+  const sources = sourceNames(library);
+  return sources.includes(name) ? name : sources.find((source) => isSameName(source, name));
 }
 
 export function sourceNames({ index, sources }: Library): string[] {

@@ -4,21 +4,16 @@ import { MEMORIES } from "../records/store.ts";
 import { plural } from "../system/text.ts";
 import { formatTime, type Window } from "../system/time.ts";
 import { type Library, sourceNames } from "./library.ts";
-import { type Item, itemOf, MOST_ITEMS, type Page, pageOf } from "./page.ts";
+import { type Item, itemOf, MOST_ITEMS, type Page, pageOf, type Row } from "./page.ts";
 import { isNoteName, isReadable } from "./paths.ts";
 import { parsePeriod } from "./period.ts";
 import { both, during, ofSource, type Scope } from "./scope.ts";
 
-interface Row {
-  ref: string;
-  title: string;
-  time: number;
-}
-
 /** The documents in a scope, newest first, after the items in `lead`. */
 export function listScope(library: Library, scope: Scope, offset: number, lead: Item[] = []): Page {
   const rows = library.index.all<Row>(
-    `SELECT ref, title, time FROM documents WHERE ${scope.where} ORDER BY time DESC, ref LIMIT ${MOST_ITEMS} OFFSET ?`,
+    `SELECT ref, source, title, time FROM documents WHERE ${scope.where}
+      ORDER BY time DESC, ref LIMIT ${MOST_ITEMS} OFFSET ?`,
     ...[...scope.values, Math.max(0, offset - lead.length)],
   );
   return pageOf([...lead.slice(offset), ...rows.map(itemOf)], offset, lead.length + countIn(library, scope));
@@ -51,7 +46,7 @@ export function listSources(library: Library, offset: number): Page {
 
 /** A folder's folders, then its notes. */
 export function listNotes({ index, now }: Library, path: string, folder: string, offset: number): Page {
-  const sql = "SELECT ref, title, time FROM documents WHERE shelf = (SELECT id FROM shelves WHERE name = ?)";
+  const sql = "SELECT ref, source, title, time FROM documents WHERE shelf = (SELECT id FROM shelves WHERE name = ?)";
   const known = new Map(index.all<Row>(sql, path && `${path}/`).map((row) => [row.ref, row]));
   const items = fs
     .readdirSync(folder, { withFileTypes: true })
@@ -60,7 +55,7 @@ export function listNotes({ index, now }: Library, path: string, folder: string,
     .map((entry): Item => {
       const ref = posix.join(path, entry.name);
       const row = known.get(ref);
-      if (entry.isFile()) return row ? itemOf(row) : { ref, title: entry.name };
+      if (entry.isFile()) return row ? itemOf(row) : { ref, kind: "note", title: entry.name };
       return { ref: parsePeriod(ref, now) ? `${ref}/` : ref, title: `${entry.name}/` };
     })
     .filter(({ ref }) => isReadable(ref));
@@ -68,14 +63,18 @@ export function listNotes({ index, now }: Library, path: string, folder: string,
 }
 
 /** Every document in a scope, a batch at a time, so that memory stays flat. */
-export function* exportScope({ index }: Library, { where, values }: Scope) {
+export function* exportScope({ index, name }: Library, { where, values }: Scope) {
   // Damage must show before the first line is out, or the start would be printed again after the rebuild.
   index.value(`SELECT count(observed) FROM documents NOT INDEXED WHERE ${where}`, ...values);
-  const sql = `SELECT id, ref, title, time, observed FROM documents NOT INDEXED
+  const sql = `SELECT id, ref, source, title, time, observed FROM documents NOT INDEXED
     WHERE id > ? AND ${where} ORDER BY id LIMIT 1000`;
   for (let after: number | undefined = 0; after !== undefined; ) {
     const rows: (Row & { id: number; observed: number | null })[] = index.all(sql, after, ...values);
-    yield rows.map((row) => ({ ...itemOf(row), observed: row.observed === null ? null : formatTime(row.observed) }));
+    yield rows.map((row) => ({
+      brain: name,
+      ...itemOf(row),
+      observed: row.observed === null ? null : formatTime(row.observed),
+    }));
     after = rows.at(-1)?.id;
   }
 }

@@ -1,8 +1,9 @@
 import { basename } from "node:path";
 import { readBounded } from "../system/files.ts";
+import { isSameName } from "../system/spelling.ts";
 import { decodeDocument, MIB, oneLine } from "../system/text.ts";
 import { parseIsoTime } from "../system/time.ts";
-import { wordsOf } from "./words.ts";
+import { lettersOf } from "./words.ts";
 
 const FRONTMATTER = /^---[ \t]*\n(.*?\n)??---[ \t]*(\n|$)/s;
 
@@ -17,9 +18,20 @@ export function describeNote(path: string, text: string): { title: string; time?
   const name = basename(path).replace(/\.\w+$/, "");
   const dates = [field("date"), field("created_at"), field("created"), /\d{4}-\d\d-\d\d/.exec(name)?.[0]];
   return {
-    title: field("title") || field("principle") || headingsOf(text).next().value?.title || name,
+    title: field("title") || field("principle") || openingHeadingOf(text) || name.normalize(),
     time: dates.map((date) => parseIsoTime(date ?? "")).find((time) => time !== undefined),
   };
+}
+
+/** The top heading that a note starts with, after any frontmatter and comments. A later one names only its section. */
+function openingHeadingOf(text: string): string | undefined {
+  const body = text.replace(FRONTMATTER, "").replace(/^(?:\s*(?:<!--.*?-->|%%.*?%%))*\s*/s, "");
+  const [, hashed, underlined] = /^(?:#[^\S\n](.*)|(.+)\n=+[ \t]*(?:\n|$))/.exec(body) ?? [];
+  return withoutClosingHashes(hashed ?? underlined ?? "");
+}
+
+function withoutClosingHashes(heading: string): string {
+  return heading.trim().replace(/ #+$/, "");
 }
 
 /** A value on its key's line or indented below it, without its quotes or the mark of a block. */
@@ -43,16 +55,16 @@ export function* headingsOf(text: string): Generator<Heading, undefined> {
     const [, mark, hashes = "", title = ""] = match;
     if (mark && (fence === undefined || fence === mark)) fence = fence ? undefined : mark;
     if (mark || fence) continue;
-    yield { title: title.trim().replace(/ #+$/, ""), level: hashes.length, start: bodyStart + match.index };
+    yield { title: withoutClosingHashes(title), level: hashes.length, start: bodyStart + match.index };
   }
 }
 
 /** A heading and all under it. `name` is the heading as written, or as a link spells it. */
 export function sectionOf(text: string, name: string): string | undefined {
   const headings = [...headingsOf(text)];
-  const slug = (title: string) => wordsOf(title).join("");
   const found =
-    headings.find(({ title }) => title === name) ?? headings.find(({ title }) => slug(title) === slug(name));
+    headings.find(({ title }) => isSameName(title, name)) ??
+    headings.find(({ title }) => lettersOf(title) === lettersOf(name));
   const following = found && headings.find(({ level, start }) => start > found.start && level <= found.level);
   return found && text.slice(found.start, following?.start);
 }

@@ -10,6 +10,8 @@ export const MOST_ITEMS = 600;
 export interface Item {
   ref: string;
   title: string;
+  /** Absent for a folder, and for an item that stands for many records. */
+  kind?: "record" | "note";
   time?: string;
   /** For an item that stands for many records. */
   count?: number;
@@ -21,8 +23,16 @@ export interface Page<Entry = Item> {
   next_offset: number | null;
 }
 
-export function itemOf({ ref, title, time }: { ref: string; title: string; time: number }): Item {
-  return { ref, title, time: formatTime(time) };
+/** What the index holds about a document. */
+export interface Row {
+  ref: string;
+  source: string | null;
+  title: string;
+  time: number;
+}
+
+export function itemOf({ ref, source, title, time }: Row): Item {
+  return { ref, kind: source === null ? "note" : "record", title, time: formatTime(time) };
 }
 
 export function sizeOf(value: unknown): number {

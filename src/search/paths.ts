@@ -1,6 +1,7 @@
 import fs from "node:fs";
-import { isAbsolute, join, relative } from "node:path";
+import { isAbsolute, relative } from "node:path";
 import { Failure } from "../system/failure.ts";
+import { pathOnDisk } from "../system/spelling.ts";
 
 // Which paths of a brain may be read, and which of those are searched. All are relative, with slashes.
 
@@ -21,11 +22,20 @@ export function isSearchedFolder(path: string): boolean {
   return isReadable(path) && !UNSEARCHED.test(path);
 }
 
+export interface Place {
+  file: string;
+  /** As the disk and the index spell it. */
+  path: string;
+  isFolder: boolean;
+}
+
 /** The file or folder at `path`, or undefined. Throws a Failure when it, or where its links lead, may not be read. */
-export function locate(root: string, path: string): { file: string; isFolder: boolean } | undefined {
+export function locate(root: string, path: string): Place | undefined {
   if (!isReadable(path)) throw new Failure(OUT_OF_REACH);
-  if (!fs.existsSync(join(root, path))) return undefined;
-  const file = fs.realpathSync.native(join(root, path));
-  if (!isReadable(relative(root, file))) throw new Failure(OUT_OF_REACH);
-  return { file, isFolder: fs.statSync(file).isDirectory() };
+  const named = pathOnDisk(root, path);
+  if (!fs.existsSync(named)) return undefined;
+  const file = fs.realpathSync.native(named);
+  const place = { file, path: relative(root, file), isFolder: fs.statSync(file).isDirectory() };
+  if (!isReadable(place.path)) throw new Failure(OUT_OF_REACH);
+  return place;
 }

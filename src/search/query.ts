@@ -1,5 +1,6 @@
 import { UsageFailure } from "../system/failure.ts";
 import { STOP_WORDS } from "./english.ts";
+import { shortStemsIn } from "./short-stems.ts";
 import { isUnspaced, termOf, wordsOf } from "./words.ts";
 
 const MAX_QUERY = 4096;
@@ -31,7 +32,7 @@ export function parseQuery(text: string): Clause[] {
 
 function looseClauses(chunk: string): (Clause & { isStopWord?: boolean })[] {
   const words = wordsOf(chunk);
-  return words.flatMap((word, index) => {
+  const clauses = words.flatMap((word, index) => {
     const next = words[index + 1];
     if (isUnspaced(word)) {
       if (next !== undefined && isUnspaced(next)) return [{ terms: [word, next] }];
@@ -40,6 +41,7 @@ function looseClauses(chunk: string): (Clause & { isStopWord?: boolean })[] {
     if (next === undefined && /^[^*]+\*[,.;?!)]*$/.test(chunk)) return [{ terms: [word], isPrefix: true }];
     return [{ terms: [termOf(word)], isStopWord: STOP_WORDS.has(word) }];
   });
+  return [...clauses, ...shortStemsIn(words.join("")).map((stem) => ({ terms: [stem] }))];
 }
 
 function isSame(a: Clause, b: Clause): boolean {

@@ -1,10 +1,11 @@
-import { basename, join } from "node:path";
+import { basename } from "node:path";
 import { type BrainRecord, MEMORIES, readRecord, recordFile } from "../records/store.ts";
 import { describe, Failure } from "../system/failure.ts";
+import { isSameName, pathOnDisk } from "../system/spelling.ts";
 import { nearest, suggest } from "../system/suggest.ts";
 import { shorten } from "../system/text.ts";
 import { ATTACHMENTS, attachedText, listAttachments } from "./attachment.ts";
-import { type Library, type Reader, sourceNames, withLibrary } from "./library.ts";
+import { findSource, type Library, type Reader, sourceNames, withLibrary } from "./library.ts";
 import { listNotes, listPeriod, listScope, listSources } from "./listings.ts";
 import { headingsOf, readNote, sectionOf } from "./note.ts";
 import { type Page, REPLY_BYTES, sizeOf, sliceOf } from "./page.ts";
@@ -40,9 +41,10 @@ export async function read(reader: Reader, ref: string, offset: number): Promise
 function readNoteRef(root: string, ref: string, offset: number) {
   const whole = tidyPath(ref);
   const [, before = "", section] = /^(.*?\.(?:md|markdown))#(.+)$/is.exec(whole) ?? [];
-  const path = [whole, before].find((one) => isNoteName(one) && isReadable(one) && isFile(root, one));
-  if (path === undefined) return undefined;
-  const text = naming(path, () => readNote(join(root, path)));
+  const wholeFile = noteFile(root, whole);
+  const [path, file] = wholeFile ? [whole, wholeFile] : [before, noteFile(root, before)];
+  if (file === undefined) return undefined;
+  const text = naming(path, () => readNote(file));
   if (path === whole || section === undefined) return sliceOf(text, offset);
   const found = sectionOf(text, section);
   if (found !== undefined) return sliceOf(found, offset);
@@ -52,9 +54,9 @@ function readNoteRef(root: string, ref: string, offset: number) {
 }
 
 /** A link may not pass off another kind of file as a note. */
-function isFile(root: string, path: string): boolean {
-  const place = locate(root, path);
-  return place !== undefined && !place.isFolder && isNoteName(place.file);
+function noteFile(root: string, path: string): string | undefined {
+  const place = isNoteName(path) && isReadable(path) ? locate(root, path) : undefined;
+  return place && !place.isFolder && isNoteName(place.file) ? place.file : undefined;
 }
 
 function isFolder(root: string, path: string): boolean {
@@ -67,18 +69,20 @@ async function findRecord(reader: Reader, source: string, id: string): Promise<B
   const isThere = locate(root, `${MEMORIES}/${source}/${usual}`) !== undefined;
   const name = isThere ? usual : await withLibrary(reader, (library) => unusualName(library, source, id));
   const path = `${MEMORIES}/${source}/${name}`;
-  return naming(path, () => readRecord(join(root, path)));
+  return naming(path, () => readRecord(pathOnDisk(root, path)));
 }
 
-/** A record that someone saved by hand is not named after its id. */
-function unusualName(library: Library, source: string, id: string): string {
-  const sources = sourceNames(library);
-  if (!sources.includes(source)) throw new Failure(`there is no source ${source}; ${suggest(source, sources)}`);
+/** A record that someone saved by hand is not named after its id, and an id may spell its accents another way. */
+function unusualName(library: Library, named: string, id: string): string {
+  const source = findSource(library, named);
+  if (source === undefined) throw new Failure(`there is no source ${named}; ${suggest(named, sourceNames(library))}`);
   const { where, values } = ofSource(source);
   const ref = `${source}:${id}`;
-  const name = library.index.value<string>(`SELECT name FROM documents WHERE ${where} AND ref = ?`, ...values, ref);
-  if (name !== undefined && !id.includes("\0")) return name;
   const refs = library.index.column<string>(`SELECT ref FROM documents WHERE ${where}`, ...values);
+  const found = refs.includes(ref) ? ref : refs.find((other) => isSameName(other, ref));
+  const sql = `SELECT name FROM documents WHERE ${where} AND ref = ?`;
+  const name = found && library.index.value<string>(sql, ...values, found);
+  if (name) return name;
   const near = refs.find((other) => other.startsWith(ref)) ?? nearest(ref, refs);
   const remedy = near ? `did you mean ${near}?` : `bf read memories/${source} lists them`;
   throw new Failure(`there is no record ${ref}; ${remedy}`);
@@ -104,7 +108,7 @@ function list(library: Library, ref: string, offset: number): Page {
   if (scope) return listScope(library, scope, offset);
   const place = locate(library.root, path);
   if (place?.isFolder && path === ATTACHMENTS) return listAttachments(place.file, offset);
-  if (place?.isFolder) return listNotes(library, path, place.file, offset);
+  if (place?.isFolder) return listNotes(library, place.path, place.file, offset);
   if (place) throw new Failure(`${path} is not a Markdown note; a record is read as SOURCE:ID`);
   throw new Failure(`there is no ${path}; ${remedyFor(library, path)}`);
 }

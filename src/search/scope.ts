@@ -2,7 +2,7 @@ import { MEMORIES } from "../records/store.ts";
 import { Failure } from "../system/failure.ts";
 import { suggest } from "../system/suggest.ts";
 import type { Window } from "../system/time.ts";
-import { type Library, sourceNames } from "./library.ts";
+import { findSource, type Library, sourceNames } from "./library.ts";
 import { locate } from "./paths.ts";
 import { parsePeriod, resemblesPeriod } from "./period.ts";
 
@@ -12,6 +12,8 @@ export const PERIODS = "today, yesterday, 24h, 7d, 2026-09-27, 2026-09 or A..B";
 export interface Scope {
   where: string;
   values: (string | number)[];
+  /** The folder or note that it lies within, if any. */
+  path?: string;
 }
 
 export const EVERYWHERE: Scope = { where: "fault IS NULL", values: [] };
@@ -21,12 +23,12 @@ export function during({ start, end }: Window): Scope {
 }
 
 export function both(a: Scope, b: Scope): Scope {
-  return { where: `${a.where} AND ${b.where}`, values: [...a.values, ...b.values] };
+  return { where: `${a.where} AND ${b.where}`, values: [...a.values, ...b.values], path: a.path ?? b.path };
 }
 
 export function ofSource(source: string): Scope {
   const where = "shelf = (SELECT id FROM shelves WHERE name = ?) AND time IS NOT NULL";
-  return { where, values: [`${MEMORIES}/${source}#`] };
+  return { where, values: [`${MEMORIES}/${source}#`], path: `${MEMORIES}/${source}` };
 }
 
 /** A period, a source, `memories/SOURCE/PERIOD`, a folder or a note. */
@@ -38,8 +40,8 @@ export function parseScope(library: Library, text: string | undefined): Scope {
   const ofOneSource = sourceScope(library, path);
   if (ofOneSource) return ofOneSource;
   const place = locate(library.root, path);
-  if (place && !place.isFolder) return { where: "ref = ?", values: [path] };
-  const scope = (place && inFolder(path)) ?? sourceScope(library, `${MEMORIES}/${path}`);
+  if (place && !place.isFolder) return { where: "ref = ?", values: [place.path], path: place.path };
+  const scope = (place && inFolder(place.path)) ?? sourceScope(library, `${MEMORIES}/${path}`);
   if (scope) return scope;
   const choices = [...sourceNames(library), ...topFolders(library), "today", "yesterday", "7d"];
   const remedy = resemblesPeriod(path) ? `a period is ${PERIODS}` : suggest(path.replace(/^memories\//, ""), choices);
@@ -48,8 +50,9 @@ export function parseScope(library: Library, text: string | undefined): Scope {
 
 /** `memories/SOURCE`, perhaps with a period. Undefined for any other path. */
 export function sourceScope(library: Library, path: string): Scope | undefined {
-  const [top, source = "", ...rest] = path.split("/");
-  if (top !== MEMORIES || !sourceNames(library).includes(source)) return undefined;
+  const [top, name = "", ...rest] = path.split("/");
+  const source = top === MEMORIES ? findSource(library, name) : undefined;
+  if (source === undefined) return undefined;
   if (rest.length === 0) return ofSource(source);
   const period = parsePeriod(rest.join("/"), library.now);
   if (period) return both(ofSource(source), during(period));
@@ -59,7 +62,7 @@ export function sourceScope(library: Library, path: string): Scope | undefined {
 
 function inFolder(path: string): Scope {
   const where = "fault IS NULL AND shelf IN (SELECT id FROM shelves WHERE instr(name, ?) = 1)";
-  return { where, values: [`${path}/`] };
+  return { where, values: [path && `${path}/`], path };
 }
 
 export function topFolders({ index }: Library): string[] {

@@ -2,7 +2,7 @@ import { UsageFailure } from "../system/failure.ts";
 import { documentAt, headOf } from "./document.ts";
 import type { Index } from "./index-file.ts";
 import { type Library, type Reader, withLibrary } from "./library.ts";
-import { type Item, itemOf, pageOf } from "./page.ts";
+import { type Item, itemOf, pageOf, type Row } from "./page.ts";
 import { partsOf, sentencesOf } from "./passages.ts";
 import { type Clause, parseQuery } from "./query.ts";
 import { type Candidate, judge, lengthOf, rarityOf, type Sought } from "./rank.ts";
@@ -32,21 +32,28 @@ export interface Results {
 /** A clause as the index spells it, and as ranking does. */
 type Lookup = Sought & { expression: string; isRequired: boolean };
 
-export async function search(reader: Reader, { query, scope, limit, offset }: Search): Promise<Results> {
-  if (query.trim() === "") throw new UsageFailure("the query is empty; give some words or a question");
-  const clauses = parseQuery(query);
-  return withLibrary(reader, (library) => {
-    const { index, warnings } = library;
-    const all = index.value<number>("SELECT count(*) FROM parts_docsize") ?? 0;
-    const lookups = clauses.map((clause) => lookUp(index, clause, all));
-    const end = offset + limit;
-    const rows = findParts(index, lookups, parseScope(library, scope), Math.max(RANKED_WITH_CARE, end + 1));
-    const best = offset < RANKED_WITH_CARE ? assess(library, rows.slice(0, RANKED_WITH_CARE), lookups) : [];
-    const rest = assess(library, rows.slice(Math.max(offset, RANKED_WITH_CARE), end), lookups);
-    const found = [...best.sort((a, b) => b.score - a.score).slice(offset, end), ...rest].map(({ item }) => item);
-    const { items, next_offset } = pageOf(found, offset, rows.length);
-    return { items, next_offset, warnings };
+export async function search(reader: Reader, request: Search): Promise<Results> {
+  if (request.query.trim() === "") throw new UsageFailure("the query is empty; give some words or a question");
+  const clauses = parseQuery(request.query);
+  const quick = await withLibrary(reader, (library) => {
+    const results = searchLibrary(library, clauses, request);
+    return results.items.length === 0 && library.hasUnchecked ? undefined : results;
   });
+  // That nothing matches is said only after a look at every record.
+  return quick ?? withLibrary({ ...reader, isThorough: true }, (library) => searchLibrary(library, clauses, request));
+}
+
+function searchLibrary(library: Library, clauses: Clause[], { scope, limit, offset }: Search): Results {
+  const { index, warnings } = library;
+  const all = index.value<number>("SELECT count(*) FROM parts_docsize") ?? 0;
+  const lookups = clauses.map((clause) => lookUp(index, clause, all));
+  const end = offset + limit;
+  const rows = findParts(index, lookups, parseScope(library, scope), Math.max(RANKED_WITH_CARE, end + 1));
+  const best = offset < RANKED_WITH_CARE ? assess(library, rows.slice(0, RANKED_WITH_CARE), lookups) : [];
+  const rest = assess(library, rows.slice(Math.max(offset, RANKED_WITH_CARE), end), lookups);
+  const found = [...best.sort((a, b) => b.score - a.score).slice(offset, end), ...rest].map(({ item }) => item);
+  const { items, next_offset } = pageOf(found, offset, rows.length);
+  return { items, next_offset, warnings };
 }
 
 function lookUp(index: Index, { terms, isPrefix, isRequired = false }: Clause, all: number): Lookup {
@@ -91,13 +98,9 @@ function assess(library: Library, rows: number[], lookups: Lookup[]) {
   });
 }
 
-interface Stored {
+interface Stored extends Row {
   shelf: string;
   name: string;
-  source: string | null;
-  ref: string;
-  title: string;
-  time: number;
 }
 
 function readCandidate({ root, index }: Library, row: number): Candidate & { item: Item } {

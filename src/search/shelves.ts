@@ -1,36 +1,56 @@
 import fs from "node:fs";
 import { isRecordName, MEMORIES } from "../records/store.ts";
+import { sha256 } from "../system/ids.ts";
+import { HOUR } from "../system/time.ts";
 import { type Index, recall, remember } from "./index-file.ts";
+import { linkWarning } from "./links.ts";
 import { isNoteName, isSearchedFolder } from "./paths.ts";
+import { stampOf } from "./stamp.ts";
 
-// What the brain holds right now, found with as few looks at the disk as will notice every change.
+// What the brain holds right now, found with few looks at the disk.
+
+// A record that is overwritten in place leaves its folder as it was, so only a look at its own file shows the change.
+// This many get one on each call, and the others once in a while.
+const RECORDS_CHECKED_EACH_CALL = 3000;
+const CHECK_INTERVAL = HOUR;
 
 /** The records of a source, named `memories/SOURCE#`, or the notes of a folder, named by its path and a slash. */
 export interface Shelf {
   name: string;
   source?: string;
   stamp: string;
+  /** Its folder is unchanged, and its files were not looked at. */
+  isUnchecked?: boolean;
   /** The stamp of each file, by name. */
   files(): Map<string, string>;
 }
 
-interface Entry {
-  name: string;
-  isFolder: boolean;
+/** Something that search leaves out. */
+export interface Omission {
+  path: string;
+  warning: string;
 }
 
-/** Ends the stamp of something that could change again without its times changing. It never matches. */
-const UNSETTLED = "?";
+export interface Survey {
+  root: string;
+  now: number;
+  index: Index;
+  lowSources: string[];
+  /** Looks at every record, however many there are. */
+  isThorough?: boolean;
+}
 
-export function stampOf(path: string): string {
-  try {
-    const { ino, size, ctimeMs } = fs.lstatSync(path);
-    const granularity = ctimeMs % 1000 === 0 ? 2000 : 20;
-    const isFresh = Math.abs(Date.now() - ctimeMs) < granularity;
-    return `${ino} ${size} ${Math.floor(ctimeMs)}${isFresh ? UNSETTLED + process.hrtime.bigint() : ""}`;
-  } catch {
-    return "unreadable";
-  }
+interface Entry {
+  name: string;
+  type: "folder" | "note" | "link";
+}
+
+/** The last look at a source's files. */
+interface Check {
+  time: number;
+  count: number;
+  digest: string;
+  entries: Entry[];
 }
 
 /** The path of a file on a shelf. */
@@ -38,29 +58,32 @@ export function pathOn(shelf: string, name: string): string {
   return `${shelf.replace(/#$/, "/")}${name}`;
 }
 
-export function surveyShelves(root: string, index: Index, lowSources: string[], onFault: (fault: string) => void) {
+export function surveyShelves(survey: Survey): { shelves: Shelf[]; omissions: Omission[] } {
+  const { root } = survey;
   const shelves: Shelf[] = [];
+  const omissions: Omission[] = [];
+  let allowance = RECORDS_CHECKED_EACH_CALL;
 
   function visit(folder: string): void {
     const source = folder.startsWith(`${MEMORIES}/`) ? /^[^/]+\/([^/:]+)\/$/.exec(folder)?.[1] : undefined;
-    const entries = source ? visitSource(folder, source) : entriesOf(`${root}/${folder}`);
-    const notes = entries.filter(({ isFolder }) => !isFolder).map(({ name }) => name);
+    const entries = source ? visitSource(source) : entriesOf(`${root}/${folder}`);
+    const named = (wanted: Entry["type"]) => entries.filter(({ type }) => type === wanted).map(({ name }) => name);
+    const notes = named("note");
     if (notes.length > 0) shelves.push(shelfOfNotes(root, folder, notes));
-    for (const { name, isFolder } of entries) {
-      if (isFolder && isSearchedFolder(folder + name)) tryVisit(`${folder}${name}/`);
-    }
+    for (const name of named("link")) visitLink(folder + name);
+    for (const name of named("folder")) if (isSearchedFolder(folder + name)) tryVisit(`${folder}${name}/`);
   }
 
-  /** Records are replaced by rename, so an unchanged folder need not even be listed. */
-  function visitSource(folder: string, source: string): Entry[] {
-    const path = `${root}/${folder}`;
-    const priority = lowSources.includes(source) ? " low" : "";
-    const stamp = stampOf(path) + priority;
-    const names = () => fs.readdirSync(path).filter(isRecordName);
-    const files = () => new Map(names().map((name) => [name, stampOf(path + name) + priority]));
-    const entries = recall<Entry[]>(index, folder, stamp) ?? remember(index, folder, stamp, entriesOf(path));
-    shelves.push({ name: `${MEMORIES}/${source}#`, source, stamp, files });
-    return entries;
+  function visitSource(source: string): Entry[] {
+    const { shelf, check } = shelfOfRecords(survey, source, allowance);
+    if (check.count <= allowance) allowance -= check.count;
+    shelves.push(shelf);
+    return check.entries;
+  }
+
+  function visitLink(path: string): void {
+    const warning = linkWarning(root, path);
+    if (warning) omissions.push({ path, warning });
   }
 
   function tryVisit(folder: string): void {
@@ -68,12 +91,38 @@ export function surveyShelves(root: string, index: Index, lowSources: string[], 
       visit(folder);
     } catch (error) {
       if (!(error instanceof Error && "syscall" in error)) throw error;
-      onFault(`${folder} cannot be listed`);
+      omissions.push({ path: folder, warning: `${folder} cannot be listed; it is left out` });
     }
   }
 
   tryVisit("");
-  return shelves;
+  return { shelves, omissions };
+}
+
+function shelfOfRecords(survey: Survey, source: string, allowance: number): { shelf: Shelf; check: Check } {
+  const { root, now, index, lowSources, isThorough } = survey;
+  const folder = `${MEMORIES}/${source}/`;
+  const path = `${root}/${folder}`;
+  const priority = lowSources.includes(source) ? " low" : "";
+  const folderStamp = stampOf(path);
+  const last = recall<Check>(index, folder, folderStamp);
+  const isRecent = last !== undefined && Math.abs(now - last.time) < CHECK_INTERVAL;
+  const named = { name: `${MEMORIES}/${source}#`, source };
+  if (isRecent && last.count > allowance && !isThorough) {
+    const files = () => recordStamps(path, priority);
+    return { shelf: { ...named, stamp: last.digest + priority, files, isUnchecked: true }, check: last };
+  }
+
+  const stamps = recordStamps(path, priority);
+  const digest = sha256(`${folderStamp} ${[...stamps.values()].join()}`);
+  const check = { time: now, count: stamps.size, digest, entries: last?.entries ?? entriesOf(path) };
+  if (!isRecent || last.digest !== digest) remember(index, folder, folderStamp, check);
+  return { shelf: { ...named, stamp: digest + priority, files: () => stamps }, check };
+}
+
+function recordStamps(path: string, priority: string): Map<string, string> {
+  const names = fs.readdirSync(path).filter(isRecordName);
+  return new Map(names.map((name) => [name, stampOf(path + name) + priority]));
 }
 
 /** A note is edited in place, so each is looked at on every call. */
@@ -85,10 +134,15 @@ function shelfOfNotes(root: string, folder: string, names: string[]): Shelf {
   return { name: folder, stamp: `${zone} ${names.join("/")} ${stamps.join()}`, files };
 }
 
-/** The notes and folders in a folder. Links are neither, so none is followed. */
 function entriesOf(path: string): Entry[] {
-  return fs
-    .readdirSync(path, { withFileTypes: true })
-    .filter((entry) => entry.name[0] !== "." && (entry.isDirectory() || (entry.isFile() && isNoteName(entry.name))))
-    .map((entry) => ({ name: entry.name, isFolder: entry.isDirectory() }));
+  return fs.readdirSync(path, { withFileTypes: true }).flatMap((entry) => {
+    const type = typeOf(entry);
+    return type && entry.name[0] !== "." ? [{ name: entry.name, type }] : [];
+  });
+}
+
+function typeOf(entry: fs.Dirent): Entry["type"] | undefined {
+  if (entry.isDirectory()) return "folder";
+  if (entry.isSymbolicLink()) return "link";
+  return entry.isFile() && isNoteName(entry.name) ? "note" : undefined;
 }

@@ -1,15 +1,22 @@
-import { stemmer } from "stemmer";
-import { BASE_FORMS } from "./english.ts";
+import { fold } from "./fold.ts";
+import { stem } from "./stemmers.ts";
 
 // Text becomes terms here and not in SQLite, so that the index, a query and an excerpt all agree on what a word is.
 
 // Scripts that put no space between words. Each character is a term, and a query asks for neighbouring pairs.
-const UNSPACED = "\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Hangul}\\p{sc=Thai}ー";
+const UNSPACED_SCRIPTS = ["Han", "Hiragana", "Katakana", "Hangul", "Thai", "Lao", "Khmer", "Myanmar"];
+const UNSPACED = `${UNSPACED_SCRIPTS.map((script) => `\\p{sc=${script}}`).join("")}ー`;
 const LONGEST_WORD = 80;
 export const MOST_REMEMBERED = 100_000;
 
-// Letters that Unicode does not take apart into a base and an accent.
-const PLAIN: Record<string, string> = { ß: "ss", æ: "ae", œ: "oe", ø: "o", đ: "d", ł: "l", ı: "i", þ: "th", ς: "σ" };
+/** Names that are nothing without their signs, each with the word that it is spelt out as. */
+const SIGNS: [sign: string, pattern: RegExp, spelt: string][] = [
+  ["++", /\b([a-z])\+\+/g, "$1plusplus "],
+  ["+", /\b([a-z])\+(?![a-z0-9])/g, "$1plus"],
+  ["#", /\b([a-z])#(?![a-z])/g, "$1sharp "],
+  [".net", /(?<=^|[^a-z0-9.]|\b(?:asp|ado|vb|ml))\.net\b/g, " dotnet"],
+  ["&", /\b([a-z]{1,2})&([a-z])\b(?!=)/g, "$1and$2"],
+];
 
 const stems = new Map<string, string>();
 let patterns: { word: RegExp; unspaced: RegExp } | undefined;
@@ -27,26 +34,32 @@ function isAscii(text: string): boolean {
   return !/[\u0080-\uffff]/.test(text);
 }
 
-/** The words of a text, with case and accents folded. */
+/** The words of a text, with case and marks folded, and `C++` told from `C`. */
 export function wordsOf(text: string): string[] {
-  if (isAscii(text)) return text.toLowerCase().match(/[a-z0-9]+/g) ?? [];
-  const folded = text
-    .normalize("NFKD")
-    .toLowerCase()
-    .replace(/[\u0300-\u036f\u00ad]|\ufe0f/g, "")
-    .replace(/[ßæœøđłıþς]/g, (letter) => PLAIN[letter] ?? letter)
-    .normalize("NFC");
-  return folded.match(isAscii(folded) ? /[a-z0-9]+/g : unicodePatterns().word) ?? [];
+  let spelt = folded(text);
+  for (const [sign, pattern, word] of SIGNS) if (spelt.includes(sign)) spelt = spelt.replace(pattern, word);
+  return split(spelt);
+}
+
+/** Only the letters and digits of a text, folded. */
+export function lettersOf(text: string): string {
+  return split(folded(text)).join("");
+}
+
+function folded(text: string): string {
+  return isAscii(text) ? text.toLowerCase() : fold(text);
+}
+
+function split(text: string): string[] {
+  return text.match(isAscii(text) ? /[a-z0-9]+/g : unicodePatterns().word) ?? [];
 }
 
 export function isUnspaced(word: string | undefined): boolean {
   return word !== undefined && !isAscii(word) && unicodePatterns().unspaced.test(word);
 }
 
-/** What all forms of a word share: `ran`, `runs` and `running` give `run`. */
 export function stemOf(word: string): string {
-  if (word.length > LONGEST_WORD) return word.slice(0, LONGEST_WORD);
-  return /^[a-z]+$/.test(word) ? stemmer(BASE_FORMS.get(word) ?? word) : word;
+  return word.length > LONGEST_WORD ? word.slice(0, LONGEST_WORD) : stem(word);
 }
 
 /** `stemOf`, remembered. */

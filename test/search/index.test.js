@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { Database } from "../../src/system/sqlite.ts";
 import { createBrain } from "../support/brain.js";
 import { slow } from "../support/tags.js";
 import { fileOf, openReader, refsIn, store } from "./support.js";
@@ -19,6 +20,44 @@ test("a note that is rewritten in place, moved or removed is seen by the very ne
   expect(await find("word9")).toEqual(["moved/a.md"]);
   rmSync(brain.path("moved"), { recursive: true });
   expect(await find("word9")).toEqual([]);
+});
+
+test("a record that is overwritten in place is seen by the very next call", async () => {
+  const brain = createBrain({}, { "a.md": "train" });
+  store(brain, "mail", "a", { text: "ferry" });
+  await brain.json(["search", "ferry"]);
+  const { find, read } = openReader(brain);
+
+  writeFileSync(brain.path("memories/mail", fileOf("a")), JSON.stringify({ id: "a", title: "Train" }));
+
+  expect((await read("memories/mail")).items).toMatchObject([{ title: "Train" }]);
+  expect([(await find("train")).sort(), await find("ferry")]).toEqual([["a.md", "mail:a"], []]);
+});
+
+test("in a large source, that is seen before a search finds nothing, or else within an hour", slow, async () => {
+  const brain = createBrain({}, { "a.md": "train" });
+  for (let id = 0; id <= 3000; id++) store(brain, "mail", `${id}`);
+  const overwrite = (id, title) =>
+    writeFileSync(brain.path("memories/mail", fileOf(id)), JSON.stringify({ id, title }));
+  await brain.json(["search", "train"]);
+  const { find } = openReader(brain);
+
+  overwrite("1", "Ferry");
+  expect(await find("ferry")).toEqual(["mail:1"]);
+
+  overwrite("2", "Train");
+  expect(await find("train")).toEqual(["a.md"]);
+  expect((await openReader(brain, 3_600_000).find("train")).sort()).toEqual(["a.md", "mail:2"]);
+});
+
+test("an index in the format of 0.1.0, whose terms were made another way, is built anew", async () => {
+  const brain = createBrain({}, { "a.md": "C++" });
+  await brain.json(["search", "C++"]);
+  const index = new Database(brain.path(".bf/index.db"), 0);
+  index.exec("UPDATE parts SET terms = 'a c'; PRAGMA user_version = 2");
+  index.close();
+
+  expect(await openReader(brain).find("C++")).toEqual(["a.md"]);
 });
 
 test("records that Git adds, replaces and removes are seen, and Git does not see the index", async () => {

@@ -45,6 +45,79 @@ test("whatever a note or its folder is called, listings and search lead to it", 
   expect(await find("ferry", { scope: "2026-09/" })).toEqual(["2026-09/a.md"]);
 });
 
+test.each([
+  ["NFD", "NFC"],
+  ["NFC", "NFD"],
+])("names that are %s on disk are found by every ref and scope in %s", async (stored, typed) => {
+  const [onDisk, asked] = [stored, typed].map((form) => (text) => text.normalize(form));
+  // A folder and its note may come from different machines.
+  const note = `${onDisk("Été")}/${asked("한글")}/${onDisk("Café Zoë.md")}`;
+  const brain = createBrain({}, { [note]: onDisk("ferry\n## Menú\nSoup\n"), "other.md": "ferry" });
+  store(brain, onDisk("reçus"), onDisk("Noël.pdf"), { text: "ferry" });
+  const { read, find } = openReader(brain);
+  const record = onDisk("reçus:Noël.pdf");
+
+  expect((await read(asked(note))).text).toContain("ferry");
+  expect((await read(asked(`${note}#Menú`))).text).toBe(onDisk("## Menú\nSoup\n"));
+  expect((await read(asked("Été/한글"))).items).toMatchObject([{ ref: note, title: "Café Zoë" }]);
+  for (const ref of [record, "memories/reçus#Noël.pdf"]) expect((await read(asked(ref))).record.text).toBe("ferry");
+  expect(refsIn(await read(asked("memories/reçus/2026-03")))).toEqual([record]);
+  for (const scope of ["Été", "Été/한글/", note]) expect(await find("ferry", { scope: asked(scope) })).toEqual([note]);
+  expect(await find("ferry", { scope: asked("reçus") })).toEqual([record]);
+});
+
+test("two notes whose names differ only in how an accent is stored are each read by their own", async (context) => {
+  const names = ["NFC", "NFD"].map((form) => "é.md".normalize(form));
+  const brain = createBrain({}, Object.fromEntries(names.map((name) => [name, name])));
+  context.skip(brain.read(names[0]) !== names[0], "this file system takes them for one");
+
+  for (const name of names) expect((await openReader(brain).read(name)).text).toBe(name);
+});
+
+test("a note is titled by its file's name, unless it opens with a top heading", async () => {
+  const cases = [
+    ["## Contact\n", "0"],
+    ["Met in May.\n\n# Contact\n", "1"],
+    ["#people\n", "2"],
+    ["---\ntags: [a]\n---\n### Contact\n", "3"],
+    ["\n# Mira Holt #\n## Contact\n", "Mira Holt"],
+    ["---\ntags: [a]\n---\n\n<!-- draft -->\n# Mira Holt\n", "Mira Holt"],
+    ["Mira Holt\n=========\n", "Mira Holt"],
+  ];
+  const { read } = openReader(createBrain({}, Object.fromEntries(cases.map(([text], at) => [`a/${at}.md`, text]))));
+
+  expect((await read("a")).items.map(({ title }) => title)).toEqual(cases.map(([, title]) => title));
+});
+
+test("a link that hides notes or records is named, except to an export of something else", async () => {
+  const brain = createBrain({}, { "notes/a.md": "ferry", "../vault/b.md": "ferry", "../vault/c.txt": "" });
+  store(brain, "mail", "a");
+  const hiding = { vault: "../vault", "b.md": "../vault/b.md", "memories/old": "../../vault", usb: "../unplugged" };
+  const harmless = { alias: "notes", "a.md": "notes/a.md", "c.txt": "../vault/c.txt", logs: "../vault", ".v": ".." };
+  for (const [name, target] of Object.entries({ ...hiding, ...harmless })) symlinkSync(target, brain.path(name));
+
+  const { items, warnings } = await openReader(brain).search("ferry");
+
+  expect(refsIn({ items })).toEqual(["notes/a.md"]);
+  expect(warnings.map((warning) => warning.split(" ")[0]).sort()).toEqual(Object.keys(hiding).sort());
+  expect(warnings).toContainEqual(expect.stringMatching(/^vault is a link.*; move what it leads to into the brain/));
+  expect(await openReader(brain).find("ferry", { scope: "alias" })).toEqual(["notes/a.md"]);
+  expect((await brain.bf(["export", "--scope", "memories/mail"])).stderr).toBe("");
+  expect((await brain.bf(["export", "--scope", "memories"])).stderr).toMatch(/^bf: memories\/old is a link[^\n]*\n$/);
+});
+
+test("search and export tell a record from a note, and export names the brain", async () => {
+  const brain = createBrain("version: 8\nname: home\n", { "re: ferry.md": "ferry" });
+  store(brain, "mail", "a.md", { text: "ferry" });
+  const kinds = (items) => Object.fromEntries(items.map(({ ref, kind }) => [ref, kind]));
+
+  const exported = jsonLines((await brain.bf(["export", "--kind", "items"])).stdout);
+
+  expect(kinds(exported)).toEqual({ "re: ferry.md": "note", "mail:a.md": "record" });
+  expect(kinds((await openReader(brain).search("ferry")).items)).toEqual(kinds(exported));
+  expect(exported.map(({ brain }) => brain)).toEqual(["home", "home"]);
+});
+
 test("a bad file is named and hides nothing else, not even with a broken bf.yaml", async () => {
   const brain = createBrain("version: [", {
     "good.md": "---\ntitle: never closed\nferry",
@@ -138,7 +211,7 @@ test("a period holds notes and records, and a low source as a count; export list
     { ref: "trip.md" },
   ]);
   expect(refsIn({ items: await exported() }).sort()).toEqual(["feed:x", "feed:y", "mail:a", "trip.md"]);
-  expect(await exported("--scope", "mail")).toEqual([
+  expect(await exported("--scope", "mail")).toMatchObject([
     { ref: "mail:a", title: "Invoice", time: "2026-03-10T12:00:00.000000Z", observed: "2026-03-11T00:00:00.000000Z" },
   ]);
 });

@@ -42,6 +42,44 @@ test.each([
   expect((await openReader(createBrain({}, notes)).find(query)).sort()).toEqual(refs);
 });
 
+test("a word is found whatever its marks, ending or signs, and its lookalikes are not", async () => {
+  // What a note holds, then the queries that find it and no other.
+  const cases = [
+    ["موعد الطَّبِيبِ غدا", "الطبيب", "طبيب", "للطبيب", "الطـــبيب", "الطب*"],
+    ["أحمد ٢٠٤٧", "احمد", "أَحْمَد", "2047"],
+    ["کتاب\u200cها", "كتاب"],
+    ["שָׁלוֹם עֲלֵיכֶם", "שלום", '"שלום עליכם"'],
+    ["ܫܠܵܡܵܐ", "ܫܠܡܐ"],
+    ["Встреча с бухга́лтером", "бухгалтер", "бухгалтеры", "бухгалтеро*"],
+    ["Новый ёжик", "новая", "ежики"],
+    ["του γιατρού", "ΓΙΑΤΡΟΣ"],
+    ["ज़रूरी किताबें", "जरूरी", "किताब"],
+    ["कुल", "कुल"],
+    ["कल", "कल"],
+    ["புத்தகங்கள்", "புத்தகம்"],
+    ["책을 샀다", "책은", "책이"],
+    ["회사에서", "회사는"],
+    ["사과를", "사과"],
+    ["本は高い", "本を", "高かった"],
+    ["ຂ້ອຍມັກກາເຟ", "ກາເຟ"],
+    ["in\u00advis\u200dible", "invisible"],
+    ["Take vitamin C.", "c"],
+    ["Written in C++17.", "C++", "c++?", '"in C++"'],
+    ["Ported to C#, mostly", "c#", "csharp"],
+    ["An F# script", "F#"],
+    ["Hosted on ASP.NET", ".NET", "asp.net", '"asp.net"'],
+    ["The net of example.net", "net"],
+    ["Ask R&D", "r&d"],
+    ["Plots with R", "R"],
+    ["Notepad++", "notepad", "Notepad++"],
+  ];
+  const { find } = openReader(createBrain({}, Object.fromEntries(cases.map(([text], at) => [`${at}.md`, text]))));
+
+  for (const [at, [, ...queries]] of cases.entries()) {
+    for (const query of queries) expect.soft(await find(query), query).toEqual([`${at}.md`]);
+  }
+});
+
 test("no text before a word keeps that word from being found", slow, async () => {
   const { find } = openReader(createBrain({}, notes));
   const syntax = fc.constantFrom(..."*():^-+{}'\\%\0\ud800 ", "NEAR(", " AND ", " OR ", " NOT ", "東", "key");

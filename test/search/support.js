@@ -12,8 +12,8 @@ export function store(brain, source, id, fields = {}) {
 export const refsIn = ({ items }) => items.map(({ ref }) => ref);
 
 /** Reads and searches in this process, for tests with too many cases to start `bf` for each. */
-export function openReader({ root }) {
-  const reader = () => ({ root, now: Date.now() });
+export function openReader({ root }, clockAhead = 0) {
+  const reader = () => ({ root, now: Date.now() + clockAhead });
   const results = (query, options) => search(reader(), { query, limit: 10, offset: 0, ...options });
   return {
     search: results,

@@ -1,4 +1,4 @@
-import { withLibrary } from "../../search/library.ts";
+import { warningsOf, withLibrary } from "../../search/library.ts";
 import { exportScope } from "../../search/listings.ts";
 import { parseScope } from "../../search/scope.ts";
 import { type GlobalOptions, say } from "../output.ts";
@@ -7,10 +7,12 @@ import { reading } from "../reader.ts";
 export async function exportItems(options: GlobalOptions & { scope?: string }) {
   await reading(options, (reader) =>
     withLibrary(reader, (library) => {
-      for (const batch of exportScope(library, parseScope(library, options.scope))) {
+      const scope = parseScope(library, options.scope);
+      for (const batch of exportScope(library, scope)) {
         say(batch.map((item) => JSON.stringify(item)).join("\n"));
       }
-      return { warnings: library.warnings };
+      // A gate may take any warning for missing evidence, so it gets only those about its scope.
+      return { warnings: warningsOf(library.omissions, scope.path) };
     }),
   );
 }
