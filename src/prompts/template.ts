@@ -1,14 +1,14 @@
-import { join } from "node:path";
 import { type Agent, programOf } from "../config/agent.ts";
 import { Failure } from "../system/failure.ts";
 import { readBounded } from "../system/files.ts";
+import { pathOnDisk } from "../system/spelling.ts";
 import { decodeDocument, MIB } from "../system/text.ts";
 
 /** The text of an agent's prompt file, if it can be read. */
 export function findTemplate(root: string, { prompt, promptText }: Pick<Agent, "prompt" | "promptText">) {
   if (prompt === undefined) return promptText;
   try {
-    return decodeDocument(readBounded(join(root, prompt), 4 * MIB));
+    return decodeDocument(readBounded(pathOnDisk(root, prompt), 4 * MIB));
   } catch {
     return undefined;
   }

@@ -12,6 +12,7 @@ import { folderOf, listPrograms, SCRIPT } from "../programs/folder.ts";
 import { framesOf } from "../programs/user-code.ts";
 import { Failure } from "../system/failure.ts";
 import { isObject } from "../system/json.ts";
+import { pathOnDisk } from "../system/spelling.ts";
 
 const TAKEN_BY_TOOLS = ["search", "read"];
 
@@ -93,6 +94,6 @@ export function callersProgram(root: string): { program: string; folder: string 
 /** Relative to the program's folder. One that is not there may be among the brain's own prompts. */
 function promptPath(root: string, folder: string, file: string): string {
   const own = resolve(folder, file);
-  const found = [own, resolve(root, file)].find((path) => fs.existsSync(path));
+  const found = [own, resolve(root, file)].find((path) => fs.existsSync(pathOnDisk(root, relative(root, path))));
   return relative(root, found ?? own);
 }

@@ -2,8 +2,10 @@ import fs from "node:fs";
 import { basename, join } from "node:path";
 import { describe, Failure } from "../system/failure.ts";
 import { readBounded } from "../system/files.ts";
+import { isSameName } from "../system/spelling.ts";
 import { decodeDocument, KIB, MIB } from "../system/text.ts";
-import { itemOf, type Page, pageOf } from "./page.ts";
+import { formatTime } from "../system/time.ts";
+import { type Page, pageOf } from "./page.ts";
 import { isNoteName, isReadable, locate } from "./paths.ts";
 import { tidyPath } from "./scope.ts";
 
@@ -33,7 +35,7 @@ function contentOf(root: string, ref: string): Buffer | undefined {
   if (!place && DIGEST.test(basename(path))) {
     throw new Failure(`there is no ${path}; files are kept for 30 days, so ask for it again`);
   }
-  if (!place || place.isFolder || place.file !== `${root}/${path}`) return undefined;
+  if (!place || place.isFolder || !isSameName(place.path, path)) return undefined;
   try {
     return readBounded(place.file, MAX_FILE);
   } catch (error) {
@@ -49,7 +51,7 @@ export function listAttachments(folder: string, offset: number): Page {
     if (!stat || stat.isSymbolicLink() || !isReadable(ref)) return [];
     return { ref, title: stat.isDirectory() ? `${name}/` : name.replace(DIGEST, ""), time: Math.floor(stat.mtimeMs) };
   });
-  const items = entries.sort((a, b) => b.time - a.time).map(itemOf);
+  const items = entries.sort((a, b) => b.time - a.time).map((entry) => ({ ...entry, time: formatTime(entry.time) }));
   return pageOf(items.slice(offset), offset, items.length);
 }
 

@@ -29,6 +29,17 @@ test.each([
   expect((await askHelper(brainOf(text))).text).toBe("café no 08:00");
 });
 
+test("a prompt file is found however the accents of its name are stored", async () => {
+  const assistant = (prompt) => ({ prompt, command: ["cat"] });
+  const brain = createBrain(
+    { assistants: { helper: assistant("prompts/Zoë.md"), other: assistant("prompts/Rene\u0301.md") } },
+    { "prompts/Zoe\u0308.md": "Hello", "prompts/René.md": "Hello" },
+  );
+
+  expect(await brain.json(["validate"])).toMatchObject({ valid: true });
+  expect((await askHelper(brain)).text).toMatch(/^Hello/);
+});
+
 test("an anchor shares settings between assistants", async () => {
   const brain = brainOf(`version: 8
 name: test

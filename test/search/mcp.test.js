@@ -29,6 +29,10 @@ test("the official client searches and reads, sees edits, and is told of its mis
   expect(await json("read", { ref: "house.md" })).toMatchObject({ text: "The door code is 4711." });
   expect(await json("read", {})).toMatchObject({ attention: [], coming: [], items: [{ ref: "house.md" }] });
 
+  brain.write("Zoe\u0308.md", "Hello");
+  brain.write("attachments/Zoe\u0308.txt", "Hello");
+  for (const ref of ["Zoë.md", "attachments/Zoë.txt"]) expect((await json("read", { ref })).text).toBe("Hello");
+
   expect(await call("read", { ref: "hose.md" })).toMatchObject(refusal("did you mean house.md?"));
   expect(await call("read", { ref: ".env" })).toMatchObject(refusal("dot file"));
   expect(await call("search", { query: "door", limit: 0 })).toMatchObject(refusal("limit"));
