@@ -9,6 +9,8 @@ const LIBRARIES = [
   "@slack/web-api",
   "undici",
   "marked",
+  "entities",
+  "tldts",
   "grammy",
   "@modelcontextprotocol/sdk",
   "@hpcc-js/wasm-zstd",

@@ -5,7 +5,7 @@ import { Failure } from "../system/failure.ts";
 import { newId } from "../system/ids.ts";
 import { escapeMarkup, MIB, printable } from "../system/text.ts";
 import type { Place, Provider, SendResult } from "./channel.ts";
-import { splitMarkdown } from "./markdown/split.ts";
+import { plainParts } from "./markdown/plain.ts";
 import { sendNumbered } from "./numbered.ts";
 import { adapterCommand } from "./script/adapter.ts";
 import type { Setup } from "./setup.ts";
@@ -32,7 +32,7 @@ function findNotifier() {
 
 export const desktop: Provider<ProviderSettings["desktop"]> = {
   send(place, { title = "Brainframe" }, sending, signal) {
-    const parts = splitMarkdown(sending.message.text, MAX_LENGTH, (part) => part.length);
+    const parts = plainParts(sending.message.text, (part) => part.length <= MAX_LENGTH);
     return sendNumbered(sending, title, parts, (heading, text) => notify(place, heading, text, signal));
   },
 };

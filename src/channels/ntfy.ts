@@ -8,7 +8,7 @@ import { parseShape } from "../system/shape.ts";
 import { HOUR, MINUTE, SECOND } from "../system/time.ts";
 import type { Provider, SendResult } from "./channel.ts";
 import { httpFetch } from "./http.ts";
-import { splitMarkdown } from "./markdown/split.ts";
+import { plainParts } from "./markdown/plain.ts";
 import { networkSetback } from "./network.ts";
 import { sendNumbered } from "./numbered.ts";
 import type { Setup } from "./setup.ts";
@@ -33,7 +33,7 @@ interface Topic {
 export const ntfy: Provider<ProviderSettings["ntfy"]> = {
   send({ brain }, settings, sending, signal) {
     const topic = { ...settings, token: settings.token && requireSecret(brain, settings.token) };
-    const parts = splitMarkdown(sending.message.text, MAX_BYTES, (part) => Buffer.byteLength(part));
+    const parts = plainParts(sending.message.text, (part) => Buffer.byteLength(part) <= MAX_BYTES);
     return sendNumbered(sending, "Brainframe", parts, (title, text) => publish(topic, title, text, signal));
   },
 };

@@ -50,6 +50,7 @@ test("a cut falls between paragraphs, else between sentences", () => {
     "Three four.",
     "Five six seven.",
   ]);
+  expect(splitMarkdown("One **two. Three** four", 20, length)).toEqual(["One **two. Three**", "four"]);
   expect(splitMarkdown(" \n", 20, length)).toEqual([]);
 });
 

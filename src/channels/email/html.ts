@@ -1,21 +1,23 @@
 import { Marked } from "marked";
+import { escapeMarkup } from "../../system/text.ts";
+import { parseMarkdown } from "../markdown/parse.ts";
+import { withAddress } from "../markdown/words.ts";
 
-const LINKABLE = /^(?:https?|mailto):/i;
+const escaped = (text: string) => escapeMarkup(text).replaceAll('"', "&quot;");
 
-const escaped = (text: string) => text.replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
-
-// A mail client would fetch any image that a steered model named, so images and raw HTML stay text.
 const markdown = new Marked({
-  breaks: true,
   renderer: {
-    html: ({ raw }) => escaped(raw),
-    image: ({ raw }) => escaped(raw),
-    link: ({ href, raw }) => (LINKABLE.test(href) ? false : escaped(raw)),
-    // After a tag such as <code>, the parser would pass text through as it is.
-    text: (token) => (token.type === "text" && token.escaped ? escaped(token.raw) : false),
+    // A mail client would fetch any image that a steered model named.
+    image: (token) => escaped(withAddress(token)),
+    // Mail clients remove form fields.
+    checkbox: ({ checked }) => (checked ? "☑ " : "☐ "),
+    link(token) {
+      return `<a href="${escaped(token.href)}">${this.parser.parseInline(token.tokens) || escaped(token.href)}</a>`;
+    },
+    text: (token) => ("tokens" in token && token.tokens ? false : escaped(token.text).replaceAll("\n", "<br>")),
   },
 });
 
 export function htmlOf(text: string): string {
-  return markdown.parse(text, { async: false });
+  return markdown.parser(parseMarkdown(text));
 }

@@ -1,6 +1,9 @@
 import type { Provider } from "../channel.ts";
 import type { Settings } from "./account.ts";
 import { stream } from "./receive.ts";
-import { send } from "./send.ts";
 
-export const email: Provider<Settings> = { send, stream };
+export const email: Provider<Settings> = {
+  // Listening needs no Markdown library.
+  send: async (...all) => (await import("./send.ts")).send(...all),
+  stream,
+};

@@ -2,12 +2,13 @@ import MailComposer from "nodemailer/lib/mail-composer";
 import { sha256 } from "../../system/ids.ts";
 import { shorten } from "../../system/text.ts";
 import type { Place, Sending, SendResult } from "../channel.ts";
+import { toPlain } from "../markdown/plain.ts";
 import { domainOf, loginTo, passwordOf, type Settings } from "./account.ts";
 import { subjectLine } from "./headers.ts";
 import { htmlOf } from "./html.ts";
 import { isReplySubject } from "./quoting.ts";
 import { submit } from "./smtp.ts";
-import { addressIn, conversationOf, loadThread, type Thread } from "./threads.ts";
+import { addressIn, conversationOf, loadThread, type Thread, touchThread } from "./threads.ts";
 
 /** One mail, however long, to one person. Reply-To and Cc are never followed. */
 export async function send(
@@ -22,19 +23,21 @@ export async function send(
     return { setback: { kind: "final", error: "mail goes only to an address in allow or default; add it there" } };
   }
   const thread = loadThread(place, message.conversation, message.reply_to);
+  touchThread(place, message.conversation);
   const messageId = `<${sha256(`${place.brain.root} ${id}`).slice(0, 32)}@${domainOf(from)}>`;
+  const text = toPlain(message.text);
   const source = await new MailComposer({
     from,
     to,
     messageId,
-    subject: subjectOf(thread, message.text),
+    subject: subjectOf(thread, text),
     inReplyTo: thread.references.at(-1),
     references: thread.references,
     headers: {
       "Auto-Submitted": message.reply_to ? "auto-replied" : "auto-generated",
       "X-Auto-Response-Suppress": "All",
     },
-    text: message.text,
+    text,
     html: htmlOf(message.text),
   })
     .compile()
@@ -48,7 +51,7 @@ export async function send(
 /** A new thread is named after its first line. */
 function subjectOf({ subject, references }: Thread, text: string): string {
   if (subject) return isReplySubject(subject) ? subject : `Re: ${subject}`;
-  const [firstLine = ""] = text.replace(/^[\s#>]+/, "").split("\n", 1);
-  const title = shorten(subjectLine(firstLine.replace(/\*\*|`/g, "")), 70);
+  const [firstLine = ""] = text.replace(/^[\s>]+/, "").split("\n", 1);
+  const title = shorten(subjectLine(firstLine), 70);
   return references.length > 0 ? `Re: ${title}` : title;
 }

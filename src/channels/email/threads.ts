@@ -1,10 +1,12 @@
+import fs from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
-import { readIfPresent, writeAtomic } from "../../system/files.ts";
+import { readIfPresent, unlessMissing, writeAtomic } from "../../system/files.ts";
 import { sha256 } from "../../system/ids.ts";
 import { parseObject } from "../../system/json.ts";
 import type { Place } from "../channel.ts";
 import { messageIdsIn } from "./headers.ts";
+import { threadsFolder } from "./thread-files.ts";
 
 // A conversation is one person's part in one thread: their address, a space, and the id of the thread's first mail.
 // What else a reply needs is kept in the state folder, since the mail that it answers may be deleted by then.
@@ -24,12 +26,18 @@ export function addressIn(conversation: string): string {
 }
 
 function fileOf({ brain, name }: Place, conversation: string): string {
-  return join(brain.stateDir, "mail-threads", name, `${sha256(conversation).slice(0, 32)}.json`);
+  return join(threadsFolder(brain.stateDir), name, `${sha256(conversation).slice(0, 32)}.json`);
 }
 
 export function saveThread(place: Place, conversation: string, { subject, references }: Thread): void {
   const kept = references.filter((_, index) => index === 0 || index > references.length - MOST_REFERENCES);
   writeAtomic(fileOf(place, conversation), JSON.stringify({ subject, references: kept }));
+}
+
+/** Keeps a thread in which only we write from being pruned. */
+export function touchThread(place: Place, conversation: string): void {
+  const now = new Date();
+  unlessMissing(() => fs.utimesSync(fileOf(place, conversation), now, now));
 }
 
 /** The thread up to the mail `parent`, or up to its latest when that is empty. A bare address has no references. */

@@ -4,6 +4,9 @@ export type Fits = (part: string) => boolean;
 const BOUNDARIES = [/\n/g, /[.!?] |[。！？]/g, /[ \t]/g];
 /** How far past a cut to look for the rest of an emoji. */
 const LOOKAHEAD = 32;
+/** Bold, struck, code or a link, which would show its marks if a cut fell inside it. */
+const SPAN = /\*\*[^*\n]{1,500}\*\*|~~[^~\n]{1,500}~~|`[^`\n]{1,500}`|\[[^[\]\n]{1,500}\]\([^()\s]{1,500}\)/g;
+const LONGEST_SPAN = 1004;
 
 /** Cuts text into pieces that fit and that rejoin exactly. */
 export function cutText(text: string, fits: Fits): string[] {
@@ -29,8 +32,9 @@ function* endsWithin(text: string, room: number): Generator<number> {
   const head = text.slice(0, room);
   const characters = new Intl.Segmenter().segment(text.slice(0, room + LOOKAHEAD));
   const startOfCharacter = (index: number) => characters.containing(index)?.index ?? 0;
+  const withoutSpans = text.slice(0, room + LONGEST_SPAN).replace(SPAN, (span) => "x".repeat(span.length));
   for (const boundary of BOUNDARIES) {
-    const last = [...head.matchAll(boundary)].at(-1);
+    const last = [...withoutSpans.slice(0, room).matchAll(boundary)].at(-1);
     if (last) yield startOfCharacter(last.index + last[0].length);
   }
   for (let end = room; end > 0; end = Math.floor(end * 0.9)) yield startOfCharacter(end);

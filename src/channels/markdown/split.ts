@@ -1,5 +1,6 @@
-import { Lexer, type MarkedToken, type Tokens } from "marked";
+import type { MarkedToken, Tokens } from "marked";
 import { cutText, type Fits, longestFitting } from "./cut.ts";
+import { createLexer } from "./parse.ts";
 
 /**
  * Splits Markdown into parts that each stand alone and measure at most `limit`. Nothing but blank space is dropped.
@@ -26,7 +27,7 @@ function split(markdown: string, fits: Fits, depth: number): string[] {
 /** Undefined when the blocks do not add up to the text, or nest deeper than the lexer's stack. */
 function blocksOf(markdown: string): MarkedToken[] | undefined {
   try {
-    const blocks = new Lexer().blockTokens(markdown) as MarkedToken[];
+    const blocks = createLexer().blockTokens(markdown) as MarkedToken[];
     return sameText(rawOf(blocks), markdown) ? blocks : undefined;
   } catch {
     return undefined;

@@ -1,23 +1,23 @@
-import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
-import { escapeMarkup } from "../../system/text.ts";
+import type { MarkedToken, Token, Tokens } from "marked";
+import stringWidth from "string-width";
+import { escapeMarkup, oneLine } from "../../system/text.ts";
+import { markOf, parseMarkdown } from "../markdown/parse.ts";
+import { layOut } from "../markdown/table.ts";
+import { type Link, labelOf, wordsOf } from "../markdown/words.ts";
 
 // Markdown as Slack's own markup. Every mention there starts with "<", and only a link to the web or to mail gets one.
 
-/** The lexer takes seconds over a tower of quotes. */
-const DEEP_QUOTE = /(> *){16}/;
+const MARKS: Record<string, string> = { strong: "*", em: "_", del: "~", codespan: "`" };
+/** Slack sees a mark only at the edge of a word. Where there is none, as in Chinese, a zero-width space makes one. */
+const EDGE = /^[\s!-/:-@[-`{-~]?$/;
+const NO_WIDTH = "\u200b";
 
 export function toMrkdwn(markdown: string): string {
-  if (DEEP_QUOTE.test(markdown)) return escapeMarkup(markdown);
-  try {
-    return blocks(Lexer.lex(markdown, { gfm: true }));
-  } catch {
-    // It nests deeper than the lexer's stack.
-    return escapeMarkup(markdown);
-  }
+  const mrkdwn = blocks(parseMarkdown(markdown));
+  return mrkdwn.trim() ? mrkdwn : escapeMarkup(markdown);
 }
 
-const fenced = (code: string) => `\`\`\`\n${escapeMarkup(code).replaceAll("```", "`\u200b``")}\n\`\`\``;
-const inline = (tokens: Token[]) => (tokens as MarkedToken[]).map(span).join("");
+const fenced = (code: string) => `\`\`\`\n${escapeMarkup(code).replaceAll("```", `\`${NO_WIDTH}\`\``)}\n\`\`\``;
 
 function blocks(tokens: Token[]): string {
   return (tokens as MarkedToken[]).map(block).filter(Boolean).join("\n\n");
@@ -25,63 +25,76 @@ function blocks(tokens: Token[]): string {
 
 function block(token: MarkedToken): string {
   switch (token.type) {
-    case "space":
-    case "checkbox":
-      return "";
     case "paragraph":
       return inline(token.tokens);
     case "heading":
-      return `*${inline(token.tokens.flatMap((one) => (one.type === "strong" ? (one.tokens ?? []) : one)))}*`;
+      return marked("*", inline(token.tokens.flatMap((one) => (one.type === "strong" ? (one.tokens ?? []) : one))));
     case "code":
       return fenced(token.text);
     case "table":
-      return fenced(token.raw.trim());
+      return table(token);
     case "blockquote":
       return blocks(token.tokens).replace(/^/gm, "> ");
     case "list":
       return token.items
         .map((item, index) => listItem(item, token.ordered ? `${Number(token.start) + index}.` : "•"))
         .join("\n");
+    case "hr":
+      return "———";
     default:
       return span(token).trimEnd();
   }
 }
 
-function listItem({ tokens, task, checked }: Tokens.ListItem, bullet: string): string {
-  const box = checked ? "☑" : "☐";
+function table(token: Tokens.Table): string {
+  const { lines, notes } = layOut(token);
+  const [header, ...rows] = lines.map((cells) => `| ${cells.join(" | ")} |`);
+  const rule = `|${lines[0]?.map((cell) => "-".repeat(stringWidth(cell) + 2)).join("|")}|`;
+  const addresses = notes.map(({ mark, link }) => `${mark} <${targetOf(link)}>`);
+  return [fenced([header, rule, ...rows].join("\n")), ...addresses].join("\n");
+}
+
+function listItem(item: Tokens.ListItem, bullet: string): string {
   const indented = (token: MarkedToken) => block(token).replace(/^/gm, token.type === "list" ? "    " : "");
-  return `${task ? box : bullet} ${(tokens as MarkedToken[]).map(indented).filter(Boolean).join("\n")}`;
+  const body = (item.tokens as MarkedToken[]).map(indented).filter(Boolean).join("\n");
+  return `${item.task ? markOf(item) : bullet} ${body}`;
+}
+
+function inline(tokens: Token[]): string {
+  const spans = (tokens as MarkedToken[]).map(span);
+  const gapAt = (neighbour = "") => (EDGE.test(neighbour) ? "" : NO_WIDTH);
+  const setOff = (text: string, index: number) =>
+    MARKS[tokens[index]?.type ?? ""] ? gapAt(spans[index - 1]?.at(-1)) + text + gapAt(spans[index + 1]?.[0]) : text;
+  return spans.map(setOff).join("");
 }
 
 function span(token: MarkedToken): string {
   switch (token.type) {
     case "strong":
-      // As in __init__.py
-      return /^__\w+__$/.test(token.raw) ? token.raw : `*${inline(token.tokens)}*`;
     case "em":
-      return `_${inline(token.tokens)}_`;
     case "del":
-      return token.raw.startsWith("~~") ? `~${inline(token.tokens)}~` : escapeMarkup(token.raw);
+      return marked(MARKS[token.type] ?? "", inline(token.tokens));
     case "codespan":
       return `\`${escapeMarkup(token.text)}\``;
     case "link":
     case "image":
       return link(token);
-    case "br":
-      return "\n";
-    case "checkbox":
-      return "";
-    case "escape":
-      return escapeMarkup(token.text);
-    case "text":
-      return token.tokens ? inline(token.tokens) : escapeMarkup(token.raw);
     default:
-      return escapeMarkup(token.raw);
+      return token.type === "text" && token.tokens ? inline(token.tokens) : escapeMarkup(wordsOf([token]));
   }
 }
 
-function link({ href, text, raw }: Tokens.Link | Tokens.Image): string {
-  if (!/^(https?:\/\/|mailto:)\S+$/i.test(href)) return escapeMarkup(raw);
-  const target = escapeMarkup(href).replaceAll("|", "%7C");
-  return text === href || !text ? `<${target}>` : `<${target}|${escapeMarkup(text.replace(/\s+/g, " "))}>`;
+/** A mark does not reach over the end of a line. */
+function marked(mark: string, text: string): string {
+  const lines = text.split("\n").map((line) => line.trim());
+  return lines.map((line) => line && mark + line + mark).join("\n");
+}
+
+function targetOf({ href }: Link): string {
+  return escapeMarkup(href).replace(/[|\s]/g, encodeURIComponent);
+}
+
+function link(token: Link): string {
+  const label = oneLine(labelOf(token));
+  return label === token.href || !label ? `<${targetOf(token)}>` : `<${targetOf(token)}|${escapeMarkup(label)}>`;
 }

@@ -1,19 +1,18 @@
-import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
+import type { MarkedToken, Token, Tokens } from "marked";
+import { isBare, markOf, parseMarkdown } from "../markdown/parse.ts";
+import { tableText } from "../markdown/table.ts";
+import { type Link, labelOf, withAddress, wordsOf } from "../markdown/words.ts";
 
 // Markdown as the little HTML that Telegram takes. What has no form there stays as it was written.
 
-const LINKABLE = /^(https?:\/\/|mailto:)/i;
+/** Telegram drops any other link without a word, such as one to localhost or to mail. */
+const DOTTED_HOST = /^https?:\/\/[\p{L}\p{N}_-]+(?:\.[\p{L}\p{N}_-]+)+(?::[1-9]\d*)?(?:[/?#]|$)/iu;
 const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
 
 const asText = (text: string) => text.replace(/[&<>"]/g, (character) => ENTITIES[character] ?? "");
 
 export function toHtml(markdown: string): string {
-  try {
-    return blocks(Lexer.lex(markdown));
-  } catch {
-    // Nested deeper than the lexer's stack.
-    return asText(markdown);
-  }
+  return blocks(parseMarkdown(markdown));
 }
 
 function blocks(tokens: Token[], gap = "\n\n"): string {
@@ -29,19 +28,19 @@ function block(token: MarkedToken): string {
       return `<b>${inline(token.tokens)}</b>`;
     case "code":
       return codeBlock(token);
-    case "table":
-      return `<pre>${asText(aligned(token.raw))}</pre>`;
+    case "table": {
+      const { grid, addresses } = tableText(token);
+      return [`<pre>${asText(grid)}</pre>`, ...addresses.map(asText)].join("\n");
+    }
     case "blockquote":
       // Quotes do not nest.
       return `<blockquote>${blocks(token.tokens).replace(/<\/?blockquote>/g, "")}</blockquote>`;
     case "list":
-      return token.items.map((item) => listItem(item)).join("\n");
-    case "checkbox":
-      return "";
+      return token.items.map(listItem).join("\n");
     case "hr":
       return "———";
     default:
-      return asText(token.raw.trim());
+      return "";
   }
 }
 
@@ -51,23 +50,10 @@ function codeBlock({ lang = "", text }: Tokens.Code): string {
   return `<pre>${language ? `<code class="language-${language}">${code}</code>` : code}</pre>`;
 }
 
-function listItem({ raw, task, checked, tokens }: Tokens.ListItem): string {
-  const [, number] = /^\s*(\d+[.)])/.exec(raw) ?? [];
-  const box = checked ? "☑" : "☐";
-  const mark = task ? `${number ?? ""} ${box}`.trim() : (number ?? "•");
-  const body = blocks(tokens, "\n");
+function listItem(item: Tokens.ListItem): string {
+  const body = blocks(item.tokens, "\n");
   // Indenting would change the code.
-  return `${mark} ${body.includes("<pre>") ? body : body.replaceAll("\n", "\n   ")}`;
-}
-
-/** From the lines as written, because the lexer drops the cells that a row has too many. */
-function aligned(table: string): string {
-  const lines = table.trim().split("\n");
-  const cellsOf = (line: string) => line.replace(/^\s*\||(?<!\\)\|\s*$/g, "").split(/(?<!\\)\|/);
-  const rows = lines.filter((_, index) => index !== 1).map((line) => cellsOf(line).map((cell) => cell.trim()));
-  const widths = rows[0]?.map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0))) ?? [];
-  const padded = (row: string[]) => row.map((cell, column) => cell.padEnd(widths[column] ?? 0));
-  return rows.map((row) => padded(row).join(" | ").trimEnd()).join("\n");
+  return `${markOf(item)} ${body.includes("<pre>") ? body : body.replaceAll("\n", "\n   ")}`;
 }
 
 function inline(tokens: Token[]): string {
@@ -77,35 +63,26 @@ function inline(tokens: Token[]): string {
 function span(token: MarkedToken): string {
   switch (token.type) {
     case "strong":
-      return emphasis("b", token);
+      return `<b>${inline(token.tokens)}</b>`;
     case "em":
-      return emphasis("i", token);
+      return `<i>${inline(token.tokens)}</i>`;
     case "del":
-      return token.raw.startsWith("~~") ? emphasis("s", token) : asText(token.raw);
+      return `<s>${inline(token.tokens)}</s>`;
     case "codespan":
       return `<code>${asText(token.text)}</code>`;
     case "link":
     case "image":
       return link(token);
-    case "escape":
-      return asText(token.text);
-    case "br":
-      return "\n";
-    case "checkbox":
-      return "";
     default:
-      return asText(token.raw);
+      return asText(wordsOf([token]));
   }
 }
 
-function emphasis(tag: string, { raw, tokens }: Tokens.Strong | Tokens.Em | Tokens.Del): string {
-  const isName = /^_\S*$/.test(raw); // such as __init__
-  return isName ? asText(raw) : `<${tag}>${inline(tokens)}</${tag}>`;
-}
-
 /** Telegram finds bare addresses by itself. */
-function link({ raw, href, text, tokens }: Tokens.Link | Tokens.Image): string {
-  if (!/^!?\[/.test(raw)) return asText(raw.replace(/^<(.*)>$/, "$1"));
-  if (!LINKABLE.test(href)) return asText(raw);
-  return `<a href="${asText(href)}">${text.trim() ? inline(tokens) : asText(href)}</a>`;
+function link(token: Link): string {
+  const { href } = token;
+  if (isBare(token) || !DOTTED_HOST.test(href) || !URL.canParse(href)) return asText(withAddress(token));
+  // Links do not nest, and Telegram keeps only one of a link and code.
+  const label = inline(token.tokens).replace(/<\/?(?:a|code)\b[^>]*>/g, "");
+  return `<a href="${asText(href)}">${labelOf(token) ? label : asText(href)}</a>`;
 }

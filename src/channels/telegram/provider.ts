@@ -3,13 +3,13 @@ import { SECOND } from "../../system/time.ts";
 import type { Provider } from "../channel.ts";
 import { targetOf } from "./address.ts";
 import { configuredBot, type Settings, until } from "./bot.ts";
-import { send } from "./send.ts";
 import { stream } from "./stream.ts";
 
 const TYPING_LASTS = 5 * SECOND;
 
 export const telegram: Provider<Settings> = {
-  send,
+  // Listening needs no Markdown library.
+  send: async (...all) => (await import("./send.ts")).send(...all),
   stream,
   /** The first failure ends it, so that it never adds to a rate limit. */
   async typing(place, settings, conversation, signal) {

@@ -1,11 +1,12 @@
-import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
+import type { MarkedToken, Token, Tokens } from "marked";
 import type { ComponentChildren } from "preact";
 import { useMemo } from "preact/hooks";
+import { LINKABLE, parseMarkdown } from "../../channels/markdown/parse.ts";
+import { labelOf } from "../../channels/markdown/words.ts";
 import { Scroller } from "./parts.tsx";
 
 // Markdown becomes elements here, and never HTML text, so nothing that a model or a sender wrote can be markup.
 
-const SAFE_LINK = /^(https?:\/\/|mailto:)/i;
 // The lexer is slow on some long texts.
 const MOST_PARSED = 40_000;
 
@@ -15,11 +16,7 @@ export function Markdown({ text }: { text: string }) {
 }
 
 function parse(text: string): ComponentChildren {
-  try {
-    return text.length > MOST_PARSED ? <p>{text}</p> : render(Lexer.lex(text, { gfm: true }));
-  } catch {
-    return <p>{text}</p>;
-  }
+  return text.length > MOST_PARSED ? <p>{text}</p> : render(parseMarkdown(text));
 }
 
 function render(tokens: Token[] = []): ComponentChildren {
@@ -29,7 +26,6 @@ function render(tokens: Token[] = []): ComponentChildren {
 function renderOne(token: MarkedToken): ComponentChildren {
   switch (token.type) {
     case "space":
-    case "def":
       return null;
     case "paragraph":
       return <p>{render(token.tokens)}</p>;
@@ -68,20 +64,20 @@ function renderOne(token: MarkedToken): ComponentChildren {
     case "image":
       return (
         <Link href={token.href} written={token.raw}>
-          Image: {token.text || token.href}
+          Image: {labelOf(token) || token.href}
         </Link>
       );
-    case "escape":
-      return token.text;
+    case "checkbox":
+      return token.checked ? "☑ " : "☐ ";
     case "text":
-      return token.tokens ? render(token.tokens) : token.raw;
+      return token.tokens ? render(token.tokens) : token.text;
     default:
       return token.raw;
   }
 }
 
 export function Link({ href, written, children }: { href: string; written: string; children: ComponentChildren }) {
-  if (!SAFE_LINK.test(href)) return <>{written}</>;
+  if (!LINKABLE.test(href)) return <>{written}</>;
   return (
     <a href={href} title={href} target="_blank" rel="noreferrer noopener">
       {children}

@@ -1,4 +1,5 @@
 import { pruneAttachments } from "../../channels/attachments.ts";
+import { pruneMailThreads } from "../../channels/email/thread-files.ts";
 import type { LiveConfig } from "../../config/live.ts";
 import type { Config } from "../../config/schema.ts";
 import { releaseWaiting } from "../../queue/items.ts";
@@ -26,6 +27,7 @@ export class Chores {
     await this.#every(HOUR, "prune", () => {
       prune(this.#runtime.queue, clock.now());
       pruneAttachments(brain.root, clock.now());
+      pruneMailThreads(brain.stateDir, clock.now());
     });
   }
 

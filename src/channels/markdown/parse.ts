@@ -1,0 +1,151 @@
+import { decodeHTMLStrict } from "entities/decode";
+import { Lexer, Marked, type MarkedToken, type Token, Tokenizer, type Tokens } from "marked";
+import cjkFriendly from "marked-cjk-friendly";
+import { cutText } from "./cut.ts";
+
+// Markdown as every channel and the console read it. In the tokens that come out, `text` is what a person is to see,
+// every link leads to the web or to mail, and any other HTML than <br> is text.
+
+export const LINKABLE = /^(https?:\/\/|mailto:)/i;
+
+/** The lexer's time grows with the square of a paragraph's length, and faster with a tower of quotes. */
+const LONGEST_RUN = 4096;
+const TOWER = /^(?: *>){16}/;
+const UNDERLINED = /^(?:.+\n){1,8} {0,3}(?:=+|-+) *(?:\n|$)/;
+/** As in **Note:**text, which the standard does not count as bold in a script with spaces, or in Thai. */
+const BOLD_LABEL = /^\*\*(\p{L}[^*`\n]{0,200}[:.!?)])\*\*(?=[\p{L}\p{N}])/u;
+/** Chinese and Japanese go on after an address without a space. */
+const UP_TO_WIDE_PUNCTUATION =
+  /^(?:https?:\/\/|www\.)[^\s、。「」『』【】！（），：；？]+(?=[、。「」『』【】！（），：；？])/i;
+const BREAK = /^<\/?br\s*\/?>$/i;
+const CELL_BORDER = /(?<!\\)\|/;
+
+const { defaults: options } = new Marked(cjkFriendly(), {
+  tokenizer: {
+    // False hands over to the usual rule. A block of HTML would swallow the Markdown on the lines below its tag.
+    html: (source) => (/^ {0,3}<(?:script|pre|style|textarea)\b/i.test(source) ? false : undefined),
+    blockquote: (source) => (TOWER.test(source) ? undefined : false),
+    // The usual rule searches to the end of an item of a list, from each of its lines.
+    lheading: (source) => (UNDERLINED.test(source) ? false : undefined),
+    emStrong(source) {
+      const [raw, text = ""] = BOLD_LABEL.exec(source) ?? [];
+      return raw ? { type: "strong", raw, text, tokens: this.lexer.inlineTokens(text) } : false;
+    },
+    url(source) {
+      const [address] = UP_TO_WIDE_PUNCTUATION.exec(source) ?? [];
+      return address ? Tokenizer.prototype.url.call(this, address) : false;
+    },
+    // One tilde is more often "about", a range or a home folder.
+    del: (source) => (source.startsWith("~~") ? false : undefined),
+  },
+});
+
+class BoundedLexer extends Lexer {
+  override inlineTokens(source: string, tokens: Token[] = []): Token[] {
+    if (source.length <= LONGEST_RUN) return super.inlineTokens(source, tokens);
+    for (const run of cutText(source, ({ length }) => length <= LONGEST_RUN)) super.inlineTokens(run, tokens);
+    return tokens;
+  }
+}
+
+export function createLexer(): Lexer {
+  return new BoundedLexer({ ...options });
+}
+
+const literal = (text: string): Tokens.Text => ({ type: "text", raw: text, text });
+const paragraph = (text: string): Tokens.Paragraph => ({ type: "paragraph", raw: text, text, tokens: [literal(text)] });
+
+export function parseMarkdown(markdown: string): MarkedToken[] {
+  try {
+    const lexer = createLexer();
+    return new Tidier(lexer).tidy(lexer.lex(markdown));
+  } catch {
+    // It nests deeper than the lexer's stack.
+    return [paragraph(markdown)];
+  }
+}
+
+class Tidier {
+  readonly #lexer: Lexer;
+  /** The addresses of the links so far, whose definitions need not be shown. */
+  readonly #linked = new Set<string>();
+
+  constructor(lexer: Lexer) {
+    this.#lexer = lexer;
+  }
+
+  tidy(tokens: Token[]): MarkedToken[] {
+    const tidied = (tokens as MarkedToken[]).flatMap((token, index) =>
+      isPartOfName(token, tokens[index - 1]?.raw, tokens[index + 1]?.raw) ? literal(token.raw) : this.#tidyOne(token),
+    );
+    return tidied.flatMap((token) => {
+      if (token.type !== "def") return token;
+      return this.#linked.has(token.href) ? [] : paragraph(token.raw.trim());
+    });
+  }
+
+  #tidyOne(token: MarkedToken): MarkedToken {
+    switch (token.type) {
+      case "html":
+        if (token.block) return literal(token.raw.trim());
+        return BREAK.test(token.raw) ? { type: "br", raw: token.raw } : literal(token.raw);
+      case "escape":
+        return literal(token.text);
+      case "link":
+      case "image":
+        return this.#tidyLink(token);
+      case "list":
+        return { ...token, items: token.items.map((item) => ({ ...item, tokens: this.tidy(item.tokens) })) };
+      case "table":
+        return this.#tidyTable(token);
+      default:
+        if ("tokens" in token && token.tokens) return { ...token, tokens: this.tidy(token.tokens) };
+        return token.type === "text" ? literal(decodeHTMLStrict(token.raw)) : token;
+    }
+  }
+
+  #tidyLink(token: Tokens.Link | Tokens.Image): MarkedToken {
+    if (!LINKABLE.test(token.href)) return literal(token.raw);
+    if (isBare(token)) return { ...token, tokens: [literal(token.text)] };
+    this.#linked.add(token.href);
+    return { ...token, href: decodeHTMLStrict(token.href), tokens: this.tidy(token.tokens) };
+  }
+
+  #tidyTable(table: Tokens.Table): Tokens.Table {
+    const tidyRow = (row: Tokens.TableCell[]) => row.map((cell) => ({ ...cell, tokens: this.tidy(cell.tokens) }));
+    const lines = table.raw.split("\n").slice(2);
+    const rows = table.rows.map((row, index) => this.#wholeRow(row, lines[index] ?? ""));
+    return { ...table, header: tidyRow(table.header), rows: rows.map(tidyRow) };
+  }
+
+  /** The lexer drops the cells that a row has too many, as it has after a bar in code. */
+  #wholeRow(row: Tokens.TableCell[], line: string): Tokens.TableCell[] {
+    const inner = line.trim().replace(/^\||(?<!\\)\|$/g, "");
+    if (inner.split(CELL_BORDER).length <= row.length) return row;
+    const cells = inner.replace(/`[^`]*`/g, (code) => code.split(CELL_BORDER).join("\\|")).split(CELL_BORDER);
+    return cells.map((cell, column) => {
+      const text = cell.trim().replaceAll("\\|", "|");
+      return { text, tokens: this.#lexer.inlineTokens(text), header: false, align: row[column]?.align ?? null };
+    });
+  }
+}
+
+/** Such as __init__, /srv/_old_/x and 2*3*4, whose marks mean no emphasis. */
+function isPartOfName({ type, raw }: MarkedToken, before = "", after = ""): boolean {
+  if (type !== "em" && type !== "strong") return false;
+  const last = before.slice(-1);
+  if (raw.startsWith("_")) return /^__\w+__$/.test(raw) || /[/\\]/.test(last) || /^(?:[/\\]|\.\w)/.test(after);
+  return (type === "em" ? /[\w/]/ : /\d/).test(last) && /^[\w.]/.test(after) && /^\*+[\w./]/.test(raw);
+}
+
+/** Whether a link was written as its address alone. */
+export function isBare({ raw }: Tokens.Link | Tokens.Image): boolean {
+  return !/^!?\[/.test(raw);
+}
+
+/** What stands before an item of a list. */
+export function markOf({ raw, task, checked }: Tokens.ListItem): string {
+  const [, number] = /^\s*(\d+[.)])/.exec(raw) ?? [];
+  const box = checked ? "☑" : "☐";
+  return task ? `${number ?? ""} ${box}`.trim() : (number ?? "•");
+}
