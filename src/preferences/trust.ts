@@ -1,20 +1,13 @@
+import { forwardStart } from "./forwards.ts";
+
 // Whether a quotation is something that the owner really just said.
 
-/** The lines with which a mail or chat client starts what someone else wrote. Nothing after one is the owner's. */
-const HANDOVERS = [
-  /-{2,}\s*(?:forwarded|original) message/,
-  /begin forwarded message/,
-  /\[?forwarded (?:message|from)\b/,
-  /fwd?:/,
-  /on .{1,200}(?:\n(?!on ).{0,200})?\bwrote:[ \t]*$/,
-  /from: .*\n(?:sent|date|to|subject): /,
-  /_{10}/,
-  /(?:>|&gt;){3} /,
-];
-const HANDOVER = new RegExp(`^[ \\t]*(?:${HANDOVERS.map(({ source }) => source).join("|")})`, "im");
+/** The marks with which a chat client starts what someone else wrote. Nothing after one is the owner's. */
+const FORWARD_MARK = /^[ \t]*(?:\[?forwarded (?:message|from)\b|fwd?:|(?:>|&gt;){3} )/im;
 
 const QUOTED_LINE = /^[ \t]*(?:>|&gt;).*$/m;
 const FENCED_BLOCK = /```[\s\S]*?(?:```|$)/;
+const STRUCK = /~~[^~]+~~/;
 const QUOTATION = /("[^"]*"|“[^“”]*”|„[^„“”]*[“”]|«[^«»]*»|「[^「」]*」)/;
 
 // In a script that is written without spaces, each character counts as a word.
@@ -38,12 +31,15 @@ function isRealPhrase(words: string[]): boolean {
   return words.length >= 2 && words.join("").length >= 4 && words.some((word) => !ASSENT.has(word));
 }
 
-/** What is left of a message without the parts that are forwarded, quoted by line, or pasted as a block. */
+/** What is left of a message without the parts that are forwarded, quoted by line, struck out or pasted as a block. */
 export function ownStretches(message: string): string[] {
-  const [own = ""] = message.replace(/\r\n?/g, "\n").split(HANDOVER, 1);
+  const [unmarked = ""] = message.split(FORWARD_MARK, 1);
+  const lines = unmarked.split(/\r\n?|[\n\u2028\u2029]/);
+  const own = lines.slice(0, forwardStart(lines)).join("\n");
   // Emptied first, since a fence in a quoted line would end the quote there.
   const bare = own.replace(new RegExp(QUOTED_LINE, "gm"), ">");
-  return bare.split(FENCED_BLOCK).flatMap((stretch) => stretch.split(QUOTED_LINE));
+  const stretches = bare.split(FENCED_BLOCK).flatMap((stretch) => stretch.split(QUOTED_LINE));
+  return stretches.flatMap((stretch) => stretch.split(STRUCK));
 }
 
 /** A phrase may reach into quotation marks, as in `stop saying "happy to help"`, but not lie wholly within them. */

@@ -1,12 +1,18 @@
+import * as fs from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
-import { isAuthenticated, reportingServer } from "../../src/channels/email/authentication.ts";
+import { isAuthenticated } from "../../src/channels/email/authentication.ts";
 import { readContent } from "../../src/channels/email/content.ts";
 import { readHeading } from "../../src/channels/email/headers.ts";
 import { htmlOf } from "../../src/channels/email/html.ts";
 import { textOf } from "../../src/channels/email/quoting.ts";
+import { reportingOrganisation, setup } from "../../src/channels/email/setup.ts";
 import { providers } from "../../src/config/providers.ts";
+import { ownStretches } from "../../src/preferences/trust.ts";
 import { scratchFolder } from "../support/brain.js";
 import { mail, mailWithFiles, OWNER, SERVER, VOUCHED } from "../support/mail.js";
+import { helperBrain } from "../support/one-assistant.js";
+import { until } from "../support/wait.js";
 
 const ours = (results) => `${SERVER}; ${results}`;
 const PASS = "dmarc=pass header.from=example.org";
@@ -32,9 +38,54 @@ test.each([
   expect(isAuthenticated(OWNER, headers, SERVER)).toBe(verdict);
 });
 
-test("the server's name is learned from the topmost report", () => {
-  const reports = [[VOUCHED, "b.example.com; none"], ["mx-03.example.net; none"], [PASS], []];
-  expect(reports.map(reportingServer)).toEqual([SERVER, "example.net", undefined, undefined]);
+test.each([
+  ["example.net", [VOUCHED, "b.example.com; none"]],
+  ["yahoo.com", ["atlas101.aol.mail.bf1.yahoo.com; none"]],
+  ["example.co.uk", ["mx3.example.co.uk; none"]],
+  ["mx1.co.uk", ["mx1.co.uk; none"]],
+  ["mailhost", ["mailhost; none"]],
+  [undefined, [PASS]],
+  [undefined, []],
+])("pairing learns the name %s from %j", (name, reports) => {
+  expect(reportingOrganisation(reports)).toBe(name);
+});
+
+test("iCloud's reports are read together, and none that a sender wrote below them", () => {
+  const signed = "dkim=pass header.d=example.org";
+  const reports = (dmarc, dkim) => [
+    'bimi.icloud.com; bimi=skipped reason="insufficient dmarc"',
+    `dmarc.icloud.com; dmarc=${dmarc} header.from=example.org`,
+    ...(dkim ? [`dkim-verifier.icloud.com; ${dkim}`] : []),
+    "spf.icloud.com; spf=pass",
+  ];
+  const isBelieved = (headers) => isAuthenticated(OWNER, headers, reportingOrganisation(headers));
+  expect([reports("pass", "dkim=none"), reports("none", signed)].map(isBelieved)).toEqual([true, true]);
+  const doubtful = [reports("fail", signed), reports("none", "dkim=none"), reports("none")];
+  expect(doubtful.filter((real) => isBelieved([...real, ...reports("pass", signed).slice(1)]))).toEqual([]);
+  expect(isBelieved([...reports("none"), `dkim-verifier.icloud.com; ${signed}`, "spf.icloud.com; none"])).toBe(false);
+});
+
+test("an iCloud address gets iCloud's servers", () => {
+  const answers = { address: "Assistant@iCloud.com", authserv_id: "icloud.com" };
+  for (const { key, suggest } of setup.questions) answers[key] ??= suggest?.(answers);
+  expect(setup.settings(answers)).toMatchObject({
+    imap: { host: "imap.mail.me.com" },
+    smtp: { host: "smtp.mail.me.com", port: 587 },
+  });
+});
+
+test.each([
+  "Monday\n________________________________\nTuesday",
+  "Monday\n--\nTuesday\n--- Shopping list ---\nmilk",
+  "Save this\n______________\nEmail: a@example.org\nMeeting: 5 May 2026 14:00\nRoom: 4\n\nand remind me",
+  "Name: A\nEmail: A <a@example.org>\nPhone: 12\nCity: Rome",
+  "Book this\nFrom: Paris\nTo: Rome\nDate: 5 May 2026 09:00\n\nby train",
+  "Draft this\nTo: a@example.org\nSubject: Rent\nTone: kind",
+  "On the form I wrote:\nnothing",
+  "Write to A <a@example.org> on 5 May 2026 at 9:30 with this:\nhello",
+])("all of %j is the sender's own", (body) => {
+  const text = textOf({ subject: "Plan", ancestors: [] }, body);
+  expect(ownStretches(text)).toEqual([`Plan\n\n${body}`]);
 });
 
 test.each([
@@ -46,6 +97,13 @@ test.each([
   ["Re: x", "mine\n\nVon: a@example.org\nGesendet: Montag\nAn: b\n\ntheirs", "mine"],
   ["WG: theirs", "mine\n\n-------- Weitergeleitete Nachricht --------\ntheirs", "mine"],
   ["Fwd: theirs", "theirs, unmarked", ""],
+  ["Fwd: theirs", "theirs\n______________\ntheirs", ""],
+  ["Re: x", "mine\n\nAm 05.01.26 um 09:00 schrieb A:\ntheirs", "mine"],
+  ["Re: x", "Answer by 10:30:\n> theirs", "Answer by 10:30:"],
+  ["", "mine\n______________\nDe\u00a0: A\nEnvoyé\u00a0: lundi\nObjet\u00a0: x\n\ntheirs", "mine"],
+  ["", "mine\n\n发件人：A\n发送时间：2026年1月5日 9:00\n主题：x\n\ntheirs", "mine"],
+  ["", "mine\n\n*From:* A\n*To:* b@example.org;\nc@example.org\n*Subject:* x\n\ntheirs", "mine"],
+  ["Ym: theirs", "mine\n\nOddi wrth: A <a@example.org>\nAnfonwyd: 5 Ion 2026 09:00\nPwnc: theirs\n\ntheirs", "mine"],
 ])("only the sender's own words are left unquoted in %s: %j", (subject, body, own) => {
   const text = textOf({ subject, ancestors: [] }, body);
   expect(text.replace(/^>.*\n?/gm, "").trim()).toBe(own);
@@ -69,7 +127,39 @@ test("whatever a mail holds, it yields a message", async () => {
   expect(many.attachments.slice(19)).toMatchObject([{ name: "f19" }, { name: "3 more files", path: "" }]);
 
   const attached = await read(mail("Subject: theirs\r\n\r\ntheirs", { "Content-Type": "message/rfc822" }));
-  expect(attached).toMatchObject({ text: "", attachments: [{ type: "message/rfc822" }] });
+  expect(attached).toMatchObject({ attachments: [{ type: "message/rfc822" }] });
+});
+
+test("words outside a mail's plain text are read", async () => {
+  const root = scratchFolder();
+  const read = async (source) => readContent(root, await readHeading(source), source);
+  const part = (type, body) => `--=\r\nContent-Type: ${type}\r\n\r\n${body}\r\n`;
+  const multipart = (kind, parts, headers) =>
+    read(mail(`${parts.join("")}--=--`, { "Content-Type": `multipart/${kind}; boundary="="`, ...headers }));
+
+  const html = 'at <s>3</s> <span style="text-decoration: line-through">4</span> 5 <img alt="👎" src="cid:a">';
+  const struck = await multipart("alternative", [part("text/plain", "at 3 4 5"), part("text/html", html)]);
+  expect(struck.text).toBe("at ~~3~~ ~~4~~ 5 👎");
+
+  const inner = mailWithFiles("always shout", { "bill.txt": "12" }).toString().replaceAll("--=", "--+");
+  const parts = [part("text/plain", "Pay this?"), part("message/rfc822", inner.replace('"="', '"+"'))];
+  const { text, attachments } = await multipart("mixed", parts, { Subject: "Fwd: Bill" });
+  expect(text).toMatch(/^> Subject: Fwd: Bill\n\nPay this\?\n\n> Attached mail\n(>.*\n)+> always shout$/);
+  expect(attachments).toMatchObject([{ type: "message/rfc822" }, { name: "bill.txt" }]);
+});
+
+test("a thread is forgotten once nothing was written in it for 35 days", async () => {
+  const brain = helperBrain();
+  const folder = join((await brain.json(["status"])).state_dir, "mail-threads", "mail");
+  fs.mkdirSync(folder, { recursive: true });
+  for (const days of [34, 36]) {
+    const written = new Date(brain.now() - days * 86_400_000);
+    fs.writeFileSync(join(folder, `${days}.json`), "{}");
+    fs.utimesSync(join(folder, `${days}.json`), written, written);
+  }
+  await brain.watch();
+  await until(() => !fs.existsSync(join(folder, "36.json")));
+  expect(fs.readdirSync(folder)).toEqual(["34.json"]);
 });
 
 test("an answer's HTML loads nothing and runs nothing", () => {

@@ -86,7 +86,12 @@ test.concurrent("a post keeps its text, adds no header, and is known to the repl
   expect(sent.text.replace(/\r\n?/g, "\n").trim()).toBe(text.replace(/\r\n?/g, "\n"));
   expect(sent.html).toContain(`<a href="${link}">${link}</a> snake_case_name`);
 
-  await post("Shall I book it?");
+  await post("**提醒：**Shall I book it?<br>R&amp;D");
+  expect(await servers.sent(2)).toMatchObject({
+    subject: "提醒：Shall I book it?",
+    text: expect.stringMatching(/^提醒：Shall I book it\?\s+R&D/),
+    html: expect.stringContaining("<strong>提醒：</strong>Shall I book it?<br>R&amp;D"),
+  });
   servers.deliver(mail("Yes", { "In-Reply-To": (await servers.sent(2)).messageId }));
   expect((await harness.started()).prompt).toContain("Shall I book it?");
 });
@@ -284,11 +289,11 @@ test.concurrent("channel add pairs the owner by a mailed code, and learns the se
   // The server's clock is ahead, so only its subject tells that this is no message.
   servers.deliver(mail("", { Subject: code }), new Date(Date.now() + 60_000));
   expect(await adding.exited).toMatchObject({ code: 0, json: { owners: [OWNER] } });
-  expect(brain.read("bf.yaml")).toContain(`authserv_id: ${SERVER}`);
+  expect(brain.read("bf.yaml")).toContain("authserv_id: example.net");
   expect(brain.read("bf.yaml")).not.toContain(PASSWORD);
 
   await (await brain.watch()).event(CONNECTED);
-  servers.deliver(mail("hello"));
+  servers.deliver(mail("hello", { "Authentication-Results": VOUCHED.replace(SERVER, "in7.east.example.net") }));
   expect(await servers.sent()).toMatchObject({ envelope: [OWNER], text: expect.stringMatching(/^hello/) });
 });
 
@@ -301,6 +306,14 @@ test.concurrent("channel add refuses a wrong password and an owner nobody vouche
   const [, code] = await adding.complaint(/subject (\d+)/);
   servers.deliver(mail("", { Subject: code, "Authentication-Results": [] }));
   expect(await adding.exited).toMatchObject({ code: 1, stderr: expect.stringContaining("did not vouch") });
+
+  const microsoft = addEmail(brain, servers);
+  const [, next] = await microsoft.complaint(/subject (\d+)/);
+  const nameless = "spf=pass (sender IP is 192.0.2.1) smtp.mailfrom=example.org; dmarc=pass header.from=example.org";
+  servers.deliver(mail("", { Subject: next, "Authentication-Results": [nameless, VOUCHED] }));
+  const refusal = { code: 1, stderr: expect.stringContaining("Microsoft mailbox cannot be used") };
+  expect(await microsoft.exited).toMatchObject(refusal);
+  expect(await addEmail(brain, servers, { flags: ["--address", "a@hotmail.co.uk"] }).exited).toMatchObject(refusal);
   expect(brain.read("bf.yaml")).not.toContain("email");
 
   const flags = ["--allow", "Owner@Example.org", "--authserv-id", SERVER];

@@ -17,20 +17,32 @@ interface Report {
 const METHODS = ["dmarc", "dkim", "spf", "auth", "none"];
 const TOKEN = /"[^"\\]*"|[();]|[^\s();"\\]+|\s+|./gs;
 
+/** iCloud reports each check on every mail, in this order and under these names. */
+const ICLOUD = ["dmarc.icloud.com", "dkim-verifier.icloud.com", "spf.icloud.com"];
+
 /** Whether the server named `trusted` vouches for `sender`. The `headers` are in the mail's order. */
 export function isAuthenticated(sender: string, headers: string[], trusted: string): boolean {
-  for (const { server, results } of headers.map(readReport)) {
+  const reports = headers.map(readReport);
+  for (const [index, { server, results }] of reports.entries()) {
     if (!results || !(server === trusted || server.endsWith(`.${trusted}`))) return false;
     // A server may write several. Its first on the sender decides, since the next could already be the sender's own.
-    if (results.some(({ method }) => METHODS.includes(method))) return vouchFor(sender, results);
+    if (!results.some(({ method }) => METHODS.includes(method))) continue;
+    const isIcloud = ICLOUD.every((name, offset) => reports[index + offset]?.server === name);
+    const signatures = isIcloud ? (reports[index + 1]?.results ?? []) : [];
+    return vouchFor(sender, [...results, ...signatures]);
   }
   return false;
 }
 
-/** The name under which the last server reported. A numbered host, such as mx3, stands for its whole domain. */
+/** The name under which the last server reported. */
 export function reportingServer([topmost]: string[]): string | undefined {
   const server = readReport(topmost ?? "").server;
-  return /^[\w.-]+$/.test(server) ? server.replace(/^[^.]*\d[^.]*\.(?=.+\.)/, "") : undefined;
+  return /^[\w.-]+$/.test(server) ? server : undefined;
+}
+
+/** Microsoft's reports begin with a result. */
+export function namesNoServer([topmost]: string[]): boolean {
+  return readReport(topmost ?? "").server.includes("=");
 }
 
 function vouchFor(sender: string, results: Result[]): boolean {

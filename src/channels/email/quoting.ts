@@ -1,50 +1,66 @@
+import { attributionLength, forwardStart, isTitle } from "../../preferences/forwards.ts";
 import type { Heading } from "./headers.ts";
 
 // Turns all that the sender did not write just now into `> ` lines, which teach nothing and are no part of a command.
 
-const FORWARD_SUBJECT = /^\[?(?:fwd?|wg|tr|rv|enc|vb|vs|i|doorst|转发|轉寄|転送)\s*[:：]/i;
+const FORWARD_SUBJECT =
+  /^\[?(?:fwd?|wg|tr|rv|enc|vb|vs|vl|pd|i|doorst|[iİ]lt|πρθ|пересл|转发|轉寄|転送|전달|הועבר|إعادة توجيه)\s*[:：]/i;
 const REPLY_SUBJECT = /^(?:re|aw|sv|antw|r|res|odp|回复|回覆)\s*[:：]/i;
 
-/** Where a forwarded mail or an unmarked history starts, by its shape, so in any language. */
-const HANDOVERS = [
-  /-{2,} ?[^\s-].{3,60}[^\s-] ?-{2,} *$/,
-  /_{10}/,
-  /begin forwarded message/,
-  /\*?[\p{L} ]{1,20}[:：].{0,300}@.{0,300}(?:\n\*?[\p{L} ]{1,20}[:：].{0,300}){2}/u,
-  /from: .*\n(?:sent|date|to|subject): /,
-  /on .{1,200}(?:\n(?!on ).{0,200})?\bwrote: *$(?!\s*>)/,
-];
-const HANDOVER = new RegExp(`^ {0,8}(?:${HANDOVERS.map(({ source }) => source).join("|")})`, "imu");
-
-/** "On Monday at 9, … wrote:" above a quotation, perhaps wrapped. The sender may go on below the quotation. */
-const ATTRIBUTION =
-  /^(?:on .{1,200}\n(?!on ).{0,200}wrote:|(?=.{0,300}\d{1,2}[:.]\d\d|.{0,300}@).{1,300}[:：]) *(?=\n+>)/gim;
-const SIGNATURE = /^(?:-- ?$|sent from my .{1,40}$|get outlook for )/im;
+const FOOTER = /^(?:sent from my |get outlook for ).{1,40}$/i;
 
 export function isReplySubject(subject: string): boolean {
   return REPLY_SUBJECT.test(subject);
 }
 
-/** The text that the agent reads. The subject leads it, except in a reply or a command. */
-export function textOf({ subject, ancestors }: Pick<Heading, "subject" | "ancestors">, body: string): string {
-  const lines = body.replace(/\r\n?/g, "\n").trim();
-  if (FORWARD_SUBJECT.test(subject)) {
-    // With no sign of where the forwarded part starts, all of it may be someone else's.
-    const marked = HANDOVER.test(lines) ? markOthersWords(lines) : quote(lines);
-    return `${quote(`Subject: ${subject}`)}\n\n${marked}`.trim();
+/**
+ * The text that the agent reads. The subject leads it, except in a reply or a command.
+ * With `hasAttachedMail`, what is forwarded need not be in the body.
+ */
+export function textOf(heading: Pick<Heading, "subject" | "ancestors">, body: string, hasAttachedMail = false): string {
+  const { subject, ancestors } = heading;
+  const lines = body.trim().split(/\r\n?|[\n\u2028\u2029]/);
+  const isForward = FORWARD_SUBJECT.test(subject);
+  const isReply = ancestors.length > 0 || isReplySubject(subject);
+  const start = isForward && !hasAttachedMail ? startInForward(lines) : forwardStart(lines, isReply);
+  const text = markOthersWords(lines, start);
+  if (isForward || (!isReply && repeatsSubject(lines.slice(start), subject))) {
+    return `${quote(`Subject: ${subject}`)}\n\n${text}`.trim();
   }
-  const text = markOthersWords(lines);
-  if (!subject || ancestors.length > 0 || isReplySubject(subject) || text.startsWith("/")) return text;
-  return `${subject}\n\n${text}`.trim();
+  return isReply || text.startsWith("/") ? text : `${subject}\n\n${text}`.trim();
 }
 
-function markOthersWords(text: string): string {
-  const marked = text.replace(ATTRIBUTION, quote);
-  const starts = [HANDOVER, SIGNATURE].map((mark) => marked.search(mark)).filter((index) => index >= 0);
-  const end = Math.min(marked.length, ...starts);
-  return marked.slice(0, end) + quote(marked.slice(end));
+/** With no sign of where the forwarded part starts, all of it may be someone else's. */
+function startInForward(lines: string[]): number {
+  const header = forwardStart(lines, true);
+  return header < lines.length ? header : Math.max(lines.findIndex(isTitle), 0);
 }
 
-function quote(text: string): string {
-  return text === "" ? "" : text.replace(/^(?!>)/gm, "> ");
+/** Then it is the forwarded mail's, whatever its prefix. */
+function repeatsSubject(forwarded: string[], subject: string): boolean {
+  const bare = subject.replace(/^[^:：]{1,20}[:：] */, "");
+  return bare !== "" && forwarded.some((line) => line.trimEnd().endsWith(bare));
+}
+
+function markOthersWords(lines: string[], start: number): string {
+  const own = lines.slice(0, Math.min(start, signatureStart(lines)));
+  const marked = own.map((line) => (FOOTER.test(line) ? quote(line) : line));
+  for (const [index, line] of own.entries()) {
+    const next = own[index + 1] ?? "";
+    const length = attributionLength([line, next]);
+    if (length > 0) marked[index] = quote(line);
+    if (length > 1) marked[index + 1] = quote(next);
+  }
+  return [...marked, ...lines.slice(own.length).map(quote)].join("\n");
+}
+
+/** Two dashes and a space. Without the space they may part two sections, which a command does not have. */
+function signatureStart(lines: string[]): number {
+  const isCommand = lines[0]?.startsWith("/");
+  const start = lines.findIndex((line) => /^--[ \u00a0]$/.test(line) || (isCommand && line === "--"));
+  return start < 0 ? lines.length : start;
+}
+
+export function quote(text: string): string {
+  return text.replace(/^(?!>)/gm, "> ");
 }

@@ -1,13 +1,26 @@
+import { getDomain } from "tldts";
 import { providers } from "../../config/providers.ts";
 import { Failure } from "../../system/failure.ts";
 import type { Answers, Owner, Setup } from "../setup.ts";
 import { domainOf, type Login, loginTo } from "./account.ts";
-import { isAuthenticated, reportingServer } from "./authentication.ts";
+import { isAuthenticated, namesNoServer, reportingServer } from "./authentication.ts";
 import type { Heading } from "./headers.ts";
 import { type Mailbox, withMailbox } from "./mailbox.ts";
 import { submit } from "./smtp.ts";
 
 const accountSchema = providers.email.pick({ address: true, user: true, imap: true, smtp: true });
+
+/** The providers whose IMAP server is not imap.DOMAIN. */
+const IMAP_HOSTS: [RegExp, string][] = [
+  [/^(?:icloud|me|mac)\.com$/, "imap.mail.me.com"],
+  [/^(?:yahoo\.(?:com?\.)?\w+|ymail\.com|rocketmail\.com)$/, "imap.mail.yahoo.com"],
+];
+/** It does not listen on 465. */
+const ICLOUD_SMTP = { host: "smtp.mail.me.com", port: "587" };
+const MICROSOFT =
+  /(?:^|[@.])(?:(?:outlook|hotmail|live)\.(?:com|(?:com?\.)?\w\w)|(?:msn|office365|onmicrosoft)\.com)$/i;
+const NO_MICROSOFT =
+  "a Microsoft mailbox cannot be used, since its reports on senders name no server and could be forged; give the assistant a mailbox elsewhere";
 
 export const setup: Setup = {
   guide:
@@ -15,7 +28,7 @@ export const setup: Setup = {
   questions: [
     { key: "address", label: "the assistant's own address" },
     { key: "password", label: "its password", secret: true },
-    { key: "imap_host", label: "the IMAP server", suggest: ({ address }) => address && `imap.${domainOf(address)}` },
+    { key: "imap_host", label: "the IMAP server", suggest: ({ address }) => address && imapHostOf(address) },
     { key: "smtp_host", label: "the SMTP server", suggest: ({ imap_host }) => imap_host?.replace(/^imap\./, "smtp.") },
     { key: "user", label: "the login name, if it is not the address", optional: true },
     { key: "imap_port", label: "the IMAP port, if it is not 993", optional: true },
@@ -26,6 +39,8 @@ export const setup: Setup = {
   ],
 
   async check(answers, signal) {
+    const { address = "", imap_host = "", authserv_id } = answers;
+    if (!authserv_id && (MICROSOFT.test(address) || MICROSOFT.test(imap_host))) throw new Failure(NO_MICROSOFT);
     await withMailbox(loginOf("imap", answers), signal, async () => {});
     const setback = await submit(loginOf("smtp", answers), signal);
     if (setback) throw new Failure(setback.error);
@@ -47,10 +62,16 @@ export const setup: Setup = {
   },
 };
 
+function imapHostOf(address: string): string {
+  const domain = domainOf(address).toLowerCase();
+  return IMAP_HOSTS.find(([domains]) => domains.test(domain))?.[1] ?? `imap.${domain}`;
+}
+
 function accountOf(answers: Answers) {
   const server = (protocol: string) => {
-    const port = answers[`${protocol}_port`];
-    return { host: answers[`${protocol}_host`], port: port && Number(port), tls: answers[`${protocol}_tls`] };
+    const host = answers[`${protocol}_host`];
+    const port = answers[`${protocol}_port`] ?? (host === ICLOUD_SMTP.host ? ICLOUD_SMTP.port : undefined);
+    return { host, port: port && Number(port), tls: answers[`${protocol}_tls`] };
   };
   const { address, user } = answers;
   const { data, error } = accountSchema.safeParse({ address, user, imap: server("imap"), smtp: server("smtp") });
@@ -78,9 +99,17 @@ function ownerOf({ sender, reports }: Heading, answers: Answers): Owner {
   if (sender === accountOf(answers).address) {
     throw new Failure("the code came from the assistant's own address; give the assistant a mailbox of its own");
   }
-  const server = answers.authserv_id?.toLowerCase() ?? reportingServer(reports);
+  if (namesNoServer(reports)) throw new Failure(NO_MICROSOFT);
+  const server = answers.authserv_id?.toLowerCase() ?? reportingOrganisation(reports);
   if (server && isAuthenticated(sender, reports, server)) return { id: sender, learned: { authserv_id: server } };
   throw new Failure(
     "the code came, but the mail server did not vouch for its sender, so anyone could pose as you; write from an address with DKIM, to a server that checks it",
   );
+}
+
+/** A provider's hosts differ from mail to mail, and from check to check. Its domain does not. */
+export function reportingOrganisation(reports: string[]): string | undefined {
+  const server = reportingServer(reports);
+  // The customers of a hosting service, who share its domain, are organisations of their own.
+  return server && (getDomain(server, { allowPrivateDomains: true }) ?? server);
 }

@@ -1,0 +1,47 @@
+import { convert, type HtmlToTextOptions } from "html-to-text";
+import type { Email } from "postal-mime";
+import { decodeDocument, MIB } from "../../system/text.ts";
+
+const MAX_HTML = 2 * MIB;
+const HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6"];
+const STRIKES = ["del", "s", "strike", 'span[style*="line-through"]', 'font[style*="line-through"]'];
+const HAS_STRIKE = /<(?:del|s|strike)[\s>]|<(?:span|font)\s[^<>]*line-through/i;
+const CUT = "\n\n> (The rest is left out, since the mail's HTML is over the limit of 2 MiB.)";
+
+const AS_TEXT: HtmlToTextOptions = {
+  wordwrap: false,
+  limits: { maxDepth: 100 },
+  formatters: {
+    // An emoji may be an image.
+    description: (image, _walk, builder) => builder.addInline(image.attribs?.alt ?? ""),
+  },
+  selectors: [
+    { selector: "a", options: { hideLinkHrefIfSameAsText: true } },
+    { selector: "img", format: "description" },
+    { selector: "tr", format: "block" },
+    { selector: "td", format: "block" },
+    { selector: "th", format: "block" },
+    { selector: ".yahoo_quoted", format: "blockquote" },
+    { selector: ".gmail_signature", format: "blockquote" },
+    ...HEADINGS.map((selector) => ({ selector, options: { uppercase: false } })),
+    ...STRIKES.map((selector) => ({ selector, format: "inlineSurround", options: { prefix: "~~", suffix: "~~" } })),
+  ],
+};
+
+/** The plain text, unless only the HTML shows what is quoted or struck out. */
+export function bodyOf({ text = "", html = "" }: Email): string {
+  const hidesQuotes = /<blockquote/i.test(html) && !/^>/m.test(text);
+  const isWhole = text.trim() !== "" && !hidesQuotes && !HAS_STRIKE.test(html);
+  return mendWindows1252(isWhole ? text : htmlAsText(html));
+}
+
+function htmlAsText(html: string): string {
+  // One pasted picture can be larger than the limit.
+  const lean = html.replace(/;base64,[\w+/=\s]+/g, "");
+  return convert(lean.slice(0, MAX_HTML), AS_TEXT) + (lean.length > MAX_HTML ? CUT : "");
+}
+
+/** Some versions of Node decode it as Latin-1, which has control characters in place of € and curly quotes. */
+function mendWindows1252(text: string): string {
+  return text.replace(/[\x80-\x9f]/g, (character) => decodeDocument(Buffer.from(character, "latin1")));
+}
