@@ -15,12 +15,22 @@ export const name = z.string().regex(NAME, NAME_RULE);
 
 /** A mapping that answers an unknown key with the nearest known one. */
 export function block<Shape extends z.ZodRawShape>(shape: Shape) {
-  const remedy = (key: string) =>
-    key.includes(":") ? "put a space after the colon" : suggest(key, Object.keys(shape));
+  const remedy = (key: string) => remedyForKey(key, Object.keys(shape));
   const remedies = (keys: string[]) => keys.map((key) => `unknown key; ${remedy(key)}`);
   return z.strictObject(shape, {
     error: (issue) => (issue.code === "unrecognized_keys" ? remedies(issue.keys).join("\n") : undefined),
   });
+}
+
+function remedyForKey(key: string, known: string[]): string {
+  if (key.includes(":")) return "put a space after the colon";
+  if (/[^ -~]/.test(key) && known.includes(key.normalize("NFKC").replace(/\p{Cf}/gu, ""))) {
+    return "it holds an invisible or full-width character, so type it again";
+  }
+  if (key === "outputs" && known.includes("post")) {
+    return "post has replaced it, so write post: CHANNEL; a message is answered where it came from";
+  }
+  return suggest(key, known);
 }
 
 /** Entries by name. A Map, so that no name can collide with a member of Object. */

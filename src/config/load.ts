@@ -6,8 +6,9 @@ import { suggest } from "../system/suggest.ts";
 import { decodeDocument, MIB } from "../system/text.ts";
 import { CONFIG_FILE } from "./brain.ts";
 import { inconsistencies } from "./consistency.ts";
+import { tidyPasted } from "./pasted.ts";
 import { type Config, configSchema } from "./schema.ts";
-import { checkSettings, type Finding, type KeyPath, parseYaml, type YamlFile } from "./yaml-file.ts";
+import { checkSettings, type Finding, type KeyPath, parseYaml, typesetValues, type YamlFile } from "./yaml-file.ts";
 
 /** Keys of Brain Framework that have no effect here, by the block that may hold them. */
 const IGNORED = {
@@ -39,7 +40,7 @@ export function parseConfig(text: string): Config {
 
 export function readConfigText(root: string): string {
   try {
-    return decodeDocument(readBounded(join(root, CONFIG_FILE), MIB));
+    return tidyPasted(decodeDocument(readBounded(join(root, CONFIG_FILE), MIB)));
   } catch (error) {
     throw new Failure(`${CONFIG_FILE}: ${describe(error)}`);
   }
@@ -50,7 +51,8 @@ export function inspectConfig(text: string): Inspection {
   const locate = (finding: Finding) => locateIn(CONFIG_FILE, file, finding);
   if (file.findings.length > 0) return { problems: file.findings.map(locate), warnings: [], locate };
 
-  const warnings = removeIgnoredKeys(file.value).map((path) => locate({ path, message: "is ignored by Brainframe" }));
+  const ignored = removeIgnoredKeys(file.value).map((path) => ({ path, message: "is ignored by Brainframe" }));
+  const warnings = [...ignored, ...typesetValues(file.value)].map(locate);
   const { settings, findings } = checkSettings(configSchema, file.value);
   const problems = (settings ? [...inconsistencies(settings)] : findings).map(locate);
   return { config: problems.length === 0 ? settings : undefined, problems, warnings, locate };

@@ -3,9 +3,12 @@ import type * as z from "zod";
 import { describe } from "../system/failure.ts";
 import { MAX_DEPTH, nestsDeeperThan } from "../system/json.ts";
 import { suggest } from "../system/suggest.ts";
+import { slipIn } from "./pasted.ts";
 
 // Naming the schema keeps 8:00 text even under a %YAML 1.1 directive.
 const PARSE_OPTIONS = { schema: "core", merge: true, prettyErrors: false, logLevel: "error" } as const;
+
+const CURLY_QUOTES = 'is in curly quotes, which YAML takes for part of it; type " instead';
 
 export type KeyPath = PropertyKey[];
 
@@ -35,7 +38,7 @@ export function parseYaml(text: string): YamlFile {
     const document = parseDocument(text, { ...PARSE_OPTIONS, lineCounter });
     const [error] = document.errors;
     if (error?.code === "RESOURCE_EXHAUSTION") return broken(tooDeep);
-    if (error) return broken({ path: [], line: lineAt(error.pos[0]), message: syntaxFault(error) });
+    if (error) return broken(syntaxFault(error, text, lineAt(error.pos[0])));
     tidy(document);
     const value: unknown = document.toJS() ?? {};
     if (nestsDeeperThan(value, MAX_DEPTH)) return broken(tooDeep);
@@ -45,8 +48,26 @@ export function parseYaml(text: string): YamlFile {
   }
 }
 
-function syntaxFault({ code, message }: YAMLError): string {
-  return code === "MULTIPLE_DOCS" ? "must hold one document; remove this ---" : `is not valid YAML: ${message}`;
+function syntaxFault({ code, message }: YAMLError, text: string, line: number): Finding {
+  const fault = (cause: string) => ({ path: [], line, message: cause });
+  if (code === "MULTIPLE_DOCS") return fault("must hold one document; remove this ---");
+  if (code === "TAB_AS_INDENT") return fault("is indented with a tab; use spaces");
+  const slip = code === "DUPLICATE_KEY" ? undefined : slipIn(text.split("\n")[line - 1] ?? "");
+  return fault(slip ? `${slip.cause}; ${slip.remedy}` : `is not valid YAML: ${message}`);
+}
+
+/** Values in which a word processor has replaced the quotes or the hyphens. They are valid, but seldom meant. */
+export function typesetValues(value: unknown, path: KeyPath = []): Finding[] {
+  if (typeof value === "object" && value !== null) {
+    const step = (key: string) => (Array.isArray(value) ? Number(key) : key);
+    return Object.entries(value).flatMap(([key, inner]) => typesetValues(inner, [...path, step(key)]));
+  }
+  if (isInCurlyQuotes(value)) return [{ path, message: CURLY_QUOTES }];
+  return /^[–—][a-z]/.test(String(value)) ? [{ path, message: "starts with a dash; for an option, type - or --" }] : [];
+}
+
+function isInCurlyQuotes(value: unknown): boolean {
+  return typeof value === "string" && /^[“”„‘].*[“”’]$/s.test(value);
 }
 
 function tidy(document: Document): void {
@@ -74,7 +95,7 @@ function offsetOf(node: unknown, [step, ...rest]: KeyPath): number | undefined {
 
 /** Checks settings against their schema, in words for the person who wrote them. */
 export function checkSettings<T>(schema: z.ZodType<T>, value: unknown): { settings?: T; findings: Finding[] } {
-  const result = schema.safeParse(value, { error: explain });
+  const result = schema.safeParse(value, { error: explain, reportInput: true });
   if (result.success) return { settings: result.data, findings: [] };
   // A misspelt key also leaves a required one missing; the misspelling is the cause, so it comes first.
   const isUnknownKey = (issue: z.core.$ZodIssue) => Number(issue.code === "unrecognized_keys");
@@ -84,6 +105,7 @@ export function checkSettings<T>(schema: z.ZodType<T>, value: unknown): { settin
 
 function toFindings(issue: z.core.$ZodIssue): Finding[] {
   const { path, message } = issue;
+  if (isInCurlyQuotes(issue.input)) return [{ path, message: CURLY_QUOTES }];
   if (issue.code === "invalid_key") return [{ path, message: `the name ${issue.issues[0]?.message}` }];
   if (issue.code !== "unrecognized_keys") return [{ path, message }];
   const remedies = message.split("\n");
@@ -100,14 +122,26 @@ const typeNames: Record<string, string> = {
   record: "a mapping of names to settings",
 };
 
+/** The remedy for a value that looks right, and that YAML read as another type. */
+function retyping(input: unknown, expected: string): string {
+  if (expected === "string") return typeof input === "object" ? "" : "; put it in quotes";
+  if (expected === "array") return typeof input === "object" ? "" : "; put it in [brackets]";
+  if (typeof input !== "string") return "";
+  if (/^[\w-]+:\S/.test(input)) return "; put a space after the colon";
+  const lookalike = expected === "boolean" ? /^(true|false)$/i : /^-?\d+(\.\d+)?$/;
+  return lookalike.test(input) ? "; remove the quotes" : "";
+}
+
 function explain(issue: z.core.$ZodRawIssue): string {
   switch (issue.code) {
     case "invalid_type":
-      return issue.input === undefined ? "is required; add it" : `must be ${typeNames[issue.expected]}`;
+      if (issue.input === undefined) return "is required; add it";
+      return `must be ${typeNames[issue.expected]}${retyping(issue.input, issue.expected)}`;
     case "invalid_value": {
       const choices = issue.values.map(String);
-      if (choices.length === 1) return `${issue.input === undefined ? "is required, and " : ""}must be ${choices[0]}`;
-      return `is not a known value; ${suggest(String(issue.input), choices)}`;
+      if (choices.length > 1) return `is not a known value; ${suggest(String(issue.input), choices)}`;
+      if (issue.input === undefined) return `is required, and must be ${choices[0]}`;
+      return `must be ${choices[0]}${retyping(issue.input, typeof issue.values[0])}`;
     }
     case "too_small":
       return issue.origin === "number" ? `must be at least ${issue.minimum}` : "must not be empty";

@@ -5,7 +5,7 @@ import { decodeDocument, MIB, oneLine } from "../system/text.ts";
 import { parseIsoTime } from "../system/time.ts";
 import { lettersOf } from "./words.ts";
 
-const FRONTMATTER = /^---[ \t]*\n(.*?\n)??---[ \t]*(\n|$)/s;
+const FRONTMATTER = /^\s*---[^\S\n]*\n(.*?\n)??(?:---|\.\.\.)[^\S\n]*(\n|$)/s;
 
 export function readNote(file: string): string {
   return decodeDocument(readBounded(file, 4 * MIB));
@@ -19,7 +19,7 @@ export function describeNote(path: string, text: string): { title: string; time?
   const dates = [field("date"), field("created_at"), field("created"), /\d{4}-\d\d-\d\d/.exec(name)?.[0]];
   return {
     title: field("title") || field("principle") || openingHeadingOf(text) || name.normalize(),
-    time: dates.map((date) => parseIsoTime(date ?? "")).find((time) => time !== undefined),
+    time: dates.map((date) => parseIsoTime(date?.replace(/ #.*/, "") ?? "")).find((time) => time !== undefined),
   };
 }
 
@@ -36,10 +36,12 @@ function withoutClosingHashes(heading: string): string {
 
 /** A value on its key's line or indented below it, without its quotes or the mark of a block. */
 function fieldOf(frontmatter: string, key: string): string {
-  const value = new RegExp(`^${key}:(.*(?:\\n[ \\t].*){0,20})`, "m").exec(frontmatter)?.[1] ?? "";
+  const value =
+    new RegExp(`^["']?${key}["']?[^\\S\\n]*:(.*(?:\\n[^\\S\\n].*){0,20})`, "im").exec(frontmatter)?.[1] ?? "";
   return oneLine(value)
     .replace(/^[>|][+-]?( |$)/, "")
-    .replace(/^(["'])(.*)\1$/, "$2");
+    .replace(/^(["'])(.*)\1(?: #.*)?$/, "$2")
+    .replace(/^[“‘]([^“”]*)[”’]$/, "$1");
 }
 
 interface Heading {
@@ -51,7 +53,7 @@ interface Heading {
 export function* headingsOf(text: string): Generator<Heading, undefined> {
   const bodyStart = FRONTMATTER.exec(text)?.[0].length ?? 0;
   let fence: string | undefined;
-  for (const match of text.slice(bodyStart).matchAll(/^ {0,3}(?:(```|~~~).*|(#{1,6})[ \t](.*))$/gm)) {
+  for (const match of text.slice(bodyStart).matchAll(/^ {0,3}(?:(```|~~~).*|(#{1,6})[^\S\n](.*))$/gm)) {
     const [, mark, hashes = "", title = ""] = match;
     if (mark && (fence === undefined || fence === mark)) fence = fence ? undefined : mark;
     if (mark || fence) continue;

@@ -19,6 +19,10 @@ test.each([
   ["broken frontmatter", trip.replace("date:", "tags: [a, {\n: :\ndate:")],
   ["a quoted title and a space", trip.replace("Café plan", '"Café plan" ')],
   ["a folded title", trip.replace("Café plan", ">-\n  Café\n  plan")],
+  ["a blank line first", `\n${trip}`],
+  ["no-break spaces", trip.replaceAll(": ", ":\u00a0").replaceAll("---", "---\u00a0")],
+  ["comments", trip.replace("Café plan", '"Café plan" # draft').replace("03-04", "03-04 # moved")],
+  ["capitals and curly quotes", trip.replace("title: Café plan", "Title: “Café plan”").replace("date", "Date")],
   ["colour codes", trip.replace("Zürich", "\x1b[32mZürich\x1b[0m")],
   ["a NUL", trip.replace("March", "March\0")],
 ])("a note with %s has the same title, date, words and sections", async (_, content) => {

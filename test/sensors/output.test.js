@@ -24,7 +24,12 @@ test.each(["", "\n", "[]"])("%j holds no records", async (output) => {
 
 test.each([
   [`${a}\n\nsecret`, /^line 3 of its output is not valid JSON; print one array/],
-  [`${a}\n{"id":"secret",}`, /^line 2 of its output is not valid JSON; print/],
+  [`${a}\n{"id":"secret",}`, /^line 2 of its output is not valid JSON, since it has a comma before/],
+  [`{"id":"secret, ]","attributes":{"a":NaN}}`, /^line 1 .* NaN or Infinity; print null/],
+  [`{"id":"secret: NaN" 1}`, /^line 1 of its output is not valid JSON; print one array/],
+  [`{'id': 'secret'}`, /single quotes/],
+  [`\x1b[1;39m${a}`, /colour codes/],
+  [`\`\`\`json\n[${a}]\n\`\`\``, /Markdown fence/],
   [`[${a},\n{"secret" 1}]`, /^its output is not valid JSON \(line 2, column 11\)/],
   [`[${a},\n{"secret":NaN},\n${b}]`, /^its output is not valid JSON \(line 2, column 11\)/],
   [`[${a},\n]`, /^its output is not valid JSON \(line 2, column 1\)/],
