@@ -1,24 +1,23 @@
 import { dirname, join } from "node:path";
 import { describe } from "../system/failure.ts";
 import { listFolder } from "../system/files.ts";
+import { isSameName } from "../system/spelling.ts";
 import { DAY } from "../system/time.ts";
 import { type Change, commit, whileLocked } from "./changes.ts";
-import { editFindings } from "./dream/state.ts";
 import { readLog } from "./log.ts";
 import { Fields } from "./notes/fields.ts";
 import { compare, ruleSlug } from "./notes/names.ts";
 import type { Retired, Rule } from "./notes/rule.ts";
 import { missingFiles } from "./scaffold.ts";
-import { loadSettings, settingsOrDefaults } from "./settings.ts";
+import { settingsFindings, settingsOrDefaults } from "./settings.ts";
 import { twinPairs } from "./twins.ts";
 import {
   exists,
   type Finding,
-  hasVault,
   INBOX,
   isConflictCopy,
+  linkFindings,
   PROCESSED,
-  SETTINGS_FILE,
   scanRetired,
   scanRules,
   scanSignals,
@@ -43,6 +42,7 @@ export function doctor(vault: Vault, now: number, strict = false) {
   const findings = [
     ...settingsFindings(vault),
     ...[inbox, processed, rules, retired].flatMap((scan) => scan.findings),
+    ...linkFindings(vault),
     ...rules.items.flatMap(editFindings),
     ...[...rules.items, ...retired.items].flatMap((rule) => brokenLinks(rule, signals, slugs)),
     ...idlePins(vault, rules.items, now),
@@ -59,15 +59,8 @@ function scanAll(vault: Vault) {
   return [scanSignals(vault, INBOX), scanSignals(vault, PROCESSED), scanRules(vault), scanRetired(vault)] as const;
 }
 
-function settingsFindings(vault: Vault): Finding[] {
-  if (!hasVault(vault)) return [error("config-missing", SETTINGS_FILE, "is missing; create it with bf brain init")];
-  try {
-    loadSettings(vault);
-    return [];
-  } catch (cause) {
-    const fault = describe(cause).replace(`Brain/${SETTINGS_FILE}:`, "line ");
-    return [error("config-invalid", SETTINGS_FILE, `is invalid: ${fault}`)];
-  }
+function editFindings({ isEdited, path }: Rule): Finding[] {
+  return isEdited ? [warning("content-hash-drift", path, "was reworded by hand; the next dream records that")] : [];
 }
 
 function brokenLinks({ note, path, evidencedBy }: Rule | Retired, signals: Set<string>, slugs: Set<string>): Finding[] {
@@ -120,7 +113,7 @@ export function repair(vault: Vault, apply: boolean): string[] {
     const renames = scanAll(vault)
       .flatMap((scan): { id: string; path: string }[] => scan.items)
       .map(({ id, path }) => ({ move: path, to: `${dirname(path)}/${id}.md` }))
-      .filter(({ to }) => !exists(vault, to));
+      .filter(({ move, to }) => !isSameName(move, to) && !exists(vault, to));
     const missing = missingFiles(vault);
     if (apply) commit(vault, [...renames, ...missing] satisfies Change[]);
     return [

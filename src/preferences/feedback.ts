@@ -44,7 +44,7 @@ function checked(feedback: Feedback, now: number): Omit<Signal, "id" | "path"> {
   if (source.length > 64) throw new UsageFailure("there are more than 64 sources; name fewer");
   return {
     created: time,
-    topic: checkSlug("topic", feedback.topic.trim()),
+    topic: checkSlug("topic", feedback.topic.trim().normalize()),
     sign,
     agent: checkLine("agent", feedback.agent, 128),
     principle: checkLine("principle", feedback.principle, 512),
@@ -58,7 +58,7 @@ function checked(feedback: Feedback, now: number): Omit<Signal, "id" | "path"> {
 /** Saves a signal. Call it while locked. */
 export function addFeedback(vault: Vault, feedback: Feedback, now: number) {
   const fields = checked(feedback, now);
-  const slug = slugOf(checkSlug("slug", feedback.slug ?? fields.topic));
+  const slug = slugOf(checkSlug("slug", feedback.slug?.normalize() ?? fields.topic));
   const earlier = fields.key === undefined ? undefined : findByKey(vault, slug, fields);
   const isTaken = (id: string) => exists(vault, `${INBOX}/${id}.md`) || exists(vault, `${PROCESSED}/${id}.md`);
   const id = freeName(`sig-${dayOf(fields.created)}-${slug}`, isTaken);
@@ -88,7 +88,7 @@ export function addFeedback(vault: Vault, feedback: Feedback, now: number) {
 
 function findByKey(vault: Vault, slug: string, { topic, key }: Pick<Signal, "topic" | "key">): Signal | undefined {
   const candidates = [INBOX, PROCESSED].flatMap((folder) => {
-    const stems = stemsIn(vault, folder).filter((stem) => stem.startsWith(slug, "sig-YYYY-MM-DD-".length));
+    const stems = stemsIn(vault, folder).filter((stem) => stem.normalize().startsWith(slug, "sig-YYYY-MM-DD-".length));
     return scanSignals(vault, folder, stems).items;
   });
   return candidates.find((signal) => signal.topic === topic && signal.key === key);

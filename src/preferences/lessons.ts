@@ -58,7 +58,7 @@ function refusalOf(write: () => void): string[] {
 }
 
 function writeSignal(vault: Vault, { agent, time, link, key }: Lessons, remark: Remark): void {
-  const topic = remark.topic.trim();
+  const topic = remark.topic.trim().normalize();
   const sign = signOf(remark.stance, presentSign(vault, topic, time));
   const words = { principle: oneLine(remark.principle), raw: shorten(remark.quote, 4096) };
   addFeedback(vault, { topic, sign, agent, source: [link], key, ...words }, time);

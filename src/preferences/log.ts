@@ -42,6 +42,14 @@ export function readLog(vault: Vault, filter: Filter = {}): LogEvent[] {
     .sort((a, b) => a.time - b.time);
 }
 
+/** The lines that are no events, in these files of the log. */
+export function logFaults(vault: Vault, names: string[]): Finding[] {
+  const faults: Finding[] = [];
+  const twins = names.filter((name) => LOG_NAME.test(name) && name.endsWith(".jsonl"));
+  for (const name of twins) readFile(vault, `log/${name}`, { onFault: (fault) => faults.push(fault) });
+  return faults;
+}
+
 function readFile(vault: Vault, path: string, { kinds, onFault }: Filter): LogEvent[] {
   const complain = (message: string) => onFault?.({ severity: "warning", code: "log-malformed", path, message });
   const text = readText(vault, path, MAX_LOG);
@@ -50,7 +58,7 @@ function readFile(vault: Vault, path: string, { kinds, onFault }: Filter): LogEv
     // Most lines are of other kinds, and need not be parsed.
     if (line.trim() === "" || (kinds && !kinds.some((kind) => line.includes(kind)))) return [];
     const event = parseLogLine(line);
-    if (!event) complain(`line ${index + 1} is no event, and is not counted`);
+    if (!event) complain(`line ${index + 1} is no event, and is not counted; mend or delete it`);
     return event ?? [];
   });
 }

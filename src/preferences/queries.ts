@@ -34,7 +34,7 @@ export function query(
     throw new UsageFailure("give exactly one of preference, topic and since");
   }
   if (preference !== undefined) return { mode: "preference", ...why(vault, preference) } as const;
-  if (topic !== undefined) return { mode: "topic", ...aboutTopic(vault, topic) } as const;
+  if (topic !== undefined) return { mode: "topic", ...aboutTopic(vault, topic.normalize()) } as const;
   return { mode: "since", events: readLog(vault, { since }).map(describeLogEvent) } as const;
 }
 

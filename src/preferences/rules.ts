@@ -26,7 +26,7 @@ export function findRule(vault: Vault, name: string): Rule | Retired {
   const target = targetOf(name);
   const ids = [target, `pref-${target}`, `ret-${ruleSlug(name)}`];
   const stems = stemsIn(vault, "preferences");
-  const likely = stems.filter((stem) => ids.includes(stem));
+  const likely = stems.filter((stem) => ids.includes(stem.normalize()));
   const direct = scanRules(vault, likely);
   const [damage] = direct.findings.filter(({ severity }) => severity === "error");
   if (damage) throw new Failure(`Brain/${damage.path} ${damage.message}`);

@@ -1,9 +1,12 @@
+import { distance } from "fastest-levenshtein";
 import * as z from "zod";
 import { locateIn } from "../config/load.ts";
-import { checkSettings, parseYaml } from "../config/yaml-file.ts";
-import { Failure } from "../system/failure.ts";
+import { tidyPasted } from "../config/pasted.ts";
+import { checkSettings, parseYaml, type Finding as SettingsFinding, typesetValues } from "../config/yaml-file.ts";
+import { describe, Failure } from "../system/failure.ts";
+import { isObject } from "../system/json.ts";
 import { MIB } from "../system/text.ts";
-import { readText, SETTINGS_FILE, type Vault } from "./vault.ts";
+import { type Finding, hasVault, readText, SETTINGS_FILE, type Vault } from "./vault.ts";
 
 // Other keys are allowed everywhere: Open Second Brain has many that mean nothing here.
 
@@ -47,8 +50,12 @@ const settingsSchema = z.object({
 
 export type Settings = z.output<typeof settingsSchema>;
 
+function readSettings(vault: Vault) {
+  return parseYaml(tidyPasted(readText(vault, SETTINGS_FILE, MIB)));
+}
+
 export function loadSettings(vault: Vault): Settings {
-  const file = parseYaml(readText(vault, SETTINGS_FILE, MIB));
+  const file = readSettings(vault);
   const { settings, findings } =
     file.findings.length > 0 ? { ...file, settings: undefined } : checkSettings(settingsSchema, file.value);
   const [first] = findings;
@@ -63,4 +70,49 @@ export function settingsOrDefaults(vault: Vault): Settings {
   } catch {
     return settingsSchema.parse({ schema_version: 1 });
   }
+}
+
+/** Why the file, or a key in it, does not count. */
+export function settingsFindings(vault: Vault): Finding[] {
+  const finding = (severity: Finding["severity"], code: string, message: string) => ({
+    severity,
+    code,
+    path: SETTINGS_FILE,
+    message,
+  });
+  if (!hasVault(vault)) return [finding("error", "config-missing", "is missing; create it with bf brain init")];
+  try {
+    loadSettings(vault);
+    const { value, lineOf } = readSettings(vault);
+    return [...strayKeys(value), ...typesetValues(value)].map(({ path, message }) =>
+      finding("warning", "config-doubtful", `line ${lineOf(path)}: ${path.join(".")} ${message}`),
+    );
+  } catch (cause) {
+    const fault = describe(cause).replace(`Brain/${SETTINGS_FILE}:`, "line ");
+    return [finding("error", "config-invalid", `is invalid: ${fault}`)];
+  }
+}
+
+/** The unknown keys that are plainly ours, misspelt or at the wrong depth. */
+function strayKeys(value: unknown): SettingsFinding[] {
+  const known = keyPaths(settingsSchema.parse({ schema_version: 1, primary_agent: "" }));
+  const isKnown = (path: string[]) => known.some((other) => other.join() === path.join());
+  const unknown = keyPaths(value).filter((path) => !isKnown(path) && (path.length === 1 || isKnown(path.slice(0, 1))));
+  return unknown.flatMap((path) => {
+    const meant = known.find((other) => resembles(path.at(-1) ?? "", other.at(-1) ?? ""));
+    return meant ? [{ path, message: `is ignored; did you mean ${meant.join(".")}?` }] : [];
+  });
+}
+
+function resembles(typed: string, key: string): boolean {
+  return distance(typed.toLowerCase(), key) <= (key.length > 8 ? 2 : 1);
+}
+
+/** The keys of a mapping and of the mappings in it. */
+function keyPaths(value: unknown): string[][] {
+  const keysOf = (inner: unknown) => (isObject(inner) ? Object.keys(inner) : []);
+  return Object.entries(isObject(value) ? value : {}).flatMap(([key, inner]) => [
+    [key],
+    ...keysOf(inner).map((one) => [key, one]),
+  ]);
 }

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import { join, resolve } from "node:path";
 import { describe, Failure } from "../system/failure.ts";
 import { readDocument, unlessMissing } from "../system/files.ts";
+import { isSameName, pathOnDisk } from "../system/spelling.ts";
 import { MIB } from "../system/text.ts";
 import { type Note, parseNote } from "./notes/frontmatter.ts";
 import { compare, isSafeId } from "./notes/names.ts";
@@ -47,11 +48,11 @@ export function requireVault(vault: Vault): Vault {
 }
 
 export function exists({ folder }: Vault, path: string): boolean {
-  return fs.lstatSync(`${folder}/${path}`, { throwIfNoEntry: false }) !== undefined;
+  return fs.lstatSync(pathOnDisk(folder, path), { throwIfNoEntry: false }) !== undefined;
 }
 
 export function readText({ folder }: Vault, path: string, limit = 4 * MIB): string {
-  return readDocument(`${folder}/${path}`, limit);
+  return readDocument(pathOnDisk(folder, path), limit);
 }
 
 /** What Syncthing, Dropbox, Nextcloud and Obsidian Sync call the loser of a conflict. */
@@ -61,9 +62,24 @@ export function isConflictCopy(name: string): boolean {
 
 /** The Markdown files of a folder, without `.md`, in an order that no file system can change. */
 export function stemsIn({ folder }: Vault, path: string): string[] {
-  const entries = unlessMissing(() => fs.readdirSync(join(folder, path), { withFileTypes: true })) ?? [];
-  const notes = entries.filter((entry) => entry.isFile() && entry.name.endsWith(".md") && entry.name[0] !== ".");
+  const notes = markdownIn(join(folder, path)).filter((entry) => entry.isFile());
   return notes.map(({ name }) => name.slice(0, -".md".length)).sort(compare);
+}
+
+/** The notes that are symbolic links. Rewriting one would cut it from its original, so none is read. */
+export function linkFindings({ folder }: Vault): Finding[] {
+  const message = "is a link, and is not counted; put the file itself there";
+  return ["preferences", "retired", INBOX].flatMap((path) => {
+    const links = markdownIn(join(folder, path)).filter((entry) => entry.isSymbolicLink());
+    return links.map(
+      ({ name }): Finding => ({ severity: "warning", code: "symlink", path: `${path}/${name}`, message }),
+    );
+  });
+}
+
+function markdownIn(folder: string): fs.Dirent[] {
+  const entries = unlessMissing(() => fs.readdirSync(folder, { withFileTypes: true })) ?? [];
+  return entries.filter(({ name }) => name.endsWith(".md") && name[0] !== ".");
 }
 
 export function scanSignals(vault: Vault, folder: string, stems = stemsIn(vault, folder)): Scan<Signal> {
@@ -93,7 +109,7 @@ function scan<Item extends { id: string }>(vault: Vault, kind: Kind<Item>): Scan
   const items = new Map<string, Item>();
   const findings: Finding[] = [];
   const isCopy = (id: string, stem: string) =>
-    isConflictCopy(stem) || items.has(id) || [`${kind.folder}/${id}.md`, kind.movedOn?.(id)].some(isThere);
+    isConflictCopy(stem) || [`${kind.folder}/${id}.md`, kind.movedOn?.(id)].some(isThere);
   const isThere = (path?: string) => path !== undefined && exists(vault, path);
 
   for (const stem of kind.stems) {
@@ -101,9 +117,10 @@ function scan<Item extends { id: string }>(vault: Vault, kind: Kind<Item>): Scan
     try {
       const item = kind.read(parseNote(readText(vault, path)), path);
       if (!isSafeId(item.id)) throw new Failure("has an id that cannot be a file's name");
-      const isStray = item.id !== stem && isCopy(item.id, stem);
+      const isMisnamed = !isSameName(item.id, stem);
+      const isStray = items.has(item.id) || (isMisnamed && isCopy(item.id, stem));
       if (!isStray) items.set(item.id, item);
-      if (item.id !== stem) findings.push(misnamed(path, item.id, isStray));
+      if (isMisnamed || isStray) findings.push(misnamed(path, item.id, isStray));
     } catch (error) {
       const message = `${describe(error)}; mend it or move it away`;
       const code = message.includes(" for _status") ? "status-folder-mismatch" : kind.code;

@@ -4,7 +4,7 @@ import { createVault, daysAgo, evidence, NOW, rule, settings, signal, signals } 
 
 const named = (findings) => findings.map(({ code, path }) => `${code} ${path}`).sort();
 
-test("a damaged or hand-edited note is named, skipped and left as it is, while the rest goes on", async () => {
+test("a damaged note is named, skipped and left as it is, while the rest goes on", async () => {
   const damaged = {
     "inbox/empty.md": "",
     "inbox/cut.md": "---\nkind: brain-signal\nid: cut",
@@ -13,11 +13,10 @@ test("a damaged or hand-edited note is named, skipped and left as it is, while t
     ...signal("sig-escape", "tone", { id: "../../outside" }),
     ...rule("broken", { principle: undefined }),
     ...rule("misplaced", { _status: "retired" }),
-    ...rule("edited", { _status: "confirmed", _content_hash: "0".repeat(64) }),
     "retired/ret-junk.md": "---\n<<<<<<< HEAD\n---\n",
   };
-  const waiting = { ...signals("broken", "+++"), ...signals("edited", "---") };
-  const vault = createVault(damaged, waiting, evidence("edited", "o"), signals("tone", "+++"));
+  const waiting = signals("broken", "+++");
+  const vault = createVault(damaged, waiting, signals("tone", "+++"));
 
   const { ok, errors, warnings } = doctor(vault, NOW);
   expect(ok).toBe(false);
@@ -31,12 +30,40 @@ test("a damaged or hand-edited note is named, skipped and left as it is, while t
     "signal-invalid Brain/inbox/sig-time.md",
     "status-folder-mismatch Brain/preferences/pref-misplaced.md",
   ]);
-  expect(named(warnings)).toEqual(["content-hash-drift Brain/preferences/pref-edited.md"]);
+  expect(named(warnings)).toEqual([]);
 
   const report = await vault.dream();
   expect(report).toMatchObject({ new_unconfirmed: ["pref-tone"], retired: [] });
-  expect(report.warnings).toHaveLength(9);
+  expect(report.warnings).toHaveLength(8);
   expect(vault.tree()).toMatchObject({ ...damaged, ...waiting });
+});
+
+test("a confirmed rule that was reworded keeps its new words, and lives on like any other", async () => {
+  const reworded = (slug) =>
+    rule(slug, { _status: "confirmed", principle: "New words", _content_hash: "0".repeat(64) });
+  const vault = createVault(
+    ...["idle", "used", "opposed"].map(reworded),
+    evidence("used", "aa"),
+    signals("opposed", "---"),
+  );
+  expect(named(doctor(vault, NOW).warnings)).toContain("content-hash-drift Brain/preferences/pref-idle.md");
+
+  expect(await vault.dream()).toMatchObject({ retired: [{ id: "ret-opposed", reason: "rebutted" }], warnings: [] });
+
+  expect(vault.field("preferences/pref-used.md", "_applied_count")).toBe("2");
+  expect(vault.field("preferences/pref-idle.md", "principle")).toBe("New words");
+  expect(named(doctor(vault, NOW).warnings).join()).not.toContain("content-hash-drift");
+  expect((await vault.dream()).changed).toBe(false);
+});
+
+test("a topic or a file's name is the same however its accents are stored", async () => {
+  const [whole, apart] = ["café", "cafe\u0301"];
+  const [[path, text]] = Object.entries(rule("été"));
+  const vault = createVault(signals(whole, "++"), signals(apart, "+", { from: 3 }), { [path.normalize("NFD")]: text });
+  vault.write(evidence("e\u0301te\u0301", "a", { device: "mac" }));
+
+  expect(await vault.dream()).toMatchObject({ new_unconfirmed: ["pref-café"], confirmed: ["pref-été"], warnings: [] });
+  expect(vault.notesIn("preferences")).toHaveLength(2);
 });
 
 test("a sync client's copy is named, and never counted", async () => {

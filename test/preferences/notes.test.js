@@ -66,6 +66,8 @@ like that
 test.each([
   ["a BOM and CRLF", `\uFEFF${clean.replaceAll("\n", "\r\n")}`],
   ["UTF-16", Buffer.from(`\uFEFF${clean}`, "utf16le")],
+  ["no-break spaces", clean.replace(/^(\w+:) /gm, "$1\u00a0").replaceAll("---", "---\u00a0")],
+  ["a Markdown fence", `\`\`\`markdown\n${clean}\`\`\`\n`],
   ["trailing spaces", clean.replaceAll("\n", "  \n")],
   ["a block list", clean.replace(' ["[[one]]", "[[two]]"]', "\n  - \"[[one]]\"\n  - '[[two]]'")],
   ["unquoted links", clean.replace(' ["[[one]]", "[[two]]"]', "\n- [[one]]\n- [[two]]")],

@@ -42,11 +42,11 @@ export function planDream(state: State, now: number): Plan {
   const [active, retired] = [groupByTopic(state.rules), groupByTopic(state.retired)];
   for (const [topic, signals] of [...state.topics].sort(([a], [b]) => compare(a, b))) {
     const [rule] = active.get(topic) ?? [];
-    if (rule && !rule.isEdited) weighAgainstRule(planning, rule, recent(signals, state.settings, now));
+    if (rule) weighAgainstRule(planning, rule, recent(signals, state.settings, now));
     if (!rule && !isHeld(state, topic)) weighNewTopic(planning, signals, retired.get(topic) ?? []);
   }
   const rebutted = new Set(plan.retired.map(({ rule }) => rule));
-  for (const rule of state.rules) if (!rule.isEdited && !rebutted.has(rule)) reviewRule(planning, rule);
+  for (const rule of state.rules) if (!rebutted.has(rule)) reviewRule(planning, rule);
   suppressLeftovers(planning, retired);
   return plan;
 }
@@ -54,7 +54,7 @@ export function planDream(state: State, now: number): Plan {
 export function changesAnything({ born, retired, consumed, refreshed }: Plan): boolean {
   return (
     born.length + retired.length + consumed.length > 0 ||
-    refreshed.some(({ rule, standing }) => differs(rule, standing))
+    refreshed.some(({ rule, standing }) => rule.isEdited || differs(rule, standing))
   );
 }
 
@@ -151,7 +151,8 @@ function reviewRule(planning: Planning, rule: Rule): void {
     return;
   }
   if (reason && isPinned) plan.blocked.push({ rule, reason });
-  if (differs(rule, standing) || standing.confidence !== rule.confidence) plan.refreshed.push({ rule, standing });
+  const isOutdated = rule.isEdited || differs(rule, standing) || standing.confidence !== rule.confidence;
+  if (isOutdated) plan.refreshed.push({ rule, standing });
 }
 
 function isTooThinToRetire({ settings }: State, { pinned }: Rule, { status, applied, violated }: Standing): boolean {

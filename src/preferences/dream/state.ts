@@ -52,7 +52,7 @@ export function readState(vault: Vault): State {
     slugs: names.map(ruleSlug),
     damaged: unreadable.map(({ path }) => ruleSlug(path)),
     foldsCase: exists(vault, "_BRAIN.YAML"),
-    findings: [...inbox.findings, ...rules.findings, ...retired.findings, ...rules.items.flatMap(editFindings)],
+    findings: [...inbox.findings, ...rules.findings, ...retired.findings],
   };
 }
 
@@ -91,11 +91,6 @@ export function signalsById(vault: Vault, ids: string[]): Signal[] {
     const folder = [PROCESSED, INBOX].find((one) => exists(vault, `${one}/${id}.md`));
     return folder ? scanSignals(vault, folder, [id]).items : [];
   });
-}
-
-export function editFindings({ isEdited, path }: Rule): Finding[] {
-  const message = "was edited by hand, so dream leaves it alone; delete its _content_hash line to accept the edit";
-  return isEdited ? [{ severity: "warning", code: "content-hash-drift", path, message }] : [];
 }
 
 /** Whether a file that cannot be read may be this topic's rule. */

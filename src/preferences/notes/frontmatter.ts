@@ -1,4 +1,5 @@
 import { parse } from "yaml";
+import { slipIn, tidyPasted } from "../../config/pasted.ts";
 import { Failure } from "../../system/failure.ts";
 
 // Open Second Brain reads frontmatter line by line, and Obsidian rewrites it as YAML. So we write one line a key, and
@@ -18,7 +19,9 @@ export interface Note {
   body: string;
 }
 
-const FENCED = /^\s*---[ \t]*\n(.*?\n)??---[ \t]*(?:\n|$)/s;
+const FENCED = /^\s*---[^\S\n]*\n(.*?\n)??---[^\S\n]*(?:\n|$)/s;
+/** A whole note in the Markdown fence that it was copied with. */
+const IN_CODE_BLOCK = /^\s*(`{3,})\w*(\n.*\n)\1\s*$/s;
 const KEY = /^(["']?)([^\s:#"'-][^:]*?)\1[ \t]*:(?=\s|$)/;
 const BARE = /^[\w./][\w./-]*( [\w./-]+)*$/;
 const NOT_TEXT = /^(null|true|false|yes|no|on|off|[\d._e+-]+|0[xo]\w+|\.(inf|nan))$/i;
@@ -27,15 +30,20 @@ const SIMPLE_QUOTED = /^"[^"\\\n]*"$/;
 const SIMPLE_LIST = /^\[("[^"\\\n]*"(, )?)*\]$/;
 const PLAIN = /^[ \t]*(\[\[.*\]\]|[^\s"'[|>#][^\n]*)\s*$/;
 
-export function parseNote(text: string): Note {
+export function parseNote(whole: string): Note {
+  const text = IN_CODE_BLOCK.exec(whole)?.[2] ?? whole;
   const match = FENCED.exec(text);
   if (!match) throw new Failure("has no frontmatter between two --- lines");
   const entries: Entry[] = [];
-  for (const line of (match[1] ?? "").split("\n").slice(0, -1)) addLine(entries, line);
+  const firstLine = text.slice(0, text.indexOf("---")).split("\n").length + 1;
+  const lines = tidyPasted(match[1] ?? "")
+    .split("\n")
+    .slice(0, -1);
+  for (const [index, line] of lines.entries()) addLine(entries, line, firstLine + index);
   return { entries, body: text.slice(match[0].length) };
 }
 
-function addLine(entries: Entry[], line: string): void {
+function addLine(entries: Entry[], line: string, number: number): void {
   const key = KEY.exec(line)?.[2];
   const last = entries.at(-1);
   if (key !== undefined) {
@@ -46,7 +54,7 @@ function addLine(entries: Entry[], line: string): void {
   } else if (/^\s*(#|$)/.test(line)) {
     entries.push({ key: "", lines: line });
   } else {
-    throw new Failure("has a line in its frontmatter that is not `key: value`");
+    throw new Failure(`line ${number} ${slipIn(line)?.cause ?? "is not `key: value`"}`);
   }
 }
 

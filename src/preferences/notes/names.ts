@@ -52,7 +52,8 @@ export function targetOf(link: string): string {
   return path
     .slice(path.lastIndexOf("/") + 1)
     .trim()
-    .replace(/\.md$/, "");
+    .replace(/\.md$/, "")
+    .normalize();
 }
 
 /** What a rule keeps when it retires: `pref-x`, `ret-x`, `[[pref-x]]` and `x` all give `x`. */

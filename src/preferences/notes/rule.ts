@@ -46,7 +46,7 @@ export interface Rule extends Stated, Standing {
   trialEnd: number;
   pinned: boolean;
   revision: number;
-  /** Its principle or scope was changed by hand after it was confirmed. */
+  /** Its principle or scope was changed by hand since a dream last wrote its hash. */
   isEdited: boolean;
 }
 
@@ -59,11 +59,11 @@ export interface Retired extends Stated {
 
 function readStated(fields: Fields, note: Note, path: string): Stated {
   return {
-    id: fields.text("id"),
+    id: fields.text("id").normalize(),
     path,
     note,
     created: fields.time("created_at"),
-    topic: fields.text("topic"),
+    topic: fields.text("topic").normalize(),
     principle: fields.text("principle"),
     scope: fields.optional("scope"),
     evidencedBy: fields.list("_evidenced_by").map(targetOf),

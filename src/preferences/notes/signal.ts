@@ -28,10 +28,10 @@ export function readSignal(note: Note, path: string): Signal {
   fields.oneOf("kind", ["brain-signal"]);
   const signKey = fields.optional("sign") && !fields.optional("signal") ? "sign" : "signal";
   return {
-    id: fields.text("id"),
+    id: fields.text("id").normalize(),
     path,
     created: fields.time("created_at"),
-    topic: fields.text("topic"),
+    topic: fields.text("topic").normalize(),
     sign: fields.oneOf(signKey, SIGNS),
     agent: fields.text("agent"),
     principle: fields.text("principle"),
