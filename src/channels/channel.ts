@@ -1,5 +1,5 @@
 import type { Brain } from "../config/brain.ts";
-import type { Message, Outgoing, Receipt } from "../queue/message.ts";
+import type { Identity, Message, Outgoing, Receipt } from "../queue/message.ts";
 import type { Setback } from "../queue/states.ts";
 import { Failure } from "../system/failure.ts";
 import type { Processes } from "../system/processes.ts";
@@ -27,9 +27,15 @@ export interface Inbox {
   /** That of the last admitted message, or the last one saved; empty at first. */
   cursor: string;
   /** Resolves once the message is committed, which may take long. Only then may the provider be told. */
-  admit(message: Message): Promise<void>;
-  /** Whether `admit` would drop it as a repeat, so that its files need not be fetched again. */
-  hasSeen(message: Pick<Message, "id" | "conversation">): boolean;
+  admit(message: Message, pieces?: Identity[]): Promise<void>;
+  /** Whether it is a repeat, of a message or a stored piece, so that its files need not be fetched again. */
+  hasSeen(message: Identity): boolean;
+  /** Commits those that are no repeats, and gives them. They stay until they are dropped, or admitted as `pieces`. */
+  savePieces<Piece extends Identity>(pieces: Piece[]): Promise<Piece[]>;
+  loadPieces<Piece extends Identity>(): Piece[];
+  dropPieces(pieces: Identity[]): Promise<void>;
+  /** The name of the chat command that these words of this sender would be obeyed as. */
+  commandIn(sender: string, text: string): string | undefined;
   /** Commits progress that no message carries, such as having passed over a stranger's. */
   saveCursor(cursor: string): void;
   /** Reports input that was no message. The stream goes on. */
@@ -38,6 +44,8 @@ export interface Inbox {
   connected(): void;
   /** Tells the owner something once, such as that messages may have expired unread. */
   tellOwner(key: string, text: string): void;
+  /** Tells a sender something once, if they are an owner. For a provider that takes their id as a conversation. */
+  tellInPrivate(sender: string, key: string, text: string): void;
 }
 
 /** A place where people write and read. It has the methods that its settings allow. */

@@ -38,6 +38,9 @@ export const messageSchema = z.object({
 /** What a channel hands in. Its text may be over the limit: admission deals with that. */
 export type Message = z.output<typeof messageSchema>;
 
+/** What a message is known by, within its channel. */
+export type Identity = Pick<Message, "conversation" | "id">;
+
 export const outgoingSchema = z.strictObject({
   id: label.min(1).optional(),
   text: z.string(),

@@ -14,6 +14,9 @@ test("only the owner is answered, in private or when addressing the bot in a lis
   telegram.say("/status", { from: 9 });
   telegram.say("@test_bot stranger", { ...inTopic(5), from: 9 });
   telegram.say("@test_bot unlisted", { ...inTopic(5), chat: { id: -3, type: "group" } });
+  telegram.say("@test_bot again", { ...inTopic(5), chat: { id: -3, type: "group" } });
+  telegram.say("@test_bot a stranger's group", { ...inTopic(5), chat: { id: -4, type: "group" }, from: 9 });
+  telegram.say("unlisted chatter", { chat: { id: -5, type: "group" } });
   telegram.say("@else_bot not us", inTopic(5));
   telegram.say("chatter", { chat: FORUM, reply_to_message: { from: telegram.me, forum_topic_created: {} } });
   telegram.say(undefined, { pinned_message: {} });
@@ -35,7 +38,8 @@ test("only the owner is answered, in private or when addressing the bot in a lis
   await until(() => telegram.pending.length === 0);
   const { stdout, stderr } = await watch.stop();
   expect(harness.inputs()).toEqual(["hello", "in a topic", "a reply"]);
-  expect(shownTexts()).toHaveLength(4);
+  expect(shownTexts()).toHaveLength(5);
+  expect(await shown("add -3 to groups")).toMatchObject({ chat_id: String(OWNER) });
   expect(telegram.callsOf("getFile")).toEqual([]);
   expect(brain.read("harness.env")).toContain("BF_JOB");
   expect(stdout + stderr).not.toContain(TOKEN);

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { streamInput } from "../support/chat.js";
 import { crashAt, fillableDisk } from "../support/faults.js";
-import { createTelegramChat, filesHolding, inTopic } from "../support/telegram.js";
+import { createTelegramChat, filesHolding, forwarded, inTopic, received } from "../support/telegram.js";
 import { FORUM, refusal, TOKEN, tooMany } from "../support/telegram-server.js";
 import { until } from "../support/wait.js";
 import { outlastRetry, witness } from "../support/witness.js";
@@ -35,6 +35,30 @@ describe.concurrent("receiving", () => {
       outcomes.add(isInDoubt);
     }
     expect(outcomes).toEqual(new Set([true, false]));
+  });
+
+  test("killed at any step before its job, a send in pieces is still one run with all of them", async () => {
+    const unconfirmed = new Set();
+    for (let step = 1; ; step += 1) {
+      const chat = await createTelegramChat();
+      const { brain, telegram, queue, shown } = chat;
+      telegram.mostPerPoll = 1;
+      telegram.say("Can I go?");
+      telegram.say(undefined, { ...forwarded, photo: telegram.photo("a") });
+      const doomed = brain.start(["watch", "--json"], crashAt(step));
+      const isAdmitted = () => doomed.events({ event: "admitted" }).length > 0;
+      await until(() => doomed.stderr.includes("killed") || isAdmitted());
+      await doomed.stop("SIGKILL");
+      if (isAdmitted()) break;
+      unconfirmed.add(telegram.pending.length);
+
+      const watch = await brain.watch();
+      await shown("re: Can I go?");
+      await watch.stop();
+      expect(received(chat), `step ${step}`).toEqual([[expect.stringMatching(/^Can I go\?\n\n> Forwarded/), "a"]]);
+      expect((await queue()).jobs, `step ${step}`).toHaveLength(1);
+    }
+    expect(unconfirmed).toEqual(new Set([0, 1, 2]));
   });
 
   test("a message is not confirmed while it cannot be stored", async () => {

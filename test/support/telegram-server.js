@@ -26,13 +26,19 @@ export class TelegramServer {
   conflicts = 0;
   /** By method: given the parameters, gives a refusal, "hang", "reset" (after acting), or nothing to act as usual. */
   faults = {};
-  /** The contents of files, by id. */
+  /** The contents of files, by id. A promise is a slow download. */
   files = {};
+  /** By id, the paths on disk that a server gives when it runs with `--local`. It serves no such file. */
+  localPaths = {};
+  /** A poll may give fewer updates than are waiting, and so split an album. */
+  mostPerPoll = 100;
   token = TOKEN;
   nextUpdate = 500;
   nextMessage = 1;
   #port = 0;
   #waiting;
+  /** The kinds of update that the last poll to name any has asked for. */
+  #allowed;
   #server = createServer((request, response) => this.#serve(request, response).catch(() => response.destroy()));
 
   get url() {
@@ -67,9 +73,42 @@ export class TelegramServer {
   say(text, { from = OWNER, chat = { id: from, type: "private" }, ...rest } = {}) {
     const date = Math.floor(Date.now() / 1000);
     const message = { message_id: this.nextMessage++, date, from: { id: from }, chat, text, ...rest };
-    this.pending.push({ update_id: this.nextUpdate++, message });
-    this.#waiting?.(success(this.pending.slice(0, 100)));
+    return this.#publish("message", message);
+  }
+
+  /** Photos with these contents, as one album. `members` amends each message, by its index. */
+  sayAlbum(contents, members = () => {}) {
+    const media_group_id = `album ${this.nextMessage}`;
+    return contents.map((content, index) =>
+      this.say(undefined, { media_group_id, photo: this.photo(content), ...members(index) }),
+    );
+  }
+
+  /** As the apps send a long text: in messages of 4,096 characters. */
+  sayLong(text, members = () => {}) {
+    return text.match(/.{1,4096}/gs).map((part, index) => this.say(part, members(index)));
+  }
+
+  edit(message, changes) {
+    return this.#publish("edited_message", { ...message, edit_date: Math.floor(Date.now() / 1000), ...changes });
+  }
+
+  /** The sizes of a photo, of which only the largest has this content. */
+  photo(content) {
+    const file_id = `photo-${Object.keys(this.files).length}`;
+    Object.assign(this.files, { [`${file_id}-small`]: "thumbnail", [file_id]: content });
+    return [{ file_id: `${file_id}-small` }, { file_id }];
+  }
+
+  #publish(kind, message) {
+    if (this.#allowed && !this.#allowed.includes(kind)) return message;
+    this.pending.push({ update_id: this.nextUpdate++, [kind]: message });
+    this.#waiting?.(this.#batch());
     return message;
+  }
+
+  #batch(limit = 100) {
+    return success(this.pending.slice(0, Math.min(limit, this.mostPerPoll, 100)));
   }
 
   async #serve(request, response) {
@@ -78,7 +117,7 @@ export class TelegramServer {
     const answer = (body) => response.writeHead(body.error_code ?? 200).end(JSON.stringify(body));
     this.calls.push({ method, ...query });
     if (token !== this.token) return answer(refusal(401, "Unauthorized"));
-    if (isFile) return this.files[method] ? response.end(this.files[method]) : response.destroy();
+    if (isFile) return this.files[method] ? response.end(await this.files[method]) : response.destroy();
     const fault = this.faults[method]?.(query);
     if (fault === "hang") return;
     if (fault?.error_code) return answer(fault);
@@ -91,15 +130,20 @@ export class TelegramServer {
     if (method === "sendMessage") return this.#sendMessage(query);
     if (method === "getMe") return success(this.me);
     if (method === "sendChatAction") return success(true);
-    if (method === "getFile") return success({ file_id: query.file_id, file_path: query.file_id });
+    if (method === "getFile") return this.#getFile(query);
     return refusal(404, "Not Found");
   }
 
-  #getUpdates({ offset = 0, timeout = 0 }, response) {
+  #getFile({ file_id }) {
+    return success({ file_id, file_path: this.localPaths[file_id] ?? file_id });
+  }
+
+  #getUpdates({ offset = 0, timeout = 0, limit, allowed_updates }, response) {
+    this.#allowed = allowed_updates ?? this.#allowed;
     if (this.#waiting) this.conflicts += 1;
     this.#waiting?.(refusal(409, "Conflict: terminated by other getUpdates request"));
     this.pending = this.pending.filter((update) => update.update_id >= offset);
-    if (this.pending.length > 0 || timeout === 0) return success(this.pending.slice(0, 100));
+    if (this.pending.length > 0 || timeout === 0) return this.#batch(limit);
     return new Promise((resolve) => {
       const finish = (result = success([])) => {
         clearTimeout(timer);

@@ -40,6 +40,20 @@ export const inTopic = (topic) => ({
   entities: [{ type: "mention", offset: 0, length: "@test_bot".length }],
 });
 
+export const forwarded = { forward_origin: { type: "hidden_user", sender_user_name: "A neighbour" } };
+
+/** What the harness was given by each run so far: the message's whole text, and its files' contents or notes. */
+export function received({ brain, harness }) {
+  return harness.runs().map(({ prompt }) => {
+    const start = prompt.lastIndexOf('\n{"kind"');
+    const { attachments = [] } = JSON.parse(prompt.slice(start)).message;
+    const files = attachments.map(
+      ({ path, note, quoted }) => `${quoted ? "quoted " : ""}${path ? brain.read(path) : note}`,
+    );
+    return [prompt.slice(0, start), ...files];
+  });
+}
+
 export function filesHolding(folder, words) {
   const entries = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
   return entries

@@ -1,6 +1,6 @@
-import type { Message } from "grammy/types";
+import fs from "node:fs";
+import { isAbsolute, sep } from "node:path";
 import { systemClock } from "../../system/clock.ts";
-import { shorten } from "../../system/text.ts";
 import { backoff, MINUTE, SECOND } from "../../system/time.ts";
 import { withTimeout } from "../../system/timeout.ts";
 import {
@@ -14,57 +14,39 @@ import {
 } from "../attachments.ts";
 import { nothingWasSent } from "../network.ts";
 import { type Bot, explain, refusalIn, until } from "./bot.ts";
+import type { File, Media } from "./media.ts";
 
 const TRIES = 3;
 const LONGEST_WAIT = 10 * SECOND;
-/** Each kind of file, and its name when it comes without one. An animation is also a document. */
-const FILES = {
-  document: "document",
-  video: "video.mp4",
-  video_note: "video-note.mp4",
-  voice: "voice-note.ogg",
-  audio: "audio",
-  sticker: "sticker",
-} as const;
-const NOT_FILES = ["venue", "location", "contact", "poll", "dice", "checklist"] as const;
+const ELSEWHERE =
+  "not saved: the Bot API server runs with --local, and bf cannot read its folder; share that folder at the same path, or drop --local";
 
-interface File {
-  file_id: string;
-  file_size?: number;
-  file_name?: string;
-  mime_type?: string;
+export interface Downloader {
+  bot: Bot;
+  root: string;
+  /** The server is the owner's own, and may name a file on this disk. */
+  isSelfHosted: boolean;
+  signal: AbortSignal;
 }
 
-/** What a message holds besides its words. What cannot be saved is described. */
-export async function attachmentOf(bot: Bot, root: string, message: Message, signal: AbortSignal) {
-  const file = fileIn(message);
-  if (!file) return (message.text ?? message.caption) ? undefined : describeContent(message);
-  const label = { name: file.file_name, type: file.mime_type };
-  if ((file.file_size ?? 0) > MAX_ATTACHMENT) return tooLarge(label);
-  const content = await downloadPatiently(bot, file, label, signal);
-  return content instanceof Uint8Array ? saveAttachment(root, label, content) : content;
+/** Saves a file. What cannot be saved is described. */
+export async function fetchMedia(downloader: Downloader, media: Media): Promise<Attachment> {
+  if (!("file_id" in media)) return media;
+  const label = { name: media.file_name, type: media.mime_type };
+  if ((media.file_size ?? 0) > MAX_ATTACHMENT) return tooLarge(label);
+  const content = await downloadPatiently(downloader, media, label);
+  return content instanceof Uint8Array ? saveAttachment(downloader.root, label, content) : content;
 }
 
-function fileIn(message: Message): File | undefined {
-  const largestPhoto = message.photo?.at(-1);
-  if (largestPhoto) return { ...largestPhoto, file_name: "photo.jpg", mime_type: "image/jpeg" };
-  const kind = (Object.keys(FILES) as (keyof typeof FILES)[]).find((one) => message[one]);
-  const file = kind && message[kind];
-  return file && { file_name: FILES[kind], ...file };
-}
-
-function describeContent(message: Message): Attachment {
-  const kind = NOT_FILES.find((one) => message[one]);
-  if (!kind) return missingAttachment({}, "not saved: this kind of message cannot be read");
-  const details = JSON.stringify(message[kind]).replace(/\p{Cc}/gu, " ");
-  return missingAttachment({ name: kind, type: "application/json" }, `not a file: ${shorten(details, 1000)}`);
-}
-
-/** Offline, the message waits with Telegram. Any other lasting fault must not hold up the messages after it. */
-async function downloadPatiently(bot: Bot, file: File, label: Label, signal: AbortSignal) {
+/** Offline, the message stays stored and waits. Any other lasting fault must not hold up the messages after it. */
+async function downloadPatiently(downloader: Downloader, file: File, label: Label) {
+  const { signal } = downloader;
   for (let tries = 1; ; tries += 1) {
     try {
-      return await download(bot, file, withTimeout(signal, 2 * MINUTE));
+      return (
+        (await download({ ...downloader, signal: withTimeout(signal, 2 * MINUTE) }, file)) ??
+        missingAttachment(label, ELSEWHERE)
+      );
     } catch (error) {
       if (signal.aborted || nothingWasSent(error)) throw explain(error);
       if (/too big/.test(refusalIn(error)?.description ?? "")) return tooLarge(label);
@@ -82,9 +64,19 @@ function waitAfter(error: unknown, tries: number): number {
   return (refusal?.parameters.retry_after ?? 0) * SECOND || backoff(tries, SECOND / 2, SECOND);
 }
 
-async function download(bot: Bot, { file_id }: File, signal: AbortSignal): Promise<Uint8Array> {
+/** Undefined for a file that lies on a disk out of reach. */
+async function download({ bot, isSelfHosted, signal }: Downloader, { file_id }: File): Promise<Uint8Array | undefined> {
   const { file_path = "" } = await bot.api.getFile({ file_id }, until(signal));
+  if (isSelfHosted && isAbsolute(file_path)) return readLocal(bot, file_path).catch(() => undefined);
   const { ok, status, body } = await bot.fetchFile(file_path, signal);
   if (!ok || !body) throw new Error(`status ${status}`);
   return readDownload(body);
+}
+
+/** The server keeps a bot's files in a folder that is named after its token. No other file of this machine is read. */
+async function readLocal(bot: Bot, path: string): Promise<Uint8Array | undefined> {
+  const file = await fs.promises.realpath(path);
+  // Where a name cannot hold a colon, it has a tilde.
+  const isBots = file.split(sep).some((name) => name.replace("~", ":").startsWith(`${bot.id}:`));
+  return isBots && fs.statSync(file).isFile() ? readDownload(fs.createReadStream(file)) : undefined;
 }

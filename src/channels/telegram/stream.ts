@@ -1,17 +1,22 @@
-import type { Message } from "grammy/types";
+import type { Message, Update } from "grammy/types";
+import { noteInLog } from "../../system/log.ts";
 import { DAY, formatTime, localMinute, MINUTE, parseIsoTime, SECOND } from "../../system/time.ts";
 import type { Inbox, Place } from "../channel.ts";
-import { conversationOf, idOf } from "./address.ts";
+import { Joiner } from "../pieces/joiner.ts";
+import type { Piece } from "../pieces/rule.ts";
 import { type Bot, configuredBot, groupMoved, type Settings, usernameOf } from "./bot.ts";
-import { attachmentOf } from "./files.ts";
-import { answeredBy, mentionsIn, textOf } from "./text.ts";
-import { batchesOf } from "./updates.ts";
+import { fetchMedia } from "./files.ts";
+import { type Content, messageOf, pieceOf } from "./pieces.ts";
+import { answeredBy, mentionsIn } from "./text.ts";
+import { batchesOf, FULL_BATCH, withEditsApplied } from "./updates.ts";
 
 const KEPT_BY_TELEGRAM = DAY;
 const NOTE_CONTACT_EVERY = 10 * MINUTE;
+/** Any message may be the comment on a forward, which comes after it. With our own work, this stays under half a second. */
+const WAIT_FOR_MORE = 400;
 /** The members of messages that only report an event, such as a pin or a new topic. */
 const EVENT =
-  /^(new_chat|left_chat|delete_chat|pinned|(general_)?forum_topic|video_chat|message_auto_delete|write_access|chat_background|migrate)_|_created$/;
+  /^(new_chat|left_chat|delete_chat|pinned|(general_)?forum_topic|video_chat|message_auto_delete|write_access|chat_background|chat_owner|community_chat|boost|proximity_alert|migrate)_|_(created|deleted|price_changed)$/;
 
 interface Listener {
   place: Place;
@@ -22,12 +27,37 @@ interface Listener {
   username?: string;
 }
 
-export async function stream(place: Place, settings: Settings, inbox: Inbox, signal: AbortSignal): Promise<void> {
-  const listener: Listener = { place, settings, inbox, signal, bot: configuredBot(place, settings) };
+export async function stream(place: Place, settings: Settings, inbox: Inbox, stopping: AbortSignal): Promise<void> {
+  const ending = new AbortController();
+  const signal = AbortSignal.any([stopping, ending.signal]);
+  const bot = configuredBot(place, settings);
+  const downloader = { bot, root: place.brain.root, isSelfHosted: settings.api_url !== undefined, signal };
+  const joiner = new Joiner<Content>({
+    root: place.brain.root,
+    inbox,
+    signal,
+    waitAfter: () => WAIT_FOR_MORE,
+    compose: (pieces) => messageOf(pieces, (media) => fetchMedia(downloader, media)),
+    fail: (error) => ending.abort(error),
+  });
+  await listen({ place, settings, inbox, signal, bot }, joiner).catch((error) => ending.abort(error));
+  await joiner.ended();
+  // The first failure, of a poll or of a send.
+  throw ending.signal.reason;
+}
+
+/** Goes on polling while files load and sends wait for their rest. */
+async function listen(listener: Listener, joiner: Joiner<Content>): Promise<void> {
+  const { bot, inbox, signal } = listener;
   let lastContact = parseIsoTime(inbox.cursor);
-  for await (const batch of batchesOf(listener.bot, signal)) {
+  for await (const batch of batchesOf(bot, signal)) {
     inbox.connected();
-    for (const { message } of batch) if (message) await receive(listener, message);
+    const pieces: Piece<Content>[] = [];
+    for (const update of withEditsApplied(batch)) {
+      const piece = await receive(listener, update);
+      if (piece) pieces.push(piece);
+    }
+    await joiner.add(pieces, { hasMore: batch.length === FULL_BATCH });
     lastContact = noteContact(inbox, lastContact);
   }
 }
@@ -45,40 +75,53 @@ function noteContact(inbox: Inbox, last: number | undefined): number {
   return now;
 }
 
-async function receive(listener: Listener, message: Message): Promise<void> {
-  const { place, settings, inbox, signal, bot } = listener;
-  const group = message.chat.type !== "private";
-  const sender = String(message.from?.id);
-  if (group && !settings.groups.includes(String(message.chat.id))) return;
+async function receive(listener: Listener, update: Update): Promise<Piece<Content> | undefined> {
+  const { settings, inbox, bot } = listener;
+  const message = update.message ?? update.edited_message;
+  if (!message) return undefined;
+  const isGroup = message.chat.type !== "private";
+  const isAllowed = settings.allow.includes(String(message.from?.id));
+  if (isGroup && !settings.groups.includes(String(message.chat.id))) {
+    if (isAllowed) await offerGroup(listener, message);
+    return undefined;
+  }
   const { migrate_to_chat_id: newId } = message;
   if (newId) inbox.tellOwner(`moved ${newId}`, `I can no longer hear a group, because ${groupMoved(newId)}.`);
-  if (!settings.allow.includes(sender) || Object.keys(message).some((key) => EVENT.test(key))) return;
+  if (!isAllowed || Object.keys(message).some((key) => EVENT.test(key))) return undefined;
 
-  const identity = { id: idOf(bot, message), conversation: conversationOf(message) };
-  if (inbox.hasSeen(identity) || (group && !(await isAddressed(listener, message)))) return;
-  const attachment = await attachmentOf(bot, place.brain.root, message, signal);
-  const answered = answeredBy(message);
-  await inbox.admit({
-    ...identity,
-    sender,
-    time: formatTime(message.date * SECOND),
-    text: withoutAddress(textOf(message), listener.username),
-    ...(group && { group }),
-    ...(answered && { reply_to: idOf(bot, answered) }),
-    ...(attachment && { attachments: [attachment] }),
-  });
+  const isAddressed = !isGroup || (await addressesBot(listener, message));
+  const piece = pieceOf(bot, message, { isAddressed, username: listener.username });
+  if (update.edited_message) return isAddressed ? receiveEdit(inbox, message, piece) : undefined;
+  const command = isAddressed && !piece.album ? inbox.commandIn(piece.sender, piece.content.words) : undefined;
+  return { ...piece, command };
 }
 
-async function isAddressed(listener: Listener, message: Message): Promise<boolean> {
+/** An edit is not run, since the first wording may have been acted on. One that adds a forgotten mention is a first. */
+function receiveEdit(inbox: Inbox, message: Message, piece: Piece<Content>): Piece<Content> | undefined {
+  // A live location is edited at every step.
+  if (message.location) return undefined;
+  const isRecent = Date.now() - piece.time < KEPT_BY_TELEGRAM;
+  if (piece.content.group && isRecent && !inbox.hasSeen(piece)) return piece;
+  const text = "I do not read edits. If the change matters, send it as a new message.";
+  inbox.tellInPrivate(piece.sender, `edit ${piece.conversation} ${piece.id}`, text);
+  return undefined;
+}
+
+/** A basic group shows its id nowhere, so whoever addresses the bot in one is told. */
+async function offerGroup(listener: Listener, message: Message): Promise<void> {
+  const { place, inbox } = listener;
+  // A group that is not ours must not pause the stream.
+  if (!(await addressesBot(listener, message).catch(() => true))) return;
+  const { id } = message.chat;
+  const text = `I was addressed in a group that I do not answer in. To change that, add \`${id}\` to \`groups\` of the channel \`${place.name}\` in bf.yaml. Its members will read my answers.`;
+  noteInLog(place.brain.root, `channel.${place.name}.stream`, text);
+  inbox.tellInPrivate(String(message.from?.id), `group ${id} ${Math.floor((message.date * SECOND) / DAY)}`, text);
+}
+
+async function addressesBot(listener: Listener, message: Message): Promise<boolean> {
   const { bot, signal } = listener;
   const mentions = mentionsIn(message);
   // Asked for only now, so that a private chat never depends on it.
   if (mentions.length > 0) listener.username ??= (await usernameOf(bot, signal)).toLowerCase();
   return mentions.includes(listener.username ?? "") || String(answeredBy(message)?.from?.id) === bot.id;
-}
-
-/** `@bot /status` is a command too. */
-function withoutAddress(text: string, username: string | undefined): string {
-  const [address = "", name] = /^@(\w+)[,:]?\s+/.exec(text) ?? [];
-  return name?.toLowerCase() === username ? text.slice(address.length) : text;
 }

@@ -3,6 +3,9 @@ import { Failure } from "../../system/failure.ts";
 import { SECOND } from "../../system/time.ts";
 import { type Bot, explain, until } from "./bot.ts";
 
+/** A poll gives at most this many updates. */
+export const FULL_BATCH = 100;
+
 const LONGEST_POLL = 50 * SECOND;
 const HUNG_AFTER = LONGEST_POLL + 15 * SECOND;
 
@@ -19,6 +22,20 @@ export async function* batchesOf(bot: Bot, signal: AbortSignal): AsyncGenerator<
   }
 }
 
+/** A message that was edited before we got it counts in its last wording. */
+export function withEditsApplied(batch: Update[]): Update[] {
+  const updates: Update[] = [];
+  for (const update of batch) {
+    const { edited_message: edited } = update;
+    const index = updates.findIndex(
+      ({ message }) => edited && message?.message_id === edited.message_id && message.chat.id === edited.chat.id,
+    );
+    if (index < 0) updates.push(update);
+    else updates[index] = { update_id: update.update_id, message: edited };
+  }
+  return updates;
+}
+
 /** Confirms this update and those before it. */
 export async function confirm(bot: Bot, { update_id }: Update, signal: AbortSignal): Promise<void> {
   await poll(bot, { timeout: 0, offset: update_id + 1 }, signal);
@@ -33,7 +50,7 @@ async function poll(bot: Bot, query: { timeout: number; offset?: number }, signa
   const watchdog = setInterval(() => Date.now() > deadline && abort(), 2 * SECOND);
   signal.addEventListener("abort", abort);
   try {
-    return await bot.api.getUpdates({ ...query, allowed_updates: ["message"] }, until(stop.signal));
+    return await bot.api.getUpdates({ ...query, allowed_updates: ["message", "edited_message"] }, until(stop.signal));
   } catch (error) {
     throw stop.signal.aborted ? new Failure("Telegram stopped answering") : explain(error);
   } finally {

@@ -45,7 +45,7 @@ export function admitMessage(runtime: Runtime, channel: string, message: Message
   const recipients = assistants.filter(isNewTo);
   if (recipients.length === 0) return [];
   const config = runtime.config();
-  const controllers = isFromOwner(config, channel, message) ? controllersOn(config, channel) : [];
+  const controllers = controllersFor(config, channel, message);
   for (const name of controllers) noteHome(runtime, name, channel, message);
   const order = controllers.length > 0 && orderIn(message);
   if (!order) return recipients.map((name) => admitFor(runtime, name, channel, message));
@@ -55,7 +55,12 @@ export function admitMessage(runtime: Runtime, channel: string, message: Message
   return [];
 }
 
-function isFromOwner({ owners }: Config, channel: string, { sender }: Message): boolean {
+/** Those that take this sender's commands. */
+export function controllersFor(config: Config, channel: string, message: Pick<Message, "sender">): string[] {
+  return isFromOwner(config, channel, message) ? controllersOn(config, channel) : [];
+}
+
+export function isFromOwner({ owners }: Config, channel: string, { sender }: Pick<Message, "sender">): boolean {
   return owners.includes(`${channel}:${sender}`);
 }
 
