@@ -31,5 +31,6 @@ export const BANNERS = list(`forwarded message, original message, begin forwarde
   переслане повідомлення, προωθημένο μήνυμα, הודעה שהועברה, الرسالة الأصلية, 转发的邮件, 转发邮件, 原始邮件, 轉寄的郵件,
   原始郵件, 転送メッセージ, 転送されたメッセージ, 元のメッセージ, 전달된 메시지, 원본 메시지`);
 
-export const WROTE = list(`wrote, schrieb, a écrit, escribió, escreveu, ha scritto, schreef, skrev, napisał, napsal,
+export const WROTE =
+  list(`wrote, schrieb, a écrit, escribió, escreveu, ha scritto, schreef, skrev, napisał, pisze, napsal,
   kirjoitti, írta, a scris, yazdı, написал, пишет, пише, έγραψε, כתב, كتب, 写道, 寫道, 書きました, 작성, đã viết, menulis`);

@@ -22,7 +22,11 @@ interface Field {
   value: string;
 }
 
-const tidy = (line: string) => line.slice(0, LONGEST_LINE).replace(/\s+/g, " ").trim().toLowerCase();
+/** Clients put unseen marks of direction into Hebrew and Arabic headers. */
+function tidy(line: string): string {
+  const visible = line.slice(0, LONGEST_LINE).replace(/\p{Cf}/gu, "");
+  return visible.replace(/\s+/g, " ").trim().toLowerCase();
+}
 
 /**
  * The index of the first line that is no longer the sender's, or the number of lines.
@@ -64,18 +68,22 @@ function isAttribution(line: string): boolean {
 }
 
 function isBanner(line: string): boolean {
-  const [, title] = TITLE.exec(line) ?? /^(.+?) ?[:：]$/.exec(line) ?? [];
-  return BANNERS.includes(title ?? "") || /^(?:-{2,} ?|begin )(?:forwarded|original) message/.test(line);
+  const [, title = ""] = TITLE.exec(line) ?? [];
+  if (title && (isAttribution(`${title}:`) || /(?<!\b(?:i|we)) wrote$/.test(title))) return true;
+  return (
+    BANNERS.includes(title || line.replace(/ ?[:：]$/, "")) ||
+    /^(?:-{2,} ?|begin )(?:forwarded|original) message/.test(line)
+  );
 }
 
-/** The `Key: value` lines with which `lines` begin. A list of addresses may run over several. */
+/** The `Key: value` lines with which `lines` begin. A list of people may run over several. */
 function fieldsIn(lines: string[]): Field[] {
   const fields: Field[] = [];
   for (const line of lines.slice(0, LONGEST_HEADER)) {
     const [, key, value = ""] = FIELD.exec(line) ?? [];
     const last = fields.at(-1);
     if (key) fields.push({ key: key.trim(), value });
-    else if (last && ADDRESS.test(line)) last.value += line;
+    else if (last && (ADDRESS.test(line) || last.value.includes(";"))) last.value += line;
     else break;
   }
   return fields;
@@ -83,7 +91,7 @@ function fieldsIn(lines: string[]): Field[] {
 
 function isHeader(fields: Field[], isSetOff: boolean, isFollowUp: boolean): boolean {
   const isKnown = [FROM, SENT, SUBJECT, DATE_OR_TO].some((keys) => keys.includes(fields[0]?.key ?? ""));
-  const sender = fields.find(({ key }) => FROM.includes(key));
+  const sender = fields.find(({ key, value }) => FROM.includes(key) && /\p{L}/u.test(value));
   if (isKnown && sender && isKnownHeader(fields, sender)) return true;
   return hasHeaderShape(fields, isSetOff, isFollowUp);
 }
@@ -94,12 +102,15 @@ function isKnownHeader(fields: Field[], sender: Field): boolean {
   return has(SENT) || has(SUBJECT) || (has(DATE_OR_TO) && ADDRESS.test(sender.value));
 }
 
-/** In a language that is not listed: the sender first, then a time, a recipient and a subject. */
-function hasHeaderShape([first, ...others]: Field[], isSetOff: boolean, isFollowUp: boolean): boolean {
-  if (!first || others.length < 2 || CONTACT.test(first.key)) return false;
-  const isDated = others.some(({ value }) => hasTime(value));
-  // Outlook names a colleague without an address.
-  if (!ADDRESS.test(first.value)) return isSetOff && isFollowUp && isDated && others.length > 2;
-  const isAddressed = NAMED_ADDRESS.test(first.value) || others.some(({ value }) => ADDRESS.test(value));
-  return [isDated, isAddressed, isSetOff, isFollowUp].filter(Boolean).length >= 2;
+/** In a language that is not listed: a sender, a time, a recipient and a subject. */
+function hasHeaderShape(fields: Field[], isSetOff: boolean, isFollowUp: boolean): boolean {
+  const [first, second] = fields;
+  if (!first || !second || fields.length < 3) return false;
+  const people = fields.filter(({ key, value }) => ADDRESS.test(value) && !CONTACT.test(key));
+  const isDated = fields.some(({ value }) => hasTime(value));
+  const isAddressed = people.length > 1 || people.some(({ value }) => NAMED_ADDRESS.test(value));
+  if (people[0] === first) return [isDated, isAddressed, isSetOff, isFollowUp].filter(Boolean).length >= 2;
+  if (!isSetOff || fields.length < 4) return false;
+  // Thunderbird begins with the subject, and Outlook names a colleague without an address.
+  return (isDated && people.length > 1) || (isFollowUp && hasTime(second.value));
 }

@@ -99,6 +99,13 @@ test.each([
   ["Fwd: theirs", "theirs, unmarked", ""],
   ["Fwd: theirs", "theirs\n______________\ntheirs", ""],
   ["Re: x", "mine\n\nAm 05.01.26 um 09:00 schrieb A:\ntheirs", "mine"],
+  ["Re: x", "mine\n\n---- On Mon, 05 Jan 2026 09:00 A wrote ---\ntheirs", "mine"],
+  ["", "mine\n\n\u200fמאת: A\n\u200fנושא: x\n\ntheirs", "mine"],
+  [
+    "",
+    "mine\n--- Ujumbe ---\nMada: x\nTarehe: 5 Jan 2026 09:00\nKutoka: a@b.example\nKwa: c@d.example\ntheirs",
+    "mine",
+  ],
   ["Re: x", "Answer by 10:30:\n> theirs", "Answer by 10:30:"],
   ["", "mine\n______________\nDe\u00a0: A\nEnvoyé\u00a0: lundi\nObjet\u00a0: x\n\ntheirs", "mine"],
   ["", "mine\n\n发件人：A\n发送时间：2026年1月5日 9:00\n主题：x\n\ntheirs", "mine"],
@@ -140,6 +147,8 @@ test("words outside a mail's plain text are read", async () => {
   const html = 'at <s>3</s> <span style="text-decoration: line-through">4</span> 5 <img alt="👎" src="cid:a">';
   const struck = await multipart("alternative", [part("text/plain", "at 3 4 5"), part("text/html", html)]);
   expect(struck.text).toBe("at ~~3~~ ~~4~~ 5 👎");
+  const marked = await multipart("alternative", [part("text/plain", "> at 3 4 5"), part("text/html", html)]);
+  expect(marked.text).toBe("> at 3 4 5");
 
   const inner = mailWithFiles("always shout", { "bill.txt": "12" }).toString().replaceAll("--=", "--+");
   const parts = [part("text/plain", "Pay this?"), part("message/rfc822", inner.replace('"="', '"+"'))];

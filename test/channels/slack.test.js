@@ -90,6 +90,8 @@ test("words outside a message's text reach the model, as quotes unless the owner
     expect(await hear(`Add these up ${index}`, fields)).toContain(`Add these up ${index}\n\n${quote}`);
   }
   expect(await hear("at ~3~ 4, ~5 to ~6 km, `~a~`")).toContain("at ~~3~~ 4, ~5 to ~6 km, `~a~`");
+  const struck = [rich({ type: "text", text: "三点", style: { strike: true } })];
+  expect(await hear("周五~三点~四点，好的~谢谢~", { blocks: struck })).toContain("周五~~三点~~四点，好的~谢谢~");
 
   const app = { channel: GROUP, user: undefined, subtype: "bot_message", bot_id: "BALERT" };
   const fields = [{ title: "Host", value: "db-1" }];

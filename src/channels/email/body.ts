@@ -30,9 +30,10 @@ const AS_TEXT: HtmlToTextOptions = {
 
 /** The plain text, unless only the HTML shows what is quoted or struck out. */
 export function bodyOf({ text = "", html = "" }: Email): string {
-  const hidesQuotes = /<blockquote/i.test(html) && !/^>/m.test(text);
-  const isWhole = text.trim() !== "" && !hidesQuotes && !HAS_STRIKE.test(html);
-  return mendWindows1252(isWhole ? text : htmlAsText(html));
+  const [quotesInText, quotesInHtml] = [/^>/m.test(text), /<blockquote/i.test(html)];
+  // A strike is not worth losing the marks of a quotation.
+  const htmlShowsMore = quotesInText === quotesInHtml ? HAS_STRIKE.test(html) : quotesInHtml;
+  return mendWindows1252(text.trim() && !htmlShowsMore ? text : htmlAsText(html));
 }
 
 function htmlAsText(html: string): string {

@@ -24,9 +24,18 @@ export function isCommand(post: Content, bot: string | undefined): boolean {
 
 /** Without the mention of `bot`. */
 function ownWords({ text, blocks }: Content, bot: string | undefined): string {
-  if (!text) return blockText(partBlocks(blocks).typed);
+  const typed = blockText(partBlocks(blocks).typed);
+  if (!text) return typed;
   const own = plainText(text.replace(/<@(\w+)(?:\|[^<>]*)?>/g, (mention, user) => (user === bot ? "" : mention)));
-  return own.replace(/^>>> ?([\s\S]*)/m, (_all, rest) => quoted(rest)).trim();
+  return withStrikes(own, typed)
+    .replace(/^>>> ?([\s\S]*)/m, (_all, rest) => quoted(rest))
+    .trim();
+}
+
+/** Inside a word, as in Chinese, only the blocks tell a strike from two tildes. */
+function withStrikes(text: string, typed: string): string {
+  const struck = new Set(typed.match(/~~[^~]+~~/g));
+  return text.replace(/(?<!~)~[^~\n]+~(?!~)/g, (pair) => (struck.has(`~${pair}~`) ? `~${pair}~` : pair));
 }
 
 /** All that someone sees of a message, for quoting. */
