@@ -110,8 +110,11 @@ test("markup in a message, an answer, a record and a rule is text, and loads not
   await send(markup);
   await expectText(".message.user");
   await expectText(".message.assistant");
+  await send("**提醒：**周五<br>R&amp;D");
+  const answer = page.locator(".message.assistant .prose", { hasText: "周五" });
+  expect(await answer.innerHTML()).toContain("<strong>提醒：</strong>周五<br>R&amp;D");
   await view("Queue");
-  await row("done");
+  await page.locator("a.row", { hasText: "done" }).last().click();
   await expectText(".detail");
   await view("Preferences");
   await row("Look");
