@@ -148,6 +148,10 @@ export const configSchema = block({
     .default([])
     .describe("The senders whose words count as yours, each as CHANNEL:SENDER."),
   budget,
+  keep_conversations: z
+    .boolean()
+    .default(false)
+    .describe("Whether chats and attachments stay for good. Otherwise old ones are deleted."),
   workers: block({
     reactive: workerCount(1),
     proactive: workerCount(1),

@@ -2,34 +2,83 @@ import { DAY } from "../system/time.ts";
 import { HISTORY_LENGTH } from "./history.ts";
 import { LOCAL } from "./jobs.ts";
 import type { Queue } from "./open.ts";
+import { loadProgress, saveProgress } from "./progress.ts";
 
 const KEPT_FOR = 35 * DAY;
+const ROWS_PER_SLICE = 200;
 
-/** Forgets what finished more than 35 days ago. A quiet conversation keeps the history that a prompt would show. */
-export function prune(queue: Queue, now: number): void {
+/** Deletes at most one slice of rows, and gives their number. */
+type Deletion = () => number;
+
+/** Forgets what finished more than 35 days ago, one commit at a time. It yields whenever there is more to do. */
+export function* pruneQueue(queue: Queue, now: number, keepsConversations: boolean): Generator<void> {
   const before = now - KEPT_FOR;
-  queue.transaction(() => {
-    queue.run("DELETE FROM deliveries WHERE finished < ?", before);
-    queue.run(
-      "DELETE FROM jobs WHERE finished < ? AND NOT EXISTS (SELECT 1 FROM deliveries WHERE job = jobs.id)",
-      before,
+  // Releases that pruned without noting how far have got at most this far.
+  if (!loadProgress(queue, "forgotten", "")) saveProgress(queue, "forgotten", "", { until: before });
+  const deletions = [
+    ...oldSeenMarks(queue, before),
+    ...finishedWork(queue, before),
+    ...(keepsConversations ? [] : oldConversations(queue, before)),
+  ];
+  for (const deletion of deletions) {
+    while (queue.withoutFlush(() => queue.transaction(deletion)) === ROWS_PER_SLICE) yield;
+  }
+}
+
+function rowsOf(queue: Queue, table: string, key: string, condition: string, ...values: number[]): Deletion {
+  const slice = `SELECT ${key} FROM ${table} WHERE ${condition} LIMIT ${ROWS_PER_SLICE}`;
+  return () => queue.run(`DELETE FROM ${table} WHERE ${key} IN (${slice})`, ...values).changes;
+}
+
+function finishedWork(queue: Queue, before: number): Deletion[] {
+  const hasNoDelivery = "NOT EXISTS (SELECT 1 FROM deliveries WHERE job = jobs.id)";
+  return [
+    rowsOf(queue, "deliveries", "seq", "finished < ?", before),
+    rowsOf(queue, "jobs", "seq", `finished < ? AND ${hasNoDelivery}`, before),
+    rowsOf(queue, "notices", "key", "created < ?", before),
+    rowsOf(queue, "snapshots", "hash", "hash NOT IN (SELECT snapshot FROM jobs)"),
+  ];
+}
+
+/** Each witness keeps its last day's marks. Those are the messages that come again after any length of absence. */
+function oldSeenMarks(queue: Queue, before: number): Deletion[] {
+  const witnesses = queue.all<{ channel: string; witness: string; newest: number }>(
+    "SELECT channel, witness, max(created) AS newest FROM seen GROUP BY 1, 2 HAVING min(created) < ?",
+    before,
+  );
+  return witnesses.map(({ channel, witness, newest }) => () => {
+    const times = queue.column<number>(
+      `DELETE FROM seen WHERE channel = ?1 AND witness = ?2 AND (conversation, id) IN (
+         SELECT conversation, id FROM seen WHERE channel = ?1 AND witness = ?2 AND created < ?3 LIMIT ${ROWS_PER_SLICE})
+       RETURNING created`,
+      ...[channel, witness, Math.min(before, newest - DAY)],
     );
-    // Every call has a conversation of its own, and those would pile up for ever.
-    const isForgotten = `channel = '${LOCAL}' AND updated < ?1 AND messages <= 2`;
-    queue.run(
-      `DELETE FROM history WHERE (channel, conversation) IN (SELECT channel, conversation FROM chats WHERE ${isForgotten})`,
-      before,
-    );
-    queue.run(`DELETE FROM chats WHERE ${isForgotten}`, before);
-    queue.run("DELETE FROM notices WHERE created < ?", before);
-    queue.run("DELETE FROM seen WHERE created < ?", before);
-    queue.run("DELETE FROM snapshots WHERE hash NOT IN (SELECT snapshot FROM jobs)");
-    queue.run(
-      `DELETE FROM history WHERE created < ? AND position < (
-         SELECT position FROM history AS newer
-         WHERE newer.channel = history.channel AND newer.conversation = history.conversation
-         ORDER BY position DESC LIMIT 1 OFFSET ${HISTORY_LENGTH})`,
-      before,
-    );
+    const until = Math.max(loadProgress(queue, "forgotten", "")?.until ?? 0, ...times);
+    if (times.length > 0) saveProgress(queue, "forgotten", "", { until });
+    return times.length;
   });
+}
+
+/** A quiet conversation keeps the history that a prompt would show. */
+function oldConversations(queue: Queue, before: number): Deletion[] {
+  const isBeyondPrompt = `position < (
+    SELECT position FROM history AS newer
+    WHERE newer.channel = history.channel AND newer.conversation = history.conversation
+    ORDER BY position DESC LIMIT 1 OFFSET ${HISTORY_LENGTH})`;
+  return [
+    () => deleteSingleExchanges(queue, before),
+    rowsOf(queue, "history", "seq", `created < ? AND ${isBeyondPrompt}`, before),
+  ];
+}
+
+/** Every call has a conversation of its own, and those would pile up for ever. */
+function deleteSingleExchanges(queue: Queue, before: number): number {
+  const conversations = queue.column<string>(
+    `DELETE FROM chats WHERE rowid IN (
+       SELECT rowid FROM chats WHERE channel = ? AND updated < ? AND messages <= 2 LIMIT ${ROWS_PER_SLICE})
+     RETURNING conversation`,
+    ...[LOCAL, before],
+  );
+  for (const one of conversations) queue.run("DELETE FROM history WHERE channel = ? AND conversation = ?", LOCAL, one);
+  return conversations.length;
 }

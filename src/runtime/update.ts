@@ -1,11 +1,9 @@
-import { pruneAttachments } from "../channels/attachments.ts";
 import { laneOf } from "../config/agent.ts";
 import { wrongHost } from "../config/host.ts";
 import { getDelivery } from "../queue/deliveries.ts";
 import { releaseDue, releaseWaiting } from "../queue/items.ts";
 import { releaseLeases, takeLeases } from "../queue/leases.ts";
 import { deliverySummary } from "../queue/listing.ts";
-import { prune } from "../queue/prune.ts";
 import { onDoorbell, ringDoorbell } from "../system/doorbell.ts";
 import { describe } from "../system/failure.ts";
 import { subscriptions } from "./admission/admit.ts";
@@ -18,6 +16,7 @@ import { sendDueReminders } from "./control/reminders.ts";
 import { Dispatcher } from "./dispatcher.ts";
 import type { RuntimeEvent, TaskRow } from "./events.ts";
 import { Dreamer } from "./learning/dreamer.ts";
+import { prune } from "./prune.ts";
 import { recover } from "./recover.ts";
 import { dueRow, failedRow, type RunRow, runRow } from "./reports/rows.ts";
 import { createRuntime, type Runtime, type RuntimeOptions } from "./runtime.ts";
@@ -83,7 +82,6 @@ async function runDue(runtime: Runtime, selection: Selection, cycle: Cycle, even
   if (selectsEverything(selection)) {
     await noteFailure(cycle, "", async () => cycle.programs.push(...(await runDuePrograms(runtime))));
   }
-  await noteFailure(cycle, "", () => pruneAttachments(runtime.brain.root, runtime.clock.now()));
   addOutcomes(runtime, events, cycle);
 }
 
@@ -112,9 +110,9 @@ async function runAssistants(runtime: Runtime, agents: string[], cycle: Cycle): 
   sendDueReminders(runtime, dispatcher.lanes);
   dispatcher.pump();
   await dispatcher.drained();
-  prune(queue, clock.now());
   releaseLeases(queue, processes.self);
   ringDoorbell(brain.stateDir);
+  await prune(runtime);
 }
 
 async function admitDue(runtime: Runtime, agent: string, cycle: Cycle): Promise<void> {

@@ -3,6 +3,7 @@ import { rmSync, statSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { frozenAt } from "../support/faults.js";
 import { shell } from "../support/one-assistant.js";
+import { countRows } from "../support/queue-file.js";
 import { createFed, createScheduled } from "../support/scheduled.js";
 import { slow } from "../support/tags.js";
 import { isAlive, until } from "../support/wait.js";
@@ -159,6 +160,22 @@ describe("the records gate", () => {
 
     expect(contexts()[0].events).toEqual([{ key: "mail:new", text: "Hello", ref: "mail:new" }]);
     expect(heard()).toEqual([["Hello"], ["Synced late", "Closed"], ["Open"]]);
+  });
+
+  test("sheds its memory of removed records, and still knows those that remain", slow, async () => {
+    const { brain, after, store, heard } = watchingMail();
+    const { state_dir } = await brain.json(["status"]);
+    for (let index = 0; index < 1100; index++) store(`old ${index}`, "Old", 25);
+    store("kept", "Kept");
+    await after(0);
+    expect(countRows(state_dir, "gate_marks")).toBe(1102);
+
+    rmSync(brain.path("memories/mail"), { recursive: true });
+    store("kept", "Kept");
+    await after(HOUR);
+
+    expect(heard()).toEqual([["Kept"]]);
+    expect(countRows(state_dir, "gate_marks")).toBe(2);
   });
 
   test("keeps what is past 64 for the next run, oldest first", slow, async () => {

@@ -1,7 +1,8 @@
 import fs from "node:fs";
 import { basename } from "node:path";
 import type { GateEvent } from "../../queue/bodies.ts";
-import { addMarks, hasMark } from "../../queue/gate-marks.ts";
+import { addMarks, countMarks, dropOtherMarks, hasMark } from "../../queue/gate-marks.ts";
+import type { Queue } from "../../queue/open.ts";
 import { loadProgress, saveProgress } from "../../queue/progress.ts";
 import { type BrainRecord, readRecordIfSound, recordFiles, revisionOf } from "../../records/store.ts";
 import { sha256 } from "../../system/ids.ts";
@@ -10,9 +11,15 @@ import { KIB, shorten } from "../../system/text.ts";
 import type { Runtime } from "../runtime.ts";
 
 const MAX_EVENTS = 64;
+const SPARE_MARKS = 1000;
 
-/** A file that the gate has not met in this form. */
-interface Unmet {
+interface RecordFile {
+  source: string;
+  path: string;
+}
+
+/** A record's file in its present form. */
+interface Revision {
   /** Spares reading the file again. */
   fileMark: string;
   /** Says that this content was reported. */
@@ -31,8 +38,12 @@ export async function scanRecords(runtime: Runtime, gate: string, sources: strin
   const since = Math.min(loadProgress(queue, "gate", gate)?.since ?? firstStart, firstStart);
   const events: GateEvent[] = [];
   const marks: string[] = [];
-  const news: Unmet[] = [];
-  for await (const unmet of unmetFiles(runtime, gate, sources)) {
+  const news: Revision[] = [];
+  const files = [...new Set(sources)].flatMap((source) =>
+    recordFiles(runtime.brain.root, source).map((path) => ({ source, path })),
+  );
+  await dropStaleMarks(queue, gate, files);
+  for await (const unmet of readFiles(files, (fileMark) => !hasMark(queue, gate, fileMark))) {
     const isNews = unmet.observed >= since && !hasMark(queue, gate, unmet.revisionMark);
     if (isNews) news.push(unmet);
     else marks.push(unmet.fileMark);
@@ -49,22 +60,29 @@ export async function scanRecords(runtime: Runtime, gate: string, sources: strin
   return { events, commit };
 }
 
-async function* unmetFiles({ brain, queue }: Runtime, gate: string, sources: string[]): AsyncGenerator<Unmet> {
+/** A record needs two marks. Once there are many more, those of past contents and of removed records go. */
+async function dropStaleMarks(queue: Queue, gate: string, files: RecordFile[]): Promise<void> {
+  // Records that are all gone may be about to be collected again.
+  if (files.length === 0 || countMarks(queue, gate) <= 4 * files.length + SPARE_MARKS) return;
+  const kept = new Set<string>();
+  for await (const { fileMark, revisionMark } of readFiles(files, () => true)) kept.add(fileMark).add(revisionMark);
+  for await (const _slice of politely(dropOtherMarks(queue, gate, kept)));
+}
+
+async function* readFiles(files: RecordFile[], isWanted: (fileMark: string) => boolean): AsyncGenerator<Revision> {
   const markOf = (...parts: unknown[]) => sha256(JSON.stringify(parts)).slice(0, 24);
-  for (const source of new Set(sources)) {
-    for await (const file of politely(recordFiles(brain.root, source))) {
-      const stat = fs.lstatSync(file, { throwIfNoEntry: false });
-      const fileMark = markOf(source, basename(file), stat?.ino, stat?.mtimeMs, stat?.size);
-      const record = hasMark(queue, gate, fileMark) ? undefined : readRecordIfSound(file);
-      if (!stat || !record) continue;
-      const ref = shorten(`${source}:${record.id}`, 4 * KIB);
-      yield {
-        fileMark,
-        revisionMark: markOf(source, revisionOf(record)),
-        observed: observedTime(record) ?? stat.mtimeMs,
-        event: { key: ref, text: shorten(record.title, 200), ref },
-      };
-    }
+  for await (const { source, path } of politely(files)) {
+    const stat = fs.lstatSync(path, { throwIfNoEntry: false });
+    const fileMark = markOf(source, basename(path), stat?.ino, stat?.mtimeMs, stat?.size);
+    const record = isWanted(fileMark) ? readRecordIfSound(path) : undefined;
+    if (!stat || !record) continue;
+    const ref = shorten(`${source}:${record.id}`, 4 * KIB);
+    yield {
+      fileMark,
+      revisionMark: markOf(source, revisionOf(record)),
+      observed: observedTime(record) ?? stat.mtimeMs,
+      event: { key: ref, text: shorten(record.title, 200), ref },
+    };
   }
 }
 

@@ -1,12 +1,10 @@
-import { pruneAttachments } from "../../channels/attachments.ts";
-import { pruneMailThreads } from "../../channels/email/thread-files.ts";
 import type { LiveConfig } from "../../config/live.ts";
 import type { Config } from "../../config/schema.ts";
 import { releaseWaiting } from "../../queue/items.ts";
-import { prune } from "../../queue/prune.ts";
 import { WAIT } from "../../queue/states.ts";
 import { HOUR, SECOND } from "../../system/time.ts";
 import { tellOfConfig } from "../control/notices.ts";
+import { prune } from "../prune.ts";
 import { recover } from "../recover.ts";
 import { guarded, type Runtime } from "../runtime.ts";
 
@@ -14,6 +12,7 @@ import { guarded, type Runtime } from "../runtime.ts";
 export class Chores {
   readonly #runtime: Runtime;
   readonly #lastDone = new Map<string, number>();
+  #pruning?: Promise<void>;
   #followed?: { config: Config; error?: string; since: number };
 
   constructor(runtime: Runtime) {
@@ -21,13 +20,11 @@ export class Chores {
   }
 
   async doDue(dream: () => void): Promise<void> {
-    const { brain, clock } = this.#runtime;
     await this.#every(WAIT, "queue", () => recover(this.#runtime));
     await this.#every(WAIT, "dream", dream);
-    await this.#every(HOUR, "prune", () => {
-      prune(this.#runtime.queue, clock.now());
-      pruneAttachments(brain.root, clock.now());
-      pruneMailThreads(brain.stateDir, clock.now());
+    // Not awaited, since a large backlog takes many seconds.
+    this.#pruning ??= this.#every(HOUR, "prune", () => prune(this.#runtime)).finally(() => {
+      this.#pruning = undefined;
     });
   }
 
