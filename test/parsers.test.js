@@ -78,7 +78,7 @@ test("any other output is a fault that quotes none of it, under every way of rea
 test("any ref gives something of the brain's or a clear refusal, and never a hidden file", async () => {
   const brain = createBrain(
     {},
-    { "notes/a.md": "# One\n", ".env.md": "HIDDEN", "logs/a.md": "HIDDEN", "../outside.md": "HIDDEN" },
+    { "notes/a.md": "# One\n", ".env.md": "HIDDEN", "logs/a.log": "HIDDEN", "../outside.md": "HIDDEN" },
   );
   const piece = fc.constantFrom(
     "..",
@@ -90,6 +90,7 @@ test("any ref gives something of the brain's or a clear refusal, and never a hid
     "a.md",
     ".env.md",
     "logs",
+    "a.log",
     "outside.md",
     "memories",
     "today",

@@ -5,7 +5,8 @@ import { pathOnDisk } from "../system/spelling.ts";
 
 // Which paths of a brain may be read, and which of those are searched. All are relative, with slashes.
 
-const LOGS = /^(logs|Brain\/log)(\/|$)/i;
+// A vault may keep notes of its own in logs/.
+const LOGS = /^logs\/[^/]+\.log$|^Brain\/log(\/|$)/i;
 const UNSEARCHED = /^(prompts|programs|attachments|Brain\/inbox)$|(^|\/)node_modules$/;
 const OUT_OF_REACH =
   "that ref is absolute, or leads outside the brain, to a dot file or to a log; give a path within it, such as notes/plan.md";

@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, extname, join } from "node:path";
 import { ignoreInGit } from "./files.ts";
 import { MIB } from "./text.ts";
 import { formatTime } from "./time.ts";
@@ -20,7 +20,8 @@ export function appendLog(root: string, name: string, content: string | Buffer):
 /** Appends to a file that keeps its newest MiB. A log that cannot be written never fails the work. */
 export function appendBounded(file: string, content: string | Buffer): void {
   try {
-    if (!fs.existsSync(file)) ignoreInGit(dirname(file), "*");
+    // The folder may also hold its owner's notes.
+    if (!fs.existsSync(file)) ignoreInGit(dirname(file), `/*${extname(file)}`);
     fs.appendFileSync(file, content, { mode: 0o600 });
     if (fs.statSync(file).size > LIMIT) fs.writeFileSync(file, fs.readFileSync(file).subarray(-KEPT_BY_A_TRIM));
   } catch {}

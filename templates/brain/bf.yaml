@@ -4,7 +4,11 @@ version: 8
 name: {{name}}
 
 # Past this, work waits for midnight. The last fifth is kept for your messages.
+# usd_per_day suits an API key. Under a subscription it would count dollars that you do not pay.
 budget: {{budget}}
+
+# Without this, old chat history and attachments are deleted after about a month.
+keep_conversations: true
 
 assistants:
   assistant:
@@ -13,8 +17,6 @@ assistants:
     # Your /status, /stop and /help are answered at once, and you are told when something needs you.
     control: true
     timeout: 15m
-    # How many records of past runs stay in memories/assistant/.
-    keep: 500
 
     # Every scheduled run starts the harness, which may cost money.
     # schedules:

@@ -1,8 +1,8 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { createBrain } from "../support/brain.js";
+import { createBrain, repository } from "../support/brain.js";
 import { expectRefusal, install } from "../support/one-assistant.js";
 import { startProcess } from "../support/process.js";
 import { slow } from "../support/tags.js";
@@ -132,4 +132,79 @@ test("no file is ever overwritten", async () => {
   expect(others.length).toBeGreaterThan(1);
   for (const file of [...others, "bf.yaml"]) expect(brain.read(file), file).toBe("mine");
   expect(brain.read(".bf-id")).toBe(model.read(".bf-id"));
+});
+
+test("a vault's own logs stay in search and in Git, and it is told which of its folders search skips", async () => {
+  const brain = emptyFolderWith({ claude: `echo remark >&2\n${claude}` });
+  const notes = ["Logs/week.md", "logs/day.md", "work/logs/call.md"];
+  for (const note of [...notes, "programs/gym/legs.md"]) brain.write(note, "The ferry was late.");
+  const git = (...args) => startProcess(["git", ...args], { cwd: brain.root, env: brain.env }).exited;
+
+  const { stderr } = await brain.bf(["init"]);
+  await brain.json(["run", "assistant"]);
+  await git("init");
+  const tracked = (await git("ls-files", "--others", "--exclude-standard")).stdout.split("\n");
+  const { items } = await brain.json(["search", "ferry"]);
+
+  expect(stderr).toMatch(/^bf: search skips programs\/[^\n]*\n$/);
+  expect(items.map(({ ref }) => ref).sort()).toEqual(notes);
+  expect(tracked).toEqual(expect.arrayContaining(notes));
+  expect(brain.read("logs/assistant.log")).toContain("remark");
+  expect(tracked).not.toContain("logs/assistant.log");
+});
+
+test("cut off by a full disk at any write, and run again, it makes the same brain", slow, async () => {
+  const contentsOf = (brain) =>
+    readdirSync(brain.root, { recursive: true, withFileTypes: true })
+      .filter((entry) => entry.isFile())
+      .map((entry) => join(entry.parentPath, entry.name).slice(brain.root.length + 1))
+      .map((file) => [file, /^\.bf-id|^\.bf\/brain\./.test(file) ? "" : brain.read(file)])
+      .sort();
+  const model = emptyFolderWith();
+  await model.json(["init"]);
+  const preload = [join(repository, "test/support/last-write.cjs")];
+
+  let writes = 0;
+  for (; ; writes++) {
+    const brain = emptyFolderWith();
+    const cutOff = await brain.bf(["init"], { preload, env: { TEST_WRITES_LEFT: String(writes) } });
+    if (cutOff.code === 0) break;
+    expect(await brain.json(["init"]), `after ${writes} writes`).toMatchObject({ harness: "claude" });
+    expect(contentsOf(brain), `after ${writes} writes`).toEqual(contentsOf(model));
+  }
+  expect(writes).toBeGreaterThan(10);
+});
+
+test.each([
+  ["claude", "a subscription", {}, { ".claude.json": { oauthAccount: {} } }, undefined],
+  ["claude", "an API key", { ANTHROPIC_API_KEY: "made-up" }, {}, 10],
+  ["claude", "a Console login", {}, { ".claude.json": { primaryApiKey: "made-up" } }, 10],
+  ["pi", "a subscription", {}, { ".pi/agent/auth.json": { anthropic: { type: "oauth" } } }, undefined],
+  ["pi", "an API key", {}, { ".pi/agent/auth.json": { anthropic: { type: "api_key" } } }, 10],
+])("dollars are capped only where they are billed: %s with %s", async (harness, _, env, files, dollars) => {
+  const brain = emptyFolderWith();
+  for (const [file, value] of Object.entries(files)) brain.write(`../home/${file}`, JSON.stringify(value));
+
+  await brain.json(["init", "--harness", harness], { env });
+
+  expect(parse(brain.read("bf.yaml")).budget).toEqual({ runs_per_day: 100, usd_per_day: dollars });
+});
+
+test("a new brain deletes nothing that was said, unless it is told to", slow, async () => {
+  const brain = emptyFolderWith({});
+  await brain.json(["init"]);
+  const { chat } = await brain.json(["chat", "--stdin"], { stdin: "The key is under the mat." });
+  const photo = "attachments/0123456789abcdef-photo.png";
+  brain.write(photo, "");
+  utimesSync(brain.path(photo), 0, 0);
+  async function keptAfterUpdate() {
+    await brain.json(["update"]);
+    return [(await brain.bf(["chat", "--list", chat])).stdout.includes("under the mat"), brain.exists(photo)];
+  }
+
+  brain.advance(40 * 86_400);
+  expect(await keptAfterUpdate()).toEqual([true, true]);
+  expect(firstAssistant(brain).keep).toBeUndefined();
+  brain.write("bf.yaml", brain.read("bf.yaml").replace("keep_conversations: true", ""));
+  expect(await keptAfterUpdate()).toEqual([false, false]);
 });

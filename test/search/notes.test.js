@@ -173,25 +173,25 @@ test.each([
 });
 
 test("nothing outside the brain, no dot file and no log is read, listed or searched", async () => {
-  const closed = [".env", ".hidden.md", ".git/a.md", "notes/.a/b.md", "logs/a.md", "logs/a.log", "Brain/log/a.md"];
+  const closed = [".env", ".hidden.md", ".git/a.md", "notes/.a/b.md", "logs/a.log", "Brain/log/a.md"];
   const unsearched = ["prompts/a.md", "programs/a.md", "notes/node_modules/a.md", "Brain/inbox/a.md"];
   const files = [...closed, ...unsearched, "notes/key.txt", "Brain/preferences/a.md"];
   const brain = createBrain({}, Object.fromEntries(files.map((file) => [file, "ferry"])));
   const outside = join(brain.scratch, "brain-2");
   mkdirSync(outside);
   writeFileSync(join(outside, "a.md"), "ferry");
-  const links = { out: outside, "out.md": join(outside, "a.md"), "dot.md": ".hidden.md", "log.md": "logs/a.md" };
+  const links = { out: outside, "out.md": join(outside, "a.md"), "dot.md": ".hidden.md", "log.md": "logs/a.log" };
   for (const [name, target] of Object.entries(links)) symlinkSync(target, brain.path(name));
   symlinkSync("key.txt", brain.path("notes/key.md"));
   const { read, find } = openReader(brain);
 
   const escapes = ["..", "../brain-2/a.md", "notes/../../brain-2/a.md", outside, join(outside, "a.md"), "out/a.md"];
-  for (const ref of [...closed, ...escapes, ...Object.keys(links), "logs", "./logs/a.md", "out.md#top"]) {
+  for (const ref of [...closed, ...escapes, ...Object.keys(links), "./logs/a.log", "out.md#top"]) {
     await expect(read(ref), ref).rejects.toThrow(/outside the brain|there is no out\.md#top/);
   }
   await expect(read("notes/key.md")).rejects.toThrow("not a Markdown note");
   await expect(find("ferry", { scope: "../brain-2" })).rejects.toThrow("outside the brain");
-  expect(refsIn(await read("."))).toEqual(["Brain", "notes", "programs", "prompts"]);
+  expect(refsIn(await read("."))).toEqual(["Brain", "logs", "notes", "programs", "prompts"]);
   expect(await find("ferry")).toEqual(["Brain/preferences/a.md"]);
 });
 

@@ -6,12 +6,14 @@ import { configJsonSchema } from "../../config/schema.ts";
 import { openBrain } from "../../config/state-folder.ts";
 import { initVault } from "../../preferences/scaffold.ts";
 import { vaultAt } from "../../preferences/vault.ts";
+import { isNoteName, isSearchedFolder } from "../../search/paths.ts";
 import { findExecutable } from "../../system/environment.ts";
 import { UsageFailure } from "../../system/failure.ts";
-import { writeAtomic } from "../../system/files.ts";
+import { listFolder, unlessMissing, writeAtomic } from "../../system/files.ts";
 import { packageRoot } from "../../system/installation.ts";
 import { suggest } from "../../system/suggest.ts";
 import { expand } from "../../system/text.ts";
+import { billsDollars } from "../billing.ts";
 import { complain, type GlobalOptions, paragraphs, print } from "../output.ts";
 
 const TEMPLATES = join(packageRoot, "templates");
@@ -28,18 +30,34 @@ export function init(path = ".", options: GlobalOptions & { name?: string; harne
   const keepsItsChat = fs.existsSync(join(folder, "bf.yaml")) || fs.existsSync(join(folder, "programs", "splox"));
   if (keepsItsChat) delete files["programs/chat/main.ts"];
   const created = Object.keys(files).filter((file) => !fs.lstatSync(join(folder, file), { throwIfNoEntry: false }));
-  for (const file of created) writeAtomic(join(folder, file), files[file] ?? "", { mode: 0o644 });
-  const { root } = openBrain(fs.realpathSync(folder));
-
-  created.push(...initVault(vaultAt(root)).created);
-
   const isNew = created.includes("bf.yaml");
+  const hidden = isNew ? foldersWithUnsearchedNotes(folder, Object.keys(files)) : [];
+  const write = (file: string) => writeAtomic(join(folder, file), files[file] ?? "", { mode: 0o644 });
+
+  for (const file of created) if (file !== "bf.yaml") write(file);
+  const { root } = openBrain(fs.realpathSync(folder));
+  created.push(...initVault(vaultAt(root)).created);
+  // Last, so that an init which was cut off has not made a brain, and the next one completes it.
+  if (isNew) write("bf.yaml");
+
+  for (const name of hidden) complain(`search skips ${name}/, which bf uses; to have its notes found, move them`);
   if (isNew && harness === STAND_IN) {
     complain(`found none of ${HARNESSES.join(", ")}, so cat stands in; install one, then edit command in bf.yaml`);
   }
   print(options, { path: root, harness: isNew ? harness : null, created }, () =>
     isNew ? nextSteps(root, harness) : `${root} is already a brain. Its files were left as they are.`,
   );
+}
+
+/** Those of the folders that bf claims where the owner already keeps notes. */
+function foldersWithUnsearchedNotes(root: string, starters: string[]): string[] {
+  const folders = ["", "Brain"].flatMap((parent) => listFolder(join(root, parent)).map((name) => join(parent, name)));
+  const isClaimed = (path: string) => !isSearchedFolder(path) && !/(^|\/)(\.|node_modules$)/.test(path);
+  const holdsNotes = (path: string) => {
+    const names = unlessMissing(() => fs.readdirSync(join(root, path), { recursive: true, encoding: "utf8" })) ?? [];
+    return names.some((name) => isNoteName(name) && !starters.includes(join(path, name)));
+  };
+  return folders.filter(isClaimed).filter(holdsNotes);
 }
 
 function nameFrom(folderName: string): string {
@@ -59,8 +77,7 @@ function chooseHarness(asked: string | undefined, folder: string): string {
 
 function starterFiles(name: string, harness: string): Record<string, string> {
   const template = (file: string) => fs.readFileSync(join(TEMPLATES, file), "utf8");
-  const budget =
-    harness === "claude" || harness === "pi" ? "{ runs_per_day: 100, usd_per_day: 10 }" : "{ runs_per_day: 100 }";
+  const budget = billsDollars(harness) ? "{ runs_per_day: 100, usd_per_day: 10 }" : "{ runs_per_day: 100 }";
   const settings = template(`harnesses/${harness}.yaml`).trimEnd().replaceAll("\n", "\n    ");
   return {
     "bf.yaml": expand(template("brain/bf.yaml"), { name: stringify(name).trim(), harness: settings, budget }),

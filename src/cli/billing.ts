@@ -1,0 +1,38 @@
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { readIfPresent } from "../system/files.ts";
+import { isObject, parseObject } from "../system/json.ts";
+
+const CLAUDE_API_VARIABLES = [
+  "ANTHROPIC_API_KEY",
+  "ANTHROPIC_AUTH_TOKEN",
+  "CLAUDE_CODE_USE_BEDROCK",
+  "CLAUDE_CODE_USE_VERTEX",
+  "CLAUDE_CODE_USE_FOUNDRY",
+];
+
+/** Whether the dollars that a harness reports are charged. Under a subscription they are only what the API would cost. */
+export function billsDollars(harness: string): boolean {
+  if (harness === "claude") return claudeUsesApi();
+  return harness === "pi" && !piHasSubscription();
+}
+
+function claudeUsesApi(): boolean {
+  const folder = process.env.CLAUDE_CONFIG_DIR;
+  const settings = readSettings(join(folder || join(homedir(), ".claude"), "settings.json"));
+  const account = readSettings(join(folder || homedir(), ".claude.json"));
+  const variables: Record<string, unknown> = { ...process.env, ...(isObject(settings.env) && settings.env) };
+  return Boolean(
+    CLAUDE_API_VARIABLES.some((name) => variables[name]) || settings.apiKeyHelper || account.primaryApiKey,
+  );
+}
+
+function piHasSubscription(): boolean {
+  const folder = process.env.PI_CODING_AGENT_DIR || join(homedir(), ".pi", "agent");
+  const logins = Object.values(readSettings(join(folder, "auth.json")));
+  return logins.some((login) => isObject(login) && login.type === "oauth");
+}
+
+function readSettings(file: string): Record<string, unknown> {
+  return parseObject(readIfPresent(file) ?? "") ?? {};
+}
