@@ -1,5 +1,6 @@
 import { Temporal } from "temporal-polyfill";
 import type { Schedule } from "../config/schema.ts";
+import { localIso } from "../system/time.ts";
 
 // A schedule's times in its own zone. A local time that daylight saving skips comes that much later, and one that it
 // repeats counts the first time, so every day has exactly one.
@@ -40,7 +41,7 @@ export function onRunningDay(timing: Timing, time: number): number {
   let day = days.get(timing);
   if (!covers(day, time)) {
     const date = dateAt(timing, time);
-    const startOf = (plain: Temporal.PlainDate) => plain.toZonedDateTime(zoneOf(timing)).epochMilliseconds;
+    const startOf = (plain: Temporal.PlainDate) => momentOn(midnightsOf(timing), plain);
     day = { last: startOf(date), next: startOf(date.add({ days: 1 })), runs: runsOn(timing, date) };
     days.set(timing, day);
   }
@@ -58,7 +59,7 @@ function midnightsOf(timing: Timing): Timing {
 function firstMoment(timing: Timing, from: Temporal.PlainDate, step: number, fits: (moment: number) => boolean) {
   for (let date = from; ; date = date.add({ days: step })) {
     if (!runsOn(timing, date)) continue;
-    const moment = date.toZonedDateTime({ timeZone: zoneOf(timing), plainTime: timing.at }).epochMilliseconds;
+    const moment = momentOn(timing, date);
     if (fits(moment)) return moment;
   }
 }
@@ -67,19 +68,14 @@ function runsOn({ days }: Timing, date: Temporal.PlainDate): boolean {
   return days?.includes(date.dayOfWeek) ?? true;
 }
 
-function dateAt(timing: Timing, time: number): Temporal.PlainDate {
-  return Temporal.Instant.fromEpochMilliseconds(Math.floor(time)).toZonedDateTimeISO(zoneOf(timing)).toPlainDate();
+// The machine's zone may have no name, as with TZ=CST-8. Date follows it anyway, as it does for reminders and budgets.
+
+function momentOn({ at = "00:00", timezone }: Timing, date: Temporal.PlainDate): number {
+  if (timezone === undefined) return Date.parse(`${date}T${at}`);
+  return date.toZonedDateTime({ timeZone: timezone, plainTime: at }).epochMilliseconds;
 }
 
-function zoneOf({ timezone }: Timing): string {
-  return timezone ?? machineZone();
-}
-
-/** An empty or unknown TZ has no name that Temporal takes. The system reads it as UTC. */
-function machineZone(): string {
-  try {
-    return Temporal.Now.zonedDateTimeISO(Temporal.Now.timeZoneId()).timeZoneId;
-  } catch {
-    return "UTC";
-  }
+function dateAt({ timezone }: Timing, time: number): Temporal.PlainDate {
+  if (timezone === undefined) return Temporal.PlainDate.from(localIso(time).slice(0, 10));
+  return Temporal.Instant.fromEpochMilliseconds(Math.floor(time)).toZonedDateTimeISO(timezone).toPlainDate();
 }

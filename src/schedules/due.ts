@@ -1,11 +1,10 @@
 import type { Schedule } from "../config/schema.ts";
-import { MINUTE, SECOND, type Window } from "../system/time.ts";
+import { HOUR, MINUTE, SECOND, type Window } from "../system/time.ts";
 import { momentsAround, onRunningDay } from "./calendar.ts";
 
 export type Timing = Pick<Schedule, "every" | "at" | "timezone" | "days" | "lookback">;
 
-// More would mean a longer silence once a clock that ran ahead for days is put right.
-const REMEMBERED_MOMENTS = 3;
+const REMEMBERED_MOMENTS = 366;
 
 /** What a schedule remembers. */
 export interface Position {
@@ -36,6 +35,13 @@ export function nextDue(timing: Timing, { anchor, fired = [] }: Position, now: n
   let due = last > (anchor ?? now) ? last : next;
   while (fired.includes(due)) due = momentsAround(timing, due).next;
   return due;
+}
+
+/** Whether its coming time has run already, by a clock that has since gone back by more than a small correction. */
+export function skipsNextTime(timing: Timing, { fired = [] }: Position, now: number): boolean {
+  if (timing.every !== undefined) return false;
+  const { next } = momentsAround(timing, now);
+  return fired.includes(next) && Math.max(...fired) > now + HOUR;
 }
 
 /** The window of the run that starts now, and the position after it. However many times were missed, it is one run. */

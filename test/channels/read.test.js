@@ -140,6 +140,72 @@ describe("a batch input", () => {
   });
 });
 
+describe("a batch input under a wrong clock", () => {
+  const DAY = 86_400;
+
+  test("runs nothing from before its first sight while the clock is behind, or after", async () => {
+    const { brain, provider, harness, poll } = await createPolledChat();
+    for (const days of [100.001, 99.9993, 50]) provider.say("history", { time: iso(brain.now() - days * DAY * 1000) });
+    provider.say("meanwhile", { time: iso(brain.now() + 1000) });
+    brain.advance(-100 * DAY);
+    await poll();
+    await poll();
+    brain.advance(100 * DAY);
+    await poll();
+
+    expect(harness.inputs()).toEqual(["meanwhile"]);
+  });
+
+  test.each([
+    ["two hours", 7200],
+    ["over a year", 400 * DAY],
+  ])("answers once what was written before and while the clock was %s ahead", slow, async (_, ahead) => {
+    const { brain, provider, harness, poll } = await createPolledChat();
+    provider.say("earlier");
+    brain.advance(2 * DAY);
+    provider.say("before");
+    await poll();
+    brain.advance(ahead);
+    await poll();
+    provider.say("meanwhile", { time: iso(brain.now() - ahead * 1000) });
+    await poll();
+    brain.advance(-ahead);
+    await poll();
+    await poll();
+
+    expect(harness.inputs()).toEqual(["earlier", "before", "meanwhile"]);
+  });
+
+  test("works at once when a clock that was ahead at its first sight is put right", slow, async () => {
+    const { brain, provider, harness, poll } = createChat({ assistant: { inputs: [readInput()] } });
+    provider.say("history", { time: iso(brain.now() - 10_000) });
+    brain.advance(100 * DAY);
+    await poll();
+    brain.advance(-100 * DAY);
+    await poll();
+    provider.say("hello");
+    await poll();
+
+    expect(harness.inputs()).toEqual(["hello"]);
+  });
+
+  test("repeats nothing after 36 days off, nor when the clock then goes back", slow, async () => {
+    const { brain, provider, harness, poll } = await createPolledChat();
+    provider.say("forgotten by then");
+    brain.advance(2 * DAY);
+    provider.say("just before the stop", { time: iso(brain.now() + 50_000) });
+    await poll();
+    brain.advance(36 * DAY);
+    const watch = await brain.watch();
+    await watch.event({ event: "read" });
+    await watch.stop();
+    brain.advance(-20 * DAY);
+    await poll();
+
+    expect(harness.inputs()).toEqual(["forgotten by then", "just before the stop"]);
+  });
+});
+
 describe("bf channel read", () => {
   test("prints the messages of a window and admits none", async () => {
     const { brain, provider, queue } = createChat();

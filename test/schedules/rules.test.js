@@ -111,8 +111,8 @@ describe("whatever the clock does", () => {
     });
   });
 
-  test("stumbling back and forth over two days, no time of day runs twice", () => {
-    check(daily, steps(0, 2 * DAY), (timing, offsets) => {
+  test("stumbling back and forth over weeks, no time of day runs twice", () => {
+    check(daily, steps(0, 20 * DAY), (timing, offsets) => {
       const times = offsets.map((offset) => NEW_YEAR + offset);
       const dues = simulate(timing, times).map(({ due }) => due);
       expect(dues).toEqual([...new Set(dues)]);
@@ -124,9 +124,13 @@ describe("whatever the clock does", () => {
       const wild = walk(moves);
       const period = (timing.every ?? 86_400) * 1000;
       const steady = ticks(wild.at(-1), 8 * period, period / 8);
-      const runs = simulate(timing, [...wild, ...steady]).filter(({ look }) => look >= wild.length);
-      // A daily schedule passes over the three times that it ran last, should the clock cross them again.
-      expect(runs.length).toBeGreaterThanOrEqual(timing.at ? 4 : 7);
+      const all = simulate(timing, [...wild, ...steady]);
+      const runs = all.filter(({ look }) => look >= wild.length);
+      // A daily schedule passes over the times that it has run, should the clock cross them again.
+      const passed = all.filter(
+        ({ look, end }) => timing.at && look < wild.length && end > steady[0] && end < steady.at(-1) + DAY,
+      );
+      expect(runs.length + passed.length).toBeGreaterThanOrEqual(7);
       expect(runs.length).toBeLessThanOrEqual(8);
     });
   });

@@ -1,4 +1,4 @@
-import { writeFileSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { nextTaskRun } from "../../src/runtime/tasks/tasks.ts";
@@ -127,4 +127,37 @@ test("collection goes on when the queue cannot be opened", slow, async () => {
   brain.advance(3601);
   await Promise.all([watch.event({ sensor: "feed", added: 1 }), watch.event({ routine: "tidy", status: "ran" })]);
   expect((await watch.stop()).code).toBe(0);
+});
+
+test("after a clock that was ahead for longer than lookback, a sensor resumes where it jumped", slow, async () => {
+  const { brain, feed } = sensorBrain({ refresh: "1h", lookback: "10m", overlap: 0 });
+  for (const jump of [0, 100 * 86_400, 3601, 3601, -100 * 86_400, 3601]) {
+    brain.advance(jump);
+    await brain.json(["update"]);
+  }
+
+  expect(feed.runs().at(-1).start).toBe(feed.runs()[0].end);
+});
+
+test("records that git clean removed are collected again, and status says how to get the oldest", async () => {
+  const { brain, feed, collect } = sensorBrain();
+  const attention = async () => (await brain.json(["status"])).attention;
+  const clean = () => rmSync(brain.path("memories"), { recursive: true });
+  feed.print([record(1)]);
+  const first = await collect();
+  brain.advance(5 * 86_400);
+  await collect();
+
+  clean();
+  expect(await attention()).toEqual([expect.stringContaining(`bf collect feed --since ${first.start}`)]);
+  const again = await collect();
+  expect(again.start <= first.start).toBe(true);
+  expect(await attention()).toEqual([]);
+
+  brain.advance(40 * 86_400);
+  clean();
+  await collect();
+  const [, since] = /--since (\S+)$/.exec(await attention());
+  expect(await collect("--since", since)).toMatchObject({ start: again.start });
+  expect(await attention()).toEqual([]);
 });

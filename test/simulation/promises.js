@@ -8,6 +8,7 @@ import { selectDeliveries } from "../../src/queue/deliveries.ts";
 import { selectJobs } from "../../src/queue/jobs.ts";
 import { loadSnapshot } from "../../src/queue/snapshots.ts";
 import { recordFile } from "../../src/records/store.ts";
+import { DAY, HOUR } from "../../src/system/time.ts";
 
 const count = (items, fits) => items.filter(fits).length;
 const jobsOf = (queue, where = "1", ...values) => selectJobs(queue, `WHERE ${where} ORDER BY seq`, ...values);
@@ -35,7 +36,15 @@ export function noteSavedAnswers({ queue, answered }) {
 
 export function checkPromises(simulation) {
   for (const message of simulation.world.acknowledged) acknowledgedHasItsJob(simulation, message);
-  for (const check of [sentOnce, answersKeepTheirOrder, windowsJoin, eventsAreWhole, onlyOwnersTeach])
+  for (const check of [
+    sentOnce,
+    answersKeepTheirOrder,
+    windowsJoin,
+    eventsAreWhole,
+    onlyOwnersTeach,
+    mailRunsOnce,
+    daysRunOnce,
+  ])
     check(simulation);
 }
 
@@ -72,6 +81,21 @@ function windowsJoin({ queue }) {
   }
 }
 
+const jobsOfMail = (queue, { id }) => jobsOf(queue, "request ->> '$.message.id' = ?", id).length;
+
+function mailRunsOnce({ queue, world }) {
+  for (const mail of world.mailbox) {
+    const most = mail.text === "history" ? 0 : 1;
+    assert.ok(jobsOfMail(queue, mail) <= most, `clocks: mail ${mail.id} (${mail.text}) has too many jobs`);
+  }
+}
+
+function daysRunOnce({ queue }) {
+  const mornings = jobsOf(queue, "request ->> '$.schedule' = 'morning'");
+  const days = mornings.map(({ request }) => Math.floor((request.end - 8 * HOUR) / DAY));
+  assert.deepEqual(days, [...new Set(days)], "clocks: a daily schedule repeats a day");
+}
+
 function savedEvents(queue) {
   return jobsOf(queue, "kind = 'schedule'")
     .flatMap((job) => loadBody(queue, job, "events") ?? [])
@@ -104,6 +128,7 @@ function onlyOwnersTeach({ queue, brain }) {
 export function unfinished({ queue, world }) {
   const owed = {
     messages: world.unacknowledged.length,
+    mail: count(world.mailbox, (mail) => mail.text !== "history" && jobsOfMail(queue, mail) === 0),
     jobs: jobsOf(queue, "finished IS NULL").length,
     deliveries: selectDeliveries(queue, "WHERE finished IS NULL").length,
     events: world.newestEvent - savedEvents(queue).length,

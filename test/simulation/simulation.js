@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { selectDeliveries } from "../../src/queue/deliveries.ts";
 import { selectJobs } from "../../src/queue/jobs.ts";
 import { openQueue } from "../../src/queue/open.ts";
+import { loadProgress } from "../../src/queue/progress.ts";
 import { cancelItem, retryItem } from "../../src/runtime/resolve.ts";
 import { EVERYTHING } from "../../src/runtime/selection.ts";
 import { Watch } from "../../src/runtime/watch/watch.ts";
@@ -17,6 +18,7 @@ import { World } from "./world.js";
 
 const ROUNDS_TO_FINISH = 60;
 const STUCK = "WHERE finished IS NULL AND state IN ('failed', 'uncertain') ORDER BY seq";
+const SKEWS = [2 * MINUTE, 2 * HOUR, 5 * DAY].flatMap((skew) => [skew, -skew]);
 const TEXTS = ["hello", "hello", "hello", "hello", "what is new?", "please keep it short"];
 
 function settingsFrom(dice) {
@@ -36,9 +38,13 @@ function settingsFrom(dice) {
     owners: ["chat:owner"],
     workers: { reactive: dice.upTo(3), proactive: dice.upTo(2) },
     budget: dice.chance(0.2) ? { runs_per_day: 5 + dice.upTo(10) } : undefined,
-    channels: { chat: { stream: adapter, send: { ...adapter, idempotent: dice.chance(0.4) } } },
+    channels: {
+      chat: { stream: adapter, send: { ...adapter, idempotent: dice.chance(0.4) } },
+      mail: { read: adapter, send: adapter },
+    },
     assistants: {
       talk: { ...agent(), ...abilities, inputs: [{ channel: { name: "chat" } }] },
+      clerk: { ...agent(), inputs: [{ channel: { name: "mail", mode: "read" } }] },
       review: { ...agent(), schedules },
     },
   };
@@ -69,6 +75,7 @@ export class Simulation {
       onAcknowledged: (message) => this.#judge(() => promises.acknowledgedHasItsJob(this, message)),
       onStart: (job) => this.#judge(() => promises.mayStart(this, job)),
     });
+    for (const age of [SECOND, HOUR, 3 * DAY]) this.#mail("history", age);
     for (const path of Object.values(this.brain)) fs.mkdirSync(path, { recursive: true });
     this.#write("prompt.md", "{{input}}");
     this.#write("bf.yaml", JSON.stringify(this.settings));
@@ -99,6 +106,10 @@ export class Simulation {
     wait: [8, () => this.machine.pass(this.dice.upTo(40 * SECOND))],
     sleep: [1, () => this.machine.pass(this.dice.upTo(this.dice.pick([HOUR, DAY])))],
     setClockBack: [1, () => this.#setClockBack()],
+    mail: [3, () => this.#hasReadMail() && this.#mail("hello")],
+    misadjustClock: [2, () => this.#hasReadMail() && this.#setSkew(this.dice.pick(SKEWS))],
+    correctClock: [1, () => this.#setSkew(0)],
+    liveDaysTwice: [1, () => this.#hasReadMail() && this.#liveDaysTwice()],
     crashSoon: [7, () => this.#lightFuse()],
     fillDisk: [2, () => this.#fillDisk()],
     restart: [1, () => this.#restart()],
@@ -202,7 +213,30 @@ export class Simulation {
   }
 
   #setClockBack() {
-    this.machine.wall -= this.dice.upTo(this.dice.pick([MINUTE, HOUR]));
+    if (this.#hasReadMail()) this.#setSkew(this.world.skew - this.dice.upTo(this.dice.pick([MINUTE, HOUR])));
+  }
+
+  #setSkew(skew) {
+    this.machine.wall = this.world.trueTime + skew;
+    this.world.skew = skew;
+  }
+
+  async #liveDaysTwice() {
+    for (const day of [1, 2, 3, 4, 5, 0, 1, 2, 0]) {
+      this.#setSkew(day * DAY);
+      await this.#live(5 * SECOND);
+    }
+  }
+
+  /** An input starts at its first read, by whatever the clock says then. */
+  #hasReadMail() {
+    return loadProgress(this.queue, "read", "clerk mail") !== undefined;
+  }
+
+  #mail(text, age = 0) {
+    const id = `${++this.#messages}`;
+    const time = new Date(this.world.trueTime - age).toISOString();
+    this.world.mailbox.push({ id, sender: "guest", conversation: `mail ${id}`, time, text });
   }
 
   #say(text, sender = this.dice.pick(["owner", "owner", "guest"])) {
@@ -249,6 +283,7 @@ export class Simulation {
 
   async #calmDown() {
     this.world.isCalm = true;
+    this.#setSkew(0);
     this.machine.fuse = Number.POSITIVE_INFINITY;
     this.settings.budget = undefined;
     this.#write("bf.yaml", JSON.stringify(this.settings));

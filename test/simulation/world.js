@@ -14,6 +14,10 @@ export class World {
   /** The messages that the provider still holds. It deletes what is acknowledged. */
   unacknowledged = [];
   acknowledged = [];
+  /** The messages of the provider that is read in batches, which keeps them all. */
+  mailbox = [];
+  /** How far the machine's clock is ahead of the providers'. */
+  skew = 0;
   /** `{id, text, conversation}`, each time that a reader saw a message. */
   shown = [];
   /** The job of each start of the harness. */
@@ -25,6 +29,10 @@ export class World {
 
   constructor({ dice, machine, brain, idempotentSend, onAcknowledged, onStart }) {
     Object.assign(this, { dice, machine, brain, idempotentSend, onAcknowledged, onStart });
+  }
+
+  get trueTime() {
+    return this.machine.wall - this.skew;
   }
 
   goesWrong(share) {
@@ -42,6 +50,7 @@ export class World {
   channel() {
     return {
       stream: this.alive((inbox, signal) => this.stream(inbox, signal)),
+      read: this.alive((window) => this.read(window)),
       send: { idempotent: this.idempotentSend, timeout: 30, deliver: this.alive((sending) => this.send(sending)) },
     };
   }
@@ -57,6 +66,11 @@ export class World {
       this.acknowledged.push(this.unacknowledged.shift());
       this.onAcknowledged(message);
     }
+  }
+
+  async read({ start, end }) {
+    if (this.goesWrong(0.1)) throw new Error("the provider is away");
+    return this.mailbox.filter(({ time }) => start <= Date.parse(time) && Date.parse(time) < end);
   }
 
   async send({ id, message }) {
@@ -93,9 +107,9 @@ export class World {
 
   /** It tries to learn from every run, whoever wrote, and says in its answer when it sets a reminder. */
   talk(say, prompt) {
-    const { dice, machine } = this;
+    const { dice } = this;
     const remind = this.goesWrong(0.2)
-      ? [{ at: new Date(machine.wall + dice.upTo(90_000)).toISOString(), text: say }]
+      ? [{ at: new Date(this.trueTime + dice.upTo(90_000)).toISOString(), text: say }]
       : [];
     return {
       say: remind.length > 0 ? `${say}, with a reminder` : say,

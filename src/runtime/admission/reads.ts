@@ -2,13 +2,14 @@ import { WindowTooFull } from "../../channels/channel.ts";
 import type { Message } from "../../queue/message.ts";
 import { loadProgress, saveProgress } from "../../queue/progress.ts";
 import { describe, Failure } from "../../system/failure.ts";
-import { SECOND, type Window } from "../../system/time.ts";
+import { DAY, SECOND, type Window } from "../../system/time.ts";
 import { reportAdmitted } from "../events.ts";
 import type { Runtime } from "../runtime.ts";
 import { admitMessage, awaitPossibleEcho, type Subscription } from "./admit.ts";
 
 // Catches messages that the provider lists a little late.
 const OVERLAP = 30 * SECOND;
+const LONGEST_REREAD = 30 * DAY;
 
 export const inputName = ({ assistant, channel }: Subscription) => `${assistant} ${channel}`;
 
@@ -31,8 +32,9 @@ export async function pollInput(runtime: Runtime, input: Subscription): Promise<
   const { queue, clock } = runtime;
   const name = inputName(input);
   const now = clock.now();
-  const known = loadProgress(queue, "read", name) ?? saveProgress(queue, "read", name, { since: now, end: now });
-  const since = Math.min(known.since, now);
+  const stored = loadProgress(queue, "read", name) ?? saveProgress(queue, "read", name, { since: now, end: now });
+  const known = stored.end > now + SECOND ? await rewind(runtime, input, stored, now) : stored;
+  const { since } = known;
   let start = Math.max(since, Math.min(known.end, now) - OVERLAP);
   const target = Math.max(now, start + 1);
   let span = target - start;
@@ -47,6 +49,31 @@ export async function pollInput(runtime: Runtime, input: Subscription): Promise<
       if (!(error instanceof WindowTooFull) || end - start <= 1) throw error;
       span = Math.ceil((end - start) / 2);
     }
+  }
+}
+
+/**
+ * Where to go on after the clock went back. If it had been ahead, its windows missed what was written meanwhile,
+ * so recent weeks are read again, but only as far back as a message that was answered would be recognised.
+ */
+async function rewind(runtime: Runtime, input: Subscription, stored: { since: number; end: number }, now: number) {
+  const forgotten = loadProgress(runtime.queue, "forgotten", "")?.until ?? stored.end - LONGEST_REREAD;
+  const earliest = Math.max(stored.since, Math.min(forgotten + OVERLAP, stored.end));
+  const since = earliest > now ? await endOfHistory(runtime, input, { start: now, end: earliest }) : earliest;
+  return { since, end: now - LONGEST_REREAD };
+}
+
+/**
+ * An input that begins in the future was first seen by a clock that was ahead, or else the clock is now behind.
+ * Only in the second case does the provider already hold messages in between, and those are not to be answered.
+ */
+async function endOfHistory(runtime: Runtime, { channel }: Subscription, future: Window): Promise<number> {
+  try {
+    const messages = await readChannel(runtime, channel, future);
+    return Math.min(future.end, Math.max(future.start, ...messages.map(({ time }) => Date.parse(time) + 1)));
+  } catch (error) {
+    if (error instanceof WindowTooFull) return future.end;
+    throw error;
   }
 }
 

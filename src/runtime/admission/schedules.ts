@@ -3,9 +3,12 @@ import { requireRoom } from "../../queue/items.ts";
 import { addJob, type Job, lineIsBusy } from "../../queue/jobs.ts";
 import type { Queue } from "../../queue/open.ts";
 import { loadProgress, saveProgress } from "../../queue/progress.ts";
-import { fire, nextDue, type Position, realign } from "../../schedules/due.ts";
+import { fire, nextDue, type Position, realign, skipsNextTime, type Timing } from "../../schedules/due.ts";
+import { localMinute } from "../../system/time.ts";
+import { tellOnce } from "../control/notices.ts";
 import { reportAdmitted } from "../events.ts";
 import type { Runtime } from "../runtime.ts";
+import { EVERYTHING, selected } from "../selection.ts";
 import { takeSnapshot } from "../snapshot.ts";
 
 export interface NamedSchedule {
@@ -34,12 +37,30 @@ export function standing(queue: Queue, { assistant, name, timing }: NamedSchedul
   return { key, position, next, moved: position !== stored, isDue: next <= now && !lineIsBusy(queue, key) };
 }
 
+const titleOf = ({ assistant, name }: NamedSchedule) => `schedule ${name} of ${assistant}`;
+
+/** Says so when a schedule passes over times that it has already run. */
+export function explainPause(title: string, timing: Timing, position: Position, now: number): string | undefined {
+  if (!skipsNextTime(timing, position, now)) return undefined;
+  const cause = `The clock went back, and ${title} repeats no day, so it waits until ${localMinute(nextDue(timing, position, now))}`;
+  return `${cause}; if the clock is right, change its at by a minute to have it go on sooner`;
+}
+
+export function pausedSchedules({ queue, clock, config }: Runtime): string[] {
+  const now = clock.now();
+  return schedulesOf(config(), selected(config(), EVERYTHING, "assistants")).flatMap(
+    (one) => explainPause(titleOf(one), one.timing, standing(queue, one, now).position, now) ?? [],
+  );
+}
+
 /** Makes a job of each schedule that is due and has no unfinished one. Gives the earliest time that any is due. */
 export function admitSchedules(runtime: Runtime, assistants: string[]): number {
   const { queue, clock } = runtime;
   let earliest = Number.POSITIVE_INFINITY;
   for (const schedule of schedulesOf(runtime.config(), assistants)) {
-    const { isDue, moved, next } = standing(queue, schedule, clock.now());
+    const { key, position, isDue, moved, next } = standing(queue, schedule, clock.now());
+    const pause = explainPause(titleOf(schedule), schedule.timing, position, clock.now());
+    if (pause) tellOnce(runtime, `pause ${key} ${next}`, `${pause}.`, { agent: schedule.assistant });
     earliest = Math.min(earliest, next);
     if (!isDue && !moved) continue;
     const jobs = queue.transaction(() => admitIfDue(runtime, schedule));

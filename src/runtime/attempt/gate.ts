@@ -10,9 +10,13 @@ import { newId } from "../../system/ids.ts";
 import { logPath } from "../../system/log.ts";
 import { stateFolderOf } from "../../system/processes.ts";
 import { optional, parseShape } from "../../system/shape.ts";
+import { tellOfFailure } from "../control/failures.ts";
 import type { Runtime } from "../runtime.ts";
 import { variablesOf } from "./occasion.ts";
 import { fitsEventLimits, scanRecords } from "./records-gate.ts";
+
+// The first retries come within seconds, and often mend it.
+const TOLD_FROM_ATTEMPT = 3;
 
 const eventSchema = z.strictObject({ key: z.string().min(1), text: optional(z.string()), ref: optional(z.string()) });
 const verdictSchema = z.strictObject({ events: z.array(eventSchema) });
@@ -40,7 +44,11 @@ export async function passGate(runtime: Runtime, job: Job, signal: AbortSignal):
     const { events, commit } = await scanRecords(runtime, name, gate.records ?? [], job.request.start);
     return { events: saveEvents(runtime, job, events, commit) };
   } catch (error) {
-    return { setback: { kind: "harmless", error: `gate ${job.request.schedule}: ${describe(error)}` } };
+    const failure = `gate ${job.request.schedule}: ${describe(error)}`;
+    if (job.attempts >= TOLD_FROM_ATTEMPT && !signal.aborted) {
+      tellOfFailure(runtime, name, failure, { streak: job.id, agent: job.agent });
+    }
+    return { setback: { kind: "harmless", error: failure } };
   }
 }
 

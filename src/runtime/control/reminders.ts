@@ -8,6 +8,7 @@ import type { Queue } from "../../queue/open.ts";
 import { addReminder, countReminders, dropReminder, type Reminder, selectReminders } from "../../queue/reminders.ts";
 import { shorten } from "../../system/text.ts";
 import { localIso, localMinute, MINUTE, parseIsoTime } from "../../system/time.ts";
+import { localZoneName } from "../../system/zone.ts";
 import type { Runtime } from "../runtime.ts";
 import { answerChannel } from "../snapshot.ts";
 
@@ -39,7 +40,7 @@ export function reminderContext({ queue, clock }: Runtime, agent: Agent, job: Jo
   return {
     now: localIso(clock.now()),
     weekday: new Date(clock.now()).toDateString().slice(0, 3),
-    timezone: new Intl.DateTimeFormat().resolvedOptions().timeZone ?? "UTC",
+    timezone: localZoneName(clock.now()),
     reminders: shown.map(({ id, due, message }) => ({
       id: id.slice(0, 8),
       at: localIso(due),

@@ -9,6 +9,7 @@ import { listFolder } from "../../system/files.ts";
 import { parseJson } from "../../system/json.ts";
 import { MIB } from "../../system/text.ts";
 import { formatTime, HOUR } from "../../system/time.ts";
+import { noteRecovery, tellOfFailure } from "../control/failures.ts";
 import { tellOfNewRules } from "../control/notices.ts";
 import type { Runtime } from "../runtime.ts";
 
@@ -39,10 +40,13 @@ export class Dreamer {
       const hasJustFailed = this.#failed?.stamp === stamp && Math.abs(clock.now() - this.#failed.at) < HOUR;
       if (hasJustFailed || loadProgress(this.#runtime.queue, "dream", "")?.stamp === stamp) return;
       await this.#dream(stamp);
+      noteRecovery(this.#runtime, "dream");
       problems.clear("dream", "");
     } catch (error) {
       this.#failed = { stamp, at: clock.now() };
-      if (!stopping.aborted) problems.raise("dream", "", describe(error));
+      if (stopping.aborted) return;
+      problems.raise("dream", "", describe(error));
+      tellOfFailure(this.#runtime, "dream", describe(error));
     }
   }
 

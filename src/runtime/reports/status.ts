@@ -16,11 +16,14 @@ import { describe } from "../../system/failure.ts";
 import { freeBytes } from "../../system/files.ts";
 import { pidOf } from "../../system/process-identity.ts";
 import { MIB } from "../../system/text.ts";
+import { zoneWarning } from "../../system/zone.ts";
+import { pausedSchedules } from "../admission/schedules.ts";
 import { spending } from "../attempt/budgets.ts";
 import { abandoned } from "../recover.ts";
 import type { Runtime } from "../runtime.ts";
 import { EVERYTHING } from "../selection.ts";
-import { programFailure } from "../tasks/program-keeper.ts";
+import { explainLoss } from "../tasks/lost-records.ts";
+import { pausedPrograms, programFailure } from "../tasks/program-keeper.ts";
 import { loadTaskProgress, selectedTasks } from "../tasks/tasks.ts";
 import { loadWatchStatus } from "../watch/shared-status.ts";
 
@@ -43,6 +46,7 @@ export function status(runtime: Runtime, remedy = inShell) {
   const watch = loadWatchStatus(runtime);
   const concerns = [
     ...(inspect(() => [...queueConcerns(runtime, config, remedy)]) ?? []),
+    ...(inspect(() => config && clockConcerns(runtime)) ?? []),
     ...(config
       ? [...missingPrompts(runtime, config), ...failingTasks(runtime, config), ...failedPrograms(runtime, config)]
       : []),
@@ -107,9 +111,15 @@ function missingPrompts({ brain }: Runtime, config: Config): string[] {
 
 function failingTasks(runtime: Runtime, config: Config): string[] {
   return selectedTasks(config, EVERYTHING).flatMap((task) => {
-    const { error } = loadTaskProgress(runtime, task);
-    return error ? [`${task.kind} ${task.name}: ${error}`] : [];
+    const progress = loadTaskProgress(runtime, task);
+    const troubles = [progress.error, explainLoss(runtime, task, progress)];
+    return troubles.flatMap((trouble) => (trouble ? `${task.kind} ${task.name}: ${trouble}` : []));
   });
+}
+
+function clockConcerns(runtime: Runtime): string[] {
+  const zone = zoneWarning(runtime.clock.now());
+  return [...(zone ? [zone] : []), ...pausedSchedules(runtime), ...pausedPrograms(runtime)];
 }
 
 function failedPrograms({ brain }: Runtime, { programs }: Config): string[] {

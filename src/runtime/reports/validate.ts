@@ -11,6 +11,7 @@ import { composePrompt } from "../../prompts/compose.ts";
 import { readTemplate } from "../../prompts/template.ts";
 import { findExecutable } from "../../system/environment.ts";
 import { describe } from "../../system/failure.ts";
+import { zoneWarning } from "../../system/zone.ts";
 
 export interface Validation {
   valid: boolean;
@@ -43,6 +44,8 @@ export function validate(root: string): Validation {
     warnings.push(...[...commands(config)].flatMap(([path, argv]) => missingParts(root, path, argv)).map(locate));
     warnings.push(...[...unpricedBudgets(config), ...missingSecrets(root, config)].map(locate));
   }
+  const zone = zoneWarning(Date.now());
+  if (zone) warnings.push(zone);
   return { valid: problems.length === 0, problems, warnings };
 }
 

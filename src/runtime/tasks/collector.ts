@@ -1,4 +1,5 @@
 import { MINUTE } from "../../system/time.ts";
+import { tellOfFailure } from "../control/failures.ts";
 import type { Runtime } from "../runtime.ts";
 import type { Selection } from "../selection.ts";
 import { runTask, type TaskOptions } from "./run-task.ts";
@@ -67,6 +68,15 @@ export class Collector {
     return nextTaskRun(task, progress, now) <= now || clockWentBack(progress, now);
   }
 
+  /** Changes with each success, whichever process had it. */
+  #streakOf(task: Task): string {
+    try {
+      return String(loadTaskProgress(this.#runtime, task).succeeded);
+    } catch {
+      return "unknown";
+    }
+  }
+
   #forgetFailure(name: string): void {
     this.#failedAt.delete(name);
     this.#runtime.problems.clear("task", name);
@@ -90,6 +100,8 @@ export class Collector {
     if (row?.error && !stopping.aborted) {
       this.#failedAt.set(task.name, clock.now());
       problems.raise("task", task.name, row.error);
+      if (options.onlyIfDue)
+        tellOfFailure(this.#runtime, `tasks/${task.name}`, row.error, { streak: this.#streakOf(task) });
     } else if (row?.status === "ran") {
       this.#forgetFailure(task.name);
     }

@@ -5,6 +5,9 @@ import { fire, nextDue, type Position, realign, type Timing } from "../../schedu
 import { describe } from "../../system/failure.ts";
 import { logPath } from "../../system/log.ts";
 import { backoff, MINUTE, SECOND, type Window } from "../../system/time.ts";
+import { explainPause } from "../admission/schedules.ts";
+import { noteRecovery, tellOfFailure } from "../control/failures.ts";
+import { tellOnce } from "../control/notices.ts";
 import type { Runtime } from "../runtime.ts";
 
 /** A run that lasted this long starts the backoff over. */
@@ -25,6 +28,8 @@ function claimDueRun(runtime: Runtime, program: string, timing: Timing): Window 
 
   // Looks before it locks, since this runs every second.
   const seen = programPosition(runtime, program, timing);
+  const pause = explainPause(`program ${program}`, timing, seen, clock.now());
+  if (pause) tellOnce(runtime, `pause ${keyOf(program)} ${seen.fired?.at(-1)}`, `${pause}.`);
   const isSaved = JSON.stringify(seen) === JSON.stringify(loadProgress(queue, "schedule", keyOf(program)) ?? {});
   if (isSaved && !isDue(seen)) return undefined;
 
@@ -54,6 +59,13 @@ export function scheduledPrograms({ config }: Runtime): { program: string; timin
   return [...config().programs].flatMap(([program, { schedule }]) => (schedule ? [{ program, timing: schedule }] : []));
 }
 
+export function pausedPrograms(runtime: Runtime): string[] {
+  return scheduledPrograms(runtime).flatMap(({ program, timing }) => {
+    const position = programPosition(runtime, program, timing);
+    return explainPause(`program ${program}`, timing, position, runtime.clock.now()) ?? [];
+  });
+}
+
 export function duePrograms(runtime: Runtime): ProgramRow[] {
   const now = runtime.clock.now();
   return scheduledPrograms(runtime)
@@ -68,6 +80,8 @@ export async function runDuePrograms(runtime: Runtime): Promise<ProgramRow[]> {
     const refusal = await startProgram(brain, program, window).then(() => null, describe);
     while (lifeOf(brain, program).state === "running" && !stopping.aborted) await clock.sleep(50, stopping);
     const error = refusal ?? (lifeOf(brain, program).state === "failed" ? programFailure(program) : null);
+    if (error) tellOfFailure(runtime, keyOf(program), error);
+    else noteRecovery(runtime, keyOf(program));
     return { program, status: error ? "failed" : "ran", error };
   }
   const runs = scheduledPrograms(runtime).flatMap(({ program, timing }) => {
@@ -82,6 +96,7 @@ export class ProgramKeeper {
   readonly #runtime: Runtime;
   readonly #starts = new Map<string, { failures: number; at: number; noticed?: number }>();
   readonly #starting = new Set<string>();
+  readonly #refused = new Set<string>();
 
   constructor(runtime: Runtime) {
     this.#runtime = runtime;
@@ -96,10 +111,25 @@ export class ProgramKeeper {
   #tend(name: string, { autostart, schedule }: ProgramSettings): void {
     const { brain, problems } = this.#runtime;
     const life = lifeOf(brain, name);
-    if (life.state === "failed") problems.raise("program", name, programFailure(name));
+    if (life.state === "failed") this.#fail(name, programFailure(name));
     else if (life.state !== "never run") problems.clear("program", name);
+    if (this.#hasRecovered(name, life)) noteRecovery(this.#runtime, keyOf(name));
     const window = schedule && claimDueRun(this.#runtime, name, schedule);
     if (window || (autostart && this.#wantsStart(name, life))) void this.#start(name, window);
+  }
+
+  #fail(name: string, error: string): void {
+    this.#runtime.problems.raise("program", name, error);
+    tellOfFailure(this.#runtime, keyOf(name), error);
+  }
+
+  /** Merely running again is no recovery, or each turn of a crash loop would be news. */
+  #hasRecovered(name: string, { state }: Life): boolean {
+    // After a start that was refused, its life is still that of the run before.
+    if (this.#refused.has(name)) return false;
+    const autostarted = this.#starts.get(name)?.at ?? Number.POSITIVE_INFINITY;
+    const isSteady = state === "running" && this.#runtime.clock.now() - autostarted > STEADY;
+    return isSteady || state === "finished";
   }
 
   /** Once when watch starts, and after that only following a failure. */
@@ -119,13 +149,15 @@ export class ProgramKeeper {
   }
 
   async #start(name: string, window?: Window): Promise<void> {
-    const { brain, problems, report } = this.#runtime;
+    const { brain, report } = this.#runtime;
     this.#starting.add(name);
     try {
       const { started } = await startProgram(brain, name, window);
+      this.#refused.delete(name);
       if (started) report({ event: "program", program: name, state: "started" });
     } catch (error) {
-      problems.raise("program", name, describe(error));
+      this.#refused.add(name);
+      this.#fail(name, describe(error));
     }
     this.#starting.delete(name);
   }

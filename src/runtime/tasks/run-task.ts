@@ -6,9 +6,11 @@ import { appendLog } from "../../system/log.ts";
 import { formatWindow, type Window } from "../../system/time.ts";
 import type { TaskRow } from "../events.ts";
 import type { Runtime } from "../runtime.ts";
+import { coverageAfter, reopenLostWindows } from "./lost-records.ts";
 import {
   clockWentBack,
   loadTaskProgress,
+  longWindowsAfter,
   nextTaskRun,
   rewind,
   saveTaskProgress,
@@ -49,8 +51,9 @@ async function runLocked(runtime: Runtime, task: Task, options: TaskOptions) {
   const now = runtime.clock.now();
   const save = (next: TaskProgress) => options.dryRun || saveTaskProgress(runtime, task, next);
   const stored = loadTaskProgress(runtime, task);
-  const progress = rewind(task, stored, now);
-  if (clockWentBack(stored, now)) save(progress);
+  const progress = rewind(task, reopenLostWindows(runtime, task, stored), now);
+  // Saved first, since a run that is killed halfway leaves a folder that no longer shows the loss.
+  if (clockWentBack(stored, now) || progress.storedSince !== stored.storedSince) save(progress);
   if (options.onlyIfDue && nextTaskRun(task, progress, now) > now) return undefined;
   const usual = taskWindow(task, progress, now);
   const window = { start: options.since ?? usual.start, end: options.until ?? usual.end };
@@ -59,11 +62,18 @@ async function runLocked(runtime: Runtime, task: Task, options: TaskOptions) {
     const changes = await execute(runtime, task, window, options);
     // A window chosen by hand counts only if it leaves no gap.
     const coversTheUsual = window.start <= usual.start && window.end >= now;
-    save(coversTheUsual ? { end: now, ran: now } : { end: progress.end, ran: progress.ran });
+    save({
+      ...progress,
+      ...(coversTheUsual && { end: now, ran: now, longWindows: longWindowsAfter(progress, now) }),
+      ...coverageAfter(runtime, task, progress, window, options.since !== undefined),
+      succeeded: now,
+      failures: undefined,
+      error: undefined,
+    });
     return { ...formatWindow(window), ...changes };
   } catch (error) {
     const failures = (progress.failures ?? 0) + 1;
-    const failed = { end: progress.end, ran: runtime.clock.now(), failures, error: describe(error) };
+    const failed = { ...progress, ran: runtime.clock.now(), failures, error: describe(error) };
     if (!runtime.stopping.aborted) save(failed);
     throw error;
   }

@@ -19,6 +19,14 @@ export interface TaskProgress {
   /** In a row. */
   failures?: number;
   error?: string;
+  /** When a run last ended well. */
+  succeeded?: number;
+  /** A sensor's past windows, each over twice as long as the next. A clock that jumped ahead made one of them. */
+  longWindows?: Window[];
+  /** Where the windows begin whose records are in a sensor's folder. */
+  storedSince?: number;
+  /** Where the windows begin whose records were deleted, and have not been collected again. */
+  lostSince?: number;
 }
 
 const LONGEST_CATCH_UP = 30 * DAY;
@@ -61,9 +69,17 @@ export function clockWentBack({ ran = 0, end = 0 }: TaskProgress, now: number): 
 
 /** Progress without times in the future. A sensor looks back again, since its last window promised too much. */
 export function rewind({ kind, settings }: Task, progress: TaskProgress, now: number): TaskProgress {
-  const { ran, end } = progress;
-  const resumeAt = kind === "sensor" ? now - settings.lookback * SECOND : now;
+  const { ran, end, longWindows = [] } = progress;
+  const jump = longWindows.findLast((window) => lengthOf(window) >= (end ?? now) - now);
+  const resumeAt = kind === "sensor" ? Math.min(now - settings.lookback * SECOND, jump?.start ?? now) : now;
   return { ...progress, ran: ran && Math.min(ran, now), end: end && end > now ? resumeAt : end };
+}
+
+const lengthOf = ({ start, end }: Window) => end - start;
+
+export function longWindowsAfter({ end, longWindows = [] }: TaskProgress, now: number): Window[] {
+  const latest = { start: end ?? now, end: now };
+  return [...longWindows.filter((window) => lengthOf(window) > 2 * lengthOf(latest)), latest];
 }
 
 export function taskWindow(task: Task, { end }: TaskProgress, now: number): Window {
