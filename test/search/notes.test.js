@@ -97,7 +97,7 @@ test("a link that hides notes or records is named, except to an export of someth
   const brain = createBrain({}, { "notes/a.md": "ferry", "../vault/b.md": "ferry", "../vault/c.txt": "" });
   store(brain, "mail", "a");
   const hiding = { vault: "../vault", "b.md": "../vault/b.md", "memories/old": "../../vault", usb: "../unplugged" };
-  const harmless = { alias: "notes", "a.md": "notes/a.md", "c.txt": "../vault/c.txt", logs: "../vault", ".v": ".." };
+  const harmless = { alias: "notes", "a.md": "notes/a.md", "c.txt": "../vault/c.txt", prompts: "../vault", ".v": ".." };
   for (const [name, target] of Object.entries({ ...hiding, ...harmless })) symlinkSync(target, brain.path(name));
 
   const { items, warnings } = await openReader(brain).search("ferry");
