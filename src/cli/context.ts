@@ -1,10 +1,11 @@
 import { setMaxListeners } from "node:events";
-import { findBrainRoot } from "../config/brain.ts";
+import { type Brain, findBrainRoot } from "../config/brain.ts";
 import { loadConfig } from "../config/load.ts";
 import type { Config } from "../config/schema.ts";
-import { openBrain } from "../config/state-folder.ts";
+import { claimBrain, claimForUnattended, openBrain } from "../config/state-folder.ts";
 import { createRuntime, type Runtime, type RuntimeOptions } from "../runtime/runtime.ts";
 import type { Selection } from "../runtime/selection.ts";
+import { requireDepthWithinLimit } from "../system/nesting.ts";
 import { complain, type GlobalOptions } from "./output.ts";
 
 export interface SelectorOptions extends GlobalOptions {
@@ -18,11 +19,11 @@ export function selectionOf({ sensor = [], routine = [], assistant = [] }: Selec
 }
 
 /** For a command that ends by itself. bf.yaml is read when first needed, so the queue can be seen while it is broken. */
-export function runtimeOptions(options: GlobalOptions): RuntimeOptions {
+export function runtimeOptions(options: GlobalOptions, open = openAndWarn): RuntimeOptions {
   const root = findBrainRoot(options.brain);
   let config: Config | undefined;
   return {
-    brain: openBrain(root),
+    brain: open(root),
     config: () => (config ??= loadConfig(root)),
     stopping: stopOnSignals(),
     report(event) {
@@ -31,8 +32,25 @@ export function runtimeOptions(options: GlobalOptions): RuntimeOptions {
   };
 }
 
-export function openRuntime(options: GlobalOptions): Runtime {
-  return createRuntime(runtimeOptions(options));
+export function openRuntime(options: GlobalOptions, open = openAndWarn): Runtime {
+  return createRuntime(runtimeOptions(options, open));
+}
+
+function openAndWarn(root: string): Brain {
+  const brain = openBrain(root);
+  if (brain.question) complain(brain.question);
+  return brain;
+}
+
+/** For a command that starts a harness, a sensor or a routine, any of which may call it again. */
+export function openForRun(root: string): Brain {
+  requireDepthWithinLimit();
+  return claimBrain(root);
+}
+
+export function openUnattended(root: string): Brain {
+  requireDepthWithinLimit();
+  return claimForUnattended(root, complain);
 }
 
 /** Turns a request to end into an abort, so that attempts in flight are recorded first. */

@@ -141,11 +141,15 @@ function defineLooking(bf: Command): void {
     .option("--cancel", "give it up")
     .action(lazy(async () => (await import("./commands/queue.ts")).queue));
   bf.command("backup [file]")
-    .description("save the queue and the programs' state in one file")
+    .description("save in one file what Git leaves out: the queue, state, records and attachments")
     .action(lazy(async () => (await import("./commands/backup.ts")).backup));
   bf.command("restore <file>")
     .description("put a backup in their place")
     .action(lazy(async () => (await import("./commands/backup.ts")).restore));
+  bf.command("adopt [place]")
+    .description("take over the queue of the brain that was at a place")
+    .option("--none", "go on without an earlier queue")
+    .action(lazy(async () => (await import("./commands/adopt.ts")).adopt));
   bf.command("agenda")
     .description("list the coming scheduled runs")
     .option("--from <time>", "where to start (default: now)", moment)

@@ -10,7 +10,7 @@ import { runRow } from "../runtime/reports/rows.ts";
 import { cancel, retry } from "../runtime/resolve.ts";
 import { describe, Failure } from "../system/failure.ts";
 import { printable } from "../system/text.ts";
-import { runtimeOptions } from "./context.ts";
+import { openForRun, runtimeOptions } from "./context.ts";
 import { dim, MessageEditor } from "./message-editor.ts";
 import type { GlobalOptions } from "./output.ts";
 
@@ -26,7 +26,7 @@ const SHOWN_ON_RESUMING = 6;
 type Options = GlobalOptions & { chat?: string; assistant?: string };
 
 export async function chatOnTerminal(options: Options): Promise<void> {
-  const caller = new Caller(runtimeOptions(options), { isImpatient: true });
+  const caller = new Caller(runtimeOptions(options, openForRun), { isImpatient: true });
   await new TerminalChat(caller, options).run();
 }
 

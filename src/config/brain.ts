@@ -8,6 +8,8 @@ export const CONFIG_FILE = "bf.yaml";
 export interface Brain {
   root: string;
   stateDir: string;
+  /** Set while `stateDir` is only a guess: why, and the command that settles it. */
+  question?: string;
 }
 
 /** The brain's real path: the given one, else BF_BRAIN, else the nearest folder upward that has a bf.yaml. */

@@ -1,91 +1,158 @@
 import fs from "node:fs";
-import { homedir } from "node:os";
-import { isAbsolute, join } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { Failure } from "../system/failure.ts";
-import { listFolder, readIfPresent, writeAtomic } from "../system/files.ts";
+import { listFolder, unlessMissing } from "../system/files.ts";
 import { newId } from "../system/ids.ts";
 import { tryLock } from "../system/lock.ts";
 import type { Brain } from "./brain.ts";
+import { type QueuePast, saveQueuePast } from "./queue-past.ts";
+import { brainName, hasRunBefore, type Match, matchState, questionAbout } from "./state-match.ts";
+import {
+  inodeOf,
+  listStateFolders,
+  readId,
+  type StateFolder,
+  type StateRecord,
+  saveIdIfMissing,
+  saveRecord,
+  stateHome,
+} from "./state-records.ts";
 
-// A brain holds an id, and each state folder `ID-SUFFIX` holds the place where its brain was last seen.
-// Copies share the id, which is never rewritten: a sync client would carry the new one back to the original.
+// The ways in which a command comes by a brain's state folder. They differ in what they may take over.
 
-const ID_FILE = ".bf-id";
-const PLACE_FILE = "brain.json";
-
-interface Place {
-  root: string;
-  inode: string;
-}
-
-type Known = Place & Pick<Brain, "stateDir">;
-
-/** Finds the brain's state folder, following a rename, and creates one for a new or copied brain. */
+/** For reading. It follows a rename, and makes a state folder for a brain that can have none, but takes none over. */
 export function openBrain(root: string): Brain {
-  return knownBrain(root) ?? enrol(root);
+  const match = matchState(root);
+  if (match.state && (match.kind !== "own" || isUpToDate(root, match.state))) return brainOf(root, match);
+  return whileLocked(() => {
+    const current = matchState(root);
+    if (current.kind === "own") return bind(root, current.state, current.state.record);
+    return current.kind === "none" ? createState(root, current.original) : brainOf(root, current);
+  });
 }
 
 /** Like `openBrain`, but changes nothing. */
 export function knownBrain(root: string): Brain | undefined {
-  const known = statesOf(readId(root)).find((state) => state.root === root);
-  return known && { root, stateDir: known.stateDir };
+  const match = matchState(root);
+  return match.state && brainOf(root, match);
 }
 
-function enrol(root: string): Brain {
+/** For running things. It takes over the state of a brain that has moved, and refuses to guess. */
+export function claimBrain(root: string): Brain {
+  const brain = openBrain(root);
+  if (brain.question) throw new Failure(`nothing was started, since ${brain.question}`);
+  if (matchState(root).kind !== "moved") return brain;
+  return whileLocked(() => {
+    const { kind, state } = matchState(root);
+    return kind === "moved" ? bind(root, state, { formerRoot: state.record?.root }) : brain;
+  });
+}
+
+/** For watch and update, by which a copy becomes a brain of its own. `tell` hears of that. */
+export function claimForUnattended(root: string, tell: (note: string) => void): Brain {
+  const brain = claimBrain(root);
+  const { state } = matchState(root);
+  if (!state?.record?.isTentative) return brain;
+  tell("this brain is a copy, and has a queue of its own; to go on with the original's, run bf adopt PLACE");
+  return whileLocked(() => bind(root, state));
+}
+
+/** The state of a brain that has just been created, whatever stood in its place before. */
+export function openNewBrain(root: string): Brain {
+  if (readId(root)) return openBrain(root);
+  return whileLocked(() => createState(root));
+}
+
+/** Gives the brain the state of the one that was at `place`, or else the only state that may be its own. */
+export function adoptState(root: string, place?: string): Brain {
+  return whileLocked(() => {
+    const chosen = place === undefined ? soleCandidate(matchState(root)) : stateOfPlace(root, place);
+    const lock = tryLock(join(chosen.path, "watch.lock"));
+    if (!lock) throw new Failure(`a bf watch is running on ${chosen.path}; stop it first`);
+    try {
+      const rivals = listStateFolders().filter(({ path, record }) => path !== chosen.path && record?.root === root);
+      for (const { path, record } of rivals) if (record) saveRecord(path, { ...record, isSetAside: true });
+      const formerRoot = chosen.record?.root;
+      return bind(root, chosen, formerRoot === root ? {} : { formerRoot });
+    } finally {
+      lock.release();
+    }
+  });
+}
+
+/** Settles that no other state is this brain's. */
+export function adoptNoState(root: string): Brain {
+  return whileLocked(() => {
+    const { kind, state } = matchState(root);
+    const isOwn = state && (kind === "own" || (state.record?.root === root && state.id === readId(root)));
+    return isOwn ? bind(root, state) : createState(root);
+  });
+}
+
+function soleCandidate(match: Match): StateFolder {
+  const [first, second] = match.kind === "guess" ? match.candidates : [match.kind === "moved" && match.state];
+  if (match.kind === "guess" && second) throw new Failure(questionAbout(match.candidates));
+  if (!first) throw new Failure("no queue is waiting for this brain; to take over another's, run bf adopt PLACE");
+  return first;
+}
+
+/** `place` is where a brain is or was, or a state folder itself. */
+function stateOfPlace(root: string, place: string): StateFolder {
+  const path = unlessMissing(() => fs.realpathSync(place)) ?? resolve(place);
+  const states = listStateFolders();
+  const named = states.find((state) => fs.realpathSync(state.path) === path);
+  const recorded = states.filter(({ record }) => record?.root === path && !record.isSetAside);
+  const found = named ?? recorded.find(({ id }) => id === readId(root)) ?? (recorded.length === 1 && recorded[0]);
+  if (found) return found;
+  if (recorded.length === 0)
+    throw new Failure(`no brain was last at ${path}; each brain.json in ${stateHome()} names one`);
+  throw new Failure(`several brains were at ${path}; name one of ${recorded.map((state) => state.path).join(", ")}`);
+}
+
+function brainOf(root: string, match: Exclude<Match, { kind: "none" }>): Brain {
+  const brain = { root, stateDir: match.state.path };
+  return match.kind === "guess" ? { ...brain, question: questionAbout(match.candidates) } : brain;
+}
+
+function isUpToDate(root: string, { record }: StateFolder): boolean {
+  return record?.root === root && readId(root) !== undefined;
+}
+
+/** Makes the brain and the state folder name each other. */
+function bind(root: string, state: StateFolder, kept: Partial<StateRecord> = {}): Brain {
+  saveIdIfMissing(root, state.id);
+  const id = readId(root);
+  const isInName = basename(state.path).startsWith(`${id}-`);
+  saveRecord(state.path, { ...kept, root, inode: inodeOf(root), name: brainName(root), id: isInName ? undefined : id });
+  return { root, stateDir: state.path };
+}
+
+/** `original` is the brain that this one is a copy of. */
+function createState(root: string, original?: string): Brain {
+  const past = pastOf(root);
+  const id = readId(root) ?? newId().slice(-16);
+  const path = join(stateHome(), `${id}-${newId().slice(0, 6)}`);
+  const brain = bind(root, { path, id }, original ? { isTentative: true } : {});
+  if (past) saveQueuePast(path, past);
+  return brain;
+}
+
+function pastOf(root: string): QueuePast | undefined {
+  const id = readId(root);
+  if (!hasRunBefore(root)) return undefined;
+  if (!id) return matchState(root).kind === "none" ? undefined : "elsewhere";
+  // A clone has no records, since Git leaves them out. With records and no state, the state was removed or left behind.
+  const hasRecords = listFolder(join(root, "memories")).some((name) => !name.startsWith("."));
+  return hasRecords && !listStateFolders().some((state) => state.id === id) ? "here" : "elsewhere";
+}
+
+function whileLocked<T>(work: () => T): T {
   fs.mkdirSync(stateHome(), { recursive: true, mode: 0o700 });
   const lock = tryLock(join(stateHome(), "enrol.lock"), 10_000);
   if (!lock) throw new Failure(`another bf is stuck setting up ${stateHome()}; end it and try again`);
   try {
-    return knownBrain(root) ?? claimStateFolder(root);
+    return work();
   } finally {
     lock.release();
   }
-}
-
-function claimStateFolder(root: string): Brain {
-  const id = readId(root) ?? writeId(root);
-  const place: Place = { root, inode: inodeOf(root) };
-  const stateDir = stateBeforeMove(id, place) ?? join(stateHome(), `${id}-${newId().slice(0, 6)}`);
-  fs.mkdirSync(stateDir, { recursive: true, mode: 0o700 });
-  writeAtomic(join(stateDir, PLACE_FILE), JSON.stringify(place));
-  return { root, stateDir };
-}
-
-function stateBeforeMove(id: string, place: Place): string | undefined {
-  const states = statesOf(id);
-  const vacated = states.filter((state) => readId(state.root) !== id);
-  const renamed = vacated.find((state) => state.inode === place.inode);
-  // A move to another disk changes the inode. But while some holder of the id is still in place, this is its copy.
-  const moved = vacated.length === states.length ? vacated[0] : undefined;
-  return (renamed ?? moved)?.stateDir;
-}
-
-function statesOf(id: string | undefined): Known[] {
-  const names = id ? listFolder(stateHome()).filter((name) => name.startsWith(`${id}-`)) : [];
-  return names.flatMap((name) => {
-    const stateDir = join(stateHome(), name);
-    const place = readIfPresent(join(stateDir, PLACE_FILE));
-    return place ? [{ ...(JSON.parse(place) as Place), stateDir }] : [];
-  });
-}
-
-function inodeOf(root: string): string {
-  const { ino, birthtimeMs } = fs.statSync(root);
-  return `${ino}@${birthtimeMs}`;
-}
-
-function readId(root: string): string | undefined {
-  return readIfPresent(join(root, ID_FILE))?.match(/\b[0-9a-f]{16}\b/)?.[0];
-}
-
-function writeId(root: string): string {
-  const id = newId().slice(-16);
-  const text = `# This id ties the brain to its queue. Keep the file.\n${id}\n`;
-  writeAtomic(join(root, ID_FILE), text, { mode: 0o644 });
-  return id;
-}
-
-function stateHome(): string {
-  const { XDG_STATE_HOME = "" } = process.env;
-  return join(isAbsolute(XDG_STATE_HOME) ? XDG_STATE_HOME : join(homedir(), ".local", "state"), "brainframe");
 }

@@ -18,7 +18,12 @@ const speaking = {
         .meta({ maxLength: MAX_REASON, description: "What the later run should do." }),
     })
     .nullable()
-    .describe("Asks for one later run, or null for none."),
+    .describe("Asks for one later run, in place of any that is pending, or null for none."),
+};
+
+// It still takes a request, so that the answer is not lost over one, and the person can be told that it was not set.
+const withoutWake = {
+  wake: speaking.wake.describe("Always null: wakes are off here, so do not promise to check or come back later."),
 };
 
 const learning = {
@@ -55,13 +60,14 @@ export type Reply = z.output<z.ZodObject<typeof speaking>> &
   Partial<z.output<z.ZodObject<typeof learning & typeof reminding>>>;
 
 /** The settings that add members to a reply. */
-export type ReplyOptions = Partial<Pick<Agent, "learn" | "reminders">>;
+export type ReplyOptions = Partial<Pick<Agent, "name" | "learn" | "reminders" | "wake">>;
 
 const schemas = new Map<string, z.ZodType<Reply>>();
 
-export function replySchemaOf({ learn, reminders }: ReplyOptions): z.ZodType<Reply> {
-  const members = { ...speaking, ...(learn && learning), ...(reminders && reminding) };
-  const key = Object.keys(members).join();
+export function replySchemaOf({ name, learn, reminders, wake }: ReplyOptions): z.ZodType<Reply> {
+  const lacksWake = name !== undefined && !wake;
+  const members = { ...speaking, ...(lacksWake && withoutWake), ...(learn && learning), ...(reminders && reminding) };
+  const key = [lacksWake, ...Object.keys(members)].join();
   const schema = schemas.get(key) ?? (z.strictObject(members) as z.ZodType<Reply>);
   schemas.set(key, schema);
   return schema;

@@ -3,13 +3,14 @@ import { join, relative } from "node:path";
 import { createInterface } from "node:readline";
 import type { Brain } from "../config/brain.ts";
 import type { Child } from "../system/child.ts";
-import { describe, Failure } from "../system/failure.ts";
+import { describe, Failure, isShortage } from "../system/failure.ts";
 import { readIfPresent } from "../system/files.ts";
 import { newId } from "../system/ids.ts";
 import { parseJson } from "../system/json.ts";
 import { appendLog } from "../system/log.ts";
 import type { Processes } from "../system/processes.ts";
 import { SECOND } from "../system/time.ts";
+import { startDeadline } from "../system/timeout.ts";
 import { folderOf } from "./folder.ts";
 import { logOf } from "./life.ts";
 import { MARK, type Requests, type Response } from "./protocol.ts";
@@ -41,6 +42,7 @@ export class Host {
     const window = { start: Date.now(), end: Date.now() };
     const command = { program, argv: ["bf", "program", "host", program], window, log: name, state: name };
     const child = await processes.start({ ...command, variables: { BF_LOADED: loaded } }).catch((error) => {
+      if (isShortage(error)) throw error;
       throw new Failure(`the host of ${folderOf(program)} ${describe(error)}`);
     });
     return new Host(child, brain.root, program, loaded);
@@ -78,14 +80,14 @@ export class Host {
     if (!this.isAlive) return {};
     const id = ++this.#asked;
     const responding = new Promise<Response>((resolve) => this.#waiting.set(id, resolve));
-    const timer = setTimeout(() => {
+    const cancelDeadline = startDeadline(TIME_LIMIT * SECOND, () => {
       this.stop();
       this.#waiting.get(id)?.({ id, fault: `${this.#stuckAt ?? place} did not answer within ${TIME_LIMIT} s` });
-    }, TIME_LIMIT * SECOND);
+    });
     this.#stuckAt = undefined;
     this.#child.stdin.write(`${JSON.stringify({ id, ...request })}\n`);
     return responding.finally(() => {
-      clearTimeout(timer);
+      cancelDeadline();
       this.#waiting.delete(id);
     });
   }

@@ -1,5 +1,5 @@
 import { type Agent, programOf } from "../config/agent.ts";
-import { Failure } from "../system/failure.ts";
+import { Failure, isShortage } from "../system/failure.ts";
 import { readBounded } from "../system/files.ts";
 import { pathOnDisk } from "../system/spelling.ts";
 import { decodeDocument, MIB } from "../system/text.ts";
@@ -9,7 +9,8 @@ export function findTemplate(root: string, { prompt, promptText }: Pick<Agent, "
   if (prompt === undefined) return promptText;
   try {
     return decodeDocument(readBounded(pathOnDisk(root, prompt), 4 * MIB));
-  } catch {
+  } catch (error) {
+    if (isShortage(error)) throw error;
     return undefined;
   }
 }

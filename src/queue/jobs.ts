@@ -36,6 +36,8 @@ export interface JobRequest extends Window {
   schema?: object;
   /** It is a sub-agent's run. */
   spawned?: boolean;
+  /** How many runs stood above the process that asked for it. */
+  depth?: number;
   schedule?: string;
   wake?: { reason: string };
 }

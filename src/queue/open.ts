@@ -1,7 +1,11 @@
 import fs from "node:fs";
 import { join } from "node:path";
-import { describe, Failure } from "../system/failure.ts";
+import { type QueuePast, readQueuePast, saveQueuePast } from "../config/queue-past.ts";
+import { describe, describeDamage, Failure, isShortage } from "../system/failure.ts";
+import { flush, requireWritable, unlessMissing } from "../system/files.ts";
+import { tryLock } from "../system/lock.ts";
 import { Database, isBusy } from "../system/sqlite.ts";
+import { doubtEarlierMessages } from "./loss.ts";
 import { migrations } from "./migrations.ts";
 
 export type Queue = Database;
@@ -12,15 +16,81 @@ export function queueFile(stateDir: string): string {
 
 export function openQueue(stateDir: string): Queue {
   const file = queueFile(stateDir);
-  let queue: Queue | undefined;
   try {
-    queue = new Database(file);
+    requireWritable(stateDir, file, ...sidecarsOf(file));
+    if (isBlank(file)) create(stateDir);
+    if (readQueuePast(stateDir) !== "here") tryNotingQueue(stateDir);
+    return connect(file);
+  } catch (error) {
+    if (error instanceof Failure) throw error;
+    const reason = describe(error);
+    throw new Failure(reason.startsWith(stateDir) ? reason : `cannot open the queue ${file}: ${reason}`);
+  }
+}
+
+function connect(file: string): Queue {
+  const queue = new Database(file);
+  try {
     prepare(queue, file);
     return queue;
   } catch (error) {
-    queue?.close();
-    throw error instanceof Failure ? error : new Failure(`cannot open the queue ${file}: ${explain(error)}`);
+    queue.close();
+    throw error;
   }
+}
+
+function sidecarsOf(file: string): string[] {
+  return [`${file}-wal`, `${file}-shm`];
+}
+
+function isBlank(file: string): boolean {
+  return !fs.statSync(file, { throwIfNoEntry: false })?.size;
+}
+
+/** Built aside and moved into place, so that a queue which is there and empty can only have been cut. */
+function create(stateDir: string): void {
+  const file = queueFile(stateDir);
+  const lock = tryLock(join(stateDir, "queue.lock"), 10_000);
+  if (!lock) throw new Failure(`another bf is stuck creating ${file}; end it and try again`);
+  try {
+    if (!isBlank(file)) return;
+    const draft = `${file}.new`;
+    writeFirst(draft, readQueuePast(stateDir));
+    // What is left of a lost queue must not be read as the new one's log.
+    for (const sidecar of sidecarsOf(file)) unlessMissing(() => fs.renameSync(sidecar, `${sidecar}.lost`));
+    fs.renameSync(draft, file);
+    flush(stateDir);
+  } finally {
+    lock.release();
+  }
+}
+
+function writeFirst(file: string, past: QueuePast | undefined): void {
+  fs.rmSync(file, { force: true });
+  const queue = new Database(file);
+  try {
+    queue.exec("PRAGMA journal_mode = MEMORY");
+    queue.transaction(() => {
+      migrate(queue);
+      if (past) doubtEarlierMessages(queue, Date.now(), { isLoss: past === "here" });
+    });
+  } finally {
+    queue.close();
+  }
+}
+
+function tryNotingQueue(stateDir: string): void {
+  try {
+    saveQueuePast(stateDir, "here");
+  } catch (error) {
+    // A full disk is no reason to refuse the queue, and the next start tries again.
+    if (!isShortage(error)) throw error;
+  }
+}
+
+/** Reads the whole queue, and throws when any of it is damaged. */
+export function checkQueue(queue: Queue): void {
+  if (queue.value("PRAGMA quick_check(1)") !== "ok") throw new Failure(describeDamage(queue.file));
 }
 
 /** Whether another process has the queue open. Only the sole connection can leave WAL mode. */
@@ -68,9 +138,4 @@ function migrate(queue: Queue): void {
 
 function formatOf(queue: Queue): number {
   return queue.value<number>("PRAGMA user_version") ?? 0;
-}
-
-function explain(error: unknown): string {
-  const reason = describe(error);
-  return /not a database|malformed/.test(reason) ? "it is damaged; keep the file and restore a backup" : reason;
 }

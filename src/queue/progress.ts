@@ -1,4 +1,4 @@
-import type { Queue } from "./open.ts";
+import type { Database as Queue } from "../system/sqlite.ts";
 
 /** How far each source of work has got, by kind of source. */
 interface Progress {
@@ -17,8 +17,8 @@ interface Progress {
   dream: { stamp: string };
   /** Where an owner last wrote to a controller in private. */
   home: { channel: string; conversation: string; reply_to: string };
-  /** When a backup was restored. An older message that arrives again may have been answered. */
-  restore: { at: number };
+  /** When this queue took another's place. An older message that arrives again may have been answered. */
+  restore: { at: number; isLoss?: boolean };
 }
 
 export function loadProgress<Kind extends keyof Progress>(queue: Queue, kind: Kind, name: string) {

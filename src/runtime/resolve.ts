@@ -1,5 +1,7 @@
 import { routeOf } from "../channels/open.ts";
+import { loadBody } from "../queue/bodies.ts";
 import { type Delivery, moveDelivery, replaceRoute } from "../queue/deliveries.ts";
+import { rememberAnswer } from "../queue/history.ts";
 import type { Item } from "../queue/items.ts";
 import { type Job, moveJob, moveToLane, replaceSnapshot, selectJobs } from "../queue/jobs.ts";
 import { type Found, findItem } from "../queue/listing.ts";
@@ -7,12 +9,17 @@ import { loadSnapshot } from "../queue/snapshots.ts";
 import { needsPerson } from "../queue/states.ts";
 import { ringDoorbell } from "../system/doorbell.ts";
 import { Failure } from "../system/failure.ts";
+import { formatTime } from "../system/time.ts";
 import { closeOccasion } from "./attempt/settle.ts";
 import { recover } from "./recover.ts";
 import type { Runtime } from "./runtime.ts";
 import { agentToday, snapshotOf } from "./snapshot.ts";
 
 // What a person can decide about an item in the queue.
+
+const CUT_OFF =
+  "[The run for this message was cut off and given up. It may already have done some or all of the work.]";
+const NOT_RUN = "[This message was given up before anything ran for it.]";
 
 /** Allows another round of attempts, under today's settings. */
 export function retry(runtime: Runtime, id: string): Promise<Found> {
@@ -78,8 +85,23 @@ function cancelJob(runtime: Runtime, job: Job): Job {
   if (job.state === "cancelled") return job;
   if (job.state === "done") throw new Failure("the job is done, so there is nothing to cancel");
   closeOccasion(queue, job);
+  noteCancelInHistory(runtime, job);
   for (const child of selectJobs(queue, "WHERE parent = ? AND finished IS NULL", job.id)) cancelJob(runtime, child);
   return moveJob(queue, job, { state: "cancelled" }, clock.now());
+}
+
+/** Without this, the next turn would see a request that nobody answered, and might carry it out, or do so again. */
+function noteCancelInHistory({ queue, clock }: Runtime, job: Job): void {
+  const { channel, message, position } = job.request;
+  if (!channel || !message || position === undefined) return;
+  const hasStarted = loadBody(queue, job, "prompt") !== undefined && job.attempts > 0;
+  const entry = {
+    role: "assistant",
+    sender: "bf",
+    time: formatTime(clock.now()),
+    text: hasStarted ? CUT_OFF : NOT_RUN,
+  } as const;
+  rememberAnswer(queue, { channel, conversation: message.conversation }, entry, clock.now(), { position, job: job.id });
 }
 
 function cancelDelivery({ queue, clock }: Runtime, delivery: Delivery): Delivery {

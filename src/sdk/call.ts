@@ -7,13 +7,12 @@ import { type Job, selectJobs } from "../queue/jobs.ts";
 import { ownChecks } from "../runtime/attempt/output-schema.ts";
 import { snapshotOf } from "../runtime/snapshot.ts";
 import { Failure } from "../system/failure.ts";
+import { ownDepth, requireDepthWithinLimit } from "../system/nesting.ts";
 import { checked, idFor, label, requireText } from "./arguments.ts";
 import { enclosing } from "./enclosing.ts";
 import { runOf } from "./run.ts";
 import { isSchema, outputSchemaOf } from "./schemas.ts";
 import { session } from "./session.ts";
-
-const DEEPEST_CALL = 4;
 
 const callOptions = block({
   chatId: label.optional(),
@@ -51,9 +50,7 @@ function enclosingRun(chatId: string | undefined): string | undefined {
   if (chatId !== undefined && ancestors.some(({ request }) => request.message?.conversation === chatId)) {
     throw new Failure("a call from inside a run cannot go into that run's own chat; leave out chatId, or use another");
   }
-  if (ancestors.length > DEEPEST_CALL) {
-    throw new Failure(`calls are nested more than ${DEEPEST_CALL} deep; is a hook calling its own program?`);
-  }
+  requireDepthWithinLimit(Math.max(ancestors.length, ownDepth()));
   return ancestors[0]?.id;
 }
 

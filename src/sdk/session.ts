@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { findBrainRoot } from "../config/brain.ts";
 import { LiveConfig } from "../config/live.ts";
-import { openBrain } from "../config/state-folder.ts";
+import { claimBrain } from "../config/state-folder.ts";
 import { Caller } from "../runtime/caller.ts";
 import type { RuntimeEvent } from "../runtime/events.ts";
 import { Failure } from "../system/failure.ts";
@@ -15,7 +15,7 @@ let caller: Caller | undefined;
 
 export function session(): Caller {
   if (caller) return caller;
-  const brain = openBrain(findBrainRoot());
+  const brain = claimBrain(findBrainRoot());
   const live = new LiveConfig(brain);
   function config() {
     live.refresh();

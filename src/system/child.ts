@@ -2,7 +2,7 @@ import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
 import type { Socket } from "node:net";
 import type { Readable, Writable } from "node:stream";
-import { describe, errorCode, Failure } from "./failure.ts";
+import { describe, errorCode, Failure, isShortage } from "./failure.ts";
 import { endGroup, type Registration } from "./process-groups.ts";
 
 // A helper that left the group can hold a pipe open for ever. What the child itself wrote is read well within this.
@@ -23,11 +23,19 @@ export interface Child {
   ended: Promise<string | undefined>;
   /** Ends the whole group. The first `reason` given becomes the result of `ended`. */
   stop(reason: string): void;
+  hasExited(): boolean;
   /** A child holds this process open unless told not to. */
   holdOpen(holds: boolean): void;
 }
 
-/** Starts a child in a process group of its own. Rejects with a Failure when nothing was started. */
+/** A child that will not start as it is. A shortage is thrown as it comes, since it may pass. */
+export class NotStarted extends Failure {
+  constructor(cause: string) {
+    super(`could not start: ${cause}`);
+  }
+}
+
+/** Starts a child in a process group of its own. Rejects when nothing was started. */
 export async function startChild(launch: Launch): Promise<Child> {
   const { registration } = launch;
   const child = await spawnDetached(launch).catch((error) => {
@@ -71,7 +79,8 @@ export async function startChild(launch: Launch): Promise<Child> {
   } catch (error) {
     stop(`was stopped: ${describe(error)}`);
   }
-  return { stdin: child.stdin, stdout: child.stdout, ended: waitForEnd(), stop, holdOpen };
+  const hasExited = () => child.exitCode !== null || child.signalCode !== null;
+  return { stdin: child.stdin, stdout: child.stdout, ended: waitForEnd(), stop, hasExited, holdOpen };
 }
 
 function closePipes(child: ChildProcessWithoutNullStreams): void {
@@ -81,14 +90,14 @@ function closePipes(child: ChildProcessWithoutNullStreams): void {
 async function spawnDetached({ argv, cwd, env, registration }: Launch): Promise<ChildProcessWithoutNullStreams> {
   const [program = "", ...args] = argv;
   if (args.some((arg) => arg.includes("\0"))) {
-    throw new Failure("could not start: an argument cannot hold a NUL character; pass the text on standard input");
+    throw new NotStarted("an argument cannot hold a NUL character; pass the text on standard input");
   }
   try {
     const child = spawn(program, args, { cwd, env: { ...env, ...registration.variables }, detached: true });
     if (child.pid === undefined) await once(child, "spawn");
     return child;
   } catch (error) {
-    throw new Failure(`could not start: ${whyNotStarted(program, error)}`);
+    throw isShortage(error) ? error : new NotStarted(whyNotStarted(program, error));
   }
 }
 

@@ -6,10 +6,16 @@ export class UsageFailure extends Failure {}
 
 const DISK_FULL = "the disk is full; free some space";
 
+const NO_DESCRIPTORS = "too many files are open; close some programs, or raise the limit";
+
 const systemErrors: Record<string, string> = {
   ENOSPC: DISK_FULL,
   EDQUOT: DISK_FULL,
   EFBIG: DISK_FULL,
+  EMFILE: NO_DESCRIPTORS,
+  ENFILE: NO_DESCRIPTORS,
+  EAGAIN: "the system is short of processes or memory",
+  ENOMEM: "the system is short of memory",
   EACCES: "permission denied",
   EPERM: "permission denied",
   EROFS: "the disk is read-only",
@@ -23,13 +29,29 @@ export function errorCode(error: unknown): string | undefined {
   return error instanceof Error && "code" in error ? String(error.code) : undefined;
 }
 
+/** Whether the machine ran out of something, so that the same work may succeed later. */
+export function isShortage(error: unknown): boolean {
+  return /^E(NOSPC|DQUOT|MFILE|NFILE|AGAIN|NOMEM)$/.test(errorCode(error) ?? "");
+}
+
+export function describeDamage(database: string): string {
+  return `${database} is damaged; put back a backup with bf restore, or move the file away to start with an empty one`;
+}
+
 /** Any thrown value as one line. */
 export function describe(error: unknown): string {
   if (!(error instanceof Error)) return String(error);
   if (error instanceof Failure) return error.message;
   if (/database or disk is full/.test(error.message)) return DISK_FULL;
   if (/disk I\/O error/.test(error.message)) return "the disk refused a write and may be full; free some space";
+  if ("database" in error) return describeDatabaseError(String(error.database), error.message);
   const known = systemErrors[errorCode(error) ?? ""];
   if (known) return "path" in error ? `${error.path}: ${known}` : known;
   return error.message.split("\n")[0] ?? "";
+}
+
+function describeDatabaseError(file: string, message: string): string {
+  if (/not a database|image is malformed|malformed database/.test(message)) return describeDamage(file);
+  if (/readonly database/.test(message)) return `${file} cannot be written; mend its owner and permissions`;
+  return /unable to open/.test(message) ? `${file} cannot be opened` : (message.split("\n")[0] ?? "");
 }

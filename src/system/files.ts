@@ -63,6 +63,18 @@ function readStart(file: string): number {
   }
 }
 
+/** SQLite opens a file that it cannot write for reading alone, and says nothing. A missing path passes. */
+export function requireWritable(...paths: string[]): void {
+  for (const path of paths) {
+    try {
+      unlessMissing(() => fs.accessSync(path, fs.constants.R_OK | fs.constants.W_OK));
+    } catch (error) {
+      const remedy = errorCode(error) === "EROFS" ? "mount its disk for writing" : "mend its owner and permissions";
+      throw Object.assign(new Failure(`${path} cannot be written; ${remedy}`), { code: errorCode(error) });
+    }
+  }
+}
+
 export function readIfPresent(file: string): string | undefined {
   return unlessMissing(() => fs.readFileSync(file, "utf8"));
 }

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { dirname } from "node:path";
-import { describe } from "./failure.ts";
+import { requireWritable } from "./files.ts";
 import { Database, isBusy } from "./sqlite.ts";
 
 export interface Lock {
@@ -13,6 +13,8 @@ export interface Lock {
  */
 export function tryLock(file: string, waitMs = 0): Lock | undefined {
   fs.mkdirSync(dirname(file), { recursive: true });
+  // On a file that it can only read, SQLite would grant the lock to everyone.
+  requireWritable(file);
   const database = new Database(file, waitMs);
   try {
     database.exec("PRAGMA journal_mode = OFF; BEGIN IMMEDIATE");
@@ -20,7 +22,7 @@ export function tryLock(file: string, waitMs = 0): Lock | undefined {
   } catch (error) {
     database.close();
     if (isBusy(error)) return undefined;
-    if (!/not a database/.test(describe(error))) throw error;
+    if (!/not a database/.test(String(error))) throw error;
     // A lock's file holds nothing, and nobody can hold one that is damaged.
     fs.truncateSync(file);
     return tryLock(file, waitMs);

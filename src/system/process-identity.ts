@@ -1,12 +1,14 @@
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
+import { isShortage } from "./failure.ts";
 import { MIB } from "./text.ts";
 
 // An identity is `PID_START_BOOT`. A pid alone will not do, because the system reuses it.
 
 interface Sighting {
   start: string;
-  zombie: boolean;
+  /** A letter: Z for a zombie, T while suspended. */
+  state: string;
 }
 
 let cachedBoot: string | undefined;
@@ -22,7 +24,11 @@ export function pidOf(identity: string): number {
 export function isAlive(identity: string): boolean {
   const [, start, itsBoot] = identity.split("_");
   const seen = itsBoot === boot() ? look(pidOf(identity)) : undefined;
-  return seen !== undefined && seen.start === start && !seen.zombie;
+  return seen !== undefined && seen.start === start && seen.state !== "Z";
+}
+
+export function isSuspended(identity: string): boolean {
+  return look(pidOf(identity))?.state === "T";
 }
 
 /** Whether a process group with this leader's pid can only be the one that it led. A group outlives its leader. */
@@ -51,20 +57,22 @@ function lookInProc(pid: number): (Sighting & { group: number }) | undefined {
   const stat = readProc(pid, "stat");
   // The command's name comes before these fields and may itself hold spaces or brackets.
   const fields = stat?.slice(stat.lastIndexOf(")") + 2).split(" ");
-  return fields && { start: fields[19] ?? "", zombie: fields[0] === "Z", group: Number(fields[2]) };
+  return fields && { start: fields[19] ?? "", state: fields[0] ?? "", group: Number(fields[2]) };
 }
 
 function readProc(pid: number | string, file: string): string | undefined {
   try {
     return fs.readFileSync(`/proc/${pid}/${file}`, "latin1");
-  } catch {
+  } catch (error) {
+    // Being unable to look does not show that a process is dead.
+    if (isShortage(error)) throw error;
     return undefined;
   }
 }
 
 function lookWithPs(pid: number): Sighting | undefined {
   const [state, ...start] = ask("/bin/ps", ["-o", "stat=,lstart=", "-p", String(pid)]).split(/[\s:]+/);
-  return state ? { start: start.join("-"), zombie: state.startsWith("Z") } : undefined;
+  return state ? { start: start.join("-"), state: state.charAt(0) } : undefined;
 }
 
 function boot(): string {

@@ -1,14 +1,16 @@
 import fs from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { type Child, startChild } from "./child.ts";
+import { type Child, NotStarted, startChild } from "./child.ts";
 import { inheritedEnvironment } from "./environment.ts";
-import { describe } from "./failure.ts";
+import { describe, isShortage } from "./failure.ts";
 import { appendLog, logPath, noteInLog } from "./log.ts";
+import { ownDepth } from "./nesting.ts";
 import { endOrphans, registerGroup } from "./process-groups.ts";
 import { identify, isAlive } from "./process-identity.ts";
 import { expand } from "./text.ts";
 import { formatWindow, SECOND, type Window } from "./time.ts";
+import { startDeadline } from "./timeout.ts";
 
 /** A command from bf.yaml, with what it is told about its run. */
 export interface Command {
@@ -44,6 +46,8 @@ export interface Exit {
   stdout: Buffer;
   /** Completes "the command …". Absent after a clean exit. */
   error?: string;
+  /** It could not start for want of something that comes back, such as file descriptors. */
+  isShortage?: boolean;
 }
 
 /** The one way to the operating system's processes. */
@@ -58,6 +62,11 @@ export interface Processes {
   run(command: FiniteCommand, signal: AbortSignal): Promise<Exit>;
 }
 
+export function notStarted(error: unknown): Exit {
+  const cause = error instanceof NotStarted ? error.message : `could not start: ${describe(error)}`;
+  return { started: false, stdout: Buffer.alloc(0), error: cause, isShortage: isShortage(error) };
+}
+
 export function stateFolderOf(stateDir: string, name: string): string {
   return join(stateDir, "state", name);
 }
@@ -70,7 +79,13 @@ export function systemProcesses({ root, stateDir }: { root: string; stateDir: st
     const { start, end } = formatWindow(command.window);
     const placeholders = { brain: root, home: homedir(), start, end, ...command.placeholders };
     const stateFolder = stateFolderOf(stateDir, command.state);
-    const ours = { BF_BRAIN: root, BF_PROGRAM: command.program, BF_START: start, BF_END: end };
+    const ours = {
+      BF_BRAIN: root,
+      BF_PROGRAM: command.program,
+      BF_START: start,
+      BF_END: end,
+      BF_DEPTH: String(ownDepth() + 1),
+    };
     fs.mkdirSync(stateFolder, { recursive: true, mode: 0o700 });
     inherited ??= inheritedEnvironment(stateDir);
     const withheld = Object.fromEntries(command.withheld?.map((name) => [name, undefined]) ?? []);
@@ -84,10 +99,7 @@ export function systemProcesses({ root, stateDir }: { root: string; stateDir: st
   }
 
   async function run(command: FiniteCommand, signal: AbortSignal): Promise<Exit> {
-    const exit = await start(command).then(
-      (child) => supervise(child, command, signal),
-      (error): Exit => ({ started: false, stdout: Buffer.alloc(0), error: describe(error) }),
-    );
+    const exit = await start(command).then((child) => supervise(child, command, signal), notStarted);
     if (!exit.error) return exit;
     noteInLog(root, command.log, `the command ${exit.error}`);
     return exit.started ? { ...exit, error: `${exit.error}; see ${logPath(command.log)}` } : exit;
@@ -105,14 +117,16 @@ async function supervise(child: Child, command: FiniteCommand, signal: AbortSign
     child.stop(`printed more than its max_bytes of ${command.maxBytes}`);
     child.stdout.destroy();
   });
-  const interrupt = () => child.stop("was interrupted");
-  const timer = setTimeout(() => child.stop(`timed out after ${command.timeout} s`), command.timeout * SECOND);
+  // One that has exited is only being cleaned up after, and its result counts.
+  const cutOff = (reason: string) => child.hasExited() || child.stop(reason);
+  const interrupt = () => cutOff("was interrupted");
+  const cancelDeadline = startDeadline(command.timeout * SECOND, () => cutOff(`timed out after ${command.timeout} s`));
   signal.addEventListener("abort", interrupt);
   if (signal.aborted) interrupt();
   child.stdin.end(command.stdin);
 
   const error = await child.ended;
-  clearTimeout(timer);
+  cancelDeadline();
   signal.removeEventListener("abort", interrupt);
   return { started: true, stdout: Buffer.concat(chunks), error };
 }

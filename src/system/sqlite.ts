@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import type { DatabaseSyncInstance, StatementSyncInstance } from "@photostructure/sqlite";
@@ -25,19 +26,30 @@ function loadDriver(): Driver {
 
 /** One SQLite connection, with its statements cached. A query's row type is the caller's word. */
 export class Database {
+  readonly file: string;
+  readonly #inode: number | undefined;
   readonly #connection: DatabaseSyncInstance;
   readonly #statements = new Map<string, StatementSyncInstance>();
   #inTransaction = false;
 
   constructor(file: string, busyTimeout = 10_000) {
     driver ??= loadDriver();
-    this.#connection = new driver.DatabaseSync(file);
+    const { DatabaseSync } = driver;
+    this.file = file;
+    this.#connection = this.#naming(() => new DatabaseSync(file));
+    this.#inode = fs.statSync(file, { throwIfNoEntry: false })?.ino;
     // Without `fullfsync`, a flush on macOS stops at the drive's cache. Other systems ignore it.
     this.exec(`PRAGMA busy_timeout = ${busyTimeout}; PRAGMA fullfsync = ON`);
   }
 
+  /** Whether its file was removed, emptied or replaced, so that what it writes will not be found again. */
+  get isDetached(): boolean {
+    const stat = fs.statSync(this.file, { throwIfNoEntry: false });
+    return !stat?.size || stat.ino !== this.#inode;
+  }
+
   exec(sql: string): void {
-    this.#connection.exec(sql);
+    this.#naming(() => this.#connection.exec(sql));
   }
 
   get<Row>(sql: string, ...values: Value[]): Row | undefined {
@@ -46,7 +58,7 @@ export class Database {
   }
 
   all<Row>(sql: string, ...values: Value[]): Row[] {
-    return this.#prepare(sql).all(...values) as Row[];
+    return this.#naming(() => this.#prepare(sql).all(...values) as Row[]);
   }
 
   /** The first column of the first row. */
@@ -59,7 +71,7 @@ export class Database {
   }
 
   run(sql: string, ...values: Value[]): { changes: number; rowId: number } {
-    const { changes, lastInsertRowid } = this.#prepare(sql).run(...values);
+    const { changes, lastInsertRowid } = this.#naming(() => this.#prepare(sql).run(...values));
     return { changes: Number(changes), rowId: Number(lastInsertRowid) };
   }
 
@@ -119,6 +131,15 @@ export class Database {
     this.#connection.close();
   }
 
+  /** SQLite's errors do not say which file they are about. */
+  #naming<T>(work: () => T): T {
+    try {
+      return work();
+    } catch (error) {
+      throw error instanceof Error ? Object.assign(error, { database: this.file }) : error;
+    }
+  }
+
   #prepare(sql: string): StatementSyncInstance {
     const statement = this.#statements.get(sql) ?? this.#connection.prepare(sql);
     this.#statements.set(sql, statement);
@@ -132,5 +153,5 @@ export function isBusy(error: unknown): boolean {
 
 /** Whether the same statement may work later, when there is space or a rival has finished. */
 export function isPassing(error: unknown): boolean {
-  return isBusy(error) || (error instanceof Error && /disk is full|disk I\/O error/.test(error.message));
+  return isBusy(error) || (error instanceof Error && /disk is full|disk I\/O error|unable to open/.test(error.message));
 }

@@ -76,3 +76,21 @@ test("a failure is told once in its thread, explains the hold, and is resolved f
   expect(harness.inputs()).toEqual(["first", "first", "second"]);
   expect(new Set(provider.sent().map(({ conversation }) => conversation))).toEqual(new Set(["home/7"]));
 });
+
+test("the next turn sees that a stopped or skipped run was cut off, and may have acted", async () => {
+  const { brain, provider, harness, ask, replyTo } = createControlled();
+  await brain.watch();
+  harness.hold("delete the drafts");
+  harness.fail("book the table");
+
+  provider.say("delete the drafts");
+  await harness.started();
+  await ask("/stop");
+  await replyTo(provider.say("book the table"));
+  await ask("/skip");
+  await ask("what happened?");
+
+  const cutOff = expect.stringMatching(/cut off.*may already have done/);
+  const { history } = harness.runs().at(-1).context;
+  expect(history.map(({ text }) => text)).toEqual(["delete the drafts", cutOff, "book the table", cutOff]);
+});

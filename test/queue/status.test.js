@@ -6,7 +6,7 @@ import { slow } from "../support/tags.js";
 
 describe("bf status", () => {
   test("is healthy when all work is done", async () => {
-    const { brain, run } = createChat();
+    const { brain, run } = createChat({ assistant: { inputs: [] } });
     await run("hello");
 
     expect(await brain.json(["status", "--check"])).toMatchObject({ healthy: true, attention: [] });
@@ -16,7 +16,7 @@ describe("bf status", () => {
     ["job", "jobs", ({ harness }) => harness.fail()],
     ["delivery", "deliveries", ({ provider }) => provider.trouble("refuse")],
   ])("asks for attention to an uncertain %s until it is resolved", async (_, list, cause) => {
-    const chat = createChat();
+    const chat = createChat({ assistant: { inputs: [] } });
     cause(chat);
     await chat.run("private words");
     const [{ id }] = (await chat.queue())[list];

@@ -105,3 +105,33 @@ test("when the clock is put back, the delay starts over", slow, async () => {
 
   expect(context()).toMatchObject({ kind: "wake", start: time(yearAgo), end: time(yearAgo + 600) });
 });
+
+test("an answer owns up to a wake that was not set, was moved, or replaces another", async () => {
+  const answerOf = async ({ brain, bfAt }, wake) => {
+    brain.write("reply", JSON.stringify({ say: "Done.", wake }));
+    return (await bfAt(0, "run", "helper")).assistants[0].text;
+  };
+  const [without, allowed] = [createSleeper({}), createSleeper()];
+
+  expect(await answerOf(without, { in: 3600, reason: "oven" })).toBe(
+    "Done.\n\nNo later run was set, since helper does not have the setting wake.",
+  );
+  expect(await answerOf(allowed, { in: 3600, reason: "oven" })).toBe("Done.");
+  expect((await answerOf(allowed, { in: 60, reason: "tea" })).split("\n\n")).toEqual([
+    "Done.",
+    expect.stringMatching(/^The later run is set for 2027-03-01 12:10/),
+    expect.stringMatching(/^This replaces the later run that was set for 2027-03-01 13:00/),
+  ]);
+});
+
+test("a model is told when it cannot ask for a wake", async () => {
+  const toldOfWake = async (settings) => {
+    const brain = helperBrain({ command: ["echo", "{{schema}}"], ...settings });
+    return JSON.parse((await brain.json(["run", "helper"])).assistants[0].text).properties.wake.description;
+  };
+  const { brain } = createSleeper();
+
+  expect(await toldOfWake({})).toMatch(/do not promise/);
+  const schema = await brain.json(["schema", "--kind", "assistant-reply", "--assistant", "helper"]);
+  expect(schema.properties.wake.description).toMatch(/^Asks for one later run/);
+});

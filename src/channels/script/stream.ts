@@ -8,6 +8,7 @@ import type { Parsed } from "../../system/json.ts";
 import { appendBounded, logPath, noteInLog } from "../../system/log.ts";
 import { parseShape } from "../../system/shape.ts";
 import { formatTime, SECOND } from "../../system/time.ts";
+import { startDeadline } from "../../system/timeout.ts";
 import type { Inbox, Place } from "../channel.ts";
 import { adapterCommand } from "./adapter.ts";
 import { type Frame, splitFrames } from "./frames.ts";
@@ -77,9 +78,10 @@ async function* untilClosed({ stdout }: Child): AsyncGenerator<Buffer> {
 }
 
 async function writeFrame(child: Child, frame: object, timeout: number): Promise<void> {
-  const timer = setTimeout(() => child.stop(`did not read its acknowledgements for ${timeout} s`), timeout * SECOND);
+  const giveUp = () => child.stop(`did not read its acknowledgements for ${timeout} s`);
+  const cancelDeadline = startDeadline(timeout * SECOND, giveUp);
   await new Promise((resolve) => child.stdin.write(`${JSON.stringify(frame)}\n`, resolve));
-  clearTimeout(timer);
+  cancelDeadline();
 }
 
 function outlive(child: Child, ms: number): Promise<void> {

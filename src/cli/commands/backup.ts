@@ -1,28 +1,29 @@
 import { join } from "node:path";
+import { claimBrain } from "../../config/state-folder.ts";
 import { backUp } from "../../runtime/backup/backup.ts";
 import { restore as putBack } from "../../runtime/backup/restore.ts";
 import { plural } from "../../system/text.ts";
 import { formatTime } from "../../system/time.ts";
 import { openRuntime, runtimeOptions } from "../context.ts";
-import { type GlobalOptions, localTime, paragraphs, print } from "../output.ts";
+import { complain, type GlobalOptions, localTime, paragraphs, print } from "../output.ts";
 
 export function backup(file: string | undefined, options: GlobalOptions) {
   const runtime = openRuntime(options);
   // Not in the brain, where Git or a harness would pick it up.
   const usual = join(runtime.brain.stateDir, "backups", `${formatTime(Date.now()).replace(/[-:]|\.\d+/g, "")}.db`);
   const result = backUp(runtime, file ?? usual);
-  print(
-    options,
-    result,
-    () =>
-      `Saved the queue and ${plural(result.files, "state file")} in ${result.file}\nIt holds your messages, and no secrets.`,
-  );
+  for (const link of result.skipped) complain(`${link} is a symbolic link, so the backup does not hold it`);
+  const memory = plural(result.brain_files, "record or attachment", "records and attachments");
+  const saved = `Saved the queue, ${plural(result.files, "state file")} and ${memory} in ${result.file}`;
+  print(options, result, () => `${saved}\nIt holds your messages, and no secrets.`);
 }
 
 export function restore(file: string, options: GlobalOptions) {
-  print(options, putBack(runtimeOptions(options), file), ({ created, uncertain, replaced }) =>
+  print(options, putBack(runtimeOptions(options, claimBrain), file), ({ created, uncertain, brain_files, replaced }) =>
     paragraphs(
       `Restored the backup of ${localTime(created)}. What it replaced is in ${replaced}`,
+      brain_files > 0 &&
+        `Put back ${plural(brain_files, "record or attachment", "records and attachments")} that the brain lacked.`,
       uncertain > 0 &&
         `${plural(uncertain, "unfinished item")} may have happened since. Retry or cancel each with bf queue.`,
     ),

@@ -1,3 +1,4 @@
+import { claimBrain } from "../../config/state-folder.ts";
 import { deliverySummary } from "../../queue/listing.ts";
 import { outgoingSchema } from "../../queue/message.ts";
 import { readChannel } from "../../runtime/admission/reads.ts";
@@ -16,7 +17,7 @@ import { undelivered } from "../trouble.ts";
 export async function send(name: string, options: GlobalOptions) {
   const { id, ...message } = parseOutgoing(await readStdin());
   if (message.text.trim() === "") throw new Failure("the message is empty; give its text on standard input");
-  const runtime = openRuntime(options);
+  const runtime = openRuntime(options, claimBrain);
   const queued = queueSend(runtime, name, message, id);
   await recover(runtime);
   const delivery = await deliverNow(runtime, queued);

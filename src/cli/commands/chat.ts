@@ -6,7 +6,7 @@ import { Caller } from "../../runtime/caller.ts";
 import { isOwnersTerminal } from "../../runtime/learning/lessons.ts";
 import { runRow } from "../../runtime/reports/rows.ts";
 import { Failure, UsageFailure } from "../../system/failure.ts";
-import { openRuntime, runtimeOptions } from "../context.ts";
+import { openForRun, openRuntime, runtimeOptions } from "../context.ts";
 import { fail, type GlobalOptions, localTime, paragraphs, print, table } from "../output.ts";
 import { readStdin } from "../stdin.ts";
 
@@ -28,7 +28,7 @@ export async function chat(id: string | undefined, given: ChatOptions) {
 
 async function sendOne(options: ChatOptions): Promise<void> {
   const text = (await readStdin()).replace(/\r?\n$/, "");
-  const caller = new Caller(runtimeOptions(options), { isImpatient: true });
+  const caller = new Caller(runtimeOptions(options, openForRun), { isImpatient: true });
   const { runtime } = caller;
   const message = { text, chatId: options.chat, assistant: options.assistant, isFromOwner: isOwnersTerminal() };
   const job = await caller.settled((await caller.submit(typedMessage(runtime, message))).id);

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { findBrainRoot } from "../../config/brain.ts";
-import { openBrain } from "../../config/state-folder.ts";
+import { claimBrain, openBrain } from "../../config/state-folder.ts";
 import { listPrograms, requireProgram } from "../../programs/folder.ts";
 import { lifeOf, logOf, startProgram, stopProgram } from "../../programs/life.ts";
 import { readIfPresent } from "../../system/files.ts";
@@ -8,7 +8,7 @@ import { logPath } from "../../system/log.ts";
 import { formatTime } from "../../system/time.ts";
 import { complain, type GlobalOptions, localTime, print, table } from "../output.ts";
 
-const brainOf = (options: GlobalOptions) => openBrain(findBrainRoot(options.brain));
+const brainOf = (options: GlobalOptions, open = openBrain) => open(findBrainRoot(options.brain));
 const timeOrNull = (time?: number) => (time === undefined ? null : formatTime(time));
 
 export function list(options: GlobalOptions) {
@@ -32,7 +32,7 @@ export function list(options: GlobalOptions) {
 
 export async function run(target: string, args: string[], options: GlobalOptions & { detached?: boolean }) {
   const { runProgram } = await import("../../sdk/running.ts");
-  await runProgram(brainOf(options), target, { args, isDetached: options.detached ?? false, complain });
+  await runProgram(brainOf(options, claimBrain), target, { args, isDetached: options.detached ?? false, complain });
 }
 
 export async function host(name: string, options: GlobalOptions) {
@@ -40,7 +40,7 @@ export async function host(name: string, options: GlobalOptions) {
 }
 
 export async function start(name: string, options: GlobalOptions) {
-  const brain = brainOf(options);
+  const brain = brainOf(options, claimBrain);
   const { started, life } = await startProgram(brain, requireProgram(brain.root, name));
   const log = logPath(logOf(name));
   const result = { name, started, state: life.state, pid: life.pid ?? null, log };

@@ -6,7 +6,7 @@ import { runTask, type TaskOptions } from "../../runtime/tasks/run-task.ts";
 import { findTask, type Task } from "../../runtime/tasks/tasks.ts";
 import { Failure } from "../../system/failure.ts";
 import { logPath } from "../../system/log.ts";
-import { openRuntime } from "../context.ts";
+import { openForRun, openRuntime } from "../context.ts";
 import { fail, type GlobalOptions, print } from "../output.ts";
 import { readStdin } from "../stdin.ts";
 import { undelivered } from "../trouble.ts";
@@ -18,7 +18,7 @@ interface Options extends GlobalOptions {
 
 export async function run(name: string, options: Options) {
   const input = options.stdin ? await readStdin() : undefined;
-  const runtime = openRuntime(options);
+  const runtime = openRuntime(options, openForRun);
   const task = findTask(runtime.config(), name);
   if (task?.kind === "sensor") throw new Failure(`${name} is a sensor; run it with bf collect ${name}`);
   if (task) await runRoutine(runtime, task, { dryRun: options.dryRun, stdin: input }, options);

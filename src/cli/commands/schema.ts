@@ -17,5 +17,6 @@ export function schema(options: Options) {
 function chosenSchema({ kind, assistant, brain }: Options): object {
   if (assistant === undefined) return kind === "assistant-reply" ? replyJsonSchema({}) : configJsonSchema();
   if (kind === "brain") throw new UsageFailure("--assistant goes with --kind assistant-reply");
-  return replyJsonSchema(declared(loadConfig(findBrainRoot(brain)).assistants, "assistant", assistant));
+  const { assistants } = loadConfig(findBrainRoot(brain));
+  return replyJsonSchema({ name: assistant, ...declared(assistants, "assistant", assistant) });
 }

@@ -1,10 +1,11 @@
+import { openBrain } from "../../config/state-folder.ts";
 import { describeSpent } from "../../runtime/attempt/budgets.ts";
 import { status as inspect } from "../../runtime/reports/status.ts";
 import { openRuntime } from "../context.ts";
 import { fail, type GlobalOptions, paragraphs, print, table } from "../output.ts";
 
 export function status(options: GlobalOptions & { check?: boolean }) {
-  const report = inspect(openRuntime(options));
+  const report = inspect(openRuntime(options, openBrain), { readsWholeQueue: true });
   print(options, report, show);
   if (options.check && !report.healthy) fail();
 }

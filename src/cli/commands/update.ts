@@ -1,6 +1,6 @@
 import { update as runCycle } from "../../runtime/update.ts";
 import { oneLine, shorten } from "../../system/text.ts";
-import { runtimeOptions, type SelectorOptions, selectionOf } from "../context.ts";
+import { openUnattended, runtimeOptions, type SelectorOptions, selectionOf } from "../context.ts";
 import { describeChanges } from "../event-lines.ts";
 import { complain, fail, isForPeople, paragraphs, print, table } from "../output.ts";
 import { undelivered } from "../trouble.ts";
@@ -8,7 +8,9 @@ import { undelivered } from "../trouble.ts";
 type Cycle = Awaited<ReturnType<typeof runCycle>>;
 
 export async function update(options: SelectorOptions & { dryRun?: boolean }) {
-  const cycle = await runCycle(runtimeOptions(options), selectionOf(options), options.dryRun ?? false);
+  const { dryRun = false } = options;
+  const open = dryRun ? undefined : openUnattended;
+  const cycle = await runCycle(runtimeOptions(options, open), selectionOf(options), dryRun);
   print(options, cycle, show);
   if (!isForPeople(options)) for (const note of cycle.notes) complain(note);
   for (const trouble of troublesOf(cycle)) if (trouble) fail(trouble);

@@ -1,8 +1,7 @@
 import { findBrainRoot } from "../../config/brain.ts";
-import { openBrain } from "../../config/state-folder.ts";
 import type { RuntimeEvent } from "../../runtime/events.ts";
 import { Watch } from "../../runtime/watch/watch.ts";
-import { type SelectorOptions, selectionOf, stopOnSignals } from "../context.ts";
+import { openUnattended, type SelectorOptions, selectionOf, stopOnSignals } from "../context.ts";
 import { describeEvent } from "../event-lines.ts";
 import { complain, localTime, printJson, say } from "../output.ts";
 import { restartingOnUpgrade } from "../restart.ts";
@@ -15,7 +14,7 @@ interface Display {
 }
 
 export async function watch(options: Options) {
-  const brain = openBrain(findBrainRoot(options.brain));
+  const brain = openUnattended(findBrainRoot(options.brain));
   const stopping = stopOnSignals({ termIsNormal: true });
   const watch: Watch = new Watch({ brain, stopping, report }, selectionOf(options));
   const display = await openDisplay(watch, options);

@@ -1,4 +1,3 @@
-import { CHAT } from "../../config/agent.ts";
 import type { Config } from "../../config/schema.ts";
 import { composePrompt } from "../../prompts/compose.ts";
 import { beingSent } from "../../queue/deliveries.ts";
@@ -18,24 +17,7 @@ import { explainHold } from "../control/notices.ts";
 import type { Runtime } from "../runtime.ts";
 import { takeSnapshot } from "../snapshot.ts";
 
-const MAYBE_ANSWERED = "it was written before a backup was restored, and may have been answered already";
-
-export interface Subscription {
-  assistant: string;
-  channel: string;
-  /** Seconds between reads. */
-  every: number;
-}
-
-/** The inputs of the enabled assistants, and of the chat. */
-export function subscriptions(config: Config, mode: "stream" | "read"): Subscription[] {
-  const listeners = [...config.assistants, [CHAT, { ...config.chat, enabled: true }] as const];
-  return listeners.flatMap(([assistant, { enabled, inputs }]) =>
-    inputs
-      .filter(({ channel }) => enabled && channel.mode === mode)
-      .map(({ channel }) => ({ assistant, channel: channel.name, every: channel.every })),
-  );
-}
+const MAYBE_ANSWERED = "it was written before this queue was restored or begun, and may have been answered already";
 
 /** Makes a job of a message for each assistant that has not had it, unless it is an echo or a command. Call it in a transaction. */
 export function admitMessage(runtime: Runtime, channel: string, message: Message, assistants: string[]): Job[] {

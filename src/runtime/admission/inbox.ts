@@ -13,7 +13,8 @@ import { orderIn } from "../control/commands.ts";
 import { tellOnce } from "../control/notices.ts";
 import { reportAdmitted } from "../events.ts";
 import type { Runtime } from "../runtime.ts";
-import { admitMessage, awaitPossibleEcho, controllersFor, isFromOwner, subscriptions } from "./admit.ts";
+import { admitMessage, awaitPossibleEcho, controllersFor, isFromOwner } from "./admit.ts";
+import { subscriptions } from "./subscriptions.ts";
 
 /** Where one connection of a channel's stream puts what it receives. */
 export function openInbox(runtime: Runtime, channel: string, signal: AbortSignal, connected: () => void): Inbox {

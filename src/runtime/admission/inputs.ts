@@ -4,9 +4,9 @@ import { WAIT } from "../../queue/states.ts";
 import { describe } from "../../system/failure.ts";
 import { SECOND } from "../../system/time.ts";
 import type { Runtime } from "../runtime.ts";
-import { type Subscription, subscriptions } from "./admit.ts";
 import { inputName, isReadDue, pollInput } from "./reads.ts";
 import { superviseStream } from "./streams.ts";
+import { type Subscription, subscriptions } from "./subscriptions.ts";
 
 interface RunningStream {
   /** The settings that it was started with. */

@@ -7,6 +7,7 @@ import { messageSchema } from "../../queue/message.ts";
 import type { Snapshot } from "../../queue/snapshots.ts";
 import { Failure } from "../../system/failure.ts";
 import { newId } from "../../system/ids.ts";
+import { ownDepth } from "../../system/nesting.ts";
 import { checkShape } from "../../system/shape.ts";
 import { formatTime } from "../../system/time.ts";
 import type { Runtime } from "../runtime.ts";
@@ -39,6 +40,14 @@ export function admitLocally({ queue, clock }: Runtime, local: LocalMessage): Jo
   requireRoom(queue);
   const message = checked.value;
   const position = rememberMessage(queue, LOCAL, message, now);
-  const request = { start: now, end: now, channel: LOCAL, message, position, ...local.request };
+  const request = {
+    start: now,
+    end: now,
+    channel: LOCAL,
+    message,
+    position,
+    depth: ownDepth() || undefined,
+    ...local.request,
+  };
   return addJob(queue, { id, kind, request, snapshot, lane, parent, line: JSON.stringify([LOCAL, chatId]) }, now);
 }

@@ -5,7 +5,8 @@ import { describe, Failure } from "../../system/failure.ts";
 import { DAY, SECOND, type Window } from "../../system/time.ts";
 import { reportAdmitted } from "../events.ts";
 import type { Runtime } from "../runtime.ts";
-import { admitMessage, awaitPossibleEcho, type Subscription } from "./admit.ts";
+import { admitMessage, awaitPossibleEcho } from "./admit.ts";
+import type { Subscription } from "./subscriptions.ts";
 
 // Catches messages that the provider lists a little late.
 const OVERLAP = 30 * SECOND;

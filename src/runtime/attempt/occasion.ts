@@ -1,6 +1,7 @@
 import type { RunKind } from "../../config/schema.ts";
 import type { Occasion } from "../../prompts/compose.ts";
 import { type JobRequest, LOCAL } from "../../queue/jobs.ts";
+import { ownDepth } from "../../system/nesting.ts";
 
 interface Run {
   id: string;
@@ -19,6 +20,6 @@ export function occasionOf({ kind, request }: Omit<Run, "id">): Occasion {
 
 /** What a harness or a gate is told in its environment. */
 export function variablesOf({ id, kind, request }: Run): Record<string, string> {
-  const variables = { BF_TRIGGER: kind, BF_JOB: id };
+  const variables = { BF_TRIGGER: kind, BF_JOB: id, BF_DEPTH: String(Math.max(request.depth ?? 0, ownDepth()) + 1) };
   return request.schedule ? { ...variables, BF_SCHEDULE: request.schedule } : variables;
 }

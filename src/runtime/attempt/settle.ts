@@ -1,4 +1,4 @@
-import { type Agent, isIdempotent, programOf } from "../../config/agent.ts";
+import { isIdempotent, programOf } from "../../config/agent.ts";
 import type { Answer } from "../../harnesses/answer.ts";
 import { dropBody, loadBody, saveBody, type TraceEntry } from "../../queue/bodies.ts";
 import { addDelivery } from "../../queue/deliveries.ts";
@@ -8,9 +8,9 @@ import { getJob, type Job, leaveLine, moveJob, releaseCancelled } from "../../qu
 import type { Queue } from "../../queue/open.ts";
 import { loadSnapshot, type Snapshot } from "../../queue/snapshots.ts";
 import type { Setback } from "../../queue/states.ts";
-import { dropWakeOf, setWake, type Wake } from "../../queue/wakes.ts";
+import { dropWakeOf, type Wake } from "../../queue/wakes.ts";
 import { runRecord } from "../../records/run-records.ts";
-import { formatTime, SECOND } from "../../system/time.ts";
+import { formatTime } from "../../system/time.ts";
 import { closeWindow } from "../admission/schedules.ts";
 import { applyReminders } from "../control/reminders.ts";
 import { jobEvent } from "../events.ts";
@@ -18,6 +18,7 @@ import { lessonsOf } from "../learning/lessons.ts";
 import { commitPatiently, type Runtime } from "../runtime.ts";
 import { answerChannel } from "../snapshot.ts";
 import { owe, payOwedWrites } from "./publish.ts";
+import { applyWake } from "./wake.ts";
 
 /** How an attempt ended: with a setback, with an answer, or with neither when no run was needed. */
 export interface Ending {
@@ -56,8 +57,11 @@ function conclude(queue: Queue, job: Job, ending: Ending, now: number): Job {
   if (setback) return setBack(queue, job, setback, isIdempotent(snapshot.agent, job.kind), now);
   closeOccasion(queue, job);
   if (answer) {
-    const text = applyReminders(queue, snapshot.agent, job, answer);
-    const record = acceptAnswer(queue, job, snapshot, { ...answer, text }, now);
+    const { wake, corrections } = applyWake(queue, snapshot.agent, job, answer, now);
+    const spoken = applyReminders(queue, snapshot.agent, job, answer);
+    // A silent run has promised nothing, and a call's answer is read by a program.
+    const text = spoken && job.kind !== "call" ? [spoken, ...corrections].join("\n\n") : spoken;
+    const record = acceptAnswer(queue, job, snapshot, { answer: { ...answer, text }, wake }, now);
     saveBody(queue, job, "answer", { text, record, isRejected });
   }
   return moveJob(queue, job, { state: "done", owner: null, error: null }, now);
@@ -77,11 +81,14 @@ export function closeOccasion(queue: Queue, job: Job): void {
   if (job.request.schedule) closeWindow(queue, job.agent, job.request.schedule, job.request.end);
 }
 
+interface Accepted {
+  answer: Answer;
+  wake?: Wake;
+}
+
 /** Gives the ref of the run's record, if it has one. */
-function acceptAnswer(queue: Queue, job: Job, snapshot: Snapshot, answer: Answer, now: number): string | null {
+function acceptAnswer(queue: Queue, job: Job, snapshot: Snapshot, { answer, wake }: Accepted, now: number) {
   const { agent } = snapshot;
-  const wake = grantedWake(agent, job, answer, now);
-  if (wake) setWake(queue, wake);
   if (answer.text) queueDelivery(queue, job, snapshot, answer.text, now);
 
   const learned = lessonsOf(queue, job, answer, now);
@@ -91,18 +98,6 @@ function acceptAnswer(queue: Queue, job: Job, snapshot: Snapshot, answer: Answer
   if (record) owe(queue, { source: agent.name, record, keep: agent.keep });
   if (hasLessons || learned.refusals.length > 0) owe(queue, learned);
   return record ? `${agent.name}:${record.id}` : null;
-}
-
-function grantedWake({ name, wake: bounds }: Agent, job: Job, { wake }: Answer, now: number): Wake | undefined {
-  if (!bounds || !wake) return undefined;
-  const delay = Math.round(Math.min(Math.max(wake.in, bounds.min), bounds.max) * SECOND);
-  return {
-    agent: name,
-    asked: now,
-    due: now + delay,
-    job: null,
-    request: { start: job.request.end, reason: wake.reason },
-  };
 }
 
 function queueDelivery(queue: Queue, job: Job, { agent, route }: Snapshot, text: string, now: number): void {

@@ -3,16 +3,17 @@ import { dirname, join, resolve } from "node:path";
 import { Failure } from "../../system/failure.ts";
 import { flush, unlessMissing } from "../../system/files.ts";
 import { Database } from "../../system/sqlite.ts";
-import { MIB } from "../../system/text.ts";
 import { formatTime } from "../../system/time.ts";
 import type { Runtime } from "../runtime.ts";
+import { addBrainFiles } from "./brain-files.ts";
+import { filesBelow, readForBackup } from "./files.ts";
 
-// A backup is one SQLite file: the queue, with a table of the state files beside it. Secrets are left out.
+// A backup is one SQLite file: the queue, with tables of the state files and of the brain's records and attachments
+// beside it. Secrets are left out.
 
 /** The folders of the state folder that a backup holds. */
 export const STATE_FOLDERS = ["state", "stores", "tasks", "mail-threads"];
 
-const MAX_FILE = 256 * MIB;
 const SQLITE_HEADER = "SQLite format 3\0";
 
 export function backUp({ brain, queue, clock }: Runtime, path: string) {
@@ -23,24 +24,32 @@ export function backUp({ brain, queue, clock }: Runtime, path: string) {
   try {
     // Files come first. A cursor that is older than the queue repeats a little, while a newer one would skip.
     const files = join(scratch, "files.db");
-    const count = gatherFiles(brain.stateDir, files, scratch);
+    const state = filesBelow(brain.stateDir, STATE_FOLDERS);
+    gatherFiles(brain.stateDir, state.files, files, scratch);
     const whole = join(scratch, "whole.db");
     queue.run("VACUUM INTO ?", whole);
-    addFiles(whole, files, clock.now());
+    // Records come last, since the queue no longer holds one that has been written.
+    const memory = addFiles(whole, files, brain.root, clock.now());
     fs.chmodSync(whole, 0o600);
     flush(whole);
     fs.renameSync(whole, file);
     flush(dirname(file));
-    return { file, created: formatTime(clock.now()), files: count, bytes: fs.statSync(file).size };
+    return {
+      file,
+      created: formatTime(clock.now()),
+      files: state.files.length,
+      brain_files: memory.count,
+      skipped: [...state.skipped, ...memory.skipped],
+      bytes: fs.statSync(file).size,
+    };
   } finally {
     fs.rmSync(scratch, { recursive: true, force: true });
   }
 }
 
-function gatherFiles(stateDir: string, into: string, scratch: string): number {
+function gatherFiles(stateDir: string, paths: string[], into: string, scratch: string): void {
   const database = new Database(into);
   database.exec("CREATE TABLE backup_files (path TEXT PRIMARY KEY, mode INTEGER, content BLOB)");
-  const paths = STATE_FOLDERS.flatMap((folder) => filesBelow(stateDir, folder));
   database.transaction(() => {
     for (const path of paths) {
       // Its program may have removed it since.
@@ -56,24 +65,11 @@ function gatherFiles(stateDir: string, into: string, scratch: string): number {
     }
   });
   database.close();
-  return paths.length;
-}
-
-function filesBelow(stateDir: string, folder: string): string[] {
-  const entries = unlessMissing(() => fs.readdirSync(join(stateDir, folder), { withFileTypes: true })) ?? [];
-  const names = new Set(entries.map(({ name }) => name));
-  const isSidecar = (name: string) => /-(wal|shm|journal)$/.test(name) && names.has(name.replace(/-\w+$/, ""));
-  return entries.flatMap((entry) => {
-    if (entry.isDirectory()) return filesBelow(stateDir, `${folder}/${entry.name}`);
-    return entry.isFile() && !isSidecar(entry.name) ? [`${folder}/${entry.name}`] : [];
-  });
 }
 
 /** A database may be in the middle of a write, so SQLite copies it. */
 function contentOf(file: string, scratch: string): Buffer {
-  if (fs.statSync(file).size > MAX_FILE)
-    throw new Failure(`${file} is over the limit of 256 MiB for one state file; move it away`);
-  const content = fs.readFileSync(file);
+  const content = readForBackup(file);
   if (content.toString("latin1", 0, SQLITE_HEADER.length) !== SQLITE_HEADER) return content;
   const copy = join(scratch, "copy.db");
   fs.rmSync(copy, { force: true });
@@ -83,10 +79,12 @@ function contentOf(file: string, scratch: string): Buffer {
   return fs.readFileSync(copy);
 }
 
-function addFiles(whole: string, files: string, now: number): void {
+function addFiles(whole: string, files: string, root: string, now: number) {
   const database = new Database(whole);
   database.run("ATTACH ? AS gathered", files);
   database.exec(`CREATE TABLE backup_files AS SELECT * FROM gathered.backup_files;
     CREATE TABLE backup AS SELECT ${now} AS created; DETACH gathered`);
+  const added = addBrainFiles(database, root);
   database.close();
+  return added;
 }

@@ -5,8 +5,8 @@ import { listPrograms } from "../../programs/folder.ts";
 import { lifeOf } from "../../programs/life.ts";
 import { moveDelivery, selectDeliveries } from "../../queue/deliveries.ts";
 import { moveJob, moveToLane, releaseCancelled, selectJobs } from "../../queue/jobs.ts";
+import { doubtEarlierMessages } from "../../queue/loss.ts";
 import { isInUse, type Queue, queueFile } from "../../queue/open.ts";
-import { saveProgress } from "../../queue/progress.ts";
 import { describe, Failure } from "../../system/failure.ts";
 import { flush, unlessMissing, writeAtomic } from "../../system/files.ts";
 import { tryLock } from "../../system/lock.ts";
@@ -16,6 +16,7 @@ import { admitWakes } from "../admission/wakes.ts";
 import { sendDueReminders } from "../control/reminders.ts";
 import { createRuntime, type Runtime, type RuntimeOptions } from "../runtime.ts";
 import { STATE_FOLDERS } from "./backup.ts";
+import { brainFilesIn, restoreBrainFiles } from "./brain-files.ts";
 
 const DOUBT = "it was unfinished in a restored backup, and may have happened since";
 
@@ -34,7 +35,8 @@ export function restore(options: RuntimeOptions, file: string) {
     runtime.queue.exec("PRAGMA journal_mode = DELETE");
     runtime.queue.close();
     if (isInUse(brain.stateDir)) throw new Failure("another bf is using the queue; let it finish, then restore");
-    return { file, created: formatTime(created), uncertain, replaced: swap(brain.stateDir, staged) };
+    const brain_files = moveIntoBrain(staged, brain.root);
+    return { file, created: formatTime(created), uncertain, brain_files, replaced: swap(brain.stateDir, staged) };
   } finally {
     fs.rmSync(staged, { recursive: true, force: true });
     lock.release();
@@ -52,6 +54,7 @@ function unpack(file: string, staged: string): number {
     if (backup.value("PRAGMA integrity_check") !== "ok") throw new Failure("it fails SQLite's check");
     const created = backup.value<number>("SELECT created FROM backup") ?? 0;
     for (const path of backup.column<string>("SELECT path FROM backup_files")) extract(backup, path, staged);
+    brainFilesIn(backup);
     backup.exec("DROP TABLE backup; DROP TABLE backup_files");
     return created;
   } catch (error) {
@@ -72,13 +75,26 @@ function extract(backup: Database, path: string, staged: string): void {
   writeAtomic(join(staged, path), row?.content ?? "", { mode: (row?.mode ?? 0o600) & 0o777 });
 }
 
+/** Gives how many files the brain lacked. */
+function moveIntoBrain(staged: string, root: string): number {
+  const backup = new Database(queueFile(staged));
+  try {
+    const count = restoreBrainFiles(backup, root);
+    backup.exec("DROP TABLE IF EXISTS backup_brain_files");
+    backup.exec("VACUUM");
+    return count;
+  } finally {
+    backup.close();
+  }
+}
+
 /** Whatever was owed when the backup was made may have been done since, so only a person may repeat it. */
 function doubtUnfinished(runtime: Runtime): number {
   const { queue, clock } = runtime;
   const assistants = [...runtime.config().assistants.keys(), ""];
   sendDueReminders(runtime, assistants);
   admitWakes(runtime, assistants);
-  saveProgress(queue, "restore", "", { at: clock.now() });
+  doubtEarlierMessages(queue, clock.now());
   queue.exec("DELETE FROM leases");
   return doubtJobs(queue, clock.now()) + doubtDeliveries(queue, clock.now());
 }

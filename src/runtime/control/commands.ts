@@ -79,7 +79,7 @@ function replyTo(origin: Origin, { command, words }: Order): string {
 }
 
 function showStatus({ runtime }: Origin): string {
-  const { attention, jobs, spending, budget } = status(runtime, (id) => `send ${choicesFor(id)}`);
+  const { attention, jobs, spending, budget } = status(runtime, { remedy: (id) => `send ${choicesFor(id)}` });
   const concerns = attention.map(withoutShellRemedy);
   const lines = [
     concerns.length === 0 ? "All is well.\n" : `Needs you:\n${bulleted(concerns)}\n`,

@@ -4,6 +4,7 @@ import { scanRules, vaultAt } from "../../preferences/vault.ts";
 import { type Delivery, selectDeliveries } from "../../queue/deliveries.ts";
 import { countUnfinished, MAX_UNFINISHED } from "../../queue/items.ts";
 import { blockerOf, type Job, type JobRequest, LOCAL, selectJobs } from "../../queue/jobs.ts";
+import { describeLoss } from "../../queue/loss.ts";
 import { dayKey } from "../../queue/spending.ts";
 import { needsPerson } from "../../queue/states.ts";
 import { DAY } from "../../system/time.ts";
@@ -134,4 +135,9 @@ export function tellOfNewRules(runtime: Runtime): void {
 function announce(rules: Rule[]): string {
   const lines = rules.map(({ id, principle }) => `${principle} (if that is wrong, send /forget ${ruleSlug(id)})`);
   return lines.length === 1 ? `I have learned a rule: ${lines[0]}` : `I have learned new rules:\n${bulleted(lines)}`;
+}
+
+export function tellOfLoss(runtime: Runtime): void {
+  const loss = describeLoss(runtime.queue);
+  if (loss) tellOnce(runtime, "loss", `I need you at the computer: ${loss}.`);
 }

@@ -12,6 +12,8 @@ import {
   waitingSends,
 } from "../../queue/concerns.ts";
 import { countUnfinished, MAX_UNFINISHED } from "../../queue/items.ts";
+import { describeLoss } from "../../queue/loss.ts";
+import { checkQueue } from "../../queue/open.ts";
 import { describe } from "../../system/failure.ts";
 import { freeBytes } from "../../system/files.ts";
 import { pidOf } from "../../system/process-identity.ts";
@@ -26,14 +28,21 @@ import { explainLoss } from "../tasks/lost-records.ts";
 import { pausedPrograms, programFailure } from "../tasks/program-keeper.ts";
 import { loadTaskProgress, selectedTasks } from "../tasks/tasks.ts";
 import { loadWatchStatus } from "../watch/shared-status.ts";
+import { reasonsUnheard } from "./unheard.ts";
 
 /** Says how to resolve the item with this id. */
 type Remedy = (id: string) => string;
 
 const inShell: Remedy = (id) => `run bf queue ${id} --retry or --cancel`;
 
+interface StatusOptions {
+  remedy?: Remedy;
+  /** Finds damage anywhere in the queue, which takes too long for a running watch. */
+  readsWholeQueue?: boolean;
+}
+
 /** How the brain is doing, and what needs a person. It changes nothing, and works when bf.yaml or the queue does not. */
-export function status(runtime: Runtime, remedy = inShell) {
+export function status(runtime: Runtime, { remedy = inShell, readsWholeQueue }: StatusOptions = {}) {
   const attention = new Set<string>();
   function inspect<T>(look: () => T): T | undefined {
     try {
@@ -42,11 +51,14 @@ export function status(runtime: Runtime, remedy = inShell) {
       return void attention.add(describe(error));
     }
   }
+  if (runtime.brain.question) attention.add(runtime.brain.question);
+  if (readsWholeQueue) inspect(() => checkQueue(runtime.queue));
   const config = inspect(runtime.config);
   const watch = loadWatchStatus(runtime);
   const concerns = [
     ...(inspect(() => [...queueConcerns(runtime, config, remedy)]) ?? []),
     ...(inspect(() => config && clockConcerns(runtime)) ?? []),
+    ...(inspect(() => config && [...reasonsUnheard(runtime, config, watch)]) ?? []),
     ...(config
       ? [...missingPrompts(runtime, config), ...failingTasks(runtime, config), ...failedPrograms(runtime, config)]
       : []),
@@ -72,6 +84,8 @@ export function status(runtime: Runtime, remedy = inShell) {
 
 function* queueConcerns(runtime: Runtime, config: Config | undefined, remedy: Remedy): Generator<string> {
   const { queue } = runtime;
+  const loss = describeLoss(queue);
+  if (loss) yield loss;
   const matters = (agent: string | null) => config?.assistants.get(agent ?? "")?.enabled !== false;
   for (const stuck of stuckJobs(queue)) {
     if (matters(stuck.agent)) yield `assistant ${stuck.agent}: ${explain("job", stuck, remedy)}`;

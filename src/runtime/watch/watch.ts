@@ -1,14 +1,18 @@
 import { setMaxListeners } from "node:events";
 import { join } from "node:path";
-import { PROGRAMS_LANE } from "../../config/agent.ts";
+import { laneOf, PROGRAMS_LANE } from "../../config/agent.ts";
 import { WrongHost, wrongHost } from "../../config/host.ts";
 import { LiveConfig } from "../../config/live.ts";
 import { releaseLeases } from "../../queue/leases.ts";
+import { describeLoss } from "../../queue/loss.ts";
+import { queueFile } from "../../queue/open.ts";
 import { needsPerson } from "../../queue/states.ts";
 import { onDoorbell } from "../../system/doorbell.ts";
 import { Failure } from "../../system/failure.ts";
 import { tryLock } from "../../system/lock.ts";
 import { SECOND } from "../../system/time.ts";
+import { subscriptions } from "../admission/subscriptions.ts";
+import { tellOfLoss } from "../control/notices.ts";
 import type { RuntimeEvent, StreamState } from "../events.ts";
 import { Dreamer } from "../learning/dreamer.ts";
 import { createRuntime, guarded, type Runtime, type RuntimeOptions } from "../runtime.ts";
@@ -18,7 +22,7 @@ import { ProgramKeeper } from "../tasks/program-keeper.ts";
 import { selectedTasks } from "../tasks/tasks.ts";
 import { Chores } from "./chores.ts";
 import { Lanes } from "./lanes.ts";
-import { saveWatchStatus } from "./shared-status.ts";
+import { HEARTBEAT, saveWatchStatus } from "./shared-status.ts";
 
 /** The long-running process: streams, reads, schedules, wakes, sensors and queued work, until `stopping` aborts. */
 export class Watch {
@@ -34,6 +38,7 @@ export class Watch {
   readonly #stop = new AbortController();
   #paused = false;
   #retiring = false;
+  #hasLostQueue = false;
 
   constructor(options: Omit<RuntimeOptions, "config">, selection: Selection) {
     this.#live = new LiveConfig(options.brain);
@@ -72,7 +77,9 @@ export class Watch {
 
     this.runtime.report({ event: "ready" });
     await guarded(this.runtime, "orphans", () => this.runtime.processes.endOrphans());
+    await guarded(this.runtime, "queue", () => this.#reportLoss());
     onDoorbell(brain.stateDir, () => this.pass(), stopping);
+    const heartbeat = setInterval(() => this.#shareStatus(), HEARTBEAT).unref();
     while (!stopping.aborted) {
       await this.#chores.doDue(() => this.#dream());
       await this.pass();
@@ -80,8 +87,11 @@ export class Watch {
       // Only a regular look at the wall clock notices that a laptop has slept.
       await clock.sleep(SECOND, stopping);
     }
+    clearInterval(heartbeat);
     await this.#finish();
     lock.release();
+    if (this.#hasLostQueue)
+      throw new Failure(`${queueFile(brain.stateDir)} was removed or replaced while in use; start again`);
   }
 
   async #finish(): Promise<void> {
@@ -110,7 +120,7 @@ export class Watch {
 
   /** Whether it ended to make way, and nobody has asked it to stop. */
   get retired(): boolean {
-    return this.#stop.signal.aborted && !this.#askedToStop.aborted;
+    return this.#retiring && this.#stop.signal.aborted && !this.#askedToStop.aborted;
   }
 
   get busy(): boolean {
@@ -120,6 +130,7 @@ export class Watch {
   /** Starts whatever is due. Collection and assistants fail apart. */
   async pass(): Promise<void> {
     const { runtime, selection } = this;
+    this.#stopIfQueueIsLost();
     if (runtime.stopping.aborted) return;
     const mayStart = this.#mayStart();
     const config = runtime.config();
@@ -137,6 +148,22 @@ export class Watch {
     ]);
   }
 
+  #reportLoss(): void {
+    const message = describeLoss(this.runtime.queue);
+    if (message) this.runtime.report({ event: "problem", message });
+    tellOfLoss(this.runtime);
+  }
+
+  /** Whatever it went on to acknowledge would be saved in a file that nobody can open. */
+  #stopIfQueueIsLost(): void {
+    try {
+      this.#hasLostQueue ||= this.runtime.queue.isDetached;
+    } catch {
+      // It cannot be opened, which the rest of the pass reports.
+    }
+    if (this.#hasLostQueue) this.#stop.abort();
+  }
+
   /** Looks at bf.yaml first, so that nothing ever starts under settings that have just been changed. */
   #mayStart(): boolean {
     const { problems } = this.runtime;
@@ -152,14 +179,20 @@ export class Watch {
   }
 
   #notice(event: RuntimeEvent): void {
-    const { processes, problems } = this.runtime;
     if (event.event === "stream") this.streams[event.channel] = event.state;
     if (callsForPass(event)) queueMicrotask(() => this.pass());
     if (event.event === "job" && event.state === "done") this.#dream();
     if (event.event === "admitted") queueMicrotask(() => this.#lanes.dispatcher.pump());
-    if (["ready", "stream", "problem", "solved"].includes(event.event)) {
-      saveWatchStatus(this.runtime, { owner: processes.self, problems: problems.list(), streams: this.streams });
-    }
+    if (["ready", "stream", "problem", "solved"].includes(event.event)) this.#shareStatus();
+  }
+
+  #shareStatus(): void {
+    const { processes, problems, config } = this.runtime;
+    const lanes = lanesToDispatch(config(), this.selection);
+    const inputs = subscriptions(config(), "stream");
+    const heard = inputs.filter(({ assistant }) => lanes.includes(laneOf(assistant))).map(({ channel }) => channel);
+    const leftOut = inputs.map(({ channel }) => channel).filter((channel) => !heard.includes(channel));
+    saveWatchStatus(this.runtime, { owner: processes.self, problems: problems.list(), streams: this.streams, leftOut });
   }
 }
 

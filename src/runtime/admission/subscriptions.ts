@@ -1,0 +1,19 @@
+import { CHAT } from "../../config/agent.ts";
+import type { Config } from "../../config/schema.ts";
+
+export interface Subscription {
+  assistant: string;
+  channel: string;
+  /** Seconds between reads. */
+  every: number;
+}
+
+/** The inputs of the enabled assistants, and of the chat. */
+export function subscriptions(config: Config, mode: "stream" | "read"): Subscription[] {
+  const listeners = [...config.assistants, [CHAT, { ...config.chat, enabled: true }] as const];
+  return listeners.flatMap(([assistant, { enabled, inputs }]) =>
+    inputs
+      .filter(({ channel }) => enabled && channel.mode === mode)
+      .map(({ channel }) => ({ assistant, channel: channel.name, every: channel.every })),
+  );
+}

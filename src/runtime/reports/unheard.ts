@@ -1,0 +1,50 @@
+import { wrongHost } from "../../config/host.ts";
+import { secretNames } from "../../config/providers.ts";
+import type { Config } from "../../config/schema.ts";
+import { requireSecret } from "../../config/secrets.ts";
+import { selectReminders } from "../../queue/reminders.ts";
+import { describe } from "../../system/failure.ts";
+import { isSuspended, pidOf } from "../../system/process-identity.ts";
+import { HOUR, localMinute } from "../../system/time.ts";
+import { subscriptions } from "../admission/subscriptions.ts";
+import type { Runtime } from "../runtime.ts";
+import { isStale, type WatchStatus } from "../watch/shared-status.ts";
+
+const START_IT = "start bf watch, or run bf service install";
+
+/** Why a person who writes to the assistant, or waits for it, would hear nothing. */
+export function* reasonsUnheard(runtime: Runtime, config: Config, watch?: WatchStatus): Generator<string> {
+  // Another machine does the listening.
+  if (wrongHost(config)) return;
+  const streamed = new Set(subscriptions(config, "stream").map(({ channel }) => channel));
+  if (watch) {
+    yield* watchFaults(watch, [...streamed]);
+    return;
+  }
+  for (const channel of streamed) yield `nothing listens on channel ${channel}, since no watch is running; ${START_IT}`;
+  // A running watch may have them in its own environment, and says so itself when it has not.
+  yield* missingSecrets(runtime, config);
+  const [overdue] = selectReminders(runtime.queue, "due < ?", runtime.clock.now() - HOUR);
+  if (overdue) yield `a reminder was due at ${localMinute(overdue.due)}, but nothing ran to send it; ${START_IT}`;
+}
+
+function* watchFaults(watch: WatchStatus, streamed: string[]): Generator<string> {
+  const pid = pidOf(watch.owner);
+  if (isSuspended(watch.owner)) yield `watch is suspended; resume it with kill -CONT ${pid}`;
+  else if (isStale(watch)) yield `watch has stopped responding; end it with kill ${pid}, and start it again`;
+  for (const channel of streamed.filter((name) => watch.leftOut?.includes(name))) {
+    yield `nothing listens on channel ${channel}, since watch was started for other work; start it without selectors`;
+  }
+}
+
+function* missingSecrets({ brain }: Runtime, { channels }: Config): Generator<string> {
+  for (const [name, channel] of channels) {
+    for (const secret of secretNames([channel])) {
+      try {
+        requireSecret(brain, secret);
+      } catch (error) {
+        yield `channel ${name}: ${describe(error)}`;
+      }
+    }
+  }
+}

@@ -1,0 +1,75 @@
+import { execFileSync } from "node:child_process";
+import { expect, test } from "vitest";
+import { createBrain } from "../support/brain.js";
+import { createChat, states, texts } from "../support/chat.js";
+import { expectRefusal, helperBrain, runHelper, shell } from "../support/one-assistant.js";
+import { slow } from "../support/tags.js";
+import { until } from "../support/wait.js";
+
+const attention = async (brain) => (await brain.json(["status"])).attention;
+const stateOf = (pid) => execFileSync("ps", ["-o", "stat=", "-p", String(pid)], { encoding: "utf8" })[0];
+
+test("status says when nothing listens: no watch, a suspended one, or one started for other work", async () => {
+  const { brain } = createChat({ assistants: { other: {} } });
+  expect(await attention(brain)).toEqual([expect.stringMatching(/nothing listens on channel chat.*no watch/)]);
+
+  const watch = await brain.watch();
+  expect(await attention(brain)).toEqual([]);
+  process.kill(watch.pid, "SIGSTOP");
+  const whileSuspended = await attention(brain).finally(() => process.kill(watch.pid, "SIGCONT"));
+  expect(whileSuspended).toEqual([`watch is suspended; resume it with kill -CONT ${watch.pid}`]);
+  await watch.stop();
+
+  await brain.watch(["--assistant", "other"]);
+  expect(await attention(brain)).toEqual([expect.stringMatching(/nothing listens on channel chat.*selectors/)]);
+});
+
+test("status names a channel's missing secret, unless another machine runs the brain", async () => {
+  const channels = { phone: { telegram: { token: "BOT_TOKEN", allow: [1] } } };
+  const [here, elsewhere] = [createBrain({ channels }), createBrain({ channels, host: "another-machine" })];
+
+  expect(await attention(here)).toEqual([expect.stringMatching(/channel phone: the secret BOT_TOKEN is not set/)]);
+  expect(await attention(elsewhere)).toEqual([]);
+});
+
+test("an answer that came in time counts, though watch was suspended past the timeout", slow, async () => {
+  const { brain, provider, harness, queue } = createChat({ assistant: { timeout: 2 } });
+  const watch = await brain.watch();
+  harness.hold();
+  provider.say("hello");
+  const { pid } = await harness.started();
+  const overdue = Date.now() + 2500;
+
+  process.kill(watch.pid, "SIGSTOP");
+  harness.release();
+  await until(() => stateOf(pid) === "Z" && Date.now() > overdue).finally(() => process.kill(watch.pid, "SIGCONT"));
+
+  await watch.event({ event: "job" });
+  expect(states((await queue()).jobs)).toEqual(["done"]);
+  expect(texts(await provider.received(1))).toEqual(["re: hello"]);
+});
+
+test.each(["bf run helper --stdin", "bf run helper --stdin --dry-run", "bf chat --stdin --assistant helper"])(
+  "a harness that calls `%s` gets four runs below its own",
+  slow,
+  async (call) => {
+    const brain = helperBrain({
+      command: shell(`echo 1 >>starts.jsonl; echo again | ${call} 2>>errors.txt; echo done`),
+    });
+
+    await runHelper(brain);
+
+    expect(brain.lines("starts.jsonl")).toHaveLength(5);
+    expect(brain.read("errors.txt")).toMatch(/^bf: calls are nested more than 4 deep[^\n]*\n$/);
+  },
+);
+
+test("no command starts work from below that depth", async () => {
+  const brain = helperBrain();
+  const from = (depth, args) => brain.bf(args, { stdin: "hello", env: { BF_DEPTH: String(depth) } });
+
+  const refused = await Promise.all([["run", "helper"], ["update"], ["watch"]].map((args) => from(5, args)));
+
+  for (const result of refused) expectRefusal(result, /nested more than 4 deep/);
+  expect((await from(4, ["run", "helper", "--stdin"])).code).toBe(0);
+});
