@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { constants } from "node:os";
 import { WrongHost } from "../config/host.ts";
 import type { Watch } from "../runtime/watch/watch.ts";
-import { bfScript } from "../system/installation.ts";
+import { bfScript, nodePath } from "../system/installation.ts";
 import { awaitUpgrade } from "../system/upgrade.ts";
 import { complain } from "./output.ts";
 
@@ -33,7 +33,7 @@ async function restart(watch: Watch): Promise<void> {
   const args = [...process.execArgv, bfScript, ...process.argv.slice(2)];
   if ("execve" in process && typeof process.execve === "function") {
     await new Promise((flushed) => process.stdout.write("", flushed));
-    if (watch.retired) process.execve(process.execPath, [process.execPath, ...args], process.env);
+    if (watch.retired) process.execve(nodePath(), [nodePath(), ...args], process.env);
   } else if (process.env.BF_SUPERVISOR) {
     process.exitCode = EXIT_TO_RESTART;
   } else {
@@ -62,7 +62,7 @@ async function supervise(args: string[]): Promise<number> {
     });
   }
   for (;;) {
-    child = spawn(process.execPath, args, { stdio: "inherit", env: { ...process.env, BF_SUPERVISOR: "parent" } });
+    child = spawn(nodePath(), args, { stdio: "inherit", env: { ...process.env, BF_SUPERVISOR: "parent" } });
     const [code, signal] = (await once(child, "exit")) as [number, null] | [null, NodeJS.Signals];
     if (code !== EXIT_TO_RESTART) return signal === null ? code : 128 + constants.signals[signal];
     if (isStopping) return 0;

@@ -2,7 +2,7 @@ import type { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import manifest from "../../package.json" with { type: "json" };
 import type { Runtime } from "../runtime/runtime.ts";
 import { Failure } from "../system/failure.ts";
-import { bfScript } from "../system/installation.ts";
+import { bfScript, nodePath } from "../system/installation.ts";
 import { MINUTE } from "../system/time.ts";
 
 const KEPT_WARM = 5 * MINUTE;
@@ -42,7 +42,7 @@ export class Reader {
       this.#client = undefined;
     };
     stopping.addEventListener("abort", this.#end);
-    await client.connect(new StdioClientTransport({ command: process.execPath, args, env, stderr: "ignore" }));
+    await client.connect(new StdioClientTransport({ command: nodePath(), args, env, stderr: "ignore" }));
     return client;
   }
 

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { shellQuote } from "../system/environment.ts";
-import { bfScript } from "../system/installation.ts";
+import { bfScript, nodePath } from "../system/installation.ts";
 import type { ToolHooks, ToolUse } from "./driver.ts";
 import type { Verdict } from "./permissions.ts";
 
@@ -31,7 +31,7 @@ interface Answerer {
 
 /** The setting of an event that sends the calls which `matcher` names to `bf bridge`. */
 export function bridgedHook(matcher: string) {
-  const argv = ["/bin/sh", "-c", OR_DENY, "sh", process.execPath, bfScript, "bridge"];
+  const argv = ["/bin/sh", "-c", OR_DENY, "sh", nodePath(), bfScript, "bridge"];
   return [{ matcher, hooks: [{ type: "command", command: argv.map(shellQuote).join(" "), timeout: TIMEOUT }] }];
 }
 

@@ -6,7 +6,7 @@ import { systemClock } from "../system/clock.ts";
 import { inheritedEnvironment } from "../system/environment.ts";
 import { Failure } from "../system/failure.ts";
 import { readIfPresent, writeAtomic } from "../system/files.ts";
-import { bfScript } from "../system/installation.ts";
+import { bfScript, nodePath } from "../system/installation.ts";
 import { parseObject } from "../system/json.ts";
 import { tryLock } from "../system/lock.ts";
 import { appendLog, logPath } from "../system/log.ts";
@@ -88,7 +88,7 @@ function spawnDetached({ root, stateDir }: Brain, program: string, window?: Wind
   const { start, end } = window ? formatWindow(window) : { start: undefined, end: undefined };
   const env = { ...inheritedEnvironment(stateDir), BF_BRAIN: root, BF_START: start, BF_END: end, PWD: root };
   const args = [bfScript, "program", "run", program, "--detached"];
-  const child = spawn(process.execPath, args, { cwd: root, env, detached: true, stdio: ["ignore", log, log] });
+  const child = spawn(nodePath(), args, { cwd: root, env, detached: true, stdio: ["ignore", log, log] });
   fs.closeSync(log);
   child.on("error", () => {}).unref();
   return child;

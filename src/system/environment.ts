@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { delimiter, isAbsolute, join, resolve } from "node:path";
 import { readIfPresent, writeAtomic } from "./files.ts";
-import { bfScript } from "./installation.ts";
+import { bfScript, homebrewNode } from "./installation.ts";
 
 const OURS = /^BF_(BRAIN|PROGRAM|START|END|STATE_DIR|TRIGGER|JOB|SCHEDULE|CHILD|BRIDGE|MODEL|LOADED|SUPERVISOR)$/;
 
@@ -48,7 +48,11 @@ export function shellQuote(word: string): string {
 /** Gives a folder whose `bf` starts this very release, however it was installed. */
 function installLauncher(stateDir: string): string {
   const folder = join(stateDir, "bin");
-  const script = `#!/bin/sh\nexec ${shellQuote(process.execPath)} ${shellQuote(bfScript)} "$@"\n`;
+  const start = `${shellQuote(bfScript)} "$@"`;
+  // The script outlasts an upgrade of Node, so it looks when it runs.
+  const known = [...new Set([process.execPath, homebrewNode])].map(shellQuote);
+  const tries = known.map((node) => `[ -x ${node} ] && exec ${node} ${start}`);
+  const script = ["#!/bin/sh", ...tries, `exec node ${start}`, ""].join("\n");
   if (readIfPresent(join(folder, "bf")) !== script) writeAtomic(join(folder, "bf"), script, { mode: 0o700 });
   return folder;
 }

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { systemClock } from "./clock.ts";
-import { bfScript, packageRoot } from "./installation.ts";
+import { bfScript, nodePath, packageRoot } from "./installation.ts";
 import { MINUTE, SECOND } from "./time.ts";
 
 const LOAD_DEPENDENCIES = 'for (const name in require("./package.json").dependencies) require(name)';
@@ -35,8 +35,7 @@ async function isComplete(launcher: string): Promise<boolean> {
   try {
     const bundle = fs.readFileSync(join(dirname(bfScript), "cli.cjs"));
     if (!launcher.includes(createHash("sha256").update(bundle).digest("hex").slice(0, 16))) return false;
-    const node = (...args: string[]) =>
-      promisify(execFile)(process.execPath, args, { cwd: packageRoot, timeout: MINUTE });
+    const node = (...args: string[]) => promisify(execFile)(nodePath(), args, { cwd: packageRoot, timeout: MINUTE });
     await node("-e", LOAD_DEPENDENCIES);
     await node(bfScript, "--version");
     return true;
