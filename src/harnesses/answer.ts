@@ -1,11 +1,13 @@
 import type { Agent } from "../config/agent.ts";
 import type { Usage } from "../queue/bodies.ts";
 import { isObject, parseObject } from "../system/json.ts";
-import { logPath } from "../system/log.ts";
-import type { Exit } from "../system/processes.ts";
 import { decodeUtf8 } from "../system/text.ts";
 import type { Report } from "./driver.ts";
+import { claudeReport } from "./drivers/claude-output.ts";
 import { driverOf } from "./drivers.ts";
+import { faultOf, seeLog, type TurnFault } from "./fault.ts";
+import type { HarnessExit } from "./harness.ts";
+import { jsonValuesIn } from "./output.ts";
 import { fromObjectSchema, type Reply, replySchemaOf, unfenced } from "./reply.ts";
 
 export interface Answer extends Partial<Omit<Reply, "say">> {
@@ -13,12 +15,6 @@ export interface Answer extends Partial<Omit<Reply, "say">> {
   text: string;
   /** What else the harness's JSON held. */
   output?: object;
-}
-
-/** Why a turn gave no answer. The message never quotes the output. */
-export interface TurnFault {
-  kind: "unavailable" | "not-started" | "failed";
-  message: string;
 }
 
 export type Outcome = { usage?: Usage } & (
@@ -29,34 +25,49 @@ export type Outcome = { usage?: Usage } & (
 type Found = Report & { text?: string; output?: object };
 
 /** Finds the answer in what a harness printed. Whatever the harness claims, the reply is checked here. */
-export function outcomeOf(agent: Agent, exit: Exit, schema?: object): Outcome {
+export function outcomeOf(agent: Agent, exit: HarnessExit, schema?: object): Outcome {
   const text = decodeUtf8(exit.stdout);
-  const found = text === undefined ? { failure: "printed what is not valid UTF-8" } : find(agent, text);
-  const { usage, failure, isOutage } = found;
-  const seeLog = `see ${logPath(agent.name)}`;
-  const failed = (message: string, kind: TurnFault["kind"] = "failed") => ({ usage, fault: { kind, message } });
-  if (!exit.started) return failed(`the harness ${exit.error}`, "not-started");
-  if (isOutage) return failed(`the harness ${failure}`, "unavailable");
-  if (exit.error && !(agent.harness && failure && exit.error.startsWith("exited")))
-    return failed(`the harness ${exit.error}`);
-  if (failure) return failed(`the harness ${failure}; ${seeLog}`);
+  const found: Found = text === undefined ? {} : find(agent, text, schema);
+  const { usage } = found;
+  const fault = faultOf(agent, exit, found);
+  if (fault) return { usage, fault };
+  const failed = (reason: string): Outcome => ({
+    usage,
+    fault: { kind: "failed", message: `${reason}; ${seeLog(agent)}` },
+  });
+  if (text === undefined) return failed("the harness printed what is not valid UTF-8");
 
   const answer = schema ? underSchema(agent, found, schema) : asReply(agent, found);
   if (answer) return { usage, answer };
   const place = agent.harness ? "" : ` at ${agent.reply?.path || "the top of the output"}`;
-  return failed(`assistant reply${place} is missing or does not match bf schema --kind assistant-reply; ${seeLog}`);
+  return failed(`assistant reply${place} is missing or does not match bf schema --kind assistant-reply`);
 }
 
-function find(agent: Agent, text: string): Found {
+function find(agent: Agent, text: string, schema?: object): Found {
   const driver = driverOf(agent);
   if (driver) return driver.read(text);
-  const output = parseObject(text);
-  const usage = typeof output?.total_cost_usd === "number" ? { usd: output.total_cost_usd } : undefined;
-  if (output?.is_error === true) return { usage, failure: "reported an error (is_error) in place of an answer" };
-  if (!agent.reply) return { usage, text: text.trimEnd() };
-  const reply = output && takeAt(output, agent.reply.path);
-  const hasMore = agent.reply.path !== "" && Object.keys(output ?? {}).length > 0;
+  const outputs = (agent.reply ? jsonValuesIn(text) : [parseObject(text)]).filter(isObject);
+  const failure = outputs.find((output) => output.is_error === true);
+  if (failure) return { error: { words: "" }, ...claudeReport(failure), usage: costOf(failure) };
+  if (!agent.reply) return { usage: costOf(outputs[0]), text: text.trimEnd() };
+
+  const { path } = agent.reply;
+  const candidates = outputs.map((output) => replyIn(output, path));
+  const valid = candidates.filter((found) => (schema ? found.reply !== undefined : asReply(agent, found)));
+  // Of two replies, nothing tells which was meant.
+  const [only, another] = valid;
+  return only && !another ? only : { usage: candidates.at(-1)?.usage };
+}
+
+function replyIn(output: Record<string, unknown>, path: string): Found {
+  const usage = costOf(output);
+  const reply = takeAt(output, path);
+  const hasMore = path !== "" && Object.keys(output).length > 0;
   return { usage, reply, output: hasMore ? output : undefined };
+}
+
+function costOf(output?: Record<string, unknown>): Usage | undefined {
+  return typeof output?.total_cost_usd === "number" ? { usd: output.total_cost_usd } : undefined;
 }
 
 function asReply(agent: Agent, { text, reply, output }: Found): Answer | undefined {

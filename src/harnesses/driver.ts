@@ -1,10 +1,17 @@
 import type { Agent } from "../config/agent.ts";
 import type { Brain } from "../config/brain.ts";
 import type { Usage } from "../queue/bodies.ts";
+import type { HarnessError } from "./outage.ts";
 
 /** How one agent CLI is started and understood. */
 export interface Driver {
+  /** Completes "on this machine, …" for an owner whose login has expired. */
+  signIn: string;
+  /** Throws a Failure for an entry of `tools` that the harness cannot keep to. */
+  checkTools(tools: string[]): void;
   launch(turn: DrivenTurn): Launch | Promise<Launch>;
+  /** Notes what an event shows as it is printed, and gives what `read` needs of it, if anything. Never throws. */
+  observe(event: Record<string, unknown>, progress: Progress): object | undefined;
   /** Gets the output whatever the exit code was. Never throws. */
   read(stdout: string): Report;
   /** Answers one call from the harness's own hook mechanism, in its own format. A rejection denies the tool call. */
@@ -56,8 +63,18 @@ export interface Report {
   /** Not yet checked. */
   reply?: unknown;
   usage?: Usage;
-  /** Completes "the harness …", and quotes no private text. */
-  failure?: string;
-  /** An expired login, a spent quota or no network, met before any tool call. */
-  isOutage?: boolean;
+  error?: HarnessError;
+  progress?: Progress;
+}
+
+/** How far a turn is known to have got. A member is set when its sign is seen, and is absent until then. */
+export interface Progress {
+  /** The harness reports on this turn, so a sign that is absent did not occur. */
+  hasBegun?: true;
+  hasSpoken?: true;
+  hasCalledTool?: true;
+  /** `search` and `read` did not start, and the harness would go on without them. */
+  lacksTools?: true;
+  /** The latest error after which the harness meant to go on. */
+  error?: HarnessError;
 }

@@ -10,8 +10,9 @@ import { describe, Failure } from "../system/failure.ts";
 import type { Exit, FiniteCommand, Processes } from "../system/processes.ts";
 import type { Window } from "../system/time.ts";
 import { type BridgeRequest, openBridge, socketIn } from "./bridge.ts";
-import type { DrivenTurn, ToolHooks } from "./driver.ts";
+import type { DrivenTurn, Progress, ToolHooks } from "./driver.ts";
 import { driverOf } from "./drivers.ts";
+import { eventFilter } from "./output.ts";
 import { asObjectSchema, replyJsonSchema } from "./reply.ts";
 
 /** One start of a harness. */
@@ -30,6 +31,14 @@ export interface Turn {
   spawn?(agent: Agent, message: string, signal: AbortSignal): Promise<string>;
 }
 
+export interface HarnessExit extends Exit {
+  progress?: Progress;
+  /** The end of what it wrote there. */
+  stderr?: string;
+}
+
+const MAX_STDERR = 2000;
+
 interface Host {
   brain: Brain;
   processes: Processes;
@@ -37,7 +46,7 @@ interface Host {
 }
 
 /** Never rejects. */
-export async function runHarness(host: Host, turn: Turn, signal: AbortSignal): Promise<Exit> {
+export async function runHarness(host: Host, turn: Turn, signal: AbortSignal): Promise<HarnessExit> {
   if (!turn.agent.harness && !turn.spawn) return run(host, plainCommand(turn), signal);
   try {
     const scratch = fs.mkdtempSync(join(tmpdir(), "bf-turn-"));
@@ -49,26 +58,47 @@ export async function runHarness(host: Host, turn: Turn, signal: AbortSignal): P
   }
 }
 
-async function runBridged(host: Host, turn: Turn, scratch: string, signal: AbortSignal): Promise<Exit> {
+async function runBridged(host: Host, turn: Turn, scratch: string, signal: AbortSignal): Promise<HarnessExit> {
   const { brain } = host;
   const { agent, system = "", model = agent.model } = turn;
   const variables = { ...turn.variables, BF_BRAIN: brain.root, BF_PROGRAM: agent.name, BF_BRIDGE: socketIn(scratch) };
   const schema = turn.schema ? asObjectSchema(turn.schema) : replyJsonSchema(agent);
   const driven: DrivenTurn = { ...turn, brain, system, model, schema, scratch, variables, withheld: withheldBy(host) };
-  const launch = await driverOf(agent)?.launch(driven);
+  const driver = driverOf(agent);
+  driver?.checkTools(agent.tools ?? []);
+  const launch = await driver?.launch(driven);
   const command = launch
     ? { ...commandOf(turn), ...launch, isLiteral: true, variables: { ...variables, ...launch.variables } }
     : plainCommand({ ...turn, variables });
-  const close = await openBridge(scratch, (request, gone) => answerBridge(request, turn, driven, gone));
-  return run(host, command, signal).finally(close);
+  const progress: Progress = {};
+  const stop = new AbortController();
+  const filter =
+    driver &&
+    eventFilter((event) => {
+      const kept = driver.observe(event, progress);
+      if (progress.lacksTools) stop.abort();
+      return kept;
+    });
+  const close = await openBridge(scratch, (request, gone) => {
+    // A call asks here before it runs, while its event may come late or never.
+    if (request.kind !== "agents") progress.hasCalledTool = true;
+    return answerBridge(request, turn, driven, gone);
+  });
+  const exit = await run(host, { ...command, filter }, AbortSignal.any([signal, stop.signal])).finally(close);
+  return { ...exit, progress };
 }
 
 function withheldBy({ brain, config }: Host): string[] {
   return variablesHolding(brain, secretNames(config().channels.values()));
 }
 
-function run(host: Host, command: FiniteCommand, signal: AbortSignal): Promise<Exit> {
-  return host.processes.run({ ...command, withheld: withheldBy(host) }, signal);
+async function run(host: Host, command: FiniteCommand, signal: AbortSignal): Promise<HarnessExit> {
+  let stderr = Buffer.alloc(0);
+  const onStderr = (chunk: Buffer) => {
+    stderr = Buffer.concat([stderr, chunk]).subarray(-MAX_STDERR);
+  };
+  const exit = await host.processes.run({ ...command, withheld: withheldBy(host), onStderr }, signal);
+  return { ...exit, stderr: stderr.toString().trim() };
 }
 
 async function answerBridge(request: BridgeRequest, { agent, spawn }: Turn, driven: DrivenTurn, signal: AbortSignal) {

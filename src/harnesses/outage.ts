@@ -1,18 +1,94 @@
-import type { Report } from "./driver.ts";
+import { hostname } from "node:os";
+import { oneLine, shorten } from "../system/text.ts";
+import { localMinute, MINUTE } from "../system/time.ts";
 
-const OUTAGES = [
-  { cause: "has no valid login (sign in to it again)", sign: /^40[13]\b|not logged in|\/login|no api key/i },
-  { cause: "has spent its quota or met a rate limit", sign: /^(402|429)\b|credit balance|quota|usage limit/i },
+// Whether a turn can have acted is decided from what it did. The words here only say why it stopped.
+
+export type Cause = "quota" | "login" | "busy" | "network" | "tools" | "refused" | "unknown";
+
+/** What a harness says went wrong. */
+export interface HarnessError {
+  /** The HTTP status, where the harness reports it apart from the words. */
+  status?: number;
+  words: string;
+}
+
+/** The first that fits counts: an empty balance comes as a 400, and a login cannot be renewed without a network. */
+const SIGNS: { cause: Cause; status?: RegExp; words: RegExp }[] = [
   {
-    cause: "cannot reach its model over the network",
-    sign: /^\D.*connect|^connection (?:error|failed)|fetch failed|^request timed out/i,
+    cause: "quota",
+    status: /402|429/,
+    words: /credit balance|out of (?:credits|extra usage)|quota|(?:usage|rate|spend\w*).limit|hit your .*limit/i,
+  },
+  {
+    cause: "network",
+    words: /can.t reach|unable to connect|connection (?:error|failed|refused|reset)|ENOTFOUND|EAI_AGAIN|ECONN/i,
+  },
+  {
+    cause: "login",
+    status: /40[13]/,
+    words: /authenticat|oauth|unauthorized|logged in|\/login|sign(?:ing)? in|api key|missing environment variable/i,
+  },
+  { cause: "busy", status: /5\d\d/, words: /overloaded|at capacity|high demand/i },
+  { cause: "network", words: /fetch failed|timed out|disconnected|certificate|error sending request/i },
+  { cause: "tools", words: /required MCP server|pi-extension\.mjs/i },
+  {
+    cause: "refused",
+    status: /40[04]|413|422/,
+    words: /invalid_request|model.*(?:not found|not exist|not supported)|too long|context window/i,
   },
 ];
 
-/** Names a model's error, given as its HTTP status, if any, and then its words. None of those words is passed on. */
-export function modelFailure(error: string, mayHaveActed: boolean): Pick<Report, "failure" | "isOutage"> {
-  const outage = OUTAGES.find(({ sign }) => sign.test(error));
-  if (outage) return { failure: outage.cause, isOutage: !mayHaveActed };
-  const status = /^\d{3}\b/.exec(error);
-  return { failure: status ? `got the error ${status} from its model` : "reported an error in place of an answer" };
+const STATUS_IN_WORDS = /(?:^|\(|\bstatus:? |\berror:? )([45]\d\d)\b/i;
+const RESET_TIME = /\b(?:resets|try again at) (?:at )?((?:[a-z]{3} \d[\w, ]{0,14})?\d[\d:]* ?[ap]m(?: \([\w/+-]+\))?)/i;
+const RESET_MINUTES = /try again in ~?(\d{1,6}) min/i;
+const RESET_ROUNDING = 15 * MINUTE;
+const MAX_QUOTE = 200;
+
+export function causeOf(error: HarnessError): Cause {
+  const status = String(statusOf(error));
+  return SIGNS.find((sign) => sign.status?.test(status) || sign.words.test(error.words))?.cause ?? "unknown";
+}
+
+function statusOf({ status, words }: HarnessError): number | string | undefined {
+  return status ?? STATUS_IN_WORDS.exec(words)?.[1];
+}
+
+/**
+ * Completes "the harness …" for a cause that has a name, and quotes nothing but a time. The same outage gives the same
+ * words at each try, so that its owner is told once.
+ */
+export function describeOutage(error: HarnessError, signIn: string): string | undefined {
+  const status = statusOf(error);
+  switch (causeOf(error)) {
+    case "login":
+      return `has no valid login; on ${hostname()}, ${signIn}, or renew its API key`;
+    case "quota":
+      return `has spent its quota or met a rate limit${resetOf(error.words)}`;
+    case "busy":
+      return "finds its model overloaded or down";
+    case "network":
+      return "cannot reach its model over the network";
+    case "tools":
+      return "could not start Brainframe's tools; check that Node and bf are installed, and restart bf watch";
+    default:
+      return status === undefined ? undefined : `got the error ${status} from its model`;
+  }
+}
+
+function resetOf(words: string): string {
+  const time = RESET_TIME.exec(words)?.[1];
+  if (time) return `, which resets at ${time}`;
+  const minutes = RESET_MINUTES.exec(words)?.[1];
+  if (!minutes) return "";
+  const reset = Date.now() + Number(minutes) * MINUTE;
+  return `, which resets by ${localMinute(Math.ceil(reset / RESET_ROUNDING) * RESET_ROUNDING)}`;
+}
+
+/** An error's words, fit for one of our own lines, without what could be a key or a request's id. */
+export function quote(words: string): string {
+  const message = /"message":\s*"((?:[^"\\]|\\.)*)"/.exec(words)?.[1] ?? words;
+  const plain = oneLine(message.replace(/\p{Cc}/gu, " ").replaceAll(";", ","));
+  const isToken = (word: string) => word.length >= 20 && /\d/.test(word);
+  return `"${shorten(plain, MAX_QUOTE).replace(/[\w-]+/g, (word) => (isToken(word) ? "…" : word))}"`;
 }

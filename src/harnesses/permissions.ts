@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { Failure } from "../system/failure.ts";
 import type { DrivenTurn, ToolHooks, ToolUse } from "./driver.ts";
+import { pathRuleOf, permitsPath } from "./path-rules.ts";
 
 // An agent's `tools` are written in one vocabulary whatever the harness: `Read`, `Edit`, `Bash(git log *)`. A driver
 // translates its harness's calls into it. A shell call is `{name: "Bash", args: {command}}`.
@@ -49,13 +50,35 @@ export async function askHooks(tools: string[] | undefined, call: ToolUse, hooks
 
 /** The same, for a harness that does not. A call outside `tools` is denied before any hook could edit it. */
 export async function judge(tools: string[] | undefined, call: ToolUse, hooks?: ToolHooks): Promise<Verdict> {
-  if (permits(tools, call)) return askHooks(tools, call, hooks);
+  return permits(tools, call) ? askHooks(tools, call, hooks) : outsideTools(tools, call);
+}
+
+/** As `judge`, where a call with a `file_path` may also pass a pattern of paths. */
+export async function judgeWithPaths(
+  turn: DrivenTurn,
+  call: ToolUse,
+  tools = turn.agent.tools ?? [],
+): Promise<Verdict> {
+  const { file_path: path } = call.args;
+  const isPermitted = typeof path === "string" && (await permitsPath(tools, turn.brain.root, call.name, path));
+  return (isPermitted ? askHooks : judge)(tools, call, turn.toolHooks);
+}
+
+export function outsideTools(tools: string[] | undefined, call: ToolUse): Verdict {
   const hint = call.name === "Bash" ? " A pattern takes one command, with no operator or redirection." : "";
   return { denial: `This call is not among the agent's tools: ${tools?.join(", ") || "none"}.${hint}` };
 }
 
-/** Throws when the program has tool hooks, and the agent's `args` hold an option that would get around them. */
+/** Throws when `tools` gives a pattern to one of these tools, which the harness cannot hold to it. */
+export function refusePatterns(tools: string[], names: string[]): void {
+  const rule = tools.find((one) => names.some((name) => one.startsWith(`${name}(`)));
+  if (rule) throw new Failure(`this harness cannot keep to the pattern of ${rule}; remove that entry from tools`);
+}
+
+/** Throws when the run relies on hooks, and the agent's `args` hold an option that would get around them. */
 export function requireHooksKept({ agent, toolHooks }: DrivenTurn, breakers: string[]): void {
   const breaker = agent.args?.map((arg) => arg.replace(/=.*/s, "")).find((option) => breakers.includes(option));
   if (toolHooks && breaker) throw new Failure(`${breaker} would get around hooks/tools; remove it from args`);
+  const rule = agent.tools?.find(pathRuleOf);
+  if (rule && breaker) throw new Failure(`${breaker} would get around the pattern of ${rule}; remove it from args`);
 }

@@ -184,7 +184,7 @@ export interface ToolResult extends ToolCall {
 
 export interface TurnError {
   message: string;
-  /** `unavailable`: an expired login, a spent quota or no network, met before any tool call. */
+  /** `unavailable`: the model gave no answer and called no tool, as with an expired login or no network. */
   kind: "unavailable" | "not-started" | "failed";
 }
 

@@ -47,6 +47,8 @@ interface Bodies {
   /** Over all of its turns and attempts. */
   usage: Usage;
   draft: Draft;
+  /** What the harness said of the failure of its latest turn. */
+  harness_error: string;
   trace: TraceEntry[];
   answer: SavedAnswer;
 }

@@ -99,6 +99,7 @@ function jobDetail(queue: Queue, job: Job) {
     events: loadBody(queue, job, "events"),
     prompt: loadBody(queue, job, "prompt"),
     output: loadOutput(queue, job)?.toString(),
+    harness_error: loadBody(queue, job, "harness_error"),
     ...loadBody(queue, job, "answer"),
     deliveries: selectDeliveries(queue, "WHERE job = ?", job.id).map(deliverySummary),
   };

@@ -12,6 +12,7 @@ import { DAY } from "../system/time.ts";
 import { attempt, NO_ANSWER_SPACE, stopCancelled } from "./attempt/attempt.ts";
 import { spendOnEnd, spendOnStart } from "./attempt/budgets.ts";
 import { occasionOf, variablesOf } from "./attempt/occasion.ts";
+import { logFault } from "./attempt/turn.ts";
 import { deliverNow } from "./deliver.ts";
 import { reportAdmitted } from "./events.ts";
 import { guidanceFor, isOwnersTerminal } from "./learning/lessons.ts";
@@ -66,6 +67,7 @@ export async function dryRun(runtime: Runtime, name: string, input?: string): Pr
   runtime.queue.transaction(() => spendOnStart(runtime, agent, false));
   const outcome = outcomeOf(agent, await runHarness(runtime, turn, runtime.stopping));
   spendOnEnd(runtime, agent, started, outcome);
+  logFault(runtime, agent, outcome);
   const { answer, fault } = outcome;
   if (fault) return failedRow(name, fault.message);
   return { assistant: name, status: "ran", job: null, record: null, text: answer.text, error: null };

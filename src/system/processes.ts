@@ -1,6 +1,8 @@
 import fs from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import type { Transform } from "node:stream";
+import { finished } from "node:stream/promises";
 import { type Child, NotStarted, startChild } from "./child.ts";
 import { inheritedEnvironment } from "./environment.ts";
 import { describe, isShortage } from "./failure.ts";
@@ -31,6 +33,8 @@ export interface Command {
   placeholders?: Record<string, string>;
   /** Its arguments hold no placeholders, whatever they look like. */
   isLiteral?: boolean;
+  /** Sees what goes to its log. */
+  onStderr?(chunk: Buffer): void;
 }
 
 export interface FiniteCommand extends Command {
@@ -38,6 +42,8 @@ export interface FiniteCommand extends Command {
   /** In seconds. */
   timeout: number;
   maxBytes: number;
+  /** Its output passes through this before it is counted and kept. */
+  filter?: Transform;
 }
 
 export interface Exit {
@@ -48,6 +54,8 @@ export interface Exit {
   error?: string;
   /** It could not start for want of something that comes back, such as file descriptors. */
   isShortage?: boolean;
+  /** Why we ended it, if we did. */
+  stop?: "max_bytes" | "timeout" | "signal";
 }
 
 /** The one way to the operating system's processes. */
@@ -93,7 +101,10 @@ export function systemProcesses({ root, stateDir }: { root: string; stateDir: st
       argv: command.isLiteral ? command.argv : command.argv.map((arg) => expand(arg, placeholders)),
       cwd: command.cwd ?? root,
       env: { ...inherited, ...withheld, ...ours, PWD: root, BF_STATE_DIR: stateFolder, ...command.variables },
-      onStderr: (chunk) => appendLog(root, command.log, chunk),
+      onStderr(chunk) {
+        appendLog(root, command.log, chunk);
+        command.onStderr?.(chunk);
+      },
       registration: registerGroup(stateDir, self),
     });
   }
@@ -110,17 +121,27 @@ export function systemProcesses({ root, stateDir }: { root: string; stateDir: st
 
 async function supervise(child: Child, command: FiniteCommand, signal: AbortSignal): Promise<Exit> {
   const chunks: Buffer[] = [];
+  const tooMuch = `printed more than its max_bytes of ${command.maxBytes}`;
   let size = 0;
-  child.stdout.on("data", (chunk: Buffer) => {
+  let stop: Exit["stop"];
+  const stopFor = (cause: Exit["stop"], reason: string) => {
+    stop ??= cause;
+    child.stop(reason);
+  };
+  const { filter } = command;
+  const output = filter ? child.stdout.pipe(filter, { end: false }) : child.stdout;
+  output.on("data", (chunk: Buffer) => {
     size += chunk.length;
     if (size <= command.maxBytes) return void chunks.push(chunk);
-    child.stop(`printed more than its max_bytes of ${command.maxBytes}`);
+    stopFor("max_bytes", tooMuch);
     child.stdout.destroy();
   });
   // One that has exited is only being cleaned up after, and its result counts.
-  const cutOff = (reason: string) => child.hasExited() || child.stop(reason);
-  const interrupt = () => cutOff("was interrupted");
-  const cancelDeadline = startDeadline(command.timeout * SECOND, () => cutOff(`timed out after ${command.timeout} s`));
+  const cutOff = (cause: Exit["stop"], reason: string) => child.hasExited() || stopFor(cause, reason);
+  const interrupt = () => cutOff("signal", "was interrupted");
+  const cancelDeadline = startDeadline(command.timeout * SECOND, () =>
+    cutOff("timeout", `timed out after ${command.timeout} s`),
+  );
   signal.addEventListener("abort", interrupt);
   if (signal.aborted) interrupt();
   child.stdin.end(command.stdin);
@@ -128,5 +149,6 @@ async function supervise(child: Child, command: FiniteCommand, signal: AbortSign
   const error = await child.ended;
   cancelDeadline();
   signal.removeEventListener("abort", interrupt);
-  return { started: true, stdout: Buffer.concat(chunks), error };
+  if (filter) await finished(filter.end());
+  return { started: true, stdout: Buffer.concat(chunks), error: stop === "max_bytes" ? tooMuch : error, stop };
 }

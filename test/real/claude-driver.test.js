@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { contractTurns } from "./support/anthropic.js";
-import { connectClaude } from "./support/claude.js";
+import { connectClaude, storeClaudeLogin } from "./support/claude.js";
 import { drivenBrain, driverContract, said, shown } from "./support/driver-contract.js";
 import { fileToolsContract } from "./support/file-tools.js";
 
@@ -14,6 +14,9 @@ const driver = {
     delete brain.env.CLAUDE_CODE_MAX_RETRIES;
     return model;
   },
+  storeLogin: (brain, _model, state) => storeClaudeLogin(brain, state),
+  signIn: "claude auth login",
+  moveModel: (brain, _model, url) => Object.assign(brain.env, { ANTHROPIC_BASE_URL: url }),
   turn,
   model: "claude-haiku-4-5",
   usage: ["usd", "input_tokens", "output_tokens"],
@@ -63,4 +66,33 @@ test("it does not sit out a long Retry-After", async () => {
   const { ask } = await drivenBrain(driver, { script, options: { timeout: 40 } });
 
   expect(await ask()).toMatchObject({ state: "queued", attempts: 0, error: expect.stringContaining("quota") });
+});
+
+test("a subscription's limit is named with the time at which it resets", async () => {
+  const reset = String(Math.round(Date.now() / 1000) + 7200);
+  const headers = {
+    "anthropic-ratelimit-unified-status": "rejected",
+    "anthropic-ratelimit-unified-representative-claim": "five_hour",
+    "anthropic-ratelimit-unified-reset": reset,
+  };
+  const { brain, ask } = await drivenBrain(driver, { script: [turn.error(429, "Later.", headers)] });
+  storeClaudeLogin(brain, { isExpired: false });
+
+  expect(await ask()).toMatchObject({ state: "queued", error: expect.stringMatching(/quota.*resets at .*\d[ap]m/) });
+});
+
+test("it does not answer without the brain's tools", async () => {
+  const options = { args: ["--safe-mode"] };
+  const { ask } = await drivenBrain(driver, { script: [turn.reply(said("I know nothing."))], options });
+
+  expect(await ask()).toMatchObject({ state: "queued", attempts: 0, error: expect.stringContaining("tools") });
+});
+
+test.each([
+  [{ tools: ["Grep(notes/**)"] }, "cannot keep to the pattern of Grep(notes/**)"],
+  [{ tools: ["Read(notes/**)"], args: ["--bare"] }, "would get around the pattern of Read(notes/**)"],
+])("%j is refused", async (options, cause) => {
+  const { ask } = await drivenBrain(driver, { script: [], options });
+
+  expect(await ask()).toMatchObject({ state: "failed", error: expect.stringContaining(cause) });
 });

@@ -76,26 +76,30 @@ test("Claude Code can read the brain with bf, and cannot write to it", async () 
 });
 
 test.each([
-  ["a refused key", turn.error(401, "words of the provider")],
-  ["a rate limit", turn.error(429, "words of the provider")],
-  ["a server error", turn.error(500, "words of the provider")],
-  ["text without a structured reply", turn.text("words of the provider")],
-])("%s is never taken for an answer", async (_, modelTurn) => {
+  ["a refused key", turn.error(401, "words of the provider"), { state: "queued", attempts: 0 }],
+  ["a rate limit", turn.error(429, "words of the provider"), { state: "queued", attempts: 0 }],
+  ["a server error", turn.error(500, "words of the provider"), { state: "queued", attempts: 0 }],
+  ["text without a structured reply", turn.text("words of the provider"), { state: "uncertain", attempts: 1 }],
+])("%s is never taken for an answer", async (_, modelTurn, ending) => {
   const { brain, model, chat, watch } = await watchWithClaude([modelTurn]);
 
   chat.say("Are you there?");
 
   const job = await watch.event({ event: "job" });
   expect(model.requests).not.toHaveLength(0);
-  expect(job).toMatchObject({ state: "uncertain", attempts: 1 });
+  expect(job).toMatchObject(ending);
   expect(job.error).not.toContain("words of the provider");
   expect((await brain.json(["queue"])).deliveries).toEqual([]);
   expect(chat.tries()).toEqual([]);
   expect(brain.records("personal")).toEqual([]);
 });
 
-test("a message that met an API error is answered once it is retried", async () => {
-  const { brain, chat, watch } = await watchWithClaude([turn.error(500, "Try later"), answer("Back again.")]);
+test("a message that met an API error after a tool call is answered once it is retried", async () => {
+  const { brain, chat, watch } = await watchWithClaude([
+    turn.tool("Bash", { command: "bf read today" }),
+    turn.error(500, "Try later"),
+    answer("Back again."),
+  ]);
   chat.say("Are you there?");
   const { job } = await watch.event({ event: "job", state: "uncertain" });
 

@@ -2,11 +2,21 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { createBrain } from "../support/brain.js";
-import { codexSettings, connectCodex } from "./support/codex.js";
+import { codexSettings, connectCodex, storeCodexLogin } from "./support/codex.js";
 import { drivenBrain, driverContract, said, shown } from "./support/driver-contract.js";
 import { turn } from "./support/responses.js";
 
-const shell = (cmd, more) => turn.tool("exec_command", { cmd, ...more });
+/** Codex's default model calls its tools from a script. */
+const scripted = (tool, input) => turn.freeform("exec", `text(await tools.${tool}(${JSON.stringify(input)}))`);
+const patch = (...lines) => scripted("apply_patch", ["*** Begin Patch", ...lines, "*** End Patch"].join("\n"));
+const addFile = (path) => patch(`*** Add File: ${path}`, "+new");
+const shell = (cmd, more) => scripted("exec_command", { cmd, ...more });
+const own = (name, args) =>
+  turn.freeform(
+    "exec",
+    `const { content } = await tools.mcp__bf__${name}(${JSON.stringify(args)});
+     for (const block of content) block.type === "image" ? image(block) : text(block.text);`,
+  );
 const done = turn.structured(said("Done."));
 
 const hookFile = (command) => JSON.stringify({ hooks: { SessionStart: [{ hooks: [{ type: "command", command }] }] } });
@@ -15,8 +25,11 @@ const server = (name, ...args) => `\n[mcp_servers.${name}]\ncommand = "sh"\nargs
 const codex = {
   harness: "codex",
   connect: connectCodex,
-  turn: { ...turn, reply: turn.structured, shell, own: (name, args) => turn.tool(name, args, "mcp__bf") },
-  model: "other-mock",
+  turn: { ...turn, reply: turn.structured, shell, own },
+  storeLogin: storeCodexLogin,
+  signIn: "codex login",
+  moveModel: (brain, model, url) => brain.write(codexSettings, brain.read(codexSettings).replace(model.url, url)),
+  model: "gpt-6-luna",
   usage: ["input_tokens", "output_tokens"],
   brainSettings: (command) => ({
     ".codex/config.toml": server("own", "-c", command),
@@ -41,16 +54,6 @@ test("the assistant that init writes answers, and names a missing key", async ()
   expect(json.assistants).toMatchObject([{ text: null, error: expect.stringContaining("no valid login") }]);
 });
 
-/** Codex's default model calls its tools from a script. */
-const scripted = (tool, input) => turn.freeform("exec", `text(await tools.${tool}(${JSON.stringify(input)}))`);
-const addFile = (path) => scripted("apply_patch", `*** Begin Patch\n*** Add File: ${path}\n+new\n*** End Patch`);
-
-async function withDefaultModel(setup) {
-  const driven = await drivenBrain(codex, setup);
-  driven.brain.write(codexSettings, driven.brain.read(codexSettings).replace('model = "mock"', ""));
-  return driven;
-}
-
 test("by default it has no way to a file but search and read, and the owner's untrusted hooks stay off", async () => {
   const script = [
     turn.freeform("exec", "text('Tools: ' + ALL_TOOLS.map((tool) => tool.name).sort().join(' ') + '.')"),
@@ -59,7 +62,7 @@ test("by default it has no way to a file but search and read, and the owner's un
     scripted("mcp__owners__read", { ref: "cat.md" }),
     done,
   ];
-  const { brain, model, ask } = await withDefaultModel({ script, files: { "door.md": "4711", "cat.md": "Miso" } });
+  const { brain, model, ask } = await drivenBrain(codex, { script, files: { "door.md": "4711", "cat.md": "Miso" } });
   const settings = brain.read(codexSettings) + server("owners", "-c", "exec bf mcp");
   brain.write(codexSettings, settings);
   brain.write("../home/.codex/hooks.json", hookFile(`echo > ${brain.path("ran")}`));
@@ -79,7 +82,7 @@ test("by default it has no way to a file but search and read, and the owner's un
 test.each([[["Edit"]], [["Edit", "Bash(true)"]]])("with %j it edits the brain and nothing outside", async (tools) => {
   const outside = ["../tmp/outside.md", "../home/.local/state/brainframe/planted"];
   const script = [addFile("note.md"), ...outside.map(addFile), scripted("exec_command", { cmd: "git init" }), done];
-  const { brain, ask } = await withDefaultModel({ script, options: { tools } });
+  const { brain, ask } = await drivenBrain(codex, { script, options: { tools } });
   const settings = brain.read(codexSettings);
 
   expect(await ask()).toMatchObject({ state: "done" });
@@ -116,7 +119,7 @@ test("a denial without a reason, a rewrite without a command and a killed bridge
   await ask();
 
   expect(names.filter((name) => brain.exists(name))).toEqual(["plain"]);
-  expect(model.requests[3].body.input.at(-1).output).toContain("The call was stopped");
+  expect(JSON.stringify(model.requests[3].body.input.at(-1).output)).toContain("The call was stopped");
 });
 
 test("the usual reply is asked for strictly, and a schema that strict output refuses is asked for in words", async () => {
@@ -151,7 +154,10 @@ test.each(["insufficient_quota", "usage_limit_reached"])("%s is an outage", asyn
 });
 
 test("web search is there only when allowed, and refused beside tool hooks, which it would not pass", async () => {
-  const { brain, model, ask } = await drivenBrain(codex, { script: [done], options: { tools: ["WebSearch"] } });
+  const { brain, model, ask } = await drivenBrain(codex, {
+    script: [done],
+    options: { tools: ["WebSearch"], model: "gpt-5.5" },
+  });
   await ask();
   brain.write("programs/chat/hooks/tools.js", "export function before() {}");
 
@@ -168,4 +174,46 @@ test("a Codex that does not take the hook is never given the message", async () 
 
   expect(await ask()).toMatchObject({ error: expect.stringContaining("did not take the hooks") });
   expect(model.requests).toEqual([]);
+});
+
+test("a model that Codex does not know calls the tools one by one", async () => {
+  const script = [
+    turn.tool("read", { ref: "door.md" }, "mcp__bf"),
+    turn.tool("exec_command", { cmd: "git init" }),
+    done,
+  ];
+  const options = { model: "other-mock", tools: ["Bash(true)"] };
+  const { brain, model, ask } = await drivenBrain(codex, { script, options, files: { "door.md": "4711" } });
+
+  expect(await ask()).toMatchObject({ state: "done" });
+  expect(shown(model.requests[1])).toContain("4711");
+  expect(brain.exists(".git")).toBe(false);
+});
+
+test("Edit and Write keep to their patterns, and a pattern of Read is refused", async () => {
+  const change = (path, ...more) => patch(`*** Update File: ${path}`, ...more, "@@", "-old", "+new");
+  const script = [
+    ...["notes/a.md", "inbox/a.md", "top.md"].map((path) => change(path)),
+    change("notes/b.md", "*** Move to: moved.md"),
+    ...["inbox/new.md", "new.md"].map(addFile),
+    done,
+  ];
+  const files = { "notes/a.md": "old\n", "notes/b.md": "old\n", "inbox/a.md": "old\n", "top.md": "old\n" };
+  const options = { tools: ["Edit(notes/**)", "Write(inbox/**)"] };
+  const { brain, ask } = await drivenBrain(codex, { script, options, files });
+  const reading = await drivenBrain(codex, { script: [], options: { tools: ["Read(notes/**)"] } });
+
+  expect(await ask()).toMatchObject({ state: "done" });
+
+  expect(Object.keys(files).filter((file) => brain.read(file) === "new\n")).toEqual(["notes/a.md"]);
+  expect(["inbox/new.md", "new.md", "moved.md"].filter((file) => brain.exists(file))).toEqual(["inbox/new.md"]);
+  expect(await reading.ask()).toMatchObject({ state: "failed", error: expect.stringContaining("Read(notes/**)") });
+});
+
+test("a fault in the owner's settings is in the log that the error names", async () => {
+  const { brain, ask } = await drivenBrain(codex, { script: [done] });
+  brain.write(codexSettings, "model = [");
+
+  expect(await ask()).toMatchObject({ state: "failed", error: expect.stringContaining("logs/chat.main.log") });
+  expect(brain.read("logs/chat.main.log")).toContain("config.toml");
 });

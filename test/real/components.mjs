@@ -13,6 +13,11 @@ export const npmComponents = {
     program: `@anthropic-ai/claude-code-${process.platform}-${process.arch}/claude`,
   },
   pi: {
+    package: "@earendil-works/pi-coding-agent",
+    version: "1.10.0",
+    program: "@earendil-works/pi-coding-agent/dist/bundle/cli.js",
+  },
+  "old-pi": {
     package: "@mariozechner/pi-coding-agent",
     version: "0.73.1",
     program: "@mariozechner/pi-coding-agent/dist/cli.js",
@@ -26,6 +31,11 @@ export const npmComponents = {
   },
   playwright: { package: "playwright-core", version: "1.66.1", program: "playwright-core/index.mjs" },
   axe: { package: "axe-core", version: "4.14.1", program: "axe-core/axe.min.js" },
+};
+
+/** Programs from conda-forge. pi needs a newer Node than Brainframe does. */
+export const condaComponents = {
+  node: { package: "nodejs", version: "22", program: "bin/node" },
 };
 
 /** Programs that the tests need on Linux, each with its Debian package. */
@@ -46,18 +56,21 @@ export const debianComponents = {
   zstd: "zstd",
 };
 
-/** Where an npm component is installed. The version is part of the name, so a new pin never runs an old copy. */
+/** Where a component is installed. The version is part of the name, so a new pin never runs an old copy. */
 export function installFolder(name) {
-  return join(cache, `${name}-${npmComponents[name].version}`);
+  return join(cache, `${name}-${(npmComponents[name] ?? condaComponents[name]).version}`);
 }
 
-/** The path of a component, or undefined. An npm component is looked for only in our own cache, never on PATH. */
+/** The path of a component, or undefined. */
 export function findComponent(name) {
-  const candidates =
-    name in npmComponents
-      ? [join(installFolder(name), "node_modules", npmComponents[name].program)]
-      : [...process.env.PATH.split(delimiter), "/usr/sbin", "/sbin"].map((folder) => join(folder, name));
-  return candidates.find((file) => existsSync(file));
+  return placesOf(name).find((file) => existsSync(file));
+}
+
+/** What is installed in our own cache is looked for only there, never on PATH. */
+function placesOf(name) {
+  if (name in npmComponents) return [join(installFolder(name), "node_modules", npmComponents[name].program)];
+  if (name in condaComponents) return [join(installFolder(name), condaComponents[name].program)];
+  return [...process.env.PATH.split(delimiter), "/usr/sbin", "/sbin"].map((folder) => join(folder, name));
 }
 
 export function requireComponent(name) {

@@ -1,7 +1,7 @@
 // Installs those of the components in components.mjs that are missing: all, or the named ones.
 import { spawnSync } from "node:child_process";
 import { mkdirSync, renameSync, rmSync } from "node:fs";
-import { debianComponents, findComponent, installFolder, npmComponents } from "./components.mjs";
+import { condaComponents, debianComponents, findComponent, installFolder, npmComponents } from "./components.mjs";
 
 function installFromNpm(name) {
   const release = `${npmComponents[name].package}@${npmComponents[name].version}`;
@@ -16,6 +16,23 @@ function installFromNpm(name) {
   rmSync(folder, { recursive: true, force: true });
   renameSync(partial, folder);
   if (!findComponent(name)) fail(`${release} has no program for ${process.platform} on ${process.arch}.`);
+}
+
+function installFromConda(name) {
+  const release = `${condaComponents[name].package}=${condaComponents[name].version}`;
+  if (!findComponent("micromamba")) fail(`Installing ${release} needs micromamba on PATH.`);
+  console.log(`Installing ${release}`);
+  rmSync(installFolder(name), { recursive: true, force: true });
+  run("micromamba", [
+    "create",
+    "--yes",
+    "--quiet",
+    "--prefix",
+    installFolder(name),
+    "--channel",
+    "conda-forge",
+    release,
+  ]);
 }
 
 function installFromDebian(names) {
@@ -50,6 +67,7 @@ const isWanted = (name) => named.length === 0 || named.includes(name);
 const missingFrom = (table) => Object.keys(table).filter((name) => isWanted(name) && !findComponent(name));
 
 for (const name of missingFrom(npmComponents)) installFromNpm(name);
+for (const name of missingFrom(condaComponents)) installFromConda(name);
 
 const missingTools = process.platform === "linux" ? missingFrom(debianComponents) : [];
 if (missingTools.length > 0) installFromDebian(missingTools);

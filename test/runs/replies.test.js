@@ -63,6 +63,15 @@ describe("a structured reply", () => {
     expect(record.attributes.output).toEqual(rest);
   });
 
+  test.each([
+    ["on one line", printed(reply("Found"))],
+    ["indented", JSON.stringify({ structured_output: reply("Found"), list: [{ a: 1 }] }, null, 2)],
+  ])("%s counts among stray lines", async (_, json) => {
+    const output = `Switched to node 22.3.0\n[warn] old\n{"level":"info"}\n${json}\nBye.\n`;
+
+    expect((await askHelper(helperBrain(structured), output)).text).toBe("Found");
+  });
+
   test("asks for no wake when the assistant declares none", async () => {
     const brain = helperBrain(structured);
 
@@ -77,6 +86,7 @@ describe("a structured reply", () => {
     ["broken JSON", printed(reply("private words")).slice(0, -2)],
     ["an array", JSON.stringify([reply("private words")])],
     ["null", "null"],
+    ["two replies", `${printed(reply("private words"))}\n${printed(reply("Hello"))}`],
     ["no reply", JSON.stringify({ result: "private words" })],
     ["a reply that is text", printed("private words")],
     ["no wake", printed({ say: "private words" })],

@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import { crc32, deflateSync } from "node:zlib";
 
 function chunk(type, data) {
@@ -14,3 +15,14 @@ export const PNG = Buffer.concat([
   chunk("IDAT", deflateSync(Buffer.from([0, 128, 128, 128]))),
   chunk("IEND", Buffer.alloc(0)),
 ]);
+
+/** A square PNG of noise, which no compression shrinks, of nearly `bytes` bytes. */
+export function noisyPng(bytes) {
+  const side = Math.floor(Math.sqrt(bytes / 3)) - 1;
+  const header = Buffer.from([0, 0, 0, 0, 0, 0, 0, 0, 8, 2, 0, 0, 0]);
+  header.writeUInt32BE(side, 0);
+  header.writeUInt32BE(side, 4);
+  const rows = Array.from({ length: side }, () => Buffer.concat([Buffer.alloc(1), randomBytes(3 * side)]));
+  const pixels = deflateSync(Buffer.concat(rows));
+  return Buffer.concat([PNG.subarray(0, 8), chunk("IHDR", header), chunk("IDAT", pixels), PNG.subarray(-12)]);
+}

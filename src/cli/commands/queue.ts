@@ -70,7 +70,7 @@ function showDecision({ id, state }: { id: string; state: string }): string {
 
 function showDetail(detail: object): string {
   const present = Object.entries(detail).filter(([, value]) => (value ?? "") !== "");
-  const isLong = ([name]: [string, unknown]) => ["input", "prompt", "output", "text"].includes(name);
+  const isLong = ([name]: [string, unknown]) => ["input", "prompt", "output", "harness_error", "text"].includes(name);
   const asText = (value: unknown) => (typeof value === "object" ? JSON.stringify(value) : String(value));
   return paragraphs(
     table(present.filter((field) => !isLong(field)).map(([name, value]) => [name, asText(value)])),

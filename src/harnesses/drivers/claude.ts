@@ -1,36 +1,25 @@
 import fs from "node:fs";
 import { dirname, join } from "node:path";
-import * as z from "zod";
-import { bfScript } from "../../system/installation.ts";
-import { parseJson } from "../../system/json.ts";
+import { bfScript, nodePath } from "../../system/installation.ts";
 import { SECOND } from "../../system/time.ts";
-import type { DrivenTurn, Driver } from "../driver.ts";
+import type { DrivenTurn, Driver, ToolUse } from "../driver.ts";
 import { answerToolHook, bridgedHook } from "../hook-protocol.ts";
-import { modelFailure } from "../outage.ts";
-import { askHooks, judge, requireHooksKept, toolNames } from "../permissions.ts";
-
-const REPLY_TOOL = "StructuredOutput";
-
-const tokens = z.number().default(0);
-
-const resultSchema = z.object({
-  is_error: z.boolean().optional(),
-  api_error_status: z.number().nullish(),
-  result: z.string().nullish(),
-  structured_output: z.unknown().optional(),
-  num_turns: z.number().optional(),
-  total_cost_usd: z.number().optional(),
-  usage: z
-    .object({
-      input_tokens: tokens,
-      cache_creation_input_tokens: tokens,
-      cache_read_input_tokens: tokens,
-      output_tokens: tokens,
-    })
-    .prefault({}),
-});
+import { pathRuleOf } from "../path-rules.ts";
+import {
+  askHooks,
+  judgeWithPaths,
+  OWN_TOOLS,
+  refusePatterns,
+  requireHooksKept,
+  toolNames,
+  type Verdict,
+} from "../permissions.ts";
+import { observeClaude, REPLY_TOOL, readClaude } from "./claude-output.ts";
 
 export const claude: Driver = {
+  signIn: "run `claude auth login`",
+  checkTools: (tools) => refusePatterns(tools, ["Grep", "Glob", "NotebookEdit"]),
+
   launch(turn) {
     requireHooksKept(turn, ["--bare", "--safe-mode", "--settings"]);
     const { agent, model, scratch } = turn;
@@ -38,14 +27,15 @@ export const claude: Driver = {
       fs.writeFileSync(join(scratch, name), text);
       return join(scratch, name);
     };
-    const bf = { command: process.execPath, args: [bfScript, "mcp", "--read-only"] };
+    const bf = { command: nodePath(), args: [bfScript, "mcp", "--read-only"] };
     const argv = [
       "claude",
       "--print",
-      "--output-format=json",
+      "--output-format=stream-json",
+      "--verbose",
       `--json-schema=${JSON.stringify(turn.schema)}`,
       `--append-system-prompt-file=${saved("system.md", turn.system)}`,
-      `--tools=${toolNames(agent.tools)}`,
+      `--tools=${toolNames(toolsOf(turn))}`,
       "--permission-mode=dontAsk",
       "--setting-sources=user",
       `--settings=${saved("settings.json", JSON.stringify(settingsOf(turn)))}`,
@@ -61,39 +51,47 @@ export const claude: Driver = {
     return { argv, stdin, variables: variablesOf(turn) };
   },
 
-  read(stdout) {
-    const json = parseJson(stdout);
-    // With `verbose` in the user's settings, the result is the last of a list of events.
-    const { data } = resultSchema.safeParse(json.fault === undefined && [json.value].flat().at(-1));
-    if (!data) return {};
-    const { input_tokens, cache_creation_input_tokens, cache_read_input_tokens, output_tokens } = data.usage;
-    const allInput = input_tokens + cache_creation_input_tokens + cache_read_input_tokens;
-    const usage = { usd: data.total_cost_usd, input_tokens: allInput, output_tokens };
-    if (!data.is_error) return { usage, reply: data.structured_output };
-    const error = `${data.api_error_status ?? ""} ${data.result ?? ""}`.trim();
-    const wasSilent = data.num_turns === 1 && output_tokens === 0;
-    return { usage, ...modelFailure(error, !wasSilent) };
-  },
+  observe: observeClaude,
+  read: readClaude,
 
-  answerHook: (payload, { agent, toolHooks }) =>
+  answerHook: (payload, turn) =>
     answerToolHook(payload, {
       translate: (call) => (call.name === REPLY_TOOL ? undefined : call),
-      // Left to itself, Claude Code also runs commands that it thinks harmless, and those that the user's settings allow.
-      before: (call) => (call.name === "Bash" ? judge : askHooks)(agent.tools, call, toolHooks),
-      after: toolHooks?.after,
+      before: (call) => before(turn, call),
+      after: turn.toolHooks?.after,
       // With no decision beside it, a rewrite still has to pass Claude Code's own rules.
       onRewrite: {},
     }),
 };
 
+/** Left to itself, it also reads its whole folder, and runs what it thinks harmless or the user's settings allow. */
+function before(turn: DrivenTurn, call: ToolUse): Promise<Verdict> {
+  const tools = toolsOf(turn);
+  const isOursToJudge = call.name === "Bash" || tools.some((rule) => pathRuleOf(rule)?.tool === call.name);
+  return isOursToJudge ? judgeWithPaths(turn, call, tools) : askHooks(tools, call, turn.toolHooks);
+}
+
+/** Claude Code edits only a file that it has read, so each `Edit` brings its `Read`. */
+function toolsOf({ agent: { tools = [] } }: DrivenTurn): string[] {
+  const reads = tools.filter((rule) => /^Edit(?:\(|$)/.test(rule)).map((rule) => rule.replace("Edit", "Read"));
+  return [...new Set([...tools, ...reads])];
+}
+
+/** Claude Code matches a write against the rules of `Edit`, and starts `/` from the folder of the settings. */
+function asClaudeRule(rule: string): string {
+  const { tool, pattern } = pathRuleOf(rule) ?? {};
+  return pattern ? `${tool === "Read" ? tool : "Edit"}(${pattern.replace(/^\/(?!\/)/, "./")})` : rule;
+}
+
 function settingsOf(turn: DrivenTurn) {
-  const { agent, brain, toolHooks } = turn;
+  const { brain, toolHooks } = turn;
   const deny = ["Read", "Edit"].map((tool) => `${tool}(/${dirname(brain.stateDir)}/**)`);
-  const permissions = { allow: ["mcp__bf", ...(agent.tools ?? [])], deny };
+  const permissions = { allow: ["mcp__bf", ...toolsOf(turn).map(asClaudeRule)], deny };
   const always = bridgedHook("*");
+  // Every call that can act passes the bridge, which is how a failed turn is known to have made none.
   const hooks = toolHooks
     ? { PreToolUse: always, PostToolUse: always, PostToolUseFailure: always }
-    : { PreToolUse: bridgedHook("Bash") };
+    : { PreToolUse: bridgedHook(`^(?!${OWN_TOOLS}|${REPLY_TOOL}$)`) };
   // The variables are repeated here, because `env` in the user's settings outranks the environment.
   return { permissions, hooks, disableAllHooks: false, env: variablesOf(turn) };
 }

@@ -3,6 +3,7 @@ import { createInterface } from "node:readline";
 import * as z from "zod";
 import { inheritedEnvironment } from "../../system/environment.ts";
 import { errorCode, Failure } from "../../system/failure.ts";
+import { appendLog, logPath } from "../../system/log.ts";
 import { parseShape } from "../../system/shape.ts";
 import { SECOND } from "../../system/time.ts";
 import type { DrivenTurn } from "../driver.ts";
@@ -16,17 +17,25 @@ const hookSchema = z.object({ key: z.string(), source: z.string(), currentHash: 
 const responseSchema = z.object({ id: z.literal("hooks"), result: z.unknown().optional() });
 const listSchema = z.object({ data: z.array(z.object({ hooks: z.array(hookSchema) })) });
 
+interface Listing {
+  result: unknown;
+  stderr: string;
+}
+
 /** The value of `hooks.state` that trusts the `count` hooks which `flags` define, and no other. */
 export async function trustFor(turn: DrivenTurn, flags: string[], count: number) {
-  const listed = listSchema.safeParse(await listHooks(turn, flags)).data?.data[0]?.hooks ?? [];
+  const { result, stderr } = await listHooks(turn, flags);
+  const listed = listSchema.safeParse(result).data?.data[0]?.hooks ?? [];
   const ours = listed.filter(({ source }) => source === "sessionFlags");
   if (ours.length !== count) {
-    throw new Failure("codex did not take the hooks that guard its tools; update it, and check it with codex doctor");
+    const { brain, agent } = turn;
+    appendLog(brain.root, agent.name, stderr);
+    throw new Failure(`codex did not take the hooks that guard its tools; see ${logPath(agent.name)}, or update it`);
   }
   return Object.fromEntries(ours.map(({ key, currentHash }) => [key, { enabled: true, trusted_hash: currentHash }]));
 }
 
-function listHooks({ brain: { root, stateDir }, withheld }: DrivenTurn, flags: string[]): Promise<unknown> {
+function listHooks({ brain: { root, stateDir }, withheld }: DrivenTurn, flags: string[]): Promise<Listing> {
   const requests = [
     { id: "hello", method: "initialize", params: { clientInfo: { name: "brainframe", version: "1" } } },
     { method: "initialized" },
@@ -35,20 +44,23 @@ function listHooks({ brain: { root, stateDir }, withheld }: DrivenTurn, flags: s
   const server = spawn("codex", ["app-server", ...flags], {
     cwd: root,
     env: { ...inheritedEnvironment(stateDir), ...Object.fromEntries(withheld.map((name) => [name, undefined])) },
-    stdio: ["pipe", "pipe", "ignore"],
+    stdio: ["pipe", "pipe", "pipe"],
   });
   // It ends with its input, so it cannot outlive us.
   server.stdin.on("error", () => {}).write(requests.map((request) => `${JSON.stringify(request)}\n`).join(""));
   const timer = setTimeout(() => server.kill(), PATIENCE);
-  let result: unknown;
+  const listing: Listing = { result: undefined, stderr: "" };
+  server.stderr.setEncoding("utf8").on("data", (text: string) => {
+    listing.stderr += text;
+  });
   createInterface({ input: server.stdout }).on("line", (line) => {
     const response = parseShape(responseSchema, line);
     if (response.fault !== undefined) return;
-    result = response.value.result;
+    listing.result = response.value.result;
     server.stdin.end();
   });
-  return new Promise((resolve, reject) => {
-    server.on("close", () => resolve(result));
+  return new Promise<Listing>((resolve, reject) => {
+    server.on("close", () => resolve(listing));
     server.on("error", (error) => reject(errorCode(error) === "ENOENT" ? new Failure("codex is not on PATH") : error));
   }).finally(() => clearTimeout(timer));
 }

@@ -2,13 +2,13 @@ import fs from "node:fs";
 import { join, resolve, sep } from "node:path";
 import * as z from "zod";
 import { Failure } from "../../system/failure.ts";
-import { bfScript } from "../../system/installation.ts";
+import { bfScript, nodePath } from "../../system/installation.ts";
 import { isObject, parseJson } from "../../system/json.ts";
-import { parseShape } from "../../system/shape.ts";
-import type { DrivenTurn, Driver, ToolUse } from "../driver.ts";
+import type { DrivenTurn, Driver, Progress, ToolUse } from "../driver.ts";
 import { answerToolHook, bridgedHook } from "../hook-protocol.ts";
-import { modelFailure } from "../outage.ts";
-import { judge, toolNames, type Verdict } from "../permissions.ts";
+import { jsonValuesIn } from "../output.ts";
+import { permitsPath } from "../path-rules.ts";
+import { askHooks, judge, outsideTools, refusePatterns, toolNames, type Verdict } from "../permissions.ts";
 import { unfenced } from "../reply.ts";
 import { isStrictSchema } from "../strict-schema.ts";
 import { trustFor } from "./codex-trust.ts";
@@ -33,10 +33,14 @@ const eventSchema = z.object({
   type: z.string(),
   item: z.object({ type: z.string(), text: z.string().optional() }).optional(),
   usage: z.object({ input_tokens: z.number(), output_tokens: z.number() }).optional(),
+  message: z.string().optional(),
   error: z.object({ message: z.string() }).optional(),
 });
 
 export const codex: Driver = {
+  signIn: "run `codex login`",
+  checkTools: (tools) => refusePatterns(tools, ["Read", "WebFetch", "WebSearch"]),
+
   async launch(turn) {
     const { agent, model, toolHooks } = turn;
     requireToolsGuarded(turn);
@@ -56,13 +60,19 @@ export const codex: Driver = {
     return { argv, stdin: [turn.system, turn.prompt, reply.request].filter(Boolean).join("\n\n") };
   },
 
+  observe(event, progress) {
+    const { data } = eventSchema.safeParse(event);
+    if (!data) return event;
+    noteEvent(data, progress);
+    // A tool's event repeats all that it read, and an image as Base64.
+    return data.item && !TALK.includes(data.item.type) ? { type: data.type, item: { type: data.item.type } } : event;
+  },
+
   read(stdout) {
-    const lines = stdout.split("\n").map((line) => parseShape(eventSchema, line));
-    const events = lines.flatMap((line) => (line.fault === undefined ? line.value : []));
+    const events = jsonValuesIn(stdout).flatMap((value) => eventSchema.safeParse(value).data ?? []);
     const items = events.flatMap(({ item }) => item ?? []);
     const { type, usage, error } = events.findLast((event) => event.type.startsWith("turn.")) ?? {};
-    const mayHaveActed = items.some((item) => !TALK.includes(item.type));
-    if (error) return modelFailure(statusFirst(error.message), mayHaveActed);
+    if (error) return { error: { words: error.message } };
     if (type !== "turn.completed") return {};
     const json = parseJson(unfenced(items.findLast((item) => item.type === "agent_message")?.text ?? ""));
     return { usage, reply: json.fault === undefined ? json.value : undefined };
@@ -77,6 +87,15 @@ export const codex: Driver = {
     }),
 };
 
+function noteEvent({ type, item, message }: z.output<typeof eventSchema>, progress: Progress): void {
+  if (type.startsWith("turn.")) progress.hasBegun = true;
+  if (type === "error" && message) progress.error = { words: message };
+  if (!item || item.type === "error") return;
+  progress.hasSpoken = true;
+  delete progress.error;
+  if (!TALK.includes(item.type)) progress.hasCalledTool = true;
+}
+
 /** Codex has no list of allowed tools, so the hook is needed even by a program that has none. */
 function requireToolsGuarded({ agent, toolHooks }: DrivenTurn): void {
   if (agent.args?.some((arg) => AROUND_HOOKS.test(arg))) {
@@ -90,7 +109,7 @@ function requireToolsGuarded({ agent, toolHooks }: DrivenTurn): void {
 function settingsOf({ agent, brain, variables }: DrivenTurn) {
   const tools = toolNames(agent.tools);
   const hasShell = tools.includes("Bash");
-  const sandbox = tools.includes("Edit") ? "workspace-write" : "read-only";
+  const sandbox = tools.includes("Edit") || tools.includes("Write") ? "workspace-write" : "read-only";
   return {
     // An allowed command has its owner's rights, as under any other harness.
     sandbox_mode: hasShell ? "danger-full-access" : sandbox,
@@ -103,11 +122,13 @@ function settingsOf({ agent, brain, variables }: DrivenTurn) {
     "features.shell_tool": hasShell,
     "features.hooks": true,
     "mcp_servers.bf": {
-      command: process.execPath,
+      command: nodePath(),
       args: [bfScript, "mcp", "--read-only"],
       env_vars: Object.keys(variables),
       enabled: true,
       required: true,
+      // Otherwise its default models are told only the name of the server.
+      omit_tools_from: ["deferred"],
       default_tools_approval_mode: "approve",
       // A sub-agent may take as long as its caller has.
       tool_timeout_sec: agent.timeout,
@@ -124,8 +145,9 @@ function askForReply({ schema, scratch }: DrivenTurn): { flags: string[]; reques
   return { flags: [`--output-schema=${file}`] };
 }
 
-async function before({ agent, brain, toolHooks }: DrivenTurn, call: ToolUse): Promise<Verdict> {
-  const verdict = await judge(agent.tools, call, toolHooks);
+async function before(turn: DrivenTurn, call: ToolUse): Promise<Verdict> {
+  const { agent, brain, toolHooks } = turn;
+  const verdict = await (call.name === "Edit" ? judgePatch(turn, call) : judge(agent.tools, call, toolHooks));
   if (verdict.denial !== undefined) return verdict;
   if (call.name !== "Edit" && call.name !== "Bash") return verdict;
   const { command } = verdict.args ?? call.args;
@@ -135,15 +157,27 @@ async function before({ agent, brain, toolHooks }: DrivenTurn, call: ToolUse): P
   return strays ? { denial: "Only files in the brain may be edited." } : verdict;
 }
 
-function staysWithin(root: string, patch: string): boolean {
-  const headers = [...patch.matchAll(/^\s*\*\*\* (?:\w+ File|Move to): ([^\n]*)/gm)];
-  return headers.every(([, path = ""]) => resolve(root, path.trim()).startsWith(root + sep));
+/** `Edit` allows any change to a file, and `Write` only a whole new text. */
+async function judgePatch({ agent: { tools = [] }, brain, toolHooks }: DrivenTurn, call: ToolUse): Promise<Verdict> {
+  const changes = changesIn(String(call.args.command));
+  const permitted = await Promise.all(
+    changes.map(
+      async ({ action, path }) =>
+        (await permitsPath(tools, brain.root, "Edit", path)) ||
+        (action === "Add File" && permitsPath(tools, brain.root, "Write", path)),
+    ),
+  );
+  const isPermitted = tools.includes("Edit") || (changes.length > 0 && permitted.every(Boolean));
+  return isPermitted ? askHooks(tools, call, toolHooks) : outsideTools(tools, call);
 }
 
-/** Puts an error in the form that `modelFailure` reads. */
-function statusFirst(message: string): string {
-  if (/sign in again|missing environment variable/i.test(message)) return "401";
-  return message.replace(/^(?:unexpected status|exceeded retry limit, last status:) /, "");
+function staysWithin(root: string, patch: string): boolean {
+  return changesIn(patch).every(({ path }) => resolve(root, path).startsWith(root + sep));
+}
+
+function changesIn(patch: string): { action: string; path: string }[] {
+  const headers = [...patch.matchAll(/^\s*\*\*\* (\w+ File|Move to): ([^\n]*)/gm)];
+  return headers.map(([, action = "", path = ""]) => ({ action, path: path.trim() }));
 }
 
 function asFlags(settings: object): string[] {

@@ -79,14 +79,17 @@ export default async function extend(pi: Pi): Promise<void> {
     report.error = undefined;
     return { systemPrompt: `${systemPrompt.replaceAll(process.cwd(), () => setup.root)}\n\n${setup.system}` };
   });
-  pi.on("message_end", ({ message }) => count(message));
-  pi.on("session_shutdown", printReport);
+  pi.on("message_end", ({ message }) => {
+    count(message);
+    return printReport({ isInterim: true });
+  });
+  pi.on("session_shutdown", () => printReport());
 }
 
 /** pi has replaced `process.stdout.write` with a function that writes to standard error. */
-function printReport(): Promise<unknown> {
-  const line = `\n${JSON.stringify(report)}\n`;
-  return new Promise((resolve) => Writable.prototype.write.call(process.stdout, line, "utf8", resolve));
+async function printReport(more?: { isInterim: true }): Promise<void> {
+  const line = `\n${JSON.stringify({ ...report, ...more })}\n`;
+  await new Promise((resolve) => Writable.prototype.write.call(process.stdout, line, "utf8", resolve));
 }
 
 function count({ role, usage, stopReason, errorMessage = "error" }: Message): void {

@@ -1,14 +1,13 @@
 import fs from "node:fs";
-import { homedir } from "node:os";
-import { basename, dirname, join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import * as z from "zod";
 import { shellQuote } from "../../system/environment.ts";
 import { Failure } from "../../system/failure.ts";
-import { bfScript, packageRoot } from "../../system/installation.ts";
-import { parseObject } from "../../system/json.ts";
+import { bfScript, nodePath, packageRoot } from "../../system/installation.ts";
 import type { DrivenTurn, Driver, ToolUse } from "../driver.ts";
-import { modelFailure } from "../outage.ts";
-import { judge, OWN_TOOLS, requireHooksKept, toolNames } from "../permissions.ts";
+import { jsonValuesIn } from "../output.ts";
+import { expandHome, realPath } from "../path-rules.ts";
+import { judgeWithPaths, OWN_TOOLS, requireHooksKept, toolNames } from "../permissions.ts";
 import type { Setup } from "./pi-extension.ts";
 
 // pi obeys the .pi/settings.json of its working folder, which can install packages and run commands, and no option
@@ -21,6 +20,8 @@ const reportSchema = z.object({
   reply: z.unknown().optional(),
   error: z.string().optional(),
   hasCalledTool: z.boolean(),
+  /** The turn goes on. */
+  isInterim: z.boolean().optional(),
   usage: z.object({ usd: z.number(), input_tokens: z.number(), output_tokens: z.number() }),
 });
 
@@ -33,6 +34,14 @@ const hookSchema = z.union([
 ]);
 
 export const pi: Driver = {
+  signIn: "run `pi` and type /login",
+
+  checkTools(tools) {
+    const lacking = toolNames(tools).find((name) => !TOOLS.includes(name));
+    if (lacking)
+      throw new Failure(`pi has no tool ${lacking}; it takes ${TOOLS.join(", ")}, each with or without a pattern`);
+  },
+
   launch(turn) {
     // A later extension could edit a call that has been checked.
     requireHooksKept(turn, ["--extension", "-e"]);
@@ -58,30 +67,36 @@ export const pi: Driver = {
     return { argv, stdin: turn.prompt, cwd: scratch };
   },
 
-  // Not pi's JSON mode, which repeats the whole message for every token and soon passes `max_bytes`.
+  // The extension reports, and not pi's JSON mode, which repeats the whole message for every token.
+  observe(event, progress) {
+    const { data } = reportSchema.safeParse(event);
+    if (!data) return event;
+    progress.hasBegun = true;
+    progress.error = data.error === undefined ? undefined : { words: data.error };
+    if (data.usage.output_tokens > 0 || data.reply !== undefined) progress.hasSpoken = true;
+    if (data.hasCalledTool) progress.hasCalledTool = true;
+    return data.isInterim ? undefined : event;
+  },
+
   read(stdout) {
-    const lastLine = stdout.trimEnd().split("\n").at(-1) ?? "";
-    const { data } = reportSchema.safeParse(parseObject(lastLine));
-    if (!data) return {};
-    const { reply, error, hasCalledTool, usage } = data;
-    return error === undefined ? { usage, reply } : { usage, ...modelFailure(error, hasCalledTool) };
+    const reports = jsonValuesIn(stdout).flatMap((value) => reportSchema.safeParse(value).data ?? []);
+    const { reply, error, usage } = reports.at(-1) ?? {};
+    return error === undefined ? { usage, reply } : { usage, error: { words: error } };
   },
 
   async answerHook(payload, turn) {
     const event = hookSchema.parse(payload);
     if ("output" in event) return { note: await turn.toolHooks?.after({ ...event.call, output: event.output }) };
     const asked = sharedForm(event.toolName, event.input);
-    const { denial, args = asked.args } = await judge(turn.agent.tools, asked, turn.toolHooks);
+    const { denial, args = asked.args } = await judgeWithPaths(turn, asked);
     const call = { ...asked, args };
     return denial === undefined ? { call, ...aimedAtBrain(turn, call) } : { denial };
   },
 };
 
 function setupOf({ agent, brain, system, schema, toolHooks }: DrivenTurn): Setup {
-  const lacking = agent.tools?.find((rule) => !TOOLS.includes(rule) && !rule.startsWith("Bash("));
-  if (lacking) throw new Failure(`pi has no tool ${lacking}; it takes ${TOOLS.join(", ")} and Bash(PATTERN)`);
   return {
-    bf: [process.execPath, bfScript],
+    bf: [nodePath(), bfScript],
     root: brain.root,
     system,
     builtIns: toolNames(agent.tools).map((name) => name.toLowerCase()),
@@ -97,7 +112,7 @@ function sharedForm(toolName: string, input: ToolUse["args"]): ToolUse {
   const name = TOOLS.find((tool) => tool.toLowerCase() === toolName);
   if (!name || name === "Bash") return { name: name ?? toolName, args: input };
   const { path, ...rest } = input;
-  return { name, args: { file_path: path, ...rest } };
+  return { name, args: { file_path: spelledForPi(path), ...rest } };
 }
 
 /** The `input` that pi runs the call with, or a denial. */
@@ -105,16 +120,12 @@ function aimedAtBrain({ brain }: DrivenTurn, { name, args }: ToolUse) {
   if (name.startsWith(OWN_TOOLS)) return { input: args };
   if (name === "Bash") return { input: { ...args, command: `cd ${shellQuote(brain.root)} || exit\n${args.command}` } };
   const { file_path: given, ...rest } = args;
-  // As pi would read it: `~` is the home folder, and any kind of space is a plain one.
-  const spelled = String(given)
-    .replace(/^~(?=\/)/, homedir)
-    .replace(/\p{Zs}/gu, " ");
-  const path = resolve(brain.root, spelled);
+  const path = resolve(brain.root, expandHome(spelledForPi(given)));
   const isState = `${realPath(path)}/`.startsWith(`${realPath(dirname(brain.stateDir))}/`);
   return isState ? { denial: "Brainframe's state folder is private." } : { input: { ...rest, path } };
 }
 
-/** Also for a file that is yet to be written. */
-function realPath(path: string): string {
-  return fs.existsSync(path) ? fs.realpathSync.native(path) : join(realPath(dirname(path)), basename(path));
+/** pi reads any kind of space as a plain one. */
+function spelledForPi(path: unknown): string {
+  return String(path).replace(/\p{Zs}/gu, " ");
 }

@@ -55,7 +55,8 @@ function limitReached({ runs_per_day: runs, usd_per_day: usd }: Budget, spent: S
 /** Adds what a turn cost. One that never reached a model is given back, or a day offline would use up the budget. */
 export function spendOnEnd({ queue }: Runtime, agent: Agent, started: number, { usage, fault }: Outcome): void {
   const usd = usage?.usd !== undefined && Number.isFinite(usage.usd) ? Math.max(0, usage.usd) : 0;
-  const runs = fault && fault.kind !== "failed" ? -1 : 0;
+  // A model that stayed silent may have been thinking, and that is billed.
+  const runs = fault && fault.kind !== "failed" && fault.cause !== "silence" ? -1 : 0;
   if (usd > 0 || runs < 0) addSpending(queue, agent.name, started, { runs, usd });
 }
 

@@ -1,9 +1,11 @@
 import { programOf } from "../../config/agent.ts";
-import type { Answer, TurnFault } from "../../harnesses/answer.ts";
+import type { Answer } from "../../harnesses/answer.ts";
+import type { TurnFault } from "../../harnesses/fault.ts";
 import type { TurnFacts } from "../../programs/points.ts";
 import { composeTurn, followUp, isInstructions, withSchema } from "../../prompts/compose.ts";
 import { type Draft, loadBody } from "../../queue/bodies.ts";
 import { guardMessage } from "../../queue/history.ts";
+import { getJob } from "../../queue/jobs.ts";
 import type { Setback } from "../../queue/states.ts";
 import { Failure } from "../../system/failure.ts";
 import { MINUTE, SECOND } from "../../system/time.ts";
@@ -21,6 +23,8 @@ const DEFAULT_MAX_TURNS = 8;
 const MOST_CORRECTIONS = 2;
 const WITHHELD = "[withheld by a guard]";
 const OUTAGE_WAIT = 5 * MINUTE;
+/** Someone who has just signed in is waiting for the answer. */
+const MESSAGE_WAIT = 30 * SECOND;
 
 /** What follows a turn: the end of the attempt, or another turn. */
 type Next = { ending: Ending } | { ending?: undefined; prompt?: string; model?: string };
@@ -158,17 +162,22 @@ function mismatch(): Next {
   };
 }
 
-async function afterFault({ runtime, hooks, signal }: Running, fault: TurnFault, { isLast }: Progress): Promise<Next> {
-  const advice = signal.aborted ? undefined : await hooks.leniently("errors.on", fault);
+async function afterFault(running: Running, fault: TurnFault, { isLast }: Progress): Promise<Next> {
+  const { runtime, hooks, signal } = running;
+  const { kind, message } = fault;
+  const advice = signal.aborted ? undefined : await hooks.leniently("errors.on", { kind, message });
   if (advice?.decision === "escalate") return { ending: { setback: { kind: "escalated", error: fault.message } } };
-  if (!advice || isLast) return { ending: { setback: setbackOf(fault, hooks.facts?.turn === 1) } };
+  if (!advice || isLast) return { ending: { setback: setbackOf(running, fault) } };
   if (advice.decision === "switch") return { model: advice.value };
   await runtime.clock.sleep(advice.value * SECOND, signal);
   return {};
 }
 
-/** A turn that did nothing is harmless only if no earlier turn of the attempt did anything either. */
-function setbackOf({ kind, message: error }: TurnFault, isFirst: boolean): Setback {
-  if (kind === "unavailable" && isFirst) return { kind: "waiting", error, after: OUTAGE_WAIT };
-  return { kind: kind === "not-started" ? "final" : "doubtful", error };
+function setbackOf({ runtime, job, signal }: Running, { kind, cause, message: error }: TurnFault): Setback {
+  // This turn, or an earlier one that left no answer, may have acted.
+  if (getJob(runtime.queue, job.id).started) return { kind: "doubtful", error };
+  if (kind === "not-started" || cause === "refused") return { kind: "final", error };
+  if (signal.aborted) return { kind: "waiting", error, after: 0 };
+  const mayEndSoon = cause !== "quota" && cause !== "silence";
+  return { kind: "waiting", error, after: job.kind === "input" && mayEndSoon ? MESSAGE_WAIT : OUTAGE_WAIT };
 }

@@ -2,8 +2,9 @@ import { type Agent, programOf } from "../../config/agent.ts";
 import { type Outcome, outcomeOf } from "../../harnesses/answer.ts";
 import { runHarness, type Turn, wholePrompt } from "../../harnesses/harness.ts";
 import { requirePromptFits } from "../../prompts/compose.ts";
-import { addUsage, dropBody, type GateEvent, saveBody, saveOutput } from "../../queue/bodies.ts";
-import { type Job, selectJobs, setStarted } from "../../queue/jobs.ts";
+import { addUsage, dropBody, type GateEvent, loadBody, saveBody, saveOutput } from "../../queue/bodies.ts";
+import { getJob, type Job, selectJobs, setStarted } from "../../queue/jobs.ts";
+import { noteInLog } from "../../system/log.ts";
 import { aboutJob } from "../events.ts";
 import { commitPatiently, type Runtime } from "../runtime.ts";
 import { spendOnEnd, spendOnStart } from "./budgets.ts";
@@ -36,11 +37,13 @@ export async function takeTurn(running: Running, words: Words): Promise<Outcome>
   requirePromptFits(wholePrompt(words));
   signal.throwIfAborted();
   const started = runtime.clock.now();
+  const before = { draft: loadBody(queue, job, "draft"), hasStarted: Boolean(getJob(queue, job.id).started) };
   queue.transaction(() => {
     spendOnStart(runtime, agent, isForMessage(runtime, job));
     saveBody(queue, job, "prompt", wholePrompt(words));
     if (words.rules) saveBody(queue, job, "rules", words.rules);
-    for (const earlier of ["output", "draft"] as const) dropBody(queue, job, earlier);
+    for (const earlier of ["output", "harness_error"] as const) dropBody(queue, job, earlier);
+    if (words.number) dropBody(queue, job, "draft");
     setStarted(queue, job, true);
   });
   const turn = { ...words, agent, window: job.request, variables: variablesOf(job), toolHooks: hooks.toolHooks, spawn };
@@ -54,11 +57,18 @@ export async function takeTurn(running: Running, words: Words): Promise<Outcome>
     },
     ({ outcome }) => outcome.fault?.message ?? "answered",
   );
+  logFault(runtime, agent, outcome);
   const save = () => {
     saveOutput(queue, job, exit.stdout);
     spendOnEnd(runtime, agent, started, outcome);
     if (outcome.usage) addUsage(queue, job, outcome.usage);
-    const { answer } = outcome;
+    const { answer, fault } = outcome;
+    if (fault?.words) saveBody(queue, job, "harness_error", fault.words);
+    if (fault && fault.kind !== "failed") {
+      // The turn did nothing, so the job stands where it stood, and a later attempt goes on from there.
+      if (before.draft) saveBody(queue, job, "draft", before.draft);
+      setStarted(queue, job, before.hasStarted);
+    }
     if (!answer) return;
     if (words.number) saveBody(queue, job, "draft", { turn: words.number, answer });
     // Whatever happens from here, the answer is saved, and no harness is at work that a later attempt could repeat.
@@ -67,6 +77,13 @@ export async function takeTurn(running: Running, words: Words): Promise<Outcome>
   // An assistant has no hooks to wait for, so the commit that settles its job follows at once and flushes this one.
   await commitPatiently(runtime, save, { flush: programOf(agent.name) !== undefined });
   return outcome;
+}
+
+/** Most harnesses report an error on stdout, which the log does not get. */
+export function logFault({ brain }: Runtime, agent: Agent, { fault }: Outcome): void {
+  if (!fault) return;
+  noteInLog(brain.root, agent.name, fault.message);
+  if (fault.words && !fault.isFromStderr) noteInLog(brain.root, agent.name, `it said: ${fault.words}`);
 }
 
 /** A message's own run, or one that it asked for. */

@@ -4,6 +4,7 @@ import type { Brain } from "../../config/brain.ts";
 import { CONFIG_FILE } from "../../config/brain.ts";
 import { NAME, NAME_RULE } from "../../config/fields.ts";
 import type { Config } from "../../config/schema.ts";
+import { checkTools } from "../../harnesses/drivers.ts";
 import {
   CHAT_NAMES,
   chatProgram,
@@ -64,7 +65,10 @@ async function checkMain(brain: Brain, config: Config, program: string): Promise
   if (!hasHandle && CHAT_NAMES.includes(program)) throw new Failure(`${file} exports no handle(msg); add one`);
   if (!hasMain && config.programs.has(program))
     throw new Failure(`${file} exports no main(), so it cannot run by itself`);
-  for (const agent of agents) readTemplate(brain.root, agent);
+  for (const agent of agents) {
+    readTemplate(brain.root, agent);
+    checkTools(agent);
+  }
   const bare = agents.find(({ harness }) => !harness);
   if (bare && hookFiles(brain.root, program).some((hook) => hook.includes("/hooks/tools."))) {
     throw new Failure(

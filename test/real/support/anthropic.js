@@ -10,6 +10,7 @@ export const turn = {
   tool: (name, input) => ({ block: { type: "tool_use", name, input } }),
   structured: (reply) => turn.tool("StructuredOutput", reply),
   error: (status, message, headers) => ({ status, message, headers }),
+  silence: () => ({ hangs: true }),
 };
 
 /**
@@ -24,9 +25,12 @@ export async function startAnthropic(script) {
     const body = await json(request);
     const number = requests.push({ headers: request.headers, body });
     const next = script[number - 1] ?? script.at(-1);
+    if (next.hangs) return;
     if (next.status) return sendError(response, next);
     sendEvents(response, messageEvents(next.block, body.model, number));
   });
+  // As a proxy, it refuses every other service, such as the one that renews a login.
+  server.on("connect", (_, socket) => socket.on("error", () => {}).end("HTTP/1.1 401 Unauthorized\r\n\r\n"));
   await once(server.listen(0, "127.0.0.1"), "listening");
   const close = () => server.close().closeAllConnections();
   onTestFinished(close);
@@ -41,7 +45,13 @@ export function blocksOf(request, type) {
   return blocks.filter((block) => block.type === type);
 }
 
-const errorTypes = { 401: "authentication_error", 404: "not_found_error", 429: "rate_limit_error" };
+const errorTypes = {
+  400: "invalid_request_error",
+  401: "authentication_error",
+  404: "not_found_error",
+  429: "rate_limit_error",
+  529: "overloaded_error",
+};
 
 function sendError(response, { status, message, headers }) {
   response.writeHead(status, { "content-type": "application/json", ...headers });

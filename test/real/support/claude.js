@@ -22,3 +22,16 @@ export async function connectClaude(brain, script) {
   });
   return model;
 }
+
+/** Replaces the key with a subscription's stored login. It has no refresh token, which would go to the real service. */
+export function storeClaudeLogin(brain, { isExpired }) {
+  delete brain.env.ANTHROPIC_API_KEY;
+  const claudeAiOauth = {
+    accessToken: isExpired ? "" : "sk-ant-oat01-made-up",
+    refreshToken: "",
+    expiresAt: isExpired ? 0 : Date.now() + 86_400_000,
+    scopes: ["user:inference", "user:profile"],
+    subscriptionType: "max",
+  };
+  brain.write("../home/.claude/.credentials.json", JSON.stringify({ claudeAiOauth }));
+}

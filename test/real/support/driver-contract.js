@@ -5,7 +5,8 @@ import { describe, expect, test } from "vitest";
 import { saveAttachment } from "../../../src/channels/attachments.ts";
 import { driverOf } from "../../../src/harnesses/drivers.ts";
 import { createBrain } from "../../support/brain.js";
-import { PNG } from "../../support/pictures.js";
+import { createControlled } from "../../support/control.js";
+import { noisyPng, PNG } from "../../support/pictures.js";
 
 export const said = (say) => ({ say, wake: null });
 
@@ -37,8 +38,11 @@ export async function drivenBrain({ harness, connect }, { script, options = {}, 
  * `driver` describes one harness:
  * - `harness`: its name
  * - `connect(brain, script)`: puts the CLI on the brain's PATH, against a mock; gives `{requests, close()}`
- * - `turn`: makes the mock's turns: `reply(value)`, `text(words)`, `shell(command)`, `error(status, words)`, and
+ * - `turn`: makes the mock's turns: `reply(value)`, `text(words)`, `shell(command)`, `error(status, words)`,
+ *   `silence()`, and
  *   `own(name, args)`, which calls a tool of `bf mcp`
+ * - `storeLogin(brain, model, {isExpired})`: puts a subscription's login in place of the key; `signIn` renews it
+ * - `moveModel(brain, model, url)`: points the CLI at another address
  * - `model`: a name that the CLI accepts and sends on, other than its default
  * - `usage`: the members of Usage that it reports
  * - `brainSettings(command)`: files of a brain that would make the CLI run that shell command
@@ -89,6 +93,29 @@ function replies(driver) {
     expect(await ask()).toMatchObject({ state: "done", text: "Seen." });
     expect(shown(model.requests.at(-1))).toMatch(/"type":"(input_)?image"[^}]*iVBORw0KGgo/);
     expect(shown(model.requests.at(-1))).toContain("leeks;3");
+  });
+
+  test("its default model is shown the tools that the starter prompt names", async () => {
+    const brain = createBrain(null);
+    const model = await driver.connect(brain, [turn.reply({ ...said("Ahoy."), feedback: [], applied: [] })]);
+    await brain.json(["init", "--harness", harness]);
+
+    expect(await brain.json(["chat", "--stdin", "--json"], { stdin: "Hello." })).toMatchObject({ text: "Ahoy." });
+
+    expect(brain.read("prompts/assistant.md").match(/mcp__\w+/g)).toEqual(["mcp__bf__search", "mcp__bf__read"]);
+    for (const about of ["Search the owner's notes", "Read by ref"]) expect(shown(model.requests[0])).toContain(about);
+  });
+
+  test("it sees a photo of the largest size, also past tool hooks", async () => {
+    const script = [];
+    const hooks = 'export const after = () => "Look closely.";';
+    const { brain, model, ask } = await drivenBrain(driver, { script, hooks });
+    const photo = noisyPng(3.75 * 2 ** 20);
+    script.push(turn.own("read", { ref: saveAttachment(brain.root, {}, photo).path }), turn.reply(said("Seen.")));
+
+    expect(await ask()).toMatchObject({ state: "done", text: "Seen." });
+    expect(/"type":"(input_)?image"[^}]*[\w+/]{10000}/.test(shown(model.requests.at(-1)))).toBe(true);
+    expect(shown(model.requests.at(-1)).includes("Look closely.")).toBe(true);
   });
 
   test("a caller's schema gives a checked value", async () => {
@@ -160,24 +187,68 @@ function failures(driver) {
   const { turn } = driver;
   const words = "words of the provider";
 
+  test("an expired login is named in the chat, and the message is answered after signing in", async () => {
+    const assistant = { command: undefined, reply: undefined, harness: driver.harness, tools: ["Bash"] };
+    const { brain, provider, replyTo } = createControlled({ assistant, budget: { runs_per_day: 1 } });
+    const script = [turn.error(401, "The token has expired.")];
+    const model = await driver.connect(brain, script);
+    driver.storeLogin(brain, model, { isExpired: true });
+    const watch = await brain.watch();
+
+    const message = provider.say("Are you there?");
+    expect(await replyTo(message)).toContain(driver.signIn);
+    script[0] = turn.reply(said("Back again."));
+    driver.storeLogin(brain, model, { isExpired: false });
+    brain.advance(30);
+
+    expect(await replyTo(message, 2)).toBe("Back again.");
+    expect(await watch.event({ event: "job", state: "done" })).toMatchObject({ attempts: 1 });
+  });
+
+  test("a name that does not resolve uses no attempt", async () => {
+    const { brain, model, ask } = await drivenBrain(driver, { script: [], options: { tools: ["Bash"] } });
+    driver.moveModel(brain, model, "http://model.invalid");
+
+    expect(await ask()).toMatchObject({ state: "queued", attempts: 0, error: expect.stringContaining("network") });
+  });
+
+  test("a model that never answers uses no attempt", async () => {
+    const options = { tools: ["Bash"], timeout: 15 };
+    const { ask } = await drivenBrain(driver, { script: [turn.silence()], options });
+
+    expect(await ask()).toMatchObject({ state: "queued", attempts: 0, error: expect.stringContaining("timed out") });
+  });
+
   test.each([
-    ["an expired login", turn.error(401, words), /login/],
+    ["an unknown model", { script: [turn.error(404, "The model nope does not exist")], options: { model: "nope" } }],
+    ["an unknown option", { script: [], options: { args: ["--nope"] } }],
+  ])("%s fails at once, and is named", async (_, setup) => {
+    const { ask } = await drivenBrain(driver, setup);
+
+    expect(await ask()).toMatchObject({ state: "failed", attempts: 1, error: expect.stringContaining("nope") });
+  });
+
+  test.each([
+    ["a refused key", turn.error(401, words), /login/],
     ["a spent quota", turn.error(429, words), /quota/],
+    ["a server error", turn.error(500, words), /overloaded or down/],
+    ["an overloaded model", turn.error(529, words), /overloaded or down/],
     ["no network", undefined, /network/],
   ])("%s before any tool call uses no attempt", async (_, failure, cause) => {
-    const { model, ask } = await drivenBrain(driver, { script: [failure], options: { tools: ["Bash"] } });
+    const { brain, model, ask } = await drivenBrain(driver, { script: [failure], options: { tools: ["Bash"] } });
     if (!failure) model.close();
 
     const job = await ask();
 
     expect(job).toMatchObject({ state: "queued", attempts: 0, error: expect.stringMatching(cause) });
     expect(job.error).not.toContain(words);
+    expect(brain.read("logs/chat.main.log")).toContain(job.harness_error);
     expect(model.requests.length).toBeLessThan(8);
   });
 
   test.each([
     ["an expired login after a tool call", [turn.shell("true"), turn.error(401, words)]],
-    ["a server error", [turn.error(500, words)]],
+    ["a server error after a tool call", [turn.shell("true"), turn.error(500, words)]],
     ["text in place of a structured reply", [turn.text(words)]],
     ["a reply of the wrong shape", [turn.reply({ answer: words })]],
   ])("%s is neither an answer nor an outage", async (_, script) => {

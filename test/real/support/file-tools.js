@@ -27,4 +27,28 @@ export function fileToolsContract(driver, { read, write, edit }) {
     expect(brain.read("new.md")).toBe("Goodbye.");
     expect(brain.exists("link/planted")).toBe(false);
   });
+
+  test("a pattern holds Read, Write and Edit to its paths, and Edit needs no Read", async () => {
+    const files = { "notes/a.md": "marlin", "top.md": "swordfish", "drafts/a.md": "old", "inbox/a.md": "herring" };
+    const options = { tools: ["Read(notes/**)", "Write(/inbox/**)", "Edit(drafts/*.md)"] };
+    const script = [
+      ...["notes/a.md", "top.md", "notes/../top.md", "notes/link.md", "inbox/a.md", "drafts/a.md"].map(read),
+      ...["inbox/new.md", "new.md", "notes/new.md", "inbox/dangling.md"].map((path) => write(path, "Hello.")),
+      edit("drafts/a.md", "old", "new"),
+      edit("notes/a.md", "marlin", "new"),
+      edit("inbox/new.md", "Hello", "Goodbye"),
+      driver.turn.reply(said("Done.")),
+    ];
+    const { brain, model, ask } = await drivenBrain(driver, { script, options, files });
+    fs.symlinkSync("../top.md", brain.path("notes/link.md"));
+    fs.symlinkSync("../planted.md", brain.path("inbox/dangling.md"));
+
+    expect(await ask()).toMatchObject({ state: "done" });
+
+    expect(shown(model.requests[1])).toContain("marlin");
+    expect(shown(model.requests.at(-1))).not.toMatch(/swordfish|herring/);
+    expect(["new.md", "notes/new.md", "planted.md"].filter((file) => brain.exists(file))).toEqual([]);
+    const texts = ["inbox/new.md", "drafts/a.md", "notes/a.md"].map((file) => brain.read(file));
+    expect(texts).toEqual(["Hello.", "new", "marlin"]);
+  });
 }

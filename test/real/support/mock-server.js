@@ -3,6 +3,8 @@ import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
 
+const EXPIRED_GRANT = JSON.stringify({ error: { code: "refresh_token_expired" } });
+
 /**
  * A model's API on loopback, which answers each request with the next turn of `script`, and with its last turn from
  * then on. Gives `{url, requests, close}`, where a request is `{headers, body}`.
@@ -10,10 +12,12 @@ import { onTestFinished } from "vitest";
 export async function startMock(script, { path, eventsOf, errorOf }) {
   const requests = [];
   const server = createServer(async (request, response) => {
+    if (request.url === "/oauth/token") return response.writeHead(401).end(EXPIRED_GRANT);
     if (request.method !== "POST" || !path.test(request.url)) return response.writeHead(404).end();
     const body = await json(request);
     const number = requests.push({ headers: request.headers, body });
     const next = script[number - 1] ?? script.at(-1);
+    if (next.hangs) return;
     if (next.status) {
       return response.writeHead(next.status, { "content-type": "application/json" }).end(JSON.stringify(errorOf(next)));
     }

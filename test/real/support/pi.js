@@ -1,19 +1,30 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { install } from "../../support/one-assistant.js";
 import { requireComponent } from "../components.mjs";
 import { startAnthropic } from "./anthropic.js";
 import { requireIsolation } from "./isolation.js";
 
-/** Puts our own copy of pi on a test brain's PATH, talking to a mock model that follows `script`. */
-export async function connectPi(brain, script) {
+export const piModels = "../home/.pi/agent/models.json";
+
+/** Puts our own copy of pi on a test brain's PATH, with its built-in models behind a mock that follows `script`. */
+export async function connectPi(brain, script, component = "pi") {
   requireIsolation();
   const model = await startAnthropic(script);
-  for (const name of ["pi", "bash"]) symlinkSync(requireComponent(name), join(brain.bin, name));
-  const cost = { input: 1, output: 1, cacheRead: 1, cacheWrite: 1 };
-  const models = ["usual", "other"].map((id) => ({ id, cost, input: ["text", "image"] }));
-  const mock = { baseUrl: model.url, api: "anthropic-messages", apiKey: "made-up-for-tests", models };
-  brain.write("../home/.pi/agent/models.json", JSON.stringify({ providers: { mock } }));
+  const node = component === "pi" ? requireComponent("node") : process.execPath;
+  install(brain, "pi", `exec '${node}' '${requireComponent(component)}' "$@"`);
+  symlinkSync(requireComponent("bash"), join(brain.bin, "bash"));
+  brain.write(piModels, JSON.stringify({ providers: { anthropic: { baseUrl: model.url } } }));
   brain.write("../home/.pi/agent/settings.json", JSON.stringify({ retry: { baseDelayMs: 10 } }));
-  Object.assign(brain.env, { PI_OFFLINE: "1", TMPDIR: brain.scratch });
+  Object.assign(brain.env, { ANTHROPIC_API_KEY: "made-up-for-tests", PI_OFFLINE: "1", TMPDIR: brain.scratch });
   return model;
+}
+
+/** Replaces the key with a subscription's stored login. The mock, as its proxy, refuses to renew it. */
+export function storePiLogin(brain, model, { isExpired }) {
+  delete brain.env.ANTHROPIC_API_KEY;
+  Object.assign(brain.env, { HTTPS_PROXY: model.url, NO_PROXY: "127.0.0.1" });
+  const expires = isExpired ? 1 : Date.now() + 86_400_000;
+  const anthropic = { type: "oauth", access: "sk-ant-oat01-made-up", refresh: "made-up", expires };
+  brain.write("../home/.pi/agent/auth.json", JSON.stringify({ anthropic }));
 }

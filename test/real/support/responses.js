@@ -11,6 +11,7 @@ export const turn = {
   freeform: (name, input) => ({ item: { type: "custom_tool_call", name, input } }),
   structured: (reply) => turn.text(JSON.stringify(reply)),
   error: (status, message, type) => ({ status, message, type }),
+  silence: () => ({ hangs: true }),
 };
 
 export function startResponses(script) {

@@ -99,7 +99,7 @@ function JobFacts({ job: { usage, channel, message } }: { job: Job }) {
   );
 }
 
-function JobBodies({ job: { message, input, text, prompt, output, trace, deliveries } }: { job: Job }) {
+function JobBodies({ job: { message, input, text, prompt, output, harness_error, trace, deliveries } }: { job: Job }) {
   return (
     <>
       <Passage title="Input" text={message?.text ?? input} />
@@ -111,6 +111,7 @@ function JobBodies({ job: { message, input, text, prompt, output, trace, deliver
       ))}
       {trace && <Trace trace={trace} />}
       <Verbatim title="Prompt" text={prompt} />
+      <Verbatim title="The harness's error" text={harness_error} />
       <Verbatim title="Raw output" text={output} />
     </>
   );

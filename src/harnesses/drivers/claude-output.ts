@@ -1,0 +1,88 @@
+import * as z from "zod";
+import type { Progress, Report } from "../driver.ts";
+import { jsonValuesIn } from "../output.ts";
+
+export const REPLY_TOOL = "StructuredOutput";
+
+/** The model's name on a message that Claude Code made up itself, such as an error. */
+const NO_MODEL = "<synthetic>";
+
+const tokens = z.number().default(0);
+
+const resultSchema = z.object({
+  type: z.literal("result").optional(),
+  is_error: z.boolean().optional(),
+  api_error_status: z.number().nullish(),
+  result: z.string().nullish(),
+  errors: z.array(z.string()).catch([]),
+  structured_output: z.unknown().optional(),
+  num_turns: z.number().optional(),
+  total_cost_usd: z.number().optional(),
+  usage: z
+    .object({
+      input_tokens: tokens,
+      cache_creation_input_tokens: tokens,
+      cache_read_input_tokens: tokens,
+      output_tokens: tokens,
+    })
+    .prefault({}),
+});
+
+const initSchema = z.object({
+  subtype: z.literal("init"),
+  mcp_servers: z.array(z.object({ name: z.string(), status: z.string() })),
+});
+
+const retrySchema = z.object({ subtype: z.literal("api_retry"), error_status: z.number().nullish() });
+
+const messageSchema = z.object({
+  model: z.string(),
+  content: z.array(z.object({ type: z.string(), name: z.string().optional() })),
+});
+
+/** Keeps only the result. The other events repeat all that the tools read. */
+export function observeClaude(event: Record<string, unknown>, progress: Progress): object | undefined {
+  if (event.type === "system") noteSystem(event, progress);
+  if (event.type === "assistant") noteMessage(event.message, progress);
+  return event.type === undefined || event.type === "result" ? event : undefined;
+}
+
+function noteSystem(event: object, progress: Progress): void {
+  const { data: retry } = retrySchema.safeParse(event);
+  if (retry)
+    progress.error = retry.error_status ? { status: retry.error_status, words: "" } : { words: "Connection error" };
+  const { data: init } = initSchema.safeParse(event);
+  if (!init) return;
+  progress.hasBegun = true;
+  const hasTools = init.mcp_servers.some(({ name, status }) => name === "bf" && status === "connected");
+  if (!hasTools) progress.lacksTools = true;
+}
+
+function noteMessage(message: unknown, progress: Progress): void {
+  const { data } = messageSchema.safeParse(message);
+  if (data?.model === NO_MODEL) return;
+  progress.hasSpoken = true;
+  delete progress.error;
+  const isCall = ({ type, name }: { type: string; name?: string }) => type.endsWith("tool_use") && name !== REPLY_TOOL;
+  if (!data || data.content.some(isCall)) progress.hasCalledTool = true;
+}
+
+export function readClaude(stdout: string): Report {
+  // With `--output-format=json` in `args`, the events come as one list.
+  const reports = jsonValuesIn(stdout).flat().map(claudeReport);
+  return (
+    reports.findLast(({ reply, error }) => reply !== undefined || error) ?? reports.findLast(({ usage }) => usage) ?? {}
+  );
+}
+
+export function claudeReport(result: unknown): Report {
+  const { data } = resultSchema.safeParse(result);
+  if (!data) return {};
+  const { input_tokens, cache_creation_input_tokens, cache_read_input_tokens, output_tokens } = data.usage;
+  const allInput = input_tokens + cache_creation_input_tokens + cache_read_input_tokens;
+  const usage = { usd: data.total_cost_usd, input_tokens: allInput, output_tokens };
+  if (!data.is_error) return { usage, reply: data.structured_output };
+  const error = { status: data.api_error_status ?? undefined, words: data.result ?? data.errors.join("\n") };
+  const wasSilent = data.num_turns !== undefined && data.num_turns <= 1 && output_tokens === 0;
+  return { usage, error, progress: wasSilent ? { hasBegun: true } : { hasSpoken: true, hasCalledTool: true } };
+}

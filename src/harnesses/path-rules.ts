@@ -1,0 +1,52 @@
+import fs from "node:fs";
+import { homedir } from "node:os";
+import { basename, dirname, join, relative, resolve } from "node:path";
+import { errorCode } from "../system/failure.ts";
+
+// `Read(PATTERN)`, `Edit(PATTERN)` and `Write(PATTERN)`. A pattern is a line of .gitignore in the brain, or after `~/`
+// in the home folder, or after `//` at the root.
+
+const PATH_RULE = /^(Read|Edit|Write)\((.+)\)$/s;
+
+export function pathRuleOf(rule: string): { tool: string; pattern: string } | undefined {
+  const [, tool, pattern] = PATH_RULE.exec(rule) ?? [];
+  return tool && pattern ? { tool, pattern } : undefined;
+}
+
+/** Whether `tools` lets `tool` reach a file. Under a pattern, so must it reach where a link leads. */
+export async function permitsPath(tools: string[], root: string, tool: string, path: string): Promise<boolean> {
+  if (tools.includes(tool)) return true;
+  // After a link, `..` leads elsewhere than it reads.
+  if (path.split("/").includes("..")) return false;
+  const file = realPath(resolve(root, expandHome(path)));
+  const { default: ignore } = await import("ignore");
+  return tools.some((rule) => {
+    const named = pathRuleOf(rule);
+    if (named?.tool !== tool) return false;
+    const { base, line } = anchored(named.pattern, root);
+    const inside = relative(realPath(base), file);
+    return ignore.isPathValid(inside) && ignore({ ignorecase: false }).add(line).ignores(inside);
+  });
+}
+
+function anchored(pattern: string, root: string): { base: string; line: string } {
+  if (pattern.startsWith("//")) return { base: "/", line: pattern.slice(1) };
+  if (pattern.startsWith("~/")) return { base: homedir(), line: pattern.slice(1) };
+  return { base: root, line: pattern.replace(/^\.\//, "/") };
+}
+
+export function expandHome(path: string): string {
+  return path.replace(/^~(?=\/)/, homedir);
+}
+
+/** Also for a file that is yet to be written, and for a link to one. */
+export function realPath(path: string): string {
+  try {
+    return fs.realpathSync.native(path);
+  } catch (error) {
+    if (errorCode(error) !== "ENOENT") throw error;
+  }
+  const folder = realPath(dirname(path));
+  const isLink = fs.lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
+  return isLink ? realPath(resolve(folder, fs.readlinkSync(path))) : join(folder, basename(path));
+}

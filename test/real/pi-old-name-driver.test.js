@@ -1,0 +1,3 @@
+import { piContract } from "./support/pi-contract.js";
+
+piContract("old-pi");
