@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { streamInput } from "../support/chat.js";
 import { crashAt, fillableDisk } from "../support/faults.js";
-import { CONNECTED, createSlackChat, DM, GROUP, TOKENS } from "../support/slack.js";
+import { BOT, CONNECTED, createSlackChat, DM, GROUP, TOKENS } from "../support/slack.js";
 import { until } from "../support/wait.js";
 import { outlastRetry, witness } from "../support/witness.js";
 
@@ -50,7 +50,7 @@ test.concurrent("nothing is acknowledged while the disk is full", async () => {
   expect(slack.texts()).toEqual(["re: hello", "re: again"]);
 });
 
-test.concurrent("a download that outlasts the ACK deadline and the socket gives one message, and holds no command", async () => {
+test.concurrent("a download that outlasts the socket gives one message, and holds no ACK, command or other chat", async () => {
   const { slack, harness, connect } = await createSlackChat();
   const downloads = [];
   await connect();
@@ -58,15 +58,35 @@ test.concurrent("a download that outlasts the ACK deadline and the socket gives 
   slack.say("after");
   slack.say(" /status");
   expect((await slack.posted(1)).text).toContain("All is well");
-  await until(() => envelope.tries > 1);
-  expect([envelope.acks, downloads.length]).toEqual([0, 1]);
+  slack.say(`<@${BOT}> elsewhere`, { channel: GROUP });
+  await slack.posted(2);
+  await until(() => envelope.acks > 0 && downloads.length === 1);
   slack.broadcast({ type: "disconnect", reason: "warning" });
   (await until(() => downloads[1])).end("at last");
-  await until(() => envelope.acks > 0);
   slack.say("last");
-  await slack.posted(4);
-  expect(harness.inputs()).toEqual(["file", "after", "last"]);
-  expect(harness.runs()[0].prompt).toMatch(/attachments\/\w+-slow\.txt/);
+  await slack.posted(5);
+  expect(harness.inputs()).toEqual(["elsewhere", "file", "after", "last"]);
+  expect(harness.runs()[1].prompt).toMatch(/attachments\/\w+-slow\.txt/);
+});
+
+test.concurrent("a split text and a file with its comment are one run each, and a reply brings the file", async () => {
+  const { slack, harness, connect } = await createSlackChat();
+  await connect();
+  const mention = `<@${BOT}> `;
+  slack.say(`${mention}${"a".repeat(3900)}`, { channel: GROUP });
+  slack.say("the rest", { channel: GROUP });
+  await slack.posted(1);
+  const { ts } = slack.say("", { subtype: "file_share", files: [slack.file("bill.txt", "12")] });
+  for (const text of ["sum this", "and hello"]) slack.say(text);
+  await harness.started(3);
+  slack.say("the tip?", { thread_ts: ts });
+  await harness.started(4);
+
+  const [split, commented, separate, reply] = harness.runs().map(({ prompt }) => prompt.split('"history"')[0]);
+  expect(split).toContain(`${"a".repeat(3900)}\nthe rest`);
+  expect(commented).toMatch(/^sum this\n.*attachments\/\w+-bill\.txt/s);
+  expect(separate).toMatch(/^and hello\n(?!.*bill)/s);
+  expect(reply).toMatch(/^the tip\?.*attachments\/\w+-bill\.txt.*"quoted":true/s);
 });
 
 test.concurrent("a dead socket is noticed, and days of sleep are read back, with word of what is too old", async () => {

@@ -40,6 +40,7 @@ export class Joiner<Content> {
   readonly #chats = new Map<string, Send<Content>[]>();
   readonly #open = new Set<Send<Content>>();
   #order = 0;
+  #saved: Promise<unknown> = Promise.resolve();
 
   constructor(options: JoinerOptions<Content>) {
     this.#options = options;
@@ -54,7 +55,10 @@ export class Joiner<Content> {
    */
   async add(pieces: Piece<Content>[], { hasMore = false } = {}): Promise<void> {
     const numbered = pieces.map((piece) => ({ ...piece, order: ++this.#order }));
-    for (const piece of await this.#options.inbox.savePieces(numbered)) this.#place(piece);
+    // In turn, so that those which outwait a full disk keep their order.
+    const saving = this.#saved.then(() => this.#options.inbox.savePieces(numbered));
+    this.#saved = saving;
+    for (const piece of await saving) this.#place(piece);
     if (!hasMore) for (const send of this.#open) this.#startWait(send);
     for (const chat of this.#chats.keys()) this.#advance(chat);
   }

@@ -33,6 +33,12 @@ const WAIT_IN_SERIES = SECOND;
 
 const QUOTED = "> ";
 
+/** An app cuts a text at its limit, or at the best break after half of that. */
+export function cutOf(text: string, limit: number): Piece["cut"] {
+  if (text.length < limit / 2) return undefined;
+  return [text.length, [...text].length].includes(limit) ? "limit" : "space";
+}
+
 export function isSameWriter(one: Piece, other: Piece): boolean {
   return one.chat === other.chat && one.thread === other.thread && one.sender === other.sender;
 }

@@ -1,50 +1,85 @@
 import { MAX_TEXT, type Message } from "../../queue/message.ts";
 import { formatTime, SECOND } from "../../system/time.ts";
+import { Joiner, type Pieces } from "../pieces/joiner.ts";
+import { cutOf, joinWords, type Piece } from "../pieces/rule.ts";
+import { plainText } from "./blocks.ts";
 import { fetchFiles } from "./files.ts";
 import { conversationOf, filesOf, isDirect, type Post, repliedTo } from "./post.ts";
 import type { Session } from "./session.ts";
-import { isCommand, textOf } from "./text.ts";
+import { textOf } from "./text.ts";
 import { quoteThread } from "./thread.ts";
 
+/** Slack cuts a longer message in two. */
+const LONGEST_TEXT = 4000;
+const WAIT_FOR_MORE = SECOND;
+
 export interface Intake {
-  /** Resolves once the post is committed, or is known to be a repeat or not meant for us. */
+  /** Goes on with what an earlier connection stored. */
+  resume(): Promise<void>;
+  /** Resolves once the post is stored, or is known to be a repeat or not meant for us. */
   take(post: Post): Promise<void>;
   settled(): Promise<unknown>;
 }
 
-/** Takes a chat's posts one at a time: that keeps their order, and a repeat waits for its original's download. */
-export function openIntake(session: Session): Intake {
-  const lines = new Map<string, Promise<void>>();
+export function openIntake(session: Session, fail: (error: unknown) => void): Intake {
+  const { root, inbox, signal, settings } = session;
+  const joiner = new Joiner<Post>({
+    root,
+    inbox,
+    signal,
+    // What is shared comes in one message with its comment, so ordinary words need not wait.
+    waitAfter: ({ kind, cut }) => (kind === "file" || cut ? WAIT_FOR_MORE : 0),
+    compose: (pieces) => messageOf(session, pieces),
+    fail,
+  });
   return {
+    resume: () => joiner.add([]),
     async take(post) {
-      const { allow, groups } = session.settings;
-      if (!allow.includes(post.user) || !(isDirect(post) || groups.includes(post.channel))) return;
-      // A command such as /stop must not wait for a download.
-      const line = isCommand(post, session.bot) ? "commands" : post.channel;
-      const turn = Promise.resolve(lines.get(line)).then(() => admit(session, post));
-      lines.set(line, turn);
-      await turn;
+      if (!settings.allow.includes(post.user) || !(isDirect(post) || settings.groups.includes(post.channel))) return;
+      await joiner.add([pieceOf(session, post)]);
     },
-    settled: () => Promise.allSettled(lines.values()),
+    settled: () => joiner.ended(),
   };
 }
 
-async function admit(session: Session, post: Post): Promise<void> {
-  const identity = { id: post.ts, conversation: conversationOf(post) };
-  if (session.inbox.hasSeen(identity) || !isForUs(session, post)) return;
-  const text = textOf(post, session.bot);
-  const thread = await quoteThread(session, post, MAX_TEXT - text.length);
-  const files = [...filesOf(post), ...thread.files];
-  const message: Message = {
-    ...identity,
+function pieceOf({ inbox, bot }: Session, post: Post): Piece<Post> {
+  const text = textOf(post, bot);
+  const hasFiles = filesOf(post).length > 0;
+  const fileKind = text ? "captioned" : "file";
+  return {
+    id: post.ts,
+    conversation: conversationOf(post),
+    chat: post.channel,
+    thread: repliedTo(post),
     sender: post.user,
-    time: formatTime(Number(post.ts) * SECOND),
-    text: [text, thread.text].filter(Boolean).join("\n\n"),
-    reply_to: repliedTo(post),
-    group: isDirect(post) ? undefined : true,
-    attachments: files.length > 0 ? await fetchFiles(session, files) : undefined,
+    time: Number(post.ts) * SECOND,
+    kind: hasFiles ? fileKind : "words",
+    command: inbox.commandIn(post.user, text),
+    cut: cutOf(plainText(post.text), LONGEST_TEXT),
+    hasDownloads: hasFiles,
+    content: post,
   };
-  await session.inbox.admit(message);
+}
+
+/** In a group, one piece that addresses the app speaks for all. */
+async function messageOf(session: Session, pieces: Pieces<Post>): Promise<Message | undefined> {
+  if (!pieces.some(({ content }) => isForUs(session, content))) return undefined;
+  const [{ id, conversation, sender, time, content: first }] = pieces;
+  const text = joinWords(pieces, ({ content }) => textOf(content, session.bot));
+  const thread = await quoteThread(session, first, MAX_TEXT - text.length);
+  const own = pieces.flatMap(({ content }) => filesOf(content));
+  const files = await fetchFiles(session, [...own, ...thread.files]);
+  const attachments = files.map((file, index) => (index < own.length ? file : { ...file, quoted: true }));
+  return {
+    id,
+    conversation,
+    sender,
+    time: formatTime(time),
+    text: [text, thread.text].filter(Boolean).join("\n\n"),
+    reply_to: repliedTo(first),
+    group: isDirect(first) ? undefined : true,
+    attachments: attachments.length > 0 ? attachments : undefined,
+  };
 }
 
 function isForUs(session: Session, post: Post): boolean {
@@ -54,5 +89,6 @@ function isForUs(session: Session, post: Post): boolean {
 }
 
 function beganWithMention({ inbox }: Session, post: Post): boolean {
-  return inbox.hasSeen({ id: post.thread_ts ?? post.ts, conversation: conversationOf(post) });
+  const id = repliedTo(post);
+  return id !== undefined && inbox.hasSeen({ id, conversation: conversationOf(post) });
 }

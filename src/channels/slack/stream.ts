@@ -28,7 +28,7 @@ export async function stream({ brain }: Place, settings: Settings, inbox: Inbox,
   const web = webClient(requireSecret(brain, settings.bot_token), settings.api_url, signal);
   const session: Session = { root: brain.root, settings, web, inbox, signal };
   session.bot = await identify(session);
-  const intake = openIntake(session);
+  const intake = openIntake(session, fail);
   const socket = await createSocket(requireSecret(brain, settings.app_token), settings.api_url, signal);
 
   const opened = socket.open().catch(failWith(settings.app_token));
@@ -39,6 +39,7 @@ export async function stream({ brain }: Place, settings: Settings, inbox: Inbox,
     return backfill(session, intake).catch(fail);
   });
   const ready = opened.then(() => Promise.race([caughtUp, clock.sleep(HEAD_START, signal)]));
+  ready.then(intake.resume).catch(fail);
   socket.onEnvelope(async (event, bot) => {
     session.bot ??= bot;
     await ready;

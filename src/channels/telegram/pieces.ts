@@ -2,13 +2,12 @@ import type { Message as TelegramMessage } from "grammy/types";
 import type { Attachment, Message } from "../../queue/message.ts";
 import { formatTime, SECOND } from "../../system/time.ts";
 import type { Pieces } from "../pieces/joiner.ts";
-import { joinWords, type Piece } from "../pieces/rule.ts";
+import { cutOf, joinWords, type Piece } from "../pieces/rule.ts";
 import { conversationOf, idOf } from "./address.ts";
 import type { Bot } from "./bot.ts";
 import { type Media, mediaIn, unreadable } from "./media.ts";
 import { answeredBy, footnotesOf, wordsOf } from "./text.ts";
 
-/** Telegram's apps cut a longer text here, or at the best break after half of it. */
 const LONGEST_TEXT = 4096;
 
 /** What is stored of a message until it is admitted. */
@@ -45,7 +44,7 @@ export function pieceOf(bot: Bot, message: TelegramMessage, { isAddressed, usern
     time: message.date * SECOND,
     kind,
     album: message.media_group_id,
-    cut: kind === "words" ? cutOf(message.text ?? "") : undefined,
+    cut: kind === "words" ? cutOf(message.text ?? "", LONGEST_TEXT) : undefined,
     hasDownloads: [...media, ...quotedMedia].some((one) => "file_id" in one),
     content: {
       words,
@@ -63,11 +62,6 @@ function kindOf({ forward_origin }: TelegramMessage, words: string, media: Media
   if (forward_origin) return "forward";
   if (media.length === 0) return "words";
   return words ? "captioned" : "file";
-}
-
-function cutOf(text: string): Piece["cut"] {
-  if (text.length >= LONGEST_TEXT) return "limit";
-  return text.length >= LONGEST_TEXT / 2 ? "space" : undefined;
 }
 
 /** `@bot /status` is a command too. */
