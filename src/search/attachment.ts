@@ -33,7 +33,7 @@ function contentOf(root: string, ref: string): Buffer | undefined {
   if (!SAVED.test(path) || isNoteName(path)) return undefined;
   const place = locate(root, path);
   if (!place && DIGEST.test(basename(path))) {
-    throw new Failure(`there is no ${path}; files are kept for 30 days, so ask for it again`);
+    throw new Failure(`there is no ${path}; it may have been removed after 30 days, so ask for it again`);
   }
   if (!place || place.isFolder || !isSameName(place.path, path)) return undefined;
   try {
