@@ -19,7 +19,8 @@ export interface TurnFault {
 
 /** The fault of a turn whose harness did not end well, or reported an error. */
 export function faultOf(agent: Agent, exit: HarnessExit, report: Report): TurnFault | undefined {
-  if (!exit.started) return { kind: "not-started", message: `the harness ${exit.error}` };
+  if (!exit.started)
+    return { kind: exit.isShortage ? "unavailable" : "not-started", message: `the harness ${exit.error}` };
   const error = errorOf(exit, report);
   if (!error && !exit.error) return undefined;
   const words = error?.words || exit.stderr || undefined;

@@ -6,8 +6,8 @@ import type { Brain } from "../config/brain.ts";
 import { secretNames } from "../config/providers.ts";
 import type { Config } from "../config/schema.ts";
 import { variablesHolding } from "../config/secrets.ts";
-import { describe, Failure } from "../system/failure.ts";
-import type { Exit, FiniteCommand, Processes } from "../system/processes.ts";
+import { Failure } from "../system/failure.ts";
+import { type Exit, type FiniteCommand, notStarted, type Processes } from "../system/processes.ts";
 import type { Window } from "../system/time.ts";
 import { type BridgeRequest, openBridge, socketIn } from "./bridge.ts";
 import type { DrivenTurn, Progress, ToolHooks } from "./driver.ts";
@@ -54,7 +54,7 @@ export async function runHarness(host: Host, turn: Turn, signal: AbortSignal): P
       fs.rmSync(scratch, { recursive: true, force: true }),
     );
   } catch (error) {
-    return { started: false, stdout: Buffer.alloc(0), error: `could not start: ${describe(error)}` };
+    return notStarted(error);
   }
 }
 

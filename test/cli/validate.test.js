@@ -29,6 +29,14 @@ test("a prompt that can never fit is a problem", async () => {
   expect(json.problems).toMatchObject([{ file: "prompts/helper.md", error: expect.stringMatching(/120,?000/) }]);
 });
 
+test("a pattern that the harness cannot keep to is a problem", async () => {
+  const tools = ["Read(notes/**)", "Grep(notes/**)"];
+
+  const { json } = await helperBrain({ command: undefined, harness: "claude", tools }).bf(["validate"]);
+
+  expect(json.problems).toMatchObject([{ file: "bf.yaml", error: expect.stringContaining("Grep(notes/**)") }]);
+});
+
 test("a harness that is not installed is pointed out", async () => {
   const { json } = await helperBrain({ command: ["absent-harness"] }).bf(["validate"]);
 

@@ -112,6 +112,17 @@ test("a run by hand is cancelled with the remedy, and does not run later", async
   expect(run.row.state).toBe("cancelled");
 });
 
+test("a harness that cannot start for want of file descriptors waits", async () => {
+  const { brain, provider } = createChat({ assistant: driven("claude") });
+  const refusal = 'throw Object.assign(new Error("too many open files"), { code: "EMFILE" })';
+  brain.write("shortage.cjs", `require("node:fs").mkdtempSync = () => { ${refusal}; };`);
+  const watch = await brain.watch([], { preload: [brain.path("shortage.cjs")] });
+
+  provider.say("Are you there?");
+
+  expect(await watch.event({ event: "job" })).toMatchObject(waits(/too many files/));
+});
+
 test("an outage in a later turn waits and repeats no earlier one, unless that one failed after a tool call", async () => {
   const chat = createChatProgram({
     "main.ts": mainSource(

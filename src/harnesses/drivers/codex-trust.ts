@@ -1,4 +1,5 @@
 import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { createInterface } from "node:readline";
 import * as z from "zod";
 import { inheritedEnvironment } from "../../system/environment.ts";
@@ -35,7 +36,7 @@ export async function trustFor(turn: DrivenTurn, flags: string[], count: number)
   return Object.fromEntries(ours.map(({ key, currentHash }) => [key, { enabled: true, trusted_hash: currentHash }]));
 }
 
-function listHooks({ brain: { root, stateDir }, withheld }: DrivenTurn, flags: string[]): Promise<Listing> {
+async function listHooks({ brain: { root, stateDir }, withheld }: DrivenTurn, flags: string[]): Promise<Listing> {
   const requests = [
     { id: "hello", method: "initialize", params: { clientInfo: { name: "brainframe", version: "1" } } },
     { method: "initialized" },
@@ -45,6 +46,9 @@ function listHooks({ brain: { root, stateDir }, withheld }: DrivenTurn, flags: s
     cwd: root,
     env: { ...inheritedEnvironment(stateDir), ...Object.fromEntries(withheld.map((name) => [name, undefined])) },
     stdio: ["pipe", "pipe", "pipe"],
+  });
+  await once(server, "spawn").catch((error) => {
+    throw errorCode(error) === "ENOENT" ? new Failure("codex is not on PATH") : error;
   });
   // It ends with its input, so it cannot outlive us.
   server.stdin.on("error", () => {}).write(requests.map((request) => `${JSON.stringify(request)}\n`).join(""));
@@ -59,8 +63,6 @@ function listHooks({ brain: { root, stateDir }, withheld }: DrivenTurn, flags: s
     listing.result = response.value.result;
     server.stdin.end();
   });
-  return new Promise<Listing>((resolve, reject) => {
-    server.on("close", () => resolve(listing));
-    server.on("error", (error) => reject(errorCode(error) === "ENOENT" ? new Failure("codex is not on PATH") : error));
-  }).finally(() => clearTimeout(timer));
+  await once(server, "close").finally(() => clearTimeout(timer));
+  return listing;
 }

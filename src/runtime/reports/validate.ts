@@ -7,6 +7,7 @@ import type { Config } from "../../config/schema.ts";
 import { requireSecret } from "../../config/secrets.ts";
 import { openBrain } from "../../config/state-folder.ts";
 import type { Finding, KeyPath } from "../../config/yaml-file.ts";
+import { checkTools } from "../../harnesses/drivers.ts";
 import { composePrompt } from "../../prompts/compose.ts";
 import { readTemplate } from "../../prompts/template.ts";
 import { findExecutable } from "../../system/environment.ts";
@@ -40,6 +41,7 @@ export function validate(root: string): Validation {
   const problems = errors.map((error) => ({ file: CONFIG_FILE, error }));
   if (config) {
     problems.push(...promptProblems(root, config));
+    problems.push(...[...unusableTools(config)].map((finding) => ({ file: CONFIG_FILE, error: locate(finding) })));
     // Only a warning, since the machine that checks a brain need not be the one that runs it.
     warnings.push(...[...commands(config)].flatMap(([path, argv]) => missingParts(root, path, argv)).map(locate));
     warnings.push(...[...unpricedBudgets(config), ...missingSecrets(root, config)].map(locate));
@@ -64,6 +66,16 @@ function* promptProblems(root: string, config: Config) {
         composePrompt(readTemplate(root, { name, prompt }), { kind: "manual", window: { start: 0, end: 0 } });
     } catch (error) {
       yield { file: prompt, error: describe(error) };
+    }
+  }
+}
+
+function* unusableTools(config: Config): Generator<Finding> {
+  for (const [name, assistant] of config.assistants) {
+    try {
+      if (assistant.enabled) checkTools(assistant);
+    } catch (error) {
+      yield { path: ["assistants", name, "tools"], message: describe(error) };
     }
   }
 }
