@@ -8,6 +8,7 @@ import { requireRoom } from "../queue/items.ts";
 import { addJob, claimJob, type Job, moveJob, type NewJob } from "../queue/jobs.ts";
 import { onDoorbell, ringDoorbell } from "../system/doorbell.ts";
 import { newId } from "../system/ids.ts";
+import { ownDepth } from "../system/nesting.ts";
 import { DAY } from "../system/time.ts";
 import { attempt, NO_ANSWER_SPACE, stopCancelled } from "./attempt/attempt.ts";
 import { spendOnEnd, spendOnStart } from "./attempt/budgets.ts";
@@ -78,7 +79,13 @@ function prepare(runtime: Runtime, name: string, input?: string): { draft: NewJo
   requireEnabled(declared(runtime.config().assistants, "assistant", name), `assistant ${name}`);
   const now = runtime.clock.now();
   const snapshot = takeSnapshot(runtime, name);
-  const request = { start: now - DAY, end: now, input, isFromOwner: isOwnersTerminal() && Boolean(input) };
+  const request = {
+    start: now - DAY,
+    end: now,
+    input,
+    isFromOwner: isOwnersTerminal() && Boolean(input),
+    depth: ownDepth() || undefined,
+  };
   const draft: NewJob = { kind: "manual", request, snapshot };
   const occasion = { ...occasionOf(draft), preferences: guidanceFor(runtime, snapshot.agent)?.text };
   return { draft, prompt: composePrompt(readTemplate(runtime.brain.root, snapshot.agent), occasion) };

@@ -1,4 +1,5 @@
 import { execFileSync } from "node:child_process";
+import * as fs from "node:fs";
 import { expect, test } from "vitest";
 import { createBrain } from "../support/brain.js";
 import { createChat, states, texts } from "../support/chat.js";
@@ -47,6 +48,30 @@ test("an answer that came in time counts, though watch was suspended past the ti
   await watch.event({ event: "job" });
   expect(states((await queue()).jobs)).toEqual(["done"]);
   expect(texts(await provider.received(1))).toEqual(["re: hello"]);
+});
+
+test.runIf(process.platform === "linux")("jobs wait while there are no file descriptors", slow, async () => {
+  const { brain, provider, harness } = createChat();
+  const watch = await brain.watch();
+  provider.say("before");
+  await watch.event({ state: "delivered" });
+  const limitTo = (count) => execFileSync("prlimit", ["--pid", String(watch.pid), `--nofile=${count}:`]);
+  // A few are left, as for reading a file, but not the six that a child's pipes take.
+  const open = fs.readdirSync(`/proc/${watch.pid}/fd`).map(Number);
+  const free = [...Array(100).keys()].filter((descriptor) => !open.includes(descriptor));
+  limitTo(free[2]);
+
+  provider.say("during");
+  expect(await watch.event({ event: "job" }, 2)).toMatchObject({
+    state: "queued",
+    attempts: 0,
+    error: expect.stringMatching(/too many files/),
+  });
+  limitTo(1024);
+  brain.advance(11);
+
+  expect(texts(await provider.received(2))).toEqual(["re: before", "re: during"]);
+  expect(harness.inputs()).toEqual(["before", "during"]);
 });
 
 test.each(["bf run helper --stdin", "bf run helper --stdin --dry-run", "bf chat --stdin --assistant helper"])(

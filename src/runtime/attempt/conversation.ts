@@ -178,6 +178,7 @@ function setbackOf({ runtime, job, signal }: Running, { kind, cause, message: er
   if (getJob(runtime.queue, job.id).started) return { kind: "doubtful", error };
   if (kind === "not-started" || cause === "refused") return { kind: "final", error };
   if (signal.aborted) return { kind: "waiting", error, after: 0 };
+  if (cause === "shortage") return { kind: "waiting", error };
   const mayEndSoon = cause !== "quota" && cause !== "silence";
   return { kind: "waiting", error, after: job.kind === "input" && mayEndSoon ? MESSAGE_WAIT : OUTAGE_WAIT };
 }
