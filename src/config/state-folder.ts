@@ -27,7 +27,9 @@ export function openBrain(root: string): Brain {
   return whileLocked(() => {
     const current = matchState(root);
     if (current.kind === "own") return bind(root, current.state, current.state.record);
-    return current.kind === "none" ? createState(root, current.original) : brainOf(root, current);
+    return current.kind === "none"
+      ? createState(root, current.isCopy ? { isTentative: true } : {})
+      : brainOf(root, current);
   });
 }
 
@@ -58,9 +60,9 @@ export function claimForUnattended(root: string, tell: (note: string) => void): 
 }
 
 /** The state of a brain that has just been created, whatever stood in its place before. */
-export function openNewBrain(root: string): Brain {
+export function openNewBrain(root: string, name: string): Brain {
   if (readId(root)) return openBrain(root);
-  return whileLocked(() => createState(root));
+  return whileLocked(() => createState(root, { name }));
 }
 
 /** Gives the brain the state of the one that was at `place`, or else the only state that may be its own. */
@@ -123,16 +125,16 @@ function bind(root: string, state: StateFolder, kept: Partial<StateRecord> = {})
   saveIdIfMissing(root, state.id);
   const id = readId(root);
   const isInName = basename(state.path).startsWith(`${id}-`);
-  saveRecord(state.path, { ...kept, root, inode: inodeOf(root), name: brainName(root), id: isInName ? undefined : id });
+  const name = brainName(root) ?? kept.name;
+  saveRecord(state.path, { ...kept, root, inode: inodeOf(root), name, id: isInName ? undefined : id });
   return { root, stateDir: state.path };
 }
 
-/** `original` is the brain that this one is a copy of. */
-function createState(root: string, original?: string): Brain {
+function createState(root: string, record: Partial<StateRecord> = {}): Brain {
   const past = pastOf(root);
   const id = readId(root) ?? newId().slice(-16);
   const path = join(stateHome(), `${id}-${newId().slice(0, 6)}`);
-  const brain = bind(root, { path, id }, original ? { isTentative: true } : {});
+  const brain = bind(root, { path, id }, record);
   if (past) saveQueuePast(path, past);
   return brain;
 }

@@ -13,8 +13,8 @@ export type Match =
   | { kind: "moved"; state: StateFolder }
   /** Only a person knows. `state` serves for reading until they say. */
   | { kind: "guess"; state: StateFolder; candidates: StateFolder[] }
-  /** `original` is where the brain that this one was copied from still stands. */
-  | { kind: "none"; state?: undefined; original?: string };
+  /** With `isCopy`, a brain with the same id still stands in its place. */
+  | { kind: "none"; state?: undefined; isCopy?: boolean };
 
 export function matchState(root: string): Match {
   const id = readId(root);
@@ -38,9 +38,7 @@ function matchById(root: string, sameId: StateFolder[]): Match {
   const [only] = vacated;
   if (only?.record && sameId.length === 1) return { kind: "moved", state: only };
   const takenFromHere = sameId.filter(({ record }) => record?.formerRoot === root || record?.inode === inodeOf(root));
-  return (
-    guessAmong([...new Set([...takenFromHere, ...vacated])]) ?? { kind: "none", original: sameId[0]?.record?.root }
-  );
+  return guessAmong([...new Set([...takenFromHere, ...vacated])]) ?? { kind: "none", isCopy: true };
 }
 
 /** The id is gone, as after `git clean`, or no state folder knows it. */

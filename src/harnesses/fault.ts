@@ -10,8 +10,8 @@ export interface TurnFault {
   kind: "unavailable" | "not-started" | "failed";
   /** Never quotes what the model wrote. */
   message: string;
-  /** Why it is `unavailable`. It is `silence` when we ended the harness before it named an error. */
-  cause?: Cause | "silence";
+  /** Why it is `unavailable`: `silence` when we ended it before it named an error, `shortage` when the machine ran short. */
+  cause?: Cause | "silence" | "shortage";
   /** The harness's own words, which may be private. */
   words?: string;
   isFromStderr?: boolean;
@@ -19,8 +19,8 @@ export interface TurnFault {
 
 /** The fault of a turn whose harness did not end well, or reported an error. */
 export function faultOf(agent: Agent, exit: HarnessExit, report: Report): TurnFault | undefined {
-  if (!exit.started)
-    return { kind: exit.isShortage ? "unavailable" : "not-started", message: `the harness ${exit.error}` };
+  if (exit.isShortage) return { kind: "unavailable", cause: "shortage", message: `the harness ${exit.error}` };
+  if (!exit.started) return { kind: "not-started", message: `the harness ${exit.error}` };
   const error = errorOf(exit, report);
   if (!error && !exit.error) return undefined;
   const words = error?.words || exit.stderr || undefined;

@@ -3,7 +3,7 @@ import { basename, join, resolve } from "node:path";
 import { parse, stringify } from "yaml";
 import { NAME, NAME_RULE } from "../../config/fields.ts";
 import { configJsonSchema } from "../../config/schema.ts";
-import { openBrain } from "../../config/state-folder.ts";
+import { openBrain, openNewBrain } from "../../config/state-folder.ts";
 import { initVault } from "../../preferences/scaffold.ts";
 import { vaultAt } from "../../preferences/vault.ts";
 import { isNoteName, isSearchedFolder } from "../../search/paths.ts";
@@ -35,7 +35,8 @@ export function init(path = ".", options: GlobalOptions & { name?: string; harne
   const write = (file: string) => writeAtomic(join(folder, file), files[file] ?? "", { mode: 0o644 });
 
   for (const file of created) if (file !== "bf.yaml") write(file);
-  const { root } = openBrain(fs.realpathSync(folder));
+  const place = fs.realpathSync(folder);
+  const { root } = isNew ? openNewBrain(place, name) : openBrain(place);
   created.push(...initVault(vaultAt(root)).created);
   // Last, so that an init which was cut off has not made a brain, and the next one completes it.
   if (isNew) write("bf.yaml");
