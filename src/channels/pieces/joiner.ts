@@ -112,15 +112,12 @@ export class Joiner<Content> {
     this.#open.delete(send);
   }
 
-  /** Starts the chat's oldest send. A command such as /stop does not wait for one that has files to fetch. */
+  /** Starts the chat's oldest send, and a command that need not wait for it. */
   #advance(chat: string): void {
     const sends = this.#chats.get(chat) ?? [];
     const [oldest] = sends;
     if (!oldest) return void this.#chats.delete(chat);
-    const isSlow = oldest.pieces.some(({ hasDownloads }) => hasDownloads);
-    const urgent = isSlow
-      ? sends.find(({ pieces: [{ command }] }) => command && command !== KEEPS_ITS_PLACE)
-      : undefined;
+    const urgent = sends.find(({ pieces: [first] }) => mayPass(first, oldest.pieces));
     for (const send of [oldest, urgent]) {
       if (!send?.isClosed || this.#options.signal.aborted) continue;
       send.admission ??= this.#admit(send).then(() => {
@@ -135,6 +132,12 @@ export class Joiner<Content> {
     const message = await compose(pieces);
     await (message ? inbox.admit(withinLimit(root, message), pieces) : inbox.dropPieces(pieces));
   }
+}
+
+/** A command such as /stop waits only for what it may be about, and never for a download. */
+function mayPass({ command, conversation }: Piece, ahead: Piece[]): boolean {
+  if (!command || command === KEEPS_ITS_PLACE) return false;
+  return ahead.some((piece) => piece.hasDownloads || piece.conversation !== conversation);
 }
 
 /** Each piece was within the limit, so the sender did nothing wrong. The agent gets the start, and the whole as a file. */

@@ -29,11 +29,11 @@ export function openInbox(runtime: Runtime, channel: string, signal: AbortSignal
   return {
     ...progress,
     async admit(message, pieces = []) {
-      const jobs = await patiently(runtime, channel, signal, async () => {
+      await patiently(runtime, channel, signal, async () => {
         await awaitPossibleEcho(runtime, channel, [message]);
-        return queue.transaction(() => admitStreamed(runtime, channel, message, pieces));
+        const jobs = queue.transaction(() => admitStreamed(runtime, channel, message, pieces));
+        reportAdmitted(runtime, jobs);
       });
-      reportAdmitted(runtime, jobs);
       problems.clear("stream", `${channel} frame`);
       // A backlog arrives in large chunks, and must not keep harnesses and other streams waiting.
       await yieldToOthers();
@@ -48,9 +48,7 @@ export function openInbox(runtime: Runtime, channel: string, signal: AbortSignal
         for (const piece of pieces) dropPiece(queue, channel, piece);
       }),
     commandIn: (sender, text) =>
-      controllersFor(runtime.config(), channel, { sender }).length > 0
-        ? orderIn({ id: "", conversation: "", time: "", sender, text })?.command.name
-        : undefined,
+      controllersFor(runtime.config(), channel, { sender }).length > 0 ? orderIn({ text })?.command.name : undefined,
     connected,
     hasSeen,
     saveCursor: (cursor) => void saveProgress(queue, "stream", channel, { since: progress.since, cursor }),

@@ -52,7 +52,7 @@ const commands: Command[] = [
 ];
 
 /** The command that a message is, if it is one. What a mail quotes below it does not count. */
-export function orderIn({ text }: Message): Order | undefined {
+export function orderIn({ text }: Pick<Message, "text">): Order | undefined {
   if (!text.trimStart().startsWith("/")) return undefined;
   const [, name = "", words = ""] = COMMAND_LINE.exec(ownStretches(text).join("").trim()) ?? [];
   const command = commands.find((one) => one.name === name.toLowerCase());
