@@ -3,6 +3,7 @@ import { basename, join } from "node:path";
 import { CONFIG_FILE } from "../config/brain.ts";
 import { isSameName } from "../system/spelling.ts";
 import { type Index, recall, remember, withIndex } from "./index-file.ts";
+import { overlaps } from "./paths.ts";
 import { refreshIndex } from "./refresh.ts";
 import { type Omission, pathOn, surveyShelves } from "./shelves.ts";
 import { stampOf } from "./stamp.ts";
@@ -30,8 +31,8 @@ export interface Library extends Reader {
   index: Index;
   name: string;
   sources: Omit<Settings, "name">;
-  /** Whether a record may have been overwritten in place without the index knowing. */
-  hasUnchecked: boolean;
+  /** The folders in which a record may have been overwritten in place without the index knowing. */
+  unchecked: string[];
   omissions: Omission[];
   /** The first few omissions, in words. */
   warnings: string[];
@@ -46,8 +47,8 @@ export function withLibrary<T>(reader: Reader, use: (library: Library) => T): Pr
     // One view of the index for the whole answer, whatever other processes write meanwhile.
     index.exec("BEGIN");
     const omissions = [...unlisted, ...unreadFiles(index)];
-    const hasUnchecked = shelves.some(({ isUnchecked }) => isUnchecked);
-    return use({ ...reader, index, name, sources, hasUnchecked, omissions, warnings: warningsOf(omissions) });
+    const unchecked = shelves.filter(({ isUnchecked }) => isUnchecked).map((shelf) => pathOn(shelf.name, ""));
+    return use({ ...reader, index, name, sources, unchecked, omissions, warnings: warningsOf(omissions) });
   });
 }
 
@@ -60,8 +61,7 @@ function unreadFiles(index: Index): Omission[] {
 
 /** The warnings that concern `path`: about what lies in it, and about the folders that lead to it. */
 export function warningsOf(omissions: Omission[], path = ""): string[] {
-  const holds = (outer: string, inner: string) => outer === "" || `${inner}/`.startsWith(outer.replace(/\/?$/, "/"));
-  const all = omissions.filter((one) => holds(path, one.path) || holds(one.path, path)).map(({ warning }) => warning);
+  const all = omissions.filter((one) => overlaps(path, one.path)).map(({ warning }) => warning);
   const more = all.length > MOST_WARNINGS ? [`${all.length - MOST_WARNINGS} more files are left out`] : [];
   return [...all.slice(0, MOST_WARNINGS), ...more];
 }

@@ -23,6 +23,12 @@ export function isSearchedFolder(path: string): boolean {
   return isReadable(path) && !UNSEARCHED.test(path);
 }
 
+/** Whether one path is the other, or lies in it. The empty path is the whole brain. */
+export function overlaps(a: string, b: string): boolean {
+  const holds = (outer: string, inner: string) => outer === "" || `${inner}/`.startsWith(outer.replace(/\/?$/, "/"));
+  return holds(a, b) || holds(b, a);
+}
+
 export interface Place {
   file: string;
   /** As the disk and the index spell it. */

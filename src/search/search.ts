@@ -4,6 +4,7 @@ import type { Index } from "./index-file.ts";
 import { type Library, type Reader, withLibrary } from "./library.ts";
 import { type Item, itemOf, pageOf, type Row } from "./page.ts";
 import { partsOf, sentencesOf } from "./passages.ts";
+import { overlaps } from "./paths.ts";
 import { type Clause, parseQuery } from "./query.ts";
 import { type Candidate, judge, lengthOf, rarityOf, type Sought } from "./rank.ts";
 import { ROWS } from "./refresh.ts";
@@ -37,9 +38,11 @@ export async function search(reader: Reader, request: Search): Promise<Results> 
   const clauses = parseQuery(request.query);
   const quick = await withLibrary(reader, (library) => {
     const results = searchLibrary(library, clauses, request);
-    return results.items.length === 0 && library.hasUnchecked ? undefined : results;
+    if (results.items.length > 0) return results;
+    const { path = "" } = parseScope(library, request.scope);
+    return library.unchecked.some((folder) => overlaps(folder, path)) ? undefined : results;
   });
-  // That nothing matches is said only after a look at every record.
+  // That nothing matches is said only after a look at every record that could.
   return quick ?? withLibrary({ ...reader, isThorough: true }, (library) => searchLibrary(library, clauses, request));
 }
 

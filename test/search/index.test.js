@@ -44,6 +44,8 @@ test("in a large source, that is seen before a search finds nothing, or else wit
 
   overwrite("1", "Ferry");
   expect(await find("ferry")).toEqual(["mail:1"]);
+  overwrite("1", "Tram");
+  expect(await find("tram", { scope: "memories/mail/7d" })).toEqual(["mail:1"]);
 
   overwrite("2", "Train");
   expect(await find("train")).toEqual(["a.md"]);
