@@ -1,5 +1,7 @@
 import { programOf } from "../../config/agent.ts";
 import type { Config } from "../../config/schema.ts";
+import { damageIn } from "../../preferences/damage.ts";
+import { vaultAt } from "../../preferences/vault.ts";
 import { lifeOf } from "../../programs/life.ts";
 import { findTemplate, unreadablePrompt } from "../../prompts/template.ts";
 import {
@@ -62,6 +64,7 @@ export function status(runtime: Runtime, { remedy = inShell, readsWholeQueue }: 
     ...(config
       ? [...missingPrompts(runtime, config), ...failingTasks(runtime, config), ...failedPrograms(runtime, config)]
       : []),
+    ...(inspect(() => damageIn(vaultAt(runtime.brain.root))) ?? []),
     ...(watch?.problems.filter(({ kind }) => kind !== "delivery" && kind !== "task").map(({ message }) => message) ??
       []),
   ];
