@@ -319,3 +319,14 @@ test.concurrent("channel add refuses a wrong password and an owner nobody vouche
   const flags = ["--allow", "Owner@Example.org", "--authserv-id", SERVER];
   expect(await addEmail(brain, servers, { flags }).exited).toMatchObject({ code: 0, json: { owners: [OWNER] } });
 });
+
+test("a channel that first started under a clock far ahead hears mail once that is put right", async () => {
+  const { brain, servers, harness, watch } = await createMailChat();
+  brain.advance(400 * 86_400);
+  await watch();
+  brain.advance(-400 * 86_400);
+
+  servers.deliver(mail("hello"));
+
+  expect((await harness.started()).input).toContain("hello");
+});

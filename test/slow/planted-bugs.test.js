@@ -58,6 +58,27 @@ const bugs = [
     to: "get key() { return undefined; }, unused: sha256(",
     caughtAs: /learning/,
   },
+  {
+    what: "an input whose start follows a clock that is behind",
+    file: "runtime/admission/reads.ts",
+    from: "const { since } = known;",
+    to: "const since = Math.min(known.since, now);",
+    caughtAs: /clocks: mail .*history/,
+  },
+  {
+    what: "an input that does not read again what a clock that was ahead missed",
+    file: "runtime/admission/reads.ts",
+    from: "end: now - LONGEST_REREAD }",
+    to: "end: now }",
+    caughtAs: /liveness: .*mail/,
+  },
+  {
+    what: "a daily schedule that remembers only three runs",
+    file: "schedules/due.ts",
+    from: "REMEMBERED_MOMENTS = 366",
+    to: "REMEMBERED_MOMENTS = 3",
+    caughtAs: /clocks: a daily schedule/,
+  },
 ];
 
 test.concurrent.each(bugs)("the simulation catches $what", async ({ caughtAs, ...bug }) => {

@@ -41,7 +41,9 @@ async function follow(reading: Reading): Promise<never> {
   let last = isKnown ? Number(inbox.cursor.slice(numbering.length)) : advance(await startOver(reading));
   for (;;) {
     const uids = await mailbox.uidsAfter(last);
-    for (const uid of uids) await consider(reading, uid, ({ arrived }) => arrived);
+    // A start that lies in the future was noted by a wrong clock, and would hide all new mail until then.
+    const since = inbox.since > Date.now() ? 0 : inbox.since;
+    for (const uid of uids) await consider(reading, uid, since, ({ arrived }) => arrived);
     if (uids.length > 0) last = advance(uids.at(-1) ?? last);
     await mailbox.change();
   }
@@ -51,7 +53,7 @@ async function follow(reading: Reading): Promise<never> {
 async function startOver(reading: Reading): Promise<number> {
   const { inbox, mailbox } = reading;
   const uids = await mailbox.uidsSince(Math.max(inbox.since, Date.now() - OLDEST));
-  for (const uid of uids) await consider(reading, uid, earliestTime);
+  for (const uid of uids) await consider(reading, uid, inbox.since, earliestTime);
   return Math.max(mailbox.lastUid, uids.at(-1) ?? 0);
 }
 
@@ -61,12 +63,17 @@ function earliestTime({ subject, arrived, written = arrived }: Arrival): number 
 }
 
 /** Only the headers are fetched of mail that will not be answered. */
-async function consider(reading: Reading, uid: number, timeOf: (heading: Arrival) => number): Promise<void> {
+async function consider(
+  reading: Reading,
+  uid: number,
+  since: number,
+  timeOf: (heading: Arrival) => number,
+): Promise<void> {
   const { settings, inbox, mailbox } = reading;
   const heading = await mailbox.heading(uid);
   if (!heading || !claimsAllowedSender(heading, settings)) return;
   // A server tells the time in whole seconds.
-  if (timeOf(heading) + SECOND <= inbox.since) return;
+  if (timeOf(heading) + SECOND <= since) return;
   const doubt = whyDoubted(heading, settings);
   if (doubt) return inbox.reject(`a mail from ${heading.sender} was passed over, since ${doubt}`);
   if (timeOf(heading) >= Date.now() - OLDEST) return admit(reading, uid, heading);
