@@ -4,9 +4,9 @@ import { simulate } from "../simulation/launch.js";
 const bugs = [
   {
     what: "an ACK before the commit",
-    file: "runtime/admission/streams.ts",
-    from: "await admitPatiently(",
-    to: "void admitPatiently(",
+    file: "runtime/admission/inbox.ts",
+    from: "const jobs = await patiently(",
+    to: "const jobs = []; void patiently(",
     caughtAs: /promise 1/,
   },
   {
