@@ -41,13 +41,18 @@ export function init(path = ".", options: GlobalOptions & { name?: string; harne
   // Last, so that an init which was cut off has not made a brain, and the next one completes it.
   if (isNew) write("bf.yaml");
 
-  for (const name of hidden) complain(`search skips ${name}/, which bf uses; to have its notes found, move them`);
-  if (isNew && harness === STAND_IN) {
-    complain(`found none of ${HARNESSES.join(", ")}, so cat stands in; install one, then edit command in bf.yaml`);
-  }
+  if (isNew) warn(harness, hidden);
   print(options, { path: root, harness: isNew ? harness : null, created }, () =>
     isNew ? nextSteps(root, harness) : `${root} is already a brain. Its files were left as they are.`,
   );
+}
+
+function warn(harness: string, hiddenFolders: string[]): void {
+  for (const name of hiddenFolders)
+    complain(`search skips ${name}/, which bf uses; to have its notes found, move them`);
+  if (harness === STAND_IN) {
+    complain(`found none of ${HARNESSES.join(", ")}, so cat stands in; install one, then edit command in bf.yaml`);
+  }
 }
 
 /** Those of the folders that bf claims where the owner already keeps notes. */
