@@ -4,6 +4,7 @@ import { getDelivery } from "../queue/deliveries.ts";
 import { releaseDue, releaseWaiting } from "../queue/items.ts";
 import { releaseLeases, takeLeases } from "../queue/leases.ts";
 import { deliverySummary } from "../queue/listing.ts";
+import { describeLoss } from "../queue/loss.ts";
 import { onDoorbell, ringDoorbell } from "../system/doorbell.ts";
 import { describe } from "../system/failure.ts";
 import { isReadDue, pollInput } from "./admission/reads.ts";
@@ -11,7 +12,7 @@ import { admitSchedules, schedulesOf, standing } from "./admission/schedules.ts"
 import { subscriptions } from "./admission/subscriptions.ts";
 import { admitWakes, pendingWakes } from "./admission/wakes.ts";
 import { stopCancelled } from "./attempt/attempt.ts";
-import { tellOfQueue } from "./control/notices.ts";
+import { tellOfLoss, tellOfQueue } from "./control/notices.ts";
 import { sendDueReminders } from "./control/reminders.ts";
 import { Dispatcher } from "./dispatcher.ts";
 import type { RuntimeEvent, TaskRow } from "./events.ts";
@@ -30,7 +31,7 @@ export interface Cycle {
   assistants: RunRow[];
   programs: ProgramRow[];
   deliveries: ReturnType<typeof deliverySummary>[];
-  /** What was left to another process or machine. */
+  /** What was left to another process or machine, and a queue that was lost. */
   notes: string[];
 }
 
@@ -98,6 +99,9 @@ async function runAssistants(runtime: Runtime, agents: string[], cycle: Cycle): 
   onDoorbell(brain.stateDir, () => stopCancelled(runtime), runtime.stopping);
 
   runtime.dreamer = new Dreamer(runtime);
+  const loss = describeLoss(queue);
+  if (loss) cycle.notes.push(loss);
+  tellOfLoss(runtime);
   await recover(runtime);
   await Promise.all(dispatcher.lanes.map((agent) => admitDue(runtime, agent, cycle)));
   releaseDue(queue, clock.now());

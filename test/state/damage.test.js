@@ -42,6 +42,16 @@ for (const [how, options, lose] of losses) {
   });
 }
 
+test("a timer's update says so too, and does its work", slow, async () => {
+  const { brain, inState } = await usedBrain();
+  fs.rmSync(inState("queue.db"));
+
+  expect(await brain.json(["update"])).toMatchObject({
+    ok: true,
+    notes: [expect.stringMatching(/are lost.*bf restore/)],
+  });
+});
+
 test("a watch whose queue is deleted under it stops, and says why", slow, async () => {
   const { brain, inState } = await usedBrain();
   const watch = await brain.watch();
