@@ -39,6 +39,8 @@ export interface Setup {
   questions: Question[];
   /** Tries the answers against the provider, and says in a sentence what it reached. */
   check(answers: Answers, signal: AbortSignal): Promise<string>;
+  /** For a test that only the person can see. It is asked on a terminal, and elsewhere the remedy is just told. */
+  confirm?: { question: string; remedy(): string };
   /** Waits for whoever sends the code in private, until `signal` aborts. Without it, `allow` is asked for. */
   pair?(answers: Answers, pairing: Pairing, signal: AbortSignal): Promise<Owner>;
   /** What was typed after `--allow`, as messages name that sender. */

@@ -22,10 +22,15 @@ function linesOf(brain: Brain): string[] {
 }
 
 export function findSecret(brain: Brain, name: string): string | undefined {
+  const stored = storedSecret(brain, name);
+  return process.env[name]?.trim() || stored;
+}
+
+export function storedSecret(brain: Brain, name: string): string | undefined {
   const stored = linesOf(brain)
     .map((line) => LINE.exec(line))
     .findLast((match) => match?.[1] === name)?.[2];
-  return process.env[name]?.trim() || (stored && unquote(stored)) || undefined;
+  return (stored && unquote(stored)) || undefined;
 }
 
 function unquote(value: string): string {

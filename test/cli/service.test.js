@@ -1,13 +1,17 @@
-import { cpSync, existsSync, readFileSync, renameSync } from "node:fs";
+import { cpSync, existsSync, readFileSync, renameSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { bfScript } from "../support/brain.js";
-import { expectRefusal, helperBrain, install } from "../support/one-assistant.js";
+import { expectRefusal, helperBrain, install, runHelper } from "../support/one-assistant.js";
 import { startProcess } from "../support/process.js";
+import { startProxy } from "../support/proxy.js";
 import { makeAwkward } from "../support/service.js";
 import { slow } from "../support/tags.js";
+import { createTelegramChat, filesHolding } from "../support/telegram.js";
+import { until } from "../support/wait.js";
 
 const service = (verb, kind) => ["service", verb, "--kind", kind, "--json"];
+const xmlText = (xml) => xml.replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&");
 
 /** Puts a stand-in on the PATH, and gives a function that takes the calls it has had since the last look. */
 function standIn(brain, program, script = "") {
@@ -82,8 +86,7 @@ test("a launchd agent keeps awkward paths as text, and its command starts a watc
   const text = readFileSync(file, "utf8");
   expect(text).toContain("<key>AbandonProcessGroup</key><true/>");
   expect(text).not.toMatch(/&(?!amp;|lt;|gt;)/);
-  const decode = (xml) => xml.replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&");
-  const [, ...strings] = [...text.matchAll(/<string>([^<]*)<\/string>/g)].map(([, xml]) => decode(xml));
+  const [, ...strings] = [...text.matchAll(/<string>([^<]*)<\/string>/g)].map(([, xml]) => xmlText(xml));
   const argv = strings.slice(0, 5);
   const [PATH, XDG_STATE_HOME] = strings.slice(5);
   expect(argv).toEqual([process.execPath, bfScript, "watch", "--brain", brain.root]);
@@ -112,4 +115,92 @@ test("on another host, a service's watch says so and ends without a failure to r
   expect(text).toContain('Environment="BF_SUPERVISOR=service"');
   expectRefusal(await brain.bf(["watch"], { env: { BF_SUPERVISOR: "service" } }), /some-other-machine/, 0);
   expectRefusal(await brain.bf(["watch"]), /some-other-machine/, 1);
+});
+
+/** The variables that each service manager would take from a unit file. */
+const variablesIn = {
+  systemd: (text) => [...text.matchAll(/^Environment="(\w+)=(.*)"$/gm)].map(([, name, value]) => [name, value]),
+  launchd: (text) =>
+    [.../EnvironmentVariables.*?<\/dict>/s.exec(text)[0].matchAll(/<key>(\w+)<\/key><string>(.*)<\/string>/g)].map(
+      ([, name, value]) => [name, xmlText(value)],
+    ),
+};
+
+function standInManagers(brain) {
+  install(brain, "systemctl", "");
+  install(brain, "loginctl", "echo Linger=yes");
+  install(brain, "launchctl", '[ "$1" != print ]');
+}
+
+test.each(["systemd", "launchd"])("under %s each child gets its share of the installing shell", slow, async (kind) => {
+  const noting = (file, output) => ["sh", "-c", `env >${file}; echo '${output}'`];
+  const [{ brain, telegram, shown }, proxy] = await Promise.all([
+    createTelegramChat({
+      assistant: { command: noting("harness.env", "Hello") },
+      sensors: { weather: { command: noting("sensor.env", "[]"), refresh: 3600 } },
+    }),
+    startProxy(),
+  ]);
+  standInManagers(brain);
+  const settings = { CLAUDE_CONFIG_DIR: "/srv/claude", CODEX_HOME: "/srv/codex", no_proxy: "example.org" };
+  const shared = { HTTP_PROXY: proxy.url, WEATHER_KEY: "made-up 'weather' \"key\"" };
+  const logins = { CLAUDE_CODE_OAUTH_TOKEN: "made-up-login", OPENAI_API_KEY: "made-up-key" };
+  const env = { ...settings, ...shared, ...logins, SSL_CERT_FILE: "ca.pem", UNRELATED: "made-up-other" };
+  const { json, stdout, stderr } = await brain.bf([...service("install", kind), "--env", "WEATHER_KEY"], { env });
+  const text = readFileSync(json.file, "utf8");
+  expect(text + stdout + stderr).not.toContain("made-up");
+  expect(json.variables).toEqual(expect.arrayContaining(["BOT_TOKEN", "CODEX_HOME", "CLAUDE_CODE_OAUTH_TOKEN"]));
+  expect(filesHolding(brain.scratch, "made-up-login").map((file) => statSync(file).mode & 0o777)).toEqual([0o600]);
+
+  const ofTheService = { HOME: brain.env.HOME, ...Object.fromEntries(variablesIn[kind](text)) };
+  // The service's PATH also has Node's own folder, where this machine may keep an agent CLI.
+  startProcess([process.execPath, bfScript, "watch", "--brain", brain.root], {
+    cwd: "/",
+    env: { ...ofTheService, PATH: brain.bin },
+  });
+  telegram.say("hello");
+  await shown("Hello");
+  await until(() => brain.exists("sensor.env") && brain.read("sensor.env"));
+  const seenBy = (child) => brain.read(`${child}.env`).split("\n");
+  const lines = (variables) => expect.arrayContaining(Object.entries(variables).map((pair) => pair.join("=")));
+  expect(proxy.tunnels).not.toEqual([]);
+  expect(seenBy("harness")).toEqual(lines({ ...settings, ...shared, ...logins, SSL_CERT_FILE: brain.path("ca.pem") }));
+  expect(seenBy("harness").join()).not.toMatch(/BOT_TOKEN|UNRELATED/);
+  expect(seenBy("sensor")).toEqual(lines(shared));
+  expect(seenBy("sensor").join()).not.toMatch(/made-up-(login|key)|BOT_TOKEN/);
+});
+
+test("saved secrets stay with the service, and none is left out or dropped in silence", slow, async () => {
+  const brain = helperBrain({ command: ["sh", "-c", "env >harness.env; echo Hello"] });
+  standInManagers(brain);
+  const env = { ANTHROPIC_API_KEY: "made-up-key" };
+  const printed = await brain.json(service("print", "systemd"), { env });
+  expect(printed.warnings).toEqual([expect.stringContaining("leaves out ANTHROPIC_API_KEY")]);
+  expect(printed.text).not.toMatch(/made-up|SECRETS/);
+  expectRefusal(await brain.bf([...service("install", "systemd"), "--env", "ABSENT"]), /is not set/, 2);
+
+  const { file } = await brain.json(service("install", "systemd"), { env });
+  const ofTheService = Object.fromEntries(variablesIn.systemd(readFileSync(file, "utf8")));
+  await runHelper(brain);
+  expect(brain.read("harness.env")).not.toContain("made-up-key");
+  const { warnings } = await brain.json(service("install", "systemd"));
+  expect(warnings).toEqual([expect.stringContaining("ANTHROPIC_API_KEY is dropped")]);
+  expectRefusal(await brain.bf(["watch"], { env: { ...ofTheService, PATH: brain.bin } }), /run bf service install/);
+
+  await brain.json(service("install", "systemd"), { env });
+  await brain.json(service("uninstall", "systemd"));
+  expect(filesHolding(brain.scratch, "made-up-key")).toEqual([]);
+});
+
+test.each([
+  ["Documents/notes", "launchd", /in Documents/],
+  ["Desktop", "launchd", /in Desktop/],
+  ["Library/Mobile Documents/com~apple~CloudDocs", "launchd", /in iCloud Drive/],
+  ["Documents-old", "launchd", /^$/],
+  ["Documents", "systemd", /^$/],
+])("a brain in ~/%s, under %s, is warned %s", slow, async (folder, kind, warning) => {
+  const brain = helperBrain();
+  const root = join(brain.env.HOME, folder, "brain");
+  cpSync(brain.root, root, { recursive: true });
+  expect((await brain.json(service("print", kind), { cwd: root })).warnings.join()).toMatch(warning);
 });

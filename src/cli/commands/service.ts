@@ -1,7 +1,10 @@
 import fs from "node:fs";
-import { findBrainRoot } from "../../config/brain.ts";
+import { type Brain, findBrainRoot } from "../../config/brain.ts";
 import { wrongHost } from "../../config/host.ts";
 import { loadConfig } from "../../config/load.ts";
+import { secretNames } from "../../config/providers.ts";
+import { requireSecret, saveSecret, storedSecret } from "../../config/secrets.ts";
+import { readServiceSecrets, type ServiceSecrets, serviceSecretsFile } from "../../config/service-secrets.ts";
 import { openBrain } from "../../config/state-folder.ts";
 import { consoleAddress, consoleToken } from "../../console/token.ts";
 import { validate } from "../../runtime/reports/validate.ts";
@@ -10,56 +13,94 @@ import { complain, type GlobalOptions, print, printJson } from "../output.ts";
 import { defineService, serviceName } from "../service/definition.ts";
 import { launchd } from "../service/launchd.ts";
 import { systemd } from "../service/systemd.ts";
+import { type KeptVariables, keptVariables, namesIn } from "../service/variables.ts";
 
 const kinds = { systemd, launchd };
 
 interface ServiceOptions extends GlobalOptions {
   kind: keyof typeof kinds;
   web?: number;
+  env?: string[];
 }
 
 export async function install(options: ServiceOptions) {
-  const { definition, unit, text, warnings } = prepare(options);
+  const brain = openBrain(findBrainRoot(options.brain));
+  const kept = keptVariables(options.env ?? []);
+  const { definition, unit, text, warnings } = prepare(brain, kept, options);
   const kind = kinds[options.kind];
   // Before the start, so that the service finds this token and makes no other.
-  const url = options.web && consoleAddress(options.web, consoleToken(definition.brain));
+  const url = options.web && consoleAddress(options.web, consoleToken(brain));
+  const saved = saveChannelSecrets(brain);
+  warnings.push(...replaceSecrets(brain, kept.secrets));
   writeAtomic(unit.file, text, { mode: 0o644 });
   warnings.push(...(await kind.start(unit.name)));
   warnings.forEach(complain);
   const lines = [`Installed and started ${unit.file}`, `Its log: ${kind.logCommand(definition)}`];
+  const variables = ["PATH", ...Object.keys(kept.plain), ...namesIn(kept.secrets), ...saved];
+  lines.push(`Kept from this shell: ${variables.join(", ")}`);
   if (url) lines.push(`Console: ${url}`);
-  print(options, { ...unit, warnings, console: url }, () => lines.join("\n"));
+  print(options, { ...unit, variables, warnings, console: url }, () => lines.join("\n"));
+}
+
+/** Saves those that only this shell holds, and gives their names. */
+function saveChannelSecrets(brain: Brain): string[] {
+  const names = new Set(secretNames(loadConfig(brain.root).channels.values()));
+  const unsaved = [...names].filter((name) => process.env[name]?.trim() && !storedSecret(brain, name));
+  for (const name of unsaved) saveSecret(brain, name, requireSecret(brain, name));
+  return unsaved;
+}
+
+/** Warns of the ones that the last install had, and this one has not. */
+function replaceSecrets(brain: Brain, secrets: ServiceSecrets): string[] {
+  const file = serviceSecretsFile(brain);
+  const names = namesIn(secrets);
+  const lost = namesIn(readServiceSecrets(file)).filter((name) => !names.includes(name));
+  if (names.length > 0) writeAtomic(file, JSON.stringify(secrets), { mode: 0o600 });
+  else fs.rmSync(file, { force: true });
+  return lost.map((name) => `the service's saved ${name} is dropped; to keep it, install again as you did before`);
 }
 
 /** Needs no valid bf.yaml. */
 export async function uninstall(options: ServiceOptions) {
   const kind = kinds[options.kind];
-  const name = serviceName(openBrain(findBrainRoot(options.brain)));
+  const brain = openBrain(findBrainRoot(options.brain));
+  const name = serviceName(brain);
   const file = kind.fileOf(name);
   const removed = fs.existsSync(file);
   if (removed) await kind.remove(name);
+  fs.rmSync(serviceSecretsFile(brain), { force: true });
   const words = removed ? `Stopped and removed ${file}` : "This brain has no service.";
   print(options, { kind: options.kind, name, file, removed }, () => words);
 }
 
 /** Piped, it still prints the file itself, so that it can be saved. */
 export function printUnit(options: ServiceOptions) {
-  const { unit, text, warnings } = prepare(options);
+  const brain = openBrain(findBrainRoot(options.brain));
+  const { plain, secrets } = keptVariables([]);
+  // Nothing is written here, so the file can rely only on what an install has saved.
+  const saved = readServiceSecrets(serviceSecretsFile(brain));
+  const { unit, text, warnings } = prepare(brain, { plain, secrets: saved }, options);
+  const unsaved = namesIn(secrets).filter((name) => !namesIn(saved).includes(name));
+  if (unsaved.length > 0) warnings.push(`this file leaves out ${unsaved.join(", ")}; bf service install saves secrets`);
   warnings.forEach(complain);
   if (options.json) printJson({ ...unit, text, warnings });
   else process.stdout.write(text);
 }
 
-function prepare({ brain, kind, web }: ServiceOptions) {
-  const root = findBrainRoot(brain);
+function prepare(brain: Brain, kept: Partial<KeptVariables>, { kind, web }: ServiceOptions) {
+  const { root } = brain;
   const elsewhere = wrongHost(loadConfig(root));
-  const definition = defineService(openBrain(root), web);
+  const definition = defineService(brain, kept, web);
   const { name } = definition;
   return {
     definition,
     unit: { kind, name, file: kinds[kind].fileOf(name) },
     text: kinds[kind].render(definition),
     // The service gets this PATH, so it misses the commands that validation misses.
-    warnings: [...validate(root).warnings, ...(elsewhere ? [elsewhere] : [])],
+    warnings: [
+      ...validate(root).warnings,
+      ...(elsewhere ? [elsewhere] : []),
+      ...(kinds[kind].warnings?.(definition) ?? []),
+    ],
   };
 }

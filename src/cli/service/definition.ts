@@ -1,8 +1,10 @@
-import { basename, delimiter, dirname, isAbsolute } from "node:path";
+import { basename, delimiter, dirname } from "node:path";
 import type { Brain } from "../../config/brain.ts";
+import { SERVICE_SECRETS, serviceSecretsFile } from "../../config/service-secrets.ts";
 import { searchPath } from "../../system/environment.ts";
 import { Failure } from "../../system/failure.ts";
 import { bfScript } from "../../system/installation.ts";
+import { type KeptVariables, namesIn } from "./variables.ts";
 
 /** What a service manager is asked to keep running. */
 export interface Definition {
@@ -16,6 +18,8 @@ export interface Definition {
 export interface ServiceKind {
   fileOf(name: string): string;
   render(definition: Definition): string;
+  /** What would keep this service from working. */
+  warnings?(definition: Definition): string[];
   /** Starts or restarts the service from its file, now and at every login. Gives what the user should know. */
   start(name: string): Promise<string[]>;
   /** Stops the service and removes its file. */
@@ -29,13 +33,12 @@ export function serviceName({ stateDir }: Brain): string {
   return `brainframe-${basename(stateDir)}`;
 }
 
-export function defineService(brain: Brain, webPort?: number): Definition {
+export function defineService(brain: Brain, { plain, secrets }: Partial<KeptVariables>, webPort?: number): Definition {
   const node = lastingPathOfNode();
-  const { XDG_STATE_HOME = "" } = process.env;
-  // Nothing else is copied from the environment, which may hold secrets.
   const environment = {
     PATH: [...new Set([...searchPath(), dirname(node)])].join(delimiter),
-    ...(isAbsolute(XDG_STATE_HOME) && { XDG_STATE_HOME }),
+    ...plain,
+    ...(namesIn(secrets).length > 0 && { [SERVICE_SECRETS]: serviceSecretsFile(brain) }),
     BF_SUPERVISOR: "service",
   };
   const argv: Definition["argv"] = [node, bfScript, "watch", "--brain", brain.root];

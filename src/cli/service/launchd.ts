@@ -10,10 +10,19 @@ import { ask, order, STOP_SECONDS } from "./control.ts";
 import type { Definition, ServiceKind } from "./definition.ts";
 
 const domain = `gui/${process.getuid?.()}`;
+/** In the home folder. macOS keeps a background program out of these, and syncing may take their files off the disk. */
+const PROTECTED_FOLDERS = {
+  Documents: "Documents",
+  Desktop: "Desktop",
+  Downloads: "Downloads",
+  "Library/Mobile Documents": "iCloud Drive",
+  "Library/CloudStorage": "a cloud drive",
+};
 
 export const launchd: ServiceKind = {
   fileOf,
   render,
+  warnings,
   logCommand: (definition) => `tail -f ${shellQuote(logFile(definition))}`,
 
   async start(name) {
@@ -31,6 +40,15 @@ export const launchd: ServiceKind = {
 
 function fileOf(name: string): string {
   return join(homedir(), "Library", "LaunchAgents", `${name}.plist`);
+}
+
+function warnings({ brain, argv: [node] }: Definition): string[] {
+  // A Mac's disk ignores case.
+  const [root, home] = [fs.realpathSync(brain.root), fs.realpathSync(homedir())];
+  const isWithin = (folder: string) => `${root}/`.toLowerCase().startsWith(join(home, folder, "/").toLowerCase());
+  const [, place] = Object.entries(PROTECTED_FOLDERS).find(([folder]) => isWithin(folder)) ?? [];
+  const remedy = `move it elsewhere, such as ~/brain, or give ${node} Full Disk Access in System Settings`;
+  return place ? [`the brain is in ${place}, which macOS may not let a service read; ${remedy}`] : [];
 }
 
 function logFile({ brain }: Definition): string {

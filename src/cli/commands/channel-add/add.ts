@@ -15,7 +15,7 @@ import { printable } from "../../../system/text.ts";
 import { MINUTE } from "../../../system/time.ts";
 import { complain, type GlobalOptions, paragraphs, print } from "../../output.ts";
 import { writeError } from "../../streams.ts";
-import { collectAnswers, type Sources } from "./answers.ts";
+import { askYesOrNo, collectAnswers, type Sources } from "./answers.ts";
 
 const MINUTES_TO_PAIR = 10;
 
@@ -101,6 +101,7 @@ async function namedOwners({ kind, setup, allow, given }: Request, standing: Ans
 
 async function checkAndPair(setup: Setup, answers: Answers, named: Owner[] | undefined): Promise<Owner[]> {
   tell(await setup.check(answers, AbortSignal.timeout(MINUTE)));
+  if (setup.confirm) await confirmTest(setup.confirm);
   if (named || !setup.pair) return named ?? [];
   const code = String(randomInt(10_000_000, 100_000_000));
   const patience = AbortSignal.timeout(MINUTES_TO_PAIR * MINUTE);
@@ -111,6 +112,11 @@ async function checkAndPair(setup: Setup, answers: Answers, named: Owner[] | und
     if (!patience.aborted) throw error;
     throw new Failure(`the code did not arrive within ${MINUTES_TO_PAIR} minutes; try again, or use --allow`);
   }
+}
+
+async function confirmTest({ question, remedy }: NonNullable<Setup["confirm"]>): Promise<void> {
+  if (!process.stdin.isTTY) return tell(`If it did not appear, ${remedy()}.`);
+  if (!(await askYesOrNo(question))) throw new Failure(`the test did not appear; ${remedy()}, then run this again`);
 }
 
 async function hidingSecrets<T>({ questions }: Setup, answers: Answers, work: () => Promise<T>): Promise<T> {

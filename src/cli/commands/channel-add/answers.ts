@@ -55,6 +55,11 @@ async function secretFor(question: Question, sources: Sources, nextLine: () => P
   return answer;
 }
 
+export async function askYesOrNo(question: string): Promise<boolean> {
+  const answer = await ask(`${question} [y/n] `);
+  return /^(y|yes|n|no)$/i.test(answer) ? /^y/i.test(answer) : askYesOrNo(question);
+}
+
 async function insist(label: string, suggestion: string | undefined, isHidden = false): Promise<string> {
   const hint = isHidden ? " (hidden)" : suggestion ? ` [${suggestion}]` : "";
   const answer = await ask(`Enter ${label}${hint}: `, { isHidden });
