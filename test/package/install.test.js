@@ -6,7 +6,8 @@ import { promisify } from "node:util";
 import { describe, expect, test } from "vitest";
 import { repository, scratchFolder } from "../support/brain.js";
 
-const NODES = ["20.20", "24"];
+// On 24.11, `node:sqlite` still warns that it is experimental.
+const NODES = ["20.20", "24.11", "24"];
 const MOST_MIB = 60;
 
 const PROGRAM = `import { agent } from "brainframe";
@@ -20,13 +21,26 @@ export async function main(): Promise<void> {
 }
 `;
 
+const SCRIPT = `import { agent } from "brainframe";
+
+const echo = agent("plain", { prompt: "{{input}}", command: ["head", "-n", "1"] });
+console.log((await echo("hello", { wait: true })).output());
+`;
+
 async function run([program, ...args], options) {
   return (await promisify(execFile)(program, args, options)).stdout.trim();
 }
 
+/** As `run`, for a command in which Node must find nothing to warn of. */
+async function runQuietly([program, ...args], options) {
+  const { stdout, stderr } = await promisify(execFile)(program, args, options);
+  expect(stdout + stderr).not.toMatch(/\(node:\d+\)/);
+  return stdout.trim();
+}
+
 /** The bin folder of that release, from conda-forge. */
 async function installNode(version) {
-  const prefix = join(repository, ".cache", `node-${version.split(".")[0]}`);
+  const prefix = join(repository, ".cache", `node-${version}`);
   const create = ["micromamba", "create", "--yes", "--quiet", "--prefix", prefix, "--channel", "conda-forge"];
   if (!fs.existsSync(join(prefix, "bin/npm"))) await run([...create, `nodejs=${version}`]);
   return join(prefix, "bin");
@@ -71,12 +85,17 @@ describe.each(NODES)("on Node %s", (version) => {
       cwd: scratch,
       env: { HOME: scratch, PATH: [join(prefix, "bin"), bin, "/usr/bin", "/bin"].join(delimiter) },
     };
-    expect(await run(["bf", "demo"], using)).toContain("My prompt now carries the rule");
-    await run(["bf", "init", brain, "--harness", "cat"], using);
+    expect(await runQuietly(["bf", "demo"], using)).toContain("My prompt now carries the rule");
+    await runQuietly(["bf", "init", brain, "--harness", "cat"], using);
     fs.mkdirSync(join(brain, "programs/typed"));
     fs.writeFileSync(join(brain, "programs/typed/main.ts"), PROGRAM);
-    expect(await run(["bf", "program", "run", "typed", "--brain", brain], using)).toMatch(`42 ${version}.`);
-    expect(JSON.parse(await run(["bf", "search", "42", "--brain", brain], using)).items).toHaveLength(1);
+    expect(await runQuietly(["bf", "program", "run", "typed", "--brain", brain], using)).toMatch(`42 ${version}.`);
+    expect(JSON.parse(await runQuietly(["bf", "search", "42", "--brain", brain], using)).items).toHaveLength(1);
+
+    await runQuietly(["bf", "queue", "--brain", brain], using);
+    const script = join(prefix, "lib/script.mjs");
+    fs.writeFileSync(script, SCRIPT);
+    expect(await runQuietly(["node", script], { ...using, cwd: brain })).toBe("hello");
 
     const mebibytes = Number.parseInt(await run(["du", "-sk", prefix]), 10) / 1024;
     console.log(`Installed from ${route} on Node ${version}: ${mebibytes.toFixed(1)} MiB`);

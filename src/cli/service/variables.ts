@@ -17,6 +17,8 @@ const HARNESS_LOGINS = [
   /^(GOOGLE_GEMINI_BASE_URL|AWS_BEARER_TOKEN_BEDROCK)$/,
 ];
 
+type Place = "plain" | keyof ServiceSecrets;
+
 export interface KeptVariables {
   /** These stand in the unit file. */
   plain: Record<string, string>;
@@ -29,19 +31,21 @@ export function keptVariables(named: string[]): KeptVariables {
   if (named.some((name) => !process.env[name])) {
     throw new UsageFailure("a variable that --env names is not set; export it, and give only its name");
   }
-  const plain: Record<string, string> = {};
-  const secrets: ServiceSecrets = { shared: {}, harness: {} };
-  for (const [name, value] of Object.entries(process.env).sort()) {
-    if (!value) continue;
-    const hasPassword = PROXIES.test(name) && value.includes("@");
-    if (FOLDERS.test(name) && isAbsolute(value)) plain[name] = value;
-    else if (CERTIFICATE_FILES.test(name)) plain[name] = resolve(value);
-    else if (hasPassword) secrets.shared[name] = value;
-    else if (PROXIES.test(name) || SETTINGS.test(name)) plain[name] = value;
-    else if (named.includes(name)) secrets.shared[name] = value;
-    else if (HARNESS_LOGINS.some((pattern) => pattern.test(name))) secrets.harness[name] = value;
+  const kept: Record<Place, Record<string, string>> = { plain: {}, shared: {}, harness: {} };
+  for (const [name, value = ""] of Object.entries(process.env).sort()) {
+    const place = value && placeOf(name, value, named);
+    if (place) kept[place][name] = CERTIFICATE_FILES.test(name) ? resolve(value) : value;
   }
+  const { plain, ...secrets } = kept;
   return { plain, secrets };
+}
+
+function placeOf(name: string, value: string, named: string[]): Place | undefined {
+  if (FOLDERS.test(name)) return isAbsolute(value) ? "plain" : undefined;
+  if (PROXIES.test(name)) return value.includes("@") ? "shared" : "plain";
+  if (CERTIFICATE_FILES.test(name) || SETTINGS.test(name)) return "plain";
+  if (named.includes(name)) return "shared";
+  return HARNESS_LOGINS.some((pattern) => pattern.test(name)) ? "harness" : undefined;
 }
 
 export function namesIn(secrets: ServiceSecrets | undefined): string[] {
