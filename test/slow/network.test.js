@@ -7,7 +7,7 @@ import { afterTest } from "../support/cleanup.js";
 import { startNtfy } from "../support/ntfy.js";
 import { helperBrain } from "../support/one-assistant.js";
 import { startProxy } from "../support/proxy.js";
-import { createSlackChat } from "../support/slack.js";
+import { CONNECTED, createSlackChat } from "../support/slack.js";
 import { createTelegramChat } from "../support/telegram.js";
 
 const preloading = (file) => ({ preload: [join(repository, "test/support", file)] });
@@ -42,6 +42,21 @@ describe("over a slow link without IPv6, to a host that has both", () => {
     await post(brain, "push", { ...slowly, env: { HTTP_PROXY: rename(proxy.url) } });
     expect([ntfy.messages.length, proxy.tunnels.length]).toEqual([2, 1]);
   });
+});
+
+test("a proxy that never answers leaves a post waiting, not uncertain", async () => {
+  const [ntfy, proxy] = await Promise.all([startNtfy(), startProxy()]);
+  proxy.refuse = () => "stay silent";
+  const { json } = await post(ntfyBrain(ntfy.url), "push", { env: { HTTP_PROXY: proxy.url } });
+  expect(json).toMatchObject({ state: "pending", error: expect.stringContaining("proxy in HTTP_PROXY") });
+});
+
+test("a socket that died behind a proxy is replaced, and does not keep watch from ending", async () => {
+  const [{ slack, connect }, proxy] = await Promise.all([createSlackChat(), startProxy()]);
+  const watch = await connect({ env: { HTTP_PROXY: proxy.url } });
+  slack.freeze();
+  await watch.event(CONNECTED, 2);
+  expect((await watch.stop()).code).toBe(0);
 });
 
 describe.each(["directly", "through a proxy"])("a provider that is reached %s and falls silent", (route) => {

@@ -7,7 +7,7 @@ export const PROXY_PASSWORD = "made-up p@ss/word";
 
 /**
  * An HTTP proxy on loopback that wants a password. It takes every name for loopback, so only it can reach a host in
- * `.test`. `refuse` is given each HOST:PORT, and gives a status, "hang up", or nothing to open the tunnel.
+ * `.test`. `refuse` is given each HOST:PORT, and gives a status, "hang up", "stay silent", or nothing to open the tunnel.
  */
 export async function startProxy() {
   const proxy = { tunnels: [], refuse: () => undefined };
@@ -17,6 +17,7 @@ export async function startProxy() {
     sockets.add(client.on("error", () => {}));
     const refusal = headers["proxy-authorization"] === credentials ? proxy.refuse(url) : 407;
     if (refusal === "hang up") return client.destroy();
+    if (refusal === "stay silent") return;
     if (refusal) return client.end(`HTTP/1.1 ${refusal} Refused\r\nContent-Length: 0\r\n\r\n`);
     const target = connect(Number(url.split(":").at(-1)), "127.0.0.1", () => {
       proxy.tunnels.push(url);
