@@ -1,3 +1,5 @@
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
 import type { ProviderSettings } from "../config/providers.ts";
 import type { Setback } from "../queue/states.ts";
 import { findExecutable } from "../system/environment.ts";
@@ -14,6 +16,10 @@ const MAX_LENGTH = 1000;
 const TIMEOUT = 30;
 const NO_NOTIFIER = "notify-send is not installed; install libnotify-bin, or your system's libnotify";
 const APPLESCRIPT = ["on run argv", "display notification (item 2 of argv) with title (item 1 of argv)", "end run"];
+const REMEDIES = {
+  osascript: "allow notifications from Script Editor in System Settings, and turn off Focus",
+  "notify-send": "allow notifications in your desktop's settings, and turn off Do Not Disturb",
+};
 
 /** Each takes the words only as arguments after `--`. */
 const notifiers = {
@@ -53,10 +59,17 @@ async function notify(place: Place, title: string, text: string, signal: AbortSi
 export const setup: Setup = {
   guide: "Posts appear as notifications on this machine's desktop.",
   questions: [{ key: "title", label: "the title of each notification", optional: true }],
-  async check() {
+  async check({ title = "Brainframe" }, signal) {
     const notifier = findNotifier();
-    if (!notifier) throw new Failure(NO_NOTIFIER);
-    return `Found ${notifier}.`;
+    const file = notifier && findExecutable(notifier, "/");
+    if (!file) throw new Failure(NO_NOTIFIER);
+    const args = notifiers[notifier](printable(title), "This desktop is connected.");
+    await promisify(execFile)(file, args, { signal }).catch(() => {
+      throw new Failure(`${notifier} could not show a test; run this from a desktop session`);
+    });
+    return "Sent a test notification.";
   },
+  // A notifier exits 0 even where the desktop is set to show nothing.
+  confirm: { question: "Did it appear?", remedy: () => REMEDIES[findNotifier() ?? "notify-send"] },
   settings: ({ title }) => ({ title }),
 };

@@ -42,3 +42,16 @@ test("a missing notifier is named, and a part that failed is sent later without 
   ]);
   expect(brain.exists("shown.2")).toBe(false);
 });
+
+test("setup sends a test, and adds nothing where the notifier fails", async () => {
+  const { brain, shown } = createDesktop();
+  const add = () => brain.bf(["channel", "add", "desktop", "--name", "screen", "--title", "Mine"]);
+  install(brain, "osascript", "exit 1");
+  expectRefusal(await add(), /could not show a test/);
+  expect(brain.read("bf.yaml")).not.toContain("screen");
+
+  install(brain, "osascript", RECORD);
+  expect((await add()).stderr).toMatch(/If it did not appear, allow notifications from Script Editor/);
+  expect(shown(0).slice(-2)).toEqual(["Mine", "This desktop is connected."]);
+  expect(brain.read("bf.yaml")).toContain("screen");
+});

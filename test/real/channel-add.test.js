@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { startNtfy } from "../support/ntfy.js";
-import { helperBrain } from "../support/one-assistant.js";
+import { helperBrain, install } from "../support/one-assistant.js";
 import { openTerminal } from "./support/terminal.js";
 
 async function reachTokenPrompt() {
@@ -32,4 +32,19 @@ test("Ctrl-C at the hidden prompt changes nothing, and gives the terminal its ec
   press("visible");
   await shows(/visible/);
   expect(brain.read("bf.yaml")).not.toContain("ntfy");
+});
+
+test.each([
+  ["y", /Added channel desktop[\s\S]*ended 0/, true],
+  ["n", /Script\s+Editor[\s\S]*ended 1/, false],
+])("the desktop is added only if its test was seen: %s", async (answer, outcome, isAdded) => {
+  const brain = helperBrain();
+  install(brain, "osascript", "exit 0");
+  const { press, shows } = openTerminal(brain, ["channel", "add", "desktop"], { columns: 200 });
+  await shows(/Did it appear\?/);
+  press("Enter");
+  await shows(/Did it appear\?[\s\S]*Did it appear\?/);
+  press(answer, "Enter");
+  await shows(outcome);
+  expect(brain.read("bf.yaml").includes("desktop")).toBe(isAdded);
 });
