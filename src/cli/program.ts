@@ -117,6 +117,7 @@ function defineService(service: Command): void {
     .command("install")
     .description("start watch now and at every login")
     .addOption(webOption({ lowestPort: 1 }))
+    .option("--env <name>", "also keep this variable, for watch and all its children", repeated)
     .action(lazy(async () => (await import("./commands/service.ts")).install));
   service
     .command("uninstall")

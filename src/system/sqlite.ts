@@ -13,7 +13,7 @@ let driver: Driver | undefined;
 
 function loadDriver(): Driver {
   const require = createRequire(import.meta.filename);
-  if (Number.parseInt(process.versions.node, 10) >= 24) return require("node:sqlite");
+  if (Number.parseInt(process.versions.node, 10) >= 24) return withoutWarnings(() => require("node:sqlite"));
   const name = "@photostructure/sqlite";
   try {
     // The package's own search for its binary takes 5 ms, so the usual place is tried first.
@@ -21,6 +21,17 @@ function loadDriver(): Driver {
     return require(join(packageRoot, "node_modules", name, binary));
   } catch {
     return require(name);
+  }
+}
+
+/** Early releases of Node 24 warn, on loading it, that the module is experimental. */
+function withoutWarnings(load: () => Driver): Driver {
+  const { emitWarning } = process;
+  process.emitWarning = () => {};
+  try {
+    return load();
+  } finally {
+    process.emitWarning = emitWarning;
   }
 }
 

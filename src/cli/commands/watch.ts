@@ -1,4 +1,5 @@
 import { findBrainRoot } from "../../config/brain.ts";
+import { serviceVariables } from "../../config/service-secrets.ts";
 import type { RuntimeEvent } from "../../runtime/events.ts";
 import { Watch } from "../../runtime/watch/watch.ts";
 import { openUnattended, type SelectorOptions, selectionOf, stopOnSignals } from "../context.ts";
@@ -14,6 +15,7 @@ interface Display {
 }
 
 export async function watch(options: Options) {
+  Object.assign(process.env, serviceVariables("shared"));
   const brain = openUnattended(findBrainRoot(options.brain));
   const stopping = stopOnSignals({ termIsNormal: true });
   const watch: Watch = new Watch({ brain, stopping, report }, selectionOf(options));
