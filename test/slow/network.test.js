@@ -5,10 +5,11 @@ import { describe, expect, test } from "vitest";
 import { repository } from "../support/brain.js";
 import { afterTest } from "../support/cleanup.js";
 import { startNtfy } from "../support/ntfy.js";
-import { helperBrain } from "../support/one-assistant.js";
+import { expectRefusal, helperBrain } from "../support/one-assistant.js";
 import { startProxy } from "../support/proxy.js";
-import { CONNECTED, createSlackChat } from "../support/slack.js";
+import { CONNECTED, createSlackChat, startSlack, TOKENS } from "../support/slack.js";
 import { createTelegramChat } from "../support/telegram.js";
+import { TOKEN } from "../support/telegram-server.js";
 
 const preloading = (file) => ({ preload: [join(repository, "test/support", file)] });
 const post = (brain, name, options) => brain.bf(["channel", "send", name, "--stdin"], { stdin: "Hello", ...options });
@@ -59,6 +60,12 @@ test("a socket that died behind a proxy is replaced, and does not keep watch fro
   expect((await watch.stop()).code).toBe(0);
 });
 
+test("pairing gives up when no code comes", { timeout: 60_000 }, async () => {
+  const args = ["channel", "add", "slack", "--api-url", (await startSlack()).url];
+  const options = { ...preloading("short-timeouts.cjs"), stdin: Object.values(TOKENS).join("\n") };
+  expect((await helperBrain().bf(args, options)).stderr).toContain("the code did not arrive");
+});
+
 describe.each(["directly", "through a proxy"])("a provider that is reached %s and falls silent", (route) => {
   async function impatiently() {
     const env = route === "directly" ? {} : { HTTP_PROXY: (await startProxy()).url };
@@ -79,6 +86,15 @@ describe.each(["directly", "through a proxy"])("a provider that is reached %s an
     const options = await impatiently();
     const sends = await Promise.all([post(ntfyBrain(url), "push", options), post(brain, "work", options)]);
     expect(sends.map(({ json }) => json.state)).toEqual(["uncertain", "uncertain"]);
+  });
+
+  test.each([
+    ["ntfy", ""],
+    ["telegram", TOKEN],
+    ["slack", Object.values(TOKENS).join("\n")],
+  ])("ends the setup of %s", { timeout: 60_000 }, async (kind, stdin) => {
+    const args = ["channel", "add", kind, "--api-url", await startSilentServer()];
+    expectRefusal(await helperBrain().bf(args, { ...(await impatiently()), stdin }), /abort|too long|timeout/i);
   });
 
   test("in a download from Slack does not hold up the message", async () => {

@@ -1,8 +1,10 @@
-// Preloaded into `bf` by tests: limits of one, two and five minutes pass in a second, while garbage is collected often.
+// Preloaded into `bf` by tests: limits of some minutes pass in a second or two, while garbage is collected often.
 require("node:v8").setFlagsFromString("--expose-gc");
 setInterval(require("node:vm").runInNewContext("gc"), 200).unref();
 
-const shortened = (ms) => ([60_000, 120_000, 300_000].includes(ms) ? 1000 : ms);
+const LIMITS = [1, 2, 5, 10].map((minutes) => minutes * 60_000);
+// A limit's last second may be counted apart.
+const shortened = (ms) => (LIMITS.includes(ms) || LIMITS.includes(ms + 1000) ? 1000 : ms);
 const { setTimeout: realSetTimeout } = globalThis;
 const { timeout } = AbortSignal;
 globalThis.setTimeout = (callback, ms, ...args) => realSetTimeout(callback, shortened(ms), ...args);
