@@ -6,6 +6,7 @@ import type { Brain } from "../config/brain.ts";
 import { secretNames } from "../config/providers.ts";
 import type { Config } from "../config/schema.ts";
 import { variablesHolding } from "../config/secrets.ts";
+import { serviceVariables } from "../config/service-secrets.ts";
 import { Failure } from "../system/failure.ts";
 import { type Exit, type FiniteCommand, notStarted, type Processes } from "../system/processes.ts";
 import type { Window } from "../system/time.ts";
@@ -47,8 +48,8 @@ interface Host {
 
 /** Never rejects. */
 export async function runHarness(host: Host, turn: Turn, signal: AbortSignal): Promise<HarnessExit> {
-  if (!turn.agent.harness && !turn.spawn) return run(host, plainCommand(turn), signal);
   try {
+    if (!turn.agent.harness && !turn.spawn) return await run(host, plainCommand(turn), signal);
     const scratch = fs.mkdtempSync(join(tmpdir(), "bf-turn-"));
     return await runBridged(host, turn, scratch, signal).finally(() =>
       fs.rmSync(scratch, { recursive: true, force: true }),
@@ -97,7 +98,9 @@ async function run(host: Host, command: FiniteCommand, signal: AbortSignal): Pro
   const onStderr = (chunk: Buffer) => {
     stderr = Buffer.concat([stderr, chunk]).subarray(-MAX_STDERR);
   };
-  const exit = await host.processes.run({ ...command, withheld: withheldBy(host), onStderr }, signal);
+  // Added last, since a driver puts the variables of a turn in files and arguments too.
+  const variables = { ...serviceVariables("harness"), ...command.variables };
+  const exit = await host.processes.run({ ...command, variables, withheld: withheldBy(host), onStderr }, signal);
   return { ...exit, stderr: stderr.toString().trim() };
 }
 
