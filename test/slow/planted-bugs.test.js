@@ -5,8 +5,8 @@ const bugs = [
   {
     what: "an ACK before the commit",
     file: "runtime/admission/inbox.ts",
-    from: "const jobs = await patiently(",
-    to: "const jobs = []; void patiently(",
+    from: "await patiently(",
+    to: "void patiently(",
     caughtAs: /promise 1/,
   },
   {
