@@ -2,7 +2,8 @@ import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { expect, test } from "vitest";
 import { createBrain } from "../support/brain.js";
-import { createChat, states, texts } from "../support/chat.js";
+import { createChat, readInput, states, texts } from "../support/chat.js";
+import { createControlled } from "../support/control.js";
 import { expectRefusal, helperBrain, runHelper, shell } from "../support/one-assistant.js";
 import { slow } from "../support/tags.js";
 import { until } from "../support/wait.js";
@@ -97,4 +98,17 @@ test("no command starts work from below that depth", async () => {
 
   for (const result of refused) expectRefusal(result, /nested more than 4 deep/);
   expect((await from(4, ["run", "helper", "--stdin"])).code).toBe(0);
+});
+
+test("the owner is told of a batch input that keeps failing", slow, async () => {
+  const { brain, provider } = createControlled({ assistant: { inputs: [readInput()] }, read: { command: ["false"] } });
+  const watch = await brain.watch();
+  await watch.complaint(/read failed/);
+  expect(provider.sent()).toEqual([]);
+
+  brain.advance(15 * 60);
+
+  expect(texts(await provider.received(1))).toEqual([
+    expect.stringMatching(/^Something is failing: channel chat: read failed/),
+  ]);
 });

@@ -2,11 +2,15 @@ import { streamSettingsOf } from "../../channels/open.ts";
 import { laneOf } from "../../config/agent.ts";
 import { WAIT } from "../../queue/states.ts";
 import { describe } from "../../system/failure.ts";
-import { SECOND } from "../../system/time.ts";
+import { MINUTE, SECOND } from "../../system/time.ts";
+import { noteRecovery, tellOfFailure } from "../control/failures.ts";
 import type { Runtime } from "../runtime.ts";
 import { inputName, isReadDue, pollInput } from "./reads.ts";
 import { superviseStream } from "./streams.ts";
 import { type Subscription, subscriptions } from "./subscriptions.ts";
+
+/** A read that fails for less, as while a laptop finds its network, is no news. */
+const TELL_AFTER = 15 * MINUTE;
 
 interface RunningStream {
   /** The settings that it was started with. */
@@ -20,6 +24,7 @@ export class Inputs {
   readonly #streams = new Map<string, RunningStream>();
   readonly #polling = new Set<string>();
   readonly #failedAt = new Map<string, number>();
+  readonly #failingSince = new Map<string, number>();
   readonly #tasks = new Set<Promise<unknown>>();
   /** The settings that each channel's stream should be running with. */
   #wanted = new Map<string, string>();
@@ -75,11 +80,22 @@ export class Inputs {
     try {
       await pollInput(this.#runtime, input);
       problems.clear("read", name);
+      this.#failingSince.delete(name);
+      noteRecovery(this.#runtime, `read ${name}`);
     } catch (error) {
-      if (!stopping.aborted) problems.raise("read", name, describe(error));
+      if (!stopping.aborted) this.#noteFailure(input, describe(error));
       this.#failedAt.set(name, clock.now());
     }
     this.#polling.delete(name);
+  }
+
+  #noteFailure(input: Subscription, error: string): void {
+    const { problems, clock } = this.#runtime;
+    const name = inputName(input);
+    const since = this.#failingSince.get(name) ?? clock.now();
+    this.#failingSince.set(name, since);
+    problems.raise("read", name, error);
+    if (clock.now() - since >= TELL_AFTER) tellOfFailure(this.#runtime, `read ${name}`, error);
   }
 
   #track(task: Promise<unknown>): void {
