@@ -30,6 +30,7 @@ async function expectQuestion({ bfIn }, folder, cause) {
     bfIn(folder, "status", "--check"),
     bfIn(folder, "watch"),
     bfIn(folder, "update"),
+    bfIn(folder, "service", "install"),
   ]);
   expect(status).toMatchObject({ code: 1, json: { attention: [expect.stringContaining(cause)] } });
   for (const result of refused) expectRefusal(result, /nothing was started.*bf adopt/);

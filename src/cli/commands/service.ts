@@ -5,7 +5,7 @@ import { loadConfig } from "../../config/load.ts";
 import { secretNames } from "../../config/providers.ts";
 import { requireSecret, saveSecret, storedSecret } from "../../config/secrets.ts";
 import { readServiceSecrets, type ServiceSecrets, serviceSecretsFile } from "../../config/service-secrets.ts";
-import { openBrain } from "../../config/state-folder.ts";
+import { claimBrain, openBrain } from "../../config/state-folder.ts";
 import { consoleAddress, consoleToken } from "../../console/token.ts";
 import { validate } from "../../runtime/reports/validate.ts";
 import { writeAtomic } from "../../system/files.ts";
@@ -24,7 +24,7 @@ interface ServiceOptions extends GlobalOptions {
 }
 
 export async function install(options: ServiceOptions) {
-  const brain = openBrain(findBrainRoot(options.brain));
+  const brain = claimBrain(findBrainRoot(options.brain));
   const kept = keptVariables(options.env ?? []);
   const { definition, unit, text, warnings } = prepare(brain, kept, options);
   const kind = kinds[options.kind];

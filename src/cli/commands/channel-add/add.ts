@@ -7,7 +7,7 @@ import { declared, loadConfig, readConfigText } from "../../../config/load.ts";
 import { type ProviderKind, verbsOf } from "../../../config/providers.ts";
 import type { Config } from "../../../config/schema.ts";
 import { secretsFile } from "../../../config/secrets.ts";
-import { openBrain } from "../../../config/state-folder.ts";
+import { claimBrain } from "../../../config/state-folder.ts";
 import { ringDoorbell } from "../../../system/doorbell.ts";
 import { describe, Failure, UsageFailure } from "../../../system/failure.ts";
 import { isObject } from "../../../system/json.ts";
@@ -36,7 +36,7 @@ export async function add(request: Request): Promise<void> {
   if (request.apiUrl && !isPlainAddress(request.apiUrl)) {
     throw new UsageFailure("--api-url must be an http or https address, with no password in it");
   }
-  const brain = openBrain(findBrainRoot(request.brain));
+  const brain = claimBrain(findBrainRoot(request.brain));
   const config = loadConfig(brain.root);
   const standing = standingSettings(config, request);
   const assistant = chooseAssistant(config, request);
