@@ -166,6 +166,14 @@ test("web search is there only when allowed, and refused beside tool hooks, whic
   expect(model.requests[0].body.tools.map(({ type }) => type)).toContain("web_search");
 });
 
+test("the default model's web search reaches the provider", async () => {
+  const script = [scripted("web__run", { search_query: [{ q: "tide tables" }] }), done];
+  const { model, ask } = await drivenBrain(codex, { script, options: { tools: ["WebSearch"] } });
+
+  expect(await ask()).toMatchObject({ state: "done" });
+  expect(model.paths).toContainEqual(expect.stringContaining("search"));
+});
+
 test("a Codex that does not take the hook is never given the message", async () => {
   const { brain, model, ask } = await drivenBrain(codex, { script: [done] });
   const program = join(brain.bin, "codex");

@@ -26,6 +26,12 @@ const UNWANTED_FEATURES = [
 
 const AROUND_HOOKS = /(?:^|^-c|[=.{,\s])hooks(?:$|[=.\s])|^--(?:cloud|remote)\b/;
 
+/** The default models search with `webrun`. Older ones search at the provider, past any hook. */
+const SHARED_NAMES = new Map([
+  ["apply_patch", "Edit"],
+  ["webrun", "WebSearch"],
+]);
+
 /** The items of a turn that are no tool call. */
 const TALK = ["agent_message", "reasoning", "error"];
 
@@ -80,7 +86,7 @@ export const codex: Driver = {
 
   answerHook: (payload, turn) =>
     answerToolHook(payload, {
-      translate: ({ name, args }) => ({ name: name === "apply_patch" ? "Edit" : name, args }),
+      translate: ({ name, args }) => ({ name: SHARED_NAMES.get(name) ?? name, args }),
       before: (call) => before(turn, call),
       after: turn.toolHooks?.after,
       onRewrite: { permissionDecision: "allow" },

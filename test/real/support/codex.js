@@ -24,6 +24,7 @@ export async function connectCodex(brain, script) {
     base_url = "${model.url}/v1"
     env_key = "MOCK_KEY"
     wire_api = "responses"
+    supports_standalone_web_search = true
     request_max_retries = 0
     stream_max_retries = 0
   `;

@@ -7,12 +7,14 @@ const EXPIRED_GRANT = JSON.stringify({ error: { code: "refresh_token_expired" } 
 
 /**
  * A model's API on loopback, which answers each request with the next turn of `script`, and with its last turn from
- * then on. Gives `{url, requests, close}`, where a request is `{headers, body}`.
+ * then on. Gives `{url, requests, paths, close}`, where a request is `{headers, body}`. `paths` are all that were asked.
  */
 export async function startMock(script, { path, eventsOf, errorOf }) {
   const requests = [];
+  const paths = [];
   const server = createServer(async (request, response) => {
     if (request.url === "/oauth/token") return response.writeHead(401).end(EXPIRED_GRANT);
+    paths.push(request.url);
     if (request.method !== "POST" || !path.test(request.url)) return response.writeHead(404).end();
     const body = await json(request);
     const number = requests.push({ headers: request.headers, body });
@@ -27,7 +29,7 @@ export async function startMock(script, { path, eventsOf, errorOf }) {
   await once(server.listen(0, "127.0.0.1"), "listening");
   const close = () => server.close().closeAllConnections();
   onTestFinished(close);
-  return { url: `http://127.0.0.1:${server.address().port}`, requests, close };
+  return { url: `http://127.0.0.1:${server.address().port}`, requests, paths, close };
 }
 
 function frameOf(event) {
