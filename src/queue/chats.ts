@@ -80,3 +80,12 @@ export function historyStart(queue: Queue, { channel, conversation }: Conversati
   const sql = "SELECT afresh FROM chats WHERE channel = ? AND conversation = ? AND afresh < ?";
   return queue.value<number>(sql, channel, conversation, position) ?? 0;
 }
+
+/** Those that an answer, a send or a reminder is still to go to. */
+export function conversationsOwed(queue: Queue): string[] {
+  return queue.column(
+    `SELECT conversation FROM reminders
+     UNION SELECT message ->> 'conversation' FROM deliveries WHERE finished IS NULL
+     UNION SELECT coalesce(request ->> '$.message.conversation', '') FROM jobs WHERE finished IS NULL`,
+  );
+}

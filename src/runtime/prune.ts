@@ -1,5 +1,6 @@
 import { pruneAttachments } from "../channels/attachments.ts";
 import { pruneMailThreads } from "../channels/email/thread-files.ts";
+import { conversationsOwed } from "../queue/chats.ts";
 import { loadProgress, saveProgress } from "../queue/progress.ts";
 import { pruneQueue } from "../queue/prune.ts";
 import { DAY } from "../system/time.ts";
@@ -20,7 +21,7 @@ export async function prune(runtime: Runtime): Promise<void> {
     if (stopping.aborted) return;
   }
   if (!keepsConversations) pruneAttachments(brain.root, now);
-  pruneMailThreads(brain.stateDir, now);
+  pruneMailThreads(brain.stateDir, now, () => conversationsOwed(queue));
 }
 
 /** A clock that is far ahead would make everything look expired, so a leap counts only once it has lasted. */

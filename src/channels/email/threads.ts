@@ -2,11 +2,10 @@ import fs from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { readIfPresent, unlessMissing, writeAtomic } from "../../system/files.ts";
-import { sha256 } from "../../system/ids.ts";
 import { parseObject } from "../../system/json.ts";
 import type { Place } from "../channel.ts";
 import { messageIdsIn } from "./headers.ts";
-import { threadsFolder } from "./thread-files.ts";
+import { threadFileName, threadsFolder } from "./thread-files.ts";
 
 // A conversation is one person's part in one thread: their address, a space, and the id of the thread's first mail.
 // What else a reply needs is kept in the state folder, since the mail that it answers may be deleted by then.
@@ -26,7 +25,7 @@ export function addressIn(conversation: string): string {
 }
 
 function fileOf({ brain, name }: Place, conversation: string): string {
-  return join(threadsFolder(brain.stateDir), name, `${sha256(conversation).slice(0, 32)}.json`);
+  return join(threadsFolder(brain.stateDir), name, threadFileName(conversation));
 }
 
 export function saveThread(place: Place, conversation: string, { subject, references }: Thread): void {
