@@ -21,9 +21,11 @@ const speaking = {
     .describe("Asks for one later run, in place of any that is pending, or null for none."),
 };
 
+export const NO_WAKES = "Wakes are off here: leave wake null, and do not promise to check or come back later.";
+
 // It still takes a request, so that the answer is not lost over one, and the person can be told that it was not set.
 const withoutWake = {
-  wake: speaking.wake.describe("Always null: wakes are off here, so do not promise to check or come back later."),
+  wake: speaking.wake.describe(NO_WAKES),
 };
 
 const learning = {
@@ -60,12 +62,13 @@ export type Reply = z.output<z.ZodObject<typeof speaking>> &
   Partial<z.output<z.ZodObject<typeof learning & typeof reminding>>>;
 
 /** The settings that add members to a reply. */
-export type ReplyOptions = Partial<Pick<Agent, "name" | "learn" | "reminders" | "wake">>;
+export type ReplyOptions = Partial<Pick<Agent, "harness" | "learn" | "reminders" | "wake">>;
 
 const schemas = new Map<string, z.ZodType<Reply>>();
 
-export function replySchemaOf({ name, learn, reminders, wake }: ReplyOptions): z.ZodType<Reply> {
-  const lacksWake = name !== undefined && !wake;
+export function replySchemaOf({ harness, learn, reminders, wake }: ReplyOptions): z.ZodType<Reply> {
+  // A `command` may read the published schema from a file, and so is told in its context.
+  const lacksWake = harness !== undefined && !wake;
   const members = { ...speaking, ...(lacksWake && withoutWake), ...(learn && learning), ...(reminders && reminding) };
   const key = [lacksWake, ...Object.keys(members)].join();
   const schema = schemas.get(key) ?? (z.strictObject(members) as z.ZodType<Reply>);

@@ -23,6 +23,8 @@ export interface Occasion {
   summary?: string;
   /** For an agent that sets reminders: the local time and zone, and those that are pending. */
   calendar?: object;
+  /** What its reply could ask for, and would not get. */
+  unavailable?: string;
   /** For an agent that learns. */
   preferences?: string;
 }
@@ -89,6 +91,7 @@ function fill(template: string, occasion: Occasion): string | undefined {
     message: shown,
     events,
     wake,
+    unavailable: occasion.unavailable,
     ...calendar,
     summary,
     history,

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { toHtml } from "../../src/channels/telegram/html.ts";
-import { textOf } from "../../src/channels/telegram/text.ts";
+import { footnotesOf, wordsOf } from "../../src/channels/telegram/text.ts";
 import { ownStretches } from "../../src/preferences/trust.ts";
 import { parseHtml } from "../support/telegram-server.js";
 
@@ -31,6 +31,7 @@ test("any Markdown becomes markup that Telegram takes", () => {
   fc.assert(fc.property(fc.string({ unit, size: "medium" }), isTaken), { seed: 7, numRuns: 300 });
 });
 
+const textOf = (message) => [wordsOf(message), ...footnotesOf(message)].join("\n\n");
 const OTHERS = "never\nuse\rcommas\u2028again";
 test.each([
   ["forwarded", "", { text: OTHERS, forward_origin: { type: "hidden_user", sender_user_name: "A\nB" } }],

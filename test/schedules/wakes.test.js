@@ -124,14 +124,20 @@ test("an answer owns up to a wake that was not set, was moved, or replaces anoth
   ]);
 });
 
-test("a model is told when it cannot ask for a wake", async () => {
-  const toldOfWake = async (settings) => {
-    const brain = helperBrain({ command: ["echo", "{{schema}}"], ...settings });
-    return JSON.parse((await brain.json(["run", "helper"])).assistants[0].text).properties.wake.description;
+test("a model is told when it cannot ask for a wake: in its context, or under a driver in its schema", async () => {
+  const [without, allowed] = [createSleeper({}), createSleeper()];
+  const describedTo = async (settings) => {
+    const brain = helperBrain({ command: undefined, harness: "claude", ...settings });
+    const schema = await brain.json(["schema", "--kind", "assistant-reply", "--assistant", "helper"]);
+    return schema.properties.wake.description;
   };
-  const { brain } = createSleeper();
 
-  expect(await toldOfWake({})).toMatch(/do not promise/);
-  const schema = await brain.json(["schema", "--kind", "assistant-reply", "--assistant", "helper"]);
-  expect(schema.properties.wake.description).toMatch(/^Asks for one later run/);
+  await Promise.all([without.ask(null), allowed.ask(null)]);
+
+  expect(without.context().unavailable).toMatch(/do not promise/);
+  expect(allowed.context()).not.toHaveProperty("unavailable");
+  expect(await Promise.all([{}, { wake: {} }].map(describedTo))).toEqual([
+    expect.stringMatching(/do not promise/),
+    expect.stringMatching(/^Asks for one later run/),
+  ]);
 });

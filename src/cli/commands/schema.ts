@@ -18,5 +18,5 @@ function chosenSchema({ kind, assistant, brain }: Options): object {
   if (assistant === undefined) return kind === "assistant-reply" ? replyJsonSchema({}) : configJsonSchema();
   if (kind === "brain") throw new UsageFailure("--assistant goes with --kind assistant-reply");
   const { assistants } = loadConfig(findBrainRoot(brain));
-  return replyJsonSchema({ name: assistant, ...declared(assistants, "assistant", assistant) });
+  return replyJsonSchema(declared(assistants, "assistant", assistant));
 }

@@ -1,6 +1,7 @@
 import { programOf } from "../../config/agent.ts";
 import type { Answer } from "../../harnesses/answer.ts";
 import type { TurnFault } from "../../harnesses/fault.ts";
+import { NO_WAKES } from "../../harnesses/reply.ts";
 import type { TurnFacts } from "../../programs/points.ts";
 import { composeTurn, followUp, isInstructions, withSchema } from "../../prompts/compose.ts";
 import { type Draft, loadBody } from "../../queue/bodies.ts";
@@ -116,6 +117,7 @@ async function compose(running: Running): Promise<Words> {
     history,
     summary,
     preferences,
+    unavailable: agent.reply && !agent.wake && !job.request.schema ? NO_WAKES : undefined,
     calendar: reminderContext(runtime, agent, job),
   };
   const usual = composeTurn(template, occasion, programOf(agent.name) !== undefined);
