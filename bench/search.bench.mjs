@@ -20,6 +20,7 @@ export default async function timeSearch() {
     await withinNodes(5, "bf search, a keyword", ["search", word(500)]),
     await withinNodes(5, "bf search, a question", ["search", question]),
     await withinNodes(5, "bf search, a question in one source", ["search", question, "--scope", "mail"]),
+    { label: "bf search, with no result (baseline: node -e 0)", ...(await timeCommand(brain, ["search", "zzzyzx"])) },
     await besideRipgrep(brain, word(500)),
     await afterChange(brain, records, word(500)),
   ];

@@ -84,7 +84,7 @@ function unusualName(library: Library, named: string, id: string): string {
   const name = found && library.index.value<string>(sql, ...values, found);
   if (name) return name;
   const near = refs.find((other) => other.startsWith(ref)) ?? nearest(ref, refs);
-  const remedy = near ? `did you mean ${near}?` : `bf read memories/${source} lists them`;
+  const remedy = near ? `did you mean ${near}?` : `read memories/${source} to list them`;
   throw new Failure(`there is no record ${ref}; ${remedy}`);
 }
 
@@ -128,7 +128,7 @@ function remedyFor(library: Library, path: string): string {
   const near =
     places.find((place) => stem(place) === stem(path)) ??
     nearest(path, [...places, ...topFolders(library), MEMORIES, "today", "yesterday"]);
-  return near ? `did you mean ${near}?` : "bf search finds things by their words, and bf read . lists the folders";
+  return near ? `did you mean ${near}?` : "search for its words, or read . to list the folders";
 }
 
 function naming<T>(path: string, readFile: () => T): T {

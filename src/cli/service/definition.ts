@@ -3,7 +3,7 @@ import type { Brain } from "../../config/brain.ts";
 import { SERVICE_SECRETS, serviceSecretsFile } from "../../config/service-secrets.ts";
 import { searchPath } from "../../system/environment.ts";
 import { Failure } from "../../system/failure.ts";
-import { bfScript } from "../../system/installation.ts";
+import { bfScript, homebrewNode } from "../../system/installation.ts";
 import { type KeptVariables, namesIn } from "./variables.ts";
 
 /** What a service manager is asked to keep running. */
@@ -34,7 +34,7 @@ export function serviceName({ stateDir }: Brain): string {
 }
 
 export function defineService(brain: Brain, { plain, secrets }: Partial<KeptVariables>, webPort?: number): Definition {
-  const node = lastingPathOfNode();
+  const node = homebrewNode;
   const environment = {
     PATH: [...new Set([...searchPath(), dirname(node)])].join(delimiter),
     ...plain,
@@ -46,9 +46,4 @@ export function defineService(brain: Brain, { plain, secrets }: Partial<KeptVari
   const unfit = [...argv, ...Object.values(environment)].find((text) => /\p{Cc}/u.test(text));
   if (unfit) throw new Failure(`a service cannot hold the control character in ${JSON.stringify(unfit)}; rename it`);
   return { name: serviceName(brain), brain, argv, environment };
-}
-
-/** Homebrew deletes a version's folder at an upgrade, and keeps a link to the current one. */
-function lastingPathOfNode(): string {
-  return process.execPath.replace(/\/Cellar\/(node[^/]*)\/[^/]+\//, "/opt/$1/");
 }

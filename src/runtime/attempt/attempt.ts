@@ -73,7 +73,9 @@ async function tryJob(runtime: Runtime, claimed: Job, hooks: RunHooks, signal: A
   const { events, setback } = await passGate(runtime, job, signal);
   if (setback) return { setback: signal.aborted ? NOT_YET_STARTED : setback };
   if (events?.length === 0) return {};
-  showTyping(runtime, job, signal);
+  // Each try during an outage would look like an answer on its way.
+  const hasWaited = job.attempts === 1 && job.error !== null;
+  if (!hasWaited) showTyping(runtime, job, signal);
   const spawn = spawnerFor(runtime, job, agent, attempt);
   return converse({ runtime, job, agent, template, events, hooks, spawn, signal });
 }
