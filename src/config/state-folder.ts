@@ -5,8 +5,8 @@ import { listFolder, unlessMissing } from "../system/files.ts";
 import { newId } from "../system/ids.ts";
 import { tryLock } from "../system/lock.ts";
 import type { Brain } from "./brain.ts";
-import { type QueuePast, saveQueuePast } from "./queue-past.ts";
-import { brainName, hasRunBefore, type Match, matchState, questionAbout } from "./state-match.ts";
+import { type QueuePast, readQueuePast, saveQueuePast } from "./queue-past.ts";
+import { brainName, type Match, matchState, mayHaveRunBefore, questionAbout } from "./state-match.ts";
 import {
   inodeOf,
   listStateFolders,
@@ -139,13 +139,17 @@ function createState(root: string, record: Partial<StateRecord> = {}): Brain {
   return brain;
 }
 
+/** What a brain that gets a new state folder shows of an earlier queue. */
 function pastOf(root: string): QueuePast | undefined {
   const id = readId(root);
-  if (!hasRunBefore(root)) return undefined;
-  if (!id) return matchState(root).kind === "none" ? undefined : "elsewhere";
+  // bf writes that file with its first record. Records alone may have been made by hand.
+  const hasRun = fs.existsSync(join(root, "memories", ".gitignore"));
+  if (!id) return hasRun || matchState(root).kind !== "none" ? "elsewhere" : undefined;
+  const others = listStateFolders().filter((state) => state.id === id);
   // A clone has no records, since Git leaves them out. With records and no state, the state was removed or left behind.
   const hasRecords = listFolder(join(root, "memories")).some((name) => !name.startsWith("."));
-  return hasRecords && !listStateFolders().some((state) => state.id === id) ? "here" : "elsewhere";
+  if (hasRecords && others.length === 0) return "here";
+  return mayHaveRunBefore(root) || others.some(({ path }) => readQueuePast(path)) ? "elsewhere" : undefined;
 }
 
 function whileLocked<T>(work: () => T): T {

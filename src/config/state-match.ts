@@ -18,14 +18,26 @@ export type Match =
 
 export function matchState(root: string): Match {
   const id = readId(root);
-  const states = listStateFolders().filter(({ record }) => !record?.isSetAside);
+  const states = listStateFolders(id).filter(({ record }) => !record?.isSetAside);
   const sameId = states.filter((state) => state.id === id);
   const own = sameId.find(({ record }) => record?.root === root);
-  if (own) return confirmOwn(own, sameId);
+  if (own) return confirmOwn(root, own, sameId);
+  const linked = states.find((state) => state.id === (id ?? state.id) && isLinkedTo(root, state));
+  if (linked) return { kind: "own", state: linked };
   return sameId.length > 0 ? matchById(root, sameId) : matchWithoutId(root, id, states);
 }
 
-function confirmOwn(state: StateFolder, sameId: StateFolder[]): Match {
+/** Whether its brain has moved to `root`, and left a symbolic link in its place. */
+function isLinkedTo(root: string, { record }: StateFolder): boolean {
+  return (
+    record !== undefined && record.root !== root && fs.existsSync(record.root) && fs.realpathSync(record.root) === root
+  );
+}
+
+function confirmOwn(root: string, state: StateFolder, sameId: StateFolder[]): Match {
+  const inode = inodeOf(root);
+  const swapped = state.record?.inode !== inode && sameId.find(({ record }) => record?.inode === inode);
+  if (swapped) return { kind: "guess", state, candidates: [state, swapped] };
   const isAbandonedOriginal = (other: StateFolder) => !other.record?.isTentative && isVacated(other);
   const candidates = state.record?.isTentative ? sameId.filter(isAbandonedOriginal) : [];
   return candidates.length > 0 ? { kind: "guess", state, candidates } : { kind: "own", state };
@@ -66,17 +78,17 @@ function isVacated({ id, record }: StateFolder): boolean {
 /** Whether the brain at `root`, which has no id, may be the one that left this state behind. */
 function mayHaveLeft(state: StateFolder, root: string): boolean {
   const { record, path } = state;
-  if (!record || (record.root !== root && !isVacated(state))) return false;
-  const name = record.name ?? nameIn(join(path, "last-good.yaml"));
+  if (record?.root !== root && !isVacated(state)) return false;
+  const name = record?.name ?? nameIn(join(path, "last-good.yaml"));
   if (name !== undefined && name !== brainName(root)) return false;
   // `mv brain/* new/` leaves the id behind.
-  const leftItsId = readId(record.root) === state.id;
-  const isClonedBack = record.root === root && fs.existsSync(join(root, ".git"));
-  return leftItsId || isClonedBack || record.inode === inodeOf(root) || hasRunBefore(root);
+  const leftItsId = record !== undefined && readId(record.root) === state.id;
+  return leftItsId || record?.inode === inodeOf(root) || mayHaveRunBefore(root);
 }
 
-export function hasRunBefore(root: string): boolean {
-  return fs.existsSync(join(root, "memories"));
+/** Whether it has had records, or may be a clone of a brain that has. */
+export function mayHaveRunBefore(root: string): boolean {
+  return ["memories", ".git"].some((name) => fs.existsSync(join(root, name)));
 }
 
 export function brainName(root: string): string | undefined {

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute, join } from "node:path";
+import { describe, errorCode, Failure } from "../system/failure.ts";
 import { listFolder, readIfPresent, writeAtomic } from "../system/files.ts";
 import { parseObject } from "../system/json.ts";
 
@@ -42,15 +43,25 @@ export function recordFile(stateDir: string): string {
   return join(stateDir, RECORD_FILE);
 }
 
-export function listStateFolders(): StateFolder[] {
+/** One that cannot be read is left out, unless it bears `ownId`, so that it stops no other brain. */
+export function listStateFolders(ownId?: string): StateFolder[] {
   return listFolder(stateHome()).flatMap((name) => {
     const id = /^([0-9a-f]{16})-/.exec(name)?.[1];
-    const path = join(stateHome(), name);
-    const record = id ? readRecord(path) : undefined;
-    // One that a kill left before its record was written holds nothing.
-    const holdsSomething = () => listFolder(path).some((file) => !file.startsWith("."));
-    return id && (record || holdsSomething()) ? [{ path, id: record?.id ?? id, record }] : [];
+    try {
+      return id ? inspect(join(stateHome(), name), id) : [];
+    } catch (error) {
+      if (errorCode(error) !== "EACCES") throw error;
+      if (id !== ownId) return [];
+      throw new Failure(`${describe(error)}; mend its owner and permissions`);
+    }
   });
+}
+
+function inspect(path: string, idInName: string): StateFolder[] {
+  const record = readRecord(path);
+  // One that a kill left before its record was written holds nothing.
+  const isEmpty = !record && listFolder(path).every((file) => file.startsWith("."));
+  return isEmpty ? [] : [{ path, id: record?.id ?? idInName, record }];
 }
 
 function readRecord(stateDir: string): StateRecord | undefined {

@@ -55,3 +55,11 @@ export function waitingSends(queue: Queue): { channel: string; error: string }[]
     "SELECT channel, error FROM deliveries INDEXED BY deliveries_waiting WHERE waiting GROUP BY channel",
   );
 }
+
+/** Whether one of an agent's latest jobs has a record, and nothing waits to be written. */
+export function hasWrittenRecord(queue: Queue, agent: string): boolean {
+  const latest = "SELECT seq FROM jobs WHERE agent = ? ORDER BY seq DESC LIMIT 100";
+  const sql = `SELECT 1 FROM bodies WHERE job IN (${latest}) AND name = 'answer'
+    AND CAST(content AS TEXT) ->> 'record' IS NOT NULL AND NOT EXISTS (SELECT 1 FROM owed_writes) LIMIT 1`;
+  return queue.get(sql, agent) !== undefined;
+}

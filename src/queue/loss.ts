@@ -13,7 +13,7 @@ export function doubtEarlierMessages(queue: Database, now: number, { isLoss = fa
 export function describeLoss(queue: Database): string | undefined {
   const { at, isLoss } = loadProgress(queue, "restore", "") ?? {};
   if (!isLoss || at === undefined) return undefined;
-  const cause = `the queue was found missing or empty at ${localMinute(at)}, so its chats, reminders and unfinished work are lost`;
+  const cause = `the queue ${queue.file} was found missing or empty at ${localMinute(at)}, so its chats, reminders and unfinished work are lost`;
   return `${cause}; put back a backup with bf restore, or run bf adopt --none to go on without`;
 }
 

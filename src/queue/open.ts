@@ -43,8 +43,9 @@ function sidecarsOf(file: string): string[] {
   return [`${file}-wal`, `${file}-shm`];
 }
 
+/** SQLite takes a file of one byte for an empty one too. */
 function isBlank(file: string): boolean {
-  return !fs.statSync(file, { throwIfNoEntry: false })?.size;
+  return (fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0) <= 1;
 }
 
 /** Built aside and moved into place, so that a queue which is there and empty can only have been cut. */

@@ -56,7 +56,7 @@ export class Database {
   /** Whether its file was removed, emptied or replaced, so that what it writes will not be found again. */
   get isDetached(): boolean {
     const stat = fs.statSync(this.file, { throwIfNoEntry: false });
-    return !stat?.size || stat.ino !== this.#inode;
+    return !stat || stat.size <= 1 || stat.ino !== this.#inode;
   }
 
   exec(sql: string): void {

@@ -15,9 +15,15 @@ async function usedBrain() {
   return { brain, job, inState: (name) => join(state_dir, name) };
 }
 
+function removeAll(folder, names) {
+  for (const name of names) fs.rmSync(join(folder, name));
+}
+
 const losses = [
   ["is deleted", {}, (folder) => fs.rmSync(join(folder, "queue.db"))],
   ["is cut to nothing", slow, (folder) => fs.truncateSync(join(folder, "queue.db"))],
+  ["is cut to one byte", slow, (folder) => fs.truncateSync(join(folder, "queue.db"), 1)],
+  ["0.1.0 wrote is deleted", slow, (folder) => removeAll(folder, ["queue.db", "queue.past"])],
   ["goes with its whole folder", slow, (folder) => fs.rmSync(folder, { recursive: true })],
 ];
 
@@ -31,7 +37,7 @@ for (const [how, options, lose] of losses) {
     brain.write("provider/chat/acks.jsonl", "");
 
     await brain.watch();
-    await until(() => texts(provider.sent()).some((text) => /queue was found missing or empty/.test(text)));
+    await until(() => texts(provider.sent()).some((text) => /queue.db was found missing or empty/.test(text)));
     expect(await ask("new", { conversation: "work" })).toBe("re: new");
 
     expect(harness.inputs()).toEqual(["old", "new"]);
@@ -117,4 +123,28 @@ test("a watch.lock that cannot be written is refused, since it would lock nothin
   fs.chmodSync(inState("watch.lock"), 0o400);
 
   expectRefusal(await startUnprivileged(brain, ["watch", "--json"]).exited, /watch\.lock cannot be written/);
+});
+
+test("another brain's unreadable state folder stops only that brain", slow, async () => {
+  const { brain, inState } = await usedBrain();
+  const other = helperBrain();
+  other.env.HOME = brain.env.HOME;
+  fs.chmodSync(inState("brain.json"), 0);
+
+  expect((await startUnprivileged(other, ["status", "--check"]).exited).code).toBe(0);
+  expectRefusal(await startUnprivileged(brain, ["status"]).exited, /brain\.json: permission denied; mend/);
+});
+
+test("status says that an assistant's records are gone, and a restore puts them back", slow, async () => {
+  const { brain } = await usedBrain();
+  const { file } = await brain.json(["backup"]);
+  fs.rmSync(brain.path("memories"), { recursive: true });
+
+  expect((await brain.json(["status"])).attention).toEqual([
+    expect.stringMatching(/records of assistant helper are gone/),
+  ]);
+
+  await brain.json(["restore", file]);
+  expect(brain.records("helper")).toHaveLength(1);
+  await brain.json(["status", "--check"]);
 });

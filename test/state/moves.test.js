@@ -148,7 +148,7 @@ test("a new brain in the place of a deleted one starts by itself, with an empty 
   expect(await jobsIn(at("old"))).toHaveLength(1);
 });
 
-test("watch in a copy says what it is, and does not answer old messages again", slow, async () => {
+test("watch in a clone says what it is, and does not answer old messages again", slow, async () => {
   const { brain, provider, harness } = createChat();
   const watch = await brain.watch();
   provider.say("old");
@@ -156,7 +156,7 @@ test("watch in a copy says what it is, and does not answer old messages again", 
   await watch.stop();
   brain.write("provider/chat/acks.jsonl", "");
   const cwd = join(brain.scratch, "copy");
-  fs.cpSync(brain.root, cwd, { recursive: true });
+  fs.cpSync(brain.root, cwd, { recursive: true, filter: (path) => !path.endsWith("memories") });
 
   const second = await brain.watch([], { cwd });
   await second.event({ event: "job" });
@@ -181,4 +181,37 @@ test("a clone in a new home has its records and attachments again after a restor
   expect(fs.readFileSync(join(at("clone"), "attachments/0123456789abcdef-receipt.jpg"), "utf8")).toBe("a photo");
   expect(fs.readFileSync(join(at("clone"), "memories/.gitignore"), "utf8")).toBe("/helper/\n");
   expect((await brain.json(["status"], newHome)).attention).toEqual([]);
+});
+
+test("a brain that moved and left a link in its place keeps its queue", slow, async () => {
+  const { brain, job, at, bfIn, jobsIn, moveByCopy } = await usedBrain();
+  moveByCopy("disk");
+  fs.symlinkSync(at("disk"), brain.root);
+
+  expect(await bfIn(brain.root, "update")).toMatchObject({ code: 0, stderr: "" });
+  expect(await jobsIn(brain.root)).toEqual([job]);
+});
+
+test("a clone that has neither id nor records asks for the queue of its deleted original", slow, async () => {
+  const used = await usedBrain();
+  const { brain, at, moveByCopy } = used;
+  moveByCopy("clone");
+  for (const name of [".bf-id", "memories"]) fs.rmSync(join(at("clone"), name), { recursive: true });
+  fs.mkdirSync(join(at("clone"), ".git"));
+
+  expectRefusal(await used.bfIn(at("clone"), "update"), `may be the one that was last at ${brain.root}`);
+});
+
+test("a copy that takes its original's name does not take its queue unasked", slow, async () => {
+  const used = await usedBrain();
+  const { brain, at, bfIn, jobsIn, copy } = used;
+  copy("copy");
+  await bfIn(at("copy"), "update");
+  fs.renameSync(brain.root, at("old"));
+  fs.renameSync(at("copy"), brain.root);
+
+  await expectQuestion(used, brain.root, at("copy"));
+  await bfIn(brain.root, "adopt", at("copy"));
+
+  expect(await jobsIn(brain.root)).toEqual([]);
 });

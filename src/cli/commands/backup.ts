@@ -12,7 +12,8 @@ export function backup(file: string | undefined, options: GlobalOptions) {
   // Not in the brain, where Git or a harness would pick it up.
   const usual = join(runtime.brain.stateDir, "backups", `${formatTime(Date.now()).replace(/[-:]|\.\d+/g, "")}.db`);
   const result = backUp(runtime, file ?? usual);
-  for (const link of result.skipped) complain(`${link} is a symbolic link, so the backup does not hold it`);
+  for (const path of result.skipped)
+    complain(`${path} is a symbolic link or over 256 MiB, so the backup does not hold it`);
   const memory = plural(result.brain_files, "record or attachment", "records and attachments");
   const saved = `Saved the queue, ${plural(result.files, "state file")} and ${memory} in ${result.file}`;
   print(options, result, () => `${saved}\nIt holds your messages, and no secrets.`);

@@ -5,7 +5,7 @@ import { MEMORIES } from "../../records/store.ts";
 import { Failure } from "../../system/failure.ts";
 import { flush, ignoreInGit, unlessMissing } from "../../system/files.ts";
 import type { Database } from "../../system/sqlite.ts";
-import { filesBelow, readForBackup } from "./files.ts";
+import { filesBelow, isTooLarge } from "./files.ts";
 
 // What bf keeps in the brain but out of Git's sight, so that a clone lacks it: records and attachments.
 
@@ -14,11 +14,15 @@ const IGNORE_FILES = FOLDERS.map((folder) => `${folder}/.gitignore`);
 
 /** Gives how many files it added, and those that it cannot hold. */
 export function addBrainFiles(backup: Database, root: string): { count: number; skipped: string[] } {
-  const { files, skipped } = filesBelow(root, FOLDERS);
+  const listing = filesBelow(root, FOLDERS);
+  // bf saves nothing that large there, so it is no reason to refuse the rest.
+  const large = listing.files.filter((path) => isTooLarge(join(root, path)));
+  const files = listing.files.filter((path) => !large.includes(path));
+  const skipped = [...listing.skipped, ...large.map((path) => join(root, path))];
   backup.exec("CREATE TABLE backup_brain_files (path TEXT PRIMARY KEY, content BLOB)");
   backup.transaction(() => {
     for (const path of files) {
-      const content = unlessMissing(() => readForBackup(join(root, path)));
+      const content = unlessMissing(() => fs.readFileSync(join(root, path)));
       if (content) backup.run("INSERT INTO backup_brain_files VALUES (?, ?)", path, content);
     }
   });
@@ -44,10 +48,14 @@ export function restoreBrainFiles(backup: Database, root: string): number {
     const patterns = contentOf(path).toString().split(/\r?\n/).filter(Boolean);
     for (const pattern of patterns) ignoreInGit(dirname(join(root, path)), pattern);
   }
-  const missing = paths.filter((path) => !fs.lstatSync(join(root, path), { throwIfNoEntry: false }));
+  const missing = paths.filter((path) => isMissingOrEmpty(join(root, path)));
   for (const path of missing) writeFile(join(root, path), contentOf(path));
   for (const folder of new Set(missing.map((path) => dirname(join(root, path))))) flush(folder);
   return missing.length;
+}
+
+function isMissingOrEmpty(file: string): boolean {
+  return !fs.lstatSync(file, { throwIfNoEntry: false })?.size;
 }
 
 /** Whole or not at all. Its folder is flushed once, after all of them. */

@@ -13,6 +13,10 @@ interface Listing {
   skipped: string[];
 }
 
+export function isTooLarge(file: string): boolean {
+  return (fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0) > MAX_FILE;
+}
+
 /** What a backup takes from these folders of `base`, at any depth. */
 export function filesBelow(base: string, folders: string[]): Listing {
   const listing: Listing = { files: [], skipped: [] };
@@ -33,7 +37,7 @@ function addFolder(listing: Listing, base: string, folder: string): void {
 }
 
 export function readForBackup(file: string): Buffer {
-  if (fs.statSync(file).size > MAX_FILE) {
+  if (isTooLarge(file)) {
     throw new Failure(`${file} is over the limit of 256 MiB for one file in a backup; move it away`);
   }
   return fs.readFileSync(file);

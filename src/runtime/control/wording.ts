@@ -19,7 +19,7 @@ export function choicesFor(id: string): string {
 /** Why an item needs a person, and what they can send. */
 export function predicamentOf(item: Job | Delivery): string {
   const doubt = "channel" in item ? " It may have arrived." : " It may have done part of the work.";
-  return `${withoutShellRemedy(item.error)}.${item.state === "uncertain" ? doubt : ""}\nSend ${choicesFor(item.id)}`;
+  return `${withoutShellRemedy(item.error)}.${item.state === "uncertain" && item.attempts > 0 ? doubt : ""}\nSend ${choicesFor(item.id)}`;
 }
 
 export function bulleted(lines: string[]): string {

@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import { programOf } from "../../config/agent.ts";
 import type { Config } from "../../config/schema.ts";
 import { damageIn } from "../../preferences/damage.ts";
@@ -7,6 +8,7 @@ import { findTemplate, unreadablePrompt } from "../../prompts/template.ts";
 import {
   countDeliveries,
   countJobs,
+  hasWrittenRecord,
   type Stuck,
   stuckDeliveries,
   stuckJobs,
@@ -16,6 +18,7 @@ import {
 import { countUnfinished, MAX_UNFINISHED } from "../../queue/items.ts";
 import { describeLoss } from "../../queue/loss.ts";
 import { checkQueue } from "../../queue/open.ts";
+import { sourceFolder } from "../../records/store.ts";
 import { describe } from "../../system/failure.ts";
 import { freeBytes } from "../../system/files.ts";
 import { pidOf } from "../../system/process-identity.ts";
@@ -98,7 +101,7 @@ function* queueConcerns(runtime: Runtime, config: Config | undefined, remedy: Re
   }
   for (const [agent, reason] of waitingReasons(queue)) if (matters(agent)) yield reason;
   yield* waitingSends(queue).map(({ channel, error }) => `channel ${channel}: messages wait to be sent: ${error}`);
-  if (config) yield* strandedJobs(runtime, config);
+  if (config) yield* [...strandedJobs(runtime, config), ...deletedRecords(runtime, config)];
   if (Object.values(abandoned(runtime)).flat().length > 0) {
     yield "bf was killed during an attempt; bf watch or bf update will record it";
   }
@@ -112,6 +115,14 @@ function strandedJobs({ queue }: Runtime, { assistants }: Config): string[] {
       ({ agent }) =>
         `jobs wait for assistant ${agent}, which bf.yaml no longer has; restore it, or cancel them with bf queue`,
     );
+}
+
+/** Git ignores records, so `git clean -x` takes them. This stands until the assistant's next one. */
+function deletedRecords({ queue, brain }: Runtime, { assistants }: Config): string[] {
+  const isDeleted = (name: string) => !fs.existsSync(sourceFolder(brain.root, name)) && hasWrittenRecord(queue, name);
+  return [...assistants.keys()]
+    .filter(isDeleted)
+    .map((name) => `the records of assistant ${name} are gone from memories/; bf restore puts back those of a backup`);
 }
 
 function explain(what: string, { id, state, error, count }: Stuck, remedy: Remedy): string {

@@ -12,8 +12,6 @@ import { sendDueReminders } from "../control/reminders.ts";
 import { Dispatcher } from "../dispatcher.ts";
 import type { Runtime } from "../runtime.ts";
 
-const UPDATE_IS_AT_WORK = "Another bf update owns assistant work; assistants start once it finishes";
-
 export interface Permits {
   mayStart(): boolean;
   /** Notices and reminders cost nothing, and matter most when nothing else runs. */
@@ -60,9 +58,11 @@ export class Lanes {
     const { queue, processes, problems } = this.#runtime;
     const missing = lanes.filter((lane) => !this.#leased.has(lane));
     const wanted = missing.map((agent) => ({ agent, owner: processes.self, command: "watch" as const }));
-    const taken = wanted.length > 0 ? takeLeases(queue, wanted, processes.isAlive).map(({ agent }) => agent) : [];
-    for (const lane of missing) if (!taken.includes(lane)) this.#leased.add(lane);
-    if (taken.length > 0) problems.raise("pass", "lease", UPDATE_IS_AT_WORK);
+    const taken = wanted.length > 0 ? takeLeases(queue, wanted, processes.isAlive) : [];
+    for (const lane of missing) if (!taken.some(({ agent }) => agent === lane)) this.#leased.add(lane);
+    const rival = taken[0]?.command;
+    if (rival)
+      problems.raise("pass", "lease", `Another bf ${rival} owns assistant work; assistants start once it finishes`);
     else problems.clear("pass", "lease");
     return lanes.filter((lane) => this.#leased.has(lane));
   }
