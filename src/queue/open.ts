@@ -22,9 +22,7 @@ export function openQueue(stateDir: string): Queue {
     if (readQueuePast(stateDir) !== "here") tryNotingQueue(stateDir);
     return connect(file);
   } catch (error) {
-    if (error instanceof Failure) throw error;
-    const reason = describe(error);
-    throw new Failure(reason.startsWith(stateDir) ? reason : `cannot open the queue ${file}: ${reason}`);
+    throw error instanceof Failure ? error : new Failure(`cannot open the queue: ${describe(error)}`);
   }
 }
 
