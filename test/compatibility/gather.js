@@ -134,6 +134,7 @@ const THE_REST = [
   "run helper --stdin < Hello.",
   "chat --stdin --assistant helper < Hello.",
   "restore BACKUP",
+  "adopt --none",
   "init NEW --harness claude",
   "brain init",
   "brain why brevity",
