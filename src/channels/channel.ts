@@ -1,13 +1,13 @@
 import type { Brain } from "../config/brain.ts";
 import type { Identity, Message, Outgoing, Receipt } from "../queue/message.ts";
-import type { Setback } from "../queue/states.ts";
+import type { AttemptFailure } from "../queue/states.ts";
 import { Failure } from "../system/failure.ts";
 import type { Processes } from "../system/processes.ts";
 import type { Window } from "../system/time.ts";
 
 export const MAX_BATCH = 1000;
 
-export type SendResult = { receipt: Receipt } | { receipt?: undefined; setback: Setback };
+export type SendResult = { receipt: Receipt } | { receipt?: undefined; failure: AttemptFailure };
 
 /** One attempt at a delivery. */
 export interface Sending {

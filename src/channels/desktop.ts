@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import type { ProviderSettings } from "../config/providers.ts";
-import type { Setback } from "../queue/states.ts";
+import type { AttemptFailure } from "../queue/states.ts";
 import { findExecutable } from "../system/environment.ts";
 import { Failure } from "../system/failure.ts";
 import { newId } from "../system/ids.ts";
@@ -45,15 +45,15 @@ export const desktop: Provider<ProviderSettings["desktop"]> = {
 
 async function notify(place: Place, title: string, text: string, signal: AbortSignal): Promise<SendResult> {
   const notifier = findNotifier();
-  if (!notifier) return { setback: { kind: "waiting", error: NO_NOTIFIER } };
+  if (!notifier) return { failure: { kind: "waiting", error: NO_NOTIFIER } };
   const argv = [notifier, ...notifiers[notifier](printable(title), printable(text))];
   const command = adapterCommand(place, "send", argv, { start: Date.now(), end: Date.now() });
   const limits = { timeout: TIMEOUT, maxBytes: MIB };
   const { started, error } = await place.processes.run({ ...command, ...limits, isLiteral: true }, signal);
   if (!error) return { receipt: { id: newId(), conversation: "" } };
   // One that gives up by itself found no desktop. One that was ended may have shown it.
-  const kind: Setback["kind"] = !started || error.startsWith("exited") ? "harmless" : "doubtful";
-  return { setback: { kind, error: `${notifier} ${error}` } };
+  const kind: AttemptFailure["kind"] = !started || error.startsWith("exited") ? "harmless" : "doubtful";
+  return { failure: { kind, error: `${notifier} ${error}` } };
 }
 
 export const setup: Setup = {

@@ -1,5 +1,5 @@
 import { setDefaultAutoSelectFamilyAttemptTimeout } from "node:net";
-import type { Setback } from "../queue/states.ts";
+import type { AttemptFailure } from "../queue/states.ts";
 import { describe } from "../system/failure.ts";
 import { ProxyFailure } from "../system/proxy.ts";
 import { SECOND } from "../system/time.ts";
@@ -58,7 +58,7 @@ export function networkCause(error: unknown): string {
 }
 
 /** What a send that got no response from `provider` comes to. Being offline uses up no attempt. */
-export function networkSetback(provider: string, error: unknown): Setback {
+export function networkFailure(provider: string, error: unknown): AttemptFailure {
   return nothingWasSent(error)
     ? { kind: "waiting", error: `${provider} cannot be reached: ${networkCause(error)}` }
     : { kind: "doubtful", error: `${provider} did not confirm the message: ${networkCause(error)}` };

@@ -2,21 +2,21 @@ import { randomBytes } from "node:crypto";
 import * as z from "zod";
 import type { ProviderSettings } from "../config/providers.ts";
 import { requireSecret } from "../config/secrets.ts";
-import type { Setback } from "../queue/states.ts";
+import type { AttemptFailure } from "../queue/states.ts";
 import { Failure } from "../system/failure.ts";
 import { parseShape } from "../system/shape.ts";
 import { HOUR, MINUTE, SECOND } from "../system/time.ts";
 import type { Provider, SendResult } from "./channel.ts";
 import { httpFetch } from "./http.ts";
 import { plainParts } from "./markdown/plain.ts";
-import { networkSetback } from "./network.ts";
+import { networkFailure } from "./network.ts";
 import { sendNumbered } from "./numbered.ts";
 import type { Setup } from "./setup.ts";
 
 const PUBLIC_SERVER = "https://ntfy.sh";
 /** One byte more, and the server makes it an attachment or refuses it. */
 const MAX_BYTES = 4095;
-const WRONG_TOKEN: Setback = {
+const WRONG_TOKEN: AttemptFailure = {
   kind: "waiting",
   error: "ntfy refused the token, or needs one for this topic; run bf channel add ntfy --with-token",
   after: 5 * MINUTE,
@@ -41,24 +41,24 @@ export const ntfy: Provider<ProviderSettings["ntfy"]> = {
 /** The text goes in the body alone, and not as Markdown, in which an image would be fetched unasked. */
 async function publish(to: Topic, title: string, body: string, signal: AbortSignal): Promise<SendResult> {
   const { topic, token, api_url = PUBLIC_SERVER } = to;
-  if (token && /[^!-~]/.test(token)) return { setback: WRONG_TOKEN };
+  if (token && /[^!-~]/.test(token)) return { failure: WRONG_TOKEN };
   const headers = { title, ...(token && { authorization: `Bearer ${token}` }) };
   try {
     const address = `${api_url.replace(/\/+$/, "")}/${topic}`;
     const response = await httpFetch(address, { method: "POST", headers, body, signal, redirect: "manual" });
     if (!response.ok) {
       await response.body?.cancel();
-      return { setback: setbackOf(response) };
+      return { failure: failureOfTurn(response) };
     }
     const answer = parseShape(published, Buffer.from(await response.arrayBuffer()));
     if (answer.fault === undefined) return { receipt: { id: answer.value.id, conversation: "" } };
-    return { setback: { kind: "doubtful", error: "the server did not answer as ntfy does; check api_url" } };
+    return { failure: { kind: "doubtful", error: "the server did not answer as ntfy does; check api_url" } };
   } catch (error) {
-    return { setback: networkSetback("ntfy", error) };
+    return { failure: networkFailure("ntfy", error) };
   }
 }
 
-function setbackOf({ status, headers }: Response): Setback {
+function failureOfTurn({ status, headers }: Response): AttemptFailure {
   if (status === 401 || status === 403) return WRONG_TOKEN;
   if (status === 429) {
     const asked = Number(headers.get("retry-after")) * SECOND;
@@ -81,7 +81,7 @@ export const setup: Setup = {
   ],
   async check({ topic = "", token, api_url }, signal) {
     const result = await publish({ topic, token, api_url }, "Brainframe", "This topic is connected.", signal);
-    if (!result.receipt) throw new Failure(result.setback.error);
+    if (!result.receipt) throw new Failure(result.failure.error);
     return `Sent a test. Subscribe to the topic ${topic} on ${api_url ?? PUBLIC_SERVER} to see it.`;
   },
   settings: ({ topic }) => ({ topic }),

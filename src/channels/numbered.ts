@@ -14,5 +14,5 @@ export async function sendNumbered(
     receipt = result.receipt;
     await notePart(receipt);
   }
-  return receipt ? { receipt } : { setback: { kind: "final", error: "the message is blank" } };
+  return receipt ? { receipt } : { failure: { kind: "final", error: "the message is blank" } };
 }

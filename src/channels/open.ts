@@ -37,13 +37,13 @@ function builtInChannel<Kind extends ProviderKind>(place: Place, kind: Kind, all
   const deliver: NonNullable<Channel["send"]>["deliver"] = async (sending, signal) => {
     const failing =
       (kind: "waiting" | "doubtful") =>
-      (error: unknown): SendResult => ({ setback: { kind, error: describe(error) } });
+      (error: unknown): SendResult => ({ failure: { kind, error: describe(error) } });
     const bounded = withTimeout(signal, SEND_TIMEOUT * SECOND);
     const result = await load().then(
       (provider) => provider.send(place, settings, sending, bounded).catch(failing("doubtful")),
       failing("waiting"),
     );
-    return result.receipt ? result : { setback: { ...result.setback, error: clear(result.setback.error) } };
+    return result.receipt ? result : { failure: { ...result.failure, error: clear(result.failure.error) } };
   };
 
   const stream: Channel["stream"] = async (inbox, signal) => {

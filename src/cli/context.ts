@@ -3,8 +3,8 @@ import { type Brain, findBrainRoot } from "../config/brain.ts";
 import { loadConfig } from "../config/load.ts";
 import type { Config } from "../config/schema.ts";
 import { claimBrain, claimForUnattended, openBrain } from "../config/state-folder.ts";
-import { createRuntime, type Runtime, type RuntimeOptions } from "../runtime/runtime.ts";
-import type { Selection } from "../runtime/selection.ts";
+import type { Selection } from "../runtime/jobs/selection.ts";
+import { createRuntime, type Runtime, type RuntimeOptions } from "../runtime/service/runtime.ts";
 import { requireDepthWithinLimit } from "../system/nesting.ts";
 import { complain, type GlobalOptions } from "./output.ts";
 

@@ -1,4 +1,4 @@
-import type { RuntimeEvent, TaskRow } from "../runtime/events.ts";
+import type { RuntimeEvent, TaskRow } from "../runtime/jobs/events.ts";
 
 /** An event in words. */
 export function describeEvent(event: RuntimeEvent): string | undefined {

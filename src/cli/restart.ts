@@ -2,7 +2,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { constants } from "node:os";
 import { WrongHost } from "../config/host.ts";
-import type { Watch } from "../runtime/watch/watch.ts";
+import type { Watch } from "../runtime/service/watch.ts";
 import { bfScript, nodePath } from "../system/installation.ts";
 import { awaitUpgrade } from "../system/upgrade.ts";
 import { complain } from "./output.ts";

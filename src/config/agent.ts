@@ -18,10 +18,10 @@ export interface Agent
 export const CHAT = "chat.handle";
 
 /** Work is dispatched by lane: each assistant has its own, and programs share one. */
-export const PROGRAMS_LANE = "programs/";
+export const PROGRAMS_GROUP = "programs/";
 
-export function laneOf(agent: string): string {
-  return programOf(agent) ? PROGRAMS_LANE : agent;
+export function dispatchGroupOf(agent: string): string {
+  return programOf(agent) ? PROGRAMS_GROUP : agent;
 }
 
 export function programOf(agent: string): string | undefined {

@@ -5,15 +5,15 @@ import { why } from "../preferences/queries.ts";
 import { pin, reject } from "../preferences/rules.ts";
 import { requireVault, type Vault, vaultAt } from "../preferences/vault.ts";
 import { findItem, itemDetail, listQueue } from "../queue/listing.ts";
-import { submitTyped } from "../runtime/admission/typed.ts";
-import { cancel, retry } from "../runtime/resolve.ts";
-import type { Runtime } from "../runtime/runtime.ts";
+import { submitTyped } from "../runtime/intake/typed.ts";
+import { cancel, retry } from "../runtime/jobs/decisions.ts";
+import type { Runtime } from "../runtime/service/runtime.ts";
 import { UsageFailure } from "../system/failure.ts";
 import { checkShape, parseShape } from "../system/shape.ts";
 import { Reader } from "./reader.ts";
 import * as views from "./views.ts";
 
-const VAULT_PATIENCE = 1000;
+const VAULT_WAIT = 1000;
 
 const count = (fallback: number, most: number) => z.coerce.number().int().min(0).max(most).default(fallback);
 const limited = z.object({ limit: count(50, 1000) });
@@ -34,7 +34,7 @@ function queryOf<T>(context: Context, schema: z.ZodType<T>): T {
 export function api(runtime: Runtime): Hono {
   const vault = () => requireVault(vaultAt(runtime.brain.root));
   const owner = () => ({ agent: "owner", now: runtime.clock.now() });
-  const writing = <T>(write: (locked: Vault) => T) => whileLocked(vault(), () => write(vault()), VAULT_PATIENCE);
+  const writing = <T>(write: (locked: Vault) => T) => whileLocked(vault(), () => write(vault()), VAULT_WAIT);
   const detailOf = (id: string) => itemDetail(runtime.queue, findItem(runtime.queue, id));
   const idOf = (context: Context) => context.req.param("id") ?? "";
   const app = new Hono();

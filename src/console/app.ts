@@ -1,5 +1,5 @@
 import { Hono, type MiddlewareHandler } from "hono";
-import type { Runtime } from "../runtime/runtime.ts";
+import type { Runtime } from "../runtime/service/runtime.ts";
 import { describe, Failure } from "../system/failure.ts";
 import { expand, KIB } from "../system/text.ts";
 import { api } from "./api.ts";

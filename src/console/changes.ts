@@ -1,4 +1,4 @@
-import type { Runtime } from "../runtime/runtime.ts";
+import type { Runtime } from "../runtime/service/runtime.ts";
 import { SECOND } from "../system/time.ts";
 
 const GATHERED_FOR = 100;

@@ -1,6 +1,6 @@
 import type { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import manifest from "../../package.json" with { type: "json" };
-import type { Runtime } from "../runtime/runtime.ts";
+import type { Runtime } from "../runtime/service/runtime.ts";
 import { Failure } from "../system/failure.ts";
 import { bfScript, nodePath } from "../system/installation.ts";
 import { MINUTE } from "../system/time.ts";

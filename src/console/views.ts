@@ -1,6 +1,6 @@
 import { settleVault } from "../preferences/changes.ts";
 import { describeRetired, describeRule } from "../preferences/notes/rule.ts";
-import { outlookOf } from "../preferences/outlook.ts";
+import { preferenceSummary } from "../preferences/summary.ts";
 import { scanRetired, vaultAt } from "../preferences/vault.ts";
 import { listPrograms } from "../programs/folder.ts";
 import { lifeOf } from "../programs/life.ts";
@@ -10,11 +10,11 @@ import { LOCAL, unfinishedIn } from "../queue/jobs.ts";
 import { jobSummary } from "../queue/listing.ts";
 import { reminderSummary, selectReminders } from "../queue/reminders.ts";
 import { dayKey, spentByDay } from "../queue/spending.ts";
-import { whoAnswers } from "../runtime/admission/typed.ts";
+import { whoAnswers } from "../runtime/intake/typed.ts";
+import { EVERYTHING, selected } from "../runtime/jobs/selection.ts";
 import { agenda } from "../runtime/reports/agenda.ts";
 import { status } from "../runtime/reports/status.ts";
-import type { Runtime } from "../runtime/runtime.ts";
-import { EVERYTHING, selected } from "../runtime/selection.ts";
+import type { Runtime } from "../runtime/service/runtime.ts";
 import { Failure } from "../system/failure.ts";
 import { formatTime, localMidnight } from "../system/time.ts";
 
@@ -74,7 +74,7 @@ export function agendaView(runtime: Runtime) {
 export function preferences({ brain, clock }: Runtime) {
   const vault = vaultAt(brain.root);
   settleVault(vault);
-  const { rules, pending } = outlookOf(vault, clock.now());
+  const { rules, pending } = preferenceSummary(vault, clock.now());
   const retired = scanRetired(vault).items.sort((a, b) => b.retiredAt - a.retiredAt);
   return {
     rules: rules.map(describeRule).map(({ body: _body, ...rule }) => rule),

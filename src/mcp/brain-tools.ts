@@ -8,7 +8,7 @@ import { SIGNS } from "../preferences/notes/signal.ts";
 import { query } from "../preferences/queries.ts";
 import { addEvidence } from "../preferences/rules.ts";
 import { requireVault, type Vault } from "../preferences/vault.ts";
-import { asOwner, defaultAgent, giveFeedback, requireOwner } from "../runtime/learning/brain-writes.ts";
+import { asOwner, defaultAgent, giveFeedback, requireOwner } from "../runtime/abilities/learning/brain-writes.ts";
 import { UsageFailure } from "../system/failure.ts";
 import { parseMoment } from "../system/time.ts";
 import { defineTool, type Tool } from "./tool.ts";

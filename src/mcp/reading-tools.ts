@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { home } from "../runtime/reports/home.ts";
+import { home } from "../runtime/service/home.ts";
 import { attachedImage } from "../search/attachment.ts";
 import { read } from "../search/read.ts";
 import { search } from "../search/search.ts";

@@ -5,7 +5,7 @@ import { readLog } from "./log.ts";
 import { dayOf } from "./notes/fields.ts";
 import type { LogEvent } from "./notes/log-text.ts";
 import type { Rule } from "./notes/rule.ts";
-import { outlookOf, type Pending } from "./outlook.ts";
+import { type Pending, preferenceSummary } from "./summary.ts";
 import type { Vault } from "./vault.ts";
 
 /** How many days each view looks back. */
@@ -28,7 +28,7 @@ export function brief(vault: Vault, request: BriefRequest, now: number) {
   const endOfDay = date - (date % DAY) + DAY;
   const { until = endOfDay, since = until - lookback_days * DAY } = request;
   if (since >= until) throw new UsageFailure("since must be earlier than until, which is the end of today by default");
-  const { rules, pending } = outlookOf(vault, now);
+  const { rules, pending } = preferenceSummary(vault, now);
   const shown = rules.filter(({ status }) => view === "operator" || status !== "quarantine");
   const activity = activityOf(readLog(vault, { since }).filter(({ time }) => time < until));
   const standing = [

@@ -10,7 +10,7 @@ import { compare, ruleSlug } from "./notes/names.ts";
 import type { Retired, Rule } from "./notes/rule.ts";
 import { missingFiles } from "./scaffold.ts";
 import { settingsFindings, settingsOrDefaults } from "./settings.ts";
-import { twinPairs } from "./twins.ts";
+import { twinPairs } from "./similar-topics.ts";
 import {
   exists,
   type Finding,

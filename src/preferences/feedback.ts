@@ -8,7 +8,7 @@ import type { LogEvent } from "./notes/log-text.ts";
 import { checkSlug, freeName, linkTo, slugOf } from "./notes/names.ts";
 import { newRule } from "./notes/rule-text.ts";
 import { formatSignal, type Sign, type Signal } from "./notes/signal.ts";
-import { nearTwins, slugsInUse } from "./twins.ts";
+import { nearTwins, slugsInUse } from "./similar-topics.ts";
 import { exists, INBOX, PROCESSED, scanRules, scanSignals, stemsIn, type Vault } from "./vault.ts";
 
 export interface Feedback {

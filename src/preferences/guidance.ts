@@ -1,6 +1,6 @@
 import { KIB, oneLine } from "../system/text.ts";
 import type { Rule } from "./notes/rule.ts";
-import { outlookOf, type Pending } from "./outlook.ts";
+import { type Pending, preferenceSummary } from "./summary.ts";
 import type { Vault } from "./vault.ts";
 
 const RULES = "The owner's preferences. Follow them, and list under `applied` each one that shaped your answer:";
@@ -14,7 +14,7 @@ const ROOM_FOR_LINES = 4 * KIB - Buffer.byteLength([RULES, PENDING, HOW_TO_REPOR
 
 /** What a prompt says about the owner's taste, within 4 KiB, and the ids of the rules that it holds. */
 export function guidanceOf(vault: Vault, now: number): { text: string; rules: string[] } {
-  const outlook = outlookOf(vault, now);
+  const outlook = preferenceSummary(vault, now);
   const fits = budgetOf(ROOM_FOR_LINES);
   const rules = outlook.rules.filter((rule) => rule.status !== "quarantine" && fits(ruleLine(rule)));
   const pending = outlook.pending.map(pendingLine).filter(fits);

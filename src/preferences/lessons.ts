@@ -7,9 +7,9 @@ import { type Evidence, readEvidence } from "./evidence.ts";
 import { addFeedback } from "./feedback.ts";
 import { ruleSlug } from "./notes/names.ts";
 import { opposite, type Sign } from "./notes/signal.ts";
-import { outlookOf } from "./outlook.ts";
 import { addEvidence } from "./rules.ts";
 import { initVault } from "./scaffold.ts";
+import { preferenceSummary } from "./summary.ts";
 import { hasVault, scanRetired, type Vault } from "./vault.ts";
 
 export interface Remark {
@@ -73,7 +73,7 @@ function signOf(stance: Remark["stance"], present: Sign | undefined): Sign {
 /** The sign of a topic's principle, active or pending. Refuses a topic that the owner has closed. */
 function presentSign(vault: Vault, topic: string, now: number): Sign | undefined {
   const isOnTopic = (item: { topic: string }) => item.topic === topic;
-  const { rules, waiting, pending } = outlookOf(vault, now);
+  const { rules, waiting, pending } = preferenceSummary(vault, now);
   const rule = rules.find(isOnTopic);
   if (rule) return signsOf(vault, [rule], waiting).get(rule.id);
   const retired = scanRetired(vault).items.filter(isOnTopic);

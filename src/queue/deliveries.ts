@@ -1,7 +1,7 @@
-import { laneOf } from "../config/agent.ts";
+import { dispatchGroupOf } from "../config/agent.ts";
 import { newId } from "../system/ids.ts";
 import { type Item, type Move, moveItem } from "./items.ts";
-import { advanceLine, type Job } from "./jobs.ts";
+import { type Job, releaseNextJob } from "./jobs.ts";
 import type { Outgoing, Receipt } from "./message.ts";
 import type { Queue } from "./open.ts";
 import type { DeliveryState } from "./states.ts";
@@ -42,7 +42,7 @@ type Row = Omit<Delivery, "message" | "receipt" | "parts"> & { message: string; 
 
 export function addDelivery(queue: Queue, delivery: NewDelivery, now: number): Delivery {
   const { id = newId(), channel, route, message, job, meant = null } = delivery;
-  const { kind = job ? "answer" : "send", agent = job?.agent ?? null, lane = laneOf(agent ?? "") } = delivery;
+  const { kind = job ? "answer" : "send", agent = job?.agent ?? null, lane = dispatchGroupOf(agent ?? "") } = delivery;
   const line = JSON.stringify([channel, message.conversation, lane, kind]);
   queue.run(
     `INSERT INTO deliveries (id, kind, meant, lane, channel, job, agent, holds, line, created, updated, route, message)
@@ -74,13 +74,13 @@ const MAY_START = `INDEXED BY deliveries_ready WHERE state = 'pending' AND held 
   AND channel NOT IN (SELECT channel FROM deliveries WHERE owner IS NOT NULL)`;
 
 /** The oldest delivery that may start now, in the given lanes. The empty one is for sends by no agent. */
-export function nextDelivery(queue: Queue, lanes: string[], onlyAsides = false): Delivery | undefined {
-  const kinds = onlyAsides ? "AND kind IN ('notice', 'reminder')" : "";
+export function nextDelivery(queue: Queue, lanes: string[], onlyNotices = false): Delivery | undefined {
+  const kinds = onlyNotices ? "AND kind IN ('notice', 'reminder')" : "";
   const clause = `${MAY_START} ${kinds} AND lane IN (SELECT value FROM json_each(?)) ORDER BY seq LIMIT 1`;
   return selectDeliveries(queue, clause, JSON.stringify(lanes))[0];
 }
 
-export function nextDeliveryInLine(queue: Queue, line: string): Delivery | undefined {
+export function nextDeliveryInOrder(queue: Queue, line: string): Delivery | undefined {
   return selectDeliveries(queue, `${MAY_START} AND line = ? ORDER BY seq LIMIT 1`, line)[0];
 }
 
@@ -91,7 +91,7 @@ export function beingSent(queue: Queue, channel: string): Delivery | undefined {
 export function moveDelivery(queue: Queue, delivery: Delivery, move: Move<DeliveryState>, now: number): Delivery {
   moveItem(queue, "deliveries", delivery, move, now);
   advanceDeliveries(queue, delivery.line);
-  if (delivery.holds) advanceLine(queue, delivery.holds);
+  if (delivery.holds) releaseNextJob(queue, delivery.holds);
   return getDelivery(queue, delivery.id);
 }
 

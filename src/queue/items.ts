@@ -1,6 +1,6 @@
 import { Failure } from "../system/failure.ts";
 import type { Queue } from "./open.ts";
-import { canMove, type Setback, type Table, whatFollows } from "./states.ts";
+import { type AttemptFailure, canMove, decideRetry, type Table } from "./states.ts";
 
 // What jobs and deliveries have in common: both are owed work that is claimed, tried, and put off or ended.
 
@@ -54,14 +54,14 @@ export function moveItem(queue: Queue, table: Table, item: Item, move: Move<stri
 }
 
 /** The move that ends a failed attempt. `again` is the state in which the item awaits another. */
-export function afterSetback<Again extends string>(
+export function moveAfterFailure<Again extends string>(
   item: Item,
-  setback: Setback,
+  failure: AttemptFailure,
   { again, idempotent, now }: { again: Again; idempotent: boolean; now: number },
 ): Move<Again | "failed" | "uncertain"> {
-  const sequel = whatFollows(setback, item.attempts - item.forgiven, idempotent);
+  const sequel = decideRetry(failure, item.attempts - item.forgiven, idempotent);
   if (sequel.next !== "retry") return { state: sequel.next, error: sequel.error, owner: null };
-  const waiting = setback.kind === "waiting";
+  const waiting = failure.kind === "waiting";
   const attempts = item.attempts - Number(waiting);
   const due = sequel.delay > 0 ? Math.round(now + sequel.delay) : 0;
   return { state: again, error: sequel.error, owner: null, due, waiting: waiting && due > 0, attempts };

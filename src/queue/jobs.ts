@@ -1,4 +1,4 @@
-import { laneOf } from "../config/agent.ts";
+import { dispatchGroupOf } from "../config/agent.ts";
 import type { RunKind } from "../config/schema.ts";
 import { newId } from "../system/ids.ts";
 import type { Window } from "../system/time.ts";
@@ -73,10 +73,10 @@ export function addJob(queue: Queue, job: NewJob, now: number): Job {
   queue.run(
     `INSERT INTO jobs (id, agent, lane, parent, kind, pool, line, created, updated, snapshot, request)
      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-    ...[id, agent, job.lane ?? laneOf(agent), parent, kind, pools[kind], line ?? id, now, now],
+    ...[id, agent, job.lane ?? dispatchGroupOf(agent), parent, kind, pools[kind], line ?? id, now, now],
     ...[saveSnapshot(queue, snapshot), JSON.stringify(request)],
   );
-  advanceLine(queue, line ?? id);
+  releaseNextJob(queue, line ?? id);
   return noteInChat(queue, getJob(queue, id));
 }
 
@@ -94,12 +94,12 @@ function noteInChat(queue: Queue, job: Job): Job {
 }
 
 /** Hands a job to another dispatcher: by default, to watch or update. */
-export function moveToLane(queue: Queue, job: Job, lane = laneOf(job.agent)): void {
+export function moveToGroup(queue: Queue, job: Job, lane = dispatchGroupOf(job.agent)): void {
   queue.run("UPDATE jobs SET lane = ? WHERE seq = ?", lane, job.seq);
 }
 
 /** The lanes of the calling processes that have unfinished jobs. */
-export function callerLanes(queue: Queue): string[] {
+export function callerGroups(queue: Queue): string[] {
   return queue.column("SELECT DISTINCT lane FROM jobs WHERE finished IS NULL AND lane GLOB '[0-9]*'");
 }
 
@@ -114,9 +114,9 @@ export function blockerOf(queue: Queue, { line, seq }: Job): Job | undefined {
 }
 
 /** Takes a job out of its line, so that the later ones go ahead without it. */
-export function leaveLine(queue: Queue, job: Job): void {
+export function leaveOrder(queue: Queue, job: Job): void {
   queue.run("UPDATE jobs SET line = id WHERE seq = ?", job.seq);
-  advanceLine(queue, job.line);
+  releaseNextJob(queue, job.line);
 }
 
 export function selectJobs(queue: Queue, clause: string, ...values: (string | number)[]): Job[] {
@@ -140,7 +140,7 @@ export function nextJob(queue: Queue, pool: Pool, lanes: string[]): Job | undefi
 
 export function moveJob(queue: Queue, job: Job, move: Move<JobState>, now: number): Job {
   moveItem(queue, "jobs", job, move, now);
-  advanceLine(queue, job.line);
+  releaseNextJob(queue, job.line);
   return getJob(queue, job.id);
 }
 
@@ -156,7 +156,7 @@ export function setStarted(queue: Queue, job: Job, started: boolean): void {
 /** Finishes a job that was cancelled while it ran. */
 export function releaseCancelled(queue: Queue, job: Job, now: number): Job {
   queue.run("UPDATE jobs SET owner = NULL, finished = ? WHERE seq = ?", now, job.seq);
-  advanceLine(queue, job.line);
+  releaseNextJob(queue, job.line);
   return getJob(queue, job.id);
 }
 
@@ -164,12 +164,12 @@ export function replaceSnapshot(queue: Queue, job: Job, snapshot: Snapshot): voi
   queue.run("UPDATE jobs SET snapshot = ? WHERE seq = ?", saveSnapshot(queue, snapshot), job.seq);
 }
 
-export function lineIsBusy(queue: Queue, line: string): boolean {
+export function hasUnfinishedJob(queue: Queue, line: string): boolean {
   return queue.get("SELECT 1 FROM jobs WHERE line = ? AND finished IS NULL LIMIT 1", line) !== undefined;
 }
 
 /** Frees a line's oldest unfinished job, unless an earlier answer is still on its way or in doubt. */
-export function advanceLine(queue: Queue, line: string): void {
+export function releaseNextJob(queue: Queue, line: string): void {
   queue.run(
     `UPDATE jobs SET held = 0
      WHERE seq = (SELECT min(seq) FROM jobs INDEXED BY jobs_in_line WHERE line = ?1 AND finished IS NULL) AND held

@@ -38,7 +38,7 @@ const MAX_ATTEMPTS = 20;
 export const WAIT = 10 * SECOND;
 
 /** Why an attempt at a job or a delivery did not succeed. */
-export interface Setback {
+export interface AttemptFailure {
   /**
    * - `waiting`: it could not be tried yet, which uses up no attempt.
    * - `harmless`: it failed before anything acted.
@@ -52,10 +52,11 @@ export interface Setback {
   after?: number;
 }
 
-export type Sequel = { next: "retry"; delay: number; error: string } | { next: "failed" | "uncertain"; error: string };
+export type RetryDecision =
+  { next: "retry"; delay: number; error: string } | { next: "failed" | "uncertain"; error: string };
 
 /** The one retry rule. `tries` counts the attempts since a person last asked, this one included. */
-export function whatFollows({ kind, error, after }: Setback, tries: number, idempotent: boolean): Sequel {
+export function decideRetry({ kind, error, after }: AttemptFailure, tries: number, idempotent: boolean): RetryDecision {
   if (kind === "waiting") return { next: "retry", delay: after ?? WAIT, error };
   if (kind === "final") return { next: "failed", error };
   if (kind === "escalated" || (kind === "doubtful" && !idempotent)) return { next: "uncertain", error };

@@ -2,8 +2,8 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { Failure } from "../system/failure.ts";
 import { flush, ignoreInGit } from "../system/files.ts";
-import { politely } from "../system/politely.ts";
 import { formatTime } from "../system/time.ts";
+import { timeSliced } from "../system/time-sliced.ts";
 import {
   type BrainRecord,
   MEMORIES,
@@ -38,14 +38,14 @@ export async function mergeRecords(root: string, source: string, merge: Merge): 
   const gone = merge.isSnapshot ? filesToRemove(root, source, merge) : [];
   const changes = { added: 0, updated: 0, unchanged: 0, removed: gone.length };
   if (!merge.dryRun && merge.records.length > 0) ignoreInGit(join(root, MEMORIES), `/${source}/`);
-  for await (const record of politely(merge.records)) {
+  for await (const record of timeSliced(merge.records)) {
     const change = changeTo(recordFile(root, source, record.id), record);
     changes[change]++;
     if (change === "unchanged" || merge.dryRun) continue;
     writeRecord(root, source, { ...record, attributes: { ...record.attributes, observed: formatTime(merge.now) } });
   }
   if (merge.dryRun || gone.length === 0) return changes;
-  for await (const file of politely(gone)) fs.rmSync(file, { force: true });
+  for await (const file of timeSliced(gone)) fs.rmSync(file, { force: true });
   flush(sourceFolder(root, source));
   return changes;
 }

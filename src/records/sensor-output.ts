@@ -1,9 +1,9 @@
 import * as z from "zod";
 import { Failure } from "../system/failure.ts";
 import { type Parsed, parseJson } from "../system/json.ts";
-import { politely } from "../system/politely.ts";
 import { checkShape, isoTime, optional } from "../system/shape.ts";
 import { decodeUtf8 } from "../system/text.ts";
+import { timeSliced } from "../system/time-sliced.ts";
 import { type BrainRecord, MAX_RECORD_BYTES, serializeRecord } from "./store.ts";
 
 const members = {
@@ -37,7 +37,7 @@ export async function parseSensorOutput(output: Buffer): Promise<BrainRecord[]> 
   const text = decodeUtf8(output);
   if (text === undefined) throw new Failure("its output is not valid UTF-8");
   const records = new Map<string, BrainRecord>();
-  for await (const [place, json] of politely(entriesOf(text))) {
+  for await (const [place, json] of timeSliced(entriesOf(text))) {
     const record = json.fault === undefined ? checkShape(recordSchema, json.value) : json;
     if (record.fault !== undefined) throw new Failure(`${place} of its output is ${record.fault}`);
     if (records.has(record.value.id)) throw new Failure(`${place} of its output repeats an earlier id`);

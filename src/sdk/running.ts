@@ -15,7 +15,7 @@ import { offerApi } from "./index.ts";
 /** How long a program's own signal handler has to finish. */
 const LAST_WORDS = 3 * SECOND;
 
-interface Manner {
+interface CallerOptions {
   args: string[];
   isDetached: boolean;
   /** Prints the line that ends the process. */
@@ -23,7 +23,11 @@ interface Manner {
 }
 
 /** Runs a program's `main()`, or a script, in this process. It ends by itself, once nothing is left to do. */
-export async function runProgram(brain: Brain, target: string, { args, isDetached, complain }: Manner): Promise<void> {
+export async function runProgram(
+  brain: Brain,
+  target: string,
+  { args, isDetached, complain }: CallerOptions,
+): Promise<void> {
   const { root } = brain;
   const isScript = /[/.]/.test(target);
   const program = isScript ? SCRIPT : requireProgram(root, target);

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Check } from "../runtime/attempt/output-schema.ts";
+import type { Check } from "../runtime/runs/output-schema.ts";
 import { describe, Failure } from "../system/failure.ts";
 import { isObject } from "../system/json.ts";
 

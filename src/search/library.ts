@@ -3,9 +3,9 @@ import { basename, join } from "node:path";
 import { CONFIG_FILE } from "../config/brain.ts";
 import { isSameName } from "../system/spelling.ts";
 import { type Index, recall, remember, withIndex } from "./index-file.ts";
+import { type Omission, pathOn, surveyShelves } from "./indexed-folders.ts";
 import { overlaps } from "./paths.ts";
 import { refreshIndex } from "./refresh.ts";
-import { type Omission, pathOn, surveyShelves } from "./shelves.ts";
 import { stampOf } from "./stamp.ts";
 
 const MOST_WARNINGS = 10;

@@ -4,8 +4,8 @@ import { describe } from "../system/failure.ts";
 import { oneLine, shorten } from "../system/text.ts";
 import { type Document, documentAt, headOf } from "./document.ts";
 import type { Index } from "./index-file.ts";
+import { type IndexedFolder, pathOn } from "./indexed-folders.ts";
 import { partsOf } from "./passages.ts";
-import { pathOn, type Shelf } from "./shelves.ts";
 import { MOST_REMEMBERED, stemOf, wordsOf } from "./words.ts";
 
 /** A part's rowid is `document × ROWS + 2 × part`, plus 1 when it weighs half. Ranking then needs no join. */
@@ -25,7 +25,7 @@ interface Known {
 }
 
 /** Brings the index in line with the shelves. When it already is, nothing is written and no writer is waited for. */
-export function refreshIndex(refresh: Refresh, shelves: Shelf[]): void {
+export function refreshIndex(refresh: Refresh, shelves: IndexedFolder[]): void {
   const { index } = refresh;
   const knownShelves = () => byName(index.all<Known & { name: string }>("SELECT id, name, stamp FROM shelves"));
   const seen = knownShelves();
@@ -48,7 +48,7 @@ export function refreshIndex(refresh: Refresh, shelves: Shelf[]): void {
 
 type Pass = Refresh & { tally: { files: number; terms: Map<string, string> } };
 
-function refreshShelf(pass: Pass, shelf: Shelf): void {
+function refreshShelf(pass: Pass, shelf: IndexedFolder): void {
   const { index } = pass;
   const upsert = "INSERT INTO shelves (name, stamp) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET stamp = ?2 RETURNING id";
   const id = index.value<number>(upsert, shelf.name, shelf.stamp) ?? 0;
@@ -65,7 +65,7 @@ function refreshShelf(pass: Pass, shelf: Shelf): void {
   }
 }
 
-function add(pass: Pass, shelf: Shelf & { id: number }, name: string, stamp: string): void {
+function add(pass: Pass, shelf: IndexedFolder & { id: number }, name: string, stamp: string): void {
   const { root, index, lowSources } = pass;
   const path = pathOn(shelf.name, name);
   let document: Document;

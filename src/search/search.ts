@@ -1,6 +1,7 @@
 import { UsageFailure } from "../system/failure.ts";
 import { documentAt, headOf } from "./document.ts";
 import type { Index } from "./index-file.ts";
+import { pathOn } from "./indexed-folders.ts";
 import { type Library, type Reader, withLibrary } from "./library.ts";
 import { type Item, itemOf, pageOf, type Row } from "./page.ts";
 import { partsOf, sentencesOf } from "./passages.ts";
@@ -9,7 +10,6 @@ import { type Clause, parseQuery } from "./query.ts";
 import { type Candidate, judge, lengthOf, rarityOf, type Sought } from "./rank.ts";
 import { ROWS } from "./refresh.ts";
 import { EVERYWHERE, parseScope, type Scope } from "./scope.ts";
-import { pathOn } from "./shelves.ts";
 import { termsOf } from "./words.ts";
 
 // The index finds the documents and orders them roughly. The best few are then read and ranked with care.

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { networkSetback } from "../../src/channels/network.ts";
+import { networkFailure } from "../../src/channels/network.ts";
 import { startNtfy } from "../support/ntfy.js";
 import { helperBrain, runHelper } from "../support/one-assistant.js";
 import { slow } from "../support/tags.js";
@@ -66,5 +66,5 @@ test.each([
   ["doubtful", failure("fetch failed", { cause: failure("read ECONNRESET", { code: "ECONNRESET" }) })],
   ["doubtful", "anything unknown"],
 ])("a network error is %s: %s", (kind, error) => {
-  expect(networkSetback("ntfy", error).kind).toBe(kind);
+  expect(networkFailure("ntfy", error).kind).toBe(kind);
 });

@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
-import { Problems } from "../../src/runtime/problems.ts";
+import { Problems } from "../../src/runtime/jobs/problems.ts";
 import { openTask, taskConfig } from "../sensors/support.js";
 import { createBrain } from "../support/brain.js";
 import { channelConfig, openProvider } from "../support/channel.js";

@@ -1,7 +1,7 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { nextTaskRun } from "../../src/runtime/tasks/tasks.ts";
+import { nextTaskRun } from "../../src/runtime/background/tasks.ts";
 import { createBrain } from "../support/brain.js";
 import { createChat, texts } from "../support/chat.js";
 import { slow } from "../support/tags.js";

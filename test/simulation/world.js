@@ -74,11 +74,11 @@ export class World {
   }
 
   async send({ id, message }) {
-    if (this.goesWrong(0.1)) return { setback: { kind: this.dice.pick(["harmless", "waiting"]), error: "refused" } };
+    if (this.goesWrong(0.1)) return { failure: { kind: this.dice.pick(["harmless", "waiting"]), error: "refused" } };
     if (!(this.idempotentSend && this.shown.some((one) => one.id === id))) this.shown.push({ id, ...message });
     await this.takeAWhile(2000);
     this.machine.crashPoint();
-    if (this.goesWrong(0.1)) return { setback: { kind: "doubtful", error: "the receipt was lost" } };
+    if (this.goesWrong(0.1)) return { failure: { kind: "doubtful", error: "the receipt was lost" } };
     return { receipt: { id: `receipt-${id}`, conversation: message.conversation || "home" } };
   }
 

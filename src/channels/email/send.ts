@@ -20,7 +20,7 @@ export async function send(
   const { address: from, allow } = settings;
   const to = addressIn(message.conversation) || (settings.default ?? allow[0] ?? "");
   if (!allow.includes(to) && to !== settings.default) {
-    return { setback: { kind: "final", error: "mail goes only to an address in allow or default; add it there" } };
+    return { failure: { kind: "final", error: "mail goes only to an address in allow or default; add it there" } };
   }
   const thread = loadThread(place, message.conversation, message.reply_to);
   touchThread(place, message.conversation);
@@ -43,8 +43,8 @@ export async function send(
     .compile()
     .build();
 
-  const setback = await submit(loginTo("smtp", settings, passwordOf(place, settings)), signal, { from, to, source });
-  if (setback) return { setback };
+  const failure = await submit(loginTo("smtp", settings, passwordOf(place, settings)), signal, { from, to, source });
+  if (failure) return { failure };
   return { receipt: { id: messageId, conversation: conversationOf(to, [...thread.references, messageId]) } };
 }
 

@@ -42,8 +42,8 @@ export const setup: Setup = {
     const { address = "", imap_host = "", authserv_id } = answers;
     if (!authserv_id && (MICROSOFT.test(address) || MICROSOFT.test(imap_host))) throw new Failure(NO_MICROSOFT);
     await withMailbox(loginOf("imap", answers), signal, async () => {});
-    const setback = await submit(loginOf("smtp", answers), signal);
-    if (setback) throw new Failure(setback.error);
+    const failure = await submit(loginOf("smtp", answers), signal);
+    if (failure) throw new Failure(failure.error);
     return `Reached the mailbox of ${answers.address} over IMAP and SMTP.`;
   },
 

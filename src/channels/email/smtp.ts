@@ -2,7 +2,7 @@ import type { Socket } from "node:net";
 import { Readable } from "node:stream";
 import SMTPConnection from "nodemailer/lib/smtp-connection";
 import httpProxyClient from "nodemailer/lib/smtp-connection/http-proxy-client";
-import type { Setback } from "../../queue/states.ts";
+import type { AttemptFailure } from "../../queue/states.ts";
 import { isObject } from "../../system/json.ts";
 import { proxyFailure, proxyFor } from "../../system/proxy.ts";
 import { MINUTE, SECOND } from "../../system/time.ts";
@@ -18,11 +18,11 @@ export interface Letter {
 type Done = (error?: Error | null) => void;
 
 /** Logs in and hands over the letter, if there is one. Gives what went wrong, if anything did. */
-export async function submit(login: Login, signal: AbortSignal, letter?: Letter): Promise<Setback | undefined> {
+export async function submit(login: Login, signal: AbortSignal, letter?: Letter): Promise<AttemptFailure | undefined> {
   allowSlowLinks();
   return tunnelTo(login, signal).then(
     (tunnel) => submitOver(connectionTo(login, tunnel), login, signal, letter),
-    (error) => setbackOf(login, error, false),
+    (error) => failureOfTurn(login, error, false),
   );
 }
 
@@ -58,7 +58,7 @@ async function submitOver(connection: SMTPConnection, login: Login, signal: Abor
     }
     return undefined;
   } catch (error) {
-    return setbackOf(login, error, wasHandedOver);
+    return failureOfTurn(login, error, wasHandedOver);
   } finally {
     connection.close();
   }
@@ -92,7 +92,7 @@ function stepsOf(connection: SMTPConnection, signal: AbortSignal) {
 }
 
 /** Of a refusal only the codes are told, since its words may repeat the login or the mail. */
-function setbackOf(login: Login, error: unknown, wasHandedOver: boolean): Setback {
+function failureOfTurn(login: Login, error: unknown, wasHandedOver: boolean): AttemptFailure {
   const server = `${login.host}:${login.port}`;
   const { code, response } = isObject(error) ? error : {};
   const [refusal] = /^[45]\d\d(?: \d\.\d+\.\d+)?/.exec(String(response)) ?? [];

@@ -36,11 +36,11 @@ async function sendOne(
   const launch = adapterCommand(adapter, "send", command, { start: now, end: now });
   const stdin = `${JSON.stringify(request)}\n`;
   const exit = await adapter.processes.run({ ...launch, stdin, timeout, maxBytes: max_bytes }, signal);
-  if (exit.isShortage) return { setback: { kind: "waiting", error: `send ${exit.error}` } };
-  if (exit.error) return { setback: { kind: exit.started ? "doubtful" : "harmless", error: `send ${exit.error}` } };
+  if (exit.isShortage) return { failure: { kind: "waiting", error: `send ${exit.error}` } };
+  if (exit.error) return { failure: { kind: exit.started ? "doubtful" : "harmless", error: `send ${exit.error}` } };
   const receipt = parseShape(receiptSchema, exit.stdout);
   if (receipt.fault === undefined) return { receipt: receipt.value };
-  return { setback: { kind: "doubtful", error: `the send's receipt is ${receipt.fault}; see ${logPath(launch.log)}` } };
+  return { failure: { kind: "doubtful", error: `the send's receipt is ${receipt.fault}; see ${logPath(launch.log)}` } };
 }
 
 async function readBatch(adapter: Place, settings: Finite, window: Window, signal: AbortSignal) {

@@ -7,12 +7,12 @@ import {
   type WebClientOptions,
 } from "@slack/web-api";
 import type { ProviderSettings } from "../../config/providers.ts";
-import type { Setback } from "../../queue/states.ts";
+import type { AttemptFailure } from "../../queue/states.ts";
 import { describe, errorCode } from "../../system/failure.ts";
 import { MINUTE, SECOND } from "../../system/time.ts";
 import { withTimeout } from "../../system/timeout.ts";
 import { httpFetch } from "../http.ts";
-import { networkSetback } from "../network.ts";
+import { networkFailure } from "../network.ts";
 
 export type Settings = ProviderSettings["slack"];
 
@@ -62,7 +62,7 @@ export function webClient(token: string, apiUrl: string | undefined, signal: Abo
   return new WebClient(token, clientOptions(apiUrl, signal));
 }
 
-export interface Trouble extends Setback {
+export interface Trouble extends AttemptFailure {
   isWrongToken?: boolean;
 }
 
@@ -82,7 +82,7 @@ export function troubleOf(thrown: unknown, token: string): Trouble {
         error: `Slack answered HTTP ${error.statusCode}`,
       };
     case ErrorCode.RequestError:
-      return networkSetback("Slack", error.original);
+      return networkFailure("Slack", error.original);
     default:
       return { kind: "doubtful", error: describe(thrown) };
   }

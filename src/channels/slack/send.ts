@@ -28,9 +28,9 @@ export async function send(
       const conversation = [posted.channel ?? channel, thread].filter(Boolean).join(":");
       receipt = { id: posted.ts ?? sending.id, conversation };
     } catch (thrown) {
-      return { setback: troubleOf(thrown, settings.bot_token) };
+      return { failure: troubleOf(thrown, settings.bot_token) };
     }
     await sending.notePart(receipt);
   }
-  return receipt ? { receipt } : { setback: { kind: "final", error: "the message is empty" } };
+  return receipt ? { receipt } : { failure: { kind: "final", error: "the message is empty" } };
 }

@@ -1,9 +1,9 @@
 import type { Outgoing, Receipt } from "../../queue/message.ts";
-import type { Setback } from "../../queue/states.ts";
+import type { AttemptFailure } from "../../queue/states.ts";
 import { MINUTE } from "../../system/time.ts";
 import { type Place, type Sending, type SendResult, StreamPause } from "../channel.ts";
 import { splitMarkdown } from "../markdown/split.ts";
-import { networkSetback } from "../network.ts";
+import { networkFailure } from "../network.ts";
 import { conversationOf, idOf, numberOf, targetOf } from "./address.ts";
 import { type Bot, configuredBot, explain, refusalIn, type Settings, until } from "./bot.ts";
 import { toHtml } from "./html.ts";
@@ -29,9 +29,9 @@ export async function send(
       if (index < parts.length - 1) await notePart(receipt);
     }
   } catch (error) {
-    return { setback: setbackAfter(error) };
+    return { failure: failureAfter(error) };
   }
-  return receipt ? { receipt } : { setback: { kind: "final", error: "the message is blank" } };
+  return receipt ? { receipt } : { failure: { kind: "final", error: "the message is blank" } };
 }
 
 /** A part must fit both as HTML and as the plain text that may have to replace it. */
@@ -61,12 +61,12 @@ async function sendPart(bot: Bot, { text, conversation, reply_to }: Outgoing, si
   return { id: idOf(bot, shown), conversation: conversationOf(shown) };
 }
 
-function setbackAfter(error: unknown): Setback {
+function failureAfter(error: unknown): AttemptFailure {
   const failure = explain(error);
   const code = refusalIn(error)?.error_code;
   if (failure instanceof StreamPause) {
     return { kind: "waiting", error: failure.message, after: code === 429 ? failure.ms : MINUTE };
   }
-  if (code === undefined) return networkSetback("Telegram", error);
+  if (code === undefined) return networkFailure("Telegram", error);
   return { kind: code >= 500 ? "doubtful" : "final", error: failure.message };
 }

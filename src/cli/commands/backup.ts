@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { claimBrain } from "../../config/state-folder.ts";
-import { backUp } from "../../runtime/backup/backup.ts";
-import { restore as putBack } from "../../runtime/backup/restore.ts";
+import { backUp } from "../../runtime/service/backup/backup.ts";
+import { restore as putBack } from "../../runtime/service/backup/restore.ts";
 import { plural } from "../../system/text.ts";
 import { formatTime } from "../../system/time.ts";
 import { openRuntime, runtimeOptions } from "../context.ts";

@@ -1,9 +1,9 @@
 import { claimBrain } from "../../config/state-folder.ts";
 import { deliverySummary } from "../../queue/listing.ts";
 import { outgoingSchema } from "../../queue/message.ts";
-import { readChannel } from "../../runtime/admission/reads.ts";
-import { deliverNow, queueSend } from "../../runtime/deliver.ts";
-import { recover } from "../../runtime/recover.ts";
+import { readChannel } from "../../runtime/intake/reads.ts";
+import { deliverNow, queueSend } from "../../runtime/outbox/deliver.ts";
+import { recover } from "../../runtime/service/recover.ts";
 import { ringDoorbell } from "../../system/doorbell.ts";
 import { Failure, UsageFailure } from "../../system/failure.ts";
 import { parseObject } from "../../system/json.ts";

@@ -1,10 +1,10 @@
 import { listChats, selectChats } from "../../queue/chats.ts";
 import { wholeHistory } from "../../queue/history.ts";
 import { LOCAL } from "../../queue/jobs.ts";
-import { typedMessage, whyUnanswered } from "../../runtime/admission/typed.ts";
-import { Caller } from "../../runtime/caller.ts";
-import { isOwnersTerminal } from "../../runtime/learning/lessons.ts";
+import { isOwnersTerminal } from "../../runtime/abilities/learning/lessons.ts";
+import { typedMessage, whyUnanswered } from "../../runtime/intake/typed.ts";
 import { runRow } from "../../runtime/reports/rows.ts";
+import { Caller } from "../../runtime/service/caller.ts";
 import { Failure, UsageFailure } from "../../system/failure.ts";
 import { openForRun, openRuntime, runtimeOptions } from "../context.ts";
 import { fail, type GlobalOptions, localTime, paragraphs, print, table } from "../output.ts";

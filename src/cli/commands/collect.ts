@@ -1,5 +1,5 @@
 import { declared, requireEnabled } from "../../config/load.ts";
-import { runTask, type TaskOptions } from "../../runtime/tasks/run-task.ts";
+import { runTask, type TaskOptions } from "../../runtime/background/run-task.ts";
 import { Failure } from "../../system/failure.ts";
 import { openForRun, openRuntime } from "../context.ts";
 import { describeChanges } from "../event-lines.ts";

@@ -1,7 +1,7 @@
 import { findItem, itemDetail, listQueue } from "../../queue/listing.ts";
-import { deliverNow } from "../../runtime/deliver.ts";
-import { cancel, retry } from "../../runtime/resolve.ts";
-import type { Runtime } from "../../runtime/runtime.ts";
+import { cancel, retry } from "../../runtime/jobs/decisions.ts";
+import { deliverNow } from "../../runtime/outbox/deliver.ts";
+import type { Runtime } from "../../runtime/service/runtime.ts";
 import { ringDoorbell } from "../../system/doorbell.ts";
 import { UsageFailure } from "../../system/failure.ts";
 import { openRuntime } from "../context.ts";

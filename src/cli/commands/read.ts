@@ -1,4 +1,4 @@
-import type { home } from "../../runtime/reports/home.ts";
+import type { home } from "../../runtime/service/home.ts";
 import type { Item } from "../../search/page.ts";
 import { type Reading, read as readRef } from "../../search/read.ts";
 import { type GlobalOptions, localTime, paragraphs, print, table } from "../output.ts";
@@ -6,7 +6,7 @@ import { howToContinue, reading } from "../reader.ts";
 
 export async function read(ref: string | undefined, options: GlobalOptions & { offset: number }) {
   if (ref) return print(options, await reading(options, (reader) => readRef(reader, ref, options.offset)), show);
-  const { home } = await import("../../runtime/reports/home.ts");
+  const { home } = await import("../../runtime/service/home.ts");
   print(options, await reading(options, (reader) => home(reader, options.offset)), showHome);
 }
 

@@ -1,9 +1,9 @@
 import { requireEnabled } from "../../config/load.ts";
-import { dryRun, runManually } from "../../runtime/manual.ts";
+import { runTask, type TaskOptions } from "../../runtime/background/run-task.ts";
+import { findTask, type Task } from "../../runtime/background/tasks.ts";
 import type { RunRow } from "../../runtime/reports/rows.ts";
-import type { Runtime } from "../../runtime/runtime.ts";
-import { runTask, type TaskOptions } from "../../runtime/tasks/run-task.ts";
-import { findTask, type Task } from "../../runtime/tasks/tasks.ts";
+import { dryRun, runManually } from "../../runtime/service/manual.ts";
+import type { Runtime } from "../../runtime/service/runtime.ts";
 import { Failure } from "../../system/failure.ts";
 import { logPath } from "../../system/log.ts";
 import { openForRun, openRuntime } from "../context.ts";

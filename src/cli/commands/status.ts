@@ -1,5 +1,5 @@
 import { openBrain } from "../../config/state-folder.ts";
-import { describeSpent } from "../../runtime/attempt/budgets.ts";
+import { describeSpent } from "../../runtime/jobs/budgets.ts";
 import { status as inspect } from "../../runtime/reports/status.ts";
 import { openRuntime } from "../context.ts";
 import { fail, type GlobalOptions, paragraphs, print, table } from "../output.ts";

@@ -1,4 +1,4 @@
-import { update as runCycle } from "../../runtime/update.ts";
+import { update as runCycle } from "../../runtime/service/update.ts";
 import { oneLine, shorten } from "../../system/text.ts";
 import { openUnattended, runtimeOptions, type SelectorOptions, selectionOf } from "../context.ts";
 import { describeChanges } from "../event-lines.ts";

@@ -1,7 +1,7 @@
 import { findBrainRoot } from "../../config/brain.ts";
 import { serviceVariables } from "../../config/service-secrets.ts";
-import type { RuntimeEvent } from "../../runtime/events.ts";
-import { Watch } from "../../runtime/watch/watch.ts";
+import type { RuntimeEvent } from "../../runtime/jobs/events.ts";
+import { Watch } from "../../runtime/service/watch.ts";
 import { openUnattended, type SelectorOptions, selectionOf, stopOnSignals } from "../context.ts";
 import { describeEvent } from "../event-lines.ts";
 import { complain, localTime, printJson, say } from "../output.ts";

@@ -1,11 +1,11 @@
 import type { Key } from "node:readline";
-import type { RuntimeEvent } from "../../runtime/events.ts";
-import { queueManualRun } from "../../runtime/manual.ts";
-import { holdsUpAssistants } from "../../runtime/problems.ts";
-import { type OverviewRow, overview } from "../../runtime/reports/overview.ts";
-import { cancel, retry } from "../../runtime/resolve.ts";
-import { findTask } from "../../runtime/tasks/tasks.ts";
-import type { Watch } from "../../runtime/watch/watch.ts";
+import { findTask } from "../../runtime/background/tasks.ts";
+import { cancel, retry } from "../../runtime/jobs/decisions.ts";
+import type { RuntimeEvent } from "../../runtime/jobs/events.ts";
+import { holdsUpAssistants } from "../../runtime/jobs/problems.ts";
+import { queueManualRun } from "../../runtime/service/manual.ts";
+import { type OverviewRow, overview } from "../../runtime/service/overview.ts";
+import type { Watch } from "../../runtime/service/watch.ts";
 import { describe, Failure } from "../../system/failure.ts";
 import { SECOND } from "../../system/time.ts";
 import { describeEvent } from "../event-lines.ts";

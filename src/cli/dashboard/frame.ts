@@ -1,5 +1,5 @@
 import { styleText } from "node:util";
-import type { OverviewRow } from "../../runtime/reports/overview.ts";
+import type { OverviewRow } from "../../runtime/service/overview.ts";
 import { oneLine, printable, shorten } from "../../system/text.ts";
 import { DAY, HOUR, MINUTE, SECOND } from "../../system/time.ts";
 import { table } from "../output.ts";

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import type { Brain } from "../../config/brain.ts";
-import type { RuntimeEvent } from "../../runtime/events.ts";
-import { EVERYTHING } from "../../runtime/selection.ts";
-import { Watch } from "../../runtime/watch/watch.ts";
+import type { RuntimeEvent } from "../../runtime/jobs/events.ts";
+import { EVERYTHING } from "../../runtime/jobs/selection.ts";
+import { Watch } from "../../runtime/service/watch.ts";
 import { Failure } from "../../system/failure.ts";
 import { readIfPresent } from "../../system/files.ts";
 import { say } from "../output.ts";

@@ -2,11 +2,11 @@ import { folderOf } from "../../programs/folder.ts";
 import { reminderSummary, selectReminders } from "../../queue/reminders.ts";
 import { comingRuns, monthlyRuns, type Position, positionBefore } from "../../schedules/due.ts";
 import { DAY, formatTime } from "../../system/time.ts";
-import { type NamedSchedule, schedulesOf, standing } from "../admission/schedules.ts";
-import { pendingWakes } from "../admission/wakes.ts";
-import type { Runtime } from "../runtime.ts";
-import { EVERYTHING, selected } from "../selection.ts";
-import { programPosition, scheduledPrograms } from "../tasks/program-keeper.ts";
+import { pendingWakes } from "../abilities/wakes/due.ts";
+import { programPosition, scheduledPrograms } from "../background/program-keeper.ts";
+import { type NamedSchedule, schedulesOf, standing } from "../intake/schedules.ts";
+import { EVERYTHING, selected } from "../jobs/selection.ts";
+import type { Runtime } from "../service/runtime.ts";
 
 const MOST_RUNS_OF_A_SCHEDULE = 5000;
 

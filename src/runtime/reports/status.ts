@@ -24,16 +24,16 @@ import { freeBytes } from "../../system/files.ts";
 import { pidOf } from "../../system/process-identity.ts";
 import { MIB } from "../../system/text.ts";
 import { zoneWarning } from "../../system/zone.ts";
-import { pausedSchedules } from "../admission/schedules.ts";
-import { spending } from "../attempt/budgets.ts";
-import { abandoned } from "../recover.ts";
-import type { Runtime } from "../runtime.ts";
-import { EVERYTHING } from "../selection.ts";
-import { explainLoss } from "../tasks/lost-records.ts";
-import { pausedPrograms, programFailure } from "../tasks/program-keeper.ts";
-import { loadTaskProgress, selectedTasks } from "../tasks/tasks.ts";
-import { loadWatchStatus } from "../watch/shared-status.ts";
+import { explainLoss } from "../background/lost-records.ts";
+import { pausedPrograms, programFailure } from "../background/program-keeper.ts";
+import { loadTaskProgress, selectedTasks } from "../background/tasks.ts";
+import { pausedSchedules } from "../intake/schedules.ts";
+import { spending } from "../jobs/budgets.ts";
+import { EVERYTHING } from "../jobs/selection.ts";
+import { abandoned } from "../service/recover.ts";
+import type { Runtime } from "../service/runtime.ts";
 import { reasonsUnheard } from "./unheard.ts";
+import { loadWatchStatus } from "./watch-status.ts";
 
 /** Says how to resolve the item with this id. */
 type Remedy = (id: string) => string;

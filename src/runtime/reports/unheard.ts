@@ -6,9 +6,9 @@ import { selectReminders } from "../../queue/reminders.ts";
 import { describe } from "../../system/failure.ts";
 import { isSuspended, pidOf } from "../../system/process-identity.ts";
 import { HOUR, localMinute } from "../../system/time.ts";
-import { subscriptions } from "../admission/subscriptions.ts";
-import type { Runtime } from "../runtime.ts";
-import { isStale, type WatchStatus } from "../watch/shared-status.ts";
+import { subscriptions } from "../jobs/subscriptions.ts";
+import type { Runtime } from "../service/runtime.ts";
+import { isStale, type WatchStatus } from "./watch-status.ts";
 
 const START_IT = "start bf watch, or run bf service install";
 

@@ -1,5 +1,5 @@
 import type { Sign } from "../../../preferences/notes/signal.ts";
-import { giveFeedback } from "../../../runtime/learning/brain-writes.ts";
+import { giveFeedback } from "../../../runtime/abilities/learning/brain-writes.ts";
 import { describe, Failure } from "../../../system/failure.ts";
 import { readBounded } from "../../../system/files.ts";
 import { decodeDocument, MIB } from "../../../system/text.ts";

@@ -2,7 +2,7 @@ import { type DreamReport, dream as runDream } from "../../../preferences/dream/
 import { initVault } from "../../../preferences/scaffold.ts";
 import { listSnapshots } from "../../../preferences/snapshots/snapshots.ts";
 import { upgrade as runUpgrade } from "../../../preferences/upgrade.ts";
-import { requireOwner } from "../../../runtime/learning/brain-writes.ts";
+import { requireOwner } from "../../../runtime/abilities/learning/brain-writes.ts";
 import { frugally } from "../../../system/memory.ts";
 import { plural } from "../../../system/text.ts";
 import { fail, localTime, paragraphs, print, table } from "../../output.ts";

@@ -3,7 +3,7 @@ import { type BriefRequest, brief as compose } from "../../../preferences/brief.
 import { settleVault } from "../../../preferences/changes.ts";
 import { doctor as examine, repair } from "../../../preferences/doctor.ts";
 import * as queries from "../../../preferences/queries.ts";
-import { requireOwner } from "../../../runtime/learning/brain-writes.ts";
+import { requireOwner } from "../../../runtime/abilities/learning/brain-writes.ts";
 import { Failure, UsageFailure } from "../../../system/failure.ts";
 import { writeAtomic } from "../../../system/files.ts";
 import { oneLine, shorten } from "../../../system/text.ts";

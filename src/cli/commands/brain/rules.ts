@@ -1,6 +1,6 @@
 import type { Evidence } from "../../../preferences/evidence.ts";
 import * as rules from "../../../preferences/rules.ts";
-import { asOwner } from "../../../runtime/learning/brain-writes.ts";
+import { asOwner } from "../../../runtime/abilities/learning/brain-writes.ts";
 import { print } from "../../output.ts";
 import { actorOf, printWithWarnings, required, type VaultOptions, vaultOf } from "./vault.ts";
 

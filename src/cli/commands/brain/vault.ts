@@ -2,7 +2,7 @@ import { findBrainRoot } from "../../../config/brain.ts";
 import { settleVault } from "../../../preferences/changes.ts";
 import type { Actor } from "../../../preferences/rules.ts";
 import { requireVault, type Vault, vaultAt } from "../../../preferences/vault.ts";
-import { defaultAgent } from "../../../runtime/learning/brain-writes.ts";
+import { defaultAgent } from "../../../runtime/abilities/learning/brain-writes.ts";
 import { Failure, UsageFailure } from "../../../system/failure.ts";
 import { complain, type GlobalOptions, print } from "../../output.ts";
 

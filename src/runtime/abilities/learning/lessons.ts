@@ -1,0 +1,83 @@
+import type { Agent } from "../../../config/agent.ts";
+import type { Answer } from "../../../harnesses/answer.ts";
+import { guidanceOf } from "../../../preferences/guidance.ts";
+import type { Lessons, Remark, Report } from "../../../preferences/lessons.ts";
+import { ruleSlug } from "../../../preferences/notes/names.ts";
+import { whyUntrusted } from "../../../preferences/trust.ts";
+import { vaultAt } from "../../../preferences/vault.ts";
+import { loadBody } from "../../../queue/bodies.ts";
+import type { Job } from "../../../queue/jobs.ts";
+import type { Queue } from "../../../queue/open.ts";
+import { runRecordId } from "../../../records/run-records.ts";
+import { sha256 } from "../../../system/ids.ts";
+import type { Runtime } from "../../service/runtime.ts";
+
+const MOST_SIGNALS = 8;
+
+/** False under a harness, a sensor or any other child of ours, whose text may be anyone's. */
+export function isOwnersTerminal(): boolean {
+  return !process.env.BF_JOB && !process.env.BF_PROGRAM;
+}
+
+export function guidanceFor({ brain, clock }: Runtime, { learn }: Agent) {
+  return learn ? guidanceOf(vaultAt(brain.root), clock.now()) : undefined;
+}
+
+/** What ties a signal to the run that gave it, and to the message that the run answered. */
+export function originOf({ id, agent, request }: Job): Pick<Lessons, "link" | "key"> {
+  const { channel, message } = request;
+  const occasion = message ? [channel, message.conversation, message.id] : [id];
+  return { link: `[[${agent}:${runRecordId(id, request)}]]`, key: sha256(JSON.stringify(occasion)).slice(0, 24) };
+}
+
+export function messageOf({ request }: Job): string {
+  return request.message?.text ?? request.input ?? "";
+}
+
+/** The trust rule: why a run's signal does not count, if it does not. */
+export function whyRefused(job: Job, quote: string): string | undefined {
+  return job.request.isFromOwner ? whyUntrusted(quote, messageOf(job)) : "the run does not answer an owner";
+}
+
+/** Splits what an answer reports into the lessons that count, and the reasons for those that do not. */
+export function lessonsOf(queue: Queue, job: Job, { feedback = [], applied = [] }: Answer, now: number) {
+  const shown = (loadBody(queue, job, "rules") ?? []).map(ruleSlug);
+  const remarks = sift(feedback, (remark, index) => whyNoSignal(job, remark, index));
+  const reports = sift(applied, (report) => whyNoEvidence(job, report, shown));
+  const lessons: Lessons = {
+    agent: job.agent,
+    time: now,
+    ...originOf(job),
+    feedback: remarks.kept,
+    applied: oneForEachRule(reports.kept),
+  };
+  return { lessons, refusals: [...new Set([...remarks.reasons, ...reports.reasons])] };
+}
+
+function whyNoSignal(job: Job, { quote }: Remark, index: number): string | undefined {
+  return index < MOST_SIGNALS ? whyRefused(job, quote) : `a reply gives at most ${MOST_SIGNALS} signals`;
+}
+
+function whyNoEvidence({ request }: Job, { preference, result }: Report, shown: string[]): string | undefined {
+  if (!shown.includes(ruleSlug(preference))) return "its rule was not in the prompt";
+  if (result === "violated" && !request.isFromOwner) return "only a run that answers an owner reports a violation";
+  return undefined;
+}
+
+/** The owner's word that a rule was broken outweighs the model's that it now follows it. */
+function oneForEachRule(reports: Report[]): Report[] {
+  const byRule = new Map<string, Report>();
+  for (const report of reports) {
+    const slug = ruleSlug(report.preference);
+    if (byRule.get(slug)?.result !== "violated") byRule.set(slug, report);
+  }
+  return [...byRule.values()];
+}
+
+function sift<Item>(items: Item[], whyNot: (item: Item, index: number) => string | undefined) {
+  const verdicts = items.map(whyNot);
+  return {
+    kept: items.filter((_, index) => verdicts[index] === undefined),
+    reasons: verdicts.filter((reason) => reason !== undefined),
+  };
+}

@@ -1,0 +1,50 @@
+import type { Agent } from "../../../config/agent.ts";
+import type { Turn } from "../../../harnesses/harness.ts";
+import { loadBody } from "../../../queue/bodies.ts";
+import { claimJob, type Job, moveJob } from "../../../queue/jobs.ts";
+import { Failure } from "../../../system/failure.ts";
+import { reportAdmitted } from "../../jobs/events.ts";
+import { admitLocally } from "../../jobs/local-message.ts";
+import { snapshotOf } from "../../jobs/snapshot.ts";
+import type { Runtime } from "../../service/runtime.ts";
+
+type Attempt = (runtime: Runtime, job: Job, stopping: AbortSignal) => Promise<Job>;
+
+/** How a run starts its sub-agents: one at a time, in its own worker's slot. A sub-agent has none. */
+export function spawnerFor(runtime: Runtime, parent: Job, { agents = [] }: Agent, attempt: Attempt): Turn["spawn"] {
+  if (agents.length === 0 || parent.request.spawned) return undefined;
+  let latest: Promise<unknown> = Promise.resolve();
+  return (agent, text, signal) => {
+    const answering = latest.then(async () => {
+      signal.throwIfAborted();
+      return answerOf(runtime, await attempt(runtime, admitChild(runtime, parent, agent, text), signal));
+    });
+    latest = answering.catch(() => {});
+    return answering;
+  };
+}
+
+function admitChild(runtime: Runtime, parent: Job, agent: Agent, text: string): Job {
+  const { queue, processes, clock } = runtime;
+  const local = {
+    kind: "call",
+    text,
+    sender: parent.agent,
+    parent: parent.id,
+    lane: processes.self,
+    request: { spawned: true },
+  } as const;
+  const job = queue.transaction(() => {
+    const admitted = admitLocally(runtime, { ...local, snapshot: snapshotOf(runtime, agent) });
+    return claimJob(queue, admitted, processes.self, clock.now());
+  });
+  reportAdmitted(runtime, [job]);
+  return job;
+}
+
+/** The parent is told of a failure and goes on, so a later retry would answer nobody. */
+function answerOf({ queue, clock }: Runtime, job: Job): string {
+  if (job.state === "done") return loadBody(queue, job, "answer")?.text ?? "";
+  if (job.state === "queued") queue.transaction(() => moveJob(queue, job, { state: "cancelled" }, clock.now()));
+  throw new Failure(`${job.agent} gave no answer: ${job.error ?? `its run is ${job.state}`}`);
+}

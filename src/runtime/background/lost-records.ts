@@ -1,0 +1,41 @@
+import fs from "node:fs";
+import { sourceFolder } from "../../records/store.ts";
+import { formatTime, type Window } from "../../system/time.ts";
+import type { Runtime } from "../service/runtime.ts";
+import type { Task, TaskProgress } from "./tasks.ts";
+
+// Records are in the brain and progress is not, so `git clean -fdx` removes the one and leaves the other.
+
+function hasFolder({ brain }: Runtime, { name }: Task): boolean {
+  return fs.existsSync(sourceFolder(brain.root, name));
+}
+
+/** When a sensor's folder is gone, its next window starts where its records began. */
+export function reopenLostWindows(runtime: Runtime, task: Task, progress: TaskProgress): TaskProgress {
+  const { storedSince, lostSince = Number.POSITIVE_INFINITY } = progress;
+  if (storedSince === undefined || hasFolder(runtime, task)) return progress;
+  return { ...progress, end: storedSince, storedSince: undefined, lostSince: Math.min(storedSince, lostSince) };
+}
+
+/** What is stored, and what is still lost, once `window` was collected. A start chosen by hand settles any loss. */
+export function coverageAfter(
+  runtime: Runtime,
+  task: Task,
+  before: TaskProgress,
+  { start }: Window,
+  isByHand: boolean,
+) {
+  if (task.kind !== "sensor") return {};
+  const { storedSince = start, lostSince } = before;
+  const isWhole = (lostSince ?? start) >= start || isByHand || task.settings.mode === "snapshot";
+  return {
+    storedSince: hasFolder(runtime, task) ? Math.min(storedSince, start) : undefined,
+    lostSince: isWhole ? undefined : lostSince,
+  };
+}
+
+export function explainLoss(runtime: Runtime, task: Task, progress: TaskProgress): string | undefined {
+  const { lostSince } = reopenLostWindows(runtime, task, progress);
+  if (lostSince === undefined) return undefined;
+  return `records were deleted; to get them again, run bf collect ${task.name} --since ${formatTime(lostSince)}`;
+}

@@ -1,0 +1,103 @@
+import { type Changes, mergeRecords } from "../../records/merge.ts";
+import { parseSensorOutput } from "../../records/sensor-output.ts";
+import { describe, Failure } from "../../system/failure.ts";
+import { tryLock } from "../../system/lock.ts";
+import { appendLog } from "../../system/log.ts";
+import { formatWindow, type Window } from "../../system/time.ts";
+import type { TaskRow } from "../jobs/events.ts";
+import type { Runtime } from "../service/runtime.ts";
+import { coverageAfter, reopenLostWindows } from "./lost-records.ts";
+import {
+  clockWentBack,
+  loadTaskProgress,
+  longWindowsAfter,
+  nextTaskRun,
+  rewind,
+  saveTaskProgress,
+  type Task,
+  type TaskProgress,
+  taskFile,
+  taskWindow,
+} from "./tasks.ts";
+
+export interface TaskOptions {
+  since?: number;
+  until?: number;
+  /** Runs the command, and changes neither records nor progress. */
+  dryRun?: boolean;
+  allowRemoval?: boolean;
+  stdin?: string;
+  /** Skips the run if another process has made it in the meantime. */
+  onlyIfDue?: boolean;
+}
+
+/** Runs a sensor or a routine, unless another process is running it. Never rejects. */
+export async function runTask(runtime: Runtime, task: Task, options: TaskOptions = {}): Promise<TaskRow | undefined> {
+  const { kind, name } = task;
+  try {
+    const lock = tryLock(taskFile(runtime, task, "lock"));
+    if (!lock && options.onlyIfDue) return undefined;
+    if (!lock) throw new Failure("it is already running; try again when it has finished");
+    const result = await runLocked(runtime, task, options).finally(() => lock.release());
+    return result && { [kind]: name, status: "ran", ...result, error: null };
+  } catch (error) {
+    return { [kind]: name, status: "failed", error: `${kind} ${name}: ${describe(error)}` };
+  }
+}
+
+async function runLocked(runtime: Runtime, task: Task, options: TaskOptions) {
+  // A killed bf frees the lock, but may have left its sensor running.
+  await runtime.processes.endOrphans();
+  const now = runtime.clock.now();
+  const save = (next: TaskProgress) => options.dryRun || saveTaskProgress(runtime, task, next);
+  const stored = loadTaskProgress(runtime, task);
+  const progress = rewind(task, reopenLostWindows(runtime, task, stored), now);
+  // Saved first, since a run that is killed halfway leaves a folder that no longer shows the loss.
+  if (clockWentBack(stored, now) || progress.storedSince !== stored.storedSince) save(progress);
+  if (options.onlyIfDue && nextTaskRun(task, progress, now) > now) return undefined;
+  const usual = taskWindow(task, progress, now);
+  const window = { start: options.since ?? usual.start, end: options.until ?? usual.end };
+  if (window.start > window.end) throw new Failure("its window would end before it starts; give an earlier --since");
+  try {
+    const changes = await execute(runtime, task, window, options);
+    // A window chosen by hand counts only if it leaves no gap.
+    const coversTheUsual = window.start <= usual.start && window.end >= now;
+    save({
+      ...progress,
+      ...(coversTheUsual && { end: now, ran: now, longWindows: longWindowsAfter(progress, now) }),
+      ...coverageAfter(runtime, task, progress, window, options.since !== undefined),
+      succeeded: now,
+      failures: undefined,
+      error: undefined,
+    });
+    return { ...formatWindow(window), ...changes };
+  } catch (error) {
+    const failures = (progress.failures ?? 0) + 1;
+    const failed = { ...progress, ran: runtime.clock.now(), failures, error: describe(error) };
+    if (!runtime.stopping.aborted) save(failed);
+    throw error;
+  }
+}
+
+async function execute(
+  runtime: Runtime,
+  task: Task,
+  window: Window,
+  options: TaskOptions,
+): Promise<Changes | undefined> {
+  const { name, settings } = task;
+  const { root } = runtime.brain;
+  const { command: argv, timeout, max_bytes: maxBytes } = settings;
+  const command = { program: name, argv, window, log: name, state: name, timeout, maxBytes, stdin: options.stdin };
+  const exit = await runtime.processes.run(command, runtime.stopping);
+  if (task.kind === "routine") appendLog(root, name, exit.stdout);
+  if (exit.error) throw new Failure(`it ${exit.error}`);
+  if (task.kind === "routine") return undefined;
+  return mergeRecords(root, name, {
+    records: await parseSensorOutput(exit.stdout),
+    isSnapshot: task.settings.mode === "snapshot",
+    allowRemoval: options.allowRemoval ?? false,
+    dryRun: options.dryRun ?? false,
+    now: runtime.clock.now(),
+  });
+}

@@ -1,0 +1,89 @@
+import { join } from "node:path";
+import type { Config, Routine, Sensor } from "../../config/schema.ts";
+import { readIfPresent, writeAtomic } from "../../system/files.ts";
+import { parseObject } from "../../system/json.ts";
+import { backoff, DAY, HOUR, MINUTE, SECOND, type Window } from "../../system/time.ts";
+import { type Selection, selected } from "../jobs/selection.ts";
+import type { Runtime } from "../service/runtime.ts";
+
+// Sensors and routines are tasks. Their progress is a file of their own, so they need no queue.
+
+export type Task =
+  { kind: "sensor"; name: string; settings: Sensor } | { kind: "routine"; name: string; settings: Routine };
+
+export interface TaskProgress {
+  /** Where its last successful window ended. */
+  end?: number;
+  /** When its last run started or, if that failed, when it failed. */
+  ran?: number;
+  /** In a row. */
+  failures?: number;
+  error?: string;
+  /** When a run last ended well. */
+  succeeded?: number;
+  /** A sensor's past windows, each over twice as long as the next. A clock that jumped ahead made one of them. */
+  longWindows?: Window[];
+  /** Where the windows begin whose records are in a sensor's folder. */
+  storedSince?: number;
+  /** Where the windows begin whose records were deleted, and have not been collected again. */
+  lostSince?: number;
+}
+
+const LONGEST_CATCH_UP = 30 * DAY;
+
+export function findTask({ sensors, routines }: Config, name: string): Task | undefined {
+  const [sensor, routine] = [sensors.get(name), routines.get(name)];
+  if (sensor) return { kind: "sensor", name, settings: sensor };
+  return routine && { kind: "routine", name, settings: routine };
+}
+
+/** The enabled sensors, then the enabled routines, that the selection covers. */
+export function selectedTasks(config: Config, selection: Selection): Task[] {
+  const names = [...selected(config, selection, "sensors"), ...selected(config, selection, "routines")];
+  return names.flatMap((name) => findTask(config, name) ?? []);
+}
+
+export function taskFile({ brain }: Runtime, { name }: Task, extension: "json" | "lock"): string {
+  return join(brain.stateDir, "tasks", `${name}.${extension}`);
+}
+
+export function loadTaskProgress(runtime: Runtime, task: Task): TaskProgress {
+  return parseObject(readIfPresent(taskFile(runtime, task, "json")) ?? "") ?? {};
+}
+
+export function saveTaskProgress(runtime: Runtime, task: Task, progress: TaskProgress): void {
+  writeAtomic(taskFile(runtime, task, "json"), JSON.stringify(progress));
+}
+
+/** When the task next runs by itself; never, for one that runs only by hand. */
+export function nextTaskRun({ settings }: Task, { ran, failures = 0 }: TaskProgress, now: number): number {
+  if (settings.refresh === 0) return Number.POSITIVE_INFINITY;
+  if (ran === undefined) return now;
+  const period = settings.refresh * SECOND;
+  return Math.min(ran, now) + (failures > 0 ? backoff(failures, MINUTE, Math.max(period, HOUR)) : period);
+}
+
+export function clockWentBack({ ran = 0, end = 0 }: TaskProgress, now: number): boolean {
+  return Math.max(ran, end) > now;
+}
+
+/** Progress without times in the future. A sensor looks back again, since its last window promised too much. */
+export function rewind({ kind, settings }: Task, progress: TaskProgress, now: number): TaskProgress {
+  const { ran, end, longWindows = [] } = progress;
+  const jump = longWindows.findLast((window) => lengthOf(window) >= (end ?? now) - now);
+  const resumeAt = kind === "sensor" ? Math.min(now - settings.lookback * SECOND, jump?.start ?? now) : now;
+  return { ...progress, ran: ran && Math.min(ran, now), end: end && end > now ? resumeAt : end };
+}
+
+const lengthOf = ({ start, end }: Window) => end - start;
+
+export function longWindowsAfter({ end, longWindows = [] }: TaskProgress, now: number): Window[] {
+  const latest = { start: end ?? now, end: now };
+  return [...longWindows.filter((window) => lengthOf(window) > 2 * lengthOf(latest)), latest];
+}
+
+export function taskWindow(task: Task, { end }: TaskProgress, now: number): Window {
+  if (end === undefined) return { start: now - task.settings.lookback * SECOND, end: now };
+  const overlap = task.kind === "sensor" ? task.settings.overlap * SECOND : 0;
+  return { start: Math.max(end - overlap, now - LONGEST_CATCH_UP), end: now };
+}

@@ -1,0 +1,137 @@
+import { whileLocked } from "../../preferences/changes.ts";
+import { ruleSlug } from "../../preferences/notes/names.ts";
+import { reject } from "../../preferences/rules.ts";
+import { preferenceSummary } from "../../preferences/summary.ts";
+import { ownStretches } from "../../preferences/trust.ts";
+import { hasVault, vaultAt } from "../../preferences/vault.ts";
+import { startAfresh } from "../../queue/chats.ts";
+import { findItem } from "../../queue/listing.ts";
+import type { Message } from "../../queue/message.ts";
+import { describe, Failure } from "../../system/failure.ts";
+import { localMinute } from "../../system/time.ts";
+import { remindersIn } from "../abilities/reminders/reminders.ts";
+import { describeSpent } from "../jobs/budgets.ts";
+import { cancelItem, retryItem } from "../jobs/decisions.ts";
+import { addressOf, queueNotice } from "../outbox/addresses.ts";
+import { bulleted, choicesFor, withoutShellRemedy } from "../outbox/wording.ts";
+import { status } from "../reports/status.ts";
+import { itemToResolve, jobsToStop, type Origin } from "./targets.ts";
+
+// An owner's chat commands. They take effect in the commit that admits them, past the queue and without a model.
+
+const VAULT_WAIT = 1000;
+const NO_RULES = "I have learned no rule yet.";
+/** Telegram adds `@bot` to the name. */
+const COMMAND_LINE = /^\/(\w+)(?:@\w+)?(?:[ \t]+(.{1,200}))?$/;
+
+interface Command {
+  name: string;
+  help: string;
+  /** Refused in a group, whose members would read the reply. */
+  isPrivate?: boolean;
+  /** Without this, `/help me pack` is a message for the agent. */
+  takesWords?: boolean;
+  obey(origin: Origin, words: string): string;
+}
+
+interface Order {
+  command: Command;
+  words: string;
+}
+
+const commands: Command[] = [
+  { name: "status", help: "what is running, and what needs you", isPrivate: true, obey: showStatus },
+  { name: "stop", help: "end the run in progress", takesWords: true, obey: stop },
+  { name: "new", help: "start over, without this chat's history", obey: startOver },
+  { name: "retry", help: "try again what failed", takesWords: true, obey: resolving(retryItem, "Trying again.") },
+  { name: "skip", help: "give up what failed", takesWords: true, obey: resolving(cancelItem, "Skipped.") },
+  { name: "reminders", help: "the reminders of this chat", isPrivate: true, obey: showReminders },
+  { name: "rules", help: "what I have learned", isPrivate: true, obey: showRules },
+  { name: "forget", help: "drop the rule that you name", isPrivate: true, takesWords: true, obey: forget },
+  { name: "help", help: "this list", obey: () => bulleted(commands.map(({ name, help }) => `/${name}: ${help}`)) },
+];
+
+/** The command that a message is, if it is one. What a mail quotes below it does not count. */
+export function commandIn({ text }: Pick<Message, "text">): Order | undefined {
+  if (!text.trimStart().startsWith("/")) return undefined;
+  const [, name = "", words = ""] = COMMAND_LINE.exec(ownStretches(text).join("").trim()) ?? [];
+  const command = commands.find((one) => one.name === name.toLowerCase());
+  return command && (command.takesWords || words === "") ? { command, words } : undefined;
+}
+
+/** Call it in a transaction. */
+export function runCommand(origin: Origin, order: Order): void {
+  const { runtime, channel, message, controllers } = origin;
+  queueNotice(runtime, controllers[0] ?? "", addressOf(channel, message), replyTo(origin, order));
+  queueMicrotask(() => runtime.report({ event: "command", channel, command: order.command.name }));
+}
+
+function replyTo(origin: Origin, { command, words }: Order): string {
+  if (command.isPrivate && origin.message.group) return `Send /${command.name} in a private chat with me.`;
+  try {
+    return command.obey(origin, words);
+  } catch (error) {
+    // Thrown on, an unreadable file would keep this message, and so every later one, from being admitted.
+    const isExpected = error instanceof Failure || (error instanceof Error && "syscall" in error);
+    if (!isExpected) throw error;
+    return `That did not work: ${withoutShellRemedy(describe(error)).replace(/[^?]$/, "$&.")}`;
+  }
+}
+
+function showStatus({ runtime }: Origin): string {
+  const { attention, jobs, spending, budget } = status(runtime, { remedy: (id) => `send ${choicesFor(id)}` });
+  const concerns = attention.map(withoutShellRemedy);
+  const lines = [
+    concerns.length === 0 ? "All is well.\n" : `Needs you:\n${bulleted(concerns)}\n`,
+    `${jobs.running ?? 0} running, ${jobs.queued ?? 0} waiting.`,
+  ];
+  if (spending) {
+    lines.push(`Today: ${describeSpent(spending.today, budget)}.`, `This month: ${describeSpent(spending.month)}.`);
+  }
+  return lines.join("\n");
+}
+
+function stop(origin: Origin): string {
+  const jobs = jobsToStop(origin);
+  for (const job of jobs) cancelItem(origin.runtime, { job });
+  return jobs.length > 0 ? "Stopped." : "Nothing is running here.";
+}
+
+function startOver({ runtime, channel, message }: Origin): string {
+  startAfresh(runtime.queue, { channel, conversation: message.conversation });
+  return "Started over. I no longer see the earlier messages.";
+}
+
+function resolving(decide: typeof retryItem, done: string): Command["obey"] {
+  return (origin, id) => {
+    const item = id ? findItem(origin.runtime.queue, id) : itemToResolve(origin);
+    if (!item) return "Nothing here has failed.";
+    decide(origin.runtime, item);
+    return done;
+  };
+}
+
+function showReminders({ runtime, channel, message }: Origin): string {
+  // Those that a schedule or the terminal has set belong to no conversation.
+  const conversations = [...new Set([message.conversation, ""])];
+  const reminders = conversations.flatMap((one) => remindersIn(runtime.queue, channel, one));
+  const lines = reminders.sort((a, b) => a.due - b.due).map((one) => `${localMinute(one.due)}: ${one.message.text}`);
+  return bulleted(lines) || "No reminder is waiting.";
+}
+
+function showRules({ runtime }: Origin): string {
+  const { rules } = preferenceSummary(vaultAt(runtime.brain.root), runtime.clock.now());
+  const standings: Record<string, string> = { unconfirmed: ", on trial", quarantine: ", suspended" };
+  const lines = rules.map(({ id, principle, status }) => `${principle} (${ruleSlug(id)}${standings[status] ?? ""})`);
+  return bulleted(lines) || NO_RULES;
+}
+
+function forget({ runtime }: Origin, name: string): string {
+  const vault = vaultAt(runtime.brain.root);
+  if (!hasVault(vault)) return NO_RULES;
+  if (!name) return "Say which rule, as in /forget no-emoji. /rules lists them.";
+  const request = { reason: "Forgotten from the chat", evenIfPinned: true };
+  const actor = { agent: "owner", now: runtime.clock.now() };
+  const { principle } = whileLocked(vault, () => reject(vault, name, request, actor), VAULT_WAIT);
+  return `Forgotten for good: ${principle}`;
+}

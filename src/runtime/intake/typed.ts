@@ -1,0 +1,63 @@
+import { CHAT } from "../../config/agent.ts";
+import { declared, requireEnabled } from "../../config/load.ts";
+import { chatProgram } from "../../programs/folder.ts";
+import { selectChats } from "../../queue/chats.ts";
+import { blockerOf, type Job, LOCAL } from "../../queue/jobs.ts";
+import { MAX_TEXT } from "../../queue/message.ts";
+import { Failure } from "../../system/failure.ts";
+import { longerThan } from "../../system/text.ts";
+import { reportAdmitted } from "../jobs/events.ts";
+import { admitLocally, type LocalMessage } from "../jobs/local-message.ts";
+import { takeSnapshot } from "../jobs/snapshot.ts";
+import type { Runtime } from "../service/runtime.ts";
+
+export interface ChatMessage {
+  text: string;
+  chatId?: string;
+  /** Who answers, in place of the chat program. */
+  assistant?: string;
+  isFromOwner: boolean;
+}
+
+/** Throws a Failure that says why nobody would answer. */
+export function whoAnswers(runtime: Runtime, assistant: string | undefined): string {
+  if (assistant === undefined) {
+    chatProgram(runtime.brain.root);
+    return CHAT;
+  }
+  const settings = declared(runtime.config().assistants, "assistant", assistant);
+  requireEnabled(settings, `assistant ${assistant}`, "talk to it");
+  return assistant;
+}
+
+/** The assistant that an earlier chat was held with, which goes on answering it. */
+export function assistantOf({ queue, config }: Runtime, chatId = ""): string | undefined {
+  const [known] = selectChats(queue, "WHERE channel = ? AND conversation = ?", LOCAL, chatId);
+  return known?.agent && config().assistants.has(known.agent) ? known.agent : undefined;
+}
+
+/** What a person typed at the terminal or in the console. */
+export function typedMessage(runtime: Runtime, { text, chatId, assistant, isFromOwner }: ChatMessage): LocalMessage {
+  if (text.trim() === "") throw new Failure("the message is empty");
+  if (longerThan(text, MAX_TEXT)) throw new Failure("the message is over the limit of 32,768 characters; shorten it");
+  const agent = whoAnswers(runtime, assistant ?? assistantOf(runtime, chatId));
+  const snapshot = takeSnapshot(runtime, agent, { channel: LOCAL });
+  return { kind: "input", snapshot, text, chatId, sender: isFromOwner ? "owner" : "script", request: { isFromOwner } };
+}
+
+/** Leaves a typed message to the watch of this process. */
+export function submitTyped(runtime: Runtime, message: ChatMessage): Job {
+  const job = runtime.queue.transaction(() => admitLocally(runtime, typedMessage(runtime, message)));
+  reportAdmitted(runtime, [job]);
+  return job;
+}
+
+/** Why a job that its caller no longer waits for has no answer. */
+export function whyUnanswered({ queue }: Runtime, job: Job): string {
+  const blocker = blockerOf(queue, job);
+  if (job.state === "queued" && blocker) {
+    const id = blocker.id.slice(0, 8);
+    return `its chat is held by the ${blocker.state} job ${id}; run bf queue ${id} --retry or --cancel`;
+  }
+  return job.state === "cancelled" ? "it was cancelled" : (job.error ?? `it is ${job.state}`);
+}

@@ -1,0 +1,65 @@
+import type { RunKind } from "../../config/schema.ts";
+import type { Delivery } from "../../queue/deliveries.ts";
+import type { Job } from "../../queue/jobs.ts";
+import type { DeliveryState, JobState } from "../../queue/states.ts";
+import type { Changes } from "../../records/merge.ts";
+
+/** One run or failure of a sensor or a routine. */
+export interface TaskRow extends Partial<Changes> {
+  sensor?: string;
+  routine?: string;
+  /** `due` appears only in a dry update. */
+  status: "ran" | "failed" | "due";
+  start?: string;
+  end?: string;
+  error: string | null;
+}
+
+interface AboutJob {
+  job: string;
+  assistant: string;
+  kind: RunKind;
+}
+
+interface Outcome<State> {
+  state: State;
+  attempts: number;
+  error: string | null;
+}
+
+export type StreamState = "connecting" | "connected" | "down";
+
+/** What the runtime tells whoever watches it. These are the lines of `bf watch --json`, so they hold no private text. */
+export type RuntimeEvent =
+  | { event: "ready" | "resumed" | "upgraded" }
+  | ({ event: "admitted" | "started" } & AboutJob)
+  | ({ event: "job"; record: string | null } & AboutJob & Outcome<JobState>)
+  | ({ event: "delivery"; delivery: string; channel: string; job: string | null } & Outcome<DeliveryState>)
+  | { event: "stream"; channel: string; state: StreamState }
+  | { event: "read"; channel: string; assistant: string; admitted: number }
+  | ({ event: "sensor" | "routine" } & TaskRow)
+  | { event: "program"; program: string; state: "started" }
+  | { event: "command"; channel: string; command: string }
+  | { event: "console"; url: string }
+  | { event: "dream"; run_id: string; new_unconfirmed: string[]; confirmed: string[]; retired: string[] }
+  | { event: "problem" | "solved"; message: string };
+
+export function aboutJob({ id, agent, kind }: Job): AboutJob {
+  return { job: id, assistant: agent, kind };
+}
+
+export function jobEvent(job: Job, record: string | null = null): RuntimeEvent {
+  return { event: "job", ...aboutJob(job), state: job.state, attempts: job.attempts, error: job.error, record };
+}
+
+export function deliveryEvent({ id, channel, job, state, attempts, error }: Delivery): RuntimeEvent {
+  return { event: "delivery", delivery: id, channel, job, state, attempts, error };
+}
+
+/** Call it once the jobs are committed. */
+export function reportAdmitted(runtime: { report(event: RuntimeEvent): void }, jobs: Job[]): void {
+  for (const job of jobs) {
+    runtime.report({ event: "admitted", ...aboutJob(job) });
+    if (job.state !== "queued" && job.state !== "running") runtime.report(jobEvent(job));
+  }
+}

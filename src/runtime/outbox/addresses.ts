@@ -1,0 +1,78 @@
+import { routeOf } from "../../channels/open.ts";
+import { CHAT, dispatchGroupOf, programOf } from "../../config/agent.ts";
+import type { Config } from "../../config/schema.ts";
+import { addDelivery } from "../../queue/deliveries.ts";
+import type { JobRequest } from "../../queue/jobs.ts";
+import type { Message } from "../../queue/message.ts";
+import { loadProgress, saveProgress } from "../../queue/progress.ts";
+import type { Runtime } from "../service/runtime.ts";
+
+// What bf says in a chat by itself, without a model: notices, and replies to commands.
+
+export interface Address {
+  channel: string;
+  conversation: string;
+  reply_to: string;
+}
+
+/** The assistants that have `control`, and the chat if it has. */
+export function controllers({ assistants, chat }: Config): string[] {
+  const names = [...assistants].filter(([, { enabled, control }]) => enabled && control).map(([name]) => name);
+  return chat.control ? [...names, CHAT] : names;
+}
+
+export function controllersOn(config: Config, channel: string): string[] {
+  return controllers(config).filter((name) => inputChannels(config, name).includes(channel));
+}
+
+function inputChannels({ assistants, chat }: Config, controller: string): string[] {
+  return (assistants.get(controller) ?? chat).inputs.map(({ channel }) => channel.name);
+}
+
+/** Who speaks up for an agent. A program has no chat of its own, so any controller does. */
+export function controllerOf(config: Config, agent: string | null): string | undefined {
+  const all = controllers(config);
+  if (agent !== null && !programOf(agent)) return all.find((name) => name === agent);
+  return all.find((name) => name === CHAT) ?? all[0];
+}
+
+export function addressOf(channel: string, { conversation, id }: Message): Address {
+  return { channel, conversation, reply_to: id };
+}
+
+/** Remembers where an owner last wrote in private. */
+export function noteHome({ queue }: Runtime, controller: string, channel: string, message: Message): void {
+  if (!message.group) saveProgress(queue, "home", controller, addressOf(channel, message));
+}
+
+/** Where the owner reads a notice: in the job's conversation if that is theirs, and else where they can answer. */
+export function ownersAddress(
+  runtime: Runtime,
+  controller: string,
+  { channel, message, isFromOwner }: Partial<JobRequest> = {},
+): Address | undefined {
+  const config = runtime.config();
+  const post = config.assistants.get(controller)?.post;
+  const fallback = post ?? inputChannels(config, controller)[0];
+  const candidates = [
+    isFromOwner && channel && message ? addressOf(channel, message) : undefined,
+    loadProgress(runtime.queue, "home", controller),
+    fallback ? { channel: fallback, conversation: "", reply_to: "" } : undefined,
+  ];
+  return candidates.find((address) => address && routeOf(config.channels.get(address.channel)));
+}
+
+/** Call it in a transaction. */
+export function queueNotice(
+  { queue, clock, config }: Runtime,
+  controller: string,
+  { channel, ...thread }: Address,
+  text: string,
+): void {
+  const route = routeOf(config().channels.get(channel));
+  addDelivery(
+    queue,
+    { kind: "notice", lane: dispatchGroupOf(controller), channel, route, message: { ...thread, text } },
+    clock.now(),
+  );
+}

@@ -1,0 +1,41 @@
+import { loadProgress, saveProgress } from "../../queue/progress.ts";
+import type { Runtime } from "../service/runtime.ts";
+import { controllerOf, ownersAddress, queueNotice } from "./addresses.ts";
+
+// What bf tries again by itself, such as a sensor, is told of once for each streak of failures, however long that lasts.
+
+const RECOVERED = "recovered";
+
+interface Failing {
+  /** Tells one streak from the next. Without it, `noteRecovery` ends a streak. */
+  streak?: string;
+  agent?: string;
+}
+
+/** Never throws, since collection goes on without a queue. What could not be told is told at the next failure. */
+export function tellOfFailure(runtime: Runtime, subject: string, error: string, failing: Failing = {}): void {
+  try {
+    const text = `Something is failing: ${error}. I will not say so again unless it recovers first.`;
+    tellUnlessTold(runtime, subject, text, failing);
+  } catch {
+    // The queue's own trouble is reported by the work that depends on it.
+  }
+}
+
+function tellUnlessTold(runtime: Runtime, subject: string, text: string, { streak = "failing", agent }: Failing): void {
+  const controller = controllerOf(runtime.config(), agent ?? null);
+  const isTold = () => loadProgress(runtime.queue, "failure", subject)?.streak === streak;
+  if (!controller || isTold()) return;
+  runtime.queue.transaction(() => {
+    const address = ownersAddress(runtime, controller);
+    if (!address || isTold()) return;
+    saveProgress(runtime.queue, "failure", subject, { streak });
+    queueNotice(runtime, controller, address, text);
+  });
+}
+
+/** Makes the subject's next failure news. */
+export function noteRecovery({ queue }: Runtime, subject: string): void {
+  const { streak = RECOVERED } = loadProgress(queue, "failure", subject) ?? {};
+  if (streak !== RECOVERED) saveProgress(queue, "failure", subject, { streak: RECOVERED });
+}

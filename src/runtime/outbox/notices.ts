@@ -1,0 +1,143 @@
+import { ruleSlug } from "../../preferences/notes/names.ts";
+import type { Rule } from "../../preferences/notes/rule.ts";
+import { scanRules, vaultAt } from "../../preferences/vault.ts";
+import { type Delivery, selectDeliveries } from "../../queue/deliveries.ts";
+import { countUnfinished, MAX_UNFINISHED } from "../../queue/items.ts";
+import { blockerOf, type Job, type JobRequest, LOCAL, selectJobs } from "../../queue/jobs.ts";
+import { describeLoss } from "../../queue/loss.ts";
+import { dayKey } from "../../queue/spending.ts";
+import { needsPerson } from "../../queue/states.ts";
+import { DAY } from "../../system/time.ts";
+import type { Runtime } from "../service/runtime.ts";
+import { addressOf, controllerOf, controllers, ownersAddress, queueNotice } from "./addresses.ts";
+import { bulleted, describeStuck } from "./wording.ts";
+
+// An assistant with `control` never just goes quiet. Notices follow from what is stored, so a kill loses none.
+
+const UNTOLD = "WHERE NOT told AND (state IN ('failed', 'uncertain') OR waiting)";
+const QUEUE_IS_FULL =
+  "My queue is full, with 10,000 unfinished items, so schedules and other new work must wait. Send /status to see what holds it up.";
+const RULE_IS_NEWS_FOR = 2 * DAY;
+
+interface About {
+  agent?: string | null;
+  request?: Partial<JobRequest>;
+}
+
+/** Tells the owner, unless something with this key has been told. */
+export function tellOnce(runtime: Runtime, key: string, text: string, about: About = {}): void {
+  tellNews(runtime, new Map([[key, text]]), (texts) => texts.join(), about);
+}
+
+/** Tells, in one message, of those items whose keys have not been told. */
+function tellNews<T>(runtime: Runtime, items: Map<string, T>, word: (news: T[]) => string, about: About = {}): void {
+  const { queue, clock } = runtime;
+  const untold = () => [...items].filter(([key]) => !queue.get("SELECT 1 FROM notices WHERE key = ?", key));
+  const controller = controllerOf(runtime.config(), about.agent ?? null);
+  if (!controller || untold().length === 0) return;
+  queue.transaction(() => {
+    const news = new Map(untold());
+    const address = ownersAddress(runtime, controller, about.request);
+    if (!address || news.size === 0) return;
+    for (const key of news.keys()) queue.run("INSERT INTO notices (key, created) VALUES (?, ?)", key, clock.now());
+    queueNotice(runtime, controller, address, word([...news.values()]));
+  });
+}
+
+/** Tells of the jobs and deliveries that have come to need a person, or to wait, since the last look, and of a full queue. */
+export function tellOfQueue(runtime: Runtime): void {
+  const { queue } = runtime;
+  if (countUnfinished(queue) >= MAX_UNFINISHED) tellOnce(runtime, `full ${dayKey(runtime.clock.now())}`, QUEUE_IS_FULL);
+  const tables = ["jobs", "deliveries"];
+  if (!tables.some((table) => queue.get(`SELECT 1 FROM ${table} ${UNTOLD} LIMIT 1`))) return;
+  queue.transaction(() => {
+    for (const job of selectJobs(queue, UNTOLD)) tellOfJob(runtime, job);
+    for (const delivery of selectDeliveries(queue, UNTOLD)) tellOfDelivery(runtime, delivery);
+    for (const table of tables) queue.run(`UPDATE ${table} SET told = 1 ${UNTOLD}`);
+  });
+}
+
+function tellOfJob(runtime: Runtime, job: Job): void {
+  const { id, agent, kind, attempts, error, request } = job;
+  // Whoever typed it is looking at the outcome.
+  if (kind === "input" && request.channel === LOCAL) return;
+  const today = dayKey(runtime.clock.now());
+  if (needsPerson(job)) {
+    // A program that fans out may fail five hundred times for one reason.
+    const key = kind === "call" ? `call ${today} ${agent} ${error}` : `job ${id} ${attempts}`;
+    tellOnce(runtime, key, `${failureOf(job)}: ${describeStuck(job)}`, job);
+  } else if (isOwnersMessage(job)) {
+    tellOnce(runtime, `waiting ${id} ${error}`, savedBecause(`${error}.`), job);
+  } else {
+    tellOnce(runtime, `waiting ${today} ${error}`, `Work is waiting, and nothing is lost: ${error}.`, job);
+  }
+}
+
+function isOwnersMessage({ kind, request }: Job): boolean {
+  return kind === "input" && request.isFromOwner === true;
+}
+
+function failureOf(job: Job): string {
+  const { kind, agent, request } = job;
+  if (kind === "input") return isOwnersMessage(job) ? "I could not answer" : `${agent} could not answer someone`;
+  return request.schedule ? `The schedule ${request.schedule} of ${agent} failed` : `A run of ${agent} failed`;
+}
+
+function savedBecause(cause: string): string {
+  return `Your message is saved, but must wait: ${cause}`;
+}
+
+function tellOfDelivery(runtime: Runtime, delivery: Delivery): void {
+  const { id, kind, channel, agent, attempts, job } = delivery;
+  // A notice about a notice would never end.
+  if (kind === "notice" || !needsPerson(delivery)) return;
+  const [origin] = selectJobs(runtime.queue, "WHERE id = ?", job ?? "");
+  const text = `I had trouble sending a ${kind === "reminder" ? kind : "message"} on ${channel}: ${describeStuck(delivery)}`;
+  tellOnce(runtime, `delivery ${id} ${attempts}`, text, { agent, request: origin?.request });
+}
+
+/** Answers a message to a held conversation with the cause. Call it in the transaction that admits it. */
+export function explainHold(runtime: Runtime, job: Job): void {
+  const { channel, message, isFromOwner } = job.request;
+  if (!channel || !message || !controllers(runtime.config()).includes(job.agent)) return;
+  const cause = causeOfHold(runtime, job);
+  if (!cause) return;
+  const text = isFromOwner ? savedBecause(cause) : "Your message is saved, and will be answered later.";
+  queueNotice(runtime, job.agent, addressOf(channel, message), text);
+}
+
+/** What keeps a job from starting until a person or the clock frees it. */
+function causeOfHold({ queue, problems }: Runtime, job: Job): string | undefined {
+  const brokenConfig = problems.list().find(({ kind }) => kind === "config");
+  if (brokenConfig) return `${brokenConfig.message}.`;
+  // The list of states is that of the index.
+  const holding = "WHERE holds = ? AND state IN ('pending', 'sending', 'uncertain')";
+  const inDoubt = selectDeliveries(queue, holding, job.line).find(needsPerson);
+  if (inDoubt) return `I had trouble sending my last answer: ${describeStuck(inDoubt)}`;
+  const ahead = blockerOf(queue, job);
+  if (ahead && needsPerson(ahead)) return `I could not answer an earlier one: ${describeStuck(ahead)}`;
+  return ahead && ahead.due > 0 ? `${ahead.error}.` : undefined;
+}
+
+/** With `error` undefined, bf.yaml is sound again, and its next break is news. */
+export function tellOfConfig(runtime: Runtime, error: string | undefined): void {
+  if (error) tellOnce(runtime, "config", `I keep your messages, but run nothing until this is mended: ${error}.`);
+  else runtime.queue.run("DELETE FROM notices WHERE key = 'config'");
+}
+
+export function tellOfNewRules(runtime: Runtime): void {
+  if (controllers(runtime.config()).length === 0) return;
+  const rules = scanRules(vaultAt(runtime.brain.root)).items;
+  const recent = rules.filter(({ created }) => runtime.clock.now() - created < RULE_IS_NEWS_FOR);
+  tellNews(runtime, new Map(recent.map((rule) => [`rule ${rule.id} ${rule.created}`, rule])), announce);
+}
+
+function announce(rules: Rule[]): string {
+  const lines = rules.map(({ id, principle }) => `${principle} (if that is wrong, send /forget ${ruleSlug(id)})`);
+  return lines.length === 1 ? `I have learned a rule: ${lines[0]}` : `I have learned new rules:\n${bulleted(lines)}`;
+}
+
+export function tellOfLoss(runtime: Runtime): void {
+  const loss = describeLoss(runtime.queue);
+  if (loss) tellOnce(runtime, "loss", `I need you at the computer: ${loss}.`);
+}

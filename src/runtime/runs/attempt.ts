@@ -1,0 +1,90 @@
+import { programOf } from "../../config/agent.ts";
+import { findTemplate, unreadablePrompt } from "../../prompts/template.ts";
+import { getJob, type Job } from "../../queue/jobs.ts";
+import { loadSnapshot } from "../../queue/snapshots.ts";
+import type { AttemptFailure } from "../../queue/states.ts";
+import { describe, Failure } from "../../system/failure.ts";
+import { freeBytes } from "../../system/files.ts";
+import { MIB } from "../../system/text.ts";
+import { spawnerFor } from "../abilities/sub-agents/sub-agents.ts";
+import { BudgetSpent } from "../jobs/budgets.ts";
+import { executionChanged } from "../jobs/snapshot.ts";
+import type { Runtime } from "../service/runtime.ts";
+import { passGate } from "./gate.ts";
+import { RunHooks } from "./hooks.ts";
+import { route } from "./route.ts";
+import { type AttemptResult, settle } from "./settle.ts";
+import { runTurns } from "./turns.ts";
+
+export const NO_ANSWER_SPACE = "the disk is too full to save an answer";
+export const NOT_YET_STARTED: AttemptFailure = {
+  kind: "waiting",
+  error: "stopped before the harness started",
+  after: 0,
+};
+
+/** Makes one attempt at a claimed job, and gives the job as it stands afterwards. */
+export async function attempt(runtime: Runtime, job: Job, stopping = runtime.stopping): Promise<Job> {
+  const stop = new AbortController();
+  const abort = () => stop.abort();
+  stopping.addEventListener("abort", abort);
+  if (stopping.aborted) abort();
+  runtime.attempts.set(job.id, stop);
+  const hooks = new RunHooks(runtime, stop.signal);
+  try {
+    const ending = await tryJob(runtime, job, hooks, stop.signal).catch((error) =>
+      endingAfter(runtime, job, error, stop.signal),
+    );
+    hooks.close();
+    return await settle(runtime, job, { ...ending, trace: hooks.trace });
+  } finally {
+    runtime.attempts.delete(job.id);
+    // Ends the typing too.
+    stop.abort();
+    stopping.removeEventListener("abort", abort);
+  }
+}
+
+/** Ends the harnesses of jobs that were cancelled while they ran. */
+export function stopCancelled({ attempts, queue }: Runtime): void {
+  for (const [id, stop] of attempts) if (getJob(queue, id).state === "cancelled") stop.abort();
+}
+
+function endingAfter({ queue, clock }: Runtime, job: Job, error: unknown, signal: AbortSignal): AttemptResult {
+  if (getJob(queue, job.id).started) return { failure: { kind: "doubtful", error: describe(error) } };
+  if (signal.aborted) return { failure: NOT_YET_STARTED };
+  if (error instanceof BudgetSpent && job.kind !== "call") {
+    return { failure: { kind: "waiting", error: error.message, after: error.until - clock.now() } };
+  }
+  return { failure: { kind: error instanceof Failure ? "final" : "waiting", error: describe(error) } };
+}
+
+async function tryJob(runtime: Runtime, claimed: Job, hooks: RunHooks, signal: AbortSignal): Promise<AttemptResult> {
+  const { queue, brain } = runtime;
+  if (executionChanged(runtime.config(), loadSnapshot(queue, claimed.snapshot), claimed.request)) {
+    throw new Failure("its settings changed after it was queued; retry it with bf queue to accept the new ones");
+  }
+  const job = programOf(claimed.agent) ? await route(runtime, claimed, hooks) : claimed;
+  const { agent, template = findTemplate(brain.root, agent) } = loadSnapshot(queue, job.snapshot);
+  if (template === undefined) {
+    return { failure: { kind: programOf(job.agent) ? "final" : "waiting", error: unreadablePrompt(agent) } };
+  }
+  // An answer is stored as raw output, as a record and as a delivery, and passes through the log on its way.
+  if (freeBytes(brain.stateDir) <= 4 * agent.max_bytes + MIB) {
+    return { failure: { kind: "waiting", error: `${NO_ANSWER_SPACE}; free some space` } };
+  }
+
+  const { events, failure } = await passGate(runtime, job, signal);
+  if (failure) return { failure: signal.aborted ? NOT_YET_STARTED : failure };
+  if (events?.length === 0) return {};
+  // Each try during an outage would look like an answer on its way.
+  const hasWaited = job.attempts === 1 && job.error !== null;
+  if (!hasWaited) showTyping(runtime, job, signal);
+  const spawn = spawnerFor(runtime, job, agent, attempt);
+  return runTurns({ runtime, job, agent, template, events, hooks, spawn, signal });
+}
+
+function showTyping(runtime: Runtime, { request: { channel, message } }: Job, signal: AbortSignal): void {
+  if (channel && message && runtime.config().channels.has(channel))
+    void runtime.channel(channel).typing?.(message.conversation, signal);
+}

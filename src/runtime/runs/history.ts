@@ -1,0 +1,81 @@
+import { MAX_HISTORY_BYTES } from "../../prompts/compose.ts";
+import { type Conversation, historyStart, loadSummary, saveSummary } from "../../queue/chats.ts";
+import { HISTORY_LENGTH, type HistoryEntry, historyBefore, historyBetween } from "../../queue/history.ts";
+import type { Job } from "../../queue/jobs.ts";
+import { KIB, shorten } from "../../system/text.ts";
+import type { Runtime } from "../service/runtime.ts";
+import { type RunContext, takeTurn } from "./turn.ts";
+
+const SUMMARISE =
+  "Summarise this earlier part of a conversation for your own later use. Keep names, facts, decisions and open questions.";
+const MAX_SUMMARY = 4000;
+const MOST_SUMMARISED_BYTES = 80 * KIB;
+
+interface Recalled {
+  history?: HistoryEntry[];
+  /** Stands for what came before the history. */
+  summary?: string;
+}
+
+/** Where a job's message stands in its conversation. */
+interface Place {
+  where: Conversation;
+  position: number;
+}
+
+function placeOf({ request }: Job): Place | undefined {
+  const { channel, message, position = Number.MAX_SAFE_INTEGER } = request;
+  return channel !== undefined && message
+    ? { where: { channel, conversation: message.conversation }, position }
+    : undefined;
+}
+
+export function historyOf({ queue }: Runtime, job: Job): HistoryEntry[] | undefined {
+  const place = placeOf(job);
+  return place && historyBefore(queue, place.where, place.position);
+}
+
+/** What the agent is shown of its conversation, after the memory hooks. */
+export async function recall(running: RunContext): Promise<Recalled> {
+  const { runtime, job, hooks } = running;
+  const place = placeOf(job);
+  if (!place) return {};
+  const recalled = hooks.has("memory.summarize") ? await withSummary(running, place) : {};
+  const { history = historyOf(runtime, job), summary } = recalled;
+  return { history: (await hooks.callOrDefault("memory.keep", history)) ?? history, summary };
+}
+
+/** Once history overflows, half of it goes into the summary. That way a summary is not paid for on every message. */
+async function withSummary(running: RunContext, { where, position }: Place): Promise<Recalled> {
+  const { queue } = running.runtime;
+  const known = loadSummary(queue, where);
+  const rows = historyBetween(queue, where, known?.position ?? historyStart(queue, where, position), position);
+  const entries = rows.map(({ entry }) => entry);
+  const fits = newestWithin(entries, HISTORY_LENGTH, MAX_HISTORY_BYTES).length === entries.length;
+  if (fits) return { history: entries, summary: known?.text };
+
+  const kept = newestWithin(entries, HISTORY_LENGTH / 2, MAX_HISTORY_BYTES / 2);
+  const older = entries.slice(0, entries.length - kept.length);
+  const summary = await summarise(running, known?.text, older);
+  if (summary === undefined) return { summary: known?.text };
+  saveSummary(queue, where, { position: rows[older.length - 1]?.position ?? 0, text: summary });
+  return { history: kept, summary };
+}
+
+/** A turn of its own, without sub-agents. Undefined when it gave no answer. */
+async function summarise(running: RunContext, summary: string | undefined, older: HistoryEntry[]) {
+  const material = { summary, messages: newestWithin(older, older.length, MOST_SUMMARISED_BYTES) };
+  const instruction = (await running.hooks.callOrDefault("memory.summarize", SUMMARISE)) ?? SUMMARISE;
+  const prompt = `${instruction}\n\n${JSON.stringify(material)}\n`;
+  const { answer } = await takeTurn({ ...running, spawn: undefined }, { prompt });
+  return answer?.text ? shorten(answer.text, MAX_SUMMARY) : undefined;
+}
+
+function newestWithin(entries: HistoryEntry[], count: number, bytes: number): HistoryEntry[] {
+  let room = bytes;
+  const tooOld = entries.findLastIndex((entry, index) => {
+    room -= Buffer.byteLength(JSON.stringify(entry)) + 1;
+    return room < 1 || entries.length - index > count;
+  });
+  return entries.slice(tooOld + 1);
+}

@@ -1,0 +1,25 @@
+import type { RunKind } from "../../config/schema.ts";
+import type { PromptContext } from "../../prompts/compose.ts";
+import { type JobRequest, LOCAL } from "../../queue/jobs.ts";
+import { ownDepth } from "../../system/nesting.ts";
+
+interface Run {
+  id: string;
+  kind: RunKind;
+  request: JobRequest;
+}
+
+/** What a prompt is told about a run, before history and events are added. */
+export function promptContextOf({ kind, request }: Omit<Run, "id">): PromptContext {
+  const { schedule, channel, message, input, wake } = request;
+  const text = input ?? message?.text;
+  const origin = channel === LOCAL ? {} : { channel, message };
+  const said = text === undefined ? undefined : { ...origin.message, text };
+  return { kind, window: request, schedule, channel: origin.channel, message: said, wake };
+}
+
+/** What a harness or a gate is told in its environment. */
+export function variablesOf({ id, kind, request }: Run): Record<string, string> {
+  const variables = { BF_TRIGGER: kind, BF_JOB: id, BF_DEPTH: String(Math.max(request.depth ?? 0, ownDepth()) + 1) };
+  return request.schedule ? { ...variables, BF_SCHEDULE: request.schedule } : variables;
+}

@@ -1,0 +1,189 @@
+import { programOf } from "../../config/agent.ts";
+import type { Answer } from "../../harnesses/answer.ts";
+import type { TurnFault } from "../../harnesses/fault.ts";
+import { NO_WAKES } from "../../harnesses/reply.ts";
+import type { TurnFacts } from "../../programs/points.ts";
+import { composeTurn, followUp, isInstructions, withSchema } from "../../prompts/compose.ts";
+import { type Draft, loadBody } from "../../queue/bodies.ts";
+import { guardMessage } from "../../queue/history.ts";
+import { getJob } from "../../queue/jobs.ts";
+import type { AttemptFailure } from "../../queue/states.ts";
+import { Failure } from "../../system/failure.ts";
+import { MINUTE, SECOND } from "../../system/time.ts";
+import { guidanceFor } from "../abilities/learning/lessons.ts";
+import { reminderContext } from "../abilities/reminders/reminders.ts";
+import { historyOf, recall } from "./history.ts";
+import { violationOf } from "./output-schema.ts";
+import { promptContextOf } from "./prompt-context.ts";
+import type { AttemptResult } from "./settle.ts";
+import { type RunContext, type TurnInput, takeTurn } from "./turn.ts";
+
+// From a job's input to its answer, through the ten points. Without hooks it is one turn.
+
+const DEFAULT_MAX_TURNS = 8;
+const MOST_CORRECTIONS = 2;
+const WITHHELD = "[withheld by a guard]";
+const OUTAGE_WAIT = 5 * MINUTE;
+/** Someone who has just signed in is waiting for the answer. */
+const MESSAGE_WAIT = 30 * SECOND;
+
+/** What follows a turn: the end of the attempt, or another turn. */
+type Next = { ending: AttemptResult } | { ending?: undefined; prompt?: string; model?: string };
+
+interface Progress {
+  /** No further turn is allowed. */
+  isLast: boolean;
+  /** How often the answer has missed its schema. */
+  misses: number;
+}
+
+export async function runTurns(running: RunContext): Promise<AttemptResult> {
+  const { runtime, job, agent, hooks } = running;
+  if (hooks.toolHooks && !agent.harness) {
+    throw new Failure(`${agent.name} has a command, on which hooks/tools cannot be enforced; give it a harness`);
+  }
+  hooks.facts = factsOf(running);
+  const screened = await screenInput(running);
+  if (typeof screened === "object") return { answer: { text: screened.value }, isRejected: true };
+  if (screened !== undefined) hooks.amend({ incoming: screened });
+  // An earlier attempt may have ended between a turn and its hooks. That turn is not paid for again.
+  return takeTurns(running, loadBody(runtime.queue, job, "draft"));
+}
+
+/** What the guard keeps from the agent now must not reach it with the next message, as history. */
+async function screenInput({ runtime: { queue }, job, hooks }: RunContext) {
+  const { position } = job.request;
+  const incoming = hooks.facts?.incoming;
+  const showLater = (text: string | null) => position && queue.transaction(() => guardMessage(queue, position, text));
+  const screened = await hooks.callGuard("guard.onInput", incoming).catch((error) => {
+    showLater(WITHHELD);
+    throw error;
+  });
+  if (typeof screened === "object") showLater(WITHHELD);
+  else if (screened !== undefined && screened !== incoming) showLater(screened);
+  else if (job.attempts > 1 && programOf(job.agent)) showLater(null);
+  return screened;
+}
+
+async function takeTurns(running: RunContext, draft: Draft | undefined): Promise<AttemptResult> {
+  const { hooks, agent } = running;
+  const progress: Progress = { isLast: false, misses: 0 };
+  let words: TurnInput | undefined;
+  let next: Next = {};
+  for (let turn = draft?.turn ?? 1; !next.ending; turn++) {
+    hooks.amend({ turn });
+    progress.isLast = turn >= (agent.maxTurns ?? DEFAULT_MAX_TURNS);
+    if (turn === draft?.turn) {
+      next = await afterAnswer(running, draft.answer, progress);
+      continue;
+    }
+    words ??= await compose(running);
+    words = { ...words, prompt: words.prompt + (next.prompt ?? ""), number: turn };
+    words.model = next.model ?? (await hooks.callOrDefault("model.choose")) ?? words.model;
+    hooks.amend({ model: words.model });
+    const { answer, fault } = await takeTurn(running, words);
+    next = answer ? await afterAnswer(running, answer, progress) : await afterFault(running, fault, progress);
+  }
+  return next.ending;
+}
+
+function factsOf({ runtime, job, agent, template }: RunContext): TurnFacts {
+  const { message, input = message?.text ?? "", spawned = false } = job.request;
+  return {
+    program: programOf(agent.name) ?? "",
+    agent: agent.name.replace(/^.*\./, ""),
+    runId: job.id,
+    chatId: message?.conversation ?? "",
+    userId: message?.sender ?? "",
+    turn: 1,
+    model: agent.model,
+    incoming: input,
+    system: isInstructions(template) ? template : "",
+    spawned,
+    history: (programOf(agent.name) && historyOf(runtime, job)) || [],
+  };
+}
+
+async function compose(running: RunContext): Promise<TurnInput> {
+  const { runtime, job, agent, template, events, hooks } = running;
+  const { history, summary } = await recall(running);
+  hooks.amend({ history: history ?? [] });
+  if (agent.learn) await runtime.dreamer?.catchUp();
+  const { text: preferences, rules } = guidanceFor(runtime, agent) ?? {};
+  const request = programOf(agent.name) ? { ...job.request, input: hooks.facts?.incoming } : job.request;
+  const occasion = {
+    ...promptContextOf({ ...job, request }),
+    events,
+    history,
+    summary,
+    preferences,
+    unavailable: agent.reply && !agent.wake && !job.request.schema ? NO_WAKES : undefined,
+    calendar: reminderContext(runtime, agent, job),
+  };
+  const usual = composeTurn(template, occasion, programOf(agent.name) !== undefined);
+  hooks.amend({ system: usual.system });
+  const { system = usual.system, prompt = usual.prompt } = (await hooks.callOrDefault("context.build")) ?? {};
+  hooks.amend({ system });
+  const { schema } = job.request;
+  return {
+    system,
+    prompt: schema && !agent.harness ? withSchema(prompt, schema) : prompt,
+    model: agent.model,
+    schema,
+    rules,
+  };
+}
+
+async function afterAnswer(running: RunContext, answer: Answer, progress: Progress): Promise<Next> {
+  const { hooks, job } = running;
+  const violation = await violationOf(job, answer.text);
+  if (violation) {
+    if (progress.isLast || ++progress.misses > MOST_CORRECTIONS) return mismatch();
+    return { prompt: followUp(answer.text, `That does not match the schema: ${violation}. Answer again.`) };
+  }
+  const verdict = await hooks.callOrDefault("stop.done", answer.text);
+  if (typeof verdict === "object" && verdict.decision === "askAgain" && !progress.isLast) {
+    return { prompt: followUp(answer.text, verdict.value) };
+  }
+  return release(running, answer, typeof verdict === "string" ? verdict : answer.text);
+}
+
+/** The only way from a harness's answer to the run's, and it leads through the guard. */
+async function release({ hooks, job }: RunContext, answer: Answer, accepted: string): Promise<Next> {
+  const screened = (await hooks.callGuard("guard.onOutput", accepted)) ?? accepted;
+  if (typeof screened === "object") return { ending: { answer: { text: screened.value }, isRejected: true } };
+  if (screened === answer.text) return { ending: { answer } };
+  if (await violationOf(job, screened)) return mismatch();
+  // The rest of a harness's JSON may repeat the words that a hook has replaced.
+  return { ending: { answer: { ...answer, text: screened, output: undefined } } };
+}
+
+function mismatch(): Next {
+  return {
+    ending: { failure: { kind: "final", error: "the answer does not match the call's schema" }, isSpent: true },
+  };
+}
+
+async function afterFault(running: RunContext, fault: TurnFault, { isLast }: Progress): Promise<Next> {
+  const { runtime, hooks, signal } = running;
+  const { kind, message } = fault;
+  const advice = signal.aborted ? undefined : await hooks.callOrDefault("errors.on", { kind, message });
+  if (advice?.decision === "escalate") return { ending: { failure: { kind: "escalated", error: fault.message } } };
+  if (!advice || isLast) return { ending: { failure: failureOfTurn(running, fault) } };
+  if (advice.decision === "switch") return { model: advice.value };
+  await runtime.clock.sleep(advice.value * SECOND, signal);
+  return {};
+}
+
+function failureOfTurn(
+  { runtime, job, signal }: RunContext,
+  { kind, cause, message: error }: TurnFault,
+): AttemptFailure {
+  // This turn, or an earlier one that left no answer, may have acted.
+  if (getJob(runtime.queue, job.id).started) return { kind: "doubtful", error };
+  if (kind === "not-started" || cause === "refused") return { kind: "final", error };
+  if (signal.aborted) return { kind: "waiting", error, after: 0 };
+  if (cause === "shortage") return { kind: "waiting", error };
+  const mayEndSoon = cause !== "quota" && cause !== "silence";
+  return { kind: "waiting", error, after: job.kind === "input" && mayEndSoon ? MESSAGE_WAIT : OUTAGE_WAIT };
+}

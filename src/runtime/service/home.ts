@@ -1,0 +1,43 @@
+import { loadConfig } from "../../config/load.ts";
+import { openBrain } from "../../config/state-folder.ts";
+import { type Reader, withLibrary } from "../../search/library.ts";
+import { listPeriod } from "../../search/listings.ts";
+import { describe } from "../../system/failure.ts";
+import { DAY } from "../../system/time.ts";
+import { agenda } from "../reports/agenda.ts";
+import { status } from "../reports/status.ts";
+import { createRuntime } from "./runtime.ts";
+
+const MOST_COMING = 10;
+const MOST_RECENT = 30;
+
+/** What needs attention, what is coming, and the newest records and notes of the last week. */
+export async function home(reader: Reader, offset: number) {
+  const { now } = reader;
+  const { items, total, warnings } = await withLibrary(reader, (library) => ({
+    ...listPeriod(library, "7d", { start: now - 7 * DAY, end: now + 1 }, offset),
+    warnings: library.warnings,
+  }));
+  const recent = items.slice(0, MOST_RECENT);
+  const end = offset + recent.length;
+  return { ref: "", ...outlook(reader), items: recent, total, next_offset: end < total ? end : null, warnings };
+}
+
+function outlook({ root }: Reader) {
+  const attention: string[] = [];
+  try {
+    const stopping = new AbortController().signal;
+    const runtime = createRuntime({ brain: openBrain(root), config: () => loadConfig(root), stopping, report() {} });
+    attention.push(...status(runtime).attention);
+    const { runs, wakes } = agenda(runtime, { days: 7 });
+    const nextRuns = runs.filter((run, index) => index === runs.findIndex((other) => isSameSchedule(run, other)));
+    const coming = [...nextRuns, ...wakes.map(({ assistant, due }) => ({ assistant, schedule: null, at: due }))];
+    return { attention, coming: coming.sort((a, b) => (a.at < b.at ? -1 : 1)).slice(0, MOST_COMING) };
+  } catch (error) {
+    return { attention: [...new Set([...attention, describe(error)])], coming: [] };
+  }
+}
+
+function isSameSchedule(a: { assistant: string; schedule: string }, b: typeof a): boolean {
+  return a.assistant === b.assistant && a.schedule === b.schedule;
+}

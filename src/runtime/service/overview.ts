@@ -1,0 +1,95 @@
+import { countDeliveries, countJobs, stuckDeliveries, stuckJobs, waitingReasons } from "../../queue/concerns.ts";
+import { selectJobs } from "../../queue/jobs.ts";
+import { plural } from "../../system/text.ts";
+import { pendingWakes } from "../abilities/wakes/due.ts";
+import { loadTaskProgress, nextTaskRun, selectedTasks, type Task } from "../background/tasks.ts";
+import { schedulesOf, standing } from "../intake/schedules.ts";
+import { selected, selectsEverything } from "../jobs/selection.ts";
+import type { Runtime } from "./runtime.ts";
+import type { Watch } from "./watch.ts";
+
+interface Condition {
+  state: string;
+  detail: string;
+  /** The job or delivery that a retry or a cancel would apply to. */
+  item?: string;
+  /** When it last ran, and when it next runs by itself. */
+  last?: number;
+  next?: number;
+}
+
+export interface OverviewRow extends Condition {
+  kind: "assistant" | "sensor" | "routine" | "channel";
+  name: string;
+}
+
+/** A row for each thing that a watch looks after. It holds no private text. */
+export function overview(watch: Watch): OverviewRow[] {
+  const { runtime, selection } = watch;
+  const config = runtime.config();
+  const assistants = selected(config, selection, "assistants");
+  const used = [...config.assistants]
+    .filter(([name]) => assistants.includes(name))
+    .flatMap(([, { post, inputs }]) => [post, ...inputs.map(({ channel }) => channel.name)]);
+  const channels = [...config.channels.keys()].filter((name) => selectsEverything(selection) || used.includes(name));
+  return [
+    ...assistants.map((name) => rowOf("assistant", name, () => assistantCondition(runtime, name))),
+    ...selectedTasks(config, selection).map((task) => rowOf(task.kind, task.name, () => taskCondition(watch, task))),
+    ...channels.map((name) => rowOf("channel", name, () => channelCondition(watch, name))),
+  ];
+}
+
+function rowOf(kind: OverviewRow["kind"], name: string, look: () => Condition): OverviewRow {
+  try {
+    return { kind, name, ...look() };
+  } catch {
+    // Watch reports the cause as a problem of its own.
+    return { kind, name, state: "unknown", detail: "its state cannot be read" };
+  }
+}
+
+function assistantCondition(runtime: Runtime, name: string): Condition {
+  const { queue, clock } = runtime;
+  const schedules = schedulesOf(runtime.config(), [name]).map((one) => standing(queue, one, clock.now()).next);
+  const next = Math.min(...schedules, ...pendingWakes(runtime, [name]).map(({ due }) => due));
+  const [latest] = selectJobs(queue, "WHERE agent = ? ORDER BY seq DESC LIMIT 1", name);
+  return { last: latest?.updated, next, ...assistantActivity(runtime, name) };
+}
+
+function assistantActivity({ queue }: Runtime, name: string): Condition {
+  const queued = countJobs(queue).find(({ agent, state }) => agent === name && state === "queued")?.count ?? 0;
+  const behind = queued > 0 ? `; ${queued} queued` : "";
+  const stuck = stuckJobs(queue).find(({ agent }) => agent === name);
+  if (stuck) return { state: stuck.state, item: stuck.id, detail: `${stuck.error}${behind}` };
+
+  const [running] = selectJobs(queue, "WHERE owner IS NOT NULL AND +agent = ?", name);
+  if (running) return { state: "running", item: running.id, detail: `${running.kind} job${behind}` };
+  if (queued === 0) return { state: "idle", detail: "" };
+
+  const clause = "INDEXED BY jobs_unfinished WHERE finished IS NULL AND state = 'queued' AND agent = ? LIMIT 1";
+  const [first] = selectJobs(queue, clause, name);
+  const reason = waitingReasons(queue).get(name) ?? first?.error;
+  return { state: "waiting", item: first?.id, detail: reason ? `${reason}${behind}` : plural(queued, "job") };
+}
+
+function taskCondition({ runtime, collector }: Watch, task: Task): Condition {
+  const progress = loadTaskProgress(runtime, task);
+  const times = { last: progress.ran, next: nextTaskRun(task, progress, runtime.clock.now()) };
+  if (collector.isRunning(task.name)) return { state: "running", detail: "", last: times.last };
+  return { ...times, state: progress.error ? "failed" : "idle", detail: progress.error ?? "" };
+}
+
+function channelCondition({ runtime, streams }: Watch, name: string): Condition {
+  const { queue, problems } = runtime;
+  const stuck = stuckDeliveries(queue).find(({ channel }) => channel === name);
+  if (stuck) return { state: stuck.state, item: stuck.id, detail: stuck.error };
+
+  const prefix = `channel ${name}: `;
+  const trouble = problems.list().find(({ message }) => message.startsWith(prefix));
+  const counts = countDeliveries(queue).filter(({ channel }) => channel === name);
+  const unsent = counts.reduce((sum, { count }) => sum + count, 0);
+  return {
+    state: streams[name] ?? (trouble ? "failed" : "idle"),
+    detail: trouble?.message.slice(prefix.length) ?? (unsent > 0 ? `${unsent} to send` : ""),
+  };
+}

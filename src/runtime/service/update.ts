@@ -1,0 +1,158 @@
+import { dispatchGroupOf } from "../../config/agent.ts";
+import { wrongHost } from "../../config/host.ts";
+import { getDelivery } from "../../queue/deliveries.ts";
+import { releaseDue, releaseWaiting } from "../../queue/items.ts";
+import { releaseLeases, takeLeases } from "../../queue/leases.ts";
+import { deliverySummary } from "../../queue/listing.ts";
+import { describeLoss } from "../../queue/loss.ts";
+import { onDoorbell, ringDoorbell } from "../../system/doorbell.ts";
+import { describe } from "../../system/failure.ts";
+import { Dreamer } from "../abilities/learning/dreamer.ts";
+import { sendDueReminders } from "../abilities/reminders/reminders.ts";
+import { admitWakes, pendingWakes } from "../abilities/wakes/due.ts";
+import { Collector, dueTasks } from "../background/collector.ts";
+import { duePrograms, type ProgramRow, runDuePrograms } from "../background/program-keeper.ts";
+import { isReadDue, pollInput } from "../intake/reads.ts";
+import { admitSchedules, schedulesOf, standing } from "../intake/schedules.ts";
+import type { RuntimeEvent, TaskRow } from "../jobs/events.ts";
+import { checkSelection, groupsToDispatch, type Selection, selected, selectsEverything } from "../jobs/selection.ts";
+import { subscriptions } from "../jobs/subscriptions.ts";
+import { tellOfLoss, tellOfQueue } from "../outbox/notices.ts";
+import { dueRow, failedRow, type RunRow, runRow } from "../reports/rows.ts";
+import { stopCancelled } from "../runs/attempt.ts";
+import { Dispatcher } from "./dispatcher.ts";
+import { prune } from "./prune.ts";
+import { recover } from "./recover.ts";
+import { createRuntime, type Runtime, type RuntimeOptions } from "./runtime.ts";
+
+export interface Cycle {
+  sensors: TaskRow[];
+  routines: TaskRow[];
+  assistants: RunRow[];
+  programs: ProgramRow[];
+  deliveries: ReturnType<typeof deliverySummary>[];
+  /** What was left to another process or machine, and a queue that was lost. */
+  notes: string[];
+}
+
+/**
+ * One finite cycle: due sensors, then due routines, then the assistants' reads, schedules, wakes, jobs and deliveries.
+ * It starts no stream and waits for no backoff.
+ */
+export async function update(options: RuntimeOptions, selection: Selection, dryRun: boolean) {
+  const events: RuntimeEvent[] = [];
+  const runtime = createRuntime({ ...options, report: (event) => events.push(event) });
+  checkSelection(runtime.config(), selection);
+  const cycle: Cycle = { sensors: [], routines: [], assistants: [], programs: [], deliveries: [], notes: [] };
+  const refusal = wrongHost(runtime.config());
+  if (refusal) cycle.notes.push(refusal);
+  else if (dryRun) await listDue(runtime, selection, cycle);
+  else await runDue(runtime, selection, cycle, events);
+
+  const rows = [...cycle.sensors, ...cycle.routines, ...cycle.assistants, ...cycle.programs];
+  const ok =
+    rows.every((row) => row.status !== "failed") && cycle.deliveries.every(({ state }) => state === "delivered");
+  return { ok, dry_run: dryRun, ...cycle };
+}
+
+async function listDue(runtime: Runtime, selection: Selection, cycle: Cycle): Promise<void> {
+  for (const { kind, name } of dueTasks(runtime, selection)) {
+    cycle[`${kind}s`].push({ [kind]: name, status: "due", error: null });
+  }
+  if (selectsEverything(selection)) cycle.programs.push(...duePrograms(runtime));
+  const now = runtime.clock.now();
+  for (const agent of selected(runtime.config(), selection, "assistants")) {
+    await noteFailure(cycle, agent, () => {
+      const schedules = schedulesOf(runtime.config(), [agent]).filter((one) => standing(runtime.queue, one, now).isDue);
+      cycle.assistants.push(...schedules.map(({ name }) => dueRow(agent, "schedule", name)));
+      if (pendingWakes(runtime, [agent]).some(({ due }) => due <= now)) cycle.assistants.push(dueRow(agent, "wake"));
+    });
+  }
+}
+
+async function runDue(runtime: Runtime, selection: Selection, cycle: Cycle, events: RuntimeEvent[]): Promise<void> {
+  const collector = new Collector(runtime);
+  for (const kind of ["sensor", "routine"] as const) {
+    collector.pump(selection, kind);
+    await collector.drained();
+  }
+  const agents = groupsToDispatch(runtime.config(), selection);
+  if (agents.length > 0 && !runtime.stopping.aborted) {
+    await noteFailure(cycle, "", () => runAssistants(runtime, agents, cycle));
+  }
+  if (selectsEverything(selection)) {
+    await noteFailure(cycle, "", async () => cycle.programs.push(...(await runDuePrograms(runtime))));
+  }
+  addOutcomes(runtime, events, cycle);
+}
+
+async function runAssistants(runtime: Runtime, agents: string[], cycle: Cycle): Promise<void> {
+  const { queue, processes, clock, brain } = runtime;
+  const wanted = agents.map((agent) => ({ agent, owner: processes.self, command: "update" as const }));
+  const taken = takeLeases(queue, wanted, processes.isAlive);
+  for (const { agent, command } of taken) {
+    if (runtime.config().assistants.has(agent))
+      cycle.notes.push(`assistant ${agent} is left to the bf ${command} that is running`);
+  }
+  const dispatcher = new Dispatcher(runtime);
+  dispatcher.lanes = agents.filter((agent) => !taken.some((lease) => lease.agent === agent));
+  onDoorbell(brain.stateDir, () => stopCancelled(runtime), runtime.stopping);
+
+  runtime.dreamer = new Dreamer(runtime);
+  const loss = describeLoss(queue);
+  if (loss) cycle.notes.push(loss);
+  tellOfLoss(runtime);
+  await recover(runtime);
+  await Promise.all(dispatcher.lanes.map((agent) => admitDue(runtime, agent, cycle)));
+  releaseDue(queue, clock.now());
+  releaseWaiting(queue);
+  sendDueReminders(runtime, dispatcher.lanes);
+  dispatcher.pump();
+  await dispatcher.drained();
+  await runtime.dreamer.catchUp();
+  tellOfQueue(runtime);
+  sendDueReminders(runtime, dispatcher.lanes);
+  dispatcher.pump();
+  await dispatcher.drained();
+  releaseLeases(queue, processes.self);
+  ringDoorbell(brain.stateDir);
+  await prune(runtime);
+}
+
+async function admitDue(runtime: Runtime, agent: string, cycle: Cycle): Promise<void> {
+  for (const input of subscriptions(runtime.config(), "read")) {
+    if (dispatchGroupOf(input.assistant) !== agent) continue;
+    await noteFailure(cycle, agent, () => isReadDue(runtime, input) && pollInput(runtime, input));
+  }
+  await noteFailure(cycle, agent, () => {
+    admitSchedules(runtime, [agent]);
+    admitWakes(runtime, [agent]);
+  });
+}
+
+/** A failure becomes a row, and stops nothing else. */
+async function noteFailure(cycle: Cycle, agent: string, work: () => unknown): Promise<void> {
+  try {
+    await work();
+  } catch (error) {
+    cycle.assistants.push(failedRow(agent, describe(error)));
+  }
+}
+
+function addOutcomes(runtime: Runtime, events: RuntimeEvent[], cycle: Cycle): void {
+  const jobs = new Set<string>();
+  const deliveries = new Set<string>();
+  for (const event of events) {
+    if (event.event === "job") jobs.add(event.job);
+    if (event.event === "delivery") deliveries.add(event.delivery);
+    if (event.event === "sensor" || event.event === "routine") {
+      const { event: kind, ...row } = event;
+      cycle[`${kind}s`].push(row);
+    }
+  }
+  for (const id of jobs) cycle.assistants.push(runRow(runtime.queue, id));
+  for (const id of deliveries) cycle.deliveries.push(deliverySummary(getDelivery(runtime.queue, id)));
+  for (const { kind, message } of runtime.problems.list()) {
+    if (kind !== "task") cycle.assistants.push(failedRow("", message));
+  }
+}

@@ -1,0 +1,205 @@
+import { setMaxListeners } from "node:events";
+import { join } from "node:path";
+import { dispatchGroupOf, PROGRAMS_GROUP } from "../../config/agent.ts";
+import { WrongHost, wrongHost } from "../../config/host.ts";
+import { LiveConfig } from "../../config/live.ts";
+import { releaseLeases } from "../../queue/leases.ts";
+import { describeLoss } from "../../queue/loss.ts";
+import { queueFile } from "../../queue/open.ts";
+import { needsPerson } from "../../queue/states.ts";
+import { onDoorbell } from "../../system/doorbell.ts";
+import { Failure } from "../../system/failure.ts";
+import { tryLock } from "../../system/lock.ts";
+import { SECOND } from "../../system/time.ts";
+import { Dreamer } from "../abilities/learning/dreamer.ts";
+import { Collector } from "../background/collector.ts";
+import { ProgramKeeper } from "../background/program-keeper.ts";
+import { selectedTasks } from "../background/tasks.ts";
+import type { RuntimeEvent, StreamState } from "../jobs/events.ts";
+import { checkSelection, groupsToDispatch, type Selection } from "../jobs/selection.ts";
+import { subscriptions } from "../jobs/subscriptions.ts";
+import { tellOfLoss } from "../outbox/notices.ts";
+import { HEARTBEAT, saveWatchStatus } from "../reports/watch-status.ts";
+import { QueueLoop } from "./engine.ts";
+import { Maintenance } from "./maintenance.ts";
+import { createRuntime, guarded, type Runtime, type RuntimeOptions } from "./runtime.ts";
+
+/** The long-running process: streams, reads, schedules, wakes, sensors and queued work, until `stopping` aborts. */
+export class Watch {
+  readonly runtime: Runtime;
+  readonly selection: Selection;
+  readonly collector: Collector;
+  readonly streams: Record<string, StreamState> = {};
+  readonly #live: LiveConfig;
+  readonly #lanes: QueueLoop;
+  readonly #chores: Maintenance;
+  readonly #programs: ProgramKeeper;
+  readonly #askedToStop: AbortSignal;
+  readonly #stop = new AbortController();
+  #paused = false;
+  #retiring = false;
+  #hasLostQueue = false;
+
+  constructor(options: Omit<RuntimeOptions, "config">, selection: Selection) {
+    this.#live = new LiveConfig(options.brain);
+    this.selection = selection;
+    this.#askedToStop = options.stopping;
+    setMaxListeners(0, this.#stop.signal);
+    if (options.stopping.aborted) this.#stop.abort();
+    options.stopping.addEventListener("abort", () => this.#stop.abort());
+    this.runtime = createRuntime({
+      ...options,
+      stopping: this.#stop.signal,
+      config: () => this.#live.config,
+      maxTries: Number.POSITIVE_INFINITY,
+      report: (event) => {
+        this.#notice(event);
+        options.report(event);
+      },
+    });
+    this.runtime.dreamer = new Dreamer(this.runtime);
+    this.#lanes = new QueueLoop(this.runtime, {
+      mayStart: () => this.#mayStart(),
+      maySpeak: () => !wrongHost(this.#live.config) && !this.#retiring,
+    });
+    this.#chores = new Maintenance(this.runtime);
+    this.#programs = new ProgramKeeper(this.runtime);
+    this.collector = new Collector(this.runtime, () => this.#mayStart());
+  }
+
+  async run(): Promise<void> {
+    const { clock, stopping, brain, config } = this.runtime;
+    const refusal = wrongHost(config());
+    if (refusal) throw new WrongHost(refusal);
+    checkSelection(config(), this.selection);
+    const lock = tryLock(join(brain.stateDir, "watch.lock"));
+    if (!lock) throw new Failure("another bf watch is already running for this brain; stop that one first");
+
+    this.runtime.report({ event: "ready" });
+    await guarded(this.runtime, "orphans", () => this.runtime.processes.endOrphans());
+    await guarded(this.runtime, "queue", () => this.#reportLoss());
+    onDoorbell(brain.stateDir, () => this.pass(), stopping);
+    const heartbeat = setInterval(() => this.#shareStatus(), HEARTBEAT).unref();
+    while (!stopping.aborted) {
+      await this.#chores.doDue(() => this.#dream());
+      await this.pass();
+      if (this.#retiring && !this.busy) this.#stop.abort();
+      // Only a regular look at the wall clock notices that a laptop has slept.
+      await clock.sleep(SECOND, stopping);
+    }
+    clearInterval(heartbeat);
+    await this.#finish();
+    lock.release();
+    if (this.#hasLostQueue)
+      throw new Failure(`${queueFile(brain.stateDir)} was removed or replaced while in use; start again`);
+  }
+
+  async #finish(): Promise<void> {
+    const { runtime } = this;
+    await Promise.all([this.#lanes.inputs.stop(), this.#lanes.dispatcher.drained(), this.collector.drained()]);
+    await runtime.dreamer?.catchUp();
+    // This process may live on, as the parent of a new release.
+    if (this.retired) await guarded(runtime, "queue", () => releaseLeases(runtime.queue, runtime.processes.self));
+  }
+
+  /** While paused, nothing new starts. Work in flight goes on, and streams keep admitting. */
+  get paused(): boolean {
+    return this.#paused;
+  }
+
+  set paused(paused: boolean) {
+    this.#paused = paused;
+    void this.pass();
+  }
+
+  /** Makes way for a new release: nothing new starts, and `run` ends once the work in flight has. */
+  retire(): void {
+    this.#retiring = true;
+    this.runtime.report({ event: "upgraded" });
+  }
+
+  /** Whether it ended to make way, and nobody has asked it to stop. */
+  get retired(): boolean {
+    return this.#retiring && this.#stop.signal.aborted && !this.#askedToStop.aborted;
+  }
+
+  get busy(): boolean {
+    return this.#lanes.dispatcher.busy || this.collector.busy;
+  }
+
+  /** Starts whatever is due. Collection and assistants fail apart. */
+  async pass(): Promise<void> {
+    const { runtime, selection } = this;
+    this.#stopIfQueueIsLost();
+    if (runtime.stopping.aborted) return;
+    const mayStart = this.#mayStart();
+    const config = runtime.config();
+    const lanes = groupsToDispatch(config, selection);
+    runtime.problems.retain(
+      "task",
+      selectedTasks(config, selection).map(({ name }) => name),
+    );
+    await Promise.all([
+      guarded(runtime, "streams", () => this.#lanes.inputs.alignStreams(wrongHost(config) ? [] : lanes)),
+      guarded(runtime, "collection", () => mayStart && this.collector.pump(selection)),
+      guarded(runtime, "programs", () => mayStart && lanes.includes(PROGRAMS_GROUP) && this.#programs.pass()),
+      guarded(runtime, "settings", () => this.#chores.follow(this.#live)),
+      guarded(runtime, "assistants", () => this.#lanes.pass(lanes, mayStart)),
+    ]);
+  }
+
+  #reportLoss(): void {
+    const message = describeLoss(this.runtime.queue);
+    if (message) this.runtime.report({ event: "problem", message });
+    tellOfLoss(this.runtime);
+  }
+
+  /** Whatever it went on to acknowledge would be saved in a file that nobody can open. */
+  #stopIfQueueIsLost(): void {
+    try {
+      this.#hasLostQueue ||= this.runtime.queue.isDetached;
+    } catch {
+      // It cannot be opened, which the rest of the pass reports.
+    }
+    if (this.#hasLostQueue) this.#stop.abort();
+  }
+
+  /** Looks at bf.yaml first, so that nothing ever starts under settings that have just been changed. */
+  #mayStart(): boolean {
+    const { problems } = this.runtime;
+    this.#live.refresh();
+    const obstacle = this.#live.error ?? wrongHost(this.#live.config);
+    if (obstacle) problems.raise("config", "", obstacle);
+    else problems.clear("config", "");
+    return !obstacle && !this.#paused && !this.#retiring;
+  }
+
+  #dream(): void {
+    if (this.#mayStart()) void this.runtime.dreamer?.catchUp();
+  }
+
+  #notice(event: RuntimeEvent): void {
+    if (event.event === "stream") this.streams[event.channel] = event.state;
+    if (callsForPass(event)) queueMicrotask(() => this.pass());
+    if (event.event === "job" && event.state === "done") this.#dream();
+    if (event.event === "admitted") queueMicrotask(() => this.#lanes.dispatcher.pump());
+    if (["ready", "stream", "problem", "solved"].includes(event.event)) this.#shareStatus();
+  }
+
+  #shareStatus(): void {
+    const { processes, problems, config } = this.runtime;
+    const lanes = groupsToDispatch(config(), this.selection);
+    const inputs = subscriptions(config(), "stream");
+    const heard = inputs
+      .filter(({ assistant }) => lanes.includes(dispatchGroupOf(assistant)))
+      .map(({ channel }) => channel);
+    const leftOut = inputs.map(({ channel }) => channel).filter((channel) => !heard.includes(channel));
+    saveWatchStatus(this.runtime, { owner: processes.self, problems: problems.list(), streams: this.streams, leftOut });
+  }
+}
+
+/** What the owner should hear of, or has asked for, does not wait for the next look at the clock. */
+function callsForPass(event: RuntimeEvent): boolean {
+  if (event.event === "job") return event.state !== "done";
+  return event.event === "command" || (event.event === "delivery" && needsPerson(event));
+}

@@ -1,0 +1,148 @@
+import fs from "node:fs";
+import { isRecordName, MEMORIES } from "../records/store.ts";
+import { sha256 } from "../system/ids.ts";
+import { HOUR } from "../system/time.ts";
+import { type Index, recall, remember } from "./index-file.ts";
+import { linkWarning } from "./links.ts";
+import { isNoteName, isSearchedFolder } from "./paths.ts";
+import { stampOf } from "./stamp.ts";
+
+// What the brain holds right now, found with few looks at the disk.
+
+// A record that is overwritten in place leaves its folder as it was, so only a look at its own file shows the change.
+// This many get one on each call, and the others once in a while.
+const RECORDS_CHECKED_EACH_CALL = 3000;
+const CHECK_INTERVAL = HOUR;
+
+/** The records of a source, named `memories/SOURCE#`, or the notes of a folder, named by its path and a slash. */
+export interface IndexedFolder {
+  name: string;
+  source?: string;
+  stamp: string;
+  /** Its folder is unchanged, and its files were not looked at. */
+  isUnchecked?: boolean;
+  /** The stamp of each file, by name. */
+  files(): Map<string, string>;
+}
+
+/** Something that search leaves out. */
+export interface Omission {
+  path: string;
+  warning: string;
+}
+
+export interface Survey {
+  root: string;
+  now: number;
+  index: Index;
+  lowSources: string[];
+  /** Looks at every record, however many there are. */
+  isThorough?: boolean;
+}
+
+interface Entry {
+  name: string;
+  type: "folder" | "note" | "link";
+}
+
+/** The last look at a source's files. */
+interface Check {
+  time: number;
+  count: number;
+  digest: string;
+  entries: Entry[];
+}
+
+/** The path of a file on a shelf. */
+export function pathOn(shelf: string, name: string): string {
+  return `${shelf.replace(/#$/, "/")}${name}`;
+}
+
+export function surveyShelves(survey: Survey): { shelves: IndexedFolder[]; omissions: Omission[] } {
+  const { root } = survey;
+  const shelves: IndexedFolder[] = [];
+  const omissions: Omission[] = [];
+  let allowance = RECORDS_CHECKED_EACH_CALL;
+
+  function visit(folder: string): void {
+    const source = folder.startsWith(`${MEMORIES}/`) ? /^[^/]+\/([^/:]+)\/$/.exec(folder)?.[1] : undefined;
+    const entries = source ? visitSource(source) : entriesOf(`${root}/${folder}`);
+    const named = (wanted: Entry["type"]) => entries.filter(({ type }) => type === wanted).map(({ name }) => name);
+    const notes = named("note");
+    if (notes.length > 0) shelves.push(shelfOfNotes(root, folder, notes));
+    for (const name of named("link")) visitLink(folder + name);
+    for (const name of named("folder")) if (isSearchedFolder(folder + name)) tryVisit(`${folder}${name}/`);
+  }
+
+  function visitSource(source: string): Entry[] {
+    const { shelf, check } = shelfOfRecords(survey, source, allowance);
+    if (check.count <= allowance) allowance -= check.count;
+    shelves.push(shelf);
+    return check.entries;
+  }
+
+  function visitLink(path: string): void {
+    const warning = linkWarning(root, path);
+    if (warning) omissions.push({ path, warning });
+  }
+
+  function tryVisit(folder: string): void {
+    try {
+      visit(folder);
+    } catch (error) {
+      if (!(error instanceof Error && "syscall" in error)) throw error;
+      omissions.push({ path: folder, warning: `${folder} cannot be listed; it is left out` });
+    }
+  }
+
+  tryVisit("");
+  return { shelves, omissions };
+}
+
+function shelfOfRecords(survey: Survey, source: string, allowance: number): { shelf: IndexedFolder; check: Check } {
+  const { root, now, index, lowSources, isThorough } = survey;
+  const folder = `${MEMORIES}/${source}/`;
+  const path = `${root}/${folder}`;
+  const priority = lowSources.includes(source) ? " low" : "";
+  const folderStamp = stampOf(path);
+  const last = recall<Check>(index, folder, folderStamp);
+  const isRecent = last !== undefined && Math.abs(now - last.time) < CHECK_INTERVAL;
+  const named = { name: `${MEMORIES}/${source}#`, source };
+  if (isRecent && last.count > allowance && !isThorough) {
+    const files = () => recordStamps(path, priority);
+    return { shelf: { ...named, stamp: last.digest + priority, files, isUnchecked: true }, check: last };
+  }
+
+  const stamps = recordStamps(path, priority);
+  const digest = sha256(`${folderStamp} ${[...stamps.values()].join()}`);
+  const check = { time: now, count: stamps.size, digest, entries: last?.entries ?? entriesOf(path) };
+  if (!isRecent || last.digest !== digest) remember(index, folder, folderStamp, check);
+  return { shelf: { ...named, stamp: digest + priority, files: () => stamps }, check };
+}
+
+function recordStamps(path: string, priority: string): Map<string, string> {
+  const names = fs.readdirSync(path).filter(isRecordName);
+  return new Map(names.map((name) => [name, stampOf(path + name) + priority]));
+}
+
+/** A note is edited in place, so each is looked at on every call. */
+function shelfOfNotes(root: string, folder: string, names: string[]): IndexedFolder {
+  // A date without a time is local, so a note's time depends on the zone.
+  const zone = new Date(0).getTimezoneOffset();
+  const stamps = names.map((name) => stampOf(`${root}/${folder}${name}`));
+  const files = () => new Map(names.map((name, at) => [name, `${stamps[at]} ${zone}`]));
+  return { name: folder, stamp: `${zone} ${names.join("/")} ${stamps.join()}`, files };
+}
+
+function entriesOf(path: string): Entry[] {
+  return fs.readdirSync(path, { withFileTypes: true }).flatMap((entry) => {
+    const type = typeOf(entry);
+    return type && entry.name[0] !== "." ? [{ name: entry.name, type }] : [];
+  });
+}
+
+function typeOf(entry: fs.Dirent): Entry["type"] | undefined {
+  if (entry.isDirectory()) return "folder";
+  if (entry.isSymbolicLink()) return "link";
+  return entry.isFile() && isNoteName(entry.name) ? "note" : undefined;
+}
