@@ -49,10 +49,10 @@ async function notify(place: Place, title: string, text: string, signal: AbortSi
   const argv = [notifier, ...notifiers[notifier](printable(title), printable(text))];
   const command = adapterCommand(place, "send", argv, { start: Date.now(), end: Date.now() });
   const limits = { timeout: TIMEOUT, maxBytes: MIB };
-  const { started, error } = await place.processes.run({ ...command, ...limits, isLiteral: true }, signal);
+  const { started, error, code } = await place.processes.run({ ...command, ...limits, isLiteral: true }, signal);
   if (!error) return { receipt: { id: newId(), conversation: "" } };
   // One that gives up by itself found no desktop. One that was ended may have shown it.
-  const kind: AttemptFailure["kind"] = !started || error.startsWith("exited") ? "harmless" : "doubtful";
+  const kind: AttemptFailure["kind"] = !started || code === "exited" ? "harmless" : "doubtful";
   return { failure: { kind, error: `${notifier} ${error}` } };
 }
 

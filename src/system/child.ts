@@ -16,12 +16,20 @@ export interface Launch {
   registration: Registration;
 }
 
+/** How a child ended, unless it exited with 0 by itself. */
+export interface Ending {
+  /** With another status, by someone else's signal, or by `stop`. */
+  code: "exited" | "killed" | "stopped";
+  /** Completes "the command …". */
+  reason: string;
+}
+
 export interface Child {
   stdin: Writable;
   stdout: Readable;
-  /** Resolves once the child and its group are gone, with what went wrong if it did not exit with 0. */
-  ended: Promise<string | undefined>;
-  /** Ends the whole group. The first `reason` given becomes the result of `ended`. */
+  /** Resolves once the child and its group are gone. */
+  ended: Promise<Ending | undefined>;
+  /** Ends the whole group. The first `reason` given becomes that of its ending. */
   stop(reason: string): void;
   hasExited(): boolean;
   /** A child holds this process open unless told not to. */
@@ -44,26 +52,27 @@ export async function startChild(launch: Launch): Promise<Child> {
   });
   const pid = child.pid as number;
   let stopReason: string | undefined;
-  let ending: Promise<void> | undefined;
+  let groupEnded: Promise<void> | undefined;
 
   function stop(reason: string) {
     stopReason ??= reason;
-    ending ??= endGroup(pid);
+    groupEnded ??= endGroup(pid);
   }
 
-  async function waitForEnd() {
+  async function waitForEnd(): Promise<Ending | undefined> {
     const closed = once(child, "close");
-    const [code, signal] = await once(child, "exit");
-    ending ??= endGroup(pid);
-    await ending;
+    const [status, signal] = await once(child, "exit");
+    groupEnded ??= endGroup(pid);
+    await groupEnded;
     // A reader that is behind keeps the pipes, unless the child was stopped: it may have messages left to read.
     const mayAbandon = () => stopReason !== undefined || child.stdout.readableLength === 0;
     const abandonPipes = setInterval(() => setImmediate(() => mayAbandon() && closePipes(child)), DRAIN_MS);
     await closed;
     clearInterval(abandonPipes);
     registration.remove();
-    if (signal) return stopReason ?? `was killed by ${signal}`;
-    return stopReason ?? (code === 0 ? undefined : `exited with status ${code}`);
+    if (stopReason !== undefined) return { code: "stopped", reason: stopReason };
+    if (signal) return { code: "killed", reason: `was killed by ${signal}` };
+    return status === 0 ? undefined : { code: "exited", reason: `exited with status ${status}` };
   }
 
   function holdOpen(holds: boolean) {

@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import type { Transform } from "node:stream";
 import { finished } from "node:stream/promises";
-import { type Child, NotStarted, startChild } from "./child.ts";
+import { type Child, type Ending, NotStarted, startChild } from "./child.ts";
 import { inheritedEnvironment } from "./environment.ts";
 import { describe, errorCode, isShortage } from "./failure.ts";
 import { appendLog, logPath, noteInLog } from "./log.ts";
@@ -52,6 +52,8 @@ export interface Exit {
   stdout: Buffer;
   /** Completes "the command …". Absent after a clean exit. */
   error?: string;
+  /** Absent too when it never started. */
+  code?: Ending["code"];
   /** It could not start for want of something that comes back, such as file descriptors. */
   isShortage?: boolean;
   /** Why we ended it, if we did. */
@@ -151,9 +153,10 @@ async function supervise(child: Child, command: FiniteCommand, signal: AbortSign
   if (signal.aborted) interrupt();
   child.stdin.end(command.stdin);
 
-  const error = await child.ended;
+  const ending = await child.ended;
   cancelDeadline();
   signal.removeEventListener("abort", interrupt);
   if (filter) await finished(filter.end());
-  return { started: true, stdout: Buffer.concat(chunks), error: stop === "max_bytes" ? tooMuch : error, stop };
+  const error = stop === "max_bytes" ? tooMuch : ending?.reason;
+  return { started: true, stdout: Buffer.concat(chunks), error, code: ending?.code, stop };
 }

@@ -39,8 +39,8 @@ export async function runStream(adapter: Place, settings: Settings, inbox: Inbox
     signal.removeEventListener("abort", stop);
   }
   if (signal.aborted) return;
-  const ending = (await child.ended) ?? CLOSED;
-  const reason = /^(exited|was killed)/.test(ending) ? `${CLOSED} and ${ending}` : ending;
+  const ending = await child.ended;
+  const reason = ending && ending.code !== "stopped" ? `${CLOSED} and ${ending.reason}` : (ending?.reason ?? CLOSED);
   noteInLog(adapter.brain.root, command.log, `the stream ${reason}`);
   throw new Failure(`stream ${reason}; see ${logPath(command.log)}`);
 }
