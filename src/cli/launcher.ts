@@ -36,7 +36,7 @@ function saveCache(): void {
   fs.renameSync(temporary, cacheFile);
 }
 
-/** The cache only saves time, so trouble with it is no error. */
+/** The cache only saves time, so a failure to use it is no error. */
 function attempt<T>(work: () => T): T | undefined {
   try {
     return work();

@@ -20,7 +20,7 @@ export function defineCommandLine(): Command {
   defineSetup(bf.commandsGroup("Set up:"));
   defineRunning(bf.commandsGroup("Run:"));
   defineService(bf.command("service").description("keep watch running in the background"));
-  defineLooking(bf.commandsGroup("Look and steer:"));
+  defineInspection(bf.commandsGroup("Look and steer:"));
   defineReading(bf.commandsGroup("Read:"));
   const brain = bf.commandsGroup("Learn:").command("brain").description("teach, inspect and undo preferences");
   // Its many verbs take a millisecond to define, which other commands need not spend.
@@ -130,7 +130,7 @@ function defineService(service: Command): void {
     .action(lazy(async () => (await import("./commands/service.ts")).printUnit));
 }
 
-function defineLooking(bf: Command): void {
+function defineInspection(bf: Command): void {
   bf.command("status")
     .description("say what needs attention")
     .option("--check", "exit 1 unless all is well")

@@ -6,7 +6,7 @@ import { writeError } from "./streams.ts";
 
 const ERASE_LINE = "\r\x1b[2K";
 
-/** Lends `use` the brain to read. A terminal sees the index being built, and files that are left out are named. */
+/** Calls `use` with the brain to read. A terminal sees the index being built, and files that are left out are named. */
 export async function reading<T extends object>(options: GlobalOptions, use: (reader: Reader) => Promise<T>) {
   let hasShown = false;
   function onProgress(files: number) {

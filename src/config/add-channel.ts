@@ -26,8 +26,8 @@ export function withChannel(original: string, addition: Addition): string {
   const { name, kind, settings, owners } = addition;
   const config = parseConfig(original);
   const path = ["channels", name, kind];
-  const standing = config.channels.get(name)?.[kind];
-  const allowed = standing && "allow" in standing ? standing.allow : [];
+  const existing = config.channels.get(name)?.[kind];
+  const allowed = existing && "allow" in existing ? existing.allow : [];
 
   let text = setKey(original, path, settings);
   for (const id of owners) {
@@ -45,12 +45,12 @@ export function withChannel(original: string, addition: Addition): string {
 }
 
 function connected(original: string, { name, kind, assistant }: Addition): string {
-  const standing = assistant && parseConfig(original).assistants.get(assistant);
-  if (!standing) return original;
+  const existing = assistant && parseConfig(original).assistants.get(assistant);
+  if (!existing) return original;
   const at = (key: string) => ["assistants", assistant, key];
   let text = setKey(original, at("control"), true);
-  if (!standing.post) text = setKey(text, at("post"), name);
-  const needsInput = verbsOf(kind).includes("stream") && !standing.inputs.some(({ channel }) => channel.name === name);
+  if (!existing.post) text = setKey(text, at("post"), name);
+  const needsInput = verbsOf(kind).includes("stream") && !existing.inputs.some(({ channel }) => channel.name === name);
   return needsInput ? addToList(text, at("inputs"), { channel: { name } }) : text;
 }
 

@@ -34,7 +34,7 @@ function withOwnScalars(spaced: string, original: string): string {
   return characters.join("");
 }
 
-const SLIPS = [
+const COMMON_MISTAKES = [
   { sign: /^\s*(```|~~~)/, cause: "is a Markdown fence", remedy: "remove it" },
   { sign: /^\s*[\w-]+：/, cause: "has a full-width colon", remedy: "type : and a space" },
   { sign: /^\s*[–—•]\s/, cause: "starts with a dash or a bullet", remedy: "type - for an item of a list" },
@@ -44,6 +44,6 @@ const SLIPS = [
 ];
 
 /** What may well be why a line cannot be read. */
-export function slipIn(line: string): { cause: string; remedy: string } | undefined {
-  return SLIPS.find(({ sign }) => sign.test(line));
+export function likelyMistakeIn(line: string): { cause: string; remedy: string } | undefined {
+  return COMMON_MISTAKES.find(({ sign }) => sign.test(line));
 }

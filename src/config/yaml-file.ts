@@ -3,7 +3,7 @@ import type * as z from "zod";
 import { describe } from "../system/failure.ts";
 import { MAX_DEPTH, nestsDeeperThan } from "../system/json.ts";
 import { suggest } from "../system/suggest.ts";
-import { slipIn } from "./pasted.ts";
+import { likelyMistakeIn } from "./pasted.ts";
 
 // Naming the schema keeps 8:00 text even under a %YAML 1.1 directive.
 const PARSE_OPTIONS = { schema: "core", merge: true, prettyErrors: false, logLevel: "error" } as const;
@@ -52,8 +52,8 @@ function syntaxFault({ code, message }: YAMLError, text: string, line: number): 
   const fault = (cause: string) => ({ path: [], line, message: cause });
   if (code === "MULTIPLE_DOCS") return fault("must hold one document; remove this ---");
   if (code === "TAB_AS_INDENT") return fault("is indented with a tab; use spaces");
-  const slip = code === "DUPLICATE_KEY" ? undefined : slipIn(text.split("\n")[line - 1] ?? "");
-  return fault(slip ? `${slip.cause}; ${slip.remedy}` : `is not valid YAML: ${message}`);
+  const mistake = code === "DUPLICATE_KEY" ? undefined : likelyMistakeIn(text.split("\n")[line - 1] ?? "");
+  return fault(mistake ? `${mistake.cause}; ${mistake.remedy}` : `is not valid YAML: ${message}`);
 }
 
 /** Values in which a word processor has replaced the quotes or the hyphens. They are valid, but seldom meant. */

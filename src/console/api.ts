@@ -10,7 +10,7 @@ import { cancel, retry } from "../runtime/jobs/decisions.ts";
 import type { Runtime } from "../runtime/service/runtime.ts";
 import { UsageFailure } from "../system/failure.ts";
 import { checkShape, parseShape } from "../system/shape.ts";
-import { Reader } from "./reader.ts";
+import { SearchClient } from "./search-client.ts";
 import * as views from "./views.ts";
 
 const VAULT_WAIT = 1000;
@@ -70,11 +70,13 @@ export function api(runtime: Runtime): Hono {
     writing((locked) => reject(locked, idOf(context), { evenIfPinned: true }, owner())),
   );
 
-  const reader = new Reader(runtime);
+  const searchClient = new SearchClient(runtime);
   get("/search", (context) => {
     const { q, ...rest } = queryOf(context, z.object({ q: z.string(), scope: z.string().optional(), ...paged }));
-    return reader.call("search", { query: q, ...rest });
+    return searchClient.call("search", { query: q, ...rest });
   });
-  get("/read", (context) => reader.call("read", queryOf(context, z.object({ ref: z.string().min(1), ...paged }))));
+  get("/read", (context) =>
+    searchClient.call("read", queryOf(context, z.object({ ref: z.string().min(1), ...paged }))),
+  );
   return app;
 }

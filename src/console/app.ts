@@ -3,7 +3,7 @@ import type { Runtime } from "../runtime/service/runtime.ts";
 import { describe, Failure } from "../system/failure.ts";
 import { expand, KIB } from "../system/text.ts";
 import { api } from "./api.ts";
-import type { Changes } from "./changes.ts";
+import type { ChangeFeed } from "./changes.ts";
 import { guard } from "./guard.ts";
 
 const MAX_BODY = 256 * KIB;
@@ -16,7 +16,7 @@ const FILES = {
 
 interface Parts {
   runtime: Runtime;
-  changes: Changes;
+  changes: ChangeFeed;
   token: string;
   port(): number;
   readPageFile(name: string): string;

@@ -4,7 +4,7 @@ import { SECOND } from "../system/time.ts";
 const GATHERED_FOR = 100;
 
 /** Tells open pages that something has changed. They then ask again for what they show, so no event holds private text. */
-export class Changes {
+export class ChangeFeed {
   readonly #runtime: Runtime;
   readonly #pages = new Set<ReadableStreamDefaultController<Uint8Array>>();
   #soon: NodeJS.Timeout | undefined;

@@ -10,22 +10,22 @@ import { describe, errorCode } from "../system/failure.ts";
 import { packageRoot } from "../system/installation.ts";
 import { SECOND } from "../system/time.ts";
 import { consoleApp } from "./app.ts";
-import { Changes } from "./changes.ts";
+import { ChangeFeed } from "./changes.ts";
 import { consoleAddress, consoleToken } from "./token.ts";
 
 const TRY_AGAIN = 5 * SECOND;
 
-/** The console of a running watch. Its troubles are reported, and never stop that watch. */
+/** The console of a running watch. Its problems are reported, and never stop that watch. */
 export class WebConsole {
   readonly #runtime: Runtime;
-  readonly #changes: Changes;
+  readonly #changes: ChangeFeed;
   readonly #closing = new AbortController();
   #server: Server | undefined;
   #port: number;
 
   constructor(runtime: Runtime, port: number) {
     this.#runtime = runtime;
-    this.#changes = new Changes(runtime);
+    this.#changes = new ChangeFeed(runtime);
     this.#port = port;
     runtime.stopping.addEventListener("abort", () => this.close());
   }

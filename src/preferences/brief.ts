@@ -31,11 +31,13 @@ export function brief(vault: Vault, request: BriefRequest, now: number) {
   const { rules, pending } = preferenceSummary(vault, now);
   const shown = rules.filter(({ status }) => view === "operator" || status !== "quarantine");
   const activity = activityOf(readLog(vault, { since }).filter(({ time }) => time < until));
-  const standing = [
+  const ruleSections = [
     section("Rules", [...shown.slice(0, top_k).map(ruleLine), ...moreLine(shown.length - top_k)]),
     section("Not yet rules", [...pending.slice(0, top_k).map(pendingLine), ...moreLine(pending.length - top_k)]),
   ];
-  const sections = [...(view === "digest" ? [] : standing), section(`Since ${dayOf(since)}`, activity)].filter(Boolean);
+  const sections = [...(view === "digest" ? [] : ruleSections), section(`Since ${dayOf(since)}`, activity)].filter(
+    Boolean,
+  );
   const text = shorten(sections.join("\n\n") || "Nothing has been learned yet.", max_total_chars);
   return {
     view,

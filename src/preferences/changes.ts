@@ -32,9 +32,9 @@ type Step = Move | Remove | (Append & { at: number });
 export class VaultIsBusy extends Failure {}
 
 /** Runs `work` as the vault's only writer, after finishing whatever a killed one left. */
-export function whileLocked<T>(vault: Vault, work: () => T, patience = 2 * MINUTE): T {
+export function whileLocked<T>(vault: Vault, work: () => T, waitMs = 2 * MINUTE): T {
   ignoreInGit(join(vault.root, ".bf"), "*");
-  const lock = tryLock(join(vault.root, ".bf", "brain.lock"), patience);
+  const lock = tryLock(join(vault.root, ".bf", "brain.lock"), waitMs);
   if (!lock) throw new VaultIsBusy("another bf is still writing to Brain/; try again when it has finished");
   try {
     finishPending(vault);

@@ -6,7 +6,6 @@ import { logFaults } from "./log.ts";
 import { compare } from "./notes/names.ts";
 import { settingsFindings } from "./settings.ts";
 import {
-  type Finding,
   hasVault,
   INBOX,
   linkFindings,
@@ -16,6 +15,7 @@ import {
   scanSignals,
   stemsIn,
   type Vault,
+  type VaultFinding,
 } from "./vault.ts";
 
 // Signals and logs pile up for ever, and status is asked often. An edit puts a file among the last changed.
@@ -33,7 +33,7 @@ export function damageIn(vault: Vault): string[] {
     ...linkFindings(vault),
     ...logFaults(vault, lastChanged(vault, "log", LOGS_CHECKED)),
   ];
-  const lines = findings.map(({ path, message }: Finding) => `Brain/${path} ${message}`);
+  const lines = findings.map(({ path, message }: VaultFinding) => `Brain/${path} ${message}`);
   const others = lines.length - MOST_NAMED;
   if (others <= 0) return lines;
   return [...lines.slice(0, MOST_NAMED), `Brain/ has ${plural(others, "more fault")}; bf brain doctor names them`];

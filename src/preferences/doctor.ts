@@ -10,10 +10,9 @@ import { compare, ruleSlug } from "./notes/names.ts";
 import type { Retired, Rule } from "./notes/rule.ts";
 import { missingFiles } from "./scaffold.ts";
 import { settingsFindings, settingsOrDefaults } from "./settings.ts";
-import { twinPairs } from "./similar-topics.ts";
+import { similarPairs } from "./similar-topics.ts";
 import {
   exists,
-  type Finding,
   INBOX,
   isConflictCopy,
   linkFindings,
@@ -23,13 +22,14 @@ import {
   scanSignals,
   stemsIn,
   type Vault,
+  type VaultFinding,
 } from "./vault.ts";
 
-function warning(code: string, path: string, message: string): Finding {
+function warning(code: string, path: string, message: string): VaultFinding {
   return { severity: "warning", code, path, message };
 }
 
-function error(code: string, path: string, message: string): Finding {
+function error(code: string, path: string, message: string): VaultFinding {
   return { severity: "error", code, path, message };
 }
 
@@ -48,7 +48,7 @@ export function doctor(vault: Vault, now: number, strict = false) {
     ...idlePins(vault, rules.items, now),
     ...logFindings(vault, slugs),
     ...logCopies(vault),
-    ...twinFindings([...inbox.items, ...rules.items]),
+    ...similarTopicFindings([...inbox.items, ...rules.items]),
   ].map((finding) => ({ ...finding, path: `Brain/${finding.path}` }));
   const errors = findings.filter(({ severity }) => severity === "error");
   const warnings = findings.filter(({ severity }) => severity === "warning");
@@ -59,17 +59,21 @@ function scanAll(vault: Vault) {
   return [scanSignals(vault, INBOX), scanSignals(vault, PROCESSED), scanRules(vault), scanRetired(vault)] as const;
 }
 
-function editFindings({ isEdited, path }: Rule): Finding[] {
+function editFindings({ isEdited, path }: Rule): VaultFinding[] {
   return isEdited ? [warning("content-hash-drift", path, "was reworded by hand; the next dream records that")] : [];
 }
 
-function brokenLinks({ note, path, evidencedBy }: Rule | Retired, signals: Set<string>, slugs: Set<string>): Finding[] {
+function brokenLinks(
+  { note, path, evidencedBy }: Rule | Retired,
+  signals: Set<string>,
+  slugs: Set<string>,
+): VaultFinding[] {
   const superseded = new Fields(note).list("supersedes").filter((link) => !slugs.has(ruleSlug(link)));
   const broken = [...evidencedBy.filter((id) => !signals.has(id)), ...superseded];
   return broken.map((link) => warning("broken-wikilink", path, `links to ${link}, which is gone`));
 }
 
-function idlePins(vault: Vault, rules: Rule[], now: number): Finding[] {
+function idlePins(vault: Vault, rules: Rule[], now: number): VaultFinding[] {
   const days = settingsOrDefaults(vault).retire.stale_evidence_days;
   return rules
     .filter(({ pinned, lastEvidence, created }) => pinned && now - (lastEvidence ?? created) > days * DAY)
@@ -78,16 +82,16 @@ function idlePins(vault: Vault, rules: Rule[], now: number): Finding[] {
     );
 }
 
-function twinFindings(notes: { topic: string; path: string }[]): Finding[] {
+function similarTopicFindings(notes: { topic: string; path: string }[]): VaultFinding[] {
   const paths = new Map(notes.map(({ topic, path }) => [topic, path]));
-  return twinPairs([...paths.keys()]).map(([one, other]) => {
+  return similarPairs([...paths.keys()]).map(([one, other]) => {
     const message = `has the topic ${other}, much like ${one}; only equal topics count together`;
     return warning("near-duplicate-topic", paths.get(other) ?? "", message);
   });
 }
 
-function logFindings(vault: Vault, slugs: Set<string>): Finding[] {
-  const faults: Finding[] = [];
+function logFindings(vault: Vault, slugs: Set<string>): VaultFinding[] {
+  const faults: VaultFinding[] = [];
   try {
     const events = readLog(vault, { onFault: (finding) => faults.push(finding) });
     const evidence = events.filter(({ kind }) => kind === "apply-evidence");
@@ -101,7 +105,7 @@ function logFindings(vault: Vault, slugs: Set<string>): Finding[] {
   }
 }
 
-function logCopies({ folder }: Vault): Finding[] {
+function logCopies({ folder }: Vault): VaultFinding[] {
   const message = "is a sync client's copy, and is not counted; add its missing events to the original, then delete it";
   const copies = listFolder(join(folder, "log")).filter(isConflictCopy).sort(compare);
   return copies.map((name) => warning("log-conflict-copy", `log/${name}`, message));

@@ -16,7 +16,7 @@ export interface Evidence {
   outcome?: string;
 }
 
-/** By rule slug, oldest first. A rule that was merged into another lends it its evidence. */
+/** By rule slug, oldest first. A rule that was merged into another passes its evidence on. */
 export function readEvidence(vault: Vault, since?: number): Map<string, Evidence[]> {
   const events = readLog(vault, { kinds: ["apply-evidence", "merge"], since });
   const merges = events.filter(({ kind }) => kind === "merge");

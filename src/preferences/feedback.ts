@@ -8,7 +8,7 @@ import type { LogEvent } from "./notes/log-text.ts";
 import { checkSlug, freeName, linkTo, slugOf } from "./notes/names.ts";
 import { newRule } from "./notes/rule-text.ts";
 import { formatSignal, type Sign, type Signal } from "./notes/signal.ts";
-import { nearTwins, slugsInUse } from "./similar-topics.ts";
+import { similarTopics, slugsInUse } from "./similar-topics.ts";
 import { exists, INBOX, PROCESSED, scanRules, scanSignals, stemsIn, type Vault } from "./vault.ts";
 
 export interface Feedback {
@@ -63,7 +63,7 @@ export function addFeedback(vault: Vault, feedback: Feedback, now: number) {
   const isTaken = (id: string) => exists(vault, `${INBOX}/${id}.md`) || exists(vault, `${PROCESSED}/${id}.md`);
   const id = freeName(`sig-${dayOf(fields.created)}-${slug}`, isTaken);
   const signal = earlier ?? { ...fields, id, path: `${INBOX}/${id}.md` };
-  const twins = nearTwins(fields.topic, slugsInUse(vault));
+  const similar = similarTopics(fields.topic, slugsInUse(vault));
   const rule = feedback.isConfirmed && !earlier ? confirmedRule(vault, signal, now) : undefined;
 
   if (!earlier) {
@@ -80,8 +80,8 @@ export function addFeedback(vault: Vault, feedback: Feedback, now: number) {
     agent: signal.agent,
     duplicate: earlier !== undefined,
     preference_id: rule?.id ?? null,
-    warnings: twins.map(
-      (twin) => `the topic ${signal.topic} is much like ${twin}, but only equal topics count together`,
+    warnings: similar.map(
+      (other) => `the topic ${signal.topic} is much like ${other}, but only equal topics count together`,
     ),
   };
 }

@@ -14,10 +14,10 @@ const ROOM_FOR_LINES = 4 * KIB - Buffer.byteLength([RULES, PENDING, HOW_TO_REPOR
 
 /** What a prompt says about the owner's taste, within 4 KiB, and the ids of the rules that it holds. */
 export function guidanceOf(vault: Vault, now: number): { text: string; rules: string[] } {
-  const outlook = preferenceSummary(vault, now);
+  const summary = preferenceSummary(vault, now);
   const fits = budgetOf(ROOM_FOR_LINES);
-  const rules = outlook.rules.filter((rule) => rule.status !== "quarantine" && fits(ruleLine(rule)));
-  const pending = outlook.pending.map(pendingLine).filter(fits);
+  const rules = summary.rules.filter((rule) => rule.status !== "quarantine" && fits(ruleLine(rule)));
+  const pending = summary.pending.map(pendingLine).filter(fits);
   const sections = [list(RULES, rules.map(ruleLine)), list(PENDING, pending), HOW_TO_REPORT];
   return { text: sections.filter(Boolean).join("\n\n"), rules: rules.map(({ id }) => id) };
 }

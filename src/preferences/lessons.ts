@@ -37,14 +37,14 @@ export interface Lessons {
 }
 
 /** Writes what is not written yet, so a repeat after a crash adds nothing. Gives the reasons for what it refused. */
-export function writeLessons(vault: Vault, lessons: Lessons, patience: number): string[] {
+export function writeLessons(vault: Vault, lessons: Lessons, waitMs: number): string[] {
   if (lessons.feedback.length + lessons.applied.length === 0) return [];
   if (!hasVault(vault)) initVault(vault);
   const writes = [
     ...lessons.feedback.map((item) => () => writeSignal(vault, lessons, item)),
     ...lessons.applied.map((item) => () => writeEvidence(vault, lessons, item)),
   ];
-  return whileLocked(vault, () => writes.flatMap(refusalOf), patience);
+  return whileLocked(vault, () => writes.flatMap(refusalOf), waitMs);
 }
 
 function refusalOf(write: () => void): string[] {

@@ -14,14 +14,14 @@ import {
   parseMarkdownLog,
 } from "./notes/log-text.ts";
 import { compare } from "./notes/names.ts";
-import { type Finding, readText, type Vault } from "./vault.ts";
+import { readText, type Vault, type VaultFinding } from "./vault.ts";
 
-// A day's events, for each device, stand in a Markdown file and its JSONL twin. The twin counts where there is one.
+// A day's events, for each device, stand in a Markdown file and a JSONL file. The JSONL counts where there is one.
 
 interface Filter {
   kinds?: string[];
   since?: number;
-  onFault?(finding: Finding): void;
+  onFault?(finding: VaultFinding): void;
 }
 
 const LOG_NAME = /^(\d{4}-\d\d-\d\d(?:\.(?!sync-conflict)[a-z0-9-]{1,32})?)\.(?:md|jsonl)$/;
@@ -43,22 +43,22 @@ export function readLog(vault: Vault, filter: Filter = {}): LogEvent[] {
 }
 
 /** The lines that are no events, in these files of the log. */
-export function logFaults(vault: Vault, names: string[]): Finding[] {
-  const faults: Finding[] = [];
-  const twins = names.filter((name) => LOG_NAME.test(name) && name.endsWith(".jsonl"));
-  for (const name of twins) readFile(vault, `log/${name}`, { onFault: (fault) => faults.push(fault) });
+export function logFaults(vault: Vault, names: string[]): VaultFinding[] {
+  const faults: VaultFinding[] = [];
+  const jsonlNames = names.filter((name) => LOG_NAME.test(name) && name.endsWith(".jsonl"));
+  for (const name of jsonlNames) readFile(vault, `log/${name}`, { onFault: (fault) => faults.push(fault) });
   return faults;
 }
 
 function readFile(vault: Vault, path: string, { kinds, onFault }: Filter): LogEvent[] {
-  const complain = (message: string) => onFault?.({ severity: "warning", code: "log-malformed", path, message });
+  const reportFault = (message: string) => onFault?.({ severity: "warning", code: "log-malformed", path, message });
   const text = readText(vault, path, MAX_LOG);
   if (path.endsWith(".md")) return parseMarkdownLog(text, path.slice("log/".length, "log/YYYY-MM-DD".length));
   return text.split("\n").flatMap((line, index) => {
     // Most lines are of other kinds, and need not be parsed.
     if (line.trim() === "" || (kinds && !kinds.some((kind) => line.includes(kind)))) return [];
     const event = parseLogLine(line);
-    if (!event) complain(`line ${index + 1} is no event, and is not counted; mend or delete it`);
+    if (!event) reportFault(`line ${index + 1} is no event, and is not counted; mend or delete it`);
     return event ?? [];
   });
 }
@@ -85,12 +85,12 @@ export function logAppends(files: LogFiles, events: LogEvent[]): { append: strin
   return [...new Set(events.map(({ time }) => dayOf(time)))].flatMap((day) => {
     const ofDay = events.filter(({ time }) => dayOf(time) === day);
     const markdown = logPathOf(day);
-    const twin = markdown.replace(/md$/, "jsonl");
-    // A twin hides its Markdown, so a new one starts with the events that are there.
-    const hidden = isThere(twin) ? undefined : files.whole(markdown);
+    const jsonl = markdown.replace(/md$/, "jsonl");
+    // A JSONL file hides its Markdown, so a new one starts with the events that are there.
+    const hidden = isThere(jsonl) ? undefined : files.whole(markdown);
     const earlier = hidden ? parseMarkdownLog(decodeDocument(hidden), day) : [];
     return [
-      adding(twin, [...earlier, ...ofDay].map(formatLogLine).join("")),
+      adding(jsonl, [...earlier, ...ofDay].map(formatLogLine).join("")),
       adding(markdown, (isThere(markdown) ? "" : headingOf(day)) + ofDay.map(formatLogBlock).join("")),
     ];
   });

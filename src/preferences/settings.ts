@@ -2,11 +2,11 @@ import { distance } from "fastest-levenshtein";
 import * as z from "zod";
 import { locateIn } from "../config/load.ts";
 import { tidyPasted } from "../config/pasted.ts";
-import { checkSettings, parseYaml, type Finding as SettingsFinding, typesetValues } from "../config/yaml-file.ts";
+import { checkSettings, type Finding, parseYaml, typesetValues } from "../config/yaml-file.ts";
 import { describe, Failure } from "../system/failure.ts";
 import { isObject } from "../system/json.ts";
 import { MIB } from "../system/text.ts";
-import { type Finding, hasVault, readText, SETTINGS_FILE, type Vault } from "./vault.ts";
+import { hasVault, readText, SETTINGS_FILE, type Vault, type VaultFinding } from "./vault.ts";
 
 // Other keys are allowed everywhere: Open Second Brain has many that mean nothing here.
 
@@ -73,8 +73,8 @@ export function settingsOrDefaults(vault: Vault): Settings {
 }
 
 /** Why the file, or a key in it, does not count. */
-export function settingsFindings(vault: Vault): Finding[] {
-  const finding = (severity: Finding["severity"], code: string, message: string) => ({
+export function settingsFindings(vault: Vault): VaultFinding[] {
+  const finding = (severity: VaultFinding["severity"], code: string, message: string) => ({
     severity,
     code,
     path: SETTINGS_FILE,
@@ -94,7 +94,7 @@ export function settingsFindings(vault: Vault): Finding[] {
 }
 
 /** The unknown keys that are plainly ours, misspelt or at the wrong depth. */
-function strayKeys(value: unknown): SettingsFinding[] {
+function strayKeys(value: unknown): Finding[] {
   const known = keyPaths(settingsSchema.parse({ schema_version: 1, primary_agent: "" }));
   const isKnown = (path: string[]) => known.some((other) => other.join() === path.join());
   const unknown = keyPaths(value).filter((path) => !isKnown(path) && (path.length === 1 || isKnown(path.slice(0, 1))));

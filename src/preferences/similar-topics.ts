@@ -6,7 +6,7 @@ import { INBOX, type Vault } from "./vault.ts";
 
 // Topics count together only when they are equal, so two spellings of one topic may never become a rule.
 
-const MOST_TWINS = 3;
+const MOST_SIMILAR = 3;
 const NOTE_NAME = /^(?:pref|sig-\d{4}-\d\d-\d\d)-(.+?)(?:-rebut)*(?:-\d+)?\.md$/;
 
 /** The topics of the rules and the waiting signals, as far as their files' names tell. */
@@ -16,15 +16,15 @@ export function slugsInUse(vault: Vault): string[] {
   return [...slugs].filter((slug) => slug !== undefined).sort();
 }
 
-export function nearTwins(topic: string, others: string[]): string[] {
+export function similarTopics(topic: string, others: string[]): string[] {
   const own = outline(topic);
   const slug = slugOf(topic);
   const isOwn = (other: string) => other === topic || other === slug;
-  return others.filter((other) => !isOwn(other) && areAlike(own, outline(other))).slice(0, MOST_TWINS);
+  return others.filter((other) => !isOwn(other) && areAlike(own, outline(other))).slice(0, MOST_SIMILAR);
 }
 
-/** Each pair of near twins, once. Among thousands, only topics that start alike are compared, to stay quick. */
-export function twinPairs(topics: string[]): [string, string][] {
+/** Each pair of similar topics, once. Among thousands, only topics that start alike are compared, to stay quick. */
+export function similarPairs(topics: string[]): [string, string][] {
   const sorted = [...new Set(topics)]
     .map((topic) => ({ topic, ...outline(topic) }))
     .sort((a, b) => (a.letters < b.letters ? -1 : 1));

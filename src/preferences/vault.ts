@@ -21,7 +21,7 @@ export interface Vault {
 }
 
 /** Something wrong with a file, whose path is inside Brain/. */
-export interface Finding {
+export interface VaultFinding {
   severity: "error" | "warning";
   code: string;
   path: string;
@@ -31,7 +31,7 @@ export interface Finding {
 /** The sound notes of a folder, by id, and what is wrong with the others. */
 export interface Scan<Item> {
   items: Item[];
-  findings: Finding[];
+  findings: VaultFinding[];
 }
 
 export function vaultAt(root: string): Vault {
@@ -67,12 +67,12 @@ export function stemsIn({ folder }: Vault, path: string): string[] {
 }
 
 /** The notes that are symbolic links. Rewriting one would cut it from its original, so none is read. */
-export function linkFindings({ folder }: Vault): Finding[] {
+export function linkFindings({ folder }: Vault): VaultFinding[] {
   const message = "is a link, and is not counted; put the file itself there";
   return ["preferences", "retired", INBOX].flatMap((path) => {
     const links = markdownIn(join(folder, path)).filter((entry) => entry.isSymbolicLink());
     return links.map(
-      ({ name }): Finding => ({ severity: "warning", code: "symlink", path: `${path}/${name}`, message }),
+      ({ name }): VaultFinding => ({ severity: "warning", code: "symlink", path: `${path}/${name}`, message }),
     );
   });
 }
@@ -107,7 +107,7 @@ interface Kind<Item> {
 
 function scan<Item extends { id: string }>(vault: Vault, kind: Kind<Item>): Scan<Item> {
   const items = new Map<string, Item>();
-  const findings: Finding[] = [];
+  const findings: VaultFinding[] = [];
   const isCopy = (id: string, stem: string) =>
     isConflictCopy(stem) || [`${kind.folder}/${id}.md`, kind.movedOn?.(id)].some(isThere);
   const isThere = (path?: string) => path !== undefined && exists(vault, path);
@@ -130,7 +130,7 @@ function scan<Item extends { id: string }>(vault: Vault, kind: Kind<Item>): Scan
   return { items: [...items.values()].sort((a, b) => compare(a.id, b.id)), findings };
 }
 
-function misnamed(path: string, id: string, isCopy: boolean): Finding {
+function misnamed(path: string, id: string, isCopy: boolean): VaultFinding {
   const [code, message] = isCopy
     ? ["duplicate-id", `is a copy of ${id}, and is not counted; merge or delete it`]
     : ["id-filename-mismatch", `has the id ${id}; rename it to ${id}.md`];

@@ -31,7 +31,7 @@ export class Host {
   readonly #started = performance.timeOrigin + performance.now();
   readonly #waiting = new Map<number, (response: Response) => void>();
   #asked = 0;
-  #lastWord: string | undefined;
+  #exitFault: string | undefined;
   #stuckAt: string | undefined;
   isAlive = true;
 
@@ -68,7 +68,7 @@ export class Host {
   /** Throws a Failure when the code throws, ends or overruns. `place` names the code, for faults that have no line. */
   async ask<Kind extends keyof Requests>(kind: Kind, ask: Requests[Kind]["ask"], place: string) {
     const { id, value, fault } = await this.#exchange({ kind, ...ask }, place);
-    if (id === undefined) throw new HostEnded(this.#lastWord ?? `${place} ended its process`);
+    if (id === undefined) throw new HostEnded(this.#exitFault ?? `${place} ended its process`);
     if (fault === undefined) return value as Requests[Kind]["answer"];
     // Node remembers a failed import, even of a file that has since appeared.
     if (kind !== "hook") this.stop();
@@ -114,7 +114,7 @@ export class Host {
   #receive(frame: string): void {
     const json = parseJson(frame);
     const response = json.fault === undefined ? (json.value as Response) : {};
-    if (response.id === undefined) this.#lastWord ??= response.fault;
+    if (response.id === undefined) this.#exitFault ??= response.fault;
     else this.#waiting.get(response.id)?.(response);
     const [loop] = framesOf(response.stuckAt);
     if (loop) this.#stuckAt = `${relative(this.#root, loop.file)}:${loop.line}`;

@@ -5,7 +5,7 @@ import { Host } from "./host.ts";
 
 const KEPT_WARM = 10 * MINUTE;
 
-/** Hosts that are between runs. Each run has one to itself, so a hook that spins or exits harms no other run. */
+/** The hosts that are between runs. Each run has one to itself, so a hook that spins or exits harms no other run. */
 export class Hosts {
   readonly #brain: Brain;
   readonly #processes: Processes;

@@ -26,7 +26,7 @@ export interface Life {
   until?: number;
 }
 
-interface LifeFile extends Omit<Life, "state" | "pid"> {
+interface StatusFile extends Omit<Life, "state" | "pid"> {
   owner?: string;
   code?: number;
 }
@@ -36,12 +36,12 @@ const fileOf = ({ stateDir }: Brain, program: string, kind: "json" | "lock" | "s
 
 export const logOf = (program: string) => `program.${program}`;
 
-function readLifeFile(brain: Brain, program: string): LifeFile {
+function readStatusFile(brain: Brain, program: string): StatusFile {
   return parseObject(readIfPresent(fileOf(brain, program, "json")) ?? "") ?? {};
 }
 
 export function lifeOf(brain: Brain, program: string): Life {
-  const { owner, code, ...times } = readLifeFile(brain, program);
+  const { owner, code, ...times } = readStatusFile(brain, program);
   if (owner === undefined) return { state: "never run" };
   if (code === undefined && isAlive(owner)) return { state: "running", pid: pidOf(owner), ...times };
   if (fs.existsSync(fileOf(brain, program, "stopped"))) return { state: "stopped", ...times };
@@ -49,11 +49,11 @@ export function lifeOf(brain: Brain, program: string): Life {
 }
 
 /** Makes this process the program's one run, or gives false when there is another. */
-export function beginLife(brain: Brain, program: string, until: number): boolean {
+export function markRunning(brain: Brain, program: string, until: number): boolean {
   const lock = tryLock(fileOf(brain, program, "lock"));
   if (!lock) return false;
   const record = { owner: identify(process.pid), started: Date.now(), until };
-  const save = (life: LifeFile) => writeAtomic(fileOf(brain, program, "json"), JSON.stringify(life));
+  const save = (life: StatusFile) => writeAtomic(fileOf(brain, program, "json"), JSON.stringify(life));
   fs.rmSync(fileOf(brain, program, "stopped"), { force: true });
   save(record);
   process.once("exit", (code) => {
@@ -73,7 +73,7 @@ export async function startProgram(
   if (before.state === "running") return { started: false, life: before };
   mainFile(brain.root, program);
   const child = spawnDetached(brain, program, window);
-  const hasBegun = () => pidOf(readLifeFile(brain, program).owner ?? "") === child.pid;
+  const hasBegun = () => pidOf(readStatusFile(brain, program).owner ?? "") === child.pid;
   await waitUntil(() => hasBegun() || child.exitCode !== null || child.signalCode !== null, 30 * SECOND);
   // One that loses the race against another start exits 0.
   if (!hasBegun() && child.exitCode !== 0) {
@@ -99,7 +99,7 @@ export async function stopProgram(brain: Brain, program: string): Promise<boolea
   // A run that ended well stays on record as such, since the next window starts from it.
   if (lifeOf(brain, program).state === "finished") return false;
   writeAtomic(fileOf(brain, program, "stopped"), "");
-  const { owner = "" } = readLifeFile(brain, program);
+  const { owner = "" } = readStatusFile(brain, program);
   if (!isAlive(owner)) return false;
   // One in the foreground may lead no group.
   signal(owner, "SIGTERM");
@@ -118,7 +118,7 @@ function signal(owner: string, name: NodeJS.Signals): void {
   }
 }
 
-async function waitUntil(condition: () => boolean, patience: number): Promise<void> {
-  const deadline = performance.now() + patience;
+async function waitUntil(condition: () => boolean, waitMs: number): Promise<void> {
+  const deadline = performance.now() + waitMs;
   while (!condition() && performance.now() < deadline) await systemClock.sleep(10);
 }

@@ -18,7 +18,7 @@ export interface Requests {
 
 export type Request = { [Kind in keyof Requests]: { id: number; kind: Kind } & Requests[Kind]["ask"] }[keyof Requests];
 
-/** Without an id, it is the host's last word before it ends. */
+/** Without an id, it says why the host is about to end. */
 export interface Response {
   id?: number;
   value?: unknown;

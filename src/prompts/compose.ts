@@ -30,11 +30,11 @@ export interface PromptContext {
 }
 
 /** Expands a template, with as much history as fits. Throws a Failure when it is too large even with none. */
-export function composePrompt(template: string, occasion: PromptContext, limit = MAX_PROMPT_BYTES): string {
-  let history = occasion.history;
+export function composePrompt(template: string, context: PromptContext, limit = MAX_PROMPT_BYTES): string {
+  let history = context.history;
   for (;;) {
     if (Buffer.byteLength(JSON.stringify(history ?? [])) <= MAX_HISTORY_BYTES) {
-      const prompt = fill(template, { ...occasion, history });
+      const prompt = fill(template, { ...context, history });
       if (prompt !== undefined && Buffer.byteLength(prompt) <= limit) return prompt;
     }
     if (!history?.length) throw tooLarge();
@@ -43,13 +43,13 @@ export function composePrompt(template: string, occasion: PromptContext, limit =
 }
 
 /** A program's prompt that places neither the input nor the context is instructions, and the input follows by itself. */
-export function composeTurn(template: string, occasion: PromptContext, isProgram: boolean) {
-  if (!isProgram || !isInstructions(template)) return { system: "", prompt: composePrompt(template, occasion) };
-  const { kind, window, preferences } = occasion;
+export function composeTurn(template: string, context: PromptContext, isProgram: boolean) {
+  if (!isProgram || !isInstructions(template)) return { system: "", prompt: composePrompt(template, context) };
+  const { kind, window, preferences } = context;
   const system = composePrompt(template, { kind, window, preferences });
   const prompt = composePrompt(
     "{{input}}",
-    { ...occasion, preferences: undefined },
+    { ...context, preferences: undefined },
     MAX_PROMPT_BYTES - Buffer.byteLength(system) - 2,
   );
   return { system, prompt };
@@ -78,11 +78,11 @@ function tooLarge(): Failure {
 }
 
 /** Undefined when the values alone pass the limit: repeated often enough, they would not fit in memory. */
-function fill(template: string, occasion: PromptContext): string | undefined {
-  const { kind, window, schedule, channel, message, events, wake, summary, history, preferences, calendar } = occasion;
+function fill(template: string, context: PromptContext): string | undefined {
+  const { kind, window, schedule, channel, message, events, wake, summary, history, preferences, calendar } = context;
   const { start, end } = formatWindow(window);
   const shown = template.includes("{{input}}") ? withoutText(message) : message;
-  const context = JSON.stringify({
+  const contextJson = JSON.stringify({
     kind,
     start,
     end,
@@ -91,7 +91,7 @@ function fill(template: string, occasion: PromptContext): string | undefined {
     message: shown,
     events,
     wake,
-    unavailable: occasion.unavailable,
+    unavailable: context.unavailable,
     ...calendar,
     summary,
     history,
@@ -103,7 +103,13 @@ function fill(template: string, occasion: PromptContext): string | undefined {
     Boolean,
   );
   const whole = additions.length > 0 ? `${[template.trimEnd(), ...additions].join("\n\n")}\n` : template;
-  const values = { start, end, context, input: message?.text ?? "", ...(preferences !== undefined && { preferences }) };
+  const values = {
+    start,
+    end,
+    context: contextJson,
+    input: message?.text ?? "",
+    ...(preferences !== undefined && { preferences }),
+  };
   const sizes = Object.entries(values).map(([name, value]) => occurrences(whole, `{{${name}}}`) * value.length);
   return sizes.reduce((sum, size) => sum + size) > MAX_PROMPT_BYTES ? undefined : expand(whole, values);
 }

@@ -52,7 +52,7 @@ export async function parseSensorOutput(output: Buffer): Promise<BrainRecord[]> 
 function* entriesOf(text: string): Generator<[place: string, json: Parsed<unknown>]> {
   if (text.trimStart().startsWith("[")) {
     const array = parseJson(text);
-    if (array.fault !== undefined) throw new Failure(`its output is ${array.fault}${slipIn(text) ?? ""}`);
+    if (array.fault !== undefined) throw new Failure(`its output is ${array.fault}${likelyMistakeIn(text) ?? ""}`);
     for (const [index, value] of (array.value as unknown[]).entries()) yield [`record ${index + 1}`, { value }];
     return;
   }
@@ -64,11 +64,11 @@ function* entriesOf(text: string): Generator<[place: string, json: Parsed<unknow
 function parseLine(line: string): Parsed<unknown> {
   const json = parseJson(line);
   if (!json.fault?.startsWith("not valid JSON")) return json;
-  return { fault: `not valid JSON${slipIn(line) ?? "; print one array of records, or one record a line"}` };
+  return { fault: `not valid JSON${likelyMistakeIn(line) ?? "; print one array of records, or one record a line"}` };
 }
 
 /** What programs print that is nearly JSON, each with the words that end the refusal. */
-const SLIPS: [sign: RegExp, ending: string][] = [
+const COMMON_MISTAKES: [sign: RegExp, ending: string][] = [
   [/^\s*```/, ", since it has a Markdown fence; print the JSON alone"],
   [/\p{Cc}\[[\d;]*m/u, ", since it has colour codes; turn them off"],
   [/[:,[]\s*(NaN|-?Infinity)\b/, ", since it has NaN or Infinity; print null instead"],
@@ -77,7 +77,7 @@ const SLIPS: [sign: RegExp, ending: string][] = [
   [/\{\s*'/, ", since it has single quotes; print it with a JSON library"],
 ];
 
-function slipIn(json: string): string | undefined {
+function likelyMistakeIn(json: string): string | undefined {
   const outsideStrings = json.replace(/\\./g, "").replace(/"[^"\n]*"/g, '""');
-  return SLIPS.find(([sign]) => sign.test(outsideStrings))?.[1];
+  return COMMON_MISTAKES.find(([sign]) => sign.test(outsideStrings))?.[1];
 }

@@ -2,20 +2,20 @@ import fs from "node:fs";
 import { relative, resolve } from "node:path";
 import type { Brain } from "../config/brain.ts";
 import { mainFile, requireProgram, SCRIPT } from "../programs/folder.ts";
-import { beginLife, logOf } from "../programs/life.ts";
+import { logOf, markRunning } from "../programs/life.ts";
 import { faultIn, importUserCode } from "../programs/user-code.ts";
 import { inheritedEnvironment } from "../system/environment.ts";
 import { Failure } from "../system/failure.ts";
+import { withSmallHeap } from "../system/heap.ts";
 import { appendLog } from "../system/log.ts";
-import { frugally } from "../system/memory.ts";
 import { stateFolderOf } from "../system/processes.ts";
 import { DAY, formatTime, parseIsoTime, SECOND, type Window } from "../system/time.ts";
 import { offerApi } from "./index.ts";
 
 /** How long a program's own signal handler has to finish. */
-const LAST_WORDS = 3 * SECOND;
+const SIGNAL_GRACE = 3 * SECOND;
 
-interface CallerOptions {
+interface RunOptions {
   args: string[];
   isDetached: boolean;
   /** Prints the line that ends the process. */
@@ -26,14 +26,14 @@ interface CallerOptions {
 export async function runProgram(
   brain: Brain,
   target: string,
-  { args, isDetached, complain }: CallerOptions,
+  { args, isDetached, complain }: RunOptions,
 ): Promise<void> {
   const { root } = brain;
   const isScript = /[/.]/.test(target);
   const program = isScript ? SCRIPT : requireProgram(root, target);
   const file = isScript ? requireScript(target) : resolve(root, mainFile(root, program));
   const window = windowOf(isDetached ? process.env : {});
-  if (!isScript && !beginLife(brain, program, window.end)) {
+  if (!isScript && !markRunning(brain, program, window.end)) {
     if (isDetached) return;
     throw new Failure(`program ${program} is already running; stop it with bf program stop ${program}`);
   }
@@ -70,7 +70,7 @@ function windowOf({ BF_START = "", BF_END = "" }: NodeJS.ProcessEnv): Window {
 function handleEndings(fail: (error: unknown) => void): void {
   process.on("uncaughtException", fail);
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
-    process.on(signal, () => leave(130, process.listenerCount(signal) > 1 ? LAST_WORDS : 0));
+    process.on(signal, () => leave(130, process.listenerCount(signal) > 1 ? SIGNAL_GRACE : 0));
   }
   const exit = process.exit.bind(process);
   process.exit = (code) => {
@@ -82,7 +82,7 @@ function handleEndings(fail: (error: unknown) => void): void {
 async function callMain(root: string, file: string, isScript: boolean): Promise<void> {
   const { main } = await importUserCode(root, file);
   // Not around the import too: on Node 20 the loader starts a thread, which undoes the setting.
-  if (typeof main === "function") await frugally(async () => main());
+  if (typeof main === "function") await withSmallHeap(async () => main());
   else if (!isScript) throw new Failure("it exports no main(), so it does not run by itself");
 }
 

@@ -31,13 +31,13 @@ const IMAGES = {
 function contentOf(root: string, ref: string): Buffer | undefined {
   const path = tidyPath(ref);
   if (!SAVED.test(path) || isNoteName(path)) return undefined;
-  const place = locate(root, path);
-  if (!place && DIGEST.test(basename(path))) {
+  const resolved = locate(root, path);
+  if (!resolved && DIGEST.test(basename(path))) {
     throw new Failure(`there is no ${path}; it may have been removed after 30 days, so ask for it again`);
   }
-  if (!place || place.isFolder || !isSameName(place.path, path)) return undefined;
+  if (!resolved || resolved.isFolder || !isSameName(resolved.path, path)) return undefined;
   try {
-    return readBounded(place.file, MAX_FILE);
+    return readBounded(resolved.file, MAX_FILE);
   } catch (error) {
     throw new Failure(`${path} ${describe(error)}`);
   }

@@ -11,8 +11,9 @@ export type Index = Database;
 // Raise it with any change to the tables or to how text becomes terms. An index of another format is built anew.
 const FORMAT = 3;
 // Long enough to wait for another process that is building a large index.
-const PATIENCE = 5 * MINUTE;
+const LOCK_WAIT = 5 * MINUTE;
 
+// A row of `shelves` is an IndexedFolder.
 const TABLES = `
   -- A shelf is the records of a source, or the notes of a folder. Its stamp changes whenever they do.
   CREATE TABLE shelves (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, stamp TEXT NOT NULL);
@@ -35,27 +36,27 @@ const TABLES = `
 
 class OtherFormat extends Failure {}
 
-/** Lends `use` the brain's index. A damaged one is replaced, and one that cannot be written is built in memory. */
+/** Calls `use` with the brain's index. A damaged one is replaced, and one that cannot be written is built in memory. */
 export async function withIndex<T>(root: string, use: (index: Index) => Promise<T>): Promise<T> {
   const file = join(root, ".bf", "index.db");
   const identity = () => fs.statSync(file, { throwIfNoEntry: false })?.ino;
   try {
     const before = identity();
-    return await lend(file, use).catch((error) => {
+    return await withOpenIndex(file, use).catch((error) => {
       if (!isDamage(error)) throw error;
       discard(file, () => identity() === before);
-      return lend(file, use);
+      return withOpenIndex(file, use);
     });
   } catch (error) {
     if (!isUnwritable(error)) throw error;
-    return lend(":memory:", use);
+    return withOpenIndex(":memory:", use);
   }
 }
 
-async function lend<T>(file: string, use: (index: Index) => Promise<T>): Promise<T> {
+async function withOpenIndex<T>(file: string, use: (index: Index) => Promise<T>): Promise<T> {
   if (file !== ":memory:" && !fs.existsSync(file)) create(file);
   if (file !== ":memory:" && wasEmptied(file)) throw new Error("the search index is corrupt");
-  const index = new Database(file, PATIENCE);
+  const index = new Database(file, LOCK_WAIT);
   try {
     const format = () => index.value<number>("PRAGMA user_version");
     if (format() === 0) {
@@ -82,7 +83,7 @@ function create(file: string): void {
 
 /** Several readers may meet the same damage, and only the first must remove it. */
 function discard(file: string, isStillDamaged: () => boolean): void {
-  const lock = tryLock(`${file}.lock`, PATIENCE);
+  const lock = tryLock(`${file}.lock`, LOCK_WAIT);
   if (isStillDamaged()) {
     for (const suffix of ["-wal", "-shm"]) fs.rmSync(`${file}${suffix}`, { force: true });
     // Made beside the old one, so that it cannot get the same inode.
@@ -103,12 +104,12 @@ function isUnwritable(error: unknown): boolean {
 }
 
 /** A value that is costly to find, kept for as long as `stamp` stays the same. */
-export function recall<T>(index: Index, key: string, stamp: string): T | undefined {
+export function readCached<T>(index: Index, key: string, stamp: string): T | undefined {
   const value = index.value<string>("SELECT value FROM memos WHERE key = ? AND stamp = ?", key, stamp);
   return value === undefined ? undefined : (JSON.parse(value) as T);
 }
 
-export function remember<T>(index: Index, key: string, stamp: string, value: T): T {
+export function saveCached<T>(index: Index, key: string, stamp: string, value: T): T {
   index.run("INSERT OR REPLACE INTO memos (key, stamp, value) VALUES (?, ?, ?)", key, stamp, JSON.stringify(value));
   return value;
 }

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { isRecordName, MEMORIES } from "../records/store.ts";
 import { sha256 } from "../system/ids.ts";
 import { HOUR } from "../system/time.ts";
-import { type Index, recall, remember } from "./index-file.ts";
+import { type Index, readCached, saveCached } from "./index-file.ts";
 import { linkWarning } from "./links.ts";
 import { isNoteName, isSearchedFolder } from "./paths.ts";
 import { stampOf } from "./stamp.ts";
@@ -31,7 +31,7 @@ export interface Omission {
   warning: string;
 }
 
-export interface Survey {
+export interface ScanRequest {
   root: string;
   now: number;
   index: Index;
@@ -46,21 +46,21 @@ interface Entry {
 }
 
 /** The last look at a source's files. */
-interface Check {
+interface LastCheck {
   time: number;
   count: number;
   digest: string;
   entries: Entry[];
 }
 
-/** The path of a file on a shelf. */
-export function pathOn(shelf: string, name: string): string {
-  return `${shelf.replace(/#$/, "/")}${name}`;
+/** The path of a file in an indexed folder. */
+export function pathIn(folder: string, name: string): string {
+  return `${folder.replace(/#$/, "/")}${name}`;
 }
 
-export function surveyShelves(survey: Survey): { shelves: IndexedFolder[]; omissions: Omission[] } {
-  const { root } = survey;
-  const shelves: IndexedFolder[] = [];
+export function scanFolders(request: ScanRequest): { folders: IndexedFolder[]; omissions: Omission[] } {
+  const { root } = request;
+  const folders: IndexedFolder[] = [];
   const omissions: Omission[] = [];
   let allowance = RECORDS_CHECKED_EACH_CALL;
 
@@ -69,15 +69,15 @@ export function surveyShelves(survey: Survey): { shelves: IndexedFolder[]; omiss
     const entries = source ? visitSource(source) : entriesOf(`${root}/${folder}`);
     const named = (wanted: Entry["type"]) => entries.filter(({ type }) => type === wanted).map(({ name }) => name);
     const notes = named("note");
-    if (notes.length > 0) shelves.push(shelfOfNotes(root, folder, notes));
+    if (notes.length > 0) folders.push(noteFolder(root, folder, notes));
     for (const name of named("link")) visitLink(folder + name);
     for (const name of named("folder")) if (isSearchedFolder(folder + name)) tryVisit(`${folder}${name}/`);
   }
 
   function visitSource(source: string): Entry[] {
-    const { shelf, check } = shelfOfRecords(survey, source, allowance);
+    const { indexed, check } = recordFolder(request, source, allowance);
     if (check.count <= allowance) allowance -= check.count;
-    shelves.push(shelf);
+    folders.push(indexed);
     return check.entries;
   }
 
@@ -96,28 +96,32 @@ export function surveyShelves(survey: Survey): { shelves: IndexedFolder[]; omiss
   }
 
   tryVisit("");
-  return { shelves, omissions };
+  return { folders, omissions };
 }
 
-function shelfOfRecords(survey: Survey, source: string, allowance: number): { shelf: IndexedFolder; check: Check } {
-  const { root, now, index, lowSources, isThorough } = survey;
+function recordFolder(
+  request: ScanRequest,
+  source: string,
+  allowance: number,
+): { indexed: IndexedFolder; check: LastCheck } {
+  const { root, now, index, lowSources, isThorough } = request;
   const folder = `${MEMORIES}/${source}/`;
   const path = `${root}/${folder}`;
   const priority = lowSources.includes(source) ? " low" : "";
   const folderStamp = stampOf(path);
-  const last = recall<Check>(index, folder, folderStamp);
+  const last = readCached<LastCheck>(index, folder, folderStamp);
   const isRecent = last !== undefined && Math.abs(now - last.time) < CHECK_INTERVAL;
   const named = { name: `${MEMORIES}/${source}#`, source };
   if (isRecent && last.count > allowance && !isThorough) {
     const files = () => recordStamps(path, priority);
-    return { shelf: { ...named, stamp: last.digest + priority, files, isUnchecked: true }, check: last };
+    return { indexed: { ...named, stamp: last.digest + priority, files, isUnchecked: true }, check: last };
   }
 
   const stamps = recordStamps(path, priority);
   const digest = sha256(`${folderStamp} ${[...stamps.values()].join()}`);
   const check = { time: now, count: stamps.size, digest, entries: last?.entries ?? entriesOf(path) };
-  if (!isRecent || last.digest !== digest) remember(index, folder, folderStamp, check);
-  return { shelf: { ...named, stamp: digest + priority, files: () => stamps }, check };
+  if (!isRecent || last.digest !== digest) saveCached(index, folder, folderStamp, check);
+  return { indexed: { ...named, stamp: digest + priority, files: () => stamps }, check };
 }
 
 function recordStamps(path: string, priority: string): Map<string, string> {
@@ -126,7 +130,7 @@ function recordStamps(path: string, priority: string): Map<string, string> {
 }
 
 /** A note is edited in place, so each is looked at on every call. */
-function shelfOfNotes(root: string, folder: string, names: string[]): IndexedFolder {
+function noteFolder(root: string, folder: string, names: string[]): IndexedFolder {
   // A date without a time is local, so a note's time depends on the zone.
   const zone = new Date(0).getTimezoneOffset();
   const stamps = names.map((name) => stampOf(`${root}/${folder}${name}`));

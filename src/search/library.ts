@@ -2,8 +2,8 @@ import fs from "node:fs";
 import { basename, join } from "node:path";
 import { CONFIG_FILE } from "../config/brain.ts";
 import { isSameName } from "../system/spelling.ts";
-import { type Index, recall, remember, withIndex } from "./index-file.ts";
-import { type Omission, pathOn, surveyShelves } from "./indexed-folders.ts";
+import { type Index, readCached, saveCached, withIndex } from "./index-file.ts";
+import { type Omission, pathIn, scanFolders } from "./indexed-folders.ts";
 import { overlaps } from "./paths.ts";
 import { refreshIndex } from "./refresh.ts";
 import { stampOf } from "./stamp.ts";
@@ -27,7 +27,7 @@ interface Settings {
 }
 
 /** A brain with an index that is current. */
-export interface Library extends Reader {
+export interface IndexedBrain extends Reader {
   index: Index;
   name: string;
   sources: Omit<Settings, "name">;
@@ -38,25 +38,25 @@ export interface Library extends Reader {
   warnings: string[];
 }
 
-export function withLibrary<T>(reader: Reader, use: (library: Library) => T): Promise<T> {
+export function withLibrary<T>(reader: Reader, use: (brain: IndexedBrain) => T): Promise<T> {
   return withIndex(reader.root, async (index) => {
     const { name, ...sources } = await settingsOf(reader.root, index);
-    const survey = { ...reader, index, lowSources: sources.low };
-    const { shelves, omissions: unlisted } = surveyShelves(survey);
-    refreshIndex(survey, shelves);
+    const scan = { ...reader, index, lowSources: sources.low };
+    const { folders, omissions: unlisted } = scanFolders(scan);
+    refreshIndex(scan, folders);
     // One view of the index for the whole answer, whatever other processes write meanwhile.
     index.exec("BEGIN");
     const omissions = [...unlisted, ...unreadFiles(index)];
-    const unchecked = shelves.filter(({ isUnchecked }) => isUnchecked).map((shelf) => pathOn(shelf.name, ""));
+    const unchecked = folders.filter(({ isUnchecked }) => isUnchecked).map((folder) => pathIn(folder.name, ""));
     return use({ ...reader, index, name, sources, unchecked, omissions, warnings: warningsOf(omissions) });
   });
 }
 
 function unreadFiles(index: Index): Omission[] {
-  const sql = `SELECT shelves.name AS shelf, documents.name, fault
+  const sql = `SELECT shelves.name AS folder, documents.name, fault
     FROM documents JOIN shelves ON shelves.id = shelf WHERE fault IS NOT NULL`;
-  const rows = index.all<{ shelf: string; name: string; fault: string }>(sql);
-  return rows.map(({ shelf, name, fault }) => ({ path: pathOn(shelf, name), warning: `${fault}; it is left out` }));
+  const rows = index.all<{ folder: string; name: string; fault: string }>(sql);
+  return rows.map(({ folder, name, fault }) => ({ path: pathIn(folder, name), warning: `${fault}; it is left out` }));
 }
 
 /** The warnings that concern `path`: about what lies in it, and about the folders that lead to it. */
@@ -70,7 +70,9 @@ export function warningsOf(omissions: Omission[], path = ""): string[] {
 async function settingsOf(root: string, index: Index): Promise<Settings> {
   const file = join(root, CONFIG_FILE);
   const stamp = stampOf(fs.existsSync(file) ? fs.realpathSync.native(file) : file);
-  return recall<Settings>(index, CONFIG_FILE, stamp) ?? remember(index, CONFIG_FILE, stamp, await loadSettings(root));
+  return (
+    readCached<Settings>(index, CONFIG_FILE, stamp) ?? saveCached(index, CONFIG_FILE, stamp, await loadSettings(root))
+  );
 }
 
 async function loadSettings(root: string): Promise<Settings> {
@@ -85,12 +87,12 @@ async function loadSettings(root: string): Promise<Settings> {
 }
 
 /** The source of this name, as the disk spells it. */
-export function findSource(library: Library, name: string): string | undefined {
-  const sources = sourceNames(library);
+export function findSource(brain: IndexedBrain, name: string): string | undefined {
+  const sources = sourceNames(brain);
   return sources.includes(name) ? name : sources.find((source) => isSameName(source, name));
 }
 
-export function sourceNames({ index, sources }: Library): string[] {
-  const shelves = index.column<string>("SELECT name FROM shelves WHERE name GLOB 'memories/*#'");
-  return [...new Set([...shelves.map((name) => name.slice("memories/".length, -1)), ...sources.declared])].sort();
+export function sourceNames({ index, sources }: IndexedBrain): string[] {
+  const folders = index.column<string>("SELECT name FROM shelves WHERE name GLOB 'memories/*#'");
+  return [...new Set([...folders.map((name) => name.slice("memories/".length, -1)), ...sources.declared])].sort();
 }

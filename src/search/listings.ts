@@ -3,49 +3,49 @@ import { posix } from "node:path";
 import { MEMORIES } from "../records/store.ts";
 import { plural } from "../system/text.ts";
 import { formatTime, type Window } from "../system/time.ts";
-import { type Library, sourceNames } from "./library.ts";
+import { type IndexedBrain, sourceNames } from "./library.ts";
 import { type Item, itemOf, MOST_ITEMS, type Page, pageOf, type Row } from "./page.ts";
 import { isNoteName, isReadable } from "./paths.ts";
 import { parsePeriod } from "./period.ts";
 import { both, during, ofSource, type Scope } from "./scope.ts";
 
 /** The documents in a scope, newest first, after the items in `lead`. */
-export function listScope(library: Library, scope: Scope, offset: number, lead: Item[] = []): Page {
-  const rows = library.index.all<Row>(
+export function listScope(brain: IndexedBrain, scope: Scope, offset: number, lead: Item[] = []): Page {
+  const rows = brain.index.all<Row>(
     `SELECT ref, source, title, time FROM documents WHERE ${scope.where}
       ORDER BY time DESC, ref LIMIT ${MOST_ITEMS} OFFSET ?`,
     ...[...scope.values, Math.max(0, offset - lead.length)],
   );
-  return pageOf([...lead.slice(offset), ...rows.map(itemOf)], offset, lead.length + countIn(library, scope));
+  return pageOf([...lead.slice(offset), ...rows.map(itemOf)], offset, lead.length + countIn(brain, scope));
 }
 
 /** A period's records and notes. A source of low priority is one item, with its count. */
-export function listPeriod(library: Library, name: string, period: Window, offset: number): Page {
-  const { low } = library.sources;
+export function listPeriod(brain: IndexedBrain, name: string, period: Window, offset: number): Page {
+  const { low } = brain.sources;
   const counts = low.map((source) => {
-    const count = countIn(library, both(ofSource(source), during(period)));
+    const count = countIn(brain, both(ofSource(source), during(period)));
     return { ref: `${MEMORIES}/${source}/${name}`, title: `${plural(count, "record")} of ${source}`, count };
   });
   const where = "coalesce(source, '') NOT IN (SELECT value FROM json_each(?))";
   const scope = both(during(period), { where, values: [JSON.stringify(low)] });
   return listScope(
-    library,
+    brain,
     scope,
     offset,
     counts.filter(({ count }) => count > 0),
   );
 }
 
-export function listSources(library: Library, offset: number): Page {
-  const items = sourceNames(library).map((source) => {
-    const count = countIn(library, ofSource(source));
+export function listSources(brain: IndexedBrain, offset: number): Page {
+  const items = sourceNames(brain).map((source) => {
+    const count = countIn(brain, ofSource(source));
     return { ref: `${MEMORIES}/${source}`, title: `${source}: ${plural(count, "record")}`, count };
   });
   return pageOf(items.slice(offset), offset, items.length);
 }
 
 /** A folder's folders, then its notes. */
-export function listNotes({ index, now }: Library, path: string, folder: string, offset: number): Page {
+export function listNotes({ index, now }: IndexedBrain, path: string, folder: string, offset: number): Page {
   const sql = "SELECT ref, source, title, time FROM documents WHERE shelf = (SELECT id FROM shelves WHERE name = ?)";
   const known = new Map(index.all<Row>(sql, path && `${path}/`).map((row) => [row.ref, row]));
   const items = fs
@@ -63,7 +63,7 @@ export function listNotes({ index, now }: Library, path: string, folder: string,
 }
 
 /** Every document in a scope, a batch at a time, so that memory stays flat. */
-export function* exportScope({ index, name }: Library, { where, values }: Scope) {
+export function* exportScope({ index, name }: IndexedBrain, { where, values }: Scope) {
   // Damage must show before the first line is out, or the start would be printed again after the rebuild.
   index.value(`SELECT count(observed) FROM documents NOT INDEXED WHERE ${where}`, ...values);
   const sql = `SELECT id, ref, source, title, time, observed FROM documents NOT INDEXED
@@ -79,6 +79,6 @@ export function* exportScope({ index, name }: Library, { where, values }: Scope)
   }
 }
 
-function countIn({ index }: Library, { where, values }: Scope): number {
+function countIn({ index }: IndexedBrain, { where, values }: Scope): number {
   return index.value<number>(`SELECT count(*) FROM documents WHERE ${where}`, ...values) ?? 0;
 }

@@ -29,7 +29,7 @@ export function overlaps(a: string, b: string): boolean {
   return holds(a, b) || holds(b, a);
 }
 
-export interface Place {
+export interface ResolvedPath {
   file: string;
   /** As the disk and the index spell it. */
   path: string;
@@ -37,12 +37,12 @@ export interface Place {
 }
 
 /** The file or folder at `path`, or undefined. Throws a Failure when it, or where its links lead, may not be read. */
-export function locate(root: string, path: string): Place | undefined {
+export function locate(root: string, path: string): ResolvedPath | undefined {
   if (!isReadable(path)) throw new Failure(OUT_OF_REACH);
   const named = pathOnDisk(root, path);
   if (!fs.existsSync(named)) return undefined;
   const file = fs.realpathSync.native(named);
-  const place = { file, path: relative(root, file), isFolder: fs.statSync(file).isDirectory() };
-  if (!isReadable(place.path)) throw new Failure(OUT_OF_REACH);
-  return place;
+  const resolved = { file, path: relative(root, file), isFolder: fs.statSync(file).isDirectory() };
+  if (!isReadable(resolved.path)) throw new Failure(OUT_OF_REACH);
+  return resolved;
 }

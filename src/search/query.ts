@@ -24,8 +24,8 @@ export function parseQuery(text: string): Clause[] {
     return " ";
   });
   const loose = unquoted.split(/\s+/).flatMap(looseClauses);
-  const telling = loose.filter(({ isStopWord }) => !isStopWord);
-  const wanted = telling.length + phrases.length > 0 ? [...phrases, ...telling] : loose;
+  const meaningful = loose.filter(({ isStopWord }) => !isStopWord);
+  const wanted = meaningful.length + phrases.length > 0 ? [...phrases, ...meaningful] : loose;
   const distinct = wanted.filter((clause, index) => wanted.findIndex((other) => isSame(clause, other)) === index);
   return distinct.slice(0, MOST_CLAUSES);
 }

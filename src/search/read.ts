@@ -5,7 +5,7 @@ import { isSameName, pathOnDisk } from "../system/spelling.ts";
 import { nearest, suggest } from "../system/suggest.ts";
 import { shorten } from "../system/text.ts";
 import { ATTACHMENTS, attachedText, listAttachments } from "./attachment.ts";
-import { findSource, type Library, type Reader, sourceNames, withLibrary } from "./library.ts";
+import { findSource, type IndexedBrain, type Reader, sourceNames, withLibrary } from "./library.ts";
 import { listNotes, listPeriod, listScope, listSources } from "./listings.ts";
 import { headingsOf, readNote, sectionOf } from "./note.ts";
 import { type Page, REPLY_BYTES, sizeOf, sliceOf } from "./page.ts";
@@ -31,10 +31,10 @@ export async function read(reader: Reader, ref: string, offset: number): Promise
   if (source && id && !parsePeriod(ref, reader.now) && !isFolder(reader.root, tidyPath(ref))) {
     return { ref: `${source}:${id}`, ...sliceRecord(await findRecord(reader, source, id), offset) };
   }
-  return withLibrary(reader, (library) => ({
+  return withLibrary(reader, (brain) => ({
     ref,
-    ...list(library, ref, offset),
-    warnings: library.warnings,
+    ...list(brain, ref, offset),
+    warnings: brain.warnings,
   }));
 }
 
@@ -44,7 +44,7 @@ function readNoteRef(root: string, ref: string, offset: number) {
   const wholeFile = noteFile(root, whole);
   const [path, file] = wholeFile ? [whole, wholeFile] : [before, noteFile(root, before)];
   if (file === undefined) return undefined;
-  const text = naming(path, () => readNote(file));
+  const text = withPathInErrors(path, () => readNote(file));
   if (path === whole || section === undefined) return sliceOf(text, offset);
   const found = sectionOf(text, section);
   if (found !== undefined) return sliceOf(found, offset);
@@ -55,8 +55,8 @@ function readNoteRef(root: string, ref: string, offset: number) {
 
 /** A link may not pass off another kind of file as a note. */
 function noteFile(root: string, path: string): string | undefined {
-  const place = isNoteName(path) && isReadable(path) ? locate(root, path) : undefined;
-  return place && !place.isFolder && isNoteName(place.file) ? place.file : undefined;
+  const resolved = isNoteName(path) && isReadable(path) ? locate(root, path) : undefined;
+  return resolved && !resolved.isFolder && isNoteName(resolved.file) ? resolved.file : undefined;
 }
 
 function isFolder(root: string, path: string): boolean {
@@ -67,21 +67,21 @@ async function findRecord(reader: Reader, source: string, id: string): Promise<B
   const { root } = reader;
   const usual = basename(recordFile(root, source, id));
   const isThere = locate(root, `${MEMORIES}/${source}/${usual}`) !== undefined;
-  const name = isThere ? usual : await withLibrary(reader, (library) => unusualName(library, source, id));
+  const name = isThere ? usual : await withLibrary(reader, (brain) => unusualName(brain, source, id));
   const path = `${MEMORIES}/${source}/${name}`;
-  return naming(path, () => readRecord(pathOnDisk(root, path)));
+  return withPathInErrors(path, () => readRecord(pathOnDisk(root, path)));
 }
 
 /** A record that someone saved by hand is not named after its id, and an id may spell its accents another way. */
-function unusualName(library: Library, named: string, id: string): string {
-  const source = findSource(library, named);
-  if (source === undefined) throw new Failure(`there is no source ${named}; ${suggest(named, sourceNames(library))}`);
+function unusualName(brain: IndexedBrain, named: string, id: string): string {
+  const source = findSource(brain, named);
+  if (source === undefined) throw new Failure(`there is no source ${named}; ${suggest(named, sourceNames(brain))}`);
   const { where, values } = ofSource(source);
   const ref = `${source}:${id}`;
-  const refs = library.index.column<string>(`SELECT ref FROM documents WHERE ${where}`, ...values);
+  const refs = brain.index.column<string>(`SELECT ref FROM documents WHERE ${where}`, ...values);
   const found = refs.includes(ref) ? ref : refs.find((other) => isSameName(other, ref));
   const sql = `SELECT name FROM documents WHERE ${where} AND ref = ?`;
-  const name = found && library.index.value<string>(sql, ...values, found);
+  const name = found && brain.index.value<string>(sql, ...values, found);
   if (name) return name;
   const near = refs.find((other) => other.startsWith(ref)) ?? nearest(ref, refs);
   const remedy = near ? `did you mean ${near}?` : `read memories/${source} to list them`;
@@ -99,39 +99,39 @@ function sliceRecord(record: BrainRecord, offset: number): Continued & { record:
 }
 
 /** A folder that is named like a period is told from it by a slash: `2026-09/`. */
-function list(library: Library, ref: string, offset: number): Page {
-  const period = parsePeriod(ref, library.now);
-  if (period) return listPeriod(library, ref, period, offset);
+function list(brain: IndexedBrain, ref: string, offset: number): Page {
+  const period = parsePeriod(ref, brain.now);
+  if (period) return listPeriod(brain, ref, period, offset);
   const path = tidyPath(ref);
-  if (path === MEMORIES) return listSources(library, offset);
-  const scope = sourceScope(library, path);
-  if (scope) return listScope(library, scope, offset);
-  const place = locate(library.root, path);
-  if (place?.isFolder && path === ATTACHMENTS) return listAttachments(place.file, offset);
-  if (place?.isFolder) return listNotes(library, place.path, place.file, offset);
-  if (place) throw new Failure(`${path} is not a Markdown note; a record is read as SOURCE:ID`);
-  throw new Failure(`there is no ${path}; ${remedyFor(library, path)}`);
+  if (path === MEMORIES) return listSources(brain, offset);
+  const scope = sourceScope(brain, path);
+  if (scope) return listScope(brain, scope, offset);
+  const resolved = locate(brain.root, path);
+  if (resolved?.isFolder && path === ATTACHMENTS) return listAttachments(resolved.file, offset);
+  if (resolved?.isFolder) return listNotes(brain, resolved.path, resolved.file, offset);
+  if (resolved) throw new Failure(`${path} is not a Markdown note; a record is read as SOURCE:ID`);
+  throw new Failure(`there is no ${path}; ${remedyFor(brain, path)}`);
 }
 
-function remedyFor(library: Library, path: string): string {
+function remedyFor(brain: IndexedBrain, path: string): string {
   if (resemblesPeriod(path)) return `a period is ${PERIODS}`;
   const [top, source = "", ...rest] = path.split("/");
-  const nearSource = top === MEMORIES && nearest(source, sourceNames(library));
+  const nearSource = top === MEMORIES && nearest(source, sourceNames(brain));
   if (nearSource) return `did you mean ${[top, nearSource, ...rest].join("/")}?`;
-  const notes = library.index.column<string>("SELECT ref FROM documents WHERE source IS NULL AND fault IS NULL");
-  const places = [...notes, ...sourceNames(library).map((name) => `${MEMORIES}/${name}`)];
+  const notes = brain.index.column<string>("SELECT ref FROM documents WHERE source IS NULL AND fault IS NULL");
+  const knownRefs = [...notes, ...sourceNames(brain).map((name) => `${MEMORIES}/${name}`)];
   const stem = (ref: string) =>
     basename(ref.split("#")[0] ?? "")
       .replace(/\.md$/i, "")
       .normalize()
       .toLowerCase();
   const near =
-    places.find((place) => stem(place) === stem(path)) ??
-    nearest(path, [...places, ...topFolders(library), MEMORIES, "today", "yesterday"]);
+    knownRefs.find((known) => stem(known) === stem(path)) ??
+    nearest(path, [...knownRefs, ...topFolders(brain), MEMORIES, "today", "yesterday"]);
   return near ? `did you mean ${near}?` : "search for its words, or read . to list the folders";
 }
 
-function naming<T>(path: string, readFile: () => T): T {
+function withPathInErrors<T>(path: string, readFile: () => T): T {
   try {
     return readFile();
   } catch (error) {

@@ -4,9 +4,9 @@ import { describe } from "../system/failure.ts";
 import { oneLine, shorten } from "../system/text.ts";
 import { type Document, documentAt, headOf } from "./document.ts";
 import type { Index } from "./index-file.ts";
-import { type IndexedFolder, pathOn } from "./indexed-folders.ts";
+import { type IndexedFolder, pathIn } from "./indexed-folders.ts";
 import { partsOf } from "./passages.ts";
-import { MOST_REMEMBERED, stemOf, wordsOf } from "./words.ts";
+import { MOST_CACHED_TERMS, stemOf, wordsOf } from "./words.ts";
 
 /** A part's rowid is `document × ROWS + 2 × part`, plus 1 when it weighs half. Ranking then needs no join. */
 export const ROWS = 2 ** 14;
@@ -24,23 +24,23 @@ interface Known {
   stamp: string;
 }
 
-/** Brings the index in line with the shelves. When it already is, nothing is written and no writer is waited for. */
-export function refreshIndex(refresh: Refresh, shelves: IndexedFolder[]): void {
+/** Brings the index in line with the folders. When it already is, nothing is written and no writer is waited for. */
+export function refreshIndex(refresh: Refresh, folders: IndexedFolder[]): void {
   const { index } = refresh;
-  const knownShelves = () => byName(index.all<Known & { name: string }>("SELECT id, name, stamp FROM shelves"));
-  const seen = knownShelves();
-  if (seen.size === shelves.length && shelves.every(({ name, stamp }) => seen.get(name)?.stamp === stamp)) return;
+  const knownFolders = () => byName(index.all<Known & { name: string }>("SELECT id, name, stamp FROM shelves"));
+  const seen = knownFolders();
+  if (seen.size === folders.length && folders.every(({ name, stamp }) => seen.get(name)?.stamp === stamp)) return;
 
   index.transaction(() => {
-    const known = knownShelves();
+    const known = knownFolders();
     const tally = { files: 0, terms: new Map<string, string>() };
-    for (const shelf of shelves) {
-      if (known.get(shelf.name)?.stamp !== shelf.stamp) refreshShelf({ ...refresh, tally }, shelf);
-      known.delete(shelf.name);
+    for (const folder of folders) {
+      if (known.get(folder.name)?.stamp !== folder.stamp) refreshFolder({ ...refresh, tally }, folder);
+      known.delete(folder.name);
     }
     for (const { id } of known.values()) {
       for (const document of index.column<number>("SELECT id FROM documents WHERE shelf = ?", id))
-        drop(index, document);
+        dropDocument(index, document);
       index.run("DELETE FROM shelves WHERE id = ?", id);
     }
   });
@@ -48,41 +48,41 @@ export function refreshIndex(refresh: Refresh, shelves: IndexedFolder[]): void {
 
 type Pass = Refresh & { tally: { files: number; terms: Map<string, string> } };
 
-function refreshShelf(pass: Pass, shelf: IndexedFolder): void {
+function refreshFolder(pass: Pass, folder: IndexedFolder): void {
   const { index } = pass;
   const upsert = "INSERT INTO shelves (name, stamp) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET stamp = ?2 RETURNING id";
-  const id = index.value<number>(upsert, shelf.name, shelf.stamp) ?? 0;
+  const id = index.value<number>(upsert, folder.name, folder.stamp) ?? 0;
   const known = byName(
     index.all<Known & { name: string }>("SELECT id, name, stamp FROM documents WHERE shelf = ?", id),
   );
-  const files = shelf.files();
-  const numbered = { ...shelf, id };
-  for (const [name, document] of known) if (files.get(name) !== document.stamp) drop(index, document.id);
+  const files = folder.files();
+  const numbered = { ...folder, id };
+  for (const [name, document] of known) if (files.get(name) !== document.stamp) dropDocument(index, document.id);
   for (const [name, stamp] of files) {
     if (known.get(name)?.stamp === stamp) continue;
-    add(pass, numbered, name, stamp);
+    addDocument(pass, numbered, name, stamp);
     pass.onProgress?.(++pass.tally.files);
   }
 }
 
-function add(pass: Pass, shelf: IndexedFolder & { id: number }, name: string, stamp: string): void {
+function addDocument(pass: Pass, folder: IndexedFolder & { id: number }, name: string, stamp: string): void {
   const { root, index, lowSources } = pass;
-  const path = pathOn(shelf.name, name);
+  const path = pathIn(folder.name, name);
   let document: Document;
   try {
-    document = documentAt(root, path, shelf.source);
+    document = documentAt(root, path, folder.source);
   } catch (error) {
     const fault = `${path} ${describe(error).replace(`${join(root, path)}: `, "cannot be read: ")}`;
-    index.run("INSERT INTO documents (shelf, name, stamp, fault) VALUES (?, ?, ?, ?)", shelf.id, name, stamp, fault);
+    index.run("INSERT INTO documents (shelf, name, stamp, fault) VALUES (?, ?, ?, ?)", folder.id, name, stamp, fault);
     return;
   }
   const time = document.time ?? modifiedAt(join(root, path));
   const title = shorten(oneLine(document.title.replaceAll("\0", " ")), 200);
   const { rowId } = index.run(
     "INSERT INTO documents (shelf, name, stamp, source, ref, title, time, observed) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-    ...[shelf.id, name, stamp, shelf.source ?? null, document.ref, title, time, document.observed ?? null],
+    ...[folder.id, name, stamp, folder.source ?? null, document.ref, title, time, document.observed ?? null],
   );
-  const weighsHalf = document.isModelOutput || lowSources.includes(shelf.source ?? "");
+  const weighsHalf = document.isModelOutput || lowSources.includes(folder.source ?? "");
   for (const [part, text] of partsOf(document.text).entries()) {
     const terms = termsWithForms(pass, `${headOf(document)} ${text}`);
     index.run(
@@ -94,17 +94,17 @@ function add(pass: Pass, shelf: IndexedFolder & { id: number }, name: string, st
 }
 
 function termsWithForms(pass: Pass, text: string): string {
-  const terms = wordsOf(text).map((word) => pass.tally.terms.get(word) ?? learn(pass, word));
+  const terms = wordsOf(text).map((word) => pass.tally.terms.get(word) ?? addTerm(pass, word));
   return terms.join(" ");
 }
 
 /** The term of a word that is new to this pass. */
-function learn({ index, tally }: Pass, word: string): string {
+function addTerm({ index, tally }: Pass, word: string): string {
   const term = stemOf(word);
   if (term !== word) index.run("INSERT OR IGNORE INTO forms (word, term) VALUES (?, ?)", word.slice(0, 100), term);
   // Ids and numbers seldom come again, and would only slow the finding of real words.
   if (/\d/.test(word)) return term;
-  if (tally.terms.size >= MOST_REMEMBERED) tally.terms.clear();
+  if (tally.terms.size >= MOST_CACHED_TERMS) tally.terms.clear();
   tally.terms.set(word, term);
   return term;
 }
@@ -113,7 +113,7 @@ function modifiedAt(file: string): number {
   return Math.floor(fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0);
 }
 
-function drop(index: Index, id: number): void {
+function dropDocument(index: Index, id: number): void {
   index.run("DELETE FROM documents WHERE id = ?", id);
   index.run(
     "DELETE FROM parts WHERE rowid >= CAST(? AS INTEGER) AND rowid < CAST(? AS INTEGER)",

@@ -2,7 +2,7 @@ import { MEMORIES } from "../records/store.ts";
 import { Failure } from "../system/failure.ts";
 import { suggest } from "../system/suggest.ts";
 import type { Window } from "../system/time.ts";
-import { findSource, type Library, sourceNames } from "./library.ts";
+import { findSource, type IndexedBrain, sourceNames } from "./library.ts";
 import { locate } from "./paths.ts";
 import { parsePeriod, resemblesPeriod } from "./period.ts";
 
@@ -32,31 +32,31 @@ export function ofSource(source: string): Scope {
 }
 
 /** A period, a source, `memories/SOURCE/PERIOD`, a folder or a note. */
-export function parseScope(library: Library, text: string | undefined): Scope {
+export function parseScope(brain: IndexedBrain, text: string | undefined): Scope {
   const path = tidyPath(text ?? "");
   if (path === "") return EVERYWHERE;
-  const period = parsePeriod(text ?? "", library.now);
+  const period = parsePeriod(text ?? "", brain.now);
   if (period) return during(period);
-  const ofOneSource = sourceScope(library, path);
+  const ofOneSource = sourceScope(brain, path);
   if (ofOneSource) return ofOneSource;
-  const place = locate(library.root, path);
-  if (place && !place.isFolder) return { where: "ref = ?", values: [place.path], path: place.path };
-  const scope = (place && inFolder(place.path)) ?? sourceScope(library, `${MEMORIES}/${path}`);
+  const resolved = locate(brain.root, path);
+  if (resolved && !resolved.isFolder) return { where: "ref = ?", values: [resolved.path], path: resolved.path };
+  const scope = (resolved && inFolder(resolved.path)) ?? sourceScope(brain, `${MEMORIES}/${path}`);
   if (scope) return scope;
-  const choices = [...sourceNames(library), ...topFolders(library), "today", "yesterday", "7d"];
+  const choices = [...sourceNames(brain), ...topFolders(brain), "today", "yesterday", "7d"];
   const remedy = resemblesPeriod(path) ? `a period is ${PERIODS}` : suggest(path.replace(/^memories\//, ""), choices);
   throw new Failure(`${path} is no source, folder or period; ${remedy}`);
 }
 
 /** `memories/SOURCE`, perhaps with a period. Undefined for any other path. */
-export function sourceScope(library: Library, path: string): Scope | undefined {
+export function sourceScope(brain: IndexedBrain, path: string): Scope | undefined {
   const [top, name = "", ...rest] = path.split("/");
-  const source = top === MEMORIES ? findSource(library, name) : undefined;
+  const source = top === MEMORIES ? findSource(brain, name) : undefined;
   if (source === undefined) return undefined;
   if (rest.length === 0) return ofSource(source);
-  const period = parsePeriod(rest.join("/"), library.now);
+  const period = parsePeriod(rest.join("/"), brain.now);
   if (period) return both(ofSource(source), during(period));
-  if (locate(library.root, path)) return undefined;
+  if (locate(brain.root, path)) return undefined;
   throw new Failure(`${rest.join("/")} is not a period; use ${PERIODS}`);
 }
 
@@ -65,7 +65,7 @@ function inFolder(path: string): Scope {
   return { where, values: [path && `${path}/`], path };
 }
 
-export function topFolders({ index }: Library): string[] {
+export function topFolders({ index }: IndexedBrain): string[] {
   const names = index.column<string>("SELECT name FROM shelves WHERE name <> ''");
   return [...new Set(names.map((name) => name.split("/")[0] ?? ""))];
 }

@@ -1,20 +1,20 @@
 import { UsageFailure } from "../system/failure.ts";
 import { documentAt, headOf } from "./document.ts";
 import type { Index } from "./index-file.ts";
-import { pathOn } from "./indexed-folders.ts";
-import { type Library, type Reader, withLibrary } from "./library.ts";
+import { pathIn } from "./indexed-folders.ts";
+import { type IndexedBrain, type Reader, withLibrary } from "./library.ts";
 import { type Item, itemOf, pageOf, type Row } from "./page.ts";
 import { partsOf, sentencesOf } from "./passages.ts";
 import { overlaps } from "./paths.ts";
 import { type Clause, parseQuery } from "./query.ts";
-import { type Candidate, judge, lengthOf, rarityOf, type Sought } from "./rank.ts";
+import { type Candidate, lengthOf, rarityOf, scoreCandidate, type WeightedClause } from "./rank.ts";
 import { ROWS } from "./refresh.ts";
 import { EVERYWHERE, parseScope, type Scope } from "./scope.ts";
 import { termsOf } from "./words.ts";
 
-// The index finds the documents and orders them roughly. The best few are then read and ranked with care.
+// The index finds the documents and orders them roughly. The best few are then read and ranked again, by their text.
 // Their number is fixed, so that pages never overlap.
-const RANKED_WITH_CARE = 30;
+const RERANKED = 30;
 const MOST_FORMS = 50;
 
 export interface Search {
@@ -31,29 +31,29 @@ export interface Results {
 }
 
 /** A clause as the index spells it, and as ranking does. */
-type Lookup = Sought & { expression: string; isRequired: boolean };
+type Lookup = WeightedClause & { expression: string; isRequired: boolean };
 
 export async function search(reader: Reader, request: Search): Promise<Results> {
   if (request.query.trim() === "") throw new UsageFailure("the query is empty; give some words or a question");
   const clauses = parseQuery(request.query);
-  const quick = await withLibrary(reader, (library) => {
-    const results = searchLibrary(library, clauses, request);
+  const quick = await withLibrary(reader, (brain) => {
+    const results = searchIndex(brain, clauses, request);
     if (results.items.length > 0) return results;
-    const { path = "" } = parseScope(library, request.scope);
-    return library.unchecked.some((folder) => overlaps(folder, path)) ? undefined : results;
+    const { path = "" } = parseScope(brain, request.scope);
+    return brain.unchecked.some((folder) => overlaps(folder, path)) ? undefined : results;
   });
   // That nothing matches is said only after a look at every record that could.
-  return quick ?? withLibrary({ ...reader, isThorough: true }, (library) => searchLibrary(library, clauses, request));
+  return quick ?? withLibrary({ ...reader, isThorough: true }, (brain) => searchIndex(brain, clauses, request));
 }
 
-function searchLibrary(library: Library, clauses: Clause[], { scope, limit, offset }: Search): Results {
-  const { index, warnings } = library;
+function searchIndex(brain: IndexedBrain, clauses: Clause[], { scope, limit, offset }: Search): Results {
+  const { index, warnings } = brain;
   const all = index.value<number>("SELECT count(*) FROM parts_docsize") ?? 0;
   const lookups = clauses.map((clause) => lookUp(index, clause, all));
   const end = offset + limit;
-  const rows = findParts(index, lookups, parseScope(library, scope), Math.max(RANKED_WITH_CARE, end + 1));
-  const best = offset < RANKED_WITH_CARE ? assess(library, rows.slice(0, RANKED_WITH_CARE), lookups) : [];
-  const rest = assess(library, rows.slice(Math.max(offset, RANKED_WITH_CARE), end), lookups);
+  const rows = findParts(index, lookups, parseScope(brain, scope), Math.max(RERANKED, end + 1));
+  const best = offset < RERANKED ? scoreRows(brain, rows.slice(0, RERANKED), lookups) : [];
+  const rest = scoreRows(brain, rows.slice(Math.max(offset, RERANKED), end), lookups);
   const found = [...best.sort((a, b) => b.score - a.score).slice(offset, end), ...rest].map(({ item }) => item);
   const { items, next_offset } = pageOf(found, offset, rows.length);
   return { items, next_offset, warnings };
@@ -67,11 +67,11 @@ function lookUp(index: Index, { terms, isPrefix, isRequired = false }: Clause, a
   // A term holds only letters and digits, so quotes are all that it needs.
   const spellings = [`"${terms.join(" ")}"${isPrefix ? "*" : ""}`, ...stems.map((stem) => `"${stem}"`)];
   const expression = `(${spellings.join(" OR ")})`;
-  const holders = index.value<number>("SELECT count(*) FROM parts WHERE parts MATCH ?", expression) ?? 0;
-  const startsAt: Sought["startsAt"] = isPrefix
+  const matchCount = index.value<number>("SELECT count(*) FROM parts WHERE parts MATCH ?", expression) ?? 0;
+  const startsAt: WeightedClause["startsAt"] = isPrefix
     ? (text, at) => text[at]?.startsWith(first) || stems.includes(text[at] ?? "")
     : (text, at) => text[at] === first && terms.every((term, step) => text[at + step] === term);
-  return { expression, isRequired, startsAt, rarity: rarityOf(holders, all) };
+  return { expression, isRequired, startsAt, rarity: rarityOf(matchCount, all) };
 }
 
 /** The rowid of the best part of each of the best documents. */
@@ -92,27 +92,27 @@ function findParts(index: Index, lookups: Lookup[], scope: Scope, wanted: number
   }
 }
 
-function assess(library: Library, rows: number[], lookups: Lookup[]) {
-  const candidates = rows.map((row) => ({ row, ...readCandidate(library, row) }));
+function scoreRows(brain: IndexedBrain, rows: number[], lookups: Lookup[]) {
+  const candidates = rows.map((row) => ({ row, ...readCandidate(brain, row) }));
   const usualLength = candidates.reduce((sum, candidate) => sum + lengthOf(candidate), 0) / candidates.length;
   return candidates.map(({ row, item, ...candidate }) => {
-    const { score, excerpt } = judge(candidate, lookups, usualLength);
+    const { score, excerpt } = scoreCandidate(candidate, lookups, usualLength);
     return { score: score / (1 + (row % 2)), item: { ...item, excerpt: excerpt || item.title } };
   });
 }
 
 interface Stored extends Row {
-  shelf: string;
+  folder: string;
   name: string;
 }
 
-function readCandidate({ root, index }: Library, row: number): Candidate & { item: Item } {
-  const sql = `SELECT shelves.name AS shelf, documents.name, source, ref, title, time
+function readCandidate({ root, index }: IndexedBrain, row: number): Candidate & { item: Item } {
+  const sql = `SELECT shelves.name AS folder, documents.name, source, ref, title, time
     FROM documents JOIN shelves ON shelves.id = shelf WHERE documents.id = ?`;
   const stored = index.get<Stored>(sql, Math.floor(row / ROWS));
   if (!stored) throw new Error("the search index is corrupt");
   try {
-    const document = documentAt(root, pathOn(stored.shelf, stored.name), stored.source);
+    const document = documentAt(root, pathIn(stored.folder, stored.name), stored.source);
     const part = partsOf(document.text)[Math.floor((row % ROWS) / 2)] ?? "";
     return { item: itemOf(stored), title: termsOf(headOf(document)), sentences: sentencesOf(part) };
   } catch {

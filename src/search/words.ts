@@ -7,7 +7,7 @@ import { stem } from "./stemmers.ts";
 const UNSPACED_SCRIPTS = ["Han", "Hiragana", "Katakana", "Hangul", "Thai", "Lao", "Khmer", "Myanmar"];
 const UNSPACED = `${UNSPACED_SCRIPTS.map((script) => `\\p{sc=${script}}`).join("")}ー`;
 const LONGEST_WORD = 80;
-export const MOST_REMEMBERED = 100_000;
+export const MOST_CACHED_TERMS = 100_000;
 
 /** Names that are nothing without their signs, each with the word that it is spelt out as. */
 const SIGNS: [sign: string, pattern: RegExp, spelt: string][] = [
@@ -67,7 +67,7 @@ export function termOf(word: string): string {
   const known = stems.get(word);
   if (known !== undefined) return known;
   const term = stemOf(word);
-  if (stems.size >= MOST_REMEMBERED) stems.clear();
+  if (stems.size >= MOST_CACHED_TERMS) stems.clear();
   stems.set(word, term);
   return term;
 }

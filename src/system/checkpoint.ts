@@ -5,27 +5,27 @@ import { flush, listFolder } from "./files.ts";
 // Lets a folder take part in a commit made elsewhere. A copy named by a token is set aside first, and the commit
 // stores that token. Whoever later finds the copy can then tell whether the folder moved on alone, and must go back.
 
-const shelfOf = (folder: string) => `${folder}.checkpoints`;
+const checkpointsOf = (folder: string) => `${folder}.checkpoints`;
 const UNFINISHED = "unfinished";
 
 export function takeCheckpoint(folder: string, token: string): void {
-  const copy = join(shelfOf(folder), UNFINISHED);
+  const copy = join(checkpointsOf(folder), UNFINISHED);
   fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
   fs.cpSync(folder, copy, { recursive: true, preserveTimestamps: true, verbatimSymlinks: true, filter: isCopyable });
   flushTree(copy);
-  fs.renameSync(copy, join(shelfOf(folder), token));
-  flush(shelfOf(folder));
+  fs.renameSync(copy, join(checkpointsOf(folder), token));
+  flush(checkpointsOf(folder));
 }
 
 /** Drops the checkpoint whose token was committed, and puts the folder back to any other. */
 export function resolveCheckpoint(folder: string, committed: string | undefined): void {
-  const shelf = shelfOf(folder);
-  for (const token of listFolder(shelf)) {
+  const checkpoints = checkpointsOf(folder);
+  for (const token of listFolder(checkpoints)) {
     if (token === committed || token === UNFINISHED) {
-      fs.rmSync(join(shelf, token), { recursive: true, force: true });
+      fs.rmSync(join(checkpoints, token), { recursive: true, force: true });
     } else {
       fs.rmSync(folder, { recursive: true, force: true });
-      fs.renameSync(join(shelf, token), folder);
+      fs.renameSync(join(checkpoints, token), folder);
     }
   }
 }

@@ -12,11 +12,13 @@ export function isSameName(a: string, b: string): boolean {
 export function pathOnDisk(folder: string, path: string): string {
   const exact = join(folder, path);
   if (!/[\u0080-\uffff]/.test(path) || fs.existsSync(exact)) return exact;
-  const matches = path.split(sep).reduce((folders, name) => folders.flatMap((one) => namesakes(one, name)), [folder]);
+  const matches = path
+    .split(sep)
+    .reduce((folders, name) => folders.flatMap((one) => entriesNamed(one, name)), [folder]);
   return matches[0] ?? exact;
 }
 
-function namesakes(folder: string, name: string): string[] {
+function entriesNamed(folder: string, name: string): string[] {
   if (/^\.{0,2}$/.test(name)) return [join(folder, name)];
   try {
     return fs.readdirSync(folder).flatMap((entry) => (isSameName(entry, name) ? [join(folder, entry)] : []));

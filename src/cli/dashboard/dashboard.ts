@@ -101,7 +101,7 @@ export class Dashboard {
     this.#question = undefined;
     if (key.ctrl && key.name === "c") return void process.kill(process.pid, "SIGINT");
     try {
-      const text = question ? await (key.name === "y" ? question.act() : undefined) : this.#obey(key);
+      const text = question ? await (key.name === "y" ? question.act() : undefined) : this.#runKeyCommand(key);
       this.#feedback = { text: text ?? "", until: text ? performance.now() + FEEDBACK_LASTS : 0 };
     } catch (error) {
       this.#feedback = { text: describe(error), until: performance.now() + FEEDBACK_LASTS };
@@ -109,7 +109,7 @@ export class Dashboard {
     this.#draw();
   }
 
-  #obey({ name }: Key): string | undefined {
+  #runKeyCommand({ name }: Key): string | undefined {
     const row = this.#rows[this.#selected];
     if (name === "q") process.kill(process.pid, "SIGTERM");
     if (name === "p" || name === "space") this.#watch.paused = !this.#watch.paused;

@@ -22,7 +22,7 @@ interface Size {
 type Style = Parameters<typeof styleText>[0];
 
 const KEYS = "↑↓ select  n run now  r retry  c cancel  p pause  q quit";
-const TROUBLED = ["failed", "uncertain", "down", "unknown"];
+const BAD_STATES = ["failed", "uncertain", "down", "unknown"];
 const NAME_WIDTH = 20;
 
 /** The lines of the screen. There are exactly as many as it is high, and none is wider than it. */
@@ -64,16 +64,16 @@ function listOf({ rows, selected, now }: View, height: number): { text: string; 
   const [heading, ...lines] = table([["NAME", "KIND", "STATE", "LAST", "NEXT"], ...cells]).split("\n");
   const room = Math.max(1, height - 1);
   const first = Math.max(0, Math.min(selected - Math.floor(room / 2), rows.length - room));
-  const place = rows.length > room ? `  (${selected + 1} of ${rows.length})` : "";
+  const position = rows.length > room ? `  (${selected + 1} of ${rows.length})` : "";
   const styled = rows.map((row, index) => ({
     text: `${index === selected ? ">" : " "} ${lines[index]}`,
     style: styleOf(row),
   }));
-  return [{ text: `  ${heading}${place}`, style: "dim" }, ...styled.slice(first, first + room)];
+  return [{ text: `  ${heading}${position}`, style: "dim" }, ...styled.slice(first, first + room)];
 }
 
 function styleOf({ state }: OverviewRow): Style | undefined {
-  if (TROUBLED.includes(state)) return "red";
+  if (BAD_STATES.includes(state)) return "red";
   return state === "running" ? "green" : undefined;
 }
 

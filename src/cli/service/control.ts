@@ -11,8 +11,8 @@ function run(program: string, args: string[]) {
   return file ? spawnSync(file, args, { encoding: "utf8", timeout: 2 * MINUTE }) : undefined;
 }
 
-/** Gives a service manager an order that must succeed. */
-export function order(program: string, ...args: string[]): void {
+/** Runs a service manager's command, which must succeed. */
+export function runOrFail(program: string, ...args: string[]): void {
   const result = run(program, args);
   if (!result) throw new Failure(`${program} was not found; have this machine's own supervisor run bf watch`);
   if (result.status === 0) return;
@@ -21,7 +21,7 @@ export function order(program: string, ...args: string[]): void {
 }
 
 /** What a service manager answers, or undefined when it cannot. */
-export function ask(program: string, ...args: string[]): string | undefined {
+export function outputOf(program: string, ...args: string[]): string | undefined {
   const result = run(program, args);
   return result?.status === 0 ? result.stdout.trim() : undefined;
 }

@@ -6,7 +6,7 @@ import { shellQuote } from "../../system/environment.ts";
 import { Failure } from "../../system/failure.ts";
 import { escapeMarkup } from "../../system/text.ts";
 import { SECOND } from "../../system/time.ts";
-import { ask, order, STOP_SECONDS } from "./control.ts";
+import { outputOf, runOrFail, STOP_SECONDS } from "./control.ts";
 import type { Definition, ServiceKind } from "./definition.ts";
 
 const domain = `gui/${process.getuid?.()}`;
@@ -27,8 +27,8 @@ export const launchd: ServiceKind = {
 
   async start(name) {
     await unload(name);
-    order("launchctl", "enable", `${domain}/${name}`);
-    order("launchctl", "bootstrap", domain, fileOf(name));
+    runOrFail("launchctl", "enable", `${domain}/${name}`);
+    runOrFail("launchctl", "bootstrap", domain, fileOf(name));
     return [];
   },
 
@@ -58,8 +58,8 @@ function logFile({ brain }: Definition): string {
 /** `bootout` may return, even with an error, while the job is still ending. Until then it cannot be loaded again. */
 async function unload(name: string): Promise<void> {
   const target = `${domain}/${name}`;
-  ask("launchctl", "bootout", target);
-  for (let waited = 0; ask("launchctl", "print", target) !== undefined; waited++) {
+  outputOf("launchctl", "bootout", target);
+  for (let waited = 0; outputOf("launchctl", "print", target) !== undefined; waited++) {
     if (waited > STOP_SECONDS) throw new Failure(`the service did not stop; run launchctl bootout ${target}`);
     await systemClock.sleep(SECOND);
   }

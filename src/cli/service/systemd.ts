@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute, join } from "node:path";
 import { EXIT_TO_RESTART } from "../restart.ts";
-import { ask, order, STOP_SECONDS } from "./control.ts";
+import { outputOf, runOrFail, STOP_SECONDS } from "./control.ts";
 import type { Definition, ServiceKind } from "./definition.ts";
 
 const NOT_LINGERING = "the service stops when you log out; to keep it running, run loginctl enable-linger";
@@ -16,7 +16,7 @@ export const systemd: ServiceKind = {
     systemctl("daemon-reload");
     systemctl("enable", `${name}.service`);
     systemctl("restart", `${name}.service`);
-    const lingers = ask("loginctl", "show-user", String(process.getuid?.()), "--property=Linger") === "Linger=yes";
+    const lingers = outputOf("loginctl", "show-user", String(process.getuid?.()), "--property=Linger") === "Linger=yes";
     return lingers ? [] : [NOT_LINGERING];
   },
 
@@ -28,7 +28,7 @@ export const systemd: ServiceKind = {
 };
 
 function systemctl(...args: string[]): void {
-  order("systemctl", "--user", ...args);
+  runOrFail("systemctl", "--user", ...args);
 }
 
 function fileOf(name: string): string {

@@ -17,7 +17,7 @@ const HARNESS_LOGINS = [
   /^(GOOGLE_GEMINI_BASE_URL|AWS_BEARER_TOKEN_BEDROCK)$/,
 ];
 
-type Place = "plain" | keyof ServiceSecrets;
+type Group = "plain" | keyof ServiceSecrets;
 
 export interface KeptVariables {
   /** These stand in the unit file. */
@@ -31,16 +31,16 @@ export function keptVariables(named: string[]): KeptVariables {
   if (named.some((name) => !process.env[name])) {
     throw new UsageFailure("a variable that --env names is not set; export it, and give only its name");
   }
-  const kept: Record<Place, Record<string, string>> = { plain: {}, shared: {}, harness: {} };
+  const kept: Record<Group, Record<string, string>> = { plain: {}, shared: {}, harness: {} };
   for (const [name, value = ""] of Object.entries(process.env).sort()) {
-    const place = value && placeOf(name, value, named);
-    if (place) kept[place][name] = CERTIFICATE_FILES.test(name) ? resolve(value) : value;
+    const group = value && groupOf(name, value, named);
+    if (group) kept[group][name] = CERTIFICATE_FILES.test(name) ? resolve(value) : value;
   }
   const { plain, ...secrets } = kept;
   return { plain, secrets };
 }
 
-function placeOf(name: string, value: string, named: string[]): Place | undefined {
+function groupOf(name: string, value: string, named: string[]): Group | undefined {
   if (FOLDERS.test(name)) return isAbsolute(value) ? "plain" : undefined;
   if (PROXIES.test(name)) return value.includes("@") ? "shared" : "plain";
   if (CERTIFICATE_FILES.test(name) || SETTINGS.test(name)) return "plain";

@@ -1,8 +1,8 @@
 import { render } from "preact";
 import { useEffect } from "preact/hooks";
 import type { Replies } from "../replies.ts";
+import { linkTo, usePageAddress } from "./address.ts";
 import { counted, dollars } from "./parts.tsx";
-import { linkTo, usePlace } from "./place.ts";
 import { useConnection, useReply } from "./server.ts";
 import { Agenda } from "./views/agenda.tsx";
 import { Chats } from "./views/chats.tsx";
@@ -22,10 +22,10 @@ const VIEWS = [
 const IS_DEMO = new URLSearchParams(location.search).has("demo");
 
 function Page() {
-  const place = usePlace();
+  const address = usePageAddress();
   const isConnected = useConnection();
   const overview = useReply<Replies["overview"]>("overview").data;
-  const current = VIEWS.find(({ name }) => name === place.view) ?? CHATS;
+  const current = VIEWS.find(({ name }) => name === address.view) ?? CHATS;
   const needsYou = Math.max(overview?.stuck ?? 0, overview?.attention.length ?? 0);
   useEffect(() => {
     document.title = `${needsYou > 0 ? `(${needsYou}) ` : ""}${current.label} · Brainframe`;
@@ -60,7 +60,7 @@ function Page() {
             Disconnected: bf watch is not answering. This page reconnects by itself.
           </p>
         )}
-        <current.View place={place} overview={overview} />
+        <current.View address={address} overview={overview} />
       </main>
     </>
   );

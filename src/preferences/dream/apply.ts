@@ -10,10 +10,10 @@ import { newRule, type Retirement, refreshedText, retiredText } from "../notes/r
 import type { Signal } from "../notes/signal.ts";
 import { exists, PROCESSED, readText, type Vault } from "../vault.ts";
 import type { Plan } from "./plan.ts";
-import { differs, review } from "./standing.ts";
+import { differs, review } from "./review.ts";
 import type { State } from "./state.ts";
 
-export interface Dreaming {
+export interface DreamRun {
   vault: Vault;
   state: State;
   plan: Plan;
@@ -22,33 +22,33 @@ export interface Dreaming {
 }
 
 /** A plan as changes to files. */
-export function changesOf(dreaming: Dreaming): Change[] {
-  const { vault, state, plan, now } = dreaming;
+export function changesOf(run: DreamRun): Change[] {
+  const { vault, state, plan, now } = run;
   const evidenceOf = ({ id }: Rule) => state.evidence.get(ruleSlug(id)) ?? [];
   const stems = processedStems(vault, plan.consumed);
   const trialEnd = now + state.settings.dream.unconfirmed_window_days * DAY;
 
-  const births = plan.born.map(({ signals, ...birth }): Change => {
+  const creations = plan.created.map(({ signals, ...promotion }): Change => {
     const rule = newRule({
-      ...birth,
+      ...promotion,
       evidencedBy: signals.map((signal) => stems.get(signal) ?? signal.id),
       now,
       trialEnd,
     });
     // The log may hold evidence for a deleted rule of the same name, which the next dream would otherwise count.
-    const { standing } = review(rule, evidenceOf(rule), state.settings, now);
-    const content = differs(rule, standing) ? refreshedText(rule, standing, evidenceOf(rule)) : formatNote(rule.note);
+    const { stats } = review(rule, evidenceOf(rule), state.settings, now);
+    const content = differs(rule, stats) ? refreshedText(rule, stats, evidenceOf(rule)) : formatNote(rule.note);
     return { write: rule.path, content };
   });
   return [
-    ...births,
-    ...plan.refreshed.map(({ rule, standing }) => ({
+    ...creations,
+    ...plan.refreshed.map(({ rule, stats }) => ({
       write: rule.path,
-      content: refreshedText(rule, standing, evidenceOf(rule)),
+      content: refreshedText(rule, stats, evidenceOf(rule)),
     })),
     ...plan.retired.flatMap(({ rule, reason }) => retiring(vault, rule, { reason, now }, evidenceOf(rule)).changes),
     ...[...stems].flatMap(([signal, stem]) => consuming(vault, signal, stem)),
-    ...logChanges(vault, eventsOf(dreaming)),
+    ...logChanges(vault, eventsOf(run)),
   ];
 }
 
@@ -84,14 +84,14 @@ function consuming(vault: Vault, { id, path }: Signal, stem: string): Change[] {
 
 export function confirmedBy({ refreshed }: Plan): Rule[] {
   return refreshed
-    .filter(({ rule, standing }) => rule.status === "unconfirmed" && standing.status !== "unconfirmed")
+    .filter(({ rule, stats }) => rule.status === "unconfirmed" && stats.status !== "unconfirmed")
     .map(({ rule }) => rule);
 }
 
-function eventsOf({ state, plan, now, runId }: Dreaming): LogEvent[] {
+function eventsOf({ state, plan, now, runId }: DreamRun): LogEvent[] {
   const link = ({ id }: Signal) => `[[${id}]]`;
   const event = (kind: string, payload: LogEvent["payload"]) => ({ kind, payload });
-  const shifted = plan.refreshed.filter(({ rule, standing }) => rule.band !== standing.band);
+  const shifted = plan.refreshed.filter(({ rule, stats }) => rule.band !== stats.band);
   const events = [
     ...state.findings
       .filter(({ severity }) => severity === "error")
@@ -110,7 +110,7 @@ function eventsOf({ state, plan, now, runId }: Dreaming): LogEvent[] {
     ...plan.blocked.map(({ rule, reason }) => event("retire", { preference: linkTo(rule), reason, blocked: "pinned" })),
     event("dream", {
       run_id: runId,
-      new_unconfirmed: plan.born.map(({ id, lead }) => linkTo({ ...lead, id })),
+      new_unconfirmed: plan.created.map(({ id, lead }) => linkTo({ ...lead, id })),
       confirmed: confirmedBy(plan).map(linkTo),
       retired: plan.retired.map(
         ({ rule, reason }) => `${linkTo({ ...rule, id: `ret-${ruleSlug(rule.id)}` })} (${reason})`,
@@ -118,7 +118,7 @@ function eventsOf({ state, plan, now, runId }: Dreaming): LogEvent[] {
       moved_to_processed: plan.consumed.map(({ id }) => id),
       contradictions: plan.contradictions,
       suppressed: plan.suppressed.map(({ rejected, signal }) => `${link(signal)} ← ${linkTo(rejected)}`),
-      confidence_shifts: shifted.map(({ rule, standing }) => `${linkTo(rule)} ${rule.band} → ${standing.band}`),
+      confidence_shifts: shifted.map(({ rule, stats }) => `${linkTo(rule)} ${rule.band} → ${stats.band}`),
     }),
   ];
   // A second apart, as Open Second Brain stamps them, but never past the dream's own day.

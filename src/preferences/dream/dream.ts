@@ -4,7 +4,7 @@ import { wholeSecond } from "../notes/log-text.ts";
 import { ruleSlug } from "../notes/names.ts";
 import { archivePath, freeRunId, runWithSnapshot } from "../snapshots/snapshots.ts";
 import type { Vault } from "../vault.ts";
-import { changesOf, confirmedBy, type Dreaming } from "./apply.ts";
+import { changesOf, confirmedBy, type DreamRun } from "./apply.ts";
 import { changesAnything, planDream } from "./plan.ts";
 import { readState } from "./state.ts";
 
@@ -22,15 +22,15 @@ export function dream(vault: Vault, request: DreamRequest): Promise<DreamReport>
   return runWithSnapshot(vault, () => {
     const state = readState(vault);
     const runId = freeRunId(vault, `dream-${dayOf(now)}-${vaultTime(now).slice(11, 19).replaceAll(":", "")}`);
-    const dreaming = { vault, state, plan: planDream(state, now), now, runId };
-    const report = reportOf(dreaming, request);
+    const run = { vault, state, plan: planDream(state, now), now, runId };
+    const report = reportOf(run, request);
     if (!report.changed || request.dryRun) return { report };
     const keep = state.settings.snapshots.retention_count;
-    return { report, run: { runId, now, keep, changes: changesOf(dreaming) } };
+    return { report, run: { runId, now, keep, changes: changesOf(run) } };
   });
 }
 
-function reportOf({ state, plan, now, runId }: Dreaming, { dryRun = false, agent }: DreamRequest) {
+function reportOf({ state, plan, now, runId }: DreamRun, { dryRun = false, agent }: DreamRequest) {
   const changed = changesAnything(plan);
   const wrote = changed && !dryRun;
   const warnings = state.findings.map(({ path, message }) => `Brain/${path} ${message}`);
@@ -40,8 +40,8 @@ function reportOf({ state, plan, now, runId }: Dreaming, { dryRun = false, agent
     run_id: runId,
     changed,
     dry_run: dryRun,
-    new_unconfirmed: plan.born.map(({ id }) => id),
-    principles: Object.fromEntries(plan.born.map(({ id, lead }) => [id, lead.principle])),
+    new_unconfirmed: plan.created.map(({ id }) => id),
+    principles: Object.fromEntries(plan.created.map(({ id, lead }) => [id, lead.principle])),
     confirmed: confirmedBy(plan).map(({ id }) => id),
     retired: plan.retired.map(({ rule, reason }) => ({ id: `ret-${ruleSlug(rule.id)}`, reason })),
     contradictions: plan.contradictions,

@@ -1,14 +1,14 @@
 import { DAY } from "../../system/time.ts";
 import { compare, freeName, linkTo, ruleSlug, slugOf } from "../notes/names.ts";
-import type { Reason, Retired, Rule, Standing } from "../notes/rule.ts";
+import type { Reason, Retired, Rule, RuleStats } from "../notes/rule.ts";
 import { balanceOf, majorityOf, type Signal } from "../notes/signal.ts";
-import { differs, review } from "./standing.ts";
+import { differs, review } from "./review.ts";
 import { groupByTopic, isHeld, recent, type State } from "./state.ts";
 
 /** What a dream would change. */
 export interface Plan {
-  born: { id: string; lead: Signal; signals: Signal[]; supersedes?: string }[];
-  refreshed: { rule: Rule; standing: Standing }[];
+  created: { id: string; lead: Signal; signals: Signal[]; supersedes?: string }[];
+  refreshed: { rule: Rule; stats: RuleStats }[];
   retired: { rule: Rule; reason: Reason }[];
   /** The retirements that a pin prevents. */
   blocked: { rule: Rule; reason: Reason }[];
@@ -29,7 +29,7 @@ interface Planning {
 /** A pure function of its arguments: first the inbox, topic by topic, then each rule's evidence and age. */
 export function planDream(state: State, now: number): Plan {
   const plan: Plan = {
-    born: [],
+    created: [],
     refreshed: [],
     retired: [],
     blocked: [],
@@ -51,10 +51,10 @@ export function planDream(state: State, now: number): Plan {
   return plan;
 }
 
-export function changesAnything({ born, retired, consumed, refreshed }: Plan): boolean {
+export function changesAnything({ created, retired, consumed, refreshed }: Plan): boolean {
   return (
-    born.length + retired.length + consumed.length > 0 ||
-    refreshed.some(({ rule, standing }) => rule.isEdited || differs(rule, standing))
+    created.length + retired.length + consumed.length > 0 ||
+    refreshed.some(({ rule, stats }) => rule.isEdited || differs(rule, stats))
   );
 }
 
@@ -84,7 +84,7 @@ function weighNewTopic(planning: Planning, all: Signal[], retired: Retired[]): v
   if (!passesGuardrails(planning, majority, margin)) return;
   const latest = retired.toSorted((a, b) => a.retiredAt - b.retiredAt).at(-1);
   const id = `pref-${claimSlug(slugOf(lead.topic))}`;
-  plan.born.push({ id, lead, signals, supersedes: latest && linkTo(latest) });
+  plan.created.push({ id, lead, signals, supersedes: latest && linkTo(latest) });
   for (const signal of signals) plan.consumed.push(signal);
 }
 
@@ -125,7 +125,7 @@ function weighAgainstRule(planning: Planning, rule: Rule, signals: Signal[]): vo
   const opposing = signals.filter((signal) => !agrees(signal));
   const [lead] = opposing;
   if (!lead) return;
-  const isSpared = rule.status === "confirmed" && isTooThinToRetire(state, rule, reviewOf(planning, rule).standing);
+  const isSpared = rule.status === "confirmed" && isTooThinToRetire(state, rule, reviewOf(planning, rule).stats);
   if (opposing.length < state.settings.dream.candidate_threshold || isSpared) {
     plan.contradictions.push(rule.topic);
     return;
@@ -135,7 +135,7 @@ function weighAgainstRule(planning: Planning, rule: Rule, signals: Signal[]): vo
   if (rule.pinned) return;
   const slug = ruleSlug(rule.id);
   const supersedes = linkTo({ ...rule, id: `ret-${slug}` });
-  plan.born.push({ id: `pref-${claimSlug(`${slugOf(slug)}-rebut`)}`, lead, signals: opposing, supersedes });
+  plan.created.push({ id: `pref-${claimSlug(`${slugOf(slug)}-rebut`)}`, lead, signals: opposing, supersedes });
 }
 
 function reviewOf({ state, now }: Planning, rule: Rule) {
@@ -144,17 +144,17 @@ function reviewOf({ state, now }: Planning, rule: Rule) {
 
 function reviewRule(planning: Planning, rule: Rule): void {
   const { state, plan } = planning;
-  const { standing, reason } = reviewOf(planning, rule);
+  const { stats, reason } = reviewOf(planning, rule);
   const isPinned = rule.pinned && reason !== "superseded-by-context";
-  if (reason && !isPinned && !isTooThinToRetire(state, rule, standing)) {
+  if (reason && !isPinned && !isTooThinToRetire(state, rule, stats)) {
     plan.retired.push({ rule, reason });
     return;
   }
   if (reason && isPinned) plan.blocked.push({ rule, reason });
-  const isOutdated = rule.isEdited || differs(rule, standing) || standing.confidence !== rule.confidence;
-  if (isOutdated) plan.refreshed.push({ rule, standing });
+  const isOutdated = rule.isEdited || differs(rule, stats) || stats.confidence !== rule.confidence;
+  if (isOutdated) plan.refreshed.push({ rule, stats });
 }
 
-function isTooThinToRetire({ settings }: State, { pinned }: Rule, { status, applied, violated }: Standing): boolean {
+function isTooThinToRetire({ settings }: State, { pinned }: Rule, { status, applied, violated }: RuleStats): boolean {
   return status === "confirmed" && !pinned && applied + violated < settings.retire.confirmed_evidence_min_threshold;
 }

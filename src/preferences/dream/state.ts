@@ -6,7 +6,6 @@ import { majorityOf, oldestFirst, opposite, type Sign, type Signal } from "../no
 import { loadSettings, type Settings } from "../settings.ts";
 import {
   exists,
-  type Finding,
   INBOX,
   PROCESSED,
   scanRetired,
@@ -14,6 +13,7 @@ import {
   scanSignals,
   stemsIn,
   type Vault,
+  type VaultFinding,
 } from "../vault.ts";
 
 /** All that a dream's plan depends on. */
@@ -32,7 +32,7 @@ export interface State {
   damaged: string[];
   /** Whether names that differ only in case are one file here. */
   foldsCase: boolean;
-  findings: Finding[];
+  findings: VaultFinding[];
 }
 
 export function readState(vault: Vault): State {

@@ -1,5 +1,5 @@
 import { parse } from "yaml";
-import { slipIn, tidyPasted } from "../../config/pasted.ts";
+import { likelyMistakeIn, tidyPasted } from "../../config/pasted.ts";
 import { Failure } from "../../system/failure.ts";
 
 // Open Second Brain reads frontmatter line by line, and Obsidian rewrites it as YAML. So we write one line a key, and
@@ -54,7 +54,7 @@ function addLine(entries: Entry[], line: string, number: number): void {
   } else if (/^\s*(#|$)/.test(line)) {
     entries.push({ key: "", lines: line });
   } else {
-    throw new Failure(`line ${number} ${slipIn(line)?.cause ?? "is not `key: value`"}`);
+    throw new Failure(`line ${number} ${likelyMistakeIn(line)?.cause ?? "is not `key: value`"}`);
   }
 }
 

@@ -3,7 +3,7 @@ import type { Evidence } from "../evidence.ts";
 import { dayOf, Fields, vaultTime } from "./fields.ts";
 import { formatNote, type Note, newNote, renameKey, withFields } from "./frontmatter.ts";
 import { ruleSlug } from "./names.ts";
-import { contentHash, type Reason, type Rule, readRule, type Standing, timeOrNull } from "./rule.ts";
+import { contentHash, type Reason, type Rule, type RuleStats, readRule, timeOrNull } from "./rule.ts";
 import { type Signal, tagsOf } from "./signal.ts";
 
 // How a rule's file is written. Only the keys and the lines that we generate are ever replaced.
@@ -21,9 +21,9 @@ const COMPUTED = [
 const ORIGIN_LINE = /^[-*] \[\[sig-[^\]]*\]\]\s*$/;
 const EVIDENCE_LINE = /^[-*] .* — \d{4}-\d\d-\d\dT[\d:.]+Z \(/;
 
-export interface Birth {
+export interface Promotion {
   id: string;
-  /** The signal that lends its topic, principle and scope. */
+  /** The signal that gives it its topic, principle and scope. */
   lead: Signal;
   evidencedBy: string[];
   now: number;
@@ -32,7 +32,7 @@ export interface Birth {
   isConfirmed?: boolean;
 }
 
-export function newRule({ id, lead, evidencedBy, now, trialEnd, supersedes, isConfirmed }: Birth): Rule {
+export function newRule({ id, lead, evidencedBy, now, trialEnd, supersedes, isConfirmed }: Promotion): Rule {
   const { topic, principle, scope } = lead;
   const links = evidencedBy.map((signal) => `[[${signal}]]`);
   const fields = {
@@ -62,17 +62,17 @@ export function newRule({ id, lead, evidencedBy, now, trialEnd, supersedes, isCo
   return readRule(newNote(fields, body), `preferences/${id}.md`);
 }
 
-export function refreshedText(rule: Rule, standing: Standing, evidence: Evidence[]): string {
+export function refreshedText(rule: Rule, stats: RuleStats, evidence: Evidence[]): string {
   const note = withFields(modernised(rule.note), {
-    _confirmed_at: timeOrNull(standing.confirmedAt),
-    _status: standing.status,
-    _applied_count: standing.applied,
-    _violated_count: standing.violated,
-    _last_evidence_at: timeOrNull(standing.lastEvidence),
-    _confidence: standing.band,
-    _confidence_value: standing.confidence,
+    _confirmed_at: timeOrNull(stats.confirmedAt),
+    _status: stats.status,
+    _applied_count: stats.applied,
+    _violated_count: stats.violated,
+    _last_evidence_at: timeOrNull(stats.lastEvidence),
+    _confidence: stats.band,
+    _confidence_value: stats.confidence,
     _revision: rule.revision + 1,
-    _content_hash: standing.status === "confirmed" ? contentHash(rule) : undefined,
+    _content_hash: stats.status === "confirmed" ? contentHash(rule) : undefined,
   });
   return formatNote({ ...note, body: withEvidence(note.body, evidence) });
 }

@@ -18,7 +18,7 @@ const REASONS = [
 export type Reason = (typeof REASONS)[number];
 
 /** What a dream computes about a rule. */
-export interface Standing {
+export interface RuleStats {
   status: (typeof STATUSES)[number];
   confirmedAt?: number;
   applied: number;
@@ -28,7 +28,7 @@ export interface Standing {
   confidence: number;
 }
 
-interface Stated {
+interface RuleBase {
   id: string;
   /** Inside Brain/. */
   path: string;
@@ -42,7 +42,7 @@ interface Stated {
 }
 
 /** An active preference. */
-export interface Rule extends Stated, Standing {
+export interface Rule extends RuleBase, RuleStats {
   trialEnd: number;
   pinned: boolean;
   revision: number;
@@ -50,14 +50,14 @@ export interface Rule extends Stated, Standing {
   isEdited: boolean;
 }
 
-export interface Retired extends Stated {
+export interface Retired extends RuleBase {
   retiredAt: number;
   reason: Reason;
   /** Why the owner rejected it. While this stands, its topic cannot come back. */
   rejection?: string;
 }
 
-function readStated(fields: Fields, note: Note, path: string): Stated {
+function readBase(fields: Fields, note: Note, path: string): RuleBase {
   return {
     id: fields.text("id").normalize(),
     path,
@@ -74,10 +74,10 @@ export function readRule(note: Note, path: string): Rule {
   const fields = new Fields(note);
   const status = fields.oneOf("_status", STATUSES);
   fields.oneOf("kind", ["brain-preference"]);
-  const stated = readStated(fields, note, path);
+  const base = readBase(fields, note, path);
   const hash = fields.optional("_content_hash");
   return {
-    ...stated,
+    ...base,
     status,
     trialEnd: fields.time("unconfirmed_until"),
     confirmedAt: fields.optionalTime("_confirmed_at"),
@@ -88,7 +88,7 @@ export function readRule(note: Note, path: string): Rule {
     confidence: fields.number("_confidence_value"),
     pinned: ["true", "yes"].includes(fields.oneOf("pinned", ["true", "false", "yes", "no"], "false")),
     revision: fields.number("_revision"),
-    isEdited: hash !== undefined && hash !== contentHash(stated),
+    isEdited: hash !== undefined && hash !== contentHash(base),
   };
 }
 
@@ -97,14 +97,14 @@ export function readRetired(note: Note, path: string): Retired {
   fields.oneOf("_status", ["retired"], "retired");
   fields.oneOf("kind", ["brain-retired"]);
   return {
-    ...readStated(fields, note, path),
+    ...readBase(fields, note, path),
     retiredAt: fields.time("retired_at"),
     reason: fields.oneOf("retired_reason", REASONS),
     rejection: fields.optional("user_rejected_reason"),
   };
 }
 
-export function contentHash({ principle, scope = "" }: Pick<Stated, "principle" | "scope">): string {
+export function contentHash({ principle, scope = "" }: Pick<RuleBase, "principle" | "scope">): string {
   return sha256(`${principle}\n${scope}`);
 }
 

@@ -19,7 +19,7 @@ export interface Signal {
   source: string[];
   /** The owner's own words. */
   raw?: string;
-  /** Tells a repeat of the same occasion. */
+  /** The idempotency key, by which a repeat is known. */
   key?: string;
 }
 

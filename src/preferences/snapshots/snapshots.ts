@@ -31,8 +31,8 @@ interface Run {
   changes: Change[];
 }
 
-interface Proposal<Report> {
-  report: Report;
+interface Proposal<Result> {
+  report: Result;
   /** None when there is nothing to write. */
   run?: Run;
 }
@@ -86,7 +86,7 @@ function readWithMode(file: string) {
  * Commits what `propose` asks for, after a snapshot. The compressor is loaded only if there is something to write.
  * The lock cannot be held across that wait, so `propose` is asked again if another writer came between.
  */
-export async function runWithSnapshot<Report>(vault: Vault, propose: () => Proposal<Report>): Promise<Report> {
+export async function runWithSnapshot<Result>(vault: Vault, propose: () => Proposal<Result>): Promise<Result> {
   const first = whileLocked(vault, () => ({ ...propose(), basis: lastCommit(vault) }));
   if (!first.run) return first.report;
   const pack = await (await import("./archive.ts")).loadPacker();

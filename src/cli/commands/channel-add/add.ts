@@ -38,17 +38,17 @@ export async function add(request: Request): Promise<void> {
   }
   const brain = claimBrain(findBrainRoot(request.brain));
   const config = loadConfig(brain.root);
-  const standing = standingSettings(config, request);
+  const existing = existingSettings(config, request);
   const assistant = chooseAssistant(config, request);
 
   if (process.stdin.isTTY) tell(`${setup.guide}\n`);
   const answers: Answers = {
-    ...(await collectAnswers(setup.questions, { given: request.given, standing })),
-    api_url: request.apiUrl ?? standing.api_url,
+    ...(await collectAnswers(setup.questions, { given: request.given, existing })),
+    api_url: request.apiUrl ?? existing.api_url,
   };
-  const plan = (owners: Owner[]) => ({ ...additionOf(request, answers, standing, owners), assistant });
-  const named = await namedOwners(request, standing);
-  // A mistake in the settings shows before the provider is troubled.
+  const plan = (owners: Owner[]) => ({ ...additionOf(request, answers, existing, owners), assistant });
+  const named = await namedOwners(request, existing);
+  // A mistake in the settings shows before the provider is contacted.
   if (named) withChannel(readConfigText(brain.root), plan(named));
   const addition = plan(await hidingSecrets(setup, answers, () => checkAndPair(setup, answers, named)));
   addChannel(brain, addition);
@@ -69,7 +69,7 @@ function isPlainAddress(text: string): boolean {
 }
 
 /** What the channel is set to now, keyed like the questions: `imap.host` is `imap_host`. */
-function standingSettings({ channels }: Config, { name, kind }: Request): Answers {
+function existingSettings({ channels }: Config, { name, kind }: Request): Answers {
   const channel = channels.get(name);
   if (channel && !channel[kind]) throw new Failure(`channel ${name} is of another kind; choose another --name`);
   const flatten = (settings: object, prefix: string): [string, string][] =>
@@ -89,13 +89,13 @@ function chooseAssistant({ assistants, channels }: Config, { assistant, name }: 
 }
 
 /** Undefined when the owner is yet to be paired. */
-async function namedOwners({ kind, setup, allow, given }: Request, standing: Answers): Promise<Owner[] | undefined> {
-  if (allow.length > 0 || standing.allow || !verbsOf(kind).includes("stream")) {
+async function namedOwners({ kind, setup, allow, given }: Request, existing: Answers): Promise<Owner[] | undefined> {
+  if (allow.length > 0 || existing.allow || !verbsOf(kind).includes("stream")) {
     return [...new Set(allow.map(setup.senderOf ?? String))].map((id) => ({ id }));
   }
   if (setup.pair) return undefined;
   const question = { key: "allow", label: "the address that you will write from" };
-  const { allow: id = "" } = await collectAnswers([question], { given, standing });
+  const { allow: id = "" } = await collectAnswers([question], { given, existing });
   return [{ id }];
 }
 
@@ -104,12 +104,12 @@ async function checkAndPair(setup: Setup, answers: Answers, named: Owner[] | und
   if (setup.confirm) await confirmTest(setup.confirm);
   if (named || !setup.pair) return named ?? [];
   const code = String(randomInt(10_000_000, 100_000_000));
-  const patience = AbortSignal.timeout(MINUTES_TO_PAIR * MINUTE);
+  const deadline = AbortSignal.timeout(MINUTES_TO_PAIR * MINUTE);
   const show = (instruction: string) => tell(instruction.includes(code) ? instruction : `${instruction} ${code}`);
   try {
-    return [await setup.pair(answers, { code, show }, patience)];
+    return [await setup.pair(answers, { code, show }, deadline)];
   } catch (error) {
-    if (!patience.aborted) throw error;
+    if (!deadline.aborted) throw error;
     throw new Failure(`the code did not arrive within ${MINUTES_TO_PAIR} minutes; try again, or use --allow`);
   }
 }
@@ -128,18 +128,18 @@ async function hidingSecrets<T>({ questions }: Setup, answers: Answers, work: ()
   }
 }
 
-function additionOf({ name, kind, setup }: Request, answers: Answers, standing: Answers, owners: Owner[]): Addition {
+function additionOf({ name, kind, setup }: Request, answers: Answers, existing: Answers, owners: Owner[]): Addition {
   const settings: Record<string, unknown> = {};
   const secrets: Record<string, string> = {};
   for (const { key, secret } of setup.questions) {
     const value = answers[key];
     if (!secret || !value) continue;
-    const variable = standing[key] ?? `${name}_${key}`.toUpperCase().replaceAll("-", "_");
+    const variable = existing[key] ?? `${name}_${key}`.toUpperCase().replaceAll("-", "_");
     settings[key] = variable;
     secrets[variable] = value;
   }
   Object.assign(settings, setup.settings(answers, owners[0]), { api_url: answers.api_url });
-  if (standing.default) delete settings.default;
+  if (existing.default) delete settings.default;
   // The round trip drops what is undefined, at any depth.
   return { name, kind, secrets, settings: JSON.parse(JSON.stringify(settings)), owners: owners.map(({ id }) => id) };
 }

@@ -7,7 +7,7 @@ export interface Sources {
   /** A flag's value. */
   given(flag: string): string | true | undefined;
   /** What the channel is set to now, if it is there already. */
-  standing: Answers;
+  existing: Answers;
 }
 
 export const flagOf = (key: string) => `--${key.replaceAll("_", "-")}`;
@@ -32,9 +32,9 @@ export async function collectAnswers(questions: Question[], sources: Sources): P
 async function settingFor({ key, label, optional, suggest }: Question, sources: Sources, earlier: Answers) {
   const given = sources.given(flagOf(key));
   if (typeof given === "string" && given.trim()) return given.trim();
-  const suggestion = sources.standing[key] ?? suggest?.(earlier);
+  const suggestion = sources.existing[key] ?? suggest?.(earlier);
   if (optional) return suggestion;
-  const answer = process.stdin.isTTY ? await insist(label, suggestion) : suggestion;
+  const answer = process.stdin.isTTY ? await askUntilAnswered(label, suggestion) : suggestion;
   if (!answer) throw new UsageFailure(`${label} is missing; give it with ${flagOf(key)}`);
   return answer;
 }
@@ -49,8 +49,8 @@ async function secretFor(question: Question, sources: Sources, nextLine: () => P
     if (!value) throw new Failure(`the variable that ${flag} names is not set; export it, and give only its name`);
     return value;
   }
-  if (optional && !sources.standing[key] && !sources.given(flagOf(`with_${key}`))) return undefined;
-  const answer = process.stdin.isTTY ? await insist(label, undefined, true) : await nextLine();
+  if (optional && !sources.existing[key] && !sources.given(flagOf(`with_${key}`))) return undefined;
+  const answer = process.stdin.isTTY ? await askUntilAnswered(label, undefined, true) : await nextLine();
   if (!answer) throw new UsageFailure(`${label} is missing; give it on standard input, or with ${flag} VARIABLE`);
   return answer;
 }
@@ -60,8 +60,8 @@ export async function askYesOrNo(question: string): Promise<boolean> {
   return /^(y|yes|n|no)$/i.test(answer) ? /^y/i.test(answer) : askYesOrNo(question);
 }
 
-async function insist(label: string, suggestion: string | undefined, isHidden = false): Promise<string> {
+async function askUntilAnswered(label: string, suggestion: string | undefined, isHidden = false): Promise<string> {
   const hint = isHidden ? " (hidden)" : suggestion ? ` [${suggestion}]` : "";
   const answer = await ask(`Enter ${label}${hint}: `, { isHidden });
-  return answer || suggestion || insist(label, suggestion, isHidden);
+  return answer || suggestion || askUntilAnswered(label, suggestion, isHidden);
 }

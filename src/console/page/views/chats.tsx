@@ -1,14 +1,14 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Replies } from "../../replies.ts";
+import { linkTo, type PageAddress } from "../address.ts";
 import { Markdown } from "../markdown.tsx";
 import { Await, Badge, Empty, Fault, Loading, sentence, Time } from "../parts.tsx";
-import { linkTo, type Place } from "../place.ts";
 import { refresh, request, useReply, withQuery } from "../server.ts";
 import { PAGE_ROWS, Row, ShowMore, Split } from "../split.tsx";
 
 type Overview = Replies["overview"];
 
-export function Chats({ place: { query }, overview }: { place: Place; overview?: Overview }) {
+export function Chats({ address: { query }, overview }: { address: PageAddress; overview?: Overview }) {
   const [channel, conversation] = [query.get("channel"), query.get("chat")];
   const isChosen = channel !== null && conversation !== null;
   const chosen = isChosen ? `${channel} ${conversation}` : query.get("new");

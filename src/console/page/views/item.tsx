@@ -1,13 +1,13 @@
 import type { Replies } from "../../replies.ts";
+import { linkTo } from "../address.ts";
 import { Markdown } from "../markdown.tsx";
 import { Action, Await, Badge, dollars, Scroller, sentence, Time } from "../parts.tsx";
-import { linkTo } from "../place.ts";
 import { useReply } from "../server.ts";
 
 export type Entry = Replies["queue"]["jobs" | "deliveries"][number];
 type Job = Extract<Replies["item"], { assistant: string }>;
 
-const OCCASIONS = {
+const TRIGGERS = {
   input: "a message",
   schedule: "a schedule",
   wake: "a wake",
@@ -16,7 +16,7 @@ const OCCASIONS = {
 };
 
 export function titleOf(entry: Entry): string {
-  return "assistant" in entry ? `${entry.assistant}, for ${OCCASIONS[entry.kind]}` : `Sending on ${entry.channel}`;
+  return "assistant" in entry ? `${entry.assistant}, for ${TRIGGERS[entry.kind]}` : `Sending on ${entry.channel}`;
 }
 
 export function Item({ id }: { id: string }) {

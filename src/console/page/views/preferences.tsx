@@ -1,13 +1,13 @@
 import type { Replies } from "../../replies.ts";
+import { linkTo, type PageAddress } from "../address.ts";
 import { Action, Await, Badge, Empty, Time } from "../parts.tsx";
-import { linkTo, type Place } from "../place.ts";
 import { useReply } from "../server.ts";
 import { Group, Row, Split } from "../split.tsx";
 
 const STATES = { confirmed: "Confirmed", unconfirmed: "On trial", quarantine: "In quarantine", retired: "Retired" };
 
-export function Preferences({ place }: { place: Place }) {
-  const id = place.query.get("id");
+export function Preferences({ address }: { address: PageAddress }) {
+  const id = address.query.get("id");
   return (
     <Split chosen={id} back={linkTo("preferences")} list={<RuleList chosen={id} />}>
       {id === null ? (
@@ -78,7 +78,7 @@ function Rule({ id }: { id: string }) {
       {({ preference, signals, evidence }) => (
         <div class="page">
           <h2>{preference.principle}</h2>
-          <Standing rule={preference} />
+          <RuleStatus rule={preference} />
           <section>
             <h3>What was said</h3>
             {signals.length === 0 && <p class="hint">Its signals are no longer in Brain/.</p>}
@@ -115,7 +115,7 @@ function Rule({ id }: { id: string }) {
   );
 }
 
-function Standing({ rule }: { rule: Replies["rule"]["preference"] }) {
+function RuleStatus({ rule }: { rule: Replies["rule"]["preference"] }) {
   const badge = <Badge state={rule.status} label={STATES[rule.status]} />;
   if (rule.status === "retired")
     return (

@@ -1,15 +1,15 @@
 import { useState } from "preact/hooks";
 import type { Replies } from "../../replies.ts";
+import { linkTo, type PageAddress } from "../address.ts";
 import { Await, Badge, Empty, Time } from "../parts.tsx";
-import { linkTo, type Place } from "../place.ts";
 import { useReply, withQuery } from "../server.ts";
 import { Group, PAGE_ROWS, Row, ShowMore, Split } from "../split.tsx";
 import { type Entry, Item, titleOf } from "./item.tsx";
 
 const UNDER_WAY = ["queued", "running", "pending", "sending"];
 
-export function Queue({ place, overview }: { place: Place; overview?: Replies["overview"] }) {
-  const id = place.query.get("id");
+export function Queue({ address, overview }: { address: PageAddress; overview?: Replies["overview"] }) {
+  const id = address.query.get("id");
   const attention = overview?.attention ?? [];
   return (
     <Split chosen={id} back={linkTo("queue")} list={<QueueList chosen={id} />}>

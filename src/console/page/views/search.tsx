@@ -1,14 +1,14 @@
 import type { Replies } from "../../replies.ts";
+import { linkTo, type PageAddress } from "../address.ts";
 import { Link, Markdown } from "../markdown.tsx";
 import { Await, Empty, Time } from "../parts.tsx";
-import { linkTo, type Place } from "../place.ts";
 import { useReply, withQuery } from "../server.ts";
 import { Row, Split } from "../split.tsx";
 
 type Query = Record<string, string>;
 
-export function Search({ place }: { place: Place }) {
-  const { ref, from = "0", ...query } = Object.fromEntries(place.query);
+export function Search({ address }: { address: PageAddress }) {
+  const { ref, from = "0", ...query } = Object.fromEntries(address.query);
   function submit(event: SubmitEvent & { currentTarget: HTMLFormElement }) {
     event.preventDefault();
     location.hash = linkTo("search", { q: String(new FormData(event.currentTarget).get("q")) });

@@ -2,7 +2,7 @@ import { useEffect, useState } from "preact/hooks";
 
 // Where the reader is, kept after the `#` so that Back and a reload work.
 
-export interface Place {
+export interface PageAddress {
   view: string;
   query: URLSearchParams;
 }
@@ -12,7 +12,7 @@ export function linkTo(view: string, query: Record<string, string> = {}): string
   return `#${view}${text && `?${text}`}`;
 }
 
-export function usePlace(): Place {
+export function usePageAddress(): PageAddress {
   const [hash, setHash] = useState(location.hash);
   useEffect(() => addEventListener("hashchange", () => setHash(location.hash)), []);
   const [view = "", query] = hash.slice(1).split("?");

@@ -3,7 +3,7 @@ import { initVault } from "../../../preferences/scaffold.ts";
 import { listSnapshots } from "../../../preferences/snapshots/snapshots.ts";
 import { upgrade as runUpgrade } from "../../../preferences/upgrade.ts";
 import { requireOwner } from "../../../runtime/abilities/learning/brain-writes.ts";
-import { frugally } from "../../../system/memory.ts";
+import { withSmallHeap } from "../../../system/heap.ts";
 import { plural } from "../../../system/text.ts";
 import { fail, localTime, paragraphs, print, table } from "../../output.ts";
 import { actorOf, confirm, printWithWarnings, required, type VaultOptions, vaultOf, vaultToRead } from "./vault.ts";
@@ -19,7 +19,7 @@ export function init(options: VaultOptions) {
 export async function dream(options: VaultOptions & { now?: number; dryRun?: boolean }) {
   const { now = Date.now(), dryRun, agent } = options;
   if (!dryRun) await requireOwner();
-  const report = await frugally(() => runDream(vaultToRead(options), { now, dryRun, agent }));
+  const report = await withSmallHeap(() => runDream(vaultToRead(options), { now, dryRun, agent }));
   printWithWarnings(options, report, showDream);
 }
 

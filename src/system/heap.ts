@@ -2,7 +2,7 @@
  * Keeps V8's space for new objects at its present size during `work`. A pass over thousands of files would otherwise
  * grow it by 30 MiB, and run no faster.
  */
-export async function frugally<T>(work: () => Promise<T>): Promise<T> {
+export async function withSmallHeap<T>(work: () => Promise<T>): Promise<T> {
   const { setFlagsFromString } = process.getBuiltinModule("node:v8");
   setFlagsFromString("--semi-space-growth-factor=1");
   try {

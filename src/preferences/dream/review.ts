@@ -1,6 +1,6 @@
 import { DAY } from "../../system/time.ts";
 import type { Evidence } from "../evidence.ts";
-import type { Reason, Rule, Standing } from "../notes/rule.ts";
+import type { Reason, Rule, RuleStats } from "../notes/rule.ts";
 import type { Settings } from "../settings.ts";
 
 // What a rule's evidence and the passing of time make of it.
@@ -9,7 +9,7 @@ const Z = 1.96;
 const FAILURE_PENALTY = 0.8;
 
 export interface Review {
-  standing: Standing;
+  stats: RuleStats;
   /** Why it should retire, if it should. A pin may still hold it. */
   reason?: Reason;
 }
@@ -24,11 +24,11 @@ export function review(rule: Rule, evidence: Evidence[], settings: Settings, now
   const earned = rounded(wilsonBound(applied, applied + violated) * freshness(lastEvidence, settings, now));
   const confidence = rounded(earned * penalty(applications));
   const band = bandOf(confidence, settings);
-  const standing = { status, confirmedAt, applied, violated, lastEvidence, confidence, band };
+  const stats = { status, confirmedAt, applied, violated, lastEvidence, confidence, band };
 
-  if (evidence.some(({ result }) => result === "outdated")) return { standing, reason: "superseded-by-context" };
-  if (rule.status === "quarantine" && violated > rule.violated) return { standing, reason: "quarantine-violated" };
-  return { standing, reason: overdue(rule, standing, settings, now) };
+  if (evidence.some(({ result }) => result === "outdated")) return { stats, reason: "superseded-by-context" };
+  if (rule.status === "quarantine" && violated > rule.violated) return { stats, reason: "quarantine-violated" };
+  return { stats, reason: overdue(rule, stats, settings, now) };
 }
 
 function statusAfter({ status }: Rule, applied: number, violated: number, { confidence }: Settings): Rule["status"] {
@@ -37,9 +37,9 @@ function statusAfter({ status }: Rule, applied: number, violated: number, { conf
   return violated >= applied && applied > confidence.low_max_applied ? "quarantine" : "confirmed";
 }
 
-function overdue(rule: Rule, standing: Standing, settings: Settings, now: number): Reason | undefined {
-  if (standing.status === "unconfirmed") return now > rule.trialEnd ? "expired-unconfirmed" : undefined;
-  const lastSign = standing.lastEvidence ?? standing.confirmedAt ?? rule.created;
+function overdue(rule: Rule, stats: RuleStats, settings: Settings, now: number): Reason | undefined {
+  if (stats.status === "unconfirmed") return now > rule.trialEnd ? "expired-unconfirmed" : undefined;
+  const lastSign = stats.lastEvidence ?? stats.confirmedAt ?? rule.created;
   return now - lastSign > staleAfter(settings) ? "stale-no-evidence" : undefined;
 }
 
@@ -70,13 +70,13 @@ function penalty(applications: Evidence[]): number {
   return count("failure") >= 2 && count("failure") > count("success") ? FAILURE_PENALTY : 1;
 }
 
-function bandOf(value: number, { confidence }: Settings): Standing["band"] {
+function bandOf(value: number, { confidence }: Settings): RuleStats["band"] {
   if (value >= confidence.high_min) return "high";
   return value >= confidence.medium_min ? "medium" : "low";
 }
 
 /** A value that merely drifts within its band is no reason to write anything. */
-export function differs(before: Standing, after: Standing): boolean {
+export function differs(before: RuleStats, after: RuleStats): boolean {
   const keys = ["status", "confirmedAt", "applied", "violated", "lastEvidence", "band"] as const;
   return keys.some((key) => before[key] !== after[key]);
 }

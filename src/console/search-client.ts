@@ -11,7 +11,7 @@ const KEPT_WARM = 5 * MINUTE;
  * Searches and reads through a child, `bf mcp`: building an index takes seconds and memory, which watch cannot spare.
  * The child stays for a while, since its start takes longer than a search.
  */
-export class Reader {
+export class SearchClient {
   readonly #runtime: Runtime;
   #client: Promise<Client> | undefined;
   #idle: NodeJS.Timeout | undefined;

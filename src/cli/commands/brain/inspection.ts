@@ -14,7 +14,7 @@ import { type VaultOptions, vaultOf, vaultToRead } from "./vault.ts";
 type Why = ReturnType<typeof queries.why>;
 
 /** A topic has a story before it has a rule. */
-type Story = Omit<Why, "preference"> & { preference: Why["preference"] | null };
+type RuleHistory = Omit<Why, "preference"> & { preference: Why["preference"] | null };
 
 interface Formatted {
   format?: "markdown" | "json";
@@ -39,7 +39,7 @@ export function brief(options: BriefOptions) {
 }
 
 export function why(id: string | undefined, options: RuleOptions) {
-  print(options, queries.why(vaultToRead(options), ruleNamed(id, options)), showStory);
+  print(options, queries.why(vaultToRead(options), ruleNamed(id, options)), showHistory);
 }
 
 export function query(id: string | undefined, options: RuleOptions & Formatted & { topic?: string; since?: number }) {
@@ -48,8 +48,8 @@ export function query(id: string | undefined, options: RuleOptions & Formatted &
 }
 
 function showAnswer(answer: ReturnType<typeof queries.query>): string {
-  if (answer.mode === "preference") return showStory(answer);
-  if (answer.mode === "topic") return showStory({ ...answer, evidence: [] }) || "Nothing is known of that topic.";
+  if (answer.mode === "preference") return showHistory(answer);
+  if (answer.mode === "topic") return showHistory({ ...answer, evidence: [] }) || "Nothing is known of that topic.";
   const summary = (body: object) => shorten(oneLine(Object.values(body).flat().join(" ")), 100);
   const rows = answer.events.map(({ timestamp, event_type, body }) => [
     localTime(timestamp),
@@ -59,7 +59,7 @@ function showAnswer(answer: ReturnType<typeof queries.query>): string {
   return table(rows) || "Nothing has happened since then.";
 }
 
-function showStory({ preference, signals, evidence }: Story): string {
+function showHistory({ preference, signals, evidence }: RuleHistory): string {
   const said = signals.map((one) => [
     localTime(one.created_at),
     one.signal,
@@ -67,13 +67,13 @@ function showStory({ preference, signals, evidence }: Story): string {
   ]);
   const used = evidence.map(({ timestamp, result, artifact }) => [localTime(timestamp), result, artifact]);
   return paragraphs(
-    preference && `${preference.principle}\n${preference.id}: ${standingOf(preference)}`,
+    preference && `${preference.principle}\n${preference.id}: ${describeStatus(preference)}`,
     said.length > 0 && `What was said:\n${table(said)}`,
     used.length > 0 && `Where it was used:\n${table(used)}`,
   );
 }
 
-function standingOf(rule: Why["preference"]): string {
+function describeStatus(rule: Why["preference"]): string {
   if (rule.status === "retired") return `retired (${rule.retired_reason})`;
   return `${rule.status}${rule.pinned ? ", pinned" : ""}, ${rule.confidence} confidence`;
 }
