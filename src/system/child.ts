@@ -11,6 +11,7 @@ const DRAIN_MS = 200;
 export interface Launch {
   argv: string[];
   cwd: string;
+  /** With the registration's variables in it. */
   env: NodeJS.ProcessEnv;
   onStderr(chunk: Buffer): void;
   registration: Registration;
@@ -96,13 +97,13 @@ function closePipes(child: ChildProcessWithoutNullStreams): void {
   for (const pipe of [child.stdin, child.stdout, child.stderr]) pipe.destroy();
 }
 
-async function spawnDetached({ argv, cwd, env, registration }: Launch): Promise<ChildProcessWithoutNullStreams> {
+async function spawnDetached({ argv, cwd, env }: Launch): Promise<ChildProcessWithoutNullStreams> {
   const [program = "", ...args] = argv;
   if (args.some((arg) => arg.includes("\0"))) {
     throw new NotStarted("an argument cannot hold a NUL character; pass the text on standard input");
   }
   try {
-    const child = spawn(program, args, { cwd, env: { ...env, ...registration.variables }, detached: true });
+    const child = spawn(program, args, { cwd, env, detached: true });
     if (child.pid === undefined) await once(child, "spawn");
     return child;
   } catch (error) {

@@ -1,7 +1,7 @@
 import fs from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { systemClock } from "./clock.ts";
-import { listFolder } from "./files.ts";
+import { listFolder, unlessMissing } from "./files.ts";
 import { newId } from "./ids.ts";
 import { findGroupWith, identify, isAlive, pidOf, stillNamesItsGroup } from "./process-identity.ts";
 
@@ -44,10 +44,15 @@ export interface Registration {
 /** Leaves an empty file named `OWNER+CHILD`. It needs no flush, since a power cut ends the child too. */
 export function registerGroup(stateDir: string, owner: string): Registration {
   const tag = newId();
-  const fileOf = (child: string) => join(stateDir, "children", `${owner}+${child}`);
+  const folder = join(stateDir, "children");
+  const fileOf = (child: string) => `${folder}/${owner}+${child}`;
   let file = fileOf(`${UNNAMED}${tag}`);
-  fs.mkdirSync(dirname(file), { recursive: true });
-  fs.writeFileSync(file, "");
+  try {
+    fs.writeFileSync(file, "");
+  } catch {
+    fs.mkdirSync(folder, { recursive: true });
+    fs.writeFileSync(file, "");
+  }
   return {
     variables: { BF_CHILD: tag },
     name(pid) {
@@ -55,7 +60,7 @@ export function registerGroup(stateDir: string, owner: string): Registration {
       fs.renameSync(file, named);
       file = named;
     },
-    remove: () => fs.rmSync(file, { force: true }),
+    remove: () => unlessMissing(() => fs.unlinkSync(file)),
   };
 }
 

@@ -62,7 +62,8 @@ function lookInProc(pid: number): (Sighting & { group: number }) | undefined {
 
 function readProc(pid: number | string, file: string): string | undefined {
   try {
-    return fs.readFileSync(`/proc/${pid}/${file}`, "latin1");
+    // For any other encoding, Node allocates 64 KiB for each read of a file that has no size.
+    return fs.readFileSync(`/proc/${pid}/${file}`, "utf8");
   } catch (error) {
     // Being unable to look does not show that a process is dead.
     if (isShortage(error)) throw error;

@@ -95,7 +95,9 @@ export function systemProcesses({ root, stateDir }: { root: string; stateDir: st
     const placeholders = { brain: root, home: homedir(), start, end, ...command.placeholders };
     const stateFolder = stateFolderOf(stateDir, command.state);
     const ours = {
+      PWD: root,
       BF_BRAIN: root,
+      BF_STATE_DIR: stateFolder,
       BF_PROGRAM: command.program,
       BF_START: start,
       BF_END: end,
@@ -103,16 +105,18 @@ export function systemProcesses({ root, stateDir }: { root: string; stateDir: st
     };
     fs.mkdirSync(stateFolder, { recursive: true, mode: 0o700 });
     inherited ??= inheritedEnvironment(stateDir);
-    const withheld = Object.fromEntries(command.withheld?.map((name) => [name, undefined]) ?? []);
+    const env = { ...inherited };
+    for (const name of command.withheld ?? []) env[name] = undefined;
+    const registration = registerGroup(stateDir, self);
     return startChild({
       argv: command.isLiteral ? command.argv : command.argv.map((arg) => expand(arg, placeholders)),
       cwd: command.cwd ?? root,
-      env: { ...inherited, ...withheld, ...ours, PWD: root, BF_STATE_DIR: stateFolder, ...command.variables },
+      env: Object.assign(env, ours, command.variables, registration.variables),
       onStderr(chunk) {
         appendLog(root, command.log, chunk);
         command.onStderr?.(chunk);
       },
-      registration: registerGroup(stateDir, self),
+      registration,
     });
   }
 
