@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { dirname, join, sep } from "node:path";
 import { pause } from "../system/clock.ts";
 import { Failure } from "../system/failure.ts";
-import { flush, ignoreInGit, readIfPresent, unlessMissing, writeAtomic } from "../system/files.ts";
+import { flush, ignoreInGit, makeFolder, readIfPresent, unlessMissing, writeAtomic } from "../system/files.ts";
 import { isObject, parseJson } from "../system/json.ts";
 import { tryLock } from "../system/lock.ts";
 import { MINUTE, SECOND } from "../system/time.ts";
@@ -67,7 +67,7 @@ export function commit(vault: Vault, changes: Change[]): void {
 
 function saveJournal(vault: Vault, changes: Change[]): Step[] {
   const pending = join(vault.folder, PENDING);
-  fs.mkdirSync(pending, { recursive: true });
+  makeFolder(pending);
   try {
     const steps = changes.map((change, index) => stage(vault, change, `${PENDING}/${index}`));
     // Flushed only once all are written, so that the disk can take them together.

@@ -1,6 +1,6 @@
 import fs from "node:fs";
-import { join } from "node:path";
-import { flush, listFolder } from "./files.ts";
+import { dirname, join } from "node:path";
+import { flush, listFolder, makeFolder } from "./files.ts";
 
 // Lets a folder take part in a commit made elsewhere. A copy named by a token is set aside first, and the commit
 // stores that token. Whoever later finds the copy can then tell whether the folder moved on alone, and must go back.
@@ -10,7 +10,8 @@ const UNFINISHED = "unfinished";
 
 export function takeCheckpoint(folder: string, token: string): void {
   const copy = join(checkpointsOf(folder), UNFINISHED);
-  fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
+  makeFolder(folder, 0o700);
+  makeFolder(dirname(copy));
   fs.cpSync(folder, copy, { recursive: true, preserveTimestamps: true, verbatimSymlinks: true, filter: isCopyable });
   flushTree(copy);
   fs.renameSync(copy, join(checkpointsOf(folder), token));

@@ -14,7 +14,7 @@ export function writeAtomic(file: string, content: string | Uint8Array, options:
   const { mode = 0o600, durable = true } = options;
   const folder = dirname(file);
   const temporary = join(folder, `.bf-${process.pid}.tmp`);
-  fs.mkdirSync(folder, { recursive: true });
+  makeFolder(folder);
   try {
     fs.writeFileSync(temporary, content, { mode, flush: durable });
     fs.renameSync(temporary, file);
@@ -23,6 +23,12 @@ export function writeAtomic(file: string, content: string | Uint8Array, options:
     throw error;
   }
   if (durable) flush(folder);
+}
+
+/** Makes a folder and those above it. A power cut could take a new one, with all in it, until its parent is flushed. */
+export function makeFolder(folder: string, mode?: number): void {
+  const first = fs.mkdirSync(folder, { recursive: true, mode });
+  for (let made = folder; first && made.startsWith(first); made = dirname(made)) flush(dirname(made));
 }
 
 /** Makes a file's content, or a folder's entries, survive a power cut. */
@@ -99,7 +105,7 @@ export function ignoreInGit(folder: string, pattern: string): void {
   const text = readIfPresent(file) ?? "";
   if (text.split(/\r?\n/).includes(pattern)) return;
   const separator = text === "" || text.endsWith("\n") ? "" : "\n";
-  fs.mkdirSync(folder, { recursive: true });
+  makeFolder(folder);
   fs.appendFileSync(file, `${separator}${pattern}\n`);
 }
 
