@@ -3,27 +3,35 @@
 import fs from "node:fs";
 import { dirname } from "node:path";
 import { setImmediate as turnOfTheLoop } from "node:timers/promises";
-import { Database } from "../../src/system/sqlite.ts";
-
-const FILE_WRITES = ["writeFileSync", "appendFileSync", "renameSync", "rmSync", "cpSync"];
-
-let current;
+import { FileCache } from "./file-cache.js";
+import { QueueLog } from "./queue-log.js";
 
 export class Machine {
+  static current;
   wall = Date.parse("2026-03-02T07:55:00Z");
   elapsed = 0;
   isDead = false;
   isDiskFull = false;
-  /** How many more writes succeed. */
-  fuse = Number.POSITIVE_INFINITY;
+  hasSlowFlushes = true;
+  /** How many more crash points it gets past. */
+  crashIn = Number.POSITIVE_INFINITY;
   /** Stand in for file times, which the real clock would make differ from run to run. */
   versions = new Map();
   databases = new Set();
+  /** `{path, node, isOutside}` by open descriptor. */
+  descriptors = new Map();
+  /** While set, calls to `fs` are not intercepted. */
+  isUntracked = false;
+  #dice;
+  #quickFlushes = 0;
   #timers = new Set();
   #isExempt = false;
 
-  constructor() {
-    current = this;
+  constructor({ dice, folder, queueFile }) {
+    Machine.current = this;
+    this.#dice = dice;
+    this.files = new FileCache(folder);
+    this.log = new QueueLog(queueFile, dice);
   }
 
   clock = {
@@ -42,15 +50,57 @@ export class Machine {
       }),
   };
 
-  /** A moment at which the power may go. */
+  /** A moment at which the process may be killed, or the power go. */
   crashPoint() {
     if (this.#isExempt) return;
-    this.isDead ||= --this.fuse < 0;
+    this.isDead ||= --this.crashIn < 0;
     if (this.isDead) throw new Error("the machine has crashed");
   }
 
-  requireSpace() {
+  write(work) {
+    this.crashPoint();
     if (this.isDiskFull && !this.#isExempt) throw new Error("database or disk is full");
+    const result = this.untracked(work);
+    this.crashPoint();
+    return result;
+  }
+
+  flushNow(descriptor) {
+    if (this.isDead && !this.#isExempt) throw new Error("the machine has crashed");
+    this.#beginFlush(descriptor)();
+  }
+
+  /** Most end within this step of the simulation, and some in a later one. */
+  async flushLater(descriptor, done) {
+    if (this.isDead) return;
+    const end = this.#beginFlush(descriptor);
+    if (this.hasSlowFlushes && this.#dice.chance(0.15)) {
+      await this.clock.sleep(this.#dice.upTo(500));
+    } else {
+      this.#quickFlushes++;
+      for (let turns = this.#dice.upTo(2); turns > 0; turns--) await turnOfTheLoop();
+      this.#quickFlushes--;
+    }
+    this.isDead ||= --this.crashIn < 0;
+    if (this.isDead) return;
+    end();
+    done(null);
+  }
+
+  #beginFlush(descriptor) {
+    const { path, node } = this.descriptors.get(descriptor);
+    if (path === this.log.file) return this.log.beginFlush();
+    return node ? this.files.beginFlush(node) : () => {};
+  }
+
+  untracked(work) {
+    const before = this.isUntracked;
+    this.isUntracked = true;
+    try {
+      return work();
+    } finally {
+      this.isUntracked = before;
+    }
   }
 
   /** For what the simulation itself writes and reads. */
@@ -73,15 +123,29 @@ export class Machine {
   }
 
   async settle() {
-    for (let turns = 0; turns < 4; turns++) await turnOfTheLoop();
+    for (let quiet = 0; quiet < 4; quiet = this.#quickFlushes > 0 ? 0 : quiet + 1) await turnOfTheLoop();
   }
 
   /** Closes what the last process left open, as the kernel would. */
   reset() {
     for (const database of this.databases) this.outside(() => database.close());
+    for (const [descriptor, { isOutside }] of this.descriptors) if (!isOutside) fs.closeSync(descriptor);
     this.#timers.clear();
     this.isDead = false;
-    this.fuse = Number.POSITIVE_INFINITY;
+    this.crashIn = Number.POSITIVE_INFINITY;
+  }
+
+  /** Loses what was not flushed: all of it, or all after some point. Call it after `reset`. */
+  cutPower(reopenQueue) {
+    const survivors = () => (this.#dice.chance(0.5) ? () => 0 : (count) => this.#dice.upTo(count + 1) - 1);
+    this.untracked(() => {
+      this.log.cutPower(survivors(), reopenQueue);
+      this.files.cutPower(survivors());
+    });
+  }
+
+  opened(descriptor, path) {
+    this.descriptors.set(descriptor, { path, node: this.files.find(path), isOutside: this.#isExempt });
   }
 
   own(database) {
@@ -91,61 +155,4 @@ export class Machine {
   touch(path) {
     for (const changed of [path, dirname(path)]) this.versions.set(changed, (this.versions.get(changed) ?? 0) + 1);
   }
-}
-
-function around(object, name, wrapper) {
-  const original = object[name];
-  object[name] = function (...args) {
-    return wrapper.call(this, () => original.apply(this, args), ...args);
-  };
-}
-
-function atCrashPoint(write) {
-  current.crashPoint();
-  current.requireSpace();
-  const result = current.outside(write);
-  current.crashPoint();
-  return result;
-}
-
-function interceptFiles() {
-  for (const name of FILE_WRITES) {
-    around(fs, name, (write, first, second) => {
-      for (const path of name === "renameSync" ? [first, second] : [first]) current.touch(String(path));
-      return atCrashPoint(write);
-    });
-  }
-  around(fs, "statSync", (stat, path) => {
-    const version = current.versions.get(path) ?? 0;
-    const found = stat();
-    return found && Object.assign(found, { mtimeMs: version, ctimeMs: version });
-  });
-  // A killed process loses nothing that it has written, so flushing would only cost time.
-  fs.fsyncSync = () => {};
-  fs.watch = () => ({ on() {} });
-}
-
-function interceptDatabases() {
-  const inTransaction = new WeakSet();
-  around(Database.prototype, "exec", function (exec, sql) {
-    if (sql.startsWith("PRAGMA busy_timeout")) current.own(this);
-    if (sql.startsWith("BEGIN")) inTransaction.add(this);
-    if (sql === "COMMIT" || sql === "ROLLBACK") inTransaction.delete(this);
-    return sql === "COMMIT" ? atCrashPoint(exec) : exec();
-  });
-  around(Database.prototype, "run", function (run) {
-    return inTransaction.has(this) ? run() : atCrashPoint(run);
-  });
-  around(Database.prototype, "close", function (close) {
-    current.databases.delete(this);
-    close();
-  });
-}
-
-/** Call it once, in a process that does nothing else. */
-export function takeOverThisProcess() {
-  interceptFiles();
-  interceptDatabases();
-  Date.now = () => current.wall;
-  performance.now = () => current.elapsed;
 }

@@ -2,13 +2,14 @@
 import fs from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { takeOverThisProcess } from "./machine.js";
+import { interceptThisProcess } from "./intercept.js";
+import { Machine } from "./machine.js";
 import { Simulation } from "./simulation.js";
 
-const { rmSync } = fs;
+const remove = (folder) => Machine.current.untracked(() => fs.rmSync(folder, { recursive: true, force: true }));
 
 async function runSeeds(first, count, scratch) {
-  const report = { seeds: 0, crashes: 0, starts: 0, shown: 0 };
+  const report = { seeds: 0, crashes: 0, powerCuts: 0, starts: 0, shown: 0 };
   for (let seed = first; seed < first + count; seed++) {
     const simulation = new Simulation(seed, join(scratch, `${seed}`));
     try {
@@ -18,18 +19,19 @@ async function runSeeds(first, count, scratch) {
     }
     report.seeds++;
     report.crashes += simulation.crashes;
+    report.powerCuts += simulation.powerCuts;
     report.starts += simulation.world.starts.length;
     report.shown += simulation.world.shown.length;
-    rmSync(join(scratch, `${seed}`), { recursive: true });
+    remove(join(scratch, `${seed}`));
   }
   return report;
 }
 
 // Memory, where the system offers it as a disk.
 const scratch = fs.mkdtempSync(join(fs.existsSync("/dev/shm") ? "/dev/shm" : tmpdir(), "bf-simulation-"));
-takeOverThisProcess();
+interceptThisProcess();
 runSeeds(Number(process.argv[2]), Number(process.argv[3]), scratch).then((report) => {
   console.log(JSON.stringify(report));
-  rmSync(scratch, { recursive: true, force: true });
+  remove(scratch);
   process.exit(0);
 });

@@ -1,42 +1,39 @@
 // The six promises, and the rest of what must hold, judged from what is committed and what the world saw.
 import assert from "node:assert/strict";
-import fs from "node:fs";
 import { join } from "node:path";
 import { INBOX, PROCESSED, scanSignals, vaultAt } from "../../src/preferences/vault.ts";
-import { loadBody } from "../../src/queue/bodies.ts";
-import { selectDeliveries } from "../../src/queue/deliveries.ts";
-import { selectJobs } from "../../src/queue/jobs.ts";
-import { loadSnapshot } from "../../src/queue/snapshots.ts";
-import { recordFile } from "../../src/records/store.ts";
+import { MEMORIES, readableRecords } from "../../src/records/store.ts";
+import { listFolder } from "../../src/system/files.ts";
 import { DAY, HOUR } from "../../src/system/time.ts";
 
 const count = (items, fits) => items.filter(fits).length;
-const jobsOf = (queue, where = "1", ...values) => selectJobs(queue, `WHERE ${where} ORDER BY seq`, ...values);
 
 export function acknowledgedHasItsJob({ queue }, { id, text }) {
-  const jobs = jobsOf(queue, "request ->> '$.message.id' = ?", id);
+  const jobs = queue.jobs("request ->> '$.message.id' = ?", id);
   assert.equal(jobs.length, text.startsWith("/") ? 0 : 1, `promise 1: the jobs of the acknowledged message ${id}`);
 }
 
 /** Called as the harness starts. */
 export function mayStart({ queue, world, asked, answered }, id) {
-  const [job] = jobsOf(queue, "id = ?", id);
+  const [job] = queue.jobs("id = ?", id);
   assert.ok(!answered.has(id), `promise 3: the saved answer of ${id} is being regenerated`);
   const isRepeat = count(world.starts, (other) => other === id) > count(asked, (other) => other === id);
-  assert.ok(
-    !isRepeat || loadSnapshot(queue, job.snapshot).agent.idempotent,
-    `promise 2: ${id} gets a second attempt unasked`,
-  );
+  assert.ok(!isRepeat || queue.agentOf(job).idempotent, `promise 2: ${id} gets a second attempt unasked`);
 }
 
 export function noteSavedAnswers({ queue, answered }) {
-  for (const id of queue.column("SELECT id FROM jobs JOIN bodies ON job = seq WHERE name IN ('draft', 'answer')"))
-    answered.add(id);
+  for (const id of queue.answeredJobs()) answered.add(id);
+}
+
+/** A power cut may take an answer that nobody has seen. */
+export function forgetUnseenAnswers({ world, answered }) {
+  for (const id of answered) if (!world.shown.some(({ text }) => text.includes(` of ${id}`))) answered.delete(id);
 }
 
 export function checkPromises(simulation) {
   for (const message of simulation.world.acknowledged) acknowledgedHasItsJob(simulation, message);
   for (const check of [
+    effectsAreRemembered,
     sentOnce,
     answersKeepTheirOrder,
     windowsJoin,
@@ -48,8 +45,15 @@ export function checkPromises(simulation) {
     check(simulation);
 }
 
+/** Work that the queue has forgotten would come again under a new id, and so escape the counts of repeats. */
+function effectsAreRemembered({ queue, world }) {
+  const known = new Set([...queue.jobs(), ...queue.deliveries()].map(({ id }) => id));
+  for (const id of world.starts) assert.ok(known.has(id), `promise 2: ${id} was started, and is forgotten`);
+  for (const { id } of world.shown) assert.ok(known.has(id), `promise 3: ${id} was shown, and is forgotten`);
+}
+
 function sentOnce({ queue, world, asked }) {
-  for (const { id, state } of selectDeliveries(queue, "")) {
+  for (const { id, state } of queue.deliveries()) {
     const times = count(world.shown, (one) => one.id === id);
     assert.ok(times <= 1 + count(asked, (other) => other === id), `promise 3: ${id} was shown ${times} times`);
     assert.ok(state !== "delivered" || times > 0, `promise 3: ${id} counts as delivered, but was never shown`);
@@ -58,7 +62,7 @@ function sentOnce({ queue, world, asked }) {
 
 /** A send that has failed for good no longer holds its conversation, so one that a person revives may come late. */
 function answersKeepTheirOrder({ queue, world, revived }) {
-  const answers = new Map(selectDeliveries(queue, "WHERE kind = 'answer'").map((one) => [one.id, one]));
+  const answers = new Map(queue.deliveries("kind = 'answer'").map((one) => [one.id, one]));
   const latest = new Map();
   for (const { id, conversation, reply_to } of world.shown) {
     if (!answers.has(id) || !reply_to || revived.has(id)) continue;
@@ -70,7 +74,7 @@ function answersKeepTheirOrder({ queue, world, revived }) {
 /** No window can join one that, by a clock since set back, ended in the future. */
 function windowsJoin({ queue }) {
   const latest = new Map();
-  for (const { request } of jobsOf(queue, "kind = 'schedule' AND state IN ('done', 'cancelled')")) {
+  for (const { request } of queue.jobs("kind = 'schedule' AND state IN ('done', 'cancelled')")) {
     const end = latest.get(request.schedule) ?? request.start;
     assert.ok(request.start <= request.end, "promise 5: a window ends before it starts");
     assert.ok(
@@ -81,7 +85,7 @@ function windowsJoin({ queue }) {
   }
 }
 
-const jobsOfMail = (queue, { id }) => jobsOf(queue, "request ->> '$.message.id' = ?", id).length;
+const jobsOfMail = (queue, { id }) => queue.jobs("request ->> '$.message.id' = ?", id).length;
 
 function mailRunsOnce({ queue, world }) {
   for (const mail of world.mailbox) {
@@ -91,14 +95,15 @@ function mailRunsOnce({ queue, world }) {
 }
 
 function daysRunOnce({ queue }) {
-  const mornings = jobsOf(queue, "request ->> '$.schedule' = 'morning'");
+  const mornings = queue.jobs("request ->> '$.schedule' = 'morning'");
   const days = mornings.map(({ request }) => Math.floor((request.end - 8 * HOUR) / DAY));
   assert.deepEqual(days, [...new Set(days)], "clocks: a daily schedule repeats a day");
 }
 
 function savedEvents(queue) {
-  return jobsOf(queue, "kind = 'schedule'")
-    .flatMap((job) => loadBody(queue, job, "events") ?? [])
+  return queue
+    .jobs("kind = 'schedule'")
+    .flatMap((job) => queue.body(job, "events") ?? [])
     .map(({ key }) => Number(key));
 }
 
@@ -117,7 +122,7 @@ function signalsOf({ root }) {
 
 function teachingJobs(queue) {
   const teaches = ({ request: { message } }) => message?.sender === "owner" && message.text.includes("keep it short");
-  return jobsOf(queue, "state = 'done'").filter(teaches);
+  return queue.jobs("state = 'done'").filter(teaches);
 }
 
 function onlyOwnersTeach({ queue, brain }) {
@@ -129,32 +134,44 @@ export function unfinished({ queue, world }) {
   const owed = {
     messages: world.unacknowledged.length,
     mail: count(world.mailbox, (mail) => mail.text !== "history" && jobsOfMail(queue, mail) === 0),
-    jobs: jobsOf(queue, "finished IS NULL").length,
-    deliveries: selectDeliveries(queue, "WHERE finished IS NULL").length,
+    jobs: queue.jobs("finished IS NULL").length,
+    deliveries: queue.deliveries("finished IS NULL").length,
     events: world.newestEvent - savedEvents(queue).length,
-    reminders: queue.value("SELECT count(*) FROM reminders"),
-    wakes: queue.value("SELECT count(*) FROM wakes"),
-    writes: queue.value("SELECT count(*) FROM owed_writes"),
+    reminders: queue.count("reminders"),
+    wakes: queue.count("wakes"),
+    writes: queue.count("owed_writes"),
   };
   return Object.keys(owed).filter((kind) => owed[kind] > 0);
 }
 
-export function checkNothingWasLost({ queue, brain, answered }) {
-  const deliveries = selectDeliveries(queue, "");
-  for (const job of jobsOf(queue).filter(({ id, state }) => answered.has(id) && state !== "cancelled")) {
-    const { text, record } = loadBody(queue, job, "answer");
+export function checkNothingWasLost(simulation) {
+  const { queue, brain, answered } = simulation;
+  const deliveries = queue.deliveries();
+  for (const job of queue.jobs().filter(({ id, state }) => answered.has(id) && state !== "cancelled")) {
+    const { text } = queue.body(job, "answer");
     const sends = count(deliveries, (one) => one.job === job.id && one.message.text === text);
     assert.equal(sends, text ? 1 : 0, `promise 3: the deliveries of the answer of ${job.id}`);
-    assert.ok(
-      !record || fs.existsSync(recordFile(brain.root, ...record.split(":"))),
-      `the record of ${job.id} is missing`,
-    );
     const reminders = count(deliveries, ({ kind, message }) => kind === "reminder" && message.text.endsWith(job.id));
     assert.equal(reminders, text.endsWith("with a reminder") ? 1 : 0, `reminders: those of ${job.id}`);
   }
+  checkFiles(simulation);
+  // A power cut may bring back the journal of a change that is complete, but none of its staged files.
+  const pending = listFolder(join(brain.root, "Brain", ".bf-pending"));
+  assert.ok(!pending.includes("journal.json") || pending.length === 1, "learning: a change to Brain/ is half done");
+}
+
+/** Each answer has one record, which holds its text, and each correction one signal. */
+export function checkFiles({ queue, brain }) {
+  const sources = listFolder(join(brain.root, MEMORIES));
+  const records = sources.flatMap((source) => [...readableRecords(brain.root, source)]).map(({ record }) => record);
+  for (const job of queue.jobs()) {
+    const answer = queue.body(job, "answer");
+    const texts = records.filter(({ attributes }) => attributes.job === job.id).map(({ text }) => text);
+    assert.deepEqual(
+      texts,
+      answer?.record ? [answer.text] : [],
+      `records: ${job.id} has ${texts.length}, or a wrong one`,
+    );
+  }
   assert.equal(signalsOf(brain).length, teachingJobs(queue).length, "learning: each correction gives one signal");
-  assert.ok(
-    !fs.existsSync(join(brain.root, "Brain", ".bf-pending", "journal.json")),
-    "learning: a change to Brain/ is half done",
-  );
 }

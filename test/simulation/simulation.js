@@ -3,21 +3,21 @@ import assert from "node:assert/strict";
 import { setMaxListeners } from "node:events";
 import fs from "node:fs";
 import { join } from "node:path";
-import { selectDeliveries } from "../../src/queue/deliveries.ts";
-import { selectJobs } from "../../src/queue/jobs.ts";
+import { findItem } from "../../src/queue/listing.ts";
 import { openQueue } from "../../src/queue/open.ts";
-import { loadProgress } from "../../src/queue/progress.ts";
 import { cancelItem, retryItem } from "../../src/runtime/jobs/decisions.ts";
 import { EVERYTHING } from "../../src/runtime/jobs/selection.ts";
 import { Watch } from "../../src/runtime/service/watch.ts";
+import { flush, writeAtomic } from "../../src/system/files.ts";
 import { DAY, HOUR, MINUTE, SECOND } from "../../src/system/time.ts";
 import { diceFor } from "./dice.js";
 import { Machine } from "./machine.js";
 import * as promises from "./promises.js";
+import { QueueReader } from "./queue-reader.js";
 import { World } from "./world.js";
 
 const ROUNDS_TO_FINISH = 60;
-const STUCK = "WHERE finished IS NULL AND state IN ('failed', 'uncertain') ORDER BY seq";
+const STUCK = "finished IS NULL AND state IN ('failed', 'uncertain')";
 const SKEWS = [2 * MINUTE, 2 * HOUR, 5 * DAY].flatMap((skew) => [skew, -skew]);
 const TEXTS = ["hello", "hello", "hello", "hello", "what is new?", "please keep it short"];
 
@@ -60,14 +60,16 @@ export class Simulation {
   /** What happened, for the report of a failure. */
   story = [];
   crashes = 0;
+  powerCuts = 0;
+  #ownersQueue;
   #messages = 0;
   #boots = 0;
   #violation;
 
   constructor(seed, folder) {
     this.dice = diceFor(seed);
-    this.machine = new Machine();
     this.brain = { root: join(folder, "brain"), stateDir: join(folder, "state") };
+    this.machine = new Machine({ dice: this.dice, folder, queueFile: join(this.brain.stateDir, "queue.db") });
     this.settings = settingsFrom(this.dice);
     this.world = new World({
       ...this,
@@ -77,9 +79,22 @@ export class Simulation {
     });
     for (const age of [SECOND, HOUR, 3 * DAY]) this.#mail("history", age);
     for (const path of Object.values(this.brain)) fs.mkdirSync(path, { recursive: true });
+    flush(folder);
     this.#write("prompt.md", "{{input}}");
     this.#write("bf.yaml", JSON.stringify(this.settings));
-    this.queue = this.machine.outside(() => openQueue(this.brain.stateDir));
+    this.#openQueue();
+  }
+
+  #openQueue() {
+    this.machine.outside(() => {
+      this.#ownersQueue = openQueue(this.brain.stateDir);
+      this.queue = new QueueReader(this.machine.log.database);
+    });
+  }
+
+  #closeQueue() {
+    this.#ownersQueue.close();
+    this.queue.close();
   }
 
   async run() {
@@ -87,13 +102,14 @@ export class Simulation {
       await this.#boot();
       // Most faults need few steps, so many short lives find more than a few long ones.
       const steps = this.dice.chance(0.04) ? 80 : 6 + this.dice.upTo(10);
-      for (let step = 0; step < steps; step++) await this.#step(this.dice.pick(this.#happenings));
-      await this.#calmDown();
+      for (let step = 0; step < steps; step++) await this.#step(this.dice.pick(this.#actions));
+      await this.#stopFaults();
       promises.checkPromises(this);
       promises.checkNothingWasLost(this);
+      await this.#checkFilesAreFlushed();
     } finally {
       await this.#kill();
-      this.queue.close();
+      this.#closeQueue();
     }
   }
 
@@ -110,7 +126,8 @@ export class Simulation {
     misadjustClock: [2, () => this.#hasReadMail() && this.#setSkew(this.dice.pick(SKEWS))],
     correctClock: [1, () => this.#setSkew(0)],
     liveDaysTwice: [1, () => this.#hasReadMail() && this.#liveDaysTwice()],
-    crashSoon: [7, () => this.#lightFuse()],
+    crashSoon: [7, () => this.#crashSoon()],
+    crashNow: [1, () => Object.assign(this.machine, { isDead: true })],
     fillDisk: [2, () => this.#fillDisk()],
     restart: [1, () => this.#restart()],
     resolve: [4, () => this.#resolve(this.dice.pick(this.#stuck()), this.dice.chance(0.7))],
@@ -119,7 +136,7 @@ export class Simulation {
     mendSettings: [2, () => this.#write("bf.yaml", JSON.stringify(this.settings))],
   };
 
-  #happenings = Object.entries(this.#weighted).flatMap(([name, [weight]]) => Array(weight).fill(name));
+  #actions = Object.entries(this.#weighted).flatMap(([name, [weight]]) => Array(weight).fill(name));
 
   async #step(name) {
     this.story.push(name);
@@ -129,11 +146,12 @@ export class Simulation {
 
   async #live(ms) {
     await this.machine.pass(ms);
-    await this.#dreamsEnd();
+    await this.#awaitDreams();
     if (this.machine.isDead) {
-      this.story.push("CRASH");
       this.crashes++;
       await this.#kill();
+      if (this.world.goesWrong(0.5)) this.#cutPower();
+      else this.story.push("KILL");
       promises.checkPromises(this);
       await this.#boot();
     }
@@ -141,7 +159,7 @@ export class Simulation {
     if (this.#violation) throw this.#violation;
   }
 
-  async #dreamsEnd() {
+  async #awaitDreams() {
     while (this.world.dreams.size > 0) {
       await Promise.allSettled(this.world.dreams);
       await this.machine.settle();
@@ -169,7 +187,7 @@ export class Simulation {
     };
     this.watch = new Watch({ ...options, stopping: this.stop.signal, report() {} }, EVERYTHING);
     // A crash during recovery is a case of its own.
-    if (world.goesWrong(0.2)) this.#lightFuse();
+    if (world.goesWrong(0.2)) this.#crashSoon();
     this.hasEnded = false;
     const boot = this.#boots;
     this.watch.run().then(
@@ -183,9 +201,27 @@ export class Simulation {
     this.machine.isDead = true;
     this.stop.abort();
     await this.machine.settle();
-    await this.#dreamsEnd();
+    await this.#awaitDreams();
     this.machine.reset();
     promises.noteSavedAnswers(this);
+  }
+
+  #cutPower() {
+    this.story.push("POWER-CUT");
+    this.powerCuts++;
+    this.machine.cutPower(() => {
+      this.#closeQueue();
+      this.#openQueue();
+    });
+    promises.forgetUnseenAnswers(this);
+  }
+
+  /** What the queue no longer owes must be safe in its files. */
+  async #checkFilesAreFlushed() {
+    await this.#kill();
+    this.story.push("LAST-POWER-CUT");
+    this.machine.untracked(() => this.machine.files.cutPower(() => 0));
+    promises.checkFiles(this);
   }
 
   async #restart() {
@@ -193,14 +229,14 @@ export class Simulation {
     for (let seconds = 0; !this.hasEnded && !this.machine.isDead; seconds++) {
       assert.ok(seconds < 10, "watch did not stop when asked");
       await this.machine.pass(SECOND);
-      await this.#dreamsEnd();
+      await this.#awaitDreams();
     }
     await this.#kill();
     await this.#boot();
   }
 
-  #lightFuse() {
-    this.machine.fuse = Math.min(this.machine.fuse, this.dice.upTo(this.dice.pick([8, 30, 90])) - 1);
+  #crashSoon() {
+    this.machine.crashIn = Math.min(this.machine.crashIn, this.dice.upTo(this.dice.pick([8, 30, 90])) - 1);
   }
 
   /** At some moment soon, and for a while. */
@@ -230,7 +266,7 @@ export class Simulation {
 
   /** An input starts at its first read, by whatever the clock says then. */
   #hasReadMail() {
-    return loadProgress(this.queue, "read", "clerk mail") !== undefined;
+    return this.queue.count("progress", "key = 'read clerk mail'") > 0;
   }
 
   #mail(text, age = 0) {
@@ -251,7 +287,7 @@ export class Simulation {
   }
 
   #write(file, text) {
-    this.machine.outside(() => fs.writeFileSync(join(this.brain.root, file), text));
+    this.machine.outside(() => writeAtomic(join(this.brain.root, file), text));
   }
 
   #editSettings() {
@@ -262,29 +298,32 @@ export class Simulation {
   }
 
   #stuck() {
-    const jobs = selectJobs(this.queue, STUCK).map((job) => ({ job }));
-    return [...jobs, ...selectDeliveries(this.queue, STUCK).map((delivery) => ({ delivery }))];
+    return [...this.queue.jobs(STUCK), ...this.queue.deliveries(STUCK)];
   }
 
   /** As `bf queue --retry` or `--cancel` would, from a process of its own. */
   #resolve(item, isRetry) {
     if (!item) return;
-    const { id, state } = item.job ?? item.delivery;
+    const { id, state } = item;
     if (isRetry) this.asked.push(id);
     if (isRetry && state === "failed") this.revived.add(id);
+    const queue = this.#ownersQueue;
     const runtime = {
       brain: this.brain,
-      queue: this.queue,
+      queue,
       clock: this.machine.clock,
       config: this.watch.runtime.config,
     };
-    this.machine.outside(() => this.queue.transaction(() => (isRetry ? retryItem : cancelItem)(runtime, item)));
+    const decide = isRetry ? retryItem : cancelItem;
+    this.machine.outside(() => queue.transaction(() => decide(runtime, findItem(queue, id))));
+    this.machine.log.beginFlush()();
   }
 
-  async #calmDown() {
-    this.world.isCalm = true;
+  async #stopFaults() {
+    this.world.isFaultless = true;
+    this.machine.hasSlowFlushes = false;
     this.#setSkew(0);
-    this.machine.fuse = Number.POSITIVE_INFINITY;
+    this.machine.crashIn = Number.POSITIVE_INFINITY;
     this.settings.budget = undefined;
     this.#write("bf.yaml", JSON.stringify(this.settings));
     for (let round = 0; round < ROUNDS_TO_FINISH; round++) {

@@ -10,7 +10,7 @@ const exitWith = (value) => ({ started: true, stdout: Buffer.from(JSON.stringify
 const failure = (error, started = true) => ({ started, stdout: Buffer.alloc(0), error });
 
 export class World {
-  isCalm = false;
+  isFaultless = false;
   /** The messages that the provider still holds. It deletes what is acknowledged. */
   unacknowledged = [];
   acknowledged = [];
@@ -36,7 +36,7 @@ export class World {
   }
 
   goesWrong(share) {
-    return !this.isCalm && this.dice.chance(share);
+    return !this.isFaultless && this.dice.chance(share);
   }
 
   /** What a dead process asked for never happens, and never returns. */

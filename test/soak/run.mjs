@@ -8,13 +8,15 @@ const SEEDS = 10_000;
 const BATCH = 250;
 
 async function simulateAll() {
-  const total = { seeds: 0, crashes: 0, starts: 0, shown: 0 };
+  const total = { seeds: 0, crashes: 0, powerCuts: 0, starts: 0, shown: 0 };
   const batches = Array.from({ length: SEEDS / BATCH }, (_, index) => 1 + index * BATCH).values();
   async function work() {
     for (const first of batches) {
       const report = requireSound(await simulate({ first, count: BATCH }));
       for (const key of Object.keys(total)) total[key] += report[key];
-      console.log(`simulation: ${total.seeds} seeds, ${total.crashes} crashes, ${total.starts} harness starts`);
+      console.log(
+        `simulation: ${total.seeds} seeds, ${total.crashes} crashes, ${total.powerCuts} power cuts, ${total.starts} harness starts`,
+      );
     }
   }
   await Promise.all(Array.from({ length: availableParallelism() }, work));

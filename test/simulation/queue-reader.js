@@ -1,0 +1,45 @@
+// The simulation's own view of the queue. It shares no query with the code that it judges.
+import { Database } from "../../src/system/sqlite.ts";
+
+const parse = (json) => JSON.parse(Buffer.from(json).toString());
+
+export class QueueReader {
+  #database;
+
+  constructor(file) {
+    this.#database = new Database(file);
+    // From its first read on it keeps the log alive, which the last connection to close would fold into the database.
+    this.count("jobs");
+  }
+
+  jobs(where = "1", ...values) {
+    const rows = this.#database.all(`SELECT * FROM jobs WHERE ${where} ORDER BY seq`, ...values);
+    return rows.map((row) => ({ ...row, request: parse(row.request) }));
+  }
+
+  deliveries(where = "1") {
+    const rows = this.#database.all(`SELECT * FROM deliveries WHERE ${where} ORDER BY seq`);
+    return rows.map((row) => ({ ...row, message: parse(row.message) }));
+  }
+
+  body({ seq }, name) {
+    const content = this.#database.value("SELECT content FROM bodies WHERE job = ? AND name = ?", seq, name);
+    return content && parse(content);
+  }
+
+  agentOf({ snapshot }) {
+    return parse(this.#database.value("SELECT content FROM snapshots WHERE hash = ?", snapshot)).agent;
+  }
+
+  answeredJobs() {
+    return this.#database.column("SELECT id FROM jobs JOIN bodies ON job = seq WHERE name IN ('draft', 'answer')");
+  }
+
+  count(table, where = "1") {
+    return this.#database.value(`SELECT count(*) FROM ${table} WHERE ${where}`);
+  }
+
+  close() {
+    this.#database.close();
+  }
+}
