@@ -7,6 +7,7 @@ import { parseConfig, readConfigText } from "./load.ts";
 import { type ProviderKind, verbsOf } from "./providers.ts";
 import { saveSecret } from "./secrets.ts";
 import { addToList, setKey } from "./yaml-edit.ts";
+import { InvalidSettings } from "./yaml-file.ts";
 
 /** A built-in channel, as it is to stand in bf.yaml. */
 export interface Addition {
@@ -40,7 +41,7 @@ export function withChannel(original: string, addition: Addition): string {
     return text;
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
-    throw new Failure(`nothing was changed: ${error.message.replace(/^bf\.yaml:\d+: /, "")}`);
+    throw new Failure(`nothing was changed: ${error instanceof InvalidSettings ? error.detail : error.message}`);
   }
 }
 

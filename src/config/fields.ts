@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { suggest } from "../system/suggest.ts";
+import { nearest, suggest } from "../system/suggest.ts";
 import { parseDuration, SECOND } from "../system/time.ts";
 
 // The kinds of value that bf.yaml is made of.
@@ -104,8 +104,8 @@ function isTimeZone(zone: string): boolean {
 }
 
 function suggestZone(zone: string): string {
-  const remedy = suggest(zone, Intl.supportedValuesOf("timeZone"));
-  return remedy.startsWith("did you mean") ? remedy : "use an IANA name, such as Europe/Paris";
+  const near = nearest(zone, Intl.supportedValuesOf("timeZone"));
+  return near ? `did you mean ${near}?` : "use an IANA name, such as Europe/Paris";
 }
 
 const DAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];

@@ -8,7 +8,7 @@ import { CONFIG_FILE } from "./brain.ts";
 import { inconsistencies } from "./consistency.ts";
 import { tidyPasted } from "./pasted.ts";
 import { type Config, configSchema } from "./schema.ts";
-import { checkSettings, type Finding, type KeyPath, parseYaml, typesetValues, type YamlFile } from "./yaml-file.ts";
+import { checkSettings, type Finding, InvalidSettings, type KeyPath, parseYaml, typesetValues } from "./yaml-file.ts";
 
 /** Keys of Brain Framework that have no effect here, by the block that may hold them. */
 const IGNORED = {
@@ -32,10 +32,11 @@ export function loadConfig(root: string): Config {
 }
 
 export function parseConfig(text: string): Config {
-  const { config, problems } = inspectConfig(text);
+  const { file, config, findings } = checkConfig(text);
   if (config) return config;
-  const others = problems.length > 1 ? ` (bf validate lists ${problems.length - 1} more)` : "";
-  throw new Failure(`${problems[0]}${others}`);
+  const [first = { path: [], message: "" }, ...rest] = findings;
+  const others = rest.length > 0 ? ` (bf validate lists ${rest.length} more)` : "";
+  throw new InvalidSettings(CONFIG_FILE, file, { ...first, message: first.message + others });
 }
 
 export function readConfigText(root: string): string {
@@ -47,20 +48,20 @@ export function readConfigText(root: string): string {
 }
 
 export function inspectConfig(text: string): Inspection {
-  const file = parseYaml(text);
-  const locate = (finding: Finding) => locateIn(CONFIG_FILE, file, finding);
-  if (file.findings.length > 0) return { problems: file.findings.map(locate), warnings: [], locate };
-
-  const ignored = removeIgnoredKeys(file.value).map((path) => ({ path, message: "is ignored by Brainframe" }));
-  const warnings = [...ignored, ...typesetValues(file.value)].map(locate);
-  const { settings, findings } = checkSettings(configSchema, file.value);
-  const problems = (settings ? [...inconsistencies(settings)] : findings).map(locate);
-  return { config: problems.length === 0 ? settings : undefined, problems, warnings, locate };
+  const { file, config, findings, warnings } = checkConfig(text);
+  const locate = (finding: Finding) => new InvalidSettings(CONFIG_FILE, file, finding).message;
+  return { config, problems: findings.map(locate), warnings: warnings.map(locate), locate };
 }
 
-export function locateIn(name: string, file: YamlFile, { path, message, line }: Finding): string {
-  const key = path.length > 0 ? `${path.join(".")}: ` : "";
-  return `${name}:${line ?? file.lineOf(path)}: ${key}${message}`;
+function checkConfig(text: string) {
+  const file = parseYaml(text);
+  if (file.findings.length > 0) return { file, findings: file.findings, warnings: [] };
+
+  const ignored = removeIgnoredKeys(file.value).map((path) => ({ path, message: "is ignored by Brainframe" }));
+  const { settings, findings: mistakes } = checkSettings(configSchema, file.value);
+  const findings = settings ? [...inconsistencies(settings)] : mistakes;
+  const config = findings.length === 0 ? settings : undefined;
+  return { file, config, findings, warnings: [...ignored, ...typesetValues(file.value)] };
 }
 
 function removeIgnoredKeys(settings: unknown): KeyPath[] {

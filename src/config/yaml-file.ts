@@ -1,6 +1,6 @@
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit, type YAMLError } from "yaml";
 import type * as z from "zod";
-import { describe } from "../system/failure.ts";
+import { describe, Failure } from "../system/failure.ts";
 import { MAX_DEPTH, nestsDeeperThan } from "../system/json.ts";
 import { suggest } from "../system/suggest.ts";
 import { likelyMistakeIn } from "./pasted.ts";
@@ -26,6 +26,20 @@ export interface YamlFile {
   findings: Finding[];
   /** The line of a key, or of its nearest parent that is there. */
   lineOf(path: KeyPath): number;
+}
+
+/** A finding as `FILE:LINE: KEY: message`. */
+export class InvalidSettings extends Failure {
+  readonly line: number;
+  /** What follows the file and the line. */
+  readonly detail: string;
+
+  constructor(name: string, file: YamlFile, { path, message, line = file.lineOf(path) }: Finding) {
+    const detail = path.length > 0 ? `${path.join(".")}: ${message}` : message;
+    super(`${name}:${line}: ${detail}`);
+    this.line = line;
+    this.detail = detail;
+  }
 }
 
 /** Reads a settings file. A key with nothing after it counts as absent. */

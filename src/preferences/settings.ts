@@ -1,9 +1,8 @@
 import { distance } from "fastest-levenshtein";
 import * as z from "zod";
-import { locateIn } from "../config/load.ts";
 import { tidyPasted } from "../config/pasted.ts";
-import { checkSettings, type Finding, parseYaml, typesetValues } from "../config/yaml-file.ts";
-import { describe, Failure } from "../system/failure.ts";
+import { checkSettings, type Finding, InvalidSettings, parseYaml, typesetValues } from "../config/yaml-file.ts";
+import { describe } from "../system/failure.ts";
 import { isObject } from "../system/json.ts";
 import { MIB } from "../system/text.ts";
 import { hasVault, readText, SETTINGS_FILE, type Vault, type VaultFinding } from "./vault.ts";
@@ -58,9 +57,9 @@ export function loadSettings(vault: Vault): Settings {
   const file = readSettings(vault);
   const { settings, findings } =
     file.findings.length > 0 ? { ...file, settings: undefined } : checkSettings(settingsSchema, file.value);
-  const [first] = findings;
-  if (first || !settings) throw new Failure(first && locateIn(`Brain/${SETTINGS_FILE}`, file, first));
-  return settings;
+  if (settings) return settings;
+  const [first = { path: [], message: "" }] = findings;
+  throw new InvalidSettings(`Brain/${SETTINGS_FILE}`, file, first);
 }
 
 /** For work that must go on while the file is broken. `doctor` and `dream` name the fault. */
@@ -88,7 +87,7 @@ export function settingsFindings(vault: Vault): VaultFinding[] {
       finding("warning", "config-doubtful", `line ${lineOf(path)}: ${path.join(".")} ${message}`),
     );
   } catch (cause) {
-    const fault = describe(cause).replace(`Brain/${SETTINGS_FILE}:`, "line ");
+    const fault = cause instanceof InvalidSettings ? `line ${cause.line}: ${cause.detail}` : describe(cause);
     return [finding("error", "config-invalid", `is invalid: ${fault}`)];
   }
 }

@@ -4,7 +4,7 @@ import { describe, Failure } from "../system/failure.ts";
 import { readDocument, unlessMissing } from "../system/files.ts";
 import { isSameName, pathOnDisk } from "../system/spelling.ts";
 import { MIB } from "../system/text.ts";
-import { type Note, parseNote } from "./notes/frontmatter.ts";
+import { InvalidValue, type Note, parseNote } from "./notes/frontmatter.ts";
 import { compare, isSafeId } from "./notes/names.ts";
 import { type Retired, type Rule, readRetired, readRule } from "./notes/rule.ts";
 import { readSignal, type Signal } from "./notes/signal.ts";
@@ -122,12 +122,15 @@ function scan<Item extends { id: string }>(vault: Vault, kind: Kind<Item>): Scan
       if (!isStray) items.set(item.id, item);
       if (isMisnamed || isStray) findings.push(misnamed(path, item.id, isStray));
     } catch (error) {
-      const message = `${describe(error)}; mend it or move it away`;
-      const code = message.includes(" for _status") ? "status-folder-mismatch" : kind.code;
-      findings.push({ severity: "error", code, path, message });
+      findings.push(unreadable(path, error, kind.code));
     }
   }
   return { items: [...items.values()].sort((a, b) => compare(a.id, b.id)), findings };
+}
+
+function unreadable(path: string, error: unknown, usualCode: string): VaultFinding {
+  const code = error instanceof InvalidValue && error.key === "_status" ? "status-folder-mismatch" : usualCode;
+  return { severity: "error", code, path, message: `${describe(error)}; mend it or move it away` };
 }
 
 function misnamed(path: string, id: string, isCopy: boolean): VaultFinding {

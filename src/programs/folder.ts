@@ -2,6 +2,7 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { NAME } from "../config/fields.ts";
 import { Failure } from "../system/failure.ts";
+import { FileFailure } from "../system/file-failure.ts";
 import { listFolder } from "../system/files.ts";
 import { suggest } from "../system/suggest.ts";
 import { HOOK_FILES } from "./points.ts";
@@ -34,14 +35,15 @@ export function mainFile(root: string, program: string): string {
   const found = EXTENSIONS.map((extension) => `${folderOf(program)}/main.${extension}`).find((file) =>
     fs.existsSync(join(root, file)),
   );
-  if (!found) throw new Failure(`${folderOf(program)}/main.ts is missing; create it`);
-  return found;
+  if (found) return found;
+  const file = `${folderOf(program)}/main.ts`;
+  throw new FileFailure(`${file} is missing; create it`, file);
 }
 
 /** The program that answers the chat. */
 export function chatProgram(root: string): string {
   const [program, rival] = CHAT_NAMES.filter((name) => fs.existsSync(join(root, folderOf(name))));
-  if (rival) throw new Failure("programs/chat and programs/splox both claim the chat; remove one");
+  if (rival) throw new FileFailure("programs/chat and programs/splox both claim the chat; remove one", "programs/chat");
   if (!program)
     throw new Failure("nothing answers the chat; create programs/chat/main.ts, or use bf chat --assistant NAME");
   return program;
@@ -60,7 +62,8 @@ export function hookFiles(root: string, program: string): string[] {
 /** Which of the hook files this is. Throws a Failure when it is none of them. */
 export function hookNameOf(file: string): string {
   const [, name = "", extension = ""] = /([^/]*)\.(\w+)$/.exec(file) ?? [];
-  if (!HOOK_FILES.includes(name)) throw new Failure(`${file} is not a hook point; ${suggest(name, HOOK_FILES)}`);
-  if (!EXTENSIONS.includes(extension)) throw new Failure(`${file} is not opened; write it as ${name}.ts`);
+  if (!HOOK_FILES.includes(name))
+    throw new FileFailure(`${file} is not a hook point; ${suggest(name, HOOK_FILES)}`, file);
+  if (!EXTENSIONS.includes(extension)) throw new FileFailure(`${file} is not opened; write it as ${name}.ts`, file);
   return name;
 }

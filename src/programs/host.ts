@@ -4,6 +4,7 @@ import { createInterface } from "node:readline";
 import type { Brain } from "../config/brain.ts";
 import type { Child } from "../system/child.ts";
 import { describe, Failure, isShortage } from "../system/failure.ts";
+import { FileFailure } from "../system/file-failure.ts";
 import { readIfPresent } from "../system/files.ts";
 import { newId } from "../system/ids.ts";
 import { parseJson } from "../system/json.ts";
@@ -19,7 +20,7 @@ import { framesOf } from "./user-code.ts";
 const TIME_LIMIT = 30;
 
 /** The program ended its own process. That fails a run at any point. */
-export class HostEnded extends Failure {}
+export class HostEnded extends FileFailure {}
 
 /** A child process in which one program's code runs, for one run at a time. */
 export class Host {
@@ -31,8 +32,8 @@ export class Host {
   readonly #started = performance.timeOrigin + performance.now();
   readonly #waiting = new Map<number, (response: Response) => void>();
   #asked = 0;
-  #exitFault: string | undefined;
-  #stuckAt: string | undefined;
+  #exitResponse: Response | undefined;
+  #stuckAt: { file: string; line: number } | undefined;
   isAlive = true;
 
   static async start(brain: Brain, processes: Processes, program: string): Promise<Host> {
@@ -67,12 +68,13 @@ export class Host {
 
   /** Throws a Failure when the code throws, ends or overruns. `place` names the code, for faults that have no line. */
   async ask<Kind extends keyof Requests>(kind: Kind, ask: Requests[Kind]["ask"], place: string) {
-    const { id, value, fault } = await this.#exchange({ kind, ...ask }, place);
-    if (id === undefined) throw new HostEnded(this.#exitFault ?? `${place} ended its process`);
+    const { id, value, fault, file } = await this.#exchange({ kind, ...ask }, place);
+    const exit = this.#exitResponse;
+    if (id === undefined) throw new HostEnded(exit?.fault ?? `${place} ended its process`, exit?.file ?? place);
     if (fault === undefined) return value as Requests[Kind]["answer"];
     // Node remembers a failed import, even of a file that has since appeared.
     if (kind !== "hook") this.stop();
-    throw new Failure(fault);
+    throw new FileFailure(fault, file);
   }
 
   /** The response has no id when the host has ended. */
@@ -82,7 +84,9 @@ export class Host {
     const responding = new Promise<Response>((resolve) => this.#waiting.set(id, resolve));
     const cancelDeadline = startDeadline(TIME_LIMIT * SECOND, () => {
       this.stop();
-      this.#waiting.get(id)?.({ id, fault: `${this.#stuckAt ?? place} did not answer within ${TIME_LIMIT} s` });
+      const file = this.#stuckAt?.file ?? place;
+      const where = this.#stuckAt ? `${file}:${this.#stuckAt.line}` : file;
+      this.#waiting.get(id)?.({ id, file, fault: `${where} did not answer within ${TIME_LIMIT} s` });
     });
     this.#stuckAt = undefined;
     this.#child.stdin.write(`${JSON.stringify({ id, ...request })}\n`);
@@ -114,9 +118,9 @@ export class Host {
   #receive(frame: string): void {
     const json = parseJson(frame);
     const response = json.fault === undefined ? (json.value as Response) : {};
-    if (response.id === undefined) this.#exitFault ??= response.fault;
-    else this.#waiting.get(response.id)?.(response);
+    if (response.id !== undefined) this.#waiting.get(response.id)?.(response);
+    else if (response.fault !== undefined) this.#exitResponse ??= response;
     const [loop] = framesOf(response.stuckAt);
-    if (loop) this.#stuckAt = `${relative(this.#root, loop.file)}:${loop.line}`;
+    if (loop) this.#stuckAt = { ...loop, file: relative(this.#root, loop.file) };
   }
 }

@@ -23,6 +23,8 @@ export interface Response {
   id?: number;
   value?: unknown;
   fault?: string;
+  /** The file with which `fault` starts. */
+  file?: string;
   /** The stack of code that has not yielded for a while, sent unasked. */
   stuckAt?: string;
 }

@@ -1,11 +1,14 @@
 import nodeModule from "node:module";
 import { join, relative } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { describe, Failure } from "../system/failure.ts";
+import { describe } from "../system/failure.ts";
+import { FileFailure } from "../system/file-failure.ts";
 import { packageRoot } from "../system/installation.ts";
 import { shorten } from "../system/text.ts";
 
 export type UserModule = Record<string, unknown>;
+
+export class UserCodeFailure extends FileFailure {}
 
 const dist = join(packageRoot, "dist");
 let hasLoader = false;
@@ -20,7 +23,7 @@ export async function importUserCode(root: string, file: string): Promise<UserMo
   try {
     return await importModule(pathToFileURL(file).href);
   } catch (error) {
-    throw new Failure(faultIn(root, error, relative(root, file)), { cause: error });
+    throw userCodeFailure(root, error, relative(root, file));
   }
 }
 
@@ -40,10 +43,12 @@ export function framesOf(stack = ""): { file: string; line: number }[] {
 }
 
 /** Whatever user code threw, as `FILE:LINE: message`. */
-export function faultIn(root: string, error: unknown, fallback: string): string {
+export function userCodeFailure(root: string, error: unknown, fallback: string): UserCodeFailure {
   const [frame] = framesOf(error instanceof Error ? error.stack : "");
-  const place = frame ? `${relative(root, frame.file)}:${frame.line}` : fallback;
+  const file = frame ? relative(root, frame.file) : fallback;
+  const place = frame ? `${file}:${frame.line}` : file;
   const kind = error instanceof Error && error.name !== "Error" ? `${error.name}: ` : "";
   const message = error instanceof Error ? error.message.split("\n", 1)[0] : describe(error);
-  return `${place}: ${kind}${shorten(message?.replaceAll(`${root}/`, "") ?? "", 300)}`;
+  const text = `${place}: ${kind}${shorten(message?.replaceAll(`${root}/`, "") ?? "", 300)}`;
+  return Object.assign(new UserCodeFailure(text, file), { cause: error });
 }

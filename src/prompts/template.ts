@@ -1,5 +1,6 @@
 import { type Agent, programOf } from "../config/agent.ts";
-import { Failure, isShortage } from "../system/failure.ts";
+import { isShortage } from "../system/failure.ts";
+import { FileFailure } from "../system/file-failure.ts";
 import { readBounded } from "../system/files.ts";
 import { pathOnDisk } from "../system/spelling.ts";
 import { decodeDocument, MIB } from "../system/text.ts";
@@ -17,7 +18,7 @@ export function findTemplate(root: string, { prompt, promptText }: Pick<Agent, "
 
 export function readTemplate(root: string, agent: Pick<Agent, "name" | "prompt" | "promptText">): string {
   const template = findTemplate(root, agent);
-  if (template === undefined) throw new Failure(unreadablePrompt(agent));
+  if (template === undefined) throw new FileFailure(unreadablePrompt(agent), agent.prompt);
   return template;
 }
 

@@ -63,7 +63,7 @@ function* entriesOf(text: string): Generator<[place: string, json: Parsed<unknow
 
 function parseLine(line: string): Parsed<unknown> {
   const json = parseJson(line);
-  if (!json.fault?.startsWith("not valid JSON")) return json;
+  if (json.fault === undefined || !json.isBadSyntax) return json;
   return { fault: `not valid JSON${likelyMistakeIn(line) ?? "; print one array of records, or one record a line"}` };
 }
 

@@ -7,9 +7,10 @@ import { folderOf, hookFiles, hookNameOf, mainFile } from "../programs/folder.ts
 import { exportsOf, type Point } from "../programs/points.ts";
 import { MARK, type Request, type Requests, type Response } from "../programs/protocol.ts";
 import { openStore } from "../programs/store.ts";
-import { faultIn, importUserCode } from "../programs/user-code.ts";
+import { importUserCode, userCodeFailure } from "../programs/user-code.ts";
 import { startWatchdog } from "../programs/watchdog.ts";
 import { describe, Failure } from "../system/failure.ts";
+import { FileFailure } from "../system/file-failure.ts";
 import { isObject } from "../system/json.ts";
 import { suggest } from "../system/suggest.ts";
 import { declared, settingsOf } from "./declarations.ts";
@@ -27,7 +28,7 @@ export function hostProgram(brain: Brain, program: string): void {
   const respond = (response: Response) => write(`${MARK}${JSON.stringify(response)}\n`);
   const exit = process.exit.bind(process);
   const leave = (error: unknown): never => {
-    respond({ fault: faultIn(brain.root, error, folderOf(program)) });
+    respond(faultOf(userCodeFailure(brain.root, error, folderOf(program))));
     return exit(1);
   };
   process.stdout.write = process.stderr.write.bind(process.stderr);
@@ -45,9 +46,13 @@ export function hostProgram(brain: Brain, program: string): void {
       try {
         respond({ id: request.id, value: await answer(request) });
       } catch (error) {
-        respond({ id: request.id, fault: describe(error) });
+        respond({ id: request.id, ...faultOf(error) });
       }
     });
+}
+
+function faultOf(error: unknown): Response {
+  return { fault: describe(error), file: error instanceof FileFailure ? error.file : undefined };
 }
 
 function answererFor(brain: Brain, program: string) {
@@ -70,12 +75,13 @@ async function loadHooks(root: string, program: string): Promise<Map<Point, Hook
   const hooks = new Map<Point, Hook>();
   for (const file of hookFiles(root, program)) {
     const group = hookNameOf(file);
+    const points = exportsOf(group);
+    const refusal = (reason: string) => new FileFailure(`${file}: ${reason}`, file);
     for (const [name, run] of Object.entries(await importUserCode(root, join(root, file)))) {
       const point = `${group}.${name}` as Point;
-      if (!exportsOf(group).includes(name))
-        throw new Failure(`${file}: the export ${name} is not a hook point; ${suggest(name, exportsOf(group))}`);
-      if (typeof run !== "function") throw new Failure(`${file}: the export ${name} must be a function`);
-      if (hooks.has(point)) throw new Failure(`${file}: ${name} is also in ${hooks.get(point)?.file}; keep one`);
+      if (!points.includes(name)) throw refusal(`the export ${name} is not a hook point; ${suggest(name, points)}`);
+      if (typeof run !== "function") throw refusal(`the export ${name} must be a function`);
+      if (hooks.has(point)) throw refusal(`${name} is also in ${hooks.get(point)?.file}; keep one`);
       hooks.set(point, { file, run: run as Hook["run"] });
     }
   }
@@ -107,11 +113,11 @@ async function handle(root: string, program: string, message: Message): Promise<
   const file = mainFile(root, program);
   const { handle } = await importUserCode(root, join(root, file));
   if (typeof handle !== "function")
-    throw new Failure(`${file} exports no handle(msg), so nothing answers the chat; add one`);
+    throw new FileFailure(`${file} exports no handle(msg), so nothing answers the chat; add one`, file);
   const route = await guarding(root, file, () => handle(message));
   const { agent: chosen, message: text } = isObject(route) ? route : { agent: route, message: undefined };
   if (text !== undefined && typeof text !== "string") {
-    throw new Failure(`${file}: the message that handle gives must be text`);
+    throw new FileFailure(`${file}: the message that handle gives must be text`, file);
   }
   return { agent: chosenAgent(program, chosen, file), text };
 }
@@ -124,13 +130,13 @@ function chosenAgent(program: string, chosen: unknown, file: string) {
   const name = isName ? chosen : agent?.name;
   const what = name ? `the agent ${name}, which this program does not declare` : "no agent";
   const known = agentsOf(program).map((one) => one.name);
-  throw new Failure(`${file}: handle answered with ${what}; ${suggest(name ?? "", known)}`);
+  throw new FileFailure(`${file}: handle answered with ${what}; ${suggest(name ?? "", known)}`, file);
 }
 
 async function guarding(root: string, file: string, userCode: () => unknown): Promise<unknown> {
   try {
     return await userCode();
   } catch (error) {
-    throw new Failure(faultIn(root, error, file));
+    throw userCodeFailure(root, error, file);
   }
 }

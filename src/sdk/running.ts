@@ -3,7 +3,7 @@ import { relative, resolve } from "node:path";
 import type { Brain } from "../config/brain.ts";
 import { mainFile, requireProgram, SCRIPT } from "../programs/folder.ts";
 import { logOf, markRunning } from "../programs/life.ts";
-import { faultIn, importUserCode } from "../programs/user-code.ts";
+import { importUserCode, UserCodeFailure, userCodeFailure } from "../programs/user-code.ts";
 import { inheritedEnvironment } from "../system/environment.ts";
 import { Failure } from "../system/failure.ts";
 import { withSmallHeap } from "../system/heap.ts";
@@ -44,8 +44,8 @@ export async function runProgram(
   if (isDetached) setInterval(() => appendLog(root, logOf(program), ""), 5 * SECOND).unref();
 
   function fail(error: unknown): void {
-    const isPlaced = error instanceof Failure && error.cause;
-    if (!isEnding) complain(isPlaced ? error.message : faultIn(root, error, relative(root, file)));
+    const failure = error instanceof UserCodeFailure ? error : userCodeFailure(root, error, relative(root, file));
+    if (!isEnding) complain(failure.message);
     void leave(1);
   }
   const failForIdling = () => fail(new Error("it waits for something that can never happen"));

@@ -36,6 +36,11 @@ const TABLES = `
 
 class OtherFormat extends Failure {}
 
+/** Damage that SQLite does not notice. */
+export class CorruptIndex extends Failure {
+  override readonly message = "the search index is corrupt";
+}
+
 /** Calls `use` with the brain's index. A damaged one is replaced, and one that cannot be written is built in memory. */
 export async function withIndex<T>(root: string, use: (index: Index) => Promise<T>): Promise<T> {
   const file = join(root, ".bf", "index.db");
@@ -55,7 +60,7 @@ export async function withIndex<T>(root: string, use: (index: Index) => Promise<
 
 async function withOpenIndex<T>(file: string, use: (index: Index) => Promise<T>): Promise<T> {
   if (file !== ":memory:" && !fs.existsSync(file)) create(file);
-  if (file !== ":memory:" && wasEmptied(file)) throw new Error("the search index is corrupt");
+  if (file !== ":memory:" && wasEmptied(file)) throw new CorruptIndex();
   const index = new Database(file, LOCK_WAIT);
   try {
     const format = () => index.value<number>("PRAGMA user_version");
@@ -95,7 +100,8 @@ function discard(file: string, isStillDamaged: () => boolean): void {
 
 function isDamage(error: unknown): boolean {
   const signs = /malformed|not a database|corrupt|no such (table|column)|already exists|vtable constructor|fts5:/;
-  return error instanceof OtherFormat || (!(error instanceof Failure) && signs.test(String(error)));
+  if (error instanceof Failure) return error instanceof OtherFormat || error instanceof CorruptIndex;
+  return signs.test(String(error));
 }
 
 function isUnwritable(error: unknown): boolean {

@@ -1,6 +1,6 @@
 import { UsageFailure } from "../system/failure.ts";
 import { documentAt, headOf } from "./document.ts";
-import type { Index } from "./index-file.ts";
+import { CorruptIndex, type Index } from "./index-file.ts";
 import { pathIn } from "./indexed-folders.ts";
 import { type IndexedBrain, type Reader, withLibrary } from "./library.ts";
 import { type Item, itemOf, pageOf, type Row } from "./page.ts";
@@ -110,7 +110,7 @@ function readCandidate({ root, index }: IndexedBrain, row: number): Candidate & 
   const sql = `SELECT shelves.name AS folder, documents.name, source, ref, title, time
     FROM documents JOIN shelves ON shelves.id = shelf WHERE documents.id = ?`;
   const stored = index.get<Stored>(sql, Math.floor(row / ROWS));
-  if (!stored) throw new Error("the search index is corrupt");
+  if (!stored) throw new CorruptIndex();
   try {
     const document = documentAt(root, pathIn(stored.folder, stored.name), stored.source);
     const part = partsOf(document.text)[Math.floor((row % ROWS) / 2)] ?? "";

@@ -3,7 +3,7 @@ import { decodeUtf8 } from "./text.ts";
 export const MAX_DEPTH = 64;
 
 /** A checked value, or the words that complete "it is …" about the input. They never quote it. */
-export type Parsed<T> = { value: T; fault?: undefined } | { fault: string };
+export type Parsed<T> = { value: T; fault?: undefined } | { fault: string; isBadSyntax?: true };
 
 /** Parses JSON that another program printed. */
 export function parseJson(input: Buffer | string): Parsed<unknown> {
@@ -13,7 +13,7 @@ export function parseJson(input: Buffer | string): Parsed<unknown> {
     const value: unknown = JSON.parse(text);
     return nestsDeeperThan(value, MAX_DEPTH) ? { fault: `nested more than ${MAX_DEPTH} deep` } : { value };
   } catch (error) {
-    return { fault: `not valid JSON${position(text, error)}` };
+    return { fault: `not valid JSON${position(text, error)}`, isBadSyntax: true };
   }
 }
 

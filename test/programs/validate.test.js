@@ -28,4 +28,6 @@ test("bf validate names each file and export that would not run", async () => {
     /^programs\/strict\/main.ts: strict.helper has a command/,
   ];
   expect(json.problems.map(({ error }) => error).sort()).toEqual(expected.map((error) => expect.stringMatching(error)));
+  for (const problem of json.problems)
+    expect(problem).toEqual({ file: problem.error.split(/[ :]/)[0], error: problem.error });
 });

@@ -4,12 +4,13 @@ import { fail, type GlobalOptions, print } from "../output.ts";
 
 export async function validate(options: GlobalOptions) {
   const validation = await validateAll(findBrainRoot(options.brain));
-  print(options, validation, show);
+  const problems = validation.problems.map(({ file, error }) => ({ file, error }));
+  print(options, { ...validation, problems }, () => show(validation));
   if (!validation.valid) fail();
 }
 
 function show({ valid, problems, warnings }: Validation): string {
-  const errors = problems.map(({ file, error }) => (error.startsWith(file) ? error : `${file}: ${error}`));
+  const errors = problems.map(({ file, error, namesFile }) => (namesFile ? error : `${file}: ${error}`));
   const lines = [...errors, ...warnings.map((warning) => `warning: ${warning}`)];
   return (valid ? [...lines, "The brain is valid."] : lines).join("\n");
 }

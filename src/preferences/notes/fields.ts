@@ -1,6 +1,6 @@
 import { Failure } from "../../system/failure.ts";
 import { parseIsoTime } from "../../system/time.ts";
-import { type Note, rawValue } from "./frontmatter.ts";
+import { InvalidValue, type Note, rawValue } from "./frontmatter.ts";
 
 /** Typed reading of a note's keys. A missing or wrong value throws a Failure that completes "the note …". */
 export class Fields {
@@ -12,7 +12,7 @@ export class Fields {
 
   optional(key: string): string | undefined {
     const value = this.#raw(key);
-    if (Array.isArray(value)) throw new Failure(`has a list for ${key}, which must be text`);
+    if (Array.isArray(value)) throw new InvalidValue(key, `has a list for ${key}, which must be text`);
     return value || undefined;
   }
 
@@ -27,20 +27,20 @@ export class Fields {
   oneOf<Choice extends string>(key: string, choices: readonly Choice[], fallback?: Choice): Choice {
     const value = this.optional(key)?.toLowerCase() ?? fallback ?? missing(key);
     const choice = choices.find((one) => one === value);
-    if (choice === undefined) throw new Failure(`must have ${choices.join(" or ")} for ${key}`);
+    if (choice === undefined) throw new InvalidValue(key, `must have ${choices.join(" or ")} for ${key}`);
     return choice;
   }
 
   number(key: string): number {
     const value = Number(this.optional(key) ?? 0);
-    if (!Number.isFinite(value) || value < 0) throw new Failure(`must have a number for ${key}`);
+    if (!Number.isFinite(value) || value < 0) throw new InvalidValue(key, `must have a number for ${key}`);
     return value;
   }
 
   optionalTime(key: string): number | undefined {
     const text = this.optional(key);
     const time = parseVaultTime(text ?? "");
-    if (text !== undefined && time === undefined) throw new Failure(`must have an ISO 8601 time for ${key}`);
+    if (text !== undefined && time === undefined) throw new InvalidValue(key, `must have an ISO 8601 time for ${key}`);
     return time;
   }
 

@@ -19,6 +19,16 @@ export interface Note {
   body: string;
 }
 
+/** A key holds what it may not. The message completes "the note …". */
+export class InvalidValue extends Failure {
+  readonly key: string;
+
+  constructor(key: string, message: string) {
+    super(message);
+    this.key = key;
+  }
+}
+
 const FENCED = /^\s*---[^\S\n]*\n(.*?\n)??---[^\S\n]*(?:\n|$)/s;
 /** A whole note in the Markdown fence that it was copied with. */
 const IN_CODE_BLOCK = /^\s*(`{3,})\w*(\n.*\n)\1\s*$/s;
@@ -79,7 +89,7 @@ function yamlValue(key: string, source: string): string | string[] | undefined {
     if (Array.isArray(value)) return value.map(itemText);
     if (typeof value === "string" || value === null) return value?.trim() || undefined;
   } catch {}
-  throw new Failure(`has a value for ${key} that cannot be read`);
+  throw new InvalidValue(key, `has a value for ${key} that cannot be read`);
 }
 
 /** YAML takes an unquoted `[[link]]` for a list in a list. */

@@ -17,14 +17,10 @@ import {
 } from "../../programs/folder.ts";
 import { Host } from "../../programs/host.ts";
 import { readTemplate } from "../../prompts/template.ts";
-import { describe, Failure } from "../../system/failure.ts";
+import { FileFailure } from "../../system/file-failure.ts";
 import { listFolder } from "../../system/files.ts";
 import { systemProcesses } from "../../system/processes.ts";
-
-interface Problem {
-  file: string;
-  error: string;
-}
+import { type Problem, problemIn } from "./problem.ts";
 
 /** Imports each program, as a run would, but calls nothing in it. */
 export async function programProblems(brain: Brain, config: Config): Promise<Problem[]> {
@@ -49,8 +45,8 @@ async function problemOf(fallback: string, check: () => unknown): Promise<Proble
     await check();
     return [];
   } catch (cause) {
-    const error = describe(cause);
-    return [{ file: /^programs\/[^\s:]+/.exec(error)?.[0] ?? fallback, error }];
+    const file = cause instanceof FileFailure ? cause.file : undefined;
+    return [problemIn(file?.startsWith("programs/") ? file : fallback, cause)];
   }
 }
 
@@ -62,17 +58,19 @@ async function ask<Kind extends "main" | "hooks">(brain: Brain, program: string,
 async function checkMain(brain: Brain, config: Config, program: string): Promise<void> {
   const file = mainFile(brain.root, program);
   const { agents, hasHandle, hasMain } = await ask(brain, program, "main");
-  if (!hasHandle && CHAT_NAMES.includes(program)) throw new Failure(`${file} exports no handle(msg); add one`);
+  if (!hasHandle && CHAT_NAMES.includes(program))
+    throw new FileFailure(`${file} exports no handle(msg); add one`, file);
   if (!hasMain && config.programs.has(program))
-    throw new Failure(`${file} exports no main(), so it cannot run by itself`);
+    throw new FileFailure(`${file} exports no main(), so it cannot run by itself`, file);
   for (const agent of agents) {
     readTemplate(brain.root, agent);
     checkTools(agent);
   }
   const bare = agents.find(({ harness }) => !harness);
   if (bare && hookFiles(brain.root, program).some((hook) => hook.includes("/hooks/tools."))) {
-    throw new Failure(
+    throw new FileFailure(
       `${file}: ${bare.name} has a command, on which hooks/tools cannot be enforced; give it a harness`,
+      file,
     );
   }
 }
@@ -93,7 +91,11 @@ function misplaced(root: string): Problem[] {
     (name) => !NAME.test(name) && fs.existsSync(join(root, folderOf(name), "main.ts")),
   );
   return [
-    ...strays.map((file) => ({ file, error: `${file} is never opened; hooks live only in programs/NAME/hooks/` })),
+    ...strays.map((file) => ({
+      file,
+      error: `${file} is never opened; hooks live only in programs/NAME/hooks/`,
+      namesFile: true,
+    })),
     ...misnamed.map((name) => ({ file: folderOf(name), error: `a program's name ${NAME_RULE}` })),
   ];
 }

@@ -13,10 +13,11 @@ import { readTemplate } from "../../prompts/template.ts";
 import { findExecutable } from "../../system/environment.ts";
 import { describe } from "../../system/failure.ts";
 import { zoneWarning } from "../../system/zone.ts";
+import { type Problem, problemIn } from "./problem.ts";
 
 export interface Validation {
   valid: boolean;
-  problems: { file: string; error: string }[];
+  problems: Problem[];
   warnings: string[];
 }
 
@@ -38,10 +39,11 @@ export async function validateAll(root: string): Promise<Validation> {
 /** Checks bf.yaml and the files that it names. It runs nothing. */
 export function validate(root: string): Validation {
   const { config, problems: errors, warnings, locate } = inspect(root);
-  const problems = errors.map((error) => ({ file: CONFIG_FILE, error }));
+  const inConfig = (error: string): Problem => ({ file: CONFIG_FILE, error, namesFile: true });
+  const problems = errors.map(inConfig);
   if (config) {
     problems.push(...promptProblems(root, config));
-    problems.push(...[...unusableTools(config)].map((finding) => ({ file: CONFIG_FILE, error: locate(finding) })));
+    problems.push(...[...unusableTools(config)].map(locate).map(inConfig));
     // Only a warning, since the machine that checks a brain need not be the one that runs it.
     warnings.push(...[...commands(config)].flatMap(([path, argv]) => missingParts(root, path, argv)).map(locate));
     warnings.push(...[...unpricedBudgets(config), ...missingSecrets(root, config)].map(locate));
@@ -65,7 +67,7 @@ function* promptProblems(root: string, config: Config) {
       if (enabled)
         composePrompt(readTemplate(root, { name, prompt }), { kind: "manual", window: { start: 0, end: 0 } });
     } catch (error) {
-      yield { file: prompt, error: describe(error) };
+      yield problemIn(prompt, error);
     }
   }
 }
