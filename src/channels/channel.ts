@@ -4,6 +4,7 @@ import type { AttemptFailure } from "../queue/states.ts";
 import { Failure } from "../system/failure.ts";
 import type { Processes } from "../system/processes.ts";
 import type { Window } from "../system/time.ts";
+import type { Setup } from "./setup.ts";
 
 export const MAX_BATCH = 1000;
 
@@ -75,10 +76,26 @@ export interface Place {
   name: string;
 }
 
-/** A built-in channel, whose code is loaded at its first use. Its errors are cleared of secrets for it. */
-export interface Provider<Settings> {
+/** As much of a delivery as fits in one of a provider's messages. */
+export interface Part extends Outgoing {
+  /** The delivery's id. */
+  delivery: string;
+  /** From 1 to `count`. */
+  number: number;
+  count: number;
+}
+
+export interface Sender<Settings> {
+  /** Must cut a text the same way every time, since a later attempt skips the parts that were sent. */
+  split(text: string): string[];
   /** A rejection counts as doubtful, so a provider names every failure that it knows to be harmless. */
-  send(place: Place, settings: Settings, sending: Sending, signal: AbortSignal): Promise<SendResult>;
+  sendPart(place: Place, settings: Settings, part: Part, signal: AbortSignal): Promise<SendResult>;
+}
+
+/** A built-in channel. Each side loads its libraries at its first use. Its errors are cleared of secrets for it. */
+export interface Provider<Settings> {
+  loadSender(): Promise<Sender<Settings>>;
+  loadSetup(): Promise<{ setup: Setup }>;
   stream?(place: Place, settings: Settings, inbox: Inbox, signal: AbortSignal): Promise<void>;
   typing?(place: Place, settings: Settings, conversation: string, signal: AbortSignal): Promise<void>;
 }

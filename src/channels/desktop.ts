@@ -1,16 +1,17 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import type { ProviderSettings } from "../config/providers.ts";
-import type { AttemptFailure } from "../queue/states.ts";
 import { findExecutable } from "../system/environment.ts";
 import { Failure } from "../system/failure.ts";
 import { newId } from "../system/ids.ts";
 import { escapeMarkup, MIB, printable } from "../system/text.ts";
-import type { Place, Provider, SendResult } from "./channel.ts";
+import type { Part, Place, Provider, SendResult } from "./channel.ts";
 import { plainParts } from "./markdown/plain.ts";
-import { sendNumbered } from "./numbered.ts";
+import { numberedTitle } from "./parts.ts";
 import { adapterCommand } from "./script/adapter.ts";
 import type { Setup } from "./setup.ts";
+
+type Settings = ProviderSettings["desktop"];
 
 const MAX_LENGTH = 1000;
 const TIMEOUT = 30;
@@ -36,27 +37,32 @@ function findNotifier() {
   return (["osascript", "notify-send"] as const).find((program) => findExecutable(program, "/"));
 }
 
-export const desktop: Provider<ProviderSettings["desktop"]> = {
-  send(place, { title = "Brainframe" }, sending, signal) {
-    const parts = plainParts(sending.message.text, (part) => part.length <= MAX_LENGTH);
-    return sendNumbered(sending, title, parts, (heading, text) => notify(place, heading, text, signal));
-  },
+export const provider: Provider<Settings> = {
+  loadSender: async () => ({ split, sendPart }),
+  loadSetup: async () => ({ setup }),
 };
 
-async function notify(place: Place, title: string, text: string, signal: AbortSignal): Promise<SendResult> {
+const split = (text: string) => plainParts(text, (part) => part.length <= MAX_LENGTH);
+
+async function sendPart(
+  place: Place,
+  { title = "Brainframe" }: Settings,
+  part: Part,
+  signal: AbortSignal,
+): Promise<SendResult> {
   const notifier = findNotifier();
   if (!notifier) return { failure: { kind: "waiting", error: NO_NOTIFIER } };
-  const argv = [notifier, ...notifiers[notifier](printable(title), printable(text))];
+  const argv = [notifier, ...notifiers[notifier](printable(numberedTitle(title, part)), printable(part.text))];
   const command = adapterCommand(place, "send", argv, { start: Date.now(), end: Date.now() });
   const limits = { timeout: TIMEOUT, maxBytes: MIB };
   const { started, error, code } = await place.processes.run({ ...command, ...limits, isLiteral: true }, signal);
   if (!error) return { receipt: { id: newId(), conversation: "" } };
   // One that gives up by itself found no desktop. One that was ended may have shown it.
-  const kind: AttemptFailure["kind"] = !started || code === "exited" ? "harmless" : "doubtful";
+  const kind = !started || code === "exited" ? "harmless" : "doubtful";
   return { failure: { kind, error: `${notifier} ${error}` } };
 }
 
-export const setup: Setup = {
+const setup: Setup = {
   guide: "Posts appear as notifications on this machine's desktop.",
   questions: [{ key: "title", label: "the title of each notification", optional: true }],
   async check({ title = "Brainframe" }, signal) {

@@ -6,11 +6,11 @@ import type { AttemptFailure } from "../queue/states.ts";
 import { Failure } from "../system/failure.ts";
 import { parseShape } from "../system/shape.ts";
 import { HOUR, MINUTE, SECOND } from "../system/time.ts";
-import type { Provider, SendResult } from "./channel.ts";
+import type { Part, Place, Provider, SendResult } from "./channel.ts";
 import { httpFetch } from "./http.ts";
 import { plainParts } from "./markdown/plain.ts";
 import { networkFailure } from "./network.ts";
-import { sendNumbered } from "./numbered.ts";
+import { numberedTitle } from "./parts.ts";
 import type { Setup } from "./setup.ts";
 
 const PUBLIC_SERVER = "https://ntfy.sh";
@@ -24,19 +24,25 @@ const WRONG_TOKEN: AttemptFailure = {
 
 const published = z.object({ id: z.string().min(1) });
 
+type Settings = ProviderSettings["ntfy"];
+
 interface Topic {
   topic: string;
   token?: string;
   api_url?: string;
 }
 
-export const ntfy: Provider<ProviderSettings["ntfy"]> = {
-  send({ brain }, settings, sending, signal) {
-    const topic = { ...settings, token: settings.token && requireSecret(brain, settings.token) };
-    const parts = plainParts(sending.message.text, (part) => Buffer.byteLength(part) <= MAX_BYTES);
-    return sendNumbered(sending, "Brainframe", parts, (title, text) => publish(topic, title, text, signal));
-  },
+export const provider: Provider<Settings> = {
+  loadSender: async () => ({ split, sendPart }),
+  loadSetup: async () => ({ setup }),
 };
+
+const split = (text: string) => plainParts(text, (part) => Buffer.byteLength(part) <= MAX_BYTES);
+
+function sendPart({ brain }: Place, settings: Settings, part: Part, signal: AbortSignal): Promise<SendResult> {
+  const topic = { ...settings, token: settings.token && requireSecret(brain, settings.token) };
+  return publish(topic, numberedTitle("Brainframe", part), part.text, signal);
+}
 
 /** The text goes in the body alone, and not as Markdown, in which an image would be fetched unasked. */
 async function publish(to: Topic, title: string, body: string, signal: AbortSignal): Promise<SendResult> {
@@ -73,7 +79,7 @@ function failureOfTurn({ status, headers }: Response): AttemptFailure {
   return { kind: "final", error: `ntfy refused the message with status ${status}; check api_url and topic` };
 }
 
-export const setup: Setup = {
+const setup: Setup = {
   guide: "Install the ntfy app and subscribe to a topic. Anyone who knows its name can read it, so keep it random.",
   questions: [
     { key: "topic", label: "the topic", suggest: () => `bf-${randomBytes(10).toString("hex")}` },

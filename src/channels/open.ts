@@ -1,22 +1,23 @@
-import { kindOf, type ProviderKind, type ProviderSettings, secretNames, verbsOf } from "../config/providers.ts";
+import {
+  declaredAs,
+  kindOf,
+  listens,
+  type ProviderKind,
+  type ProviderSettings,
+  secretNames,
+} from "../config/providers.ts";
 import type { ChannelSettings } from "../config/schema.ts";
 import { findSecret, requireSecret } from "../config/secrets.ts";
 import { describe, Failure } from "../system/failure.ts";
 import { sha256 } from "../system/ids.ts";
 import { SECOND } from "../system/time.ts";
 import { withTimeout } from "../system/timeout.ts";
-import { type Channel, type Place, type Provider, type SendResult, StreamPause } from "./channel.ts";
+import { builtIn } from "./built-in.ts";
+import { type Channel, type Place, type Provider, type Sending, type SendResult, StreamPause } from "./channel.ts";
+import { sendParts } from "./parts.ts";
 import { scriptChannel } from "./script/channel.ts";
 
 const SEND_TIMEOUT = 300;
-
-const loaders: { [Kind in ProviderKind]: () => Promise<Provider<ProviderSettings[Kind]>> } = {
-  slack: async () => (await import("./slack/provider.ts")).slack,
-  desktop: async () => (await import("./desktop.ts")).desktop,
-  ntfy: async () => (await import("./ntfy.ts")).ntfy,
-  telegram: async () => (await import("./telegram/provider.ts")).telegram,
-  email: async () => (await import("./email/provider.ts")).email,
-};
 
 export function openChannel(place: Place, settings: ChannelSettings): Channel {
   const kind = kindOf(settings);
@@ -31,20 +32,19 @@ function builtInChannel<Kind extends ProviderKind>(place: Place, kind: Kind, all
 
   async function load(): Promise<Provider<ProviderSettings[Kind]>> {
     for (const name of secrets) requireSecret(place.brain, name);
-    return loaders[kind]();
+    return (await builtIn[kind]()).provider;
   }
 
-  const deliver: NonNullable<Channel["send"]>["deliver"] = async (sending, signal) => {
-    const failing =
-      (kind: "waiting" | "doubtful") =>
-      (error: unknown): SendResult => ({ failure: { kind, error: describe(error) } });
+  async function deliver(sending: Sending, signal: AbortSignal): Promise<SendResult> {
     const bounded = withTimeout(signal, SEND_TIMEOUT * SECOND);
-    const result = await load().then(
-      (provider) => provider.send(place, settings, sending, bounded).catch(failing("doubtful")),
-      failing("waiting"),
-    );
+    const result = await load()
+      .then((provider) => provider.loadSender())
+      .then(
+        (sender) => sendParts(sender, place, settings, sending, bounded).catch(failAs("doubtful")),
+        failAs("waiting"),
+      );
     return result.receipt ? result : { failure: { ...result.failure, error: clear(result.failure.error) } };
-  };
+  }
 
   const stream: Channel["stream"] = async (inbox, signal) => {
     try {
@@ -57,7 +57,7 @@ function builtInChannel<Kind extends ProviderKind>(place: Place, kind: Kind, all
 
   return {
     send: { idempotent: false, timeout: SEND_TIMEOUT, deliver },
-    stream: verbsOf(kind).includes("stream") ? stream : undefined,
+    stream: listens(kind) ? stream : undefined,
     typing: (conversation, signal) =>
       load()
         .then((provider) => provider.typing?.(place, settings, conversation, signal))
@@ -66,16 +66,14 @@ function builtInChannel<Kind extends ProviderKind>(place: Place, kind: Kind, all
   };
 }
 
+function failAs(kind: "waiting" | "doubtful") {
+  return (error: unknown): SendResult => ({ failure: { kind, error: describe(error) } });
+}
+
 /** A fingerprint of where a channel's sends go. Limits and senders are not part of it, so editing them blocks no work. */
 export function routeOf(settings: ChannelSettings | undefined): string {
   const kind = settings && kindOf(settings);
-  const {
-    allow: _allow,
-    groups: _groups,
-    authserv_id: _server,
-    ...destination
-  }: Record<string, unknown> = (kind && settings[kind]) ?? {};
-  const route = kind ? [kind, destination] : settings?.send?.command;
+  const route = kind ? [kind, declaredAs("route", settings)] : settings?.send?.command;
   return route ? sha256(JSON.stringify(route)).slice(0, 16) : "";
 }
 

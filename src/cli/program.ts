@@ -1,5 +1,6 @@
 import { Command, Option } from "commander";
 import manifest from "../../package.json" with { type: "json" };
+import { builtIn } from "../channels/built-in.ts";
 import { defineBrain } from "./grammar/brain.ts";
 import { lazy, moment, repeated, wholeNumber } from "./grammar/parts.ts";
 import { defineProgramVerbs } from "./grammar/program.ts";
@@ -84,10 +85,11 @@ function defineRunning(bf: Command): void {
     .option("--allow-removal", "accept a snapshot that removes most records")
     .action(lazy(async () => (await import("./commands/collect.ts")).collect));
 
+  const kinds = Object.keys(builtIn);
   const channel = bf.command("channel").description("add a channel, or use one by hand");
   channel
     .command("add [kind...]")
-    .description("connect telegram, slack, email, ntfy or desktop")
+    .description(`connect ${kinds.slice(0, -1).join(", ")} or ${kinds.at(-1)}`)
     .helpOption(false)
     .allowUnknownOption()
     .action(lazy(async () => (await import("./commands/channel-add/flags.ts")).parseAndAdd));

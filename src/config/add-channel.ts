@@ -4,7 +4,7 @@ import { Failure } from "../system/failure.ts";
 import { writeAtomic } from "../system/files.ts";
 import { type Brain, CONFIG_FILE } from "./brain.ts";
 import { parseConfig, readConfigText } from "./load.ts";
-import { type ProviderKind, verbsOf } from "./providers.ts";
+import { listens, type ProviderKind } from "./providers.ts";
 import { saveSecret } from "./secrets.ts";
 import { addToList, setKey } from "./yaml-edit.ts";
 import { InvalidSettings } from "./yaml-file.ts";
@@ -51,7 +51,7 @@ function connected(original: string, { name, kind, assistant }: Addition): strin
   const at = (key: string) => ["assistants", assistant, key];
   let text = setKey(original, at("control"), true);
   if (!existing.post) text = setKey(text, at("post"), name);
-  const needsInput = verbsOf(kind).includes("stream") && !existing.inputs.some(({ channel }) => channel.name === name);
+  const needsInput = listens(kind) && !existing.inputs.some(({ channel }) => channel.name === name);
   return needsInput ? addToList(text, at("inputs"), { channel: { name } }) : text;
 }
 

@@ -1,6 +1,6 @@
 import { isAbsolute, normalize } from "node:path";
 import { suggest } from "../system/suggest.ts";
-import { kindOf, PROVIDER_KINDS, verbsOf } from "./providers.ts";
+import { kindOf, listens, PROVIDER_KINDS } from "./providers.ts";
 import type { Assistant, ChannelSettings, Config, Schedule } from "./schema.ts";
 import type { Finding, KeyPath } from "./yaml-file.ts";
 
@@ -92,9 +92,10 @@ function* channelUse(config: Config, name: string, needs: (keyof ChannelSettings
   const channel = config.channels.get(name);
   if (!channel) yield { path, message: `there is no channel ${name}; ${suggest(name, [...config.channels.keys()])}` };
   const kind = channel && kindOf(channel);
-  const has = (need: keyof ChannelSettings) => (kind ? verbsOf(kind).includes(need) : channel?.[need]);
+  const verbs = kind && listens(kind) ? ["send", "stream"] : ["send"];
+  const has = (need: keyof ChannelSettings) => (kind ? verbs.includes(need) : channel?.[need]);
   for (const need of needs.filter((need) => channel && !has(need))) {
-    const remedy = kind ? `${kind} can only ${verbsOf(kind).join(" and ")}` : `add channels.${name}.${need}`;
+    const remedy = kind ? `${kind} can only ${verbs.join(" and ")}` : `add channels.${name}.${need}`;
     yield { path, message: `channel ${name} has no ${need}; ${remedy}` };
   }
 }

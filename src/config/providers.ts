@@ -34,56 +34,84 @@ const mailAddress = z
   .regex(/^[^\s\p{Cc}@<>(),;:"]+@[^\s\p{Cc}@<>(),;:"]+$/u, "must be a bare address, such as me@example.org")
   .toLowerCase();
 
+interface Traits<Key> {
+  /** Whether it receives as well as sends. */
+  listens: boolean;
+  /** The keys that name a secret's variable. */
+  secrets: Key[];
+  /** The keys whose change fails the sends that are queued. Listing one more, if it has a default, fails them all. */
+  route: Key[];
+}
+
+function provider<Shape extends z.ZodRawShape>(traits: Traits<keyof NoInfer<Shape> & string>, shape: Shape) {
+  return Object.assign(block(shape), { traits });
+}
+
 export const providers = {
-  telegram: block({
-    token: secret,
-    allow: allow.refine(areNumbers, NUMBERS),
-    groups: groups.refine(areNumbers, NUMBERS),
-    default: destination,
-    api_url: apiUrl,
-  }),
-  slack: block({ app_token: secret, bot_token: secret, allow, groups, default: destination, api_url: apiUrl }),
-  email: block({
-    address: mailAddress,
-    user: z.string().min(1).optional(),
-    password: secret,
-    imap: mailServer,
-    smtp: mailServer,
-    authserv_id: z
-      .string()
-      .min(1)
-      .toLowerCase()
-      .describe("Your mail server's name in its Authentication-Results headers."),
-    allow: z.array(mailAddress).min(1).describe("The senders who are answered. Nobody else is."),
-    default: mailAddress.optional().describe("Where posts go, if not to the first of allow."),
-  }),
-  ntfy: block({
-    topic: z.string().regex(/^[\w-]{1,64}$/, "must be letters, digits, - or _"),
-    token: secret.optional(),
-    api_url: apiUrl,
-  }),
-  desktop: block({ title: z.string().min(1).optional() }),
+  telegram: provider(
+    { listens: true, secrets: ["token"], route: ["token", "default", "api_url"] },
+    {
+      token: secret,
+      allow: allow.refine(areNumbers, NUMBERS),
+      groups: groups.refine(areNumbers, NUMBERS),
+      default: destination,
+      api_url: apiUrl,
+    },
+  ),
+  slack: provider(
+    { listens: true, secrets: ["app_token", "bot_token"], route: ["app_token", "bot_token", "default", "api_url"] },
+    { app_token: secret, bot_token: secret, allow, groups, default: destination, api_url: apiUrl },
+  ),
+  email: provider(
+    { listens: true, secrets: ["password"], route: ["address", "user", "password", "imap", "smtp", "default"] },
+    {
+      address: mailAddress,
+      user: z.string().min(1).optional(),
+      password: secret,
+      imap: mailServer,
+      smtp: mailServer,
+      authserv_id: z
+        .string()
+        .min(1)
+        .toLowerCase()
+        .describe("Your mail server's name in its Authentication-Results headers."),
+      allow: z.array(mailAddress).min(1).describe("The senders who are answered. Nobody else is."),
+      default: mailAddress.optional().describe("Where posts go, if not to the first of allow."),
+    },
+  ),
+  ntfy: provider(
+    { listens: false, secrets: ["token"], route: ["topic", "token", "api_url"] },
+    {
+      topic: z.string().regex(/^[\w-]{1,64}$/, "must be letters, digits, - or _"),
+      token: secret.optional(),
+      api_url: apiUrl,
+    },
+  ),
+  desktop: provider({ listens: false, secrets: [], route: ["title"] }, { title: z.string().min(1).optional() }),
 };
 
 export type ProviderKind = keyof typeof providers;
 export type ProviderSettings = { [Kind in ProviderKind]: z.output<(typeof providers)[Kind]> };
 
 export const PROVIDER_KINDS = Object.keys(providers) as ProviderKind[];
-const LISTENING: ProviderKind[] = ["telegram", "slack", "email"];
-const SECRET_KEYS = ["token", "app_token", "bot_token", "password"];
 
 export function kindOf(channel: Partial<ProviderSettings>): ProviderKind | undefined {
   return PROVIDER_KINDS.find((kind) => channel[kind]);
 }
 
-export function verbsOf(kind: ProviderKind): string[] {
-  return LISTENING.includes(kind) ? ["send", "stream"] : ["send"];
+export function listens(kind: ProviderKind): boolean {
+  return providers[kind].traits.listens;
+}
+
+/** A channel's settings under the keys that are declared as `trait`. They keep the schema's order, which is hashed. */
+export function declaredAs(trait: "secrets" | "route", channel: Partial<ProviderSettings>): Record<string, unknown> {
+  const kind = kindOf(channel);
+  if (!kind) return {};
+  const keys: string[] = providers[kind].traits[trait];
+  return Object.fromEntries(Object.entries(channel[kind] ?? {}).filter(([key]) => keys.includes(key)));
 }
 
 /** The variables that hold these channels' secrets. */
 export function secretNames(channels: Iterable<Partial<ProviderSettings>>): string[] {
-  const settings = [...channels].flatMap((channel) =>
-    PROVIDER_KINDS.flatMap((kind) => Object.entries(channel[kind] ?? {})),
-  );
-  return settings.filter(([key]) => SECRET_KEYS.includes(key)).map(([, name]) => String(name));
+  return [...channels].flatMap((channel) => Object.values(declaredAs("secrets", channel)).map(String));
 }

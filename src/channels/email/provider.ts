@@ -1,9 +1,8 @@
 import type { Provider } from "../channel.ts";
 import type { Settings } from "./account.ts";
-import { stream } from "./receive.ts";
 
-export const email: Provider<Settings> = {
-  // Listening needs no Markdown library.
-  send: async (...all) => (await import("./send.ts")).send(...all),
-  stream,
+export const provider: Provider<Settings> = {
+  loadSender: () => import("./send.ts"),
+  loadSetup: () => import("./setup.ts"),
+  stream: async (...all) => (await import("./receive.ts")).stream(...all),
 };

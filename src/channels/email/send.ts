@@ -1,8 +1,9 @@
 import MailComposer from "nodemailer/lib/mail-composer";
 import { sha256 } from "../../system/ids.ts";
 import { shorten } from "../../system/text.ts";
-import type { Place, Sending, SendResult } from "../channel.ts";
+import type { Part, Place, SendResult } from "../channel.ts";
 import { toPlain } from "../markdown/plain.ts";
+import { destinationOf } from "../parts.ts";
 import { domainOf, loginTo, passwordOf, type Settings } from "./account.ts";
 import { subjectLine } from "./headers.ts";
 import { htmlOf } from "./html.ts";
@@ -10,22 +11,20 @@ import { isReplySubject } from "./quoting.ts";
 import { submit } from "./smtp.ts";
 import { addressIn, conversationOf, loadThread, type Thread, touchThread } from "./threads.ts";
 
-/** One mail, however long, to one person. Reply-To and Cc are never followed. */
-export async function send(
-  place: Place,
-  settings: Settings,
-  { id, message }: Sending,
-  signal: AbortSignal,
-): Promise<SendResult> {
+/** One mail, however long. */
+export const split = (text: string) => [text];
+
+/** To one person. Reply-To and Cc are never followed. */
+export async function sendPart(place: Place, settings: Settings, part: Part, signal: AbortSignal): Promise<SendResult> {
   const { address: from, allow } = settings;
-  const to = addressIn(message.conversation) || (settings.default ?? allow[0] ?? "");
+  const to = destinationOf(addressIn(part.conversation), settings);
   if (!allow.includes(to) && to !== settings.default) {
     return { failure: { kind: "final", error: "mail goes only to an address in allow or default; add it there" } };
   }
-  const thread = loadThread(place, message.conversation, message.reply_to);
-  touchThread(place, message.conversation);
-  const messageId = `<${sha256(`${place.brain.root} ${id}`).slice(0, 32)}@${domainOf(from)}>`;
-  const text = toPlain(message.text);
+  const thread = loadThread(place, part.conversation, part.reply_to);
+  touchThread(place, part.conversation);
+  const messageId = `<${sha256(`${place.brain.root} ${part.delivery}`).slice(0, 32)}@${domainOf(from)}>`;
+  const text = toPlain(part.text);
   const source = await new MailComposer({
     from,
     to,
@@ -34,11 +33,11 @@ export async function send(
     inReplyTo: thread.references.at(-1),
     references: thread.references,
     headers: {
-      "Auto-Submitted": message.reply_to ? "auto-replied" : "auto-generated",
+      "Auto-Submitted": part.reply_to ? "auto-replied" : "auto-generated",
       "X-Auto-Response-Suppress": "All",
     },
     text,
-    html: htmlOf(message.text),
+    html: htmlOf(part.text),
   })
     .compile()
     .build();

@@ -3,14 +3,13 @@ import { SECOND } from "../../system/time.ts";
 import type { Provider } from "../channel.ts";
 import { targetOf } from "./address.ts";
 import { configuredBot, type Settings, until } from "./bot.ts";
-import { stream } from "./stream.ts";
 
 const TYPING_LASTS = 5 * SECOND;
 
-export const telegram: Provider<Settings> = {
-  // Listening needs no Markdown library.
-  send: async (...all) => (await import("./send.ts")).send(...all),
-  stream,
+export const provider: Provider<Settings> = {
+  loadSender: () => import("./send.ts"),
+  loadSetup: () => import("./setup.ts"),
+  stream: async (...all) => (await import("./stream.ts")).stream(...all),
   /** The first failure ends it, so that it never adds to a rate limit. */
   async typing(place, settings, conversation, signal) {
     const { api } = configuredBot(place, settings);

@@ -1,9 +1,10 @@
 import type { Outgoing, Receipt } from "../../queue/message.ts";
 import type { AttemptFailure } from "../../queue/states.ts";
 import { MINUTE } from "../../system/time.ts";
-import { type Place, type Sending, type SendResult, StreamPause } from "../channel.ts";
+import { type Part, type Place, type SendResult, StreamPause } from "../channel.ts";
 import { splitMarkdown } from "../markdown/split.ts";
 import { networkFailure } from "../network.ts";
+import { destinationOf } from "../parts.ts";
 import { conversationOf, idOf, numberOf, targetOf } from "./address.ts";
 import { type Bot, configuredBot, explain, refusalIn, type Settings, until } from "./bot.ts";
 import { toHtml } from "./html.ts";
@@ -12,26 +13,15 @@ const MAX_PART = 4096;
 /** Past this many, Telegram drops the markup, and the addresses of links with it. */
 const MOST_TAGS = 100;
 
-export async function send(
-  place: Place,
-  settings: Settings,
-  sending: Sending,
-  signal: AbortSignal,
-): Promise<SendResult> {
-  const { message, sent, notePart } = sending;
-  const conversation = message.conversation || settings.default || (settings.allow[0] ?? "");
-  const parts = splitMarkdown(message.text, MAX_PART, sizeOf).slice(sent.length);
-  let receipt = sent.at(-1);
+export const split = (text: string) => splitMarkdown(text, MAX_PART, sizeOf);
+
+export async function sendPart(place: Place, settings: Settings, part: Part, signal: AbortSignal): Promise<SendResult> {
+  const conversation = destinationOf(part.conversation, settings);
   try {
-    const bot = configuredBot(place, settings);
-    for (const [index, text] of parts.entries()) {
-      receipt = await sendPart(bot, { ...message, conversation, text }, signal);
-      if (index < parts.length - 1) await notePart(receipt);
-    }
+    return { receipt: await sendMessage(configuredBot(place, settings), { ...part, conversation }, signal) };
   } catch (error) {
     return { failure: failureAfter(error) };
   }
-  return receipt ? { receipt } : { failure: { kind: "final", error: "the message is blank" } };
 }
 
 /** A part must fit both as HTML and as the plain text that may have to replace it. */
@@ -42,7 +32,11 @@ function sizeOf(markdown: string): number {
   return tags > MOST_TAGS ? Number.POSITIVE_INFINITY : Math.max(markdown.length, html.length);
 }
 
-async function sendPart(bot: Bot, { text, conversation, reply_to }: Outgoing, signal: AbortSignal): Promise<Receipt> {
+async function sendMessage(
+  bot: Bot,
+  { text, conversation, reply_to }: Outgoing,
+  signal: AbortSignal,
+): Promise<Receipt> {
   // Only in a group is it unclear who is being answered.
   const answered = conversation.startsWith("-") && numberOf(bot, reply_to);
   const plain = {

@@ -4,7 +4,7 @@ import { type Addition, addChannel, withChannel } from "../../../config/add-chan
 import { type Brain, findBrainRoot } from "../../../config/brain.ts";
 import { NAME, NAME_RULE } from "../../../config/fields.ts";
 import { declared, loadConfig, readConfigText } from "../../../config/load.ts";
-import { type ProviderKind, verbsOf } from "../../../config/providers.ts";
+import { listens, type ProviderKind } from "../../../config/providers.ts";
 import type { Config } from "../../../config/schema.ts";
 import { secretsFile } from "../../../config/secrets.ts";
 import { claimBrain } from "../../../config/state-folder.ts";
@@ -90,7 +90,7 @@ function chooseAssistant({ assistants, channels }: Config, { assistant, name }: 
 
 /** Undefined when the owner is yet to be paired. */
 async function namedOwners({ kind, setup, allow, given }: Request, existing: Answers): Promise<Owner[] | undefined> {
-  if (allow.length > 0 || existing.allow || !verbsOf(kind).includes("stream")) {
+  if (allow.length > 0 || existing.allow || !listens(kind)) {
     return [...new Set(allow.map(setup.senderOf ?? String))].map((id) => ({ id }));
   }
   if (setup.pair) return undefined;
@@ -146,17 +146,16 @@ function additionOf({ name, kind, setup }: Request, answers: Answers, existing: 
 
 function nextSteps(brain: Brain, { name, kind, assistant, secrets }: Addition, wasThere: boolean): string {
   const post = assistant && loadConfig(brain.root).assistants.get(assistant)?.post;
-  const listens = verbsOf(kind).includes("stream");
   const done = [
     `${wasThere ? "Updated" : "Added"} channel ${name} in bf.yaml.`,
     Object.keys(secrets).length > 0 && `Secrets are kept in ${secretsFile(brain)}.`,
-    assistant && listens && `${assistant} answers you there.`,
+    assistant && listens(kind) && `${assistant} answers you there.`,
     post && post !== name && `${assistant} still posts to ${post}; to change that, set its post to ${name}.`,
     !assistant && !wasThere && "No assistant uses it yet: name it under inputs or post.",
   ];
   return paragraphs(
     done.filter(Boolean).join("\n"),
     "A running watch picks this up by itself. To start one: bf service install, or bf watch.",
-    listens ? "Then write to it, or send /help." : `To try it: echo Hello | bf channel send ${name} --stdin`,
+    listens(kind) ? "Then write to it, or send /help." : `To try it: echo Hello | bf channel send ${name} --stdin`,
   );
 }

@@ -1,7 +1,7 @@
 import { Command, Option } from "commander";
+import { builtIn } from "../../../channels/built-in.ts";
 import type { Question, Setup } from "../../../channels/setup.ts";
-import { setups } from "../../../channels/setups.ts";
-import { PROVIDER_KINDS, type ProviderKind, verbsOf } from "../../../config/providers.ts";
+import { listens, PROVIDER_KINDS, type ProviderKind, providers } from "../../../config/providers.ts";
 import { UsageFailure } from "../../../system/failure.ts";
 import { repeated } from "../../grammar/parts.ts";
 import { complain, type GlobalOptions } from "../../output.ts";
@@ -17,8 +17,10 @@ export async function parseAndAdd(words: string[], global: GlobalOptions): Promi
     .configureOutput({ writeOut, outputError: (text) => complain(text.replace(/^error: /, "")) })
     .exitOverride();
   for (const kind of PROVIDER_KINDS) {
-    const command = program.command(kind).summary(verbsOf(kind).includes("stream") ? "talk both ways" : "get posts");
-    if (kind === words[0]) defineKind(command, kind, await setups[kind](), global);
+    const command = program.command(kind).summary(listens(kind) ? "talk both ways" : "get posts");
+    if (kind !== words[0]) continue;
+    const { provider } = await builtIn[kind]();
+    defineKind(command, kind, (await provider.loadSetup()).setup, global);
   }
   await program.parseAsync(words, { from: "user" });
 }
@@ -28,8 +30,8 @@ function defineKind(command: Command, kind: ProviderKind, setup: Setup, global: 
     .description(setup.guide)
     .option("--name <name>", "the channel's name in bf.yaml", kind)
     .option("--assistant <name>", "the assistant to connect it to (default: the only one)");
-  if (verbsOf(kind).includes("stream")) command.option("--allow <sender>", "an owner, in place of pairing", repeated);
-  if (kind !== "email" && kind !== "desktop") command.option("--api-url <url>", "a self-hosted server");
+  if (listens(kind)) command.option("--allow <sender>", "an owner, in place of pairing", repeated);
+  if ("api_url" in providers[kind].shape) command.option("--api-url <url>", "a self-hosted server");
   for (const question of setup.questions) defineQuestion(command, question);
 
   const given = (flag: string) => command.getOptionValue(new Option(flag).attributeName());
