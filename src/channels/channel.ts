@@ -70,7 +70,7 @@ export interface Channel {
 }
 
 /** What a channel is opened with. */
-export interface Place {
+export interface ChannelContext {
   brain: Brain;
   processes: Processes;
   name: string;
@@ -89,15 +89,15 @@ export interface Sender<Settings> {
   /** Must cut a text the same way every time, since a later attempt skips the parts that were sent. */
   split(text: string): string[];
   /** A rejection counts as doubtful, so a provider names every failure that it knows to be harmless. */
-  sendPart(place: Place, settings: Settings, part: Part, signal: AbortSignal): Promise<SendResult>;
+  sendPart(context: ChannelContext, settings: Settings, part: Part, signal: AbortSignal): Promise<SendResult>;
 }
 
 /** A built-in channel. Each side loads its libraries at its first use. Its errors are cleared of secrets for it. */
 export interface Provider<Settings> {
   loadSender(): Promise<Sender<Settings>>;
   loadSetup(): Promise<{ setup: Setup }>;
-  stream?(place: Place, settings: Settings, inbox: Inbox, signal: AbortSignal): Promise<void>;
-  typing?(place: Place, settings: Settings, conversation: string, signal: AbortSignal): Promise<void>;
+  stream?(context: ChannelContext, settings: Settings, inbox: Inbox, signal: AbortSignal): Promise<void>;
+  typing?(context: ChannelContext, settings: Settings, conversation: string, signal: AbortSignal): Promise<void>;
 }
 
 /** A window holds more than one read may carry, so a shorter one may work. */

@@ -5,7 +5,7 @@ import { findExecutable } from "../system/environment.ts";
 import { Failure } from "../system/failure.ts";
 import { newId } from "../system/ids.ts";
 import { escapeMarkup, MIB, printable } from "../system/text.ts";
-import type { Part, Place, Provider, SendResult } from "./channel.ts";
+import type { ChannelContext, Part, Provider, SendResult } from "./channel.ts";
 import { plainParts } from "./markdown/plain.ts";
 import { numberedTitle } from "./parts.ts";
 import { adapterCommand } from "./script/adapter.ts";
@@ -45,7 +45,7 @@ export const provider: Provider<Settings> = {
 const split = (text: string) => plainParts(text, (part) => part.length <= MAX_LENGTH);
 
 async function sendPart(
-  place: Place,
+  context: ChannelContext,
   { title = "Brainframe" }: Settings,
   part: Part,
   signal: AbortSignal,
@@ -53,9 +53,9 @@ async function sendPart(
   const notifier = findNotifier();
   if (!notifier) return { failure: { kind: "waiting", error: NO_NOTIFIER } };
   const argv = [notifier, ...notifiers[notifier](printable(numberedTitle(title, part)), printable(part.text))];
-  const command = adapterCommand(place, "send", argv, { start: Date.now(), end: Date.now() });
+  const command = adapterCommand(context, "send", argv, { start: Date.now(), end: Date.now() });
   const limits = { timeout: TIMEOUT, maxBytes: MIB };
-  const { started, error, code } = await place.processes.run({ ...command, ...limits, isLiteral: true }, signal);
+  const { started, error, code } = await context.processes.run({ ...command, ...limits, isLiteral: true }, signal);
   if (!error) return { receipt: { id: newId(), conversation: "" } };
   // One that gives up by itself found no desktop. One that was ended may have shown it.
   const kind = !started || code === "exited" ? "harmless" : "doubtful";

@@ -6,7 +6,7 @@ import type { AttemptFailure } from "../queue/states.ts";
 import { Failure } from "../system/failure.ts";
 import { parseShape } from "../system/shape.ts";
 import { HOUR, MINUTE, SECOND } from "../system/time.ts";
-import type { Part, Place, Provider, SendResult } from "./channel.ts";
+import type { ChannelContext, Part, Provider, SendResult } from "./channel.ts";
 import { httpFetch } from "./http.ts";
 import { plainParts } from "./markdown/plain.ts";
 import { networkFailure } from "./network.ts";
@@ -39,7 +39,7 @@ export const provider: Provider<Settings> = {
 
 const split = (text: string) => plainParts(text, (part) => Buffer.byteLength(part) <= MAX_BYTES);
 
-function sendPart({ brain }: Place, settings: Settings, part: Part, signal: AbortSignal): Promise<SendResult> {
+function sendPart({ brain }: ChannelContext, settings: Settings, part: Part, signal: AbortSignal): Promise<SendResult> {
   const topic = { ...settings, token: settings.token && requireSecret(brain, settings.token) };
   return publish(topic, numberedTitle("Brainframe", part), part.text, signal);
 }
@@ -54,7 +54,7 @@ async function publish(to: Topic, title: string, body: string, signal: AbortSign
     const response = await httpFetch(address, { method: "POST", headers, body, signal, redirect: "manual" });
     if (!response.ok) {
       await response.body?.cancel();
-      return { failure: failureOfTurn(response) };
+      return { failure: classifyResponse(response) };
     }
     const answer = parseShape(published, Buffer.from(await response.arrayBuffer()));
     if (answer.fault === undefined) return { receipt: { id: answer.value.id, conversation: "" } };
@@ -64,7 +64,7 @@ async function publish(to: Topic, title: string, body: string, signal: AbortSign
   }
 }
 
-function failureOfTurn({ status, headers }: Response): AttemptFailure {
+function classifyResponse({ status, headers }: Response): AttemptFailure {
   if (status === 401 || status === 403) return WRONG_TOKEN;
   if (status === 429) {
     const asked = Number(headers.get("retry-after")) * SECOND;

@@ -13,25 +13,36 @@ import { sha256 } from "../system/ids.ts";
 import { SECOND } from "../system/time.ts";
 import { withTimeout } from "../system/timeout.ts";
 import { builtIn } from "./built-in.ts";
-import { type Channel, type Place, type Provider, type Sending, type SendResult, StreamPause } from "./channel.ts";
+import {
+  type Channel,
+  type ChannelContext,
+  type Provider,
+  type Sending,
+  type SendResult,
+  StreamPause,
+} from "./channel.ts";
 import { sendParts } from "./parts.ts";
 import { scriptChannel } from "./script/channel.ts";
 
 const SEND_TIMEOUT = 300;
 
-export function openChannel(place: Place, settings: ChannelSettings): Channel {
+export function openChannel(context: ChannelContext, settings: ChannelSettings): Channel {
   const kind = kindOf(settings);
-  return kind ? builtInChannel(place, kind, settings) : scriptChannel(place, settings);
+  return kind ? builtInChannel(context, kind, settings) : scriptChannel(context, settings);
 }
 
-function builtInChannel<Kind extends ProviderKind>(place: Place, kind: Kind, all: Partial<ProviderSettings>): Channel {
+function builtInChannel<Kind extends ProviderKind>(
+  context: ChannelContext,
+  kind: Kind,
+  all: Partial<ProviderSettings>,
+): Channel {
   const settings = all[kind] as ProviderSettings[Kind];
   const secrets = secretNames([all]);
   const clear = (text: string) =>
-    secrets.reduce((rest, name) => rest.replaceAll(findSecret(place.brain, name) ?? name, name), text);
+    secrets.reduce((rest, name) => rest.replaceAll(findSecret(context.brain, name) ?? name, name), text);
 
   async function load(): Promise<Provider<ProviderSettings[Kind]>> {
-    for (const name of secrets) requireSecret(place.brain, name);
+    for (const name of secrets) requireSecret(context.brain, name);
     return (await builtIn[kind]()).provider;
   }
 
@@ -40,7 +51,7 @@ function builtInChannel<Kind extends ProviderKind>(place: Place, kind: Kind, all
     const result = await load()
       .then((provider) => provider.loadSender())
       .then(
-        (sender) => sendParts(sender, place, settings, sending, bounded).catch(failAs("doubtful")),
+        (sender) => sendParts(sender, context, settings, sending, bounded).catch(failAs("doubtful")),
         failAs("waiting"),
       );
     return result.receipt ? result : { failure: { ...result.failure, error: clear(result.failure.error) } };
@@ -48,7 +59,7 @@ function builtInChannel<Kind extends ProviderKind>(place: Place, kind: Kind, all
 
   const stream: Channel["stream"] = async (inbox, signal) => {
     try {
-      await (await load()).stream?.(place, settings, inbox, signal);
+      await (await load()).stream?.(context, settings, inbox, signal);
     } catch (error) {
       const message = clear(describe(error));
       throw error instanceof StreamPause ? new StreamPause(message, error.ms) : new Failure(message);
@@ -60,7 +71,7 @@ function builtInChannel<Kind extends ProviderKind>(place: Place, kind: Kind, all
     stream: listens(kind) ? stream : undefined,
     typing: (conversation, signal) =>
       load()
-        .then((provider) => provider.typing?.(place, settings, conversation, signal))
+        .then((provider) => provider.typing?.(context, settings, conversation, signal))
         .catch(() => {}),
     saysWhenConnected: true,
   };
@@ -78,7 +89,10 @@ export function routeOf(settings: ChannelSettings | undefined): string {
 }
 
 /** Changes when a channel's stream must start over, which a mended secret calls for too. */
-export function streamSettingsOf({ brain }: Pick<Place, "brain">, settings: ChannelSettings | undefined): string {
+export function streamSettingsOf(
+  { brain }: Pick<ChannelContext, "brain">,
+  settings: ChannelSettings | undefined,
+): string {
   const kind = settings && kindOf(settings);
   if (!kind) return JSON.stringify(settings?.stream);
   return JSON.stringify([settings[kind], secretNames([settings]).map((name) => findSecret(brain, name))]);

@@ -1,9 +1,9 @@
-import type { Part, Place, Sender, Sending, SendResult } from "./channel.ts";
+import type { ChannelContext, Part, Sender, Sending, SendResult } from "./channel.ts";
 
 /** Sends the parts that no earlier attempt sent. The caller commits the last one's receipt, with the result. */
 export async function sendParts<Settings>(
   sender: Sender<Settings>,
-  place: Place,
+  context: ChannelContext,
   settings: Settings,
   { id, message, sent, notePart }: Sending,
   signal: AbortSignal,
@@ -12,7 +12,7 @@ export async function sendParts<Settings>(
   let receipt = sent.at(-1);
   for (const [index, text] of [...texts.entries()].slice(sent.length)) {
     const part = { ...message, text, delivery: id, number: index + 1, count: texts.length };
-    const result = await sender.sendPart(place, settings, part, signal);
+    const result = await sender.sendPart(context, settings, part, signal);
     if (!result.receipt) return result;
     receipt = result.receipt;
     if (part.number < part.count) await notePart(receipt);

@@ -2,7 +2,7 @@ import type { ProviderSettings } from "../../config/providers.ts";
 import { requireSecret } from "../../config/secrets.ts";
 import { Failure } from "../../system/failure.ts";
 import { MINUTE } from "../../system/time.ts";
-import type { Place } from "../channel.ts";
+import type { ChannelContext } from "../channel.ts";
 
 export type Settings = ProviderSettings["email"];
 
@@ -40,7 +40,7 @@ export function loginTo(
   return { host, port: port ?? PORTS[protocol][tls], tls, user: account.user ?? account.address, pass };
 }
 
-export function passwordOf({ brain }: Place, settings: Settings): string {
+export function passwordOf({ brain }: ChannelContext, settings: Settings): string {
   return requireSecret(brain, settings.password);
 }
 

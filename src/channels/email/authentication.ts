@@ -8,7 +8,7 @@ interface Result {
   properties: Map<string, string>;
 }
 
-interface Report {
+interface ResultsHeader {
   server: string;
   /** Absent when it cannot be read in only one way. */
   results?: Result[];
@@ -57,7 +57,7 @@ function concerns(sender: string, { method, properties }: Result): boolean {
   return method === "auth" && properties.get("smtp.auth") === sender;
 }
 
-function readReport(header: string): Report {
+function readReport(header: string): ResultsHeader {
   const [first = "", ...clauses] = clausesOf(header.toLowerCase()) ?? [];
   const [server = ""] = first.trim().split(" ");
   return { server, results: server ? clauses.map(readResult) : undefined };
@@ -80,7 +80,7 @@ function clausesOf(header: string): string[] | undefined {
     if (isAmbiguous(token, depth)) return undefined;
     if (token === "(") depth += 1;
     else if (token === ")") depth -= 1;
-    else if (depth === 0) plain += plainly(token);
+    else if (depth === 0) plain += unquote(token);
   }
   return depth === 0 ? plain.split(";") : undefined;
 }
@@ -91,6 +91,6 @@ function isAmbiguous(token: string, depth: number): boolean {
 }
 
 /** A quoted string becomes one word. */
-function plainly(token: string): string {
+function unquote(token: string): string {
   return token.startsWith('"') ? token.slice(1, -1).replace(/[\s;]/g, "_") : token.replace(/\s+/, " ");
 }

@@ -71,7 +71,7 @@ function clientFor({ host, port, tls, user, pass }: Login, proxy: ProxyServer | 
 
 async function open(client: ImapFlow, login: Login, proxy: ProxyServer | undefined): Promise<Mailbox> {
   const fail = (error: unknown): never => {
-    throw explain(login, error);
+    throw toFailure(login, error);
   };
   await client.connect().catch((error) => {
     // The library wraps a failure of the tunnel in `_err`, and gives a silent proxy the usual timeout.
@@ -110,7 +110,7 @@ async function open(client: ImapFlow, login: Login, proxy: ProxyServer | undefin
   };
 }
 
-function explain(login: Login, error: unknown): Failure {
+function toFailure(login: Login, error: unknown): Failure {
   const { authenticationFailed, responseStatus, serverResponseCode } = isObject(error) ? error : {};
   const isRefused = authenticationFailed && responseStatus === "NO";
   if (isRefused && !PASSING_REFUSALS.includes(String(serverResponseCode))) return new WrongPassword(login);

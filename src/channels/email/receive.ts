@@ -1,5 +1,5 @@
 import { DAY, formatTime, HOUR, SECOND } from "../../system/time.ts";
-import { type Inbox, type Place, StreamPause } from "../channel.ts";
+import { type ChannelContext, type Inbox, StreamPause } from "../channel.ts";
 import { AFTER_WRONG_PASSWORD, loginTo, passwordOf, type Settings, WrongPassword } from "./account.ts";
 import { MAX_MAIL, readContent } from "./content.ts";
 import { claimsAllowedSender, whyDoubted } from "./headers.ts";
@@ -12,24 +12,29 @@ import { conversationOf, saveThread } from "./threads.ts";
 const OLDEST = 30 * DAY;
 const PAIRING_CODE = /^\d{8}$/;
 
-interface Reading {
-  place: Place;
+interface Session {
+  context: ChannelContext;
   settings: Settings;
   inbox: Inbox;
   mailbox: Mailbox;
 }
 
-export async function stream(place: Place, settings: Settings, inbox: Inbox, signal: AbortSignal): Promise<void> {
-  const login = loginTo("imap", settings, passwordOf(place, settings));
+export async function stream(
+  context: ChannelContext,
+  settings: Settings,
+  inbox: Inbox,
+  signal: AbortSignal,
+): Promise<void> {
+  const login = loginTo("imap", settings, passwordOf(context, settings));
   try {
-    await withMailbox(login, signal, (mailbox) => follow({ place, settings, inbox, mailbox }));
+    await withMailbox(login, signal, (mailbox) => follow({ context, settings, inbox, mailbox }));
   } catch (error) {
     throw error instanceof WrongPassword ? new StreamPause(error.message, AFTER_WRONG_PASSWORD) : error;
   }
 }
 
-async function follow(reading: Reading): Promise<never> {
-  const { settings, inbox, mailbox } = reading;
+async function follow(session: Session): Promise<never> {
+  const { settings, inbox, mailbox } = session;
   // Two mailboxes can have the same UIDVALIDITY.
   const numbering = `${settings.address} ${settings.imap.host} ${mailbox.validity}:`;
   const advance = (uid: number) => {
@@ -38,22 +43,22 @@ async function follow(reading: Reading): Promise<never> {
   };
   inbox.connected();
   const isKnown = inbox.cursor.startsWith(numbering);
-  let last = isKnown ? Number(inbox.cursor.slice(numbering.length)) : advance(await startOver(reading));
+  let last = isKnown ? Number(inbox.cursor.slice(numbering.length)) : advance(await startOver(session));
   for (;;) {
     const uids = await mailbox.uidsAfter(last);
     // A start that lies in the future was noted by a wrong clock, and would hide all new mail until then.
     const since = inbox.since > Date.now() ? 0 : inbox.since;
-    for (const uid of uids) await consider(reading, uid, since, ({ arrived }) => arrived);
+    for (const uid of uids) await receiveMail(session, uid, since, ({ arrived }) => arrived);
     if (uids.length > 0) last = advance(uids.at(-1) ?? last);
     await mailbox.change();
   }
 }
 
 /** For a mailbox that is new to us or was renumbered. Gives the UID up to which it has been read. */
-async function startOver(reading: Reading): Promise<number> {
-  const { inbox, mailbox } = reading;
+async function startOver(session: Session): Promise<number> {
+  const { inbox, mailbox } = session;
   const uids = await mailbox.uidsSince(Math.max(inbox.since, Date.now() - OLDEST));
-  for (const uid of uids) await consider(reading, uid, inbox.since, earliestTime);
+  for (const uid of uids) await receiveMail(session, uid, inbox.since, earliestTime);
   return Math.max(mailbox.lastUid, uids.at(-1) ?? 0);
 }
 
@@ -63,35 +68,35 @@ function earliestTime({ subject, arrived, written = arrived }: Arrival): number 
 }
 
 /** Only the headers are fetched of mail that will not be answered. */
-async function consider(
-  reading: Reading,
+async function receiveMail(
+  session: Session,
   uid: number,
   since: number,
   timeOf: (heading: Arrival) => number,
 ): Promise<void> {
-  const { settings, inbox, mailbox } = reading;
+  const { settings, inbox, mailbox } = session;
   const heading = await mailbox.heading(uid);
   if (!heading || !claimsAllowedSender(heading, settings)) return;
   // A server tells the time in whole seconds.
   if (timeOf(heading) + SECOND <= since) return;
   const doubt = whyDoubted(heading, settings);
   if (doubt) return inbox.reject(`a mail from ${heading.sender} was passed over, since ${doubt}`);
-  if (timeOf(heading) >= Date.now() - OLDEST) return admit(reading, uid, heading);
+  if (timeOf(heading) >= Date.now() - OLDEST) return admit(session, uid, heading);
   inbox.tellOwner(
     `old mail ${formatTime(Date.now()).slice(0, 10)}`,
     "I passed over mail that is more than 30 days old. Send it again if it still matters.",
   );
 }
 
-async function admit({ place, inbox, mailbox }: Reading, uid: number, heading: Arrival): Promise<void> {
+async function admit({ context, inbox, mailbox }: Session, uid: number, heading: Arrival): Promise<void> {
   const { id, sender, subject, ancestors, arrived } = heading;
   const references = [...ancestors, id];
   const conversation = conversationOf(sender, references);
   if (inbox.hasSeen({ id, conversation })) return;
   const source = await mailbox.source(uid, MAX_MAIL);
   if (!source) return;
-  const { text, attachments } = await readContent(place.brain.root, heading, source);
-  saveThread(place, conversation, { subject, references });
+  const { text, attachments } = await readContent(context.brain.root, heading, source);
+  saveThread(context, conversation, { subject, references });
   await inbox.admit({
     id,
     sender,

@@ -1,7 +1,7 @@
 import MailComposer from "nodemailer/lib/mail-composer";
 import { sha256 } from "../../system/ids.ts";
 import { shorten } from "../../system/text.ts";
-import type { Part, Place, SendResult } from "../channel.ts";
+import type { ChannelContext, Part, SendResult } from "../channel.ts";
 import { toPlain } from "../markdown/plain.ts";
 import { destinationOf } from "../parts.ts";
 import { domainOf, loginTo, passwordOf, type Settings } from "./account.ts";
@@ -15,15 +15,20 @@ import { addressIn, conversationOf, loadThread, type Thread, touchThread } from 
 export const split = (text: string) => [text];
 
 /** To one person. Reply-To and Cc are never followed. */
-export async function sendPart(place: Place, settings: Settings, part: Part, signal: AbortSignal): Promise<SendResult> {
+export async function sendPart(
+  context: ChannelContext,
+  settings: Settings,
+  part: Part,
+  signal: AbortSignal,
+): Promise<SendResult> {
   const { address: from, allow } = settings;
   const to = destinationOf(addressIn(part.conversation), settings);
   if (!allow.includes(to) && to !== settings.default) {
     return { failure: { kind: "final", error: "mail goes only to an address in allow or default; add it there" } };
   }
-  const thread = loadThread(place, part.conversation, part.reply_to);
-  touchThread(place, part.conversation);
-  const messageId = `<${sha256(`${place.brain.root} ${part.delivery}`).slice(0, 32)}@${domainOf(from)}>`;
+  const thread = loadThread(context, part.conversation, part.reply_to);
+  touchThread(context, part.conversation);
+  const messageId = `<${sha256(`${context.brain.root} ${part.delivery}`).slice(0, 32)}@${domainOf(from)}>`;
   const text = toPlain(part.text);
   const source = await new MailComposer({
     from,
@@ -42,7 +47,7 @@ export async function sendPart(place: Place, settings: Settings, part: Part, sig
     .compile()
     .build();
 
-  const failure = await submit(loginTo("smtp", settings, passwordOf(place, settings)), signal, { from, to, source });
+  const failure = await submit(loginTo("smtp", settings, passwordOf(context, settings)), signal, { from, to, source });
   if (failure) return { failure };
   return { receipt: { id: messageId, conversation: conversationOf(to, [...thread.references, messageId]) } };
 }

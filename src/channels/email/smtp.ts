@@ -9,7 +9,7 @@ import { MINUTE, SECOND } from "../../system/time.ts";
 import { allowSlowLinks, networkCause } from "../network.ts";
 import { AFTER_WRONG_PASSWORD, type Login, WrongPassword } from "./account.ts";
 
-export interface Letter {
+export interface OutgoingMail {
   from: string;
   to: string;
   source: Buffer;
@@ -17,12 +17,16 @@ export interface Letter {
 
 type Done = (error?: Error | null) => void;
 
-/** Logs in and hands over the letter, if there is one. Gives what went wrong, if anything did. */
-export async function submit(login: Login, signal: AbortSignal, letter?: Letter): Promise<AttemptFailure | undefined> {
+/** Logs in and hands over the mail, if there is one. Gives what went wrong, if anything did. */
+export async function submit(
+  login: Login,
+  signal: AbortSignal,
+  mail?: OutgoingMail,
+): Promise<AttemptFailure | undefined> {
   allowSlowLinks();
   return tunnelTo(login, signal).then(
-    (tunnel) => submitOver(connectionTo(login, tunnel), login, signal, letter),
-    (error) => failureOfTurn(login, error, false),
+    (tunnel) => submitOver(connectionTo(login, tunnel), login, signal, mail),
+    (error) => classifyError(login, error, false),
   );
 }
 
@@ -40,25 +44,23 @@ async function tunnelTo({ host, port }: Login, signal: AbortSignal): Promise<Soc
   });
 }
 
-async function submitOver(connection: SMTPConnection, login: Login, signal: AbortSignal, letter?: Letter) {
+async function submitOver(connection: SMTPConnection, login: Login, signal: AbortSignal, mail?: OutgoingMail) {
   const step = stepsOf(connection, signal);
   let wasHandedOver = false;
   // The connection reads this only once the server has accepted DATA.
-  function* handOver({ source }: Letter) {
+  function* handOver({ source }: OutgoingMail) {
     wasHandedOver = true;
     yield source;
   }
   try {
     await step((done) => connection.connect(done));
     if (connection.allowsAuth) await step((done) => connection.login({ user: login.user, pass: login.pass }, done));
-    if (letter) {
-      await step((done) =>
-        connection.send({ from: letter.from, to: letter.to }, Readable.from(handOver(letter)), done),
-      );
+    if (mail) {
+      await step((done) => connection.send({ from: mail.from, to: mail.to }, Readable.from(handOver(mail)), done));
     }
     return undefined;
   } catch (error) {
-    return failureOfTurn(login, error, wasHandedOver);
+    return classifyError(login, error, wasHandedOver);
   } finally {
     connection.close();
   }
@@ -92,7 +94,7 @@ function stepsOf(connection: SMTPConnection, signal: AbortSignal) {
 }
 
 /** Of a refusal only the codes are told, since its words may repeat the login or the mail. */
-function failureOfTurn(login: Login, error: unknown, wasHandedOver: boolean): AttemptFailure {
+function classifyError(login: Login, error: unknown, wasHandedOver: boolean): AttemptFailure {
   const server = `${login.host}:${login.port}`;
   const { code, response } = isObject(error) ? error : {};
   const [refusal] = /^[45]\d\d(?: \d\.\d+\.\d+)?/.exec(String(response)) ?? [];

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import { readIfPresent, unlessMissing, writeAtomic } from "../../system/files.ts";
 import { parseObject } from "../../system/json.ts";
-import type { Place } from "../channel.ts";
+import type { ChannelContext } from "../channel.ts";
 import { messageIdsIn } from "./headers.ts";
 import { threadFileName, threadsFolder } from "./thread-files.ts";
 
@@ -24,24 +24,24 @@ export function addressIn(conversation: string): string {
   return conversation.replace(/ <.*/, "").toLowerCase();
 }
 
-function fileOf({ brain, name }: Place, conversation: string): string {
+function fileOf({ brain, name }: ChannelContext, conversation: string): string {
   return join(threadsFolder(brain.stateDir), name, threadFileName(conversation));
 }
 
-export function saveThread(place: Place, conversation: string, { subject, references }: Thread): void {
+export function saveThread(context: ChannelContext, conversation: string, { subject, references }: Thread): void {
   const kept = references.filter((_, index) => index === 0 || index > references.length - MOST_REFERENCES);
-  writeAtomic(fileOf(place, conversation), JSON.stringify({ subject, references: kept }));
+  writeAtomic(fileOf(context, conversation), JSON.stringify({ subject, references: kept }));
 }
 
 /** Keeps a thread in which only we write from being pruned. */
-export function touchThread(place: Place, conversation: string): void {
+export function touchThread(context: ChannelContext, conversation: string): void {
   const now = new Date();
-  unlessMissing(() => fs.utimesSync(fileOf(place, conversation), now, now));
+  unlessMissing(() => fs.utimesSync(fileOf(context, conversation), now, now));
 }
 
 /** The thread up to the mail `parent`, or up to its latest when that is empty. A bare address has no references. */
-export function loadThread(place: Place, conversation: string, parent: string): Thread {
-  const stored = parseObject(readIfPresent(fileOf(place, conversation)) ?? "");
+export function loadThread(context: ChannelContext, conversation: string, parent: string): Thread {
+  const stored = parseObject(readIfPresent(fileOf(context, conversation)) ?? "");
   const saved = threadSchema.safeParse(stored).data;
   const { subject = "", references = messageIdsIn(conversation) } = saved ?? {};
   const [id] = messageIdsIn(parent);

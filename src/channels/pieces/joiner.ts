@@ -5,7 +5,7 @@ import type { Inbox } from "../channel.ts";
 import { continues, isSameWriter, type Piece, sharesAlbum, waitForRest } from "./rule.ts";
 
 /** The one command that must not pass a download: what was sent before it would land in the fresh history. */
-const KEEPS_ITS_PLACE = "new";
+const NEVER_PASSES = "new";
 
 export interface JoinerOptions<Content> {
   root: string;
@@ -46,7 +46,7 @@ export class Joiner<Content> {
     this.#options = options;
     const stored = options.inbox.loadPieces<Stored<Content>>().sort((a, b) => a.order - b.order);
     this.#order = stored.at(-1)?.order ?? 0;
-    for (const piece of stored) this.#place(piece);
+    for (const piece of stored) this.#assign(piece);
   }
 
   /**
@@ -58,7 +58,7 @@ export class Joiner<Content> {
     // In turn, so that those which outwait a full disk keep their order.
     const saving = this.#saved.then(() => this.#options.inbox.savePieces(numbered));
     this.#saved = saving;
-    for (const piece of await saving) this.#place(piece);
+    for (const piece of await saving) this.#assign(piece);
     if (!hasMore) for (const send of this.#open) this.#startWait(send);
     for (const chat of this.#chats.keys()) this.#advance(chat);
   }
@@ -69,7 +69,7 @@ export class Joiner<Content> {
     await Promise.all([...this.#chats.values()].flat().map(({ admission }) => admission));
   }
 
-  #place(piece: Piece<Content>): void {
+  #assign(piece: Piece<Content>): void {
     const theirs = [...this.#open].filter(({ pieces }) => isSameWriter(pieces[0], piece));
     const latest = theirs.at(-1);
     const send =
@@ -136,7 +136,7 @@ export class Joiner<Content> {
 
 /** A command such as /stop waits only for what it may be about, and never for a download. */
 function mayPass({ command, conversation }: Piece, ahead: Piece[]): boolean {
-  if (!command || command === KEEPS_ITS_PLACE) return false;
+  if (!command || command === NEVER_PASSES) return false;
   return ahead.some((piece) => piece.hasDownloads || piece.conversation !== conversation);
 }
 

@@ -5,7 +5,7 @@ import { Failure } from "../../system/failure.ts";
 import { logPath } from "../../system/log.ts";
 import { parseShape } from "../../system/shape.ts";
 import type { Window } from "../../system/time.ts";
-import { type Channel, MAX_BATCH, type Place, type SendResult, WindowTooFull } from "../channel.ts";
+import { type Channel, type ChannelContext, MAX_BATCH, type SendResult, WindowTooFull } from "../channel.ts";
 import { adapterCommand } from "./adapter.ts";
 import { runStream } from "./stream.ts";
 
@@ -14,7 +14,7 @@ type Finite = NonNullable<ChannelSettings["read"]>;
 // Strict, because a member such as `next_page` means that the batch is not whole.
 const batchSchema = z.strictObject({ messages: z.array(messageSchema) });
 
-export function scriptChannel(adapter: Place, { send, read, stream }: ChannelSettings): Channel {
+export function scriptChannel(adapter: ChannelContext, { send, read, stream }: ChannelSettings): Channel {
   return {
     send: send && {
       idempotent: send.idempotent,
@@ -27,7 +27,7 @@ export function scriptChannel(adapter: Place, { send, read, stream }: ChannelSet
 }
 
 async function sendOne(
-  adapter: Place,
+  adapter: ChannelContext,
   { command, timeout, max_bytes }: Finite,
   request: Outgoing & { id: string },
   signal: AbortSignal,
@@ -43,7 +43,7 @@ async function sendOne(
   return { failure: { kind: "doubtful", error: `the send's receipt is ${receipt.fault}; see ${logPath(launch.log)}` } };
 }
 
-async function readBatch(adapter: Place, settings: Finite, window: Window, signal: AbortSignal) {
+async function readBatch(adapter: ChannelContext, settings: Finite, window: Window, signal: AbortSignal) {
   const { command, timeout, max_bytes } = settings;
   const launch = adapterCommand(adapter, "read", command, window);
   const exit = await adapter.processes.run({ ...launch, timeout, maxBytes: max_bytes }, signal);

@@ -9,7 +9,7 @@ import { appendBounded, logPath, noteInLog } from "../../system/log.ts";
 import { parseShape } from "../../system/shape.ts";
 import { formatTime, SECOND } from "../../system/time.ts";
 import { startDeadline } from "../../system/timeout.ts";
-import type { Inbox, Place } from "../channel.ts";
+import type { ChannelContext, Inbox } from "../channel.ts";
 import { adapterCommand } from "./adapter.ts";
 import { type Frame, splitFrames } from "./frames.ts";
 
@@ -17,11 +17,11 @@ type Settings = NonNullable<ChannelSettings["stream"]>;
 
 const CLOSED = "closed its output";
 // Time for an adapter that has finished printing to read its last ACK and exit.
-const LAST_WORDS = 500;
-const FLOOD = 100;
+const EXIT_GRACE = 500;
+const MOST_MALFORMED = 100;
 
 /** Runs a stream adapter: a message a line on its stdout, and our `resume` and `ack` frames on its stdin. */
-export async function runStream(adapter: Place, settings: Settings, inbox: Inbox, signal: AbortSignal) {
+export async function runStream(adapter: ChannelContext, settings: Settings, inbox: Inbox, signal: AbortSignal) {
   const command = adapterCommand(adapter, "stream", settings.command, { start: inbox.since, end: Date.now() });
   const child = await adapter.processes.start(command).catch((error) => {
     throw new Failure(`stream ${describe(error)}`);
@@ -30,8 +30,8 @@ export async function runStream(adapter: Place, settings: Settings, inbox: Inbox
   signal.addEventListener("abort", stop);
   if (signal.aborted) stop();
   try {
-    await converse(adapter, settings, child, inbox);
-    await outlive(child, LAST_WORDS);
+    await exchangeFrames(adapter, settings, child, inbox);
+    await waitForExit(child, EXIT_GRACE);
   } finally {
     child.stop(CLOSED);
     child.stdout.destroy();
@@ -45,7 +45,7 @@ export async function runStream(adapter: Place, settings: Settings, inbox: Inbox
   throw new Failure(`stream ${reason}; see ${logPath(command.log)}`);
 }
 
-async function converse(adapter: Place, settings: Settings, child: Child, inbox: Inbox): Promise<void> {
+async function exchangeFrames(adapter: ChannelContext, settings: Settings, child: Child, inbox: Inbox): Promise<void> {
   const tell = (frame: object) => writeFrame(child, frame, settings.timeout);
   await tell({ type: "resume", since: formatTime(inbox.since), cursor: inbox.cursor });
   let rejectedInARow = 0;
@@ -58,7 +58,7 @@ async function converse(adapter: Place, settings: Settings, child: Child, inbox:
       await tell({ type: "ack", id: message.value.id, cursor: message.value.cursor ?? "" });
     } else {
       inbox.reject(`a stream frame is ${message.fault}; it is kept in ${keepRejected(adapter, frame)}`);
-      if (++rejectedInARow === FLOOD) return child.stop(`printed ${FLOOD} malformed frames in a row`);
+      if (++rejectedInARow === MOST_MALFORMED) return child.stop(`printed ${MOST_MALFORMED} malformed frames in a row`);
     }
   }
 }
@@ -84,14 +84,14 @@ async function writeFrame(child: Child, frame: object, timeout: number): Promise
   cancelDeadline();
 }
 
-function outlive(child: Child, ms: number): Promise<void> {
+function waitForExit(child: Child, ms: number): Promise<void> {
   const gone = new AbortController();
   void child.ended.then(() => gone.abort());
   return systemClock.sleep(ms, gone.signal);
 }
 
 /** A bad frame may hold a private message, so it goes to the state folder and not to a log. */
-function keepRejected({ brain, name }: Place, { bytes }: Frame): string {
+function keepRejected({ brain, name }: ChannelContext, { bytes }: Frame): string {
   const file = join(brain.stateDir, "rejected", `${name}.jsonl`);
   appendBounded(file, Buffer.concat([bytes, Buffer.from("\n")]));
   return file;

@@ -31,7 +31,7 @@ const remedies: Record<string, string> = {
 const ignore = () => {};
 
 /** The libraries would print to our own output, and quote what they send. */
-const silence: Logger = {
+const silentLogger: Logger = {
   debug: ignore,
   info: ignore,
   warn: ignore,
@@ -45,7 +45,7 @@ const silence: Logger = {
 export function clientOptions(apiUrl: string | undefined, signal: AbortSignal): WebClientOptions {
   return {
     slackApiUrl: apiUrl ?? SLACK_API,
-    logger: silence,
+    logger: silentLogger,
     retryConfig: { retries: 0 },
     rejectRateLimitedCalls: true,
     async fetch(url, request) {
@@ -62,12 +62,12 @@ export function webClient(token: string, apiUrl: string | undefined, signal: Abo
   return new WebClient(token, clientOptions(apiUrl, signal));
 }
 
-export interface Trouble extends AttemptFailure {
+export interface SlackFailure extends AttemptFailure {
   isWrongToken?: boolean;
 }
 
 /** What a failed call means. `token` is what the user knows the call's token by. */
-export function troubleOf(thrown: unknown, token: string): Trouble {
+export function classifyError(thrown: unknown, token: string): SlackFailure {
   // By code and not by class, because each library is bundled with classes of its own.
   if (!errorCode(thrown)?.startsWith("slack_webapi_")) return { kind: "doubtful", error: describe(thrown) };
   const error = thrown as WebAPICallError;
@@ -88,7 +88,7 @@ export function troubleOf(thrown: unknown, token: string): Trouble {
   }
 }
 
-function refusal(code: string, token: string): Trouble {
+function refusal(code: string, token: string): SlackFailure {
   // Where the answer is no JSON, the library gives all of it as the code.
   if (!/^\w{1,64}$/.test(code)) return { kind: "doubtful", error: "Slack's answer could not be read" };
   if (WRONG_TOKEN.test(code)) {

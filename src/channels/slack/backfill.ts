@@ -1,6 +1,6 @@
 import { systemClock as clock } from "../../system/clock.ts";
 import { DAY, HOUR, MINUTE, SECOND } from "../../system/time.ts";
-import { troubleOf } from "./api.ts";
+import { classifyError } from "./api.ts";
 import type { Intake } from "./intake.ts";
 import { type Post, postIn } from "./post.ts";
 import type { Session } from "./session.ts";
@@ -30,7 +30,7 @@ export async function backfill(session: Session, intake: Intake): Promise<void> 
     );
   }
   const from = Math.max(inbox.since, Math.min(last, now) - OVERLAP, now - REACH);
-  session.bot ??= (await patiently(session, () => web.auth.test()))?.user_id;
+  session.bot ??= (await callWithRetry(session, () => web.auth.test()))?.user_id;
 
   const lists = await pages(session, (cursor) => web.conversations.list({ types: "im", limit: PAGE, cursor }));
   const chats = lists.flatMap((page) => page.channels ?? []).filter(({ user = "" }) => settings.allow.includes(user));
@@ -64,7 +64,7 @@ async function pages<One extends Page>(session: Session, call: (cursor?: string)
   const all: One[] = [];
   let cursor: string | undefined;
   do {
-    const page = await patiently(session, () => call(cursor));
+    const page = await callWithRetry(session, () => call(cursor));
     if (page) all.push(page);
     cursor = page?.response_metadata?.next_cursor;
   } while (cursor);
@@ -72,12 +72,12 @@ async function pages<One extends Page>(session: Session, call: (cursor?: string)
 }
 
 /** Outwaits a rate limit or an outage. Gives nothing where Slack refuses for good, and tells the owner. */
-async function patiently<Result>(session: Session, call: () => Promise<Result>): Promise<Result | undefined> {
+async function callWithRetry<Result>(session: Session, call: () => Promise<Result>): Promise<Result | undefined> {
   for (;;) {
     try {
       return await call();
     } catch (thrown) {
-      const { kind, error, after, isWrongToken } = troubleOf(thrown, session.settings.bot_token);
+      const { kind, error, after, isWrongToken } = classifyError(thrown, session.settings.bot_token);
       if (isWrongToken || session.signal.aborted) throw thrown;
       if (kind === "final") {
         session.inbox.tellOwner(error, `I cannot read what was written in Slack while I was away: ${error}.`);

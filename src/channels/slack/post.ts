@@ -39,7 +39,7 @@ const attachment = attachmentFields.extend({ attachments: listOf(attachmentField
 const content = z.object({ text: z.string().catch(""), blocks, files, attachments: listOf(attachment) });
 
 /** Anyone's message in a thread, an app's included. */
-const earlierSchema = content.extend({
+const threadMessageSchema = content.extend({
   ts: timestamp,
   user: words,
   username: words,
@@ -58,7 +58,7 @@ const postSchema = content.extend({
 });
 
 export type Post = z.output<typeof postSchema>;
-export type Earlier = z.output<typeof earlierSchema>;
+export type ThreadMessage = z.output<typeof threadMessageSchema>;
 export type Content = z.output<typeof content>;
 export type SlackAttachment = z.output<typeof attachmentFields>;
 export type SlackFile = z.output<typeof file>;
@@ -68,8 +68,8 @@ export function postIn(event: unknown): Post | undefined {
   return postSchema.safeParse(event).data;
 }
 
-export function earlierIn(messages: unknown): Earlier[] {
-  return listOf(earlierSchema).parse(messages);
+export function threadMessagesIn(messages: unknown): ThreadMessage[] {
+  return listOf(threadMessageSchema).parse(messages);
 }
 
 export const isDirect = ({ channel }: Post) => channel.startsWith("D");

@@ -1,8 +1,8 @@
 import { requireSecret } from "../../config/secrets.ts";
-import type { Part, Place, SendResult } from "../channel.ts";
+import type { ChannelContext, Part, SendResult } from "../channel.ts";
 import { splitMarkdown } from "../markdown/split.ts";
 import { destinationOf } from "../parts.ts";
-import { type Settings, troubleOf, webClient } from "./api.ts";
+import { classifyError, type Settings, webClient } from "./api.ts";
 import { toMrkdwn } from "./mrkdwn.ts";
 
 /** Above this, Slack may split a message by itself, and at 40,000 it cuts it short. */
@@ -14,7 +14,7 @@ const QUIET = { unfurl_links: false, unfurl_media: false, link_names: false, par
 export const split = (text: string) => splitMarkdown(text, LONGEST_PART, (part) => toMrkdwn(part).length);
 
 export async function sendPart(
-  { brain }: Place,
+  { brain }: ChannelContext,
   settings: Settings,
   part: Part,
   signal: AbortSignal,
@@ -27,6 +27,6 @@ export async function sendPart(
     const conversation = [posted.channel ?? channel, thread].filter(Boolean).join(":");
     return { receipt: { id: posted.ts ?? part.delivery, conversation } };
   } catch (thrown) {
-    return { failure: troubleOf(thrown, settings.bot_token) };
+    return { failure: classifyError(thrown, settings.bot_token) };
   }
 }

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { Failure } from "../../system/failure.ts";
 import type { Answers, Owner, Pairing, Setup } from "../setup.ts";
-import { troubleOf, webClient } from "./api.ts";
+import { classifyError, webClient } from "./api.ts";
 import { isDirect, postIn } from "./post.ts";
 import { createSocket } from "./socket.ts";
 
@@ -22,7 +22,7 @@ export const setup: Setup = {
 
 function failAbout(token: string) {
   return (thrown: unknown): never => {
-    throw new Failure(troubleOf(thrown, token).error);
+    throw new Failure(classifyError(thrown, token).error);
   };
 }
 

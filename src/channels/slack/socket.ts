@@ -36,8 +36,8 @@ export async function createSocket(appToken: string, apiUrl: string | undefined,
     onClose: (listener: () => void) => void client.once("disconnected", listener),
     async open(): Promise<void> {
       const greeted = new AbortController();
-      const patience = clock.sleep(LONGEST_GREETING, AbortSignal.any([signal, greeted.signal]));
-      const hello = await Promise.race([client.start(), patience])
+      const timeout = clock.sleep(LONGEST_GREETING, AbortSignal.any([signal, greeted.signal]));
+      const hello = await Promise.race([client.start(), timeout])
         .catch((error) => {
           // The library gives no reason when the socket closes early.
           if (error) throw error;

@@ -2,8 +2,8 @@ import { once } from "node:events";
 import { requireSecret } from "../../config/secrets.ts";
 import { systemClock as clock } from "../../system/clock.ts";
 import { SECOND } from "../../system/time.ts";
-import { type Inbox, type Place, StreamPause } from "../channel.ts";
-import { type Settings, troubleOf, webClient } from "./api.ts";
+import { type ChannelContext, type Inbox, StreamPause } from "../channel.ts";
+import { classifyError, type Settings, webClient } from "./api.ts";
 import { backfill } from "./backfill.ts";
 import { openIntake } from "./intake.ts";
 import { postIn } from "./post.ts";
@@ -14,7 +14,12 @@ import { createSocket } from "./socket.ts";
 const HEAD_START = 2 * SECOND;
 
 /** Lasts as long as one socket. Slack closes it every few hours, which is no failure. */
-export async function stream({ brain }: Place, settings: Settings, inbox: Inbox, stopping: AbortSignal): Promise<void> {
+export async function stream(
+  { brain }: ChannelContext,
+  settings: Settings,
+  inbox: Inbox,
+  stopping: AbortSignal,
+): Promise<void> {
   const ending = new AbortController();
   const signal = AbortSignal.any([stopping, ending.signal]);
   const ended = once(signal, "abort");
@@ -58,12 +63,12 @@ async function identify({ web, settings }: Session): Promise<string | undefined>
   try {
     return (await web.auth.test()).user_id;
   } catch (thrown) {
-    if (troubleOf(thrown, settings.bot_token).isWrongToken) throw pauseFor(thrown, settings.bot_token);
+    if (classifyError(thrown, settings.bot_token).isWrongToken) throw pauseFor(thrown, settings.bot_token);
     return undefined;
   }
 }
 
 function pauseFor(thrown: unknown, token: string): StreamPause {
-  const { error, after = 0 } = troubleOf(thrown, token);
+  const { error, after = 0 } = classifyError(thrown, token);
   return new StreamPause(error, after);
 }

@@ -15,7 +15,7 @@ const fileLines = (files: SlackFile[]) => files.map(({ name }) => `(file: ${name
 export function textOf(post: Content, bot: string | undefined): string {
   const own = ownWords(post, bot);
   const added = [blockText(partBlocks(post.blocks).others), ...attachmentsOf(post).map(attachmentText)];
-  return joined([own, within(joined(added.map(quoted), "\n\n"), MAX_TEXT - ROOM_FOR_NOTES - own.length)], "\n\n");
+  return joined([own, shortenQuote(joined(added.map(quoted), "\n\n"), MAX_TEXT - ROOM_FOR_NOTES - own.length)], "\n\n");
 }
 
 export function isCommand(post: Content, bot: string | undefined): boolean {
@@ -65,7 +65,7 @@ function attachmentText(attachment: SlackAttachment): string {
 }
 
 /** Cuts a quotation to about `limit` characters, and says so. */
-export function within(quotation: string, limit: number): string {
+export function shortenQuote(quotation: string, limit: number): string {
   const room = Math.max(limit, 3);
   if (!longerThan(quotation, room)) return quotation;
   // A cut right after a line's end would leave the ellipsis outside the quotation.

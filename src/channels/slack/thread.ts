@@ -1,11 +1,19 @@
 import { systemClock as clock } from "../../system/clock.ts";
 import { plural } from "../../system/text.ts";
 import { MINUTE } from "../../system/time.ts";
-import { troubleOf } from "./api.ts";
+import { classifyError } from "./api.ts";
 import { quoted } from "./blocks.ts";
-import { conversationOf, type Earlier, earlierIn, filesOf, type Post, repliedTo, type SlackFile } from "./post.ts";
+import {
+  conversationOf,
+  filesOf,
+  type Post,
+  repliedTo,
+  type SlackFile,
+  type ThreadMessage,
+  threadMessagesIn,
+} from "./post.ts";
 import type { Session } from "./session.ts";
-import { isCommand, ROOM_FOR_NOTES, wholeText, within } from "./text.ts";
+import { isCommand, ROOM_FOR_NOTES, shortenQuote, wholeText } from "./text.ts";
 
 const LONGEST_MESSAGE = 4000;
 const LONGEST_THREAD = 12_000;
@@ -27,20 +35,20 @@ export async function quoteThread(session: Session, post: Post, room: number): P
   } catch (thrown) {
     session.signal.throwIfAborted();
     session.withoutThread = new Set(session.withoutThread).add(post.ts);
-    const { error } = troubleOf(thrown, session.settings.bot_token);
+    const { error } = classifyError(thrown, session.settings.bot_token);
     return { text: quoted(`(The earlier messages of this thread could not be read: ${error}.)`), files: [] };
   }
 }
 
 /** Oldest first, up to the post. */
-async function readThread(session: Session, post: Post, ts: string): Promise<Earlier[]> {
-  const messages = new Map<string, Earlier>();
+async function readThread(session: Session, post: Post, ts: string): Promise<ThreadMessage[]> {
+  const messages = new Map<string, ThreadMessage>();
   let cursor: string | undefined;
   do {
     const request = { channel: post.channel, ts, latest: post.ts, limit: PAGE, cursor };
     const page = await retriedOnce(session, () => session.web.conversations.replies(request));
     // Every page may begin with the thread's first message.
-    for (const message of earlierIn(page.messages)) messages.set(message.ts, message);
+    for (const message of threadMessagesIn(page.messages)) messages.set(message.ts, message);
     cursor = page.response_metadata?.next_cursor;
   } while (cursor);
   const earlier = [...messages.values()].filter((message) => Number(message.ts) < Number(post.ts));
@@ -51,7 +59,7 @@ async function retriedOnce<Result>({ settings, signal }: Session, call: () => Pr
   try {
     return await call();
   } catch (thrown) {
-    const { kind, after = 0 } = troubleOf(thrown, settings.bot_token);
+    const { kind, after = 0 } = classifyError(thrown, settings.bot_token);
     if (kind === "final" || after > LONGEST_WAIT) throw thrown;
     await clock.sleep(after, signal);
     return call();
@@ -59,8 +67,8 @@ async function retriedOnce<Result>({ settings, signal }: Session, call: () => Pr
 }
 
 /** The last message that was answered brought all before it, and our own since then are in the history. */
-function unseen({ inbox, bot, withoutThread }: Session, post: Post, messages: Earlier[]): Earlier[] {
-  const isAnswered = (message: Earlier) =>
+function unseen({ inbox, bot, withoutThread }: Session, post: Post, messages: ThreadMessage[]): ThreadMessage[] {
+  const isAnswered = (message: ThreadMessage) =>
     message.user !== bot &&
     !withoutThread?.has(message.ts) &&
     inbox.hasSeen({ id: message.ts, conversation: conversationOf(post) }) &&
@@ -70,15 +78,15 @@ function unseen({ inbox, bot, withoutThread }: Session, post: Post, messages: Ea
 }
 
 /** The thread's first message, and as many of the newest as fit. */
-function quote(messages: Earlier[], ts: string, room: number): Quotation {
+function quote(messages: ThreadMessage[], ts: string, room: number): Quotation {
   const opening = messages.filter((message) => message.ts === ts);
   const replies = messages.slice(opening.length);
-  const quoteOne = (message: Earlier) => {
+  const quoteOne = (message: ThreadMessage) => {
     const author = replies.length > 0 ? `${authorOf(message)}: ` : "";
-    return within(quoted(author + wholeText(message)), Math.min(room, LONGEST_MESSAGE));
+    return shortenQuote(quoted(author + wholeText(message)), Math.min(room, LONGEST_MESSAGE));
   };
   const head = opening.map(quoteOne);
-  const kept: Earlier[] = [];
+  const kept: ThreadMessage[] = [];
   let left = room - head.join().length;
   for (const reply of replies.toReversed()) {
     left -= quoteOne(reply).length + 1;
@@ -94,6 +102,6 @@ function leftOut(count: number): string {
   return count > 0 ? quoted(`(${replies} left out, since the thread is too long.)`) : "";
 }
 
-function authorOf({ user, username, bot_profile }: Earlier): string {
+function authorOf({ user, username, bot_profile }: ThreadMessage): string {
   return username || bot_profile?.name || (user ? `@${user}` : "An app");
 }

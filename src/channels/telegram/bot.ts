@@ -4,7 +4,7 @@ import type { ProviderSettings } from "../../config/providers.ts";
 import { requireSecret } from "../../config/secrets.ts";
 import { Failure } from "../../system/failure.ts";
 import { MINUTE, SECOND } from "../../system/time.ts";
-import { type Place, StreamPause } from "../channel.ts";
+import { type ChannelContext, StreamPause } from "../channel.ts";
 import { httpFetch } from "../http.ts";
 import { networkCause } from "../network.ts";
 
@@ -18,10 +18,10 @@ export interface Bot {
 
 const WRONG_TOKEN = "the Telegram token is wrong or was revoked; copy the current one from @BotFather";
 const PAUSE_FOR_TOKEN = 15 * MINUTE;
-const PAUSE_FOR_RIVAL = 30 * SECOND;
+const PAUSE_FOR_CONFLICT = 30 * SECOND;
 
 /** A kept connection that died while the laptop slept would make the next send uncertain. */
-const fetchAfresh: typeof fetch = (url, request) => {
+const fetchWithoutKeepAlive: typeof fetch = (url, request) => {
   const headers = new Headers(request?.headers);
   headers.set("connection", "close");
   return httpFetch(String(url), { ...request, headers });
@@ -33,25 +33,25 @@ export function openBot(token: string, address = "https://api.telegram.org"): Bo
   const apiRoot = address.replace(/\/+$/, "");
   return {
     id,
-    api: new Api(token, { apiRoot, fetch: fetchAfresh, timeoutSeconds: 90 }).raw,
-    fetchFile: (path, signal) => fetchAfresh(`${apiRoot}/file/bot${token}/${path}`, { signal }),
+    api: new Api(token, { apiRoot, fetch: fetchWithoutKeepAlive, timeoutSeconds: 90 }).raw,
+    fetchFile: (path, signal) => fetchWithoutKeepAlive(`${apiRoot}/file/bot${token}/${path}`, { signal }),
   };
 }
 
-export function configuredBot({ brain }: Place, settings: Settings): Bot {
+export function configuredBot({ brain }: ChannelContext, settings: Settings): Bot {
   return openBot(requireSecret(brain, settings.token), settings.api_url);
 }
 
 export async function usernameOf(bot: Bot, signal: AbortSignal): Promise<string> {
   try {
-    return (await bot.api.getMe(until(signal))).username;
+    return (await bot.api.getMe(grammySignal(signal))).username;
   } catch (error) {
-    throw explain(error);
+    throw toFailure(error);
   }
 }
 
 /** grammY types its signals by a polyfill, and takes the real ones. */
-export const until = (signal: AbortSignal) => signal as Parameters<Api["getMe"]>[0];
+export const grammySignal = (signal: AbortSignal) => signal as Parameters<Api["getMe"]>[0];
 
 /** Telegram's own answer, as opposed to a fault on the way. Go by its code: the words can hold other numbers. */
 export function refusalIn(error: unknown): GrammyError | undefined {
@@ -59,13 +59,13 @@ export function refusalIn(error: unknown): GrammyError | undefined {
 }
 
 /** A failed call in the owner's words. It is a `StreamPause` when trying again soon would not help. */
-export function explain(error: unknown): Failure {
+export function toFailure(error: unknown): Failure {
   if (error instanceof Failure) return error;
   const refusal = refusalIn(error);
   if (!refusal) return new Failure(`Telegram cannot be reached: ${networkCause(error)}`);
   const { error_code: code, description, parameters } = refusal;
   if (code === 401 || code === 404) return new StreamPause(WRONG_TOKEN, PAUSE_FOR_TOKEN);
-  if (code === 409) return new StreamPause(conflict(description), PAUSE_FOR_RIVAL);
+  if (code === 409) return new StreamPause(conflict(description), PAUSE_FOR_CONFLICT);
   if (code === 429) {
     const seconds = Math.max(1, parameters.retry_after ?? 5);
     return new StreamPause(`Telegram asks us to wait ${seconds} s (429)`, seconds * SECOND);

@@ -13,7 +13,7 @@ import {
   tooLarge,
 } from "../attachments.ts";
 import { nothingWasSent } from "../network.ts";
-import { type Bot, explain, refusalIn, until } from "./bot.ts";
+import { type Bot, grammySignal, refusalIn, toFailure } from "./bot.ts";
 import type { File, Media } from "./media.ts";
 
 const TRIES = 3;
@@ -34,12 +34,12 @@ export async function fetchMedia(downloader: Downloader, media: Media): Promise<
   if (!("file_id" in media)) return media;
   const label = { name: media.file_name, type: media.mime_type };
   if ((media.file_size ?? 0) > MAX_ATTACHMENT) return tooLarge(label);
-  const content = await downloadPatiently(downloader, media, label);
+  const content = await downloadWithRetry(downloader, media, label);
   return content instanceof Uint8Array ? saveAttachment(downloader.root, label, content) : content;
 }
 
 /** Offline, the message stays stored and waits. Any other lasting fault must not hold up the messages after it. */
-async function downloadPatiently(downloader: Downloader, file: File, label: Label) {
+async function downloadWithRetry(downloader: Downloader, file: File, label: Label) {
   const { signal } = downloader;
   for (let tries = 1; ; tries += 1) {
     try {
@@ -48,7 +48,7 @@ async function downloadPatiently(downloader: Downloader, file: File, label: Labe
         missingAttachment(label, ELSEWHERE)
       );
     } catch (error) {
-      if (signal.aborted || nothingWasSent(error)) throw explain(error);
+      if (signal.aborted || nothingWasSent(error)) throw toFailure(error);
       if (/too big/.test(refusalIn(error)?.description ?? "")) return tooLarge(label);
       const wait = waitAfter(error, tries);
       if (wait > LONGEST_WAIT) break;
@@ -66,7 +66,7 @@ function waitAfter(error: unknown, tries: number): number {
 
 /** Undefined for a file that lies on a disk out of reach. */
 async function download({ bot, isSelfHosted, signal }: Downloader, { file_id }: File): Promise<Uint8Array | undefined> {
-  const { file_path = "" } = await bot.api.getFile({ file_id }, until(signal));
+  const { file_path = "" } = await bot.api.getFile({ file_id }, grammySignal(signal));
   if (isSelfHosted && isAbsolute(file_path)) return readLocal(bot, file_path).catch(() => undefined);
   const { ok, status, body } = await bot.fetchFile(file_path, signal);
   if (!ok || !body) throw new Error(`status ${status}`);

@@ -2,7 +2,7 @@ import { systemClock } from "../../system/clock.ts";
 import { SECOND } from "../../system/time.ts";
 import type { Provider } from "../channel.ts";
 import { targetOf } from "./address.ts";
-import { configuredBot, type Settings, until } from "./bot.ts";
+import { configuredBot, grammySignal, type Settings } from "./bot.ts";
 
 const TYPING_LASTS = 5 * SECOND;
 
@@ -11,10 +11,10 @@ export const provider: Provider<Settings> = {
   loadSetup: () => import("./setup.ts"),
   stream: async (...all) => (await import("./stream.ts")).stream(...all),
   /** The first failure ends it, so that it never adds to a rate limit. */
-  async typing(place, settings, conversation, signal) {
-    const { api } = configuredBot(place, settings);
+  async typing(context, settings, conversation, signal) {
+    const { api } = configuredBot(context, settings);
     while (!signal.aborted) {
-      await api.sendChatAction({ ...targetOf(conversation), action: "typing" }, until(signal));
+      await api.sendChatAction({ ...targetOf(conversation), action: "typing" }, grammySignal(signal));
       await systemClock.sleep(TYPING_LASTS - SECOND / 2, signal);
     }
   },

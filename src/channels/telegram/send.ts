@@ -1,12 +1,12 @@
 import type { Outgoing, Receipt } from "../../queue/message.ts";
 import type { AttemptFailure } from "../../queue/states.ts";
 import { MINUTE } from "../../system/time.ts";
-import { type Part, type Place, type SendResult, StreamPause } from "../channel.ts";
+import { type ChannelContext, type Part, type SendResult, StreamPause } from "../channel.ts";
 import { splitMarkdown } from "../markdown/split.ts";
 import { networkFailure } from "../network.ts";
 import { destinationOf } from "../parts.ts";
 import { conversationOf, idOf, numberOf, targetOf } from "./address.ts";
-import { type Bot, configuredBot, explain, refusalIn, type Settings, until } from "./bot.ts";
+import { type Bot, configuredBot, grammySignal, refusalIn, type Settings, toFailure } from "./bot.ts";
 import { toHtml } from "./html.ts";
 
 const MAX_PART = 4096;
@@ -15,12 +15,17 @@ const MOST_TAGS = 100;
 
 export const split = (text: string) => splitMarkdown(text, MAX_PART, sizeOf);
 
-export async function sendPart(place: Place, settings: Settings, part: Part, signal: AbortSignal): Promise<SendResult> {
+export async function sendPart(
+  context: ChannelContext,
+  settings: Settings,
+  part: Part,
+  signal: AbortSignal,
+): Promise<SendResult> {
   const conversation = destinationOf(part.conversation, settings);
   try {
-    return { receipt: await sendMessage(configuredBot(place, settings), { ...part, conversation }, signal) };
+    return { receipt: await sendMessage(configuredBot(context, settings), { ...part, conversation }, signal) };
   } catch (error) {
-    return { failure: failureAfter(error) };
+    return { failure: classifyError(error) };
   }
 }
 
@@ -46,17 +51,17 @@ async function sendMessage(
     text,
   };
   const shown = await bot.api
-    .sendMessage({ ...plain, text: toHtml(text), parse_mode: "HTML" }, until(signal))
+    .sendMessage({ ...plain, text: toHtml(text), parse_mode: "HTML" }, grammySignal(signal))
     .catch((error) => {
       // Markup is refused in many wordings, all with this code.
       if (refusalIn(error)?.error_code !== 400) throw error;
-      return bot.api.sendMessage(plain, until(signal));
+      return bot.api.sendMessage(plain, grammySignal(signal));
     });
   return { id: idOf(bot, shown), conversation: conversationOf(shown) };
 }
 
-function failureAfter(error: unknown): AttemptFailure {
-  const failure = explain(error);
+function classifyError(error: unknown): AttemptFailure {
+  const failure = toFailure(error);
   const code = refusalIn(error)?.error_code;
   if (failure instanceof StreamPause) {
     return { kind: "waiting", error: failure.message, after: code === 429 ? failure.ms : MINUTE };

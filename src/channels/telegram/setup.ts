@@ -1,6 +1,6 @@
 import type { Message } from "grammy/types";
 import type { Answers, Setup } from "../setup.ts";
-import { openBot, until, usernameOf } from "./bot.ts";
+import { grammySignal, openBot, usernameOf } from "./bot.ts";
 import { batchesOf, confirm } from "./updates.ts";
 
 const MOST_GUESSES = 5;
@@ -16,7 +16,7 @@ export const setup: Setup = {
   async pair(answers, { code, show }, signal) {
     const bot = botOf(answers);
     const username = await usernameOf(bot, signal);
-    const isOwners = recogniser(code);
+    const isOwners = codeMatcher(code);
     const batches = batchesOf(bot, signal);
     // What was written before the code existed is no guess at it.
     await batches.next();
@@ -26,7 +26,9 @@ export const setup: Setup = {
       if (!update?.message) continue;
       await confirm(bot, update, signal);
       const id = String(update.message.chat.id);
-      await bot.api.sendMessage({ chat_id: id, text: "Paired. I answer only you." }, until(signal)).catch(() => {});
+      await bot.api
+        .sendMessage({ chat_id: id, text: "Paired. I answer only you." }, grammySignal(signal))
+        .catch(() => {});
       return { id, conversation: id };
     }
   },
@@ -35,7 +37,7 @@ export const setup: Setup = {
 };
 
 /** Tells the private message that holds the code. Whoever guesses wrong too often is no longer heard. */
-function recogniser(code: string): (message: Message) => boolean {
+function codeMatcher(code: string): (message: Message) => boolean {
   const guesses = new Map<number, number>();
   return ({ chat, text = "" }) => {
     const guess = text.replace(/^\/start|[\s-]/g, "");

@@ -1,7 +1,7 @@
 import type { Message, Update } from "grammy/types";
 import { noteInLog } from "../../system/log.ts";
 import { DAY, formatTime, localMinute, MINUTE, parseIsoTime, SECOND } from "../../system/time.ts";
-import type { Inbox, Place } from "../channel.ts";
+import type { ChannelContext, Inbox } from "../channel.ts";
 import { Joiner } from "../pieces/joiner.ts";
 import type { Piece } from "../pieces/rule.ts";
 import { type Bot, configuredBot, groupMoved, type Settings, usernameOf } from "./bot.ts";
@@ -19,7 +19,7 @@ const EVENT =
   /^(new_chat|left_chat|delete_chat|pinned|(general_)?forum_topic|video_chat|message_auto_delete|write_access|chat_background|chat_owner|community_chat|boost|proximity_alert|migrate)_|_(created|deleted|price_changed)$/;
 
 interface Listener {
-  place: Place;
+  context: ChannelContext;
   settings: Settings;
   inbox: Inbox;
   signal: AbortSignal;
@@ -27,20 +27,25 @@ interface Listener {
   username?: string;
 }
 
-export async function stream(place: Place, settings: Settings, inbox: Inbox, stopping: AbortSignal): Promise<void> {
+export async function stream(
+  context: ChannelContext,
+  settings: Settings,
+  inbox: Inbox,
+  stopping: AbortSignal,
+): Promise<void> {
   const ending = new AbortController();
   const signal = AbortSignal.any([stopping, ending.signal]);
-  const bot = configuredBot(place, settings);
-  const downloader = { bot, root: place.brain.root, isSelfHosted: settings.api_url !== undefined, signal };
+  const bot = configuredBot(context, settings);
+  const downloader = { bot, root: context.brain.root, isSelfHosted: settings.api_url !== undefined, signal };
   const joiner = new Joiner<Content>({
-    root: place.brain.root,
+    root: context.brain.root,
     inbox,
     signal,
     waitAfter: () => WAIT_FOR_MORE,
     compose: (pieces) => messageOf(pieces, (media) => fetchMedia(downloader, media)),
     fail: (error) => ending.abort(error),
   });
-  await listen({ place, settings, inbox, signal, bot }, joiner).catch((error) => ending.abort(error));
+  await listen({ context, settings, inbox, signal, bot }, joiner).catch((error) => ending.abort(error));
   await joiner.ended();
   // The first failure, of a poll or of a send.
   throw ending.signal.reason;
@@ -109,12 +114,12 @@ function receiveEdit(inbox: Inbox, message: Message, piece: Piece<Content>): Pie
 
 /** A basic group shows its id nowhere, so whoever addresses the bot in one is told. */
 async function offerGroup(listener: Listener, message: Message): Promise<void> {
-  const { place, inbox } = listener;
+  const { context, inbox } = listener;
   // A group that is not ours must not pause the stream.
   if (!(await addressesBot(listener, message).catch(() => true))) return;
   const { id } = message.chat;
-  const text = `I was addressed in a group that I do not answer in. To change that, add \`${id}\` to \`groups\` of the channel \`${place.name}\` in bf.yaml. Its members will read my answers.`;
-  noteInLog(place.brain.root, `channel.${place.name}.stream`, text);
+  const text = `I was addressed in a group that I do not answer in. To change that, add \`${id}\` to \`groups\` of the channel \`${context.name}\` in bf.yaml. Its members will read my answers.`;
+  noteInLog(context.brain.root, `channel.${context.name}.stream`, text);
   inbox.tellInPrivate(String(message.from?.id), `group ${id} ${Math.floor((message.date * SECOND) / DAY)}`, text);
 }
 

@@ -1,7 +1,7 @@
 import type { Update } from "grammy/types";
 import { Failure } from "../../system/failure.ts";
 import { SECOND } from "../../system/time.ts";
-import { type Bot, explain, until } from "./bot.ts";
+import { type Bot, grammySignal, toFailure } from "./bot.ts";
 
 /** A poll gives at most this many updates. */
 export const FULL_BATCH = 100;
@@ -50,9 +50,12 @@ async function poll(bot: Bot, query: { timeout: number; offset?: number }, signa
   const watchdog = setInterval(() => Date.now() > deadline && abort(), 2 * SECOND);
   signal.addEventListener("abort", abort);
   try {
-    return await bot.api.getUpdates({ ...query, allowed_updates: ["message", "edited_message"] }, until(stop.signal));
+    return await bot.api.getUpdates(
+      { ...query, allowed_updates: ["message", "edited_message"] },
+      grammySignal(stop.signal),
+    );
   } catch (error) {
-    throw stop.signal.aborted ? new Failure("Telegram stopped answering") : explain(error);
+    throw stop.signal.aborted ? new Failure("Telegram stopped answering") : toFailure(error);
   } finally {
     clearInterval(watchdog);
     signal.removeEventListener("abort", abort);
