@@ -23,6 +23,12 @@ const layerRules = rows.flatMap((row, height) =>
 module.exports = {
   forbidden: [
     ...layerRules,
+    {
+      name: "harnesses-start-processes-through-the-launcher",
+      severity: "error",
+      from: { path: "^src/harnesses/" },
+      to: { path: "^(node:)?child_process$|^src/system/child\\.ts$" },
+    },
     { name: "no-cycles", severity: "error", from: {}, to: { circular: true } },
     { name: "every-folder-has-a-row", severity: "error", from: {}, to: { path: "^src/", pathNot: anyOf(rows.flat()) } },
   ],

@@ -72,7 +72,7 @@ const files = {
   "zod.mjs": bundle({ ...from('export * from "zod"; export { default } from "zod";'), ...esm }),
   "zod-types.d.ts": zodTypes(),
 
-  "pi-extension.mjs": bundle({ entryPoints: ["src/harnesses/drivers/pi-extension.ts"], ...esm }),
+  "pi-extension.mjs": bundle({ entryPoints: ["src/mcp/pi-extension.ts"], ...esm }),
 
   "console/index.html": read("src/console/page/index.html"),
   "console/icon.svg": read("src/console/page/icon.svg"),

@@ -2,7 +2,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { splitFrames } from "../src/channels/script/frames.ts";
-import { outcomeOf } from "../src/harnesses/answer.ts";
+import { replyFormat } from "../src/harnesses/answer.ts";
+import { outcomeOf } from "../src/harnesses/outcome.ts";
 import { writeRecord } from "../src/records/store.ts";
 import { parsePeriod } from "../src/search/period.ts";
 import { read } from "../src/search/read.ts";
@@ -35,7 +36,10 @@ test("frames are the lines of a stream, wherever its chunks break, and an overlo
   await fc.assert(property, seeded);
 });
 
-const printed = (text) => ({ started: true, stdout: Buffer.from(text) });
+function outcomeFor(agent, stdout) {
+  const { schema, checkReply } = replyFormat(agent);
+  return outcomeOf({ agent, schema }, { checkReply }, { started: true, stdout: Buffer.from(stdout) });
+}
 
 test("a reply is found at any JSON Pointer, with its words exact", () => {
   const property = fc.property(
@@ -45,7 +49,7 @@ test("a reply is found at any JSON Pointer, with its words exact", () => {
       const say = `> ${words}`;
       const output = keys.reduceRight((inner, key) => ({ [key]: inner }), { say, wake: null });
       const path = keys.map((key) => `/${key.replaceAll("~", "~0").replaceAll("/", "~1")}`).join("");
-      expect(outcomeOf({ name: "helper", reply: { path } }, printed(JSON.stringify(output))).answer.text).toBe(say);
+      expect(outcomeFor({ name: "helper", reply: { path } }, JSON.stringify(output)).answer.text).toBe(say);
     },
   );
   fc.assert(property, seeded);
@@ -68,7 +72,7 @@ test("any other output is a fault that quotes none of it, under every way of rea
     ...["claude", "codex", "pi"].map((harness) => ({ harness })),
   );
   const property = fc.property(agent, output, (settings, stdout) => {
-    const { answer, fault } = outcomeOf({ name: "helper", ...settings }, printed(stdout));
+    const { answer, fault } = outcomeFor({ name: "helper", ...settings }, stdout);
     expect(answer).toBeUndefined();
     expect(fault.message).not.toContain("private");
   });

@@ -30,7 +30,7 @@ export async function openBridge(folder: string, answer: Answerer): Promise<() =
   const server = createServer((socket) => {
     open.set(
       socket,
-      converse(socket, answer).finally(() => open.delete(socket)),
+      serve(socket, answer).finally(() => open.delete(socket)),
     );
   });
   await once(server.listen(socketIn(folder)), "listening");
@@ -41,7 +41,7 @@ export async function openBridge(folder: string, answer: Answerer): Promise<() =
   };
 }
 
-async function converse(socket: Socket, answer: Answerer): Promise<void> {
+async function serve(socket: Socket, answer: Answerer): Promise<void> {
   const gone = new AbortController();
   socket.on("error", () => {}).on("close", () => gone.abort());
   try {

@@ -1,67 +1,62 @@
-import type { Agent } from "../config/agent.ts";
 import type { Brain } from "../config/brain.ts";
 import type { Usage } from "../queue/bodies.ts";
+import type { Exit, FiniteCommand } from "../system/processes.ts";
+import type { TurnClient, TurnSpec, UncheckedReply } from "./harness.ts";
 import type { HarnessError } from "./outage.ts";
 
-/** How one agent CLI is started and understood. */
+/** How one kind of harness is started and understood. */
 export interface Driver {
+  can: Capabilities;
   /** Completes "on this machine, …" for an owner whose login has expired. */
   signIn: string;
+  /** Whether the dollars that it reports are charged here. Under a subscription they are what the API would cost. */
+  isBilled?(): boolean;
   /** Throws a Failure for an entry of `tools` that the harness cannot keep to. */
   checkTools(tools: string[]): void;
-  launch(turn: DrivenTurn): Launch | Promise<Launch>;
-  /** Notes what an event shows as it is printed, and gives what `read` needs of it, if anything. Never throws. */
-  observe(event: Record<string, unknown>, progress: Progress): object | undefined;
+  /** Throws only while the prompt has gone nowhere. */
+  run(turn: DrivenTurn, launch: Launcher): Promise<HarnessExit>;
   /** Gets the output whatever the exit code was. Never throws. */
-  read(stdout: string): Report;
+  read(stdout: string, client: TurnClient): HarnessOutput;
   /** Answers one call from the harness's own hook mechanism, in its own format. A rejection denies the tool call. */
-  answerHook(payload: unknown, turn: DrivenTurn): Promise<unknown>;
+  answerHook?(payload: unknown, turn: DrivenTurn): Promise<unknown>;
 }
 
-export interface DrivenTurn {
+export interface Capabilities {
+  /** Every tool call waits for our word, so tool hooks hold. */
+  gateCalls: boolean;
+  /** It is held to the reply's schema, whose root must be an object. Otherwise the prompt has to ask. */
+  takeSchema: boolean;
+  reportCost: boolean;
+  /** Its output tells all that a turn did, so one that called no tool may be repeated. */
+  reportCalls: boolean;
+  /** It prints an event before it acts, so an end without one is a failure to start. */
+  reportStart: boolean;
+}
+
+export interface DrivenTurn extends TurnSpec, TurnClient {
   brain: Brain;
-  agent: Agent;
-  /** May be empty. */
-  system: string;
-  prompt: string;
-  model?: string;
-  /** The JSON Schema of the reply, whose root is an object. */
-  schema: object;
-  /** A private folder that lasts as long as the turn. */
-  scratch: string;
-  /** What the harness's children need in their environment, for a harness that does not pass its own on. */
-  variables: Record<string, string>;
-  /** Variables that hold secrets, which no process of the harness may inherit. */
-  withheld: string[];
-  /** Absent when the program has no tool hooks. */
-  toolHooks?: ToolHooks;
+  /** A private folder, made at first use, that lasts as long as the turn. */
+  scratch(): string;
 }
 
-export interface ToolUse {
-  name: string;
-  args: Record<string, unknown>;
+/** A driver's only way to start a process, which ends when the turn is interrupted. */
+export type Launcher = (command: HarnessCommand) => Promise<HarnessExit>;
+
+/** Without `placeholders`, its arguments are taken as they are. */
+export interface HarnessCommand extends Pick<FiniteCommand, "argv" | "stdin" | "cwd" | "variables" | "placeholders"> {
+  /** In seconds. The agent's, unless given. */
+  timeout?: number;
+  /** Notes what an event shows as it is printed, and gives what `read` needs of it, if anything. Never throws. */
+  observe?(event: Record<string, unknown>, progress: Progress): object | undefined;
 }
 
-/** Neither rejects. */
-export interface ToolHooks {
-  /** No member means no opinion. The driver must see that edited `args` stay within the agent's `tools`. */
-  before(call: ToolUse): Promise<{ denial?: string; args?: ToolUse["args"] }>;
-  /** A note for the model. */
-  after(result: ToolUse & { output: string }): Promise<string | undefined>;
+export interface HarnessExit extends Exit {
+  progress?: Progress;
+  /** The end of what it wrote there. */
+  stderr?: string;
 }
 
-export interface Launch {
-  /** Taken as it is, with no placeholders expanded. */
-  argv: string[];
-  stdin: string;
-  /** The brain, unless given. */
-  cwd?: string;
-  variables?: Record<string, string>;
-}
-
-export interface Report {
-  /** Not yet checked. */
-  reply?: unknown;
+export interface HarnessOutput extends UncheckedReply {
   usage?: Usage;
   error?: HarnessError;
   progress?: Progress;

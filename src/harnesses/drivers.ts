@@ -1,23 +1,18 @@
-import { basename } from "node:path";
 import type { Agent } from "../config/agent.ts";
 import type { Driver } from "./driver.ts";
 import { claude } from "./drivers/claude.ts";
 import { codex } from "./drivers/codex.ts";
+import { commandDriver } from "./drivers/command.ts";
 import { pi } from "./drivers/pi.ts";
 
-const drivers: Record<NonNullable<Agent["harness"]>, Driver> = { claude, codex, pi };
+/** By the value of `harness`, in the order in which `bf init` looks for them. */
+export const drivers: Record<NonNullable<Agent["harness"]>, Driver> = { claude, codex, pi };
 
-/** Undefined for an agent with a `command` of its own. */
-export function driverOf({ harness }: Agent): Driver | undefined {
-  return harness && drivers[harness];
-}
-
-/** The driver whose reports can be trusted to tell all that a run did. A script around a CLI may do more. */
-export function reportingDriverOf(agent: Agent): Driver | undefined {
-  return basename(agent.command?.[0] ?? "") === "claude" ? claude : driverOf(agent);
+export function driverOf(agent: Pick<Agent, "harness" | "command" | "reply">): Driver {
+  return agent.harness ? drivers[agent.harness] : commandDriver(agent);
 }
 
 /** Throws a Failure when an agent's `tools` would not do what they say. */
-export function checkTools({ harness, tools = [] }: Pick<Agent, "harness" | "tools">): void {
-  if (harness) drivers[harness].checkTools(tools);
+export function checkTools(agent: Pick<Agent, "harness" | "tools">): void {
+  driverOf(agent).checkTools(agent.tools ?? []);
 }

@@ -1,54 +1,43 @@
 import type { Agent } from "../config/agent.ts";
 import { logPath } from "../system/log.ts";
-import type { Report } from "./driver.ts";
-import { reportingDriverOf } from "./drivers.ts";
-import type { HarnessExit } from "./harness.ts";
-import { type Cause, causeOf, describeOutage, type HarnessError, quote } from "./outage.ts";
-
-/** Why a turn gave no answer. Only one that `failed` can have acted. */
-export interface TurnFault {
-  kind: "unavailable" | "not-started" | "failed";
-  /** Never quotes what the model wrote. */
-  message: string;
-  /** Why it is `unavailable`: `silence` when we ended it before it named an error, `shortage` when the machine ran short. */
-  cause?: Cause | "silence" | "shortage";
-  /** The harness's own words, which may be private. */
-  words?: string;
-  isFromStderr?: boolean;
-}
+import type { HarnessExit, HarnessOutput } from "./driver.ts";
+import { driverOf } from "./drivers.ts";
+import type { TurnFault } from "./harness.ts";
+import { causeOf, describeOutage, type HarnessError, quote } from "./outage.ts";
 
 /** The fault of a turn whose harness did not end well, or reported an error. */
-export function faultOf(agent: Agent, exit: HarnessExit, report: Report): TurnFault | undefined {
+export function faultOf(agent: Agent, exit: HarnessExit, output: HarnessOutput): TurnFault | undefined {
   if (exit.isShortage) return { kind: "unavailable", cause: "shortage", message: `the harness ${exit.error}` };
+  if (!exit.started && exit.stop) return { kind: "unavailable", cause: "silence", message: `the harness ${exit.error}` };
   if (!exit.started) return { kind: "not-started", message: `the harness ${exit.error}` };
-  const error = errorOf(exit, report);
+  const error = errorOf(exit, output);
   if (!error && !exit.error) return undefined;
   const words = error?.words || exit.stderr || undefined;
   return {
-    ...(idleFault(agent, exit, report, error) ?? doubtfulFault(agent, exit, error)),
+    ...(idleFault(agent, exit, output, error) ?? doubtfulFault(agent, exit, error)),
     words,
     isFromStderr: !error?.words,
   };
 }
 
 /** Without a verdict, the last complaint stands for one. An unknown one may only be about being cut off. */
-function errorOf({ progress, stop, error }: HarnessExit, report: Report): HarnessError | undefined {
+function errorOf({ progress, stop, error }: HarnessExit, output: HarnessOutput): HarnessError | undefined {
   if (progress?.lacksTools) return { words: "the required MCP server bf did not start" };
   const complaint = error && progress?.error && causeOf(progress.error) !== "unknown" ? progress.error : undefined;
-  return stop ? complaint : (report.error ?? complaint);
+  return stop ? complaint : (output.error ?? complaint);
 }
 
 /** Undefined unless the harness's own events show that no tool was called. */
-function idleFault(agent: Agent, exit: HarnessExit, report: Report, error?: HarnessError): TurnFault | undefined {
-  const seen = { ...exit.progress, ...report.progress };
-  const driver = reportingDriverOf(agent);
-  if (!driver || seen.hasCalledTool || exit.stop === "max_bytes") return undefined;
-  if (!seen.hasBegun) return agent.harness && !exit.stop ? startFault(agent, exit, driver.signIn) : undefined;
+function idleFault(agent: Agent, exit: HarnessExit, output: HarnessOutput, error?: HarnessError): TurnFault | undefined {
+  const seen = { ...exit.progress, ...output.progress };
+  const { can, signIn } = driverOf(agent);
+  if (!can.reportCalls || seen.hasCalledTool || exit.stop === "max_bytes") return undefined;
+  if (!seen.hasBegun) return can.reportStart && !exit.stop ? startFault(agent, exit, signIn) : undefined;
   const cause = error ? causeOf(error) : exit.stop ? "silence" : "unknown";
   const isNamed = cause !== "silence" && cause !== "unknown" && cause !== "refused";
   // A model that spoke was there, so another try would only be paid for again.
   if (seen.hasSpoken && !isNamed) return undefined;
-  const reason = error ? describeIdle(agent, error, driver.signIn) : `got nothing from its model, and ${exit.error}`;
+  const reason = error ? describeIdle(agent, error, signIn) : `got nothing from its model, and ${exit.error}`;
   return { kind: "unavailable", cause, message: `the harness ${reason}` };
 }
 
@@ -77,8 +66,7 @@ function describeIdle(agent: Agent, error: HarnessError, signIn: string): string
 function doubtfulFault(agent: Agent, exit: HarnessExit, error?: HarnessError): TurnFault {
   if (!error || (exit.stop && !exit.progress?.lacksTools))
     return { kind: "failed", message: `the harness ${exit.error}` };
-  const signIn = reportingDriverOf(agent)?.signIn ?? "sign in to it again";
-  const reason = describeOutage(error, signIn) ?? "reported an error in place of an answer";
+  const reason = describeOutage(error, driverOf(agent).signIn) ?? "reported an error in place of an answer";
   return { kind: "failed", message: `the harness ${reason}; ${seeLog(agent)}` };
 }
 

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { shellQuote } from "../system/environment.ts";
 import { bfScript, nodePath } from "../system/installation.ts";
-import type { ToolHooks, ToolUse } from "./driver.ts";
+import type { ToolHooks, ToolUse } from "./harness.ts";
 import type { Verdict } from "./permissions.ts";
 
 // The hooks of Claude Code, whose format Codex follows.

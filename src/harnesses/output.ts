@@ -49,3 +49,8 @@ export function eventFilter(keep: (event: Record<string, unknown>) => object | u
     flush: (done) => done(null, takeLine()),
   });
 }
+
+/** A model that is asked for JSON in words often puts it in a code block. */
+export function unfenced(text: string): string {
+  return text.trim().replace(/^```(?:json)?\n(.*)\n```$/s, "$1");
+}

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { Failure } from "../system/failure.ts";
-import type { DrivenTurn, ToolHooks, ToolUse } from "./driver.ts";
+import type { DrivenTurn } from "./driver.ts";
+import type { ToolHooks, ToolUse } from "./harness.ts";
 import { pathRuleOf, permitsPath } from "./path-rules.ts";
 
 // An agent's `tools` are written in one vocabulary whatever the harness: `Read`, `Edit`, `Bash(git log *)`. A driver

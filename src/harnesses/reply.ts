@@ -1,6 +1,5 @@
 import * as z from "zod";
 import type { Agent } from "../config/agent.ts";
-import { isObject } from "../system/json.ts";
 import { longerThan } from "../system/text.ts";
 
 const MAX_REASON = 280;
@@ -76,28 +75,15 @@ export function replySchemaOf({ harness, learn, reminders, wake }: ReplyOptions)
   return schema;
 }
 
+const jsonSchemas = new Map<z.ZodType, object>();
+
 /** It names no dialect, since Claude Code refuses a `$schema` that it does not know. */
 export function replyJsonSchema(options: ReplyOptions): object {
-  const { $schema: _dialect, ...schema } = z.toJSONSchema(replySchemaOf(options));
+  const reply = replySchemaOf(options);
+  const known = jsonSchemas.get(reply);
+  if (known) return known;
+  const { $schema: _dialect, ...schema } = z.toJSONSchema(reply);
+  jsonSchemas.set(reply, schema);
   return schema;
 }
 
-/** Harnesses take only schemas of objects, so any other becomes that of one member. */
-export function asObjectSchema(schema: object): object {
-  const { $schema: _dialect, $defs, definitions, ...rest } = schema as Record<string, unknown>;
-  const root =
-    rest.type === "object"
-      ? rest
-      : { type: "object", properties: { value: rest }, required: ["value"], additionalProperties: false };
-  return { ...root, $defs, definitions };
-}
-
-export function fromObjectSchema(schema: object, reply: unknown): unknown {
-  const isWrapped = !("type" in schema && schema.type === "object");
-  return isWrapped && isObject(reply) ? reply.value : reply;
-}
-
-/** A model that is asked for JSON in words often puts it in a code block. */
-export function unfenced(text: string): string {
-  return text.trim().replace(/^```(?:json)?\n(.*)\n```$/s, "$1");
-}

@@ -13,11 +13,13 @@ import { listFolder, unlessMissing, writeAtomic } from "../../system/files.ts";
 import { packageRoot } from "../../system/installation.ts";
 import { suggest } from "../../system/suggest.ts";
 import { expand } from "../../system/text.ts";
-import { billsDollars } from "../billing.ts";
+import { drivers } from "../../harnesses/drivers.ts";
 import { complain, type GlobalOptions, paragraphs, print } from "../output.ts";
 
 const TEMPLATES = join(packageRoot, "templates");
-const HARNESSES = ["claude", "codex", "pi", "gemini", "opencode"];
+/** These have no driver, and get a `command`. */
+const RECIPES = ["gemini", "opencode"];
+const HARNESSES = [...Object.keys(drivers), ...RECIPES];
 const STAND_IN = "cat";
 
 export function init(path = ".", options: GlobalOptions & { name?: string; harness?: string } = {}) {
@@ -83,7 +85,8 @@ function chooseHarness(asked: string | undefined, folder: string): string {
 
 function starterFiles(name: string, harness: string): Record<string, string> {
   const template = (file: string) => fs.readFileSync(join(TEMPLATES, file), "utf8");
-  const budget = billsDollars(harness) ? "{ runs_per_day: 100, usd_per_day: 10 }" : "{ runs_per_day: 100 }";
+  const isBilled = new Map(Object.entries(drivers)).get(harness)?.isBilled?.();
+  const budget = isBilled ? "{ runs_per_day: 100, usd_per_day: 10 }" : "{ runs_per_day: 100 }";
   const settings = template(`harnesses/${harness}.yaml`).trimEnd().replaceAll("\n", "\n    ");
   return {
     "bf.yaml": expand(template("brain/bf.yaml"), { name: stringify(name).trim(), harness: settings, budget }),

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Progress, Report } from "../driver.ts";
+import type { Progress, HarnessOutput } from "../driver.ts";
 import { jsonValuesIn } from "../output.ts";
 
 export const REPLY_TOOL = "StructuredOutput";
@@ -67,15 +67,15 @@ function noteMessage(message: unknown, progress: Progress): void {
   if (!data || data.content.some(isCall)) progress.hasCalledTool = true;
 }
 
-export function readClaude(stdout: string): Report {
+export function readClaude(stdout: string): HarnessOutput {
   // With `--output-format=json` in `args`, the events come as one list.
-  const reports = jsonValuesIn(stdout).flat().map(claudeReport);
+  const results = jsonValuesIn(stdout).flat().map(readClaudeResult);
   return (
-    reports.findLast(({ reply, error }) => reply !== undefined || error) ?? reports.findLast(({ usage }) => usage) ?? {}
+    results.findLast(({ reply, error }) => reply !== undefined || error) ?? results.findLast(({ usage }) => usage) ?? {}
   );
 }
 
-export function claudeReport(result: unknown): Report {
+export function readClaudeResult(result: unknown): HarnessOutput {
   const { data } = resultSchema.safeParse(result);
   if (!data) return {};
   const { input_tokens, cache_creation_input_tokens, cache_read_input_tokens, output_tokens } = data.usage;

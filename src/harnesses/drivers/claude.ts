@@ -2,7 +2,9 @@ import fs from "node:fs";
 import { dirname, join } from "node:path";
 import { bfScript, nodePath } from "../../system/installation.ts";
 import { SECOND } from "../../system/time.ts";
-import type { DrivenTurn, Driver, ToolUse } from "../driver.ts";
+import type { DrivenTurn, Driver } from "../driver.ts";
+import type { ToolUse } from "../harness.ts";
+import { claudeUsesApi } from "./billing.ts";
 import { answerToolHook, bridgedHook } from "../hook-protocol.ts";
 import { pathRuleOf } from "../path-rules.ts";
 import {
@@ -17,15 +19,17 @@ import {
 import { observeClaude, REPLY_TOOL, readClaude } from "./claude-output.ts";
 
 export const claude: Driver = {
+  can: { gateCalls: true, takeSchema: true, reportCost: true, reportCalls: true, reportStart: true },
   signIn: "run `claude auth login`",
+  isBilled: claudeUsesApi,
   checkTools: (tools) => refusePatterns(tools, ["Grep", "Glob", "NotebookEdit"]),
 
-  launch(turn) {
+  run(turn, launch) {
     requireHooksKept(turn, ["--bare", "--safe-mode", "--settings"]);
-    const { agent, model, scratch } = turn;
+    const { agent, model = agent.model, system = "", scratch } = turn;
     const saved = (name: string, text: string) => {
-      fs.writeFileSync(join(scratch, name), text);
-      return join(scratch, name);
+      fs.writeFileSync(join(scratch(), name), text);
+      return join(scratch(), name);
     };
     const bf = { command: nodePath(), args: [bfScript, "mcp", "--read-only"] };
     const argv = [
@@ -34,7 +38,7 @@ export const claude: Driver = {
       "--output-format=stream-json",
       "--verbose",
       `--json-schema=${JSON.stringify(turn.schema)}`,
-      `--append-system-prompt-file=${saved("system.md", turn.system)}`,
+      `--append-system-prompt-file=${saved("system.md", system)}`,
       `--tools=${toolNames(toolsOf(turn))}`,
       "--permission-mode=dontAsk",
       "--setting-sources=user",
@@ -48,10 +52,9 @@ export const claude: Driver = {
     ];
     // Even with its commands disabled, it keeps a prompt that begins with a slash from the model.
     const stdin = turn.prompt.replace(/^(?=\s*\/)/, "Message:\n");
-    return { argv, stdin, variables: variablesOf(turn) };
+    return launch({ argv, stdin, variables: variablesOf(turn), observe: observeClaude });
   },
 
-  observe: observeClaude,
   read: readClaude,
 
   answerHook: (payload, turn) =>

@@ -4,14 +4,14 @@ import * as z from "zod";
 import { Failure } from "../../system/failure.ts";
 import { bfScript, nodePath } from "../../system/installation.ts";
 import { isObject, parseJson } from "../../system/json.ts";
-import type { DrivenTurn, Driver, Progress, ToolUse } from "../driver.ts";
+import type { DrivenTurn, Driver, Progress } from "../driver.ts";
+import type { ToolUse } from "../harness.ts";
 import { answerToolHook, bridgedHook } from "../hook-protocol.ts";
-import { jsonValuesIn } from "../output.ts";
+import { jsonValuesIn, unfenced } from "../output.ts";
 import { permitsPath } from "../path-rules.ts";
 import { askHooks, judge, outsideTools, refusePatterns, toolNames, type Verdict } from "../permissions.ts";
-import { unfenced } from "../reply.ts";
 import { isStrictSchema } from "../strict-schema.ts";
-import { trustFor } from "./codex-trust.ts";
+import { listHooks, trustFor } from "./codex-trust.ts";
 
 const UNWANTED_FEATURES = [
   ...["apps", "plugins", "multi_agent", "goals", "memories", "view_image", "image_generation"],
@@ -44,16 +44,19 @@ const eventSchema = z.object({
 });
 
 export const codex: Driver = {
+  can: { gateCalls: true, takeSchema: true, reportCost: false, reportCalls: true, reportStart: true },
   signIn: "run `codex login`",
   checkTools: (tools) => refusePatterns(tools, ["Read", "WebFetch", "WebSearch"]),
 
-  async launch(turn) {
-    const { agent, model, toolHooks } = turn;
+  async run(turn, launch) {
+    const { agent, model = agent.model, toolHooks } = turn;
     requireToolsGuarded(turn);
     const events = toolHooks ? ["PreToolUse", "PostToolUse"] : ["PreToolUse"];
     const hooks = Object.fromEntries(events.map((event) => [`hooks.${event}`, bridgedHook("*")]));
     const settings = asFlags({ ...settingsOf(turn), ...hooks });
-    const trust = asFlags({ "hooks.state": await trustFor(turn, settings, events.length) });
+    const listing = await listHooks(turn, launch, settings);
+    if (!listing.started) return listing;
+    const trust = asFlags({ "hooks.state": trustFor(turn, listing, events.length) });
     const reply = askForReply(turn);
     const argv = [
       ...["codex", "exec", "--json", "--ephemeral", "--skip-git-repo-check", "--ignore-rules"],
@@ -63,15 +66,8 @@ export const codex: Driver = {
       "-",
     ];
     // Codex takes further instructions only as an argument, which any user of the machine could read.
-    return { argv, stdin: [turn.system, turn.prompt, reply.request].filter(Boolean).join("\n\n") };
-  },
-
-  observe(event, progress) {
-    const { data } = eventSchema.safeParse(event);
-    if (!data) return event;
-    noteEvent(data, progress);
-    // A tool's event repeats all that it read, and an image as Base64.
-    return data.item && !TALK.includes(data.item.type) ? { type: data.type, item: { type: data.item.type } } : event;
+    const stdin = [turn.system, turn.prompt, reply.request].filter(Boolean).join("\n\n");
+    return launch({ argv, stdin, observe });
   },
 
   read(stdout) {
@@ -92,6 +88,14 @@ export const codex: Driver = {
       onRewrite: { permissionDecision: "allow" },
     }),
 };
+
+function observe(event: Record<string, unknown>, progress: Progress): object | undefined {
+  const { data } = eventSchema.safeParse(event);
+  if (!data) return event;
+  noteEvent(data, progress);
+  // A tool's event repeats all that it read, and an image as Base64.
+  return data.item && !TALK.includes(data.item.type) ? { type: data.type, item: { type: data.item.type } } : event;
+}
 
 function noteEvent({ type, item, message }: z.output<typeof eventSchema>, progress: Progress): void {
   if (type.startsWith("turn.")) progress.hasBegun = true;
@@ -146,7 +150,7 @@ function settingsOf({ agent, brain, variables }: DrivenTurn) {
 function askForReply({ schema, scratch }: DrivenTurn): { flags: string[]; request?: string } {
   const json = JSON.stringify(schema);
   if (!isStrictSchema(schema)) return { flags: [], request: `Answer only with JSON that fits this schema: ${json}` };
-  const file = join(scratch, "schema.json");
+  const file = join(scratch(), "schema.json");
   fs.writeFileSync(file, json);
   return { flags: [`--output-schema=${file}`] };
 }

@@ -4,17 +4,31 @@ import * as z from "zod";
 import { shellQuote } from "../../system/environment.ts";
 import { Failure } from "../../system/failure.ts";
 import { bfScript, nodePath, packageRoot } from "../../system/installation.ts";
-import type { DrivenTurn, Driver, ToolUse } from "../driver.ts";
+import type { DrivenTurn, Driver, Progress } from "../driver.ts";
+import type { ToolUse } from "../harness.ts";
 import { jsonValuesIn } from "../output.ts";
 import { expandHome, realPath } from "../path-rules.ts";
 import { judgeWithPaths, OWN_TOOLS, requireHooksKept, toolNames } from "../permissions.ts";
-import type { Setup } from "./pi-extension.ts";
+import { piHasSubscription } from "./billing.ts";
 
 // pi obeys the .pi/settings.json of its working folder, which can install packages and run commands, and no option
 // stops that. So it runs in the turn's scratch folder, and each of its tool calls is pointed back at the brain.
 
 const TOOLS = ["Read", "Edit", "Write", "Bash"];
 const REPLY_TOOL = "StructuredOutput";
+
+/** What is left in setup.json for mcp/pi-extension.ts. */
+export interface Setup {
+  bf: [program: string, script: string];
+  root: string;
+  system: string;
+  builtIns: string[];
+  ownPrefix: string;
+  replyTool: string;
+  schema: object;
+  reminder: string;
+  hasHooks: boolean;
+}
 
 const reportSchema = z.object({
   reply: z.unknown().optional(),
@@ -34,7 +48,9 @@ const hookSchema = z.union([
 ]);
 
 export const pi: Driver = {
+  can: { gateCalls: true, takeSchema: true, reportCost: true, reportCalls: true, reportStart: true },
   signIn: "run `pi` and type /login",
+  isBilled: () => !piHasSubscription(),
 
   checkTools(tools) {
     const lacking = toolNames(tools).find((name) => !TOOLS.includes(name));
@@ -42,10 +58,11 @@ export const pi: Driver = {
       throw new Failure(`pi has no tool ${lacking}; it takes ${TOOLS.join(", ")}, each with or without a pattern`);
   },
 
-  launch(turn) {
+  run(turn, launch) {
     // A later extension could edit a call that has been checked.
     requireHooksKept(turn, ["--extension", "-e"]);
-    const { agent, model, scratch } = turn;
+    const { agent, model = agent.model } = turn;
+    const scratch = turn.scratch();
     const setup = setupOf(turn);
     fs.mkdirSync(join(scratch, ".pi"));
     fs.writeFileSync(join(scratch, ".pi/settings.json"), JSON.stringify({ retry: { provider: { maxRetries: 0 } } }));
@@ -64,18 +81,7 @@ export const pi: Driver = {
       ...(model ? ["--model", model] : []),
       ...(agent.args ?? []),
     ];
-    return { argv, stdin: turn.prompt, cwd: scratch };
-  },
-
-  // The extension reports, and not pi's JSON mode, which repeats the whole message for every token.
-  observe(event, progress) {
-    const { data } = reportSchema.safeParse(event);
-    if (!data) return event;
-    progress.hasBegun = true;
-    progress.error = data.error === undefined ? undefined : { words: data.error };
-    if (data.usage.output_tokens > 0 || data.reply !== undefined) progress.hasSpoken = true;
-    if (data.hasCalledTool) progress.hasCalledTool = true;
-    return data.isInterim ? undefined : event;
+    return launch({ argv, stdin: turn.prompt, cwd: scratch, observe });
   },
 
   read(stdout) {
@@ -94,7 +100,18 @@ export const pi: Driver = {
   },
 };
 
-function setupOf({ agent, brain, system, schema, toolHooks }: DrivenTurn): Setup {
+// The extension reports, and not pi's JSON mode, which repeats the whole message for every token.
+function observe(event: Record<string, unknown>, progress: Progress): object | undefined {
+  const { data } = reportSchema.safeParse(event);
+  if (!data) return event;
+  progress.hasBegun = true;
+  progress.error = data.error === undefined ? undefined : { words: data.error };
+  if (data.usage.output_tokens > 0 || data.reply !== undefined) progress.hasSpoken = true;
+  if (data.hasCalledTool) progress.hasCalledTool = true;
+  return data.isInterim ? undefined : event;
+}
+
+function setupOf({ agent, brain, system = "", schema, toolHooks }: DrivenTurn): Setup {
   return {
     bf: [nodePath(), bfScript],
     root: brain.root,

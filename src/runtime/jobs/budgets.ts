@@ -1,6 +1,6 @@
 import { type Agent, programOf } from "../../config/agent.ts";
 import type { Budget } from "../../config/schema.ts";
-import type { Outcome } from "../../harnesses/answer.ts";
+import type { Outcome } from "../../harnesses/harness.ts";
 import { addSpending, dayKey, type Spent, spentIn } from "../../queue/spending.ts";
 import { Failure } from "../../system/failure.ts";
 import { plural } from "../../system/text.ts";

@@ -4,7 +4,7 @@ import type { Brain } from "../../config/brain.ts";
 import { CONFIG_FILE } from "../../config/brain.ts";
 import { NAME, NAME_RULE } from "../../config/fields.ts";
 import type { Config } from "../../config/schema.ts";
-import { checkTools } from "../../harnesses/drivers.ts";
+import { checkTools, driverOf } from "../../harnesses/drivers.ts";
 import {
   CHAT_NAMES,
   chatProgram,
@@ -66,7 +66,7 @@ async function checkMain(brain: Brain, config: Config, program: string): Promise
     readTemplate(brain.root, agent);
     checkTools(agent);
   }
-  const bare = agents.find(({ harness }) => !harness);
+  const bare = agents.find((agent) => !driverOf(agent).can.gateCalls);
   if (bare && hookFiles(brain.root, program).some((hook) => hook.includes("/hooks/tools."))) {
     throw new FileFailure(
       `${file}: ${bare.name} has a command, on which hooks/tools cannot be enforced; give it a harness`,

@@ -7,7 +7,7 @@ import type { Config } from "../../config/schema.ts";
 import { requireSecret } from "../../config/secrets.ts";
 import { openBrain } from "../../config/state-folder.ts";
 import type { Finding, KeyPath } from "../../config/yaml-file.ts";
-import { checkTools } from "../../harnesses/drivers.ts";
+import { checkTools, driverOf } from "../../harnesses/drivers.ts";
 import { composePrompt } from "../../prompts/compose.ts";
 import { readTemplate } from "../../prompts/template.ts";
 import { findExecutable } from "../../system/environment.ts";
@@ -103,11 +103,9 @@ function* assistantCommands(config: Config): Generator<[KeyPath, string[]]> {
 }
 
 function* unpricedBudgets(config: Config): Generator<Finding> {
-  for (const [name, { budget, harness, command = [], enabled }] of config.assistants) {
-    const reportsDollars = harness
-      ? ["claude", "pi"].includes(harness)
-      : /(^|\/)claude .*--output-format[ =]json/.test(command.join(" "));
-    if (enabled && !reportsDollars && (budget?.usd_per_day ?? config.budget?.usd_per_day) !== undefined) {
+  for (const [name, assistant] of config.assistants) {
+    const limit = assistant.budget?.usd_per_day ?? config.budget?.usd_per_day;
+    if (assistant.enabled && limit !== undefined && !driverOf(assistant).can.reportCost) {
       yield {
         path: ["assistants", name],
         message: "its harness is not known to report a cost, so usd_per_day may not limit it; use runs_per_day",

@@ -1,4 +1,4 @@
-import type { ToolHooks } from "../../harnesses/driver.ts";
+import type { ToolHooks } from "../../harnesses/harness.ts";
 import { folderOf, hookFiles } from "../../programs/folder.ts";
 import { type Host, HostEnded } from "../../programs/host.ts";
 import { logOf } from "../../programs/life.ts";

@@ -1,6 +1,7 @@
 import { type Agent, programOf } from "../../config/agent.ts";
-import { type Outcome, outcomeOf } from "../../harnesses/answer.ts";
-import { runHarness, type Turn, wholePrompt } from "../../harnesses/harness.ts";
+import { type Answer, replyFormat } from "../../harnesses/answer.ts";
+import { type Outcome, resultOf, type TurnClient, type TurnSpec, wholePrompt } from "../../harnesses/harness.ts";
+import { localHarness } from "../../harnesses/local.ts";
 import { requirePromptFits } from "../../prompts/compose.ts";
 import { addUsage, dropBody, type GateEvent, loadBody, saveBody, saveOutput } from "../../queue/bodies.ts";
 import { getJob, type Job, selectJobs, setStarted } from "../../queue/jobs.ts";
@@ -19,11 +20,13 @@ export interface RunContext {
   template: string;
   events?: GateEvent[];
   hooks: RunHooks;
-  spawn?: Turn["spawn"];
+  spawn?: TurnClient["spawn"];
   signal: AbortSignal;
 }
 
-export interface TurnInput extends Pick<Turn, "system" | "prompt" | "model" | "schema"> {
+export interface TurnInput extends Pick<TurnSpec, "system" | "prompt" | "model"> {
+  /** A caller's JSON Schema, which takes the place of the usual reply. */
+  schema?: object;
   /** The ids of the preferences in the prompt. */
   rules?: string[];
   /** Absent for a turn whose answer is not the job's, such as a summary. */
@@ -31,7 +34,7 @@ export interface TurnInput extends Pick<Turn, "system" | "prompt" | "model" | "s
 }
 
 /** Starts the harness once. That it starts is committed before, and what it printed after. */
-export async function takeTurn(running: RunContext, words: TurnInput): Promise<Outcome> {
+export async function takeTurn(running: RunContext, words: TurnInput): Promise<Outcome<Answer>> {
   const { runtime, job, agent, hooks, spawn, signal } = running;
   const { queue } = runtime;
   requirePromptFits(wholePrompt(words));
@@ -46,20 +49,22 @@ export async function takeTurn(running: RunContext, words: TurnInput): Promise<O
     if (words.number) dropBody(queue, job, "draft");
     setStarted(queue, job, true);
   });
-  const turn = { ...words, agent, window: job.request, variables: variablesOf(job), toolHooks: hooks.toolHooks, spawn };
-  const { exit, outcome } = await hooks.traced(
+  const { schema, checkReply } = replyFormat(agent, words.schema);
+  const { system, prompt, model } = words;
+  const { start, end } = job.request;
+  const spec = { agent, system, prompt, model, schema, window: { start, end }, variables: variablesOf(job) };
+  const outcome = await hooks.traced(
     "harness",
-    async () => {
-      const exiting = runHarness(runtime, turn, signal);
+    () => {
+      const turn = localHarness(runtime).start(spec, { checkReply, toolHooks: hooks.toolHooks, spawn });
       runtime.report({ event: "started", ...aboutJob(job) });
-      const exit = await exiting;
-      return { exit, outcome: outcomeOf(agent, exit, words.schema) };
+      return resultOf(turn, signal);
     },
-    ({ outcome }) => outcome.fault?.message ?? "answered",
+    ({ fault }) => fault?.message ?? "answered",
   );
   logFault(runtime, agent, outcome);
   const save = () => {
-    saveOutput(queue, job, exit.stdout);
+    saveOutput(queue, job, outcome.stdout);
     spendOnEnd(runtime, agent, started, outcome);
     if (outcome.usage) addUsage(queue, job, outcome.usage);
     const { answer, fault } = outcome;

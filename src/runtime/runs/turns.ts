@@ -1,6 +1,7 @@
 import { programOf } from "../../config/agent.ts";
 import type { Answer } from "../../harnesses/answer.ts";
-import type { TurnFault } from "../../harnesses/fault.ts";
+import { driverOf } from "../../harnesses/drivers.ts";
+import type { TurnFault } from "../../harnesses/harness.ts";
 import { NO_WAKES } from "../../harnesses/reply.ts";
 import type { TurnFacts } from "../../programs/points.ts";
 import { composeTurn, followUp, isInstructions, withSchema } from "../../prompts/compose.ts";
@@ -39,7 +40,7 @@ interface Progress {
 
 export async function runTurns(running: RunContext): Promise<AttemptResult> {
   const { runtime, job, agent, hooks } = running;
-  if (hooks.toolHooks && !agent.harness) {
+  if (hooks.toolHooks && !driverOf(agent).can.gateCalls) {
     throw new Failure(`${agent.name} has a command, on which hooks/tools cannot be enforced; give it a harness`);
   }
   hooks.facts = factsOf(running);
@@ -127,7 +128,7 @@ async function compose(running: RunContext): Promise<TurnInput> {
   const { schema } = job.request;
   return {
     system,
-    prompt: schema && !agent.harness ? withSchema(prompt, schema) : prompt,
+    prompt: schema && !driverOf(agent).can.takeSchema ? withSchema(prompt, schema) : prompt,
     model: agent.model,
     schema,
     rules,

@@ -1,6 +1,7 @@
 import { declared, requireEnabled } from "../../config/load.ts";
-import { outcomeOf } from "../../harnesses/answer.ts";
-import { runHarness } from "../../harnesses/harness.ts";
+import { replyFormat } from "../../harnesses/answer.ts";
+import { resultOf } from "../../harnesses/harness.ts";
+import { localHarness } from "../../harnesses/local.ts";
 import { composePrompt } from "../../prompts/compose.ts";
 import { readTemplate } from "../../prompts/template.ts";
 import { selectDeliveries } from "../../queue/deliveries.ts";
@@ -63,10 +64,11 @@ function withdrawIfUnstarted({ queue, clock }: Runtime, job: Job): Job {
 export async function dryRun(runtime: Runtime, name: string, input?: string): Promise<RunRow> {
   const { draft, prompt } = prepare(runtime, name, input);
   const { agent } = draft.snapshot;
-  const turn = { agent, prompt, window: draft.request, variables: variablesOf({ ...draft, id: newId() }) };
+  const { schema, checkReply } = replyFormat(agent);
+  const spec = { agent, prompt, schema, window: draft.request, variables: variablesOf({ ...draft, id: newId() }) };
   const started = runtime.clock.now();
   runtime.queue.transaction(() => spendOnStart(runtime, agent, false));
-  const outcome = outcomeOf(agent, await runHarness(runtime, turn, runtime.stopping));
+  const outcome = await resultOf(localHarness(runtime).start(spec, { checkReply }), runtime.stopping);
   spendOnEnd(runtime, agent, started, outcome);
   logFault(runtime, agent, outcome);
   const { answer, fault } = outcome;

@@ -1,5 +1,5 @@
 import type { Agent } from "../../../config/agent.ts";
-import type { Turn } from "../../../harnesses/harness.ts";
+import type { TurnClient } from "../../../harnesses/harness.ts";
 import { loadBody } from "../../../queue/bodies.ts";
 import { claimJob, type Job, moveJob } from "../../../queue/jobs.ts";
 import { Failure } from "../../../system/failure.ts";
@@ -11,7 +11,7 @@ import type { Runtime } from "../../service/runtime.ts";
 type Attempt = (runtime: Runtime, job: Job, stopping: AbortSignal) => Promise<Job>;
 
 /** How a run starts its sub-agents: one at a time, in its own worker's slot. A sub-agent has none. */
-export function spawnerFor(runtime: Runtime, parent: Job, { agents = [] }: Agent, attempt: Attempt): Turn["spawn"] {
+export function spawnerFor(runtime: Runtime, parent: Job, { agents = [] }: Agent, attempt: Attempt): TurnClient["spawn"] {
   if (agents.length === 0 || parent.request.spawned) return undefined;
   let latest: Promise<unknown> = Promise.resolve();
   return (agent, text, signal) => {

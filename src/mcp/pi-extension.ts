@@ -1,22 +1,10 @@
 // Runs inside pi, as dist/pi-extension.mjs. It gives pi what it lacks: a structured reply, the tools of `bf mcp`, and
-// a check of every call. What is decided, is decided in pi.ts.
+// a check of every call. What is decided, is decided by its driver.
 import { spawn } from "node:child_process";
 import fs from "node:fs";
 import { createInterface } from "node:readline";
 import { Writable } from "node:stream";
-
-/** What the driver leaves in setup.json. */
-export interface Setup {
-  bf: [program: string, script: string];
-  root: string;
-  system: string;
-  builtIns: string[];
-  ownPrefix: string;
-  replyTool: string;
-  schema: object;
-  reminder: string;
-  hasHooks: boolean;
-}
+import type { Setup } from "../harnesses/drivers/pi.ts";
 
 type Content = { type: string; text?: string }[];
 type Input = Record<string, unknown>;

@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { readIfPresent } from "../system/files.ts";
-import { isObject, parseObject } from "../system/json.ts";
+import { readIfPresent } from "../../system/files.ts";
+import { isObject, parseObject } from "../../system/json.ts";
 
 const CLAUDE_API_VARIABLES = [
   "ANTHROPIC_API_KEY",
@@ -11,13 +11,7 @@ const CLAUDE_API_VARIABLES = [
   "CLAUDE_CODE_USE_FOUNDRY",
 ];
 
-/** Whether the dollars that a harness reports are charged. Under a subscription they are only what the API would cost. */
-export function billsDollars(harness: string): boolean {
-  if (harness === "claude") return claudeUsesApi();
-  return harness === "pi" && !piHasSubscription();
-}
-
-function claudeUsesApi(): boolean {
+export function claudeUsesApi(): boolean {
   const folder = process.env.CLAUDE_CONFIG_DIR;
   const settings = readSettings(join(folder || join(homedir(), ".claude"), "settings.json"));
   const account = readSettings(join(folder || homedir(), ".claude.json"));
@@ -27,7 +21,7 @@ function claudeUsesApi(): boolean {
   );
 }
 
-function piHasSubscription(): boolean {
+export function piHasSubscription(): boolean {
   const folder = process.env.PI_CODING_AGENT_DIR || join(homedir(), ".pi", "agent");
   const logins = Object.values(readSettings(join(folder, "auth.json")));
   return logins.some((login) => isObject(login) && login.type === "oauth");
