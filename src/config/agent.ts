@@ -1,3 +1,4 @@
+import { isRepeatable, RUN_TOOLS } from "./own-tools.ts";
 import type { Assistant, RunKind } from "./schema.ts";
 
 /** All that one run needs to know about who answers, be it an assistant or a program's agent. A job keeps a copy. */
@@ -33,9 +34,9 @@ export function agentOf(name: string, assistant: Assistant): Agent {
   return { name, ...settings, idempotent: settings.idempotent ?? changesNothing(settings) };
 }
 
-/** A driver's harness only reads, unless it is given more. */
+/** A `harness` has only our own tools, unless it is given more. */
 export function changesNothing({ harness, tools = [], args = [] }: Pick<Agent, "harness" | "tools" | "args">): boolean {
-  return harness !== undefined && tools.length + args.length === 0;
+  return harness !== undefined && tools.length + args.length === 0 && RUN_TOOLS.every(isRepeatable);
 }
 
 export function isIdempotent({ idempotent }: Agent, kind: RunKind): boolean {

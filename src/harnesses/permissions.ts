@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { mayRunCall } from "../config/own-tools.ts";
 import { Failure } from "../system/failure.ts";
 import type { DrivenTurn } from "./driver.ts";
 import type { ToolHooks, ToolUse } from "./harness.ts";
@@ -7,8 +8,8 @@ import { pathRuleOf, permitsPath } from "./path-rules.ts";
 // An agent's `tools` are written in one vocabulary whatever the harness: `Read`, `Edit`, `Bash(git log *)`. A driver
 // translates its harness's calls into it. A shell call is `{name: "Bash", args: {command}}`.
 
-/** Begins the names of `search`, `read` and the sub-agents, which every agent may use. */
-export const OWN_TOOLS = "mcp__bf__";
+/** Begins the names of the tools of `bf mcp`, sub-agents included. */
+export const OWN_PREFIX = "mcp__bf__";
 
 /** Bare characters and quoted strings, with nothing that a shell would run, substitute or redirect. */
 const SIMPLE_COMMAND = /^(?:[^;&|<>(){}$`\\#'"\p{Cc}]|'[^']*'|"[^"$`\\]*")*$/u;
@@ -26,7 +27,8 @@ export function toolNames(tools: string[] = []): string[] {
 
 /** Whether a call can be shown to pass `tools`. Of the patterns, only those of `Bash` can show it. */
 export function permits(tools: string[] | undefined, { name, args }: ToolUse): boolean {
-  if (name.startsWith(OWN_TOOLS) || tools?.includes(name)) return true;
+  if (tools?.includes(name)) return true;
+  if (name.startsWith(OWN_PREFIX)) return mayRunCall(name.slice(OWN_PREFIX.length));
   const { command } = args;
   if (name !== "Bash" || typeof command !== "string" || !SIMPLE_COMMAND.test(command)) return false;
   const patterns = (tools ?? []).flatMap((rule) => /^Bash\((.*)\)$/s.exec(rule)?.[1] ?? []);

@@ -61,7 +61,6 @@ function feedbackTool(vault: Vault): Tool {
       event_time: time,
       idempotency_key: text,
     }),
-    readOnly: false,
     run: ({ signal, sign, agent = defaultAgent("agent"), force_confirmed, event_time, idempotency_key, ...rest }) => {
       const renamed = { isConfirmed: force_confirmed, time: event_time, key: idempotency_key };
       return giveFeedback(vault, { ...rest, ...renamed, agent, sign: either("signal", signal, sign) });
@@ -83,7 +82,6 @@ function evidenceTool(vault: Vault): Tool {
       note: text,
       agent: text,
     }),
-    readOnly: false,
     run: ({ pref_id, preference, agent = defaultAgent("agent"), ...report }) =>
       asOwner(vault, () =>
         addEvidence(vault, either("pref_id", pref_id, preference), report, { agent, now: Date.now() }),
@@ -97,7 +95,6 @@ function dreamTool(vault: Vault): Tool {
     description:
       "Turn signals into rules, and confirm or retire rules by their evidence. It takes a snapshot first, and changes nothing without new input.",
     input: z.object({ dry_run: flag, now: time, agent: text }),
-    readOnly: false,
     async run({ dry_run: dryRun, now = Date.now(), agent }) {
       if (!dryRun) await requireOwner();
       return (await import("../preferences/dream/dream.ts")).dream(requireVault(vault), { dryRun, now, agent });
@@ -120,7 +117,6 @@ function briefTool(vault: Vault): Tool {
       max_total_chars: count,
       format,
     }),
-    readOnly: true,
     run: (request) => brief(readable(vault), request, Date.now()),
   });
 }
@@ -131,7 +127,6 @@ function queryTool(vault: Vault): Tool {
     description:
       "Look up one rule with the words and evidence behind it, or all about one topic, or the log since a time. Give exactly one of the three.",
     input: z.object({ preference: text, pref_id: text, topic: text, since: time, format }),
-    readOnly: true,
     run: ({ pref_id, preference = pref_id, ...rest }) => query(readable(vault), { ...rest, preference }),
   });
 }
@@ -142,7 +137,6 @@ function doctorTool(vault: Vault): Tool {
     description:
       "Name the damaged notes, broken links and near-duplicate topics in Brain/. With repair it lists safe fixes, and with apply too it makes them.",
     input: z.object({ strict: flag, repair: flag, apply: flag, format }),
-    readOnly: false,
     async run({ strict, repair: wantsRepair, apply = false }) {
       if (wantsRepair && apply) await requireOwner();
       settleVault(vault);

@@ -15,7 +15,6 @@ export async function subAgentTools(): Promise<Tool[]> {
       input: z.object({
         message: z.string().min(1).describe("All that it needs, since it sees nothing of your conversation."),
       }),
-      readOnly: false,
       run: async ({ message }, signal) => ({
         answer: await askBridge({ kind: "spawn", agent: name, message }, signal),
       }),

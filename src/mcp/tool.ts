@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { effectOf } from "../config/own-tools.ts";
 import { UsageFailure } from "../system/failure.ts";
 import { checkShape } from "../system/shape.ts";
 
@@ -23,17 +24,17 @@ interface Definition<Input> {
   name: string;
   description: string;
   input: z.ZodType<Input>;
-  readOnly: boolean;
   run(input: Input, signal: AbortSignal): object | Promise<object>;
 }
 
-export function defineTool<Input>({ name, description, input, readOnly, run }: Definition<Input>): Tool {
+/** Its effect, and whether runs get it, are declared in config/own-tools.ts. */
+export function defineTool<Input>({ name, description, input, run }: Definition<Input>): Tool {
   const { $schema: _dialect, ...schema } = z.toJSONSchema(input, { io: "input" });
   return {
     name,
     description,
     inputSchema: { ...schema, type: "object" },
-    annotations: { readOnlyHint: readOnly, destructiveHint: false, openWorldHint: false },
+    annotations: { readOnlyHint: effectOf(name) === "none", destructiveHint: false, openWorldHint: false },
     async call(value, signal) {
       const checked = checkShape(input, value ?? {});
       if (checked.fault !== undefined) throw new UsageFailure(`the arguments are ${checked.fault}`);

@@ -5,6 +5,7 @@ import { CHAT, changesNothing, type Agent as Settings } from "../config/agent.ts
 import { findBrainRoot } from "../config/brain.ts";
 import { harnessFindings } from "../config/consistency.ts";
 import { block, NAME, NAME_RULE } from "../config/fields.ts";
+import { RUN_TOOLS } from "../config/own-tools.ts";
 import { runSettings } from "../config/schema.ts";
 import { checkSettings } from "../config/yaml-file.ts";
 import type { Agent } from "../programs/api.ts";
@@ -13,8 +14,6 @@ import { framesOf } from "../programs/user-code.ts";
 import { Failure } from "../system/failure.ts";
 import { isObject } from "../system/json.ts";
 import { pathOnDisk } from "../system/spelling.ts";
-
-const TAKEN_BY_TOOLS = ["search", "read"];
 
 /** Every agent declared in this process, by `PROGRAM.AGENT`. */
 export const declared = new Map<string, Agent>();
@@ -76,7 +75,7 @@ function asSubAgent(agent: Agent): Settings[] {
 
 function subAgentFault({ name }: Settings, program: string): string | undefined {
   if (!name.startsWith(`${program}.`)) return `${name} belongs to another program, whose hooks differ`;
-  if (TAKEN_BY_TOOLS.includes(name.slice(program.length + 1))) return `${name} has the name of a built-in tool`;
+  if (RUN_TOOLS.includes(name.slice(program.length + 1))) return `${name} has the name of a built-in tool`;
   return undefined;
 }
 

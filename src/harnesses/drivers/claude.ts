@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import { dirname, join } from "node:path";
+import { isRepeatable, RUN_TOOLS } from "../../config/own-tools.ts";
 import { bfScript, nodePath } from "../../system/installation.ts";
 import { SECOND } from "../../system/time.ts";
 import type { DrivenTurn, Driver } from "../driver.ts";
@@ -10,7 +11,7 @@ import { pathRuleOf } from "../path-rules.ts";
 import {
   askHooks,
   judgeWithPaths,
-  OWN_TOOLS,
+  OWN_PREFIX,
   refusePatterns,
   requireHooksKept,
   toolNames,
@@ -92,9 +93,10 @@ function settingsOf(turn: DrivenTurn) {
   const permissions = { allow: ["mcp__bf", ...toolsOf(turn).map(asClaudeRule)], deny };
   const always = bridgedHook("*");
   // Every call that can act passes the bridge, which is how a failed turn is known to have made none.
+  const harmless = [REPLY_TOOL, ...RUN_TOOLS.filter(isRepeatable).map((name) => OWN_PREFIX + name)];
   const hooks = toolHooks
     ? { PreToolUse: always, PostToolUse: always, PostToolUseFailure: always }
-    : { PreToolUse: bridgedHook(`^(?!${OWN_TOOLS}|${REPLY_TOOL}$)`) };
+    : { PreToolUse: bridgedHook(`^(?!(?:${harmless.join("|")})$)`) };
   // The variables are repeated here, because `env` in the user's settings outranks the environment.
   return { permissions, hooks, disableAllHooks: false, env: variablesOf(turn) };
 }

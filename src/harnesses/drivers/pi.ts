@@ -8,7 +8,7 @@ import type { DrivenTurn, Driver, Progress } from "../driver.ts";
 import type { ToolUse } from "../harness.ts";
 import { jsonValuesIn } from "../output.ts";
 import { expandHome, realPath } from "../path-rules.ts";
-import { judgeWithPaths, OWN_TOOLS, requireHooksKept, toolNames } from "../permissions.ts";
+import { judgeWithPaths, OWN_PREFIX, requireHooksKept, toolNames } from "../permissions.ts";
 import { piHasSubscription } from "./billing.ts";
 
 // pi obeys the .pi/settings.json of its working folder, which can install packages and run commands, and no option
@@ -117,7 +117,7 @@ function setupOf({ agent, brain, system = "", schema, toolHooks }: DrivenTurn): 
     root: brain.root,
     system,
     builtIns: toolNames(agent.tools).map((name) => name.toLowerCase()),
-    ownPrefix: OWN_TOOLS,
+    ownPrefix: OWN_PREFIX,
     replyTool: REPLY_TOOL,
     schema,
     reminder: `Nobody has seen that. Call ${REPLY_TOOL} with your reply.`,
@@ -134,7 +134,7 @@ function sharedForm(toolName: string, input: ToolUse["args"]): ToolUse {
 
 /** The `input` that pi runs the call with, or a denial. */
 function aimedAtBrain({ brain }: DrivenTurn, { name, args }: ToolUse) {
-  if (name.startsWith(OWN_TOOLS)) return { input: args };
+  if (name.startsWith(OWN_PREFIX)) return { input: args };
   if (name === "Bash") return { input: { ...args, command: `cd ${shellQuote(brain.root)} || exit\n${args.command}` } };
   const { file_path: given, ...rest } = args;
   const path = resolve(brain.root, expandHome(spelledForPi(given)));

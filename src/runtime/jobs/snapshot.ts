@@ -1,7 +1,7 @@
 import { routeOf } from "../../channels/open.ts";
 import { type Agent, agentOf, CHAT, programOf } from "../../config/agent.ts";
 import { declared } from "../../config/load.ts";
-import type { Config } from "../../config/schema.ts";
+import { type Assistant, type Config, EXECUTION_SETTINGS } from "../../config/schema.ts";
 import { findTemplate } from "../../prompts/template.ts";
 import { type JobRequest, LOCAL } from "../../queue/jobs.ts";
 import type { Snapshot } from "../../queue/snapshots.ts";
@@ -33,8 +33,7 @@ export function agentToday(config: Config, agent: Agent): Agent {
 
 /** Whether the job would now run another harness, or answer somewhere else, than when it was admitted. */
 export function executionChanged(config: Config, { agent, route }: Snapshot, origin: Origin): boolean {
-  const execution = ({ command, harness, model, tools, args, reply, post }: Agent) =>
-    JSON.stringify([command, harness, model, tools, args, reply, post]);
+  const execution = (settings: Partial<Assistant>) => JSON.stringify(EXECUTION_SETTINGS.map((key) => settings[key]));
   const today = agentToday(config, agent);
   return execution(agent) !== execution(today) || route !== routeFor(config, today, origin);
 }

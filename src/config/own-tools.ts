@@ -1,0 +1,31 @@
+/** `staged` takes hold only when the run's answer is committed. `immediate` would happen again in a second attempt. */
+type Effect = "none" | "staged" | "immediate";
+
+/** The tools of `bf mcp`. Those that are not for runs serve the owner's own use of an agent CLI. */
+const OWN_TOOLS = new Map<string, { effect: Effect; isForRuns?: true }>([
+  ["search", { effect: "none", isForRuns: true }],
+  ["read", { effect: "none", isForRuns: true }],
+  ["brain_brief", { effect: "none" }],
+  ["brain_query", { effect: "none" }],
+  ["brain_feedback", { effect: "immediate" }],
+  ["brain_apply_evidence", { effect: "immediate" }],
+  ["brain_dream", { effect: "immediate" }],
+  ["brain_doctor", { effect: "immediate" }],
+]);
+
+/** What every run is given, besides its sub-agents. */
+export const RUN_TOOLS = [...OWN_TOOLS].filter(([, { isForRuns }]) => isForRuns).map(([name]) => name);
+
+/** What is not declared, such as a sub-agent, may do anything. */
+export function effectOf(tool: string): Effect {
+  return OWN_TOOLS.get(tool)?.effect ?? "immediate";
+}
+
+export function isRepeatable(tool: string): boolean {
+  return effectOf(tool) !== "immediate";
+}
+
+/** A run is served no undeclared tool but its own sub-agents. */
+export function mayRunCall(tool: string): boolean {
+  return RUN_TOOLS.includes(tool) || isRepeatable(tool) || !OWN_TOOLS.has(tool);
+}
