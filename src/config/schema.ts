@@ -74,14 +74,20 @@ export const runSettings = {
   harness: z
     .enum(["claude", "codex", "pi"])
     .optional()
-    .describe("The agent CLI to drive, in place of command and reply.").register(execution),
+    .describe("The agent CLI to drive, in place of command and reply.")
+    .register(execution),
   model: word.optional().register(execution),
-  tools: z.array(word).optional().describe('What the harness may do besides reading, such as "Bash(git log *)".').register(execution),
+  tools: z
+    .array(word)
+    .optional()
+    .describe('What the harness may do besides reading, such as "Bash(git log *)".')
+    .register(execution),
   args: z.array(z.string()).optional().describe("Further arguments for the harness.").register(execution),
   command: command.optional().register(execution),
   reply: block({ path: pointer.default("") })
     .optional()
-    .describe("Where the harness's JSON output holds {say, wake}. Without it, all output is the answer.").register(execution),
+    .describe("Where the harness's JSON output holds {say, wake}. Without it, all output is the answer.")
+    .register(execution),
   idempotent: z
     .union([z.boolean(), z.array(runKind)], { error: "must be true, false or a list of input, schedule, wake, manual" })
     .optional()
@@ -98,7 +104,10 @@ const assistant = block({
   enabled,
   keep: z.int().min(1).optional().describe("How many run records to keep; all by default."),
   inputs: z.array(input).default([]).describe("The channels whose messages it answers."),
-  post: name.optional().describe("The channel that gets the answers of scheduled, wake and manual runs.").register(execution),
+  post: name
+    .optional()
+    .describe("The channel that gets the answers of scheduled, wake and manual runs.")
+    .register(execution),
   wake: block({ min: seconds(60).prefault(600), max: seconds(60).prefault(604_800) })
     .optional()
     .describe("Lets a reply ask for one later run, within these bounds."),

@@ -8,7 +8,8 @@ import { causeOf, describeOutage, type HarnessError, quote } from "./outage.ts";
 /** The fault of a turn whose harness did not end well, or reported an error. */
 export function faultOf(agent: Agent, exit: HarnessExit, output: HarnessOutput): TurnFault | undefined {
   if (exit.isShortage) return { kind: "unavailable", cause: "shortage", message: `the harness ${exit.error}` };
-  if (!exit.started && exit.stop) return { kind: "unavailable", cause: "silence", message: `the harness ${exit.error}` };
+  if (!exit.started && exit.stop)
+    return { kind: "unavailable", cause: "silence", message: `the harness ${exit.error}` };
   if (!exit.started) return { kind: "not-started", message: `the harness ${exit.error}` };
   const error = errorOf(exit, output);
   if (!error && !exit.error) return undefined;
@@ -28,7 +29,12 @@ function errorOf({ progress, stop, error }: HarnessExit, output: HarnessOutput):
 }
 
 /** Undefined unless the harness's own events show that no tool was called. */
-function idleFault(agent: Agent, exit: HarnessExit, output: HarnessOutput, error?: HarnessError): TurnFault | undefined {
+function idleFault(
+  agent: Agent,
+  exit: HarnessExit,
+  output: HarnessOutput,
+  error?: HarnessError,
+): TurnFault | undefined {
   const seen = { ...exit.progress, ...output.progress };
   const { can, signIn } = driverOf(agent);
   if (!can.reportCalls || seen.hasCalledTool || exit.stop === "max_bytes") return undefined;

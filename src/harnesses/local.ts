@@ -52,7 +52,11 @@ async function withBridge(driver: Driver, turn: DrivenTurn, start: (turn: Driven
   return { ...exit, progress: { ...exit.progress, ...asked } };
 }
 
-function serveAgents(request: Exclude<BridgeRequest, { kind: "hook" }>, { agent, spawn }: DrivenTurn, gone: AbortSignal) {
+function serveAgents(
+  request: Exclude<BridgeRequest, { kind: "hook" }>,
+  { agent, spawn }: DrivenTurn,
+  gone: AbortSignal,
+) {
   const agents = new Map((spawn ? (agent.agents ?? []) : []).map((one) => [one.name.replace(/^.*\./, ""), one]));
   if (request.kind === "agents") return [...agents].map(([name, { description }]) => ({ name, description }));
   const wanted = agents.get(request.agent);

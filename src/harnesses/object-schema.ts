@@ -14,4 +14,3 @@ export function fromObjectSchema(schema: object, reply: unknown): unknown {
   const isWrapped = !("type" in schema && schema.type === "object");
   return isWrapped && isObject(reply) ? reply.value : reply;
 }
-

@@ -6,7 +6,11 @@ import type { Outcome, TurnClient, TurnSpec } from "./harness.ts";
 import { fromObjectSchema } from "./object-schema.ts";
 
 /** Finds the answer in what a harness printed, or why there is none. */
-export function outcomeOf<Answer>({ agent, schema }: TurnSpec, client: TurnClient<Answer>, exit: HarnessExit): Outcome<Answer> {
+export function outcomeOf<Answer>(
+  { agent, schema }: TurnSpec,
+  client: TurnClient<Answer>,
+  exit: HarnessExit,
+): Outcome<Answer> {
   const driver = driverOf(agent);
   const text = decodeUtf8(exit.stdout);
   const found = text === undefined ? {} : driver.read(text, client);

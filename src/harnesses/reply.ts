@@ -86,4 +86,3 @@ export function replyJsonSchema(options: ReplyOptions): object {
   jsonSchemas.set(reply, schema);
   return schema;
 }
-

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import type { Transform } from "node:stream";
+import type { Readable, Transform } from "node:stream";
 import { finished } from "node:stream/promises";
 import { type Child, type Ending, NotStarted, startChild } from "./child.ts";
 import { inheritedEnvironment } from "./environment.ts";
@@ -38,7 +38,7 @@ export interface Command {
 }
 
 export interface FiniteCommand extends Command {
-  stdin?: string;
+  stdin?: string | Readable;
   /** In seconds. */
   timeout: number;
   maxBytes: number;
@@ -155,7 +155,8 @@ async function supervise(child: Child, command: FiniteCommand, signal: AbortSign
   );
   signal.addEventListener("abort", interrupt);
   if (signal.aborted) interrupt();
-  child.stdin.end(command.stdin);
+  if (typeof command.stdin === "object") command.stdin.pipe(child.stdin);
+  else child.stdin.end(command.stdin);
 
   const ending = await child.ended;
   cancelDeadline();

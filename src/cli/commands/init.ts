@@ -4,6 +4,7 @@ import { parse, stringify } from "yaml";
 import { NAME, NAME_RULE } from "../../config/fields.ts";
 import { configJsonSchema } from "../../config/schema.ts";
 import { openBrain, openNewBrain } from "../../config/state-folder.ts";
+import { drivers } from "../../harnesses/drivers.ts";
 import { initVault } from "../../preferences/scaffold.ts";
 import { vaultAt } from "../../preferences/vault.ts";
 import { isNoteName, isSearchedFolder } from "../../search/paths.ts";
@@ -13,7 +14,6 @@ import { listFolder, unlessMissing, writeAtomic } from "../../system/files.ts";
 import { packageRoot } from "../../system/installation.ts";
 import { suggest } from "../../system/suggest.ts";
 import { expand } from "../../system/text.ts";
-import { drivers } from "../../harnesses/drivers.ts";
 import { complain, type GlobalOptions, paragraphs, print } from "../output.ts";
 
 const TEMPLATES = join(packageRoot, "templates");

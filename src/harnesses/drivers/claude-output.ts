@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Progress, HarnessOutput } from "../driver.ts";
+import type { HarnessOutput, Progress } from "../driver.ts";
 import { jsonValuesIn } from "../output.ts";
 
 export const REPLY_TOOL = "StructuredOutput";

@@ -5,7 +5,6 @@ import { bfScript, nodePath } from "../../system/installation.ts";
 import { SECOND } from "../../system/time.ts";
 import type { DrivenTurn, Driver } from "../driver.ts";
 import type { ToolUse } from "../harness.ts";
-import { claudeUsesApi } from "./billing.ts";
 import { answerToolHook, bridgedHook } from "../hook-protocol.ts";
 import { pathRuleOf } from "../path-rules.ts";
 import {
@@ -17,6 +16,7 @@ import {
   toolNames,
   type Verdict,
 } from "../permissions.ts";
+import { claudeUsesApi } from "./billing.ts";
 import { observeClaude, REPLY_TOOL, readClaude } from "./claude-output.ts";
 
 export const claude: Driver = {

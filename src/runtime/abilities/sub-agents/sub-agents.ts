@@ -11,7 +11,12 @@ import type { Runtime } from "../../service/runtime.ts";
 type Attempt = (runtime: Runtime, job: Job, stopping: AbortSignal) => Promise<Job>;
 
 /** How a run starts its sub-agents: one at a time, in its own worker's slot. A sub-agent has none. */
-export function spawnerFor(runtime: Runtime, parent: Job, { agents = [] }: Agent, attempt: Attempt): TurnClient["spawn"] {
+export function spawnerFor(
+  runtime: Runtime,
+  parent: Job,
+  { agents = [] }: Agent,
+  attempt: Attempt,
+): TurnClient["spawn"] {
   if (agents.length === 0 || parent.request.spawned) return undefined;
   let latest: Promise<unknown> = Promise.resolve();
   return (agent, text, signal) => {
