@@ -28,3 +28,10 @@ test("a hook can neither rescue a call nor rewrite one under a pattern of paths"
   expect(await askHooks(tools, edit, rewriting({ file_path: "bf.yaml" }))).toHaveProperty("denial");
   expect(await askHooks(tools, edit, rewriting({ ...edit.args }))).toEqual({});
 });
+
+test("a run may call bf's reading tools and its sub-agents, and a writing one only if `tools` names it", () => {
+  const own = (name) => ({ name: `mcp__bf__${name}`, args: {} });
+  for (const name of ["search", "read", "helper"]) expect(permits([], own(name)), name).toBe(true);
+  expect(permits([], own("brain_feedback"))).toBe(false);
+  expect(permits(["mcp__bf__brain_feedback"], own("brain_feedback"))).toBe(true);
+});

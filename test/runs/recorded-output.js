@@ -56,11 +56,23 @@ export const pi = {
   answer: (say) => lines({ reply: { say, wake: null }, hasCalledTool: false, usage: piUsage }),
 };
 
+/** Whole outputs, which test/real/transcripts.test.js records: what the model did, and where that leaves the job. */
+export const TRANSCRIPTS = ["codex", "pi"].flatMap((harness) => [
+  { harness, steps: ["answer"], state: "done" },
+  { harness, steps: ["call", "answer"], state: "done" },
+  { harness, steps: ["outage"], state: "queued" },
+  { harness, steps: ["call", "outage"], state: "uncertain" },
+]);
+
+export const transcriptFile = ({ harness, steps }) =>
+  new URL(`transcripts/${harness}-${steps.join("-")}.json`, import.meta.url);
+
+const hooks = [{ key: "ours", source: "sessionFlags", currentHash: "hash" }];
+export const HOOK_LISTING = JSON.stringify({ id: "hooks", result: { data: [{ hooks }] } });
+
 /** Puts stand-ins for the three CLIs on a brain's PATH. Each runs the script replay/AGENT, which `replay` writes. */
 export function installReplays(brain) {
-  const hooks = [{ key: "ours", source: "sessionFlags", currentHash: "hash" }];
-  const listed = JSON.stringify({ id: "hooks", result: { data: [{ hooks }] } });
-  const script = `[ "$1" = app-server ] && echo '${listed}' && exit
+  const script = `[ "$1" = app-server ] && echo '${HOOK_LISTING}' && exit
     cat > "$BF_BRAIN/replay/$BF_PROGRAM.prompt"
     . "$BF_BRAIN/replay/$BF_PROGRAM"`;
   for (const name of ["claude", "codex", "pi"]) install(brain, name, script);
