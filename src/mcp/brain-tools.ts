@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { brief, VIEWS } from "../preferences/brief.ts";
-import { settleVault } from "../preferences/changes.ts";
+import { readableVault, settleVault } from "../preferences/changes.ts";
 import { doctor, repair } from "../preferences/doctor.ts";
 import { RESULTS } from "../preferences/evidence.ts";
 import { parseVaultTime } from "../preferences/notes/fields.ts";
@@ -33,11 +33,6 @@ function either<T>(name: string, value: T | undefined, otherSpelling: T | undefi
   if (given === undefined) throw new UsageFailure(`the arguments are invalid: ${name} is missing`);
   if (given !== (otherSpelling ?? given)) throw new UsageFailure(`the arguments give ${name} twice, differently`);
   return given;
-}
-
-function readable(vault: Vault): Vault {
-  settleVault(vault);
-  return requireVault(vault);
 }
 
 function feedbackTool(vault: Vault): Tool {
@@ -117,7 +112,7 @@ function briefTool(vault: Vault): Tool {
       max_total_chars: count,
       format,
     }),
-    run: (request) => brief(readable(vault), request, Date.now()),
+    run: (request) => brief(readableVault(vault), request, Date.now()),
   });
 }
 
@@ -127,7 +122,7 @@ function queryTool(vault: Vault): Tool {
     description:
       "Look up one rule with the words and evidence behind it, or all about one topic, or the log since a time. Give exactly one of the three.",
     input: z.object({ preference: text, pref_id: text, topic: text, since: time, format }),
-    run: ({ pref_id, preference = pref_id, ...rest }) => query(readable(vault), { ...rest, preference }),
+    run: ({ pref_id, preference = pref_id, ...rest }) => query(readableVault(vault), { ...rest, preference }),
   });
 }
 

@@ -6,7 +6,7 @@ import { flush, ignoreInGit, makeFolder, readIfPresent, unlessMissing, writeAtom
 import { isObject, parseJson } from "../system/json.ts";
 import { tryLock } from "../system/lock.ts";
 import { MINUTE, SECOND } from "../system/time.ts";
-import { exists, type Vault } from "./vault.ts";
+import { exists, requireVault, type Vault } from "./vault.ts";
 
 // Every write to a vault is all or nothing. New content is staged first. Then a journal of the steps is saved, which
 // is the commit. Each step can be taken twice, so whoever finds a journal finishes it, and whoever finds staged files
@@ -47,6 +47,11 @@ export function whileLocked<T>(vault: Vault, work: () => T, waitMs = 2 * MINUTE)
 /** For a reader, which must not see half of a change. */
 export function settleVault(vault: Vault): void {
   if (exists(vault, PENDING)) whileLocked(vault, () => {});
+}
+
+export function readableVault(vault: Vault): Vault {
+  settleVault(vault);
+  return requireVault(vault);
 }
 
 /** Differs after each commit, so whoever let go of the lock can tell whether what it read still holds. */

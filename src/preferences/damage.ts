@@ -2,20 +2,20 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { listFolder } from "../system/files.ts";
 import { plural } from "../system/text.ts";
+import { isError, type VaultFinding, warning } from "./findings.ts";
 import { logFaults } from "./log.ts";
 import { compare } from "./notes/names.ts";
 import { settingsFindings } from "./settings.ts";
 import {
   hasVault,
   INBOX,
-  linkFindings,
+  markdownIn,
   PROCESSED,
   scanRetired,
   scanRules,
   scanSignals,
   stemsIn,
   type Vault,
-  type VaultFinding,
 } from "./vault.ts";
 
 // Signals and logs pile up for ever, and status is asked often. An edit puts a file among the last changed.
@@ -29,11 +29,11 @@ export function damageIn(vault: Vault): string[] {
   const scans = [scanRules(vault), scanRetired(vault), ...[INBOX, PROCESSED].map((one) => latestSignals(vault, one))];
   const findings = [
     ...settingsFindings(vault),
-    ...scans.flatMap((scan) => scan.findings).filter(({ severity }) => severity === "error"),
+    ...scans.flatMap((scan) => scan.findings).filter(isError),
     ...linkFindings(vault),
     ...logFaults(vault, lastChanged(vault, "log", LOGS_CHECKED)),
   ];
-  const lines = findings.map(({ path, message }: VaultFinding) => `Brain/${path} ${message}`);
+  const lines = findings.map(({ path, message }) => `Brain/${path} ${message}`);
   const others = lines.length - MOST_NAMED;
   if (others <= 0) return lines;
   return [...lines.slice(0, MOST_NAMED), `Brain/ has ${plural(others, "more fault")}; bf brain doctor names them`];
@@ -51,4 +51,13 @@ function lastChanged(vault: Vault, path: string, count: number): string[] {
   const files = listFolder(folder).map((name) => ({ name, time: changedAt(name) }));
   files.sort((a, b) => b.time - a.time || compare(a.name, b.name));
   return files.slice(0, count).map(({ name }) => name);
+}
+
+/** The notes that are symbolic links. Rewriting one would cut it from its original, so none is read. */
+export function linkFindings({ folder }: Vault): VaultFinding[] {
+  const message = "is a link, and is not counted; put the file itself there";
+  return ["preferences", "retired", INBOX].flatMap((path) => {
+    const links = markdownIn(join(folder, path)).filter((entry) => entry.isSymbolicLink());
+    return links.map(({ name }) => warning("symlink", `${path}/${name}`, message));
+  });
 }

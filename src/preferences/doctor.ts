@@ -1,37 +1,18 @@
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import { describe } from "../system/failure.ts";
-import { listFolder } from "../system/files.ts";
 import { isSameName } from "../system/spelling.ts";
 import { DAY } from "../system/time.ts";
 import { type Change, commit, whileLocked } from "./changes.ts";
-import { readLog } from "./log.ts";
+import { linkFindings } from "./damage.ts";
+import { error, isError, type VaultFinding, warning } from "./findings.ts";
+import { logCopies, readLog } from "./log.ts";
 import { Fields } from "./notes/fields.ts";
-import { compare, ruleSlug } from "./notes/names.ts";
+import { ruleSlug } from "./notes/names.ts";
 import type { Retired, Rule } from "./notes/rule.ts";
 import { missingFiles } from "./scaffold.ts";
 import { settingsFindings, settingsOrDefaults } from "./settings.ts";
 import { similarPairs } from "./similar-topics.ts";
-import {
-  exists,
-  INBOX,
-  isConflictCopy,
-  linkFindings,
-  PROCESSED,
-  scanRetired,
-  scanRules,
-  scanSignals,
-  stemsIn,
-  type Vault,
-  type VaultFinding,
-} from "./vault.ts";
-
-function warning(code: string, path: string, message: string): VaultFinding {
-  return { severity: "warning", code, path, message };
-}
-
-function error(code: string, path: string, message: string): VaultFinding {
-  return { severity: "error", code, path, message };
-}
+import { exists, INBOX, PROCESSED, scanRetired, scanRules, scanSignals, stemsIn, type Vault } from "./vault.ts";
 
 /** Names all that is wrong in a vault. It changes nothing. */
 export function doctor(vault: Vault, now: number, strict = false) {
@@ -50,7 +31,7 @@ export function doctor(vault: Vault, now: number, strict = false) {
     ...logCopies(vault),
     ...similarTopicFindings([...inbox.items, ...rules.items]),
   ].map((finding) => ({ ...finding, path: `Brain/${finding.path}` }));
-  const errors = findings.filter(({ severity }) => severity === "error");
+  const errors = findings.filter(isError);
   const warnings = findings.filter(({ severity }) => severity === "warning");
   return { ok: errors.length === 0 && !(strict && warnings.length > 0), errors, warnings };
 }
@@ -63,11 +44,7 @@ function editFindings({ isEdited, path }: Rule): VaultFinding[] {
   return isEdited ? [warning("content-hash-drift", path, "was reworded by hand; the next dream records that")] : [];
 }
 
-function brokenLinks(
-  { note, path, evidencedBy }: Rule | Retired,
-  signals: Set<string>,
-  slugs: Set<string>,
-): VaultFinding[] {
+function brokenLinks({ note, path, evidencedBy }: Rule | Retired, signals: Set<string>, slugs: Set<string>) {
   const superseded = new Fields(note).list("supersedes").filter((link) => !slugs.has(ruleSlug(link)));
   const broken = [...evidencedBy.filter((id) => !signals.has(id)), ...superseded];
   return broken.map((link) => warning("broken-wikilink", path, `links to ${link}, which is gone`));
@@ -75,11 +52,9 @@ function brokenLinks(
 
 function idlePins(vault: Vault, rules: Rule[], now: number): VaultFinding[] {
   const days = settingsOrDefaults(vault).retire.stale_evidence_days;
-  return rules
-    .filter(({ pinned, lastEvidence, created }) => pinned && now - (lastEvidence ?? created) > days * DAY)
-    .map(({ path }) =>
-      warning("pinned-without-recent-evidence", path, `is pinned, but was not applied for ${days} days`),
-    );
+  const idle = rules.filter((rule) => rule.pinned && now - (rule.lastEvidence ?? rule.created) > days * DAY);
+  const message = `is pinned, but was not applied for ${days} days`;
+  return idle.map(({ path }) => warning("pinned-without-recent-evidence", path, message));
 }
 
 function similarTopicFindings(notes: { topic: string; path: string }[]): VaultFinding[] {
@@ -103,12 +78,6 @@ function logFindings(vault: Vault, slugs: Set<string>): VaultFinding[] {
   } catch (cause) {
     return [error("log-malformed", "log", `cannot be read: ${describe(cause)}`)];
   }
-}
-
-function logCopies({ folder }: Vault): VaultFinding[] {
-  const message = "is a sync client's copy, and is not counted; add its missing events to the original, then delete it";
-  const copies = listFolder(join(folder, "log")).filter(isConflictCopy).sort(compare);
-  return copies.map((name) => warning("log-conflict-copy", `log/${name}`, message));
 }
 
 /** Mends what needs no judgement: missing files of ours, and notes whose names have left their ids. No note is rewritten. */

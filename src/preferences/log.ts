@@ -4,6 +4,7 @@ import { UsageFailure } from "../system/failure.ts";
 import { listFolder, readBounded, unlessMissing } from "../system/files.ts";
 import { decodeDocument, MIB } from "../system/text.ts";
 import type { Change } from "./changes.ts";
+import { type VaultFinding, warning } from "./findings.ts";
 import { dayOf } from "./notes/fields.ts";
 import {
   formatLogBlock,
@@ -14,7 +15,7 @@ import {
   parseMarkdownLog,
 } from "./notes/log-text.ts";
 import { compare } from "./notes/names.ts";
-import { readText, type Vault, type VaultFinding } from "./vault.ts";
+import { isConflictCopy, readText, type Vault } from "./vault.ts";
 
 // A day's events, for each device, stand in a Markdown file and a JSONL file. The JSONL counts where there is one.
 
@@ -50,8 +51,14 @@ export function logFaults(vault: Vault, names: string[]): VaultFinding[] {
   return faults;
 }
 
+export function logCopies({ folder }: Vault): VaultFinding[] {
+  const message = "is a sync client's copy, and is not counted; add its missing events to the original, then delete it";
+  const copies = listFolder(join(folder, "log")).filter(isConflictCopy).sort(compare);
+  return copies.map((name) => warning("log-conflict-copy", `log/${name}`, message));
+}
+
 function readFile(vault: Vault, path: string, { kinds, onFault }: Filter): LogEvent[] {
-  const reportFault = (message: string) => onFault?.({ severity: "warning", code: "log-malformed", path, message });
+  const reportFault = (message: string) => onFault?.(warning("log-malformed", path, message));
   const text = readText(vault, path, MAX_LOG);
   if (path.endsWith(".md")) return parseMarkdownLog(text, path.slice("log/".length, "log/YYYY-MM-DD".length));
   return text.split("\n").flatMap((line, index) => {

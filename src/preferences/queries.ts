@@ -3,6 +3,7 @@ import { UsageFailure } from "../system/failure.ts";
 import { oneLine } from "../system/text.ts";
 import { signalsById } from "./dream/state.ts";
 import { describeEvidence, readEvidence } from "./evidence.ts";
+import { isError } from "./findings.ts";
 import { readLog } from "./log.ts";
 import { vaultTime } from "./notes/fields.ts";
 import { describeLogEvent, type LogEvent } from "./notes/log-text.ts";
@@ -66,7 +67,7 @@ export function exportRules(vault: Vault, format: "json" | "llms-txt", now: numb
   const whole = { schema: 1, generated_at: vaultTime(now), vault_basename: name, preferences: rules.map(describeRule) };
   return {
     text: format === "json" ? JSON.stringify(whole) : asLlmsText(name, rules),
-    broken: findings.filter(({ severity }) => severity === "error"),
+    broken: findings.filter(isError),
   };
 }
 

@@ -5,6 +5,7 @@ import { commit } from "./changes.ts";
 import { retiring } from "./dream/apply.ts";
 import { type Evidence, readEvidence } from "./evidence.ts";
 import { checkLine } from "./feedback.ts";
+import { isError } from "./findings.ts";
 import { logChanges, logPathOf } from "./log.ts";
 import { dayOf, vaultTime } from "./notes/fields.ts";
 import { wholeSecond } from "./notes/log-text.ts";
@@ -28,7 +29,7 @@ export function findRule(vault: Vault, name: string): Rule | Retired {
   const stems = stemsIn(vault, "preferences");
   const likely = stems.filter((stem) => ids.includes(stem.normalize()));
   const direct = scanRules(vault, likely);
-  const [damage] = direct.findings.filter(({ severity }) => severity === "error");
+  const [damage] = direct.findings.filter(isError);
   if (damage) throw new Failure(`Brain/${damage.path} ${damage.message}`);
   const isWanted = ({ id }: { id: string }) => ids.includes(id);
   const found =

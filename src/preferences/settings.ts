@@ -5,7 +5,8 @@ import { checkSettings, type Finding, InvalidSettings, parseYaml, typesetValues 
 import { describe } from "../system/failure.ts";
 import { isObject } from "../system/json.ts";
 import { MIB } from "../system/text.ts";
-import { hasVault, readText, SETTINGS_FILE, type Vault, type VaultFinding } from "./vault.ts";
+import { error, type VaultFinding, warning } from "./findings.ts";
+import { hasVault, readText, SETTINGS_FILE, type Vault } from "./vault.ts";
 
 // Other keys are allowed everywhere: Open Second Brain has many that mean nothing here.
 
@@ -73,22 +74,16 @@ export function settingsOrDefaults(vault: Vault): Settings {
 
 /** Why the file, or a key in it, does not count. */
 export function settingsFindings(vault: Vault): VaultFinding[] {
-  const finding = (severity: VaultFinding["severity"], code: string, message: string) => ({
-    severity,
-    code,
-    path: SETTINGS_FILE,
-    message,
-  });
-  if (!hasVault(vault)) return [finding("error", "config-missing", "is missing; create it with bf brain init")];
+  if (!hasVault(vault)) return [error("config-missing", SETTINGS_FILE, "is missing; create it with bf brain init")];
   try {
     loadSettings(vault);
     const { value, lineOf } = readSettings(vault);
     return [...strayKeys(value), ...typesetValues(value)].map(({ path, message }) =>
-      finding("warning", "config-doubtful", `line ${lineOf(path)}: ${path.join(".")} ${message}`),
+      warning("config-doubtful", SETTINGS_FILE, `line ${lineOf(path)}: ${path.join(".")} ${message}`),
     );
   } catch (cause) {
     const fault = cause instanceof InvalidSettings ? `line ${cause.line}: ${cause.detail}` : describe(cause);
-    return [finding("error", "config-invalid", `is invalid: ${fault}`)];
+    return [error("config-invalid", SETTINGS_FILE, `is invalid: ${fault}`)];
   }
 }
 

@@ -4,6 +4,7 @@ import { describe, Failure } from "../system/failure.ts";
 import { readDocument, unlessMissing } from "../system/files.ts";
 import { isSameName, pathOnDisk } from "../system/spelling.ts";
 import { MIB } from "../system/text.ts";
+import { error, type VaultFinding, warning } from "./findings.ts";
 import { InvalidValue, type Note, parseNote } from "./notes/frontmatter.ts";
 import { compare, isSafeId } from "./notes/names.ts";
 import { type Retired, type Rule, readRetired, readRule } from "./notes/rule.ts";
@@ -18,14 +19,6 @@ export interface Vault {
   root: string;
   /** The path of `Brain/` itself. */
   folder: string;
-}
-
-/** Something wrong with a file, whose path is inside Brain/. */
-export interface VaultFinding {
-  severity: "error" | "warning";
-  code: string;
-  path: string;
-  message: string;
 }
 
 /** The sound notes of a folder, by id, and what is wrong with the others. */
@@ -66,18 +59,7 @@ export function stemsIn({ folder }: Vault, path: string): string[] {
   return notes.map(({ name }) => name.slice(0, -".md".length)).sort(compare);
 }
 
-/** The notes that are symbolic links. Rewriting one would cut it from its original, so none is read. */
-export function linkFindings({ folder }: Vault): VaultFinding[] {
-  const message = "is a link, and is not counted; put the file itself there";
-  return ["preferences", "retired", INBOX].flatMap((path) => {
-    const links = markdownIn(join(folder, path)).filter((entry) => entry.isSymbolicLink());
-    return links.map(
-      ({ name }): VaultFinding => ({ severity: "warning", code: "symlink", path: `${path}/${name}`, message }),
-    );
-  });
-}
-
-function markdownIn(folder: string): fs.Dirent[] {
+export function markdownIn(folder: string): fs.Dirent[] {
   const entries = unlessMissing(() => fs.readdirSync(folder, { withFileTypes: true })) ?? [];
   return entries.filter(({ name }) => name.endsWith(".md") && name[0] !== ".");
 }
@@ -121,21 +103,19 @@ function scan<Item extends { id: string }>(vault: Vault, kind: Kind<Item>): Scan
       const isStray = items.has(item.id) || (isMisnamed && isCopy(item.id, stem));
       if (!isStray) items.set(item.id, item);
       if (isMisnamed || isStray) findings.push(misnamed(path, item.id, isStray));
-    } catch (error) {
-      findings.push(unreadable(path, error, kind.code));
+    } catch (cause) {
+      findings.push(unreadable(path, cause, kind.code));
     }
   }
   return { items: [...items.values()].sort((a, b) => compare(a.id, b.id)), findings };
 }
 
-function unreadable(path: string, error: unknown, usualCode: string): VaultFinding {
-  const code = error instanceof InvalidValue && error.key === "_status" ? "status-folder-mismatch" : usualCode;
-  return { severity: "error", code, path, message: `${describe(error)}; mend it or move it away` };
+function misnamed(path: string, id: string, isCopy: boolean): VaultFinding {
+  if (isCopy) return warning("duplicate-id", path, `is a copy of ${id}, and is not counted; merge or delete it`);
+  return warning("id-filename-mismatch", path, `has the id ${id}; rename it to ${id}.md`);
 }
 
-function misnamed(path: string, id: string, isCopy: boolean): VaultFinding {
-  const [code, message] = isCopy
-    ? ["duplicate-id", `is a copy of ${id}, and is not counted; merge or delete it`]
-    : ["id-filename-mismatch", `has the id ${id}; rename it to ${id}.md`];
-  return { severity: "warning", code, path, message };
+function unreadable(path: string, cause: unknown, usualCode: string): VaultFinding {
+  const code = cause instanceof InvalidValue && cause.key === "_status" ? "status-folder-mismatch" : usualCode;
+  return error(code, path, `${describe(cause)}; mend it or move it away`);
 }

@@ -1,3 +1,5 @@
+import { setTimeout } from "node:timers/promises";
+
 export interface Clock {
   /** Wall-clock milliseconds. They can jump either way. */
   now(): number;
@@ -7,17 +9,7 @@ export interface Clock {
 
 export const systemClock: Clock = {
   now: () => Date.now(),
-  sleep: (ms, signal) =>
-    new Promise((resolve) => {
-      if (signal?.aborted) return resolve();
-      const timer = setTimeout(wake, ms);
-      signal?.addEventListener("abort", wake);
-      function wake() {
-        clearTimeout(timer);
-        signal?.removeEventListener("abort", wake);
-        resolve();
-      }
-    }),
+  sleep: (ms, signal) => setTimeout(ms, undefined, { signal }).catch(() => {}),
 };
 
 /** Stops the whole thread, for code that must wait and cannot be asynchronous. */

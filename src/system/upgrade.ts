@@ -3,6 +3,7 @@ import fs from "node:fs";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { systemClock } from "./clock.ts";
+import { sha256 } from "./ids.ts";
 import { bfScript, nodePath, packageRoot } from "./installation.ts";
 import { MINUTE, SECOND } from "./time.ts";
 
@@ -31,10 +32,9 @@ function readLauncher(): string | undefined {
 
 /** Whether the bundle is the one that this launcher was built for, and its dependencies load. */
 async function isComplete(launcher: string): Promise<boolean> {
-  const { createHash } = await import("node:crypto");
   try {
     const bundle = fs.readFileSync(join(dirname(bfScript), "cli.cjs"));
-    if (!launcher.includes(createHash("sha256").update(bundle).digest("hex").slice(0, 16))) return false;
+    if (!launcher.includes(sha256(bundle).slice(0, 16))) return false;
     const node = (...args: string[]) => promisify(execFile)(nodePath(), args, { cwd: packageRoot, timeout: MINUTE });
     await node("-e", LOAD_DEPENDENCIES);
     await node(bfScript, "--version");

@@ -9,3 +9,6 @@ const { setTimeout: realSetTimeout } = globalThis;
 const { timeout } = AbortSignal;
 globalThis.setTimeout = (callback, ms, ...args) => realSetTimeout(callback, shortened(ms), ...args);
 AbortSignal.timeout = (ms) => timeout.call(AbortSignal, shortened(ms));
+const timers = require("node:timers/promises");
+const { setTimeout: realSleep } = timers;
+timers.setTimeout = (ms, ...args) => realSleep(shortened(ms), ...args);

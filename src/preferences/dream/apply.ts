@@ -1,6 +1,7 @@
 import { DAY, SECOND } from "../../system/time.ts";
 import type { Change } from "../changes.ts";
 import type { Evidence } from "../evidence.ts";
+import { isError } from "../findings.ts";
 import { logChanges } from "../log.ts";
 import { formatNote, parseNote, withFields } from "../notes/frontmatter.ts";
 import type { LogEvent } from "../notes/log-text.ts";
@@ -93,9 +94,7 @@ function eventsOf({ state, plan, now, runId }: DreamRun): LogEvent[] {
   const event = (kind: string, payload: LogEvent["payload"]) => ({ kind, payload });
   const shifted = plan.refreshed.filter(({ rule, stats }) => rule.band !== stats.band);
   const events = [
-    ...state.findings
-      .filter(({ severity }) => severity === "error")
-      .map(({ path }) => event("skip-corrupted-frontmatter", { path: `Brain/${path}` })),
+    ...state.findings.filter(isError).map(({ path }) => event("skip-corrupted-frontmatter", { path: `Brain/${path}` })),
     ...plan.redundant.map(({ rule, signal }) =>
       event("noted-redundant", { preference: linkTo(rule), signal: link(signal) }),
     ),

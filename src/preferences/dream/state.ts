@@ -1,20 +1,11 @@
 import { DAY } from "../../system/time.ts";
 import { type Evidence, readEvidence } from "../evidence.ts";
+import { isError, type VaultFinding } from "../findings.ts";
 import { isSafeId, ruleSlug, slugOf } from "../notes/names.ts";
 import type { Retired, Rule } from "../notes/rule.ts";
 import { majorityOf, oldestFirst, opposite, type Sign, type Signal } from "../notes/signal.ts";
 import { loadSettings, type Settings } from "../settings.ts";
-import {
-  exists,
-  INBOX,
-  PROCESSED,
-  scanRetired,
-  scanRules,
-  scanSignals,
-  stemsIn,
-  type Vault,
-  type VaultFinding,
-} from "../vault.ts";
+import { exists, INBOX, PROCESSED, scanRetired, scanRules, scanSignals, stemsIn, type Vault } from "../vault.ts";
 
 /** All that a dream's plan depends on. */
 export interface State {
@@ -40,7 +31,7 @@ export function readState(vault: Vault): State {
   const [inbox, rules, retired] = [scanSignals(vault, INBOX), scanRules(vault), scanRetired(vault)];
   const topics = groupByTopic(inbox.items.toSorted(oldestFirst));
   const contested = rules.items.filter(({ topic }) => topics.has(topic));
-  const unreadable = [...rules.findings, ...retired.findings].filter(({ severity }) => severity === "error");
+  const unreadable = [...rules.findings, ...retired.findings].filter(isError);
   const names = [...stemsIn(vault, "preferences"), ...stemsIn(vault, "retired"), ...rules.items.map(({ id }) => id)];
   return {
     settings,

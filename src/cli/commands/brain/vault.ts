@@ -1,7 +1,7 @@
 import { findBrainRoot } from "../../../config/brain.ts";
-import { settleVault } from "../../../preferences/changes.ts";
+import { readableVault } from "../../../preferences/changes.ts";
 import type { Actor } from "../../../preferences/rules.ts";
-import { requireVault, type Vault, vaultAt } from "../../../preferences/vault.ts";
+import { type Vault, vaultAt } from "../../../preferences/vault.ts";
 import { defaultAgent } from "../../../runtime/abilities/learning/brain-writes.ts";
 import { Failure, UsageFailure } from "../../../system/failure.ts";
 import { complain, type GlobalOptions, print } from "../../output.ts";
@@ -19,9 +19,7 @@ export function vaultOf({ vault, brain }: VaultOptions): Vault {
 }
 
 export function vaultToRead(options: VaultOptions): Vault {
-  const vault = vaultOf(options);
-  settleVault(vault);
-  return requireVault(vault);
+  return readableVault(vaultOf(options));
 }
 
 export function actorOf({ agent = defaultAgent("owner") }: VaultOptions): Actor {
