@@ -16,21 +16,16 @@ export function tidyPasted(yaml: string): string {
 /** Inside a value, a no-break space is the owner's, and is put back. */
 function withOwnScalars(spaced: string, original: string): string {
   const characters = spaced.split("");
-  visit(
-    parseDocument(
-      spaced.replace(FENCE, (fence) => " ".repeat(fence.length)),
-      { logLevel: "silent" },
-    ),
-    {
-      Scalar(role, { range }) {
-        const [start = 0, end = 0] = role === "key" ? [] : (range ?? []);
-        for (let at = start, isIndent = false; at < end; at++) {
-          isIndent = spaced[at] === "\n" || (isIndent && spaced[at] === " ");
-          if (!isIndent) characters[at] = original.charAt(at);
-        }
-      },
+  const unfenced = spaced.replace(FENCE, (fence) => " ".repeat(fence.length));
+  visit(parseDocument(unfenced, { logLevel: "silent" }), {
+    Scalar(role, { range }) {
+      const [start = 0, end = 0] = role === "key" ? [] : (range ?? []);
+      for (let at = start, isIndent = false; at < end; at++) {
+        isIndent = spaced[at] === "\n" || (isIndent && spaced[at] === " ");
+        if (!isIndent) characters[at] = original.charAt(at);
+      }
     },
-  );
+  });
   return characters.join("");
 }
 

@@ -35,9 +35,8 @@ export function brief(vault: Vault, request: BriefRequest, now: number) {
     section("Rules", [...shown.slice(0, top_k).map(ruleLine), ...moreLine(shown.length - top_k)]),
     section("Not yet rules", [...pending.slice(0, top_k).map(pendingLine), ...moreLine(pending.length - top_k)]),
   ];
-  const sections = [...(view === "digest" ? [] : ruleSections), section(`Since ${dayOf(since)}`, activity)].filter(
-    Boolean,
-  );
+  const activitySection = section(`Since ${dayOf(since)}`, activity);
+  const sections = [...(view === "digest" ? [] : ruleSections), activitySection].filter(Boolean);
   const text = shorten(sections.join("\n\n") || "Nothing has been learned yet.", max_total_chars);
   return {
     view,

@@ -27,10 +27,9 @@ export function why(vault: Vault, name: string) {
   };
 }
 
-export function query(
-  vault: Vault,
-  { preference, topic, since }: { preference?: string; topic?: string; since?: number },
-) {
+type Query = { preference?: string; topic?: string; since?: number };
+
+export function query(vault: Vault, { preference, topic, since }: Query) {
   if ([preference, topic, since].filter((given) => given !== undefined).length !== 1) {
     throw new UsageFailure("give exactly one of preference, topic and since");
   }

@@ -22,6 +22,9 @@ export interface Actor {
   now: number;
 }
 
+type EvidenceReport = Omit<Evidence, "time" | "agent">;
+type RejectRequest = { reason?: string; evenIfPinned?: boolean };
+
 /** The rule, active or retired, that an id, a slug or a wikilink names. */
 export function findRule(vault: Vault, name: string): Rule | Retired {
   const target = targetOf(name);
@@ -45,12 +48,7 @@ function findActive(vault: Vault, name: string): Rule {
   return rule;
 }
 
-export function addEvidence(
-  vault: Vault,
-  name: string,
-  report: Omit<Evidence, "time" | "agent">,
-  { agent, now }: Actor,
-) {
+export function addEvidence(vault: Vault, name: string, report: EvidenceReport, { agent, now }: Actor) {
   const { result, note, outcome } = report;
   if (note && longerThan(note, 4096)) throw new UsageFailure("the note is over the limit of 4096 characters");
   const artifact = checkLine("artifact", report.artifact, 512);
@@ -74,12 +72,7 @@ export function pin(vault: Vault, name: string, pinned: boolean, { agent, now }:
 }
 
 /** Retires a rule for good: the reason, which is never empty, is what keeps its topic from coming back. */
-export function reject(
-  vault: Vault,
-  name: string,
-  request: { reason?: string; evenIfPinned?: boolean },
-  { agent, now }: Actor,
-) {
+export function reject(vault: Vault, name: string, request: RejectRequest, { agent, now }: Actor) {
   const rejection = checkLine("reason", request.reason?.trim() || "Rejected by the owner", 512);
   const rule = findActive(vault, name);
   if (rule.pinned && !request.evenIfPinned)

@@ -26,18 +26,15 @@ export function listPrograms(root: string): string[] {
 export function requireProgram(root: string, name: string): string {
   const programs = listPrograms(root);
   if (programs.includes(name)) return name;
-  throw new Failure(
-    `there is no program ${name}; ${programs.length > 0 ? suggest(name, programs) : `create ${folderOf(name)}/main.ts`}`,
-  );
+  const remedy = programs.length > 0 ? suggest(name, programs) : `create ${folderOf(name)}/main.ts`;
+  throw new Failure(`there is no program ${name}; ${remedy}`);
 }
 
 export function mainFile(root: string, program: string): string {
-  const found = EXTENSIONS.map((extension) => `${folderOf(program)}/main.${extension}`).find((file) =>
-    fs.existsSync(join(root, file)),
-  );
-  if (found) return found;
-  const file = `${folderOf(program)}/main.ts`;
-  throw new FileFailure(`${file} is missing; create it`, file);
+  const main = `${folderOf(program)}/main`;
+  const extension = EXTENSIONS.find((one) => fs.existsSync(join(root, `${main}.${one}`)));
+  if (!extension) throw new FileFailure(`${main}.ts is missing; create it`, `${main}.ts`);
+  return `${main}.${extension}`;
 }
 
 /** The program that answers the chat. */

@@ -53,7 +53,7 @@ export function markRunning(brain: Brain, program: string, until: number): boole
   const lock = tryLock(fileOf(brain, program, "lock"));
   if (!lock) return false;
   const record = { owner: identify(process.pid), started: Date.now(), until };
-  const save = (life: StatusFile) => writeAtomic(fileOf(brain, program, "json"), JSON.stringify(life));
+  const save = (content: StatusFile) => writeAtomic(fileOf(brain, program, "json"), JSON.stringify(content));
   fs.rmSync(fileOf(brain, program, "stopped"), { force: true });
   save(record);
   process.once("exit", (code) => {
@@ -64,13 +64,9 @@ export function markRunning(brain: Brain, program: string, until: number): boole
 }
 
 /** Starts a program in a session of its own, unless it is running, and resolves once it has begun. */
-export async function startProgram(
-  brain: Brain,
-  program: string,
-  window?: Window,
-): Promise<{ started: boolean; life: Life }> {
+export async function startProgram(brain: Brain, program: string, window?: Window) {
   const before = lifeOf(brain, program);
-  if (before.state === "running") return { started: false, life: before };
+  if (before.state === "running") return { started: false, status: before };
   mainFile(brain.root, program);
   const child = spawnDetached(brain, program, window);
   const hasBegun = () => pidOf(readStatusFile(brain, program).owner ?? "") === child.pid;
@@ -79,7 +75,7 @@ export async function startProgram(
   if (!hasBegun() && child.exitCode !== 0) {
     throw new Failure(`program ${program} did not start; see ${logPath(logOf(program))}`);
   }
-  return { started: hasBegun(), life: lifeOf(brain, program) };
+  return { started: hasBegun(), status: lifeOf(brain, program) };
 }
 
 function spawnDetached({ root, stateDir }: Brain, program: string, window?: Window) {

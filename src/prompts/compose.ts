@@ -47,12 +47,8 @@ export function composeTurn(template: string, context: PromptContext, isProgram:
   if (!isProgram || !isInstructions(template)) return { system: "", prompt: composePrompt(template, context) };
   const { kind, window, preferences } = context;
   const system = composePrompt(template, { kind, window, preferences });
-  const prompt = composePrompt(
-    "{{input}}",
-    { ...context, preferences: undefined },
-    MAX_PROMPT_BYTES - Buffer.byteLength(system) - 2,
-  );
-  return { system, prompt };
+  const room = MAX_PROMPT_BYTES - Buffer.byteLength(system) - 2;
+  return { system, prompt: composePrompt("{{input}}", { ...context, preferences: undefined }, room) };
 }
 
 export function isInstructions(template: string): boolean {
@@ -98,18 +94,11 @@ function fill(template: string, context: PromptContext): string | undefined {
   });
   const needsContext =
     !template.includes("{{context}}") && Boolean(shown ?? events ?? wake ?? calendar ?? summary ?? history?.length);
-  const needsPreferences = preferences !== undefined && !template.includes("{{preferences}}");
-  const additions = [needsContext && `${CONTEXT_HEADING}\n{{context}}`, needsPreferences && "{{preferences}}"].filter(
-    Boolean,
-  );
+  const additions = needsContext ? [`${CONTEXT_HEADING}\n{{context}}`] : [];
+  if (preferences !== undefined && !template.includes("{{preferences}}")) additions.push("{{preferences}}");
   const whole = additions.length > 0 ? `${[template.trimEnd(), ...additions].join("\n\n")}\n` : template;
-  const values = {
-    start,
-    end,
-    context: contextJson,
-    input: message?.text ?? "",
-    ...(preferences !== undefined && { preferences }),
-  };
+  const input = message?.text ?? "";
+  const values = { start, end, context: contextJson, input, ...(preferences !== undefined && { preferences }) };
   const sizes = Object.entries(values).map(([name, value]) => occurrences(whole, `{{${name}}}`) * value.length);
   return sizes.reduce((sum, size) => sum + size) > MAX_PROMPT_BYTES ? undefined : expand(whole, values);
 }

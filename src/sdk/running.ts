@@ -23,11 +23,7 @@ interface RunOptions {
 }
 
 /** Runs a program's `main()`, or a script, in this process. It ends by itself, once nothing is left to do. */
-export async function runProgram(
-  brain: Brain,
-  target: string,
-  { args, isDetached, complain }: RunOptions,
-): Promise<void> {
+export async function runProgram(brain: Brain, target: string, { args, isDetached, complain }: RunOptions) {
   const { root } = brain;
   const isScript = /[/.]/.test(target);
   const program = isScript ? SCRIPT : requireProgram(root, target);

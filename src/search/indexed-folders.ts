@@ -99,11 +99,7 @@ export function scanFolders(request: ScanRequest): { folders: IndexedFolder[]; o
   return { folders, omissions };
 }
 
-function recordFolder(
-  request: ScanRequest,
-  source: string,
-  allowance: number,
-): { indexed: IndexedFolder; check: LastCheck } {
+function recordFolder(request: ScanRequest, source: string, allowance: number) {
   const { root, now, index, lowSources, isThorough } = request;
   const folder = `${MEMORIES}/${source}/`;
   const path = `${root}/${folder}`;

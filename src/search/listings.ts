@@ -28,12 +28,8 @@ export function listPeriod(brain: IndexedBrain, name: string, period: Window, of
   });
   const where = "coalesce(source, '') NOT IN (SELECT value FROM json_each(?))";
   const scope = both(during(period), { where, values: [JSON.stringify(low)] });
-  return listScope(
-    brain,
-    scope,
-    offset,
-    counts.filter(({ count }) => count > 0),
-  );
+  const lead = counts.filter(({ count }) => count > 0);
+  return listScope(brain, scope, offset, lead);
 }
 
 export function listSources(brain: IndexedBrain, offset: number): Page {

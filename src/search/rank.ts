@@ -53,10 +53,8 @@ export function scoreCandidate(candidate: Candidate, clauses: WeightedClause[], 
 /** In wrapped text, a phrase may run on into the next line. */
 function startOfBrokenPhrase(sentences: Sentence[], clauses: WeightedClause[]): number {
   const withNext = (index: number) => sentences.slice(index, index + 2).flatMap(({ terms }) => terms);
-  return Math.max(
-    0,
-    sentences.findIndex((_, index) => hitsIn(withNext(index), clauses).length > 0),
-  );
+  const start = sentences.findIndex((_, index) => hitsIn(withNext(index), clauses).length > 0);
+  return Math.max(0, start);
 }
 
 function hitsIn(terms: string[], clauses: WeightedClause[]): Hit[] {

@@ -21,13 +21,14 @@ export interface Refresh {
 
 interface Known {
   id: number;
+  name: string;
   stamp: string;
 }
 
 /** Brings the index in line with the folders. When it already is, nothing is written and no writer is waited for. */
 export function refreshIndex(refresh: Refresh, folders: IndexedFolder[]): void {
   const { index } = refresh;
-  const knownFolders = () => byName(index.all<Known & { name: string }>("SELECT id, name, stamp FROM shelves"));
+  const knownFolders = () => byName(index.all<Known>("SELECT id, name, stamp FROM shelves"));
   const seen = knownFolders();
   if (seen.size === folders.length && folders.every(({ name, stamp }) => seen.get(name)?.stamp === stamp)) return;
 
@@ -39,8 +40,8 @@ export function refreshIndex(refresh: Refresh, folders: IndexedFolder[]): void {
       known.delete(folder.name);
     }
     for (const { id } of known.values()) {
-      for (const document of index.column<number>("SELECT id FROM documents WHERE shelf = ?", id))
-        dropDocument(index, document);
+      const documents = index.column<number>("SELECT id FROM documents WHERE shelf = ?", id);
+      for (const document of documents) dropDocument(index, document);
       index.run("DELETE FROM shelves WHERE id = ?", id);
     }
   });
@@ -52,9 +53,7 @@ function refreshFolder(pass: Pass, folder: IndexedFolder): void {
   const { index } = pass;
   const upsert = "INSERT INTO shelves (name, stamp) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET stamp = ?2 RETURNING id";
   const id = index.value<number>(upsert, folder.name, folder.stamp) ?? 0;
-  const known = byName(
-    index.all<Known & { name: string }>("SELECT id, name, stamp FROM documents WHERE shelf = ?", id),
-  );
+  const known = byName(index.all<Known>("SELECT id, name, stamp FROM documents WHERE shelf = ?", id));
   const files = folder.files();
   const numbered = { ...folder, id };
   for (const [name, document] of known) if (files.get(name) !== document.stamp) dropDocument(index, document.id);
@@ -85,11 +84,8 @@ function addDocument(pass: Pass, folder: IndexedFolder & { id: number }, name: s
   const weighsHalf = document.isModelOutput || lowSources.includes(folder.source ?? "");
   for (const [part, text] of partsOf(document.text).entries()) {
     const terms = termsWithForms(pass, `${headOf(document)} ${text}`);
-    index.run(
-      "INSERT INTO parts (rowid, terms) VALUES (CAST(? AS INTEGER), ?)",
-      rowId * ROWS + 2 * part + Number(weighsHalf),
-      terms,
-    );
+    const partId = rowId * ROWS + 2 * part + Number(weighsHalf);
+    index.run("INSERT INTO parts (rowid, terms) VALUES (CAST(? AS INTEGER), ?)", partId, terms);
   }
 }
 
@@ -115,13 +111,10 @@ function modifiedAt(file: string): number {
 
 function dropDocument(index: Index, id: number): void {
   index.run("DELETE FROM documents WHERE id = ?", id);
-  index.run(
-    "DELETE FROM parts WHERE rowid >= CAST(? AS INTEGER) AND rowid < CAST(? AS INTEGER)",
-    id * ROWS,
-    (id + 1) * ROWS,
-  );
+  const sql = "DELETE FROM parts WHERE rowid >= CAST(? AS INTEGER) AND rowid < CAST(? AS INTEGER)";
+  index.run(sql, id * ROWS, (id + 1) * ROWS);
 }
 
-function byName<Row extends { name: string }>(rows: Row[]): Map<string, Row> {
+function byName(rows: Known[]): Map<string, Known> {
   return new Map(rows.map((row) => [row.name, row]));
 }

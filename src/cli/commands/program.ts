@@ -41,9 +41,9 @@ export async function host(name: string, options: GlobalOptions) {
 
 export async function start(name: string, options: GlobalOptions) {
   const brain = brainOf(options, claimBrain);
-  const { started, life } = await startProgram(brain, requireProgram(brain.root, name));
+  const { started, status } = await startProgram(brain, requireProgram(brain.root, name));
   const log = logPath(logOf(name));
-  const result = { name, started, state: life.state, pid: life.pid ?? null, log };
+  const result = { name, started, state: status.state, pid: status.pid ?? null, log };
   print(options, result, () => `${name} ${started ? "has started" : "is already running"}. Its output goes to ${log}.`);
 }
 

@@ -84,9 +84,8 @@ export class Dashboard {
     const { runtime, paused } = this.#watch;
     const running = paused ? "paused" : "watching";
     const waiting = runtime.problems.list().some(holdsUpAssistants) ? ["assistants waiting"] : [];
-    return ["Brainframe", runtime.config().name, runtime.stopping.aborted ? "stopping" : running, ...waiting].join(
-      " · ",
-    );
+    const state = runtime.stopping.aborted ? "stopping" : running;
+    return ["Brainframe", runtime.config().name, state, ...waiting].join(" · ");
   }
 
   #message(): { message: string; isAlarming: boolean } {

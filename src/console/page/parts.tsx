@@ -70,18 +70,10 @@ export function Scroller({ children }: Children) {
   );
 }
 
+type ActionProps = { path: string; label: string; question?: string; isMain?: boolean };
+
 /** Posts to `path`. With `question`, it asks first. */
-export function Action({
-  path,
-  label,
-  question,
-  isMain,
-}: {
-  path: string;
-  label: string;
-  question?: string;
-  isMain?: boolean;
-}) {
+export function Action({ path, label, question, isMain }: ActionProps) {
   const [state, setState] = useState<{ isBusy?: boolean; error?: string }>({});
   const button = useRef<HTMLButtonElement>(null);
   useLayoutEffect(() => {

@@ -39,12 +39,9 @@ function useFocusOnChoice(chosen: string | null) {
   return { split, detail };
 }
 
-export function Row({
-  href,
-  isCurrent,
-  title,
-  children,
-}: Children & { href: string; isCurrent: boolean; title: ComponentChildren }) {
+type RowProps = Children & { href: string; isCurrent: boolean; title: ComponentChildren };
+
+export function Row({ href, isCurrent, title, children }: RowProps) {
   return (
     <li>
       <a class="row" href={href} aria-current={isCurrent || undefined}>

@@ -52,10 +52,8 @@ export function planDream(state: State, now: number): Plan {
 }
 
 export function changesAnything({ created, retired, consumed, refreshed }: Plan): boolean {
-  return (
-    created.length + retired.length + consumed.length > 0 ||
-    refreshed.some(({ rule, stats }) => rule.isEdited || differs(rule, stats))
-  );
+  if (created.length + retired.length + consumed.length > 0) return true;
+  return refreshed.some(({ rule, stats }) => rule.isEdited || differs(rule, stats));
 }
 
 function slugClaimer({ slugs, foldsCase }: State) {

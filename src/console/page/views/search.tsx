@@ -83,15 +83,9 @@ function Recent({ chosen }: { chosen?: string }) {
   );
 }
 
-function Items({
-  items,
-  query,
-  chosen,
-}: {
-  items: { ref: string; title: string; excerpt?: string }[];
-  query: Query;
-  chosen?: string;
-}) {
+type Listed = { ref: string; title: string; excerpt?: string };
+
+function Items({ items, query, chosen }: { items: Listed[]; query: Query; chosen?: string }) {
   return (
     <ul class="rows">
       {items.map(({ ref, title, excerpt }) => (
