@@ -164,7 +164,7 @@ test.each([
   ["mail:invoice", "did you mean mail:invoice-12?"],
   ["memories/mial/7d", "did you mean memories/mail/7d?"],
   ["2026-03-05..2026-03-01", "a period is"],
-  ["something else entirely", "bf search finds"],
+  ["something else entirely", "search for its words"],
 ])("the miss %s is answered with: %s", async (ref, remedy) => {
   const brain = createBrain({}, { "notes/trip.md": trip });
   store(brain, "mail", "invoice-12");

@@ -6,13 +6,13 @@ import { reading } from "../reader.ts";
 
 export async function exportItems(options: GlobalOptions & { scope?: string }) {
   await reading(options, (reader) =>
-    withLibrary(reader, (library) => {
-      const scope = parseScope(library, options.scope);
-      for (const batch of exportScope(library, scope)) {
+    withLibrary(reader, (brain) => {
+      const scope = parseScope(brain, options.scope);
+      for (const batch of exportScope(brain, scope)) {
         say(batch.map((item) => JSON.stringify(item)).join("\n"));
       }
       // A gate may take any warning for missing evidence, so it gets only those about its scope.
-      return { warnings: warningsOf(library.omissions, scope.path) };
+      return { warnings: warningsOf(brain.omissions, scope.path) };
     }),
   );
 }
