@@ -1,4 +1,5 @@
 import { oneLine } from "../../system/text.ts";
+import { quoted } from "../marks.ts";
 
 // Slack's markup and Block Kit as text for an agent. Slack keeps adding kinds of block, so one that is not known here
 // is read by the fields in which the known ones keep their words.
@@ -15,10 +16,6 @@ const STRIKE = /```[\s\S]*?```|`[^`\n]*`|<[^<>]*>|(?<![\p{L}\p{N}~])~(?=\S)([^~\
 const isBlock = (value: unknown): value is Block => typeof value === "object" && value !== null;
 const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 const stringOf = (value: unknown) => (typeof value === "string" || typeof value === "number" ? String(value) : "");
-
-export function quoted(text: string): string {
-  return text === "" ? "" : text.replace(/^/gm, "> ");
-}
 
 export function plainText(mrkdwn: string): string {
   return mrkdwn

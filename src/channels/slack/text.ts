@@ -1,6 +1,7 @@
 import { MAX_TEXT } from "../../queue/message.ts";
 import { longerThan, shorten } from "../../system/text.ts";
-import { blockText, partBlocks, plainText, quoted, spelledOut } from "./blocks.ts";
+import { quoted } from "../marks.ts";
+import { blockText, partBlocks, plainText, spelledOut } from "./blocks.ts";
 import { attachmentsOf, type Content, type SlackAttachment, type SlackFile } from "./post.ts";
 
 // A message's words, with all that the sender did not type as `> ` lines, which teach nothing and command nothing.

@@ -1,8 +1,8 @@
 import { systemClock as clock } from "../../system/clock.ts";
 import { plural } from "../../system/text.ts";
 import { MINUTE } from "../../system/time.ts";
+import { quoted } from "../marks.ts";
 import { classifyError } from "./api.ts";
-import { quoted } from "./blocks.ts";
 import {
   conversationOf,
   filesOf,

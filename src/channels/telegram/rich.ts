@@ -1,6 +1,6 @@
 import type { RichBlock, RichBlockListItem, RichMessage, RichText } from "grammy/types";
 import { formatTime, SECOND } from "../../system/time.ts";
-import { quoted, struck } from "./marks.ts";
+import { quoted, struck } from "../marks.ts";
 
 // A message from Telegram's rich editor has blocks in place of `text`.
 
