@@ -76,6 +76,10 @@ export interface ChannelContext {
   name: string;
 }
 
+export interface ProviderContext<Settings> extends ChannelContext {
+  settings: Settings;
+}
+
 /** As much of a delivery as fits in one of a provider's messages. */
 export interface Part extends Outgoing {
   /** The delivery's id. */
@@ -89,15 +93,15 @@ export interface Sender<Settings> {
   /** Must cut a text the same way every time, since a later attempt skips the parts that were sent. */
   split(text: string): string[];
   /** A rejection counts as doubtful, so a provider names every failure that it knows to be harmless. */
-  sendPart(context: ChannelContext, settings: Settings, part: Part, signal: AbortSignal): Promise<SendResult>;
+  sendPart(context: ProviderContext<Settings>, part: Part, signal: AbortSignal): Promise<SendResult>;
 }
 
 /** A built-in channel. Each side loads its libraries at its first use. Its errors are cleared of secrets for it. */
 export interface Provider<Settings> {
   loadSender(): Promise<Sender<Settings>>;
   loadSetup(): Promise<{ setup: Setup }>;
-  stream?(context: ChannelContext, settings: Settings, inbox: Inbox, signal: AbortSignal): Promise<void>;
-  typing?(context: ChannelContext, settings: Settings, conversation: string, signal: AbortSignal): Promise<void>;
+  stream?(context: ProviderContext<Settings>, inbox: Inbox, signal: AbortSignal): Promise<void>;
+  typing?(context: ProviderContext<Settings>, conversation: string, signal: AbortSignal): Promise<void>;
 }
 
 /** A window holds more than one read may carry, so a shorter one may work. */

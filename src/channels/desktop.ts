@@ -5,7 +5,7 @@ import { findExecutable } from "../system/environment.ts";
 import { Failure } from "../system/failure.ts";
 import { newId } from "../system/ids.ts";
 import { escapeMarkup, MIB, printable } from "../system/text.ts";
-import type { ChannelContext, Part, Provider, SendResult } from "./channel.ts";
+import type { Part, Provider, ProviderContext, SendResult } from "./channel.ts";
 import { plainParts } from "./markdown/plain.ts";
 import { numberedTitle } from "./parts.ts";
 import { adapterCommand } from "./script/adapter.ts";
@@ -44,14 +44,10 @@ export const provider: Provider<Settings> = {
 
 const split = (text: string) => plainParts(text, (part) => part.length <= MAX_LENGTH);
 
-async function sendPart(
-  context: ChannelContext,
-  { title = "Brainframe" }: Settings,
-  part: Part,
-  signal: AbortSignal,
-): Promise<SendResult> {
+async function sendPart(context: ProviderContext<Settings>, part: Part, signal: AbortSignal): Promise<SendResult> {
   const notifier = findNotifier();
   if (!notifier) return { failure: { kind: "waiting", error: NO_NOTIFIER } };
+  const { title = "Brainframe" } = context.settings;
   const argv = [notifier, ...notifiers[notifier](printable(numberedTitle(title, part)), printable(part.text))];
   const command = adapterCommand(context, "send", argv, { start: Date.now(), end: Date.now() });
   const limits = { timeout: TIMEOUT, maxBytes: MIB };

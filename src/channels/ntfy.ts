@@ -6,7 +6,7 @@ import type { AttemptFailure } from "../queue/states.ts";
 import { Failure } from "../system/failure.ts";
 import { parseShape } from "../system/shape.ts";
 import { HOUR, MINUTE, SECOND } from "../system/time.ts";
-import type { ChannelContext, Part, Provider, SendResult } from "./channel.ts";
+import type { Part, Provider, ProviderContext, SendResult } from "./channel.ts";
 import { httpFetch } from "./http.ts";
 import { plainParts } from "./markdown/plain.ts";
 import { networkFailure } from "./network.ts";
@@ -26,12 +26,6 @@ const published = z.object({ id: z.string().min(1) });
 
 type Settings = ProviderSettings["ntfy"];
 
-interface Topic {
-  topic: string;
-  token?: string;
-  api_url?: string;
-}
-
 export const provider: Provider<Settings> = {
   loadSender: async () => ({ split, sendPart }),
   loadSetup: async () => ({ setup }),
@@ -39,13 +33,17 @@ export const provider: Provider<Settings> = {
 
 const split = (text: string) => plainParts(text, (part) => Buffer.byteLength(part) <= MAX_BYTES);
 
-function sendPart({ brain }: ChannelContext, settings: Settings, part: Part, signal: AbortSignal): Promise<SendResult> {
+function sendPart(
+  { brain, settings }: ProviderContext<Settings>,
+  part: Part,
+  signal: AbortSignal,
+): Promise<SendResult> {
   const topic = { ...settings, token: settings.token && requireSecret(brain, settings.token) };
   return publish(topic, numberedTitle("Brainframe", part), part.text, signal);
 }
 
-/** The text goes in the body alone, and not as Markdown, in which an image would be fetched unasked. */
-async function publish(to: Topic, title: string, body: string, signal: AbortSignal): Promise<SendResult> {
+/** `token` is the secret itself. The text goes in the body alone, and not as Markdown, in which an image would be fetched unasked. */
+async function publish(to: Settings, title: string, body: string, signal: AbortSignal): Promise<SendResult> {
   const { topic, token, api_url = PUBLIC_SERVER } = to;
   if (token && /[^!-~]/.test(token)) return { failure: WRONG_TOKEN };
   const headers = { title, ...(token && { authorization: `Bearer ${token}` }) };

@@ -1,3 +1,4 @@
+import type { Brain } from "../config/brain.ts";
 import {
   declaredAs,
   kindOf,
@@ -36,7 +37,7 @@ function builtInChannel<Kind extends ProviderKind>(
   kind: Kind,
   all: Partial<ProviderSettings>,
 ): Channel {
-  const settings = all[kind] as ProviderSettings[Kind];
+  const opened = { ...context, settings: all[kind] as ProviderSettings[Kind] };
   const secrets = secretNames([all]);
   const clear = (text: string) =>
     secrets.reduce((rest, name) => rest.replaceAll(findSecret(context.brain, name) ?? name, name), text);
@@ -50,16 +51,13 @@ function builtInChannel<Kind extends ProviderKind>(
     const bounded = withTimeout(signal, SEND_TIMEOUT * SECOND);
     const result = await load()
       .then((provider) => provider.loadSender())
-      .then(
-        (sender) => sendParts(sender, context, settings, sending, bounded).catch(failAs("doubtful")),
-        failAs("waiting"),
-      );
+      .then((sender) => sendParts(sender, opened, sending, bounded).catch(failAs("doubtful")), failAs("waiting"));
     return result.receipt ? result : { failure: { ...result.failure, error: clear(result.failure.error) } };
   }
 
   const stream: Channel["stream"] = async (inbox, signal) => {
     try {
-      await (await load()).stream?.(context, settings, inbox, signal);
+      await (await load()).stream?.(opened, inbox, signal);
     } catch (error) {
       const message = clear(describe(error));
       throw error instanceof StreamPause ? new StreamPause(message, error.ms) : new Failure(message);
@@ -71,7 +69,7 @@ function builtInChannel<Kind extends ProviderKind>(
     stream: listens(kind) ? stream : undefined,
     typing: (conversation, signal) =>
       load()
-        .then((provider) => provider.typing?.(context, settings, conversation, signal))
+        .then((provider) => provider.typing?.(opened, conversation, signal))
         .catch(() => {}),
     saysWhenConnected: true,
   };
@@ -89,10 +87,7 @@ export function routeOf(settings: ChannelSettings | undefined): string {
 }
 
 /** Changes when a channel's stream must start over, which a mended secret calls for too. */
-export function streamSettingsOf(
-  { brain }: Pick<ChannelContext, "brain">,
-  settings: ChannelSettings | undefined,
-): string {
+export function streamSettingsOf({ brain }: { brain: Brain }, settings: ChannelSettings | undefined): string {
   const kind = settings && kindOf(settings);
   if (!kind) return JSON.stringify(settings?.stream);
   return JSON.stringify([settings[kind], secretNames([settings]).map((name) => findSecret(brain, name))]);

@@ -1,10 +1,9 @@
-import type { ChannelContext, Part, Sender, Sending, SendResult } from "./channel.ts";
+import type { Part, ProviderContext, Sender, Sending, SendResult } from "./channel.ts";
 
 /** Sends the parts that no earlier attempt sent. The caller commits the last one's receipt, with the result. */
 export async function sendParts<Settings>(
   sender: Sender<Settings>,
-  context: ChannelContext,
-  settings: Settings,
+  context: ProviderContext<Settings>,
   { id, message, sent, notePart }: Sending,
   signal: AbortSignal,
 ): Promise<SendResult> {
@@ -12,7 +11,7 @@ export async function sendParts<Settings>(
   let receipt = sent.at(-1);
   for (const [index, text] of [...texts.entries()].slice(sent.length)) {
     const part = { ...message, text, delivery: id, number: index + 1, count: texts.length };
-    const result = await sender.sendPart(context, settings, part, signal);
+    const result = await sender.sendPart(context, part, signal);
     if (!result.receipt) return result;
     receipt = result.receipt;
     if (part.number < part.count) await notePart(receipt);

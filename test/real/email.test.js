@@ -251,10 +251,10 @@ test.concurrent("a wrong password is named, tried once, and written nowhere", as
   const written = [stdout, stderr, sending.stdout, sending.stderr, status.stdout, ...everythingWritten(brain.scratch)];
   expect(written.filter((text) => text.includes("not-the-password"))).toEqual([]);
 
-  const place = { brain: { stateDir: brain.scratch } };
   fs.writeFileSync(join(brain.scratch, "secrets.env"), "MAIL_PASSWORD=wrong");
   const settings = { ...servers.settings, address: ASSISTANT, password: "MAIL_PASSWORD" };
-  await expect(stream(place, settings, {}, new AbortController().signal)).rejects.toMatchObject({ ms: 600_000 });
+  const streaming = stream({ brain: { stateDir: brain.scratch }, settings }, {}, new AbortController().signal);
+  await expect(streaming).rejects.toMatchObject({ ms: 600_000 });
 });
 
 test.concurrent.each([

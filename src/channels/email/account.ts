@@ -2,9 +2,10 @@ import type { ProviderSettings } from "../../config/providers.ts";
 import { requireSecret } from "../../config/secrets.ts";
 import { Failure } from "../../system/failure.ts";
 import { MINUTE } from "../../system/time.ts";
-import type { ChannelContext } from "../channel.ts";
+import type { ProviderContext } from "../channel.ts";
 
 export type Settings = ProviderSettings["email"];
+export type Context = ProviderContext<Settings>;
 
 /** What it takes to log in to one server. */
 export interface Login {
@@ -40,7 +41,7 @@ export function loginTo(
   return { host, port: port ?? PORTS[protocol][tls], tls, user: account.user ?? account.address, pass };
 }
 
-export function passwordOf({ brain }: ChannelContext, settings: Settings): string {
+export function passwordOf({ brain, settings }: Context): string {
   return requireSecret(brain, settings.password);
 }
 

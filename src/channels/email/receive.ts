@@ -1,6 +1,6 @@
 import { DAY, formatTime, HOUR, SECOND } from "../../system/time.ts";
-import { type ChannelContext, type Inbox, StreamPause } from "../channel.ts";
-import { AFTER_WRONG_PASSWORD, loginTo, passwordOf, type Settings, WrongPassword } from "./account.ts";
+import { type Inbox, StreamPause } from "../channel.ts";
+import { AFTER_WRONG_PASSWORD, type Context, loginTo, passwordOf, type Settings, WrongPassword } from "./account.ts";
 import { MAX_MAIL, readContent } from "./content.ts";
 import { claimsAllowedSender, whyDoubted } from "./headers.ts";
 import { type Arrival, type Mailbox, withMailbox } from "./mailbox.ts";
@@ -13,19 +13,15 @@ const OLDEST = 30 * DAY;
 const PAIRING_CODE = /^\d{8}$/;
 
 interface Session {
-  context: ChannelContext;
+  context: Context;
   settings: Settings;
   inbox: Inbox;
   mailbox: Mailbox;
 }
 
-export async function stream(
-  context: ChannelContext,
-  settings: Settings,
-  inbox: Inbox,
-  signal: AbortSignal,
-): Promise<void> {
-  const login = loginTo("imap", settings, passwordOf(context, settings));
+export async function stream(context: Context, inbox: Inbox, signal: AbortSignal): Promise<void> {
+  const { settings } = context;
+  const login = loginTo("imap", settings, passwordOf(context));
   try {
     await withMailbox(login, signal, (mailbox) => follow({ context, settings, inbox, mailbox }));
   } catch (error) {

@@ -1,10 +1,10 @@
 import MailComposer from "nodemailer/lib/mail-composer";
 import { sha256 } from "../../system/ids.ts";
 import { shorten } from "../../system/text.ts";
-import type { ChannelContext, Part, SendResult } from "../channel.ts";
+import type { Part, SendResult } from "../channel.ts";
 import { toPlain } from "../markdown/plain.ts";
 import { destinationOf } from "../parts.ts";
-import { domainOf, loginTo, passwordOf, type Settings } from "./account.ts";
+import { type Context, domainOf, loginTo, passwordOf } from "./account.ts";
 import { subjectLine } from "./headers.ts";
 import { htmlOf } from "./html.ts";
 import { isReplySubject } from "./quoting.ts";
@@ -15,12 +15,8 @@ import { addressIn, conversationOf, loadThread, type Thread, touchThread } from 
 export const split = (text: string) => [text];
 
 /** To one person. Reply-To and Cc are never followed. */
-export async function sendPart(
-  context: ChannelContext,
-  settings: Settings,
-  part: Part,
-  signal: AbortSignal,
-): Promise<SendResult> {
+export async function sendPart(context: Context, part: Part, signal: AbortSignal): Promise<SendResult> {
+  const { settings } = context;
   const { address: from, allow } = settings;
   const to = destinationOf(addressIn(part.conversation), settings);
   if (!allow.includes(to) && to !== settings.default) {
@@ -47,7 +43,7 @@ export async function sendPart(
     .compile()
     .build();
 
-  const failure = await submit(loginTo("smtp", settings, passwordOf(context, settings)), signal, { from, to, source });
+  const failure = await submit(loginTo("smtp", settings, passwordOf(context)), signal, { from, to, source });
   if (failure) return { failure };
   return { receipt: { id: messageId, conversation: conversationOf(to, [...thread.references, messageId]) } };
 }

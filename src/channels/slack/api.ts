@@ -11,10 +11,12 @@ import type { AttemptFailure } from "../../queue/states.ts";
 import { describe, errorCode } from "../../system/failure.ts";
 import { MINUTE, SECOND } from "../../system/time.ts";
 import { withTimeout } from "../../system/timeout.ts";
+import type { ProviderContext } from "../channel.ts";
 import { httpFetch } from "../http.ts";
 import { networkFailure } from "../network.ts";
 
 export type Settings = ProviderSettings["slack"];
+export type Context = ProviderContext<Settings>;
 
 export const SLACK_API = "https://slack.com/api/";
 

@@ -1,8 +1,8 @@
 import { requireSecret } from "../../config/secrets.ts";
-import type { ChannelContext, Part, SendResult } from "../channel.ts";
+import type { Part, SendResult } from "../channel.ts";
 import { splitMarkdown } from "../markdown/split.ts";
 import { destinationOf } from "../parts.ts";
-import { classifyError, type Settings, webClient } from "./api.ts";
+import { type Context, classifyError, webClient } from "./api.ts";
 import { toMrkdwn } from "./mrkdwn.ts";
 
 /** Above this, Slack may split a message by itself, and at 40,000 it cuts it short. */
@@ -13,12 +13,7 @@ const QUIET = { unfurl_links: false, unfurl_media: false, link_names: false, par
 
 export const split = (text: string) => splitMarkdown(text, LONGEST_PART, (part) => toMrkdwn(part).length);
 
-export async function sendPart(
-  { brain }: ChannelContext,
-  settings: Settings,
-  part: Part,
-  signal: AbortSignal,
-): Promise<SendResult> {
+export async function sendPart({ brain, settings }: Context, part: Part, signal: AbortSignal): Promise<SendResult> {
   const web = webClient(requireSecret(brain, settings.bot_token), settings.api_url, signal);
   const [channel = "", thread] = destinationOf(part.conversation, settings).split(":");
   try {

@@ -2,8 +2,8 @@ import { once } from "node:events";
 import { requireSecret } from "../../config/secrets.ts";
 import { systemClock as clock } from "../../system/clock.ts";
 import { SECOND } from "../../system/time.ts";
-import { type ChannelContext, type Inbox, StreamPause } from "../channel.ts";
-import { classifyError, type Settings, webClient } from "./api.ts";
+import { type Inbox, StreamPause } from "../channel.ts";
+import { type Context, classifyError, webClient } from "./api.ts";
 import { backfill } from "./backfill.ts";
 import { openIntake } from "./intake.ts";
 import { postIn } from "./post.ts";
@@ -14,12 +14,7 @@ import { createSocket } from "./socket.ts";
 const HEAD_START = 2 * SECOND;
 
 /** Lasts as long as one socket. Slack closes it every few hours, which is no failure. */
-export async function stream(
-  { brain }: ChannelContext,
-  settings: Settings,
-  inbox: Inbox,
-  stopping: AbortSignal,
-): Promise<void> {
+export async function stream({ brain, settings }: Context, inbox: Inbox, stopping: AbortSignal): Promise<void> {
   const ending = new AbortController();
   const signal = AbortSignal.any([stopping, ending.signal]);
   const ended = once(signal, "abort");

@@ -4,11 +4,12 @@ import type { ProviderSettings } from "../../config/providers.ts";
 import { requireSecret } from "../../config/secrets.ts";
 import { Failure } from "../../system/failure.ts";
 import { MINUTE, SECOND } from "../../system/time.ts";
-import { type ChannelContext, StreamPause } from "../channel.ts";
+import { type ProviderContext, StreamPause } from "../channel.ts";
 import { httpFetch } from "../http.ts";
 import { networkCause } from "../network.ts";
 
 export type Settings = ProviderSettings["telegram"];
+export type Context = ProviderContext<Settings>;
 
 export interface Bot {
   id: string;
@@ -38,7 +39,7 @@ export function openBot(token: string, address = "https://api.telegram.org"): Bo
   };
 }
 
-export function configuredBot({ brain }: ChannelContext, settings: Settings): Bot {
+export function configuredBot({ brain, settings }: Context): Bot {
   return openBot(requireSecret(brain, settings.token), settings.api_url);
 }
 

@@ -11,8 +11,8 @@ export const provider: Provider<Settings> = {
   loadSetup: () => import("./setup.ts"),
   stream: async (...all) => (await import("./stream.ts")).stream(...all),
   /** The first failure ends it, so that it never adds to a rate limit. */
-  async typing(context, settings, conversation, signal) {
-    const { api } = configuredBot(context, settings);
+  async typing(context, conversation, signal) {
+    const { api } = configuredBot(context);
     while (!signal.aborted) {
       await api.sendChatAction({ ...targetOf(conversation), action: "typing" }, grammySignal(signal));
       await systemClock.sleep(TYPING_LASTS - SECOND / 2, signal);

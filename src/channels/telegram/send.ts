@@ -1,12 +1,12 @@
 import type { Outgoing, Receipt } from "../../queue/message.ts";
 import type { AttemptFailure } from "../../queue/states.ts";
 import { MINUTE } from "../../system/time.ts";
-import { type ChannelContext, type Part, type SendResult, StreamPause } from "../channel.ts";
+import { type Part, type SendResult, StreamPause } from "../channel.ts";
 import { splitMarkdown } from "../markdown/split.ts";
 import { networkFailure } from "../network.ts";
 import { destinationOf } from "../parts.ts";
 import { conversationOf, idOf, numberOf, targetOf } from "./address.ts";
-import { type Bot, configuredBot, grammySignal, refusalIn, type Settings, toFailure } from "./bot.ts";
+import { type Bot, type Context, configuredBot, grammySignal, refusalIn, toFailure } from "./bot.ts";
 import { toHtml } from "./html.ts";
 
 const MAX_PART = 4096;
@@ -15,15 +15,10 @@ const MOST_TAGS = 100;
 
 export const split = (text: string) => splitMarkdown(text, MAX_PART, sizeOf);
 
-export async function sendPart(
-  context: ChannelContext,
-  settings: Settings,
-  part: Part,
-  signal: AbortSignal,
-): Promise<SendResult> {
-  const conversation = destinationOf(part.conversation, settings);
+export async function sendPart(context: Context, part: Part, signal: AbortSignal): Promise<SendResult> {
+  const conversation = destinationOf(part.conversation, context.settings);
   try {
-    return { receipt: await sendMessage(configuredBot(context, settings), { ...part, conversation }, signal) };
+    return { receipt: await sendMessage(configuredBot(context), { ...part, conversation }, signal) };
   } catch (error) {
     return { failure: classifyError(error) };
   }

@@ -1,10 +1,10 @@
 import type { Message, Update } from "grammy/types";
 import { noteInLog } from "../../system/log.ts";
 import { DAY, formatTime, localMinute, MINUTE, parseIsoTime, SECOND } from "../../system/time.ts";
-import type { ChannelContext, Inbox } from "../channel.ts";
+import type { Inbox } from "../channel.ts";
 import { Joiner } from "../pieces/joiner.ts";
 import type { Piece } from "../pieces/rule.ts";
-import { type Bot, configuredBot, groupMoved, type Settings, usernameOf } from "./bot.ts";
+import { type Bot, type Context, configuredBot, groupMoved, type Settings, usernameOf } from "./bot.ts";
 import { fetchMedia } from "./files.ts";
 import { type Content, messageOf, pieceOf } from "./pieces.ts";
 import { answeredBy, mentionsIn } from "./text.ts";
@@ -19,7 +19,7 @@ const EVENT =
   /^(new_chat|left_chat|delete_chat|pinned|(general_)?forum_topic|video_chat|message_auto_delete|write_access|chat_background|chat_owner|community_chat|boost|proximity_alert|migrate)_|_(created|deleted|price_changed)$/;
 
 interface Listener {
-  context: ChannelContext;
+  context: Context;
   settings: Settings;
   inbox: Inbox;
   signal: AbortSignal;
@@ -27,15 +27,11 @@ interface Listener {
   username?: string;
 }
 
-export async function stream(
-  context: ChannelContext,
-  settings: Settings,
-  inbox: Inbox,
-  stopping: AbortSignal,
-): Promise<void> {
+export async function stream(context: Context, inbox: Inbox, stopping: AbortSignal): Promise<void> {
   const ending = new AbortController();
   const signal = AbortSignal.any([stopping, ending.signal]);
-  const bot = configuredBot(context, settings);
+  const { settings } = context;
+  const bot = configuredBot(context);
   const downloader = { bot, root: context.brain.root, isSelfHosted: settings.api_url !== undefined, signal };
   const joiner = new Joiner<Content>({
     root: context.brain.root,
