@@ -42,6 +42,7 @@ function interceptWrites() {
       }),
     );
   }
+  around(fs, "rmSync", (_machine, remove, path, options) => (options?.force && !fs.existsSync(path)) || remove());
   around(fs, "mkdirSync", (machine, make, path) => {
     const first = make();
     machine.files.madeFolder(path);
@@ -100,11 +101,24 @@ function interceptDatabases() {
   });
 }
 
+/** A real timer would outlive a crash, and wake the dead process in some later seed. */
+function interceptClocks() {
+  Date.now = () => Machine.current.wall;
+  performance.now = () => Machine.current.elapsed;
+  globalThis.setTimeout = (callback, ms) => {
+    const timer = { isCleared: false, unref: () => timer };
+    Machine.current.clock.sleep(ms).then(() => timer.isCleared || callback());
+    return timer;
+  };
+  globalThis.clearTimeout = (timer) => Object.assign(timer ?? {}, { isCleared: true });
+  // The only interval is the heartbeat, which nothing here reads.
+  globalThis.setInterval = () => ({ unref() {} });
+}
+
 /** Call it once, in a process that does nothing else. */
 export function interceptThisProcess() {
   interceptWrites();
   interceptFlushes();
   interceptDatabases();
-  Date.now = () => Machine.current.wall;
-  performance.now = () => Machine.current.elapsed;
+  interceptClocks();
 }

@@ -18,7 +18,7 @@ function planting({ file, from, to }) {
   return { name: "plant", setup: (bundler) => bundler.onLoad({ filter: new RegExp(`/${file}$`) }, plant) };
 }
 
-/** Resolves with `{seeds, crashes, powerCuts, starts, shown}`, and with `failure: {seed, message, story}` if one failed. */
+/** Resolves with `{seeds, crashes, powerCuts, starts, shown, guarded}`, and `failure: {seed, message, steps}` if one failed. */
 export async function simulate({ first = 1, count, bug }) {
   const folder = fs.mkdtempSync(join(tmpdir(), "bf-simulator-"));
   const outfile = join(folder, "simulation.cjs");

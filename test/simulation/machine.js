@@ -1,4 +1,4 @@
-// The computer under a simulated watch: its clocks, its disk, and a power switch.
+// The computer under a simulated watch: its clocks, its disk, and its crashes.
 // Once it has crashed, every write throws and nothing that was awaited comes back, so the dead process has no effect.
 import fs from "node:fs";
 import { dirname } from "node:path";
@@ -50,11 +50,19 @@ export class Machine {
       }),
   };
 
+  crashWithin(points) {
+    this.crashIn = Math.min(this.crashIn, points - 1);
+  }
+
   /** A moment at which the process may be killed, or the power go. */
   crashPoint() {
-    if (this.#isExempt) return;
+    if (!this.#isExempt && !this.survives()) throw new Error("the machine has crashed");
+  }
+
+  /** A crash point for code that has no caller to throw to. */
+  survives() {
     this.isDead ||= --this.crashIn < 0;
-    if (this.isDead) throw new Error("the machine has crashed");
+    return !this.isDead;
   }
 
   write(work) {
@@ -81,8 +89,7 @@ export class Machine {
       for (let turns = this.#dice.upTo(2); turns > 0; turns--) await turnOfTheLoop();
       this.#quickFlushes--;
     }
-    this.isDead ||= --this.crashIn < 0;
-    if (this.isDead) return;
+    if (!this.survives()) return;
     end();
     done(null);
   }

@@ -9,19 +9,20 @@ import { Simulation } from "./simulation.js";
 const remove = (folder) => Machine.current.untracked(() => fs.rmSync(folder, { recursive: true, force: true }));
 
 async function runSeeds(first, count, scratch) {
-  const report = { seeds: 0, crashes: 0, powerCuts: 0, starts: 0, shown: 0 };
+  const report = { seeds: 0, crashes: 0, powerCuts: 0, starts: 0, shown: 0, guarded: 0 };
   for (let seed = first; seed < first + count; seed++) {
     const simulation = new Simulation(seed, join(scratch, `${seed}`));
     try {
       await simulation.run();
     } catch (error) {
-      return { ...report, failure: { seed, message: error.message, story: simulation.story.join(" ") } };
+      return { ...report, failure: { seed, message: error.message, steps: simulation.steps.join(" ") } };
     }
     report.seeds++;
     report.crashes += simulation.crashes;
     report.powerCuts += simulation.powerCuts;
     report.starts += simulation.world.starts.length;
     report.shown += simulation.world.shown.length;
+    report.guarded += simulation.world.chatProgram.allowed.size;
     remove(join(scratch, `${seed}`));
   }
   return report;

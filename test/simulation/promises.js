@@ -5,7 +5,10 @@ import { INBOX, PROCESSED, scanSignals, vaultAt } from "../../src/preferences/va
 import { MEMORIES, readableRecords } from "../../src/records/store.ts";
 import { listFolder } from "../../src/system/files.ts";
 import { DAY, HOUR } from "../../src/system/time.ts";
+import { FORBIDDEN } from "./chat-program.js";
 
+const isProgram = ({ agent }) => agent.startsWith("chat.");
+const isAnswerOf = (job, text) => new RegExp(`answer \\d+ of ${job}`).test(text);
 const count = (items, fits) => items.filter(fits).length;
 
 export function acknowledgedHasItsJob({ queue }, { id, text }) {
@@ -14,20 +17,33 @@ export function acknowledgedHasItsJob({ queue }, { id, text }) {
 }
 
 /** Called as the harness starts. */
-export function mayStart({ queue, world, asked, answered }, id) {
+export function mayStart({ queue, world, asked, answered }, id, prompt) {
   const [job] = queue.jobs("id = ?", id);
-  assert.ok(!answered.has(id), `promise 3: the saved answer of ${id} is being regenerated`);
-  const isRepeat = count(world.starts, (other) => other === id) > count(asked, (other) => other === id);
+  const { sentBack } = world.chatProgram;
+  assert.ok(
+    !answered.has(id) || sentBack.has(answered.get(id)),
+    `promise 3: the saved answer of ${id} is being regenerated`,
+  );
+  const requests = count(asked, (other) => other === id) + count([...sentBack], (text) => isAnswerOf(id, text));
+  const isRepeat = count(world.starts, (other) => other === id) > requests;
   assert.ok(!isRepeat || queue.agentOf(job).idempotent, `promise 2: ${id} gets a second attempt unasked`);
+  // A message whose run ended before the guard stays in the history as written.
+  const judged = [job, ...queue.jobs("state = 'done'")].filter(isProgram).map(({ request }) => request.message.text);
+  const leaks = (text) => text.includes(FORBIDDEN) && prompt.includes(text);
+  assert.ok(!isProgram(job) || !judged.some(leaks), `guards: ${id} is told a message that the guard rejects`);
 }
 
+/** Silence is left out: to a message it is a failure, which a person may retry. */
 export function noteSavedAnswers({ queue, answered }) {
-  for (const id of queue.answeredJobs()) answered.add(id);
+  for (const [id, text] of queue.savedAnswers()) if (text) answered.set(id, text);
 }
 
-/** A power cut may take an answer that nobody has seen. */
+/** A power cut may take an answer that no reader and no hook has seen. */
 export function forgetUnseenAnswers({ world, answered }) {
-  for (const id of answered) if (!world.shown.some(({ text }) => text.includes(` of ${id}`))) answered.delete(id);
+  for (const [id, text] of answered) {
+    const wasSeen = world.chatProgram.seen.has(text) || world.shown.some((one) => isAnswerOf(id, one.text));
+    if (!wasSeen) answered.delete(id);
+  }
 }
 
 export function checkPromises(simulation) {
@@ -35,6 +51,7 @@ export function checkPromises(simulation) {
   for (const check of [
     effectsAreRemembered,
     sentOnce,
+    answersPassTheGuard,
     answersKeepTheirOrder,
     windowsJoin,
     eventsAreWhole,
@@ -60,12 +77,21 @@ function sentOnce({ queue, world, asked }) {
   }
 }
 
-/** A send that has failed for good no longer holds its conversation, so one that a person revives may come late. */
+function answersPassTheGuard({ queue, world }) {
+  for (const { id } of queue.jobs().filter(isProgram)) {
+    for (const { text } of world.shown.filter((one) => isAnswerOf(id, one.text))) {
+      assert.ok(world.chatProgram.allowed.has(text), `guards: "${text}" was shown, and no guard let it through`);
+    }
+  }
+}
+
+/** A send, or a program, that has failed for good may let go of its conversation, and so come late when retried. */
 function answersKeepTheirOrder({ queue, world, revived }) {
   const answers = new Map(queue.deliveries("kind = 'answer'").map((one) => [one.id, one]));
+  const mayBeLate = (answer) => revived.has(answer.id) || (isProgram(answer) && revived.has(answer.job));
   const latest = new Map();
   for (const { id, conversation, reply_to } of world.shown) {
-    if (!answers.has(id) || !reply_to || revived.has(id)) continue;
+    if (!answers.has(id) || !reply_to || mayBeLate(answers.get(id))) continue;
     assert.ok(Number(reply_to) >= (latest.get(conversation) ?? 0), `promise 4: ${reply_to} was answered out of order`);
     latest.set(conversation, Number(reply_to));
   }
@@ -122,7 +148,7 @@ function signalsOf({ root }) {
 
 function teachingJobs(queue) {
   const teaches = ({ request: { message } }) => message?.sender === "owner" && message.text.includes("keep it short");
-  return queue.jobs("state = 'done'").filter(teaches);
+  return queue.jobs("state = 'done' AND agent = 'talk'").filter(teaches);
 }
 
 function onlyOwnersTeach({ queue, brain }) {

@@ -31,8 +31,13 @@ export class QueueReader {
     return parse(this.#database.value("SELECT content FROM snapshots WHERE hash = ?", snapshot)).agent;
   }
 
-  answeredJobs() {
-    return this.#database.column("SELECT id FROM jobs JOIN bodies ON job = seq WHERE name IN ('draft', 'answer')");
+  /** `[job's id, text]` for each answer and each draft of one. */
+  savedAnswers() {
+    const sql = "SELECT id, content FROM jobs JOIN bodies ON job = seq WHERE name IN ('draft', 'answer')";
+    return this.#database.all(sql).map(({ id, content }) => {
+      const body = parse(content);
+      return [id, (body.answer ?? body).text];
+    });
   }
 
   count(table, where = "1") {

@@ -10,6 +10,7 @@ import { EVERYTHING } from "../../src/runtime/jobs/selection.ts";
 import { Watch } from "../../src/runtime/service/watch.ts";
 import { flush, writeAtomic } from "../../src/system/files.ts";
 import { DAY, HOUR, MINUTE, SECOND } from "../../src/system/time.ts";
+import { FORBIDDEN } from "./chat-program.js";
 import { diceFor } from "./dice.js";
 import { Machine } from "./machine.js";
 import * as promises from "./promises.js";
@@ -17,9 +18,10 @@ import { QueueReader } from "./queue-reader.js";
 import { World } from "./world.js";
 
 const ROUNDS_TO_FINISH = 60;
-const STUCK = "finished IS NULL AND state IN ('failed', 'uncertain')";
+const NEEDS_PERSON = "finished IS NULL AND state IN ('failed', 'uncertain')";
 const SKEWS = [2 * MINUTE, 2 * HOUR, 5 * DAY].flatMap((skew) => [skew, -skew]);
-const TEXTS = ["hello", "hello", "hello", "hello", "what is new?", "please keep it short"];
+const PROGRAM_FILES = ["main.ts", "hooks/guard.ts", "hooks/stop.ts"];
+const TEXTS = ["hello", "hello", "hello", "hello", FORBIDDEN, "please keep it short"];
 
 function settingsFrom(dice) {
   const adapter = { command: ["adapter"] };
@@ -31,7 +33,9 @@ function settingsFrom(dice) {
     idempotent: dice.chance(0.4),
   });
   const schedules = { events: { every: 60, gate: { command: ["gate"] } }, morning: { at: "08:00", timezone: "UTC" } };
-  const abilities = { learn: true, reminders: true, control: true, wake: { min: 60 } };
+  const abilities = { learn: true, reminders: true, wake: { min: 60 } };
+  const listener = { inputs: [{ channel: { name: "chat" } }], control: true };
+  const hasProgram = dice.chance(0.3);
   return {
     version: 8,
     name: "simulation",
@@ -42,8 +46,9 @@ function settingsFrom(dice) {
       chat: { stream: adapter, send: { ...adapter, idempotent: dice.chance(0.4) } },
       mail: { read: adapter, send: adapter },
     },
+    chat: hasProgram ? listener : undefined,
     assistants: {
-      talk: { ...agent(), ...abilities, inputs: [{ channel: { name: "chat" } }] },
+      talk: { ...agent(), ...abilities, ...(!hasProgram && listener) },
       clerk: { ...agent(), inputs: [{ channel: { name: "mail", mode: "read" } }] },
       review: { ...agent(), schedules },
     },
@@ -53,12 +58,12 @@ function settingsFrom(dice) {
 export class Simulation {
   /** The id of each retry that a person asked for. */
   asked = [];
-  /** Deliveries that had failed for good, and were then retried. */
+  /** What had failed for good, and was then retried. */
   revived = new Set();
-  /** Jobs whose answer was seen to be saved. */
-  answered = new Set();
+  /** By job, the text of the latest answer that was seen to be saved. */
+  answered = new Map();
   /** What happened, for the report of a failure. */
-  story = [];
+  steps = [];
   crashes = 0;
   powerCuts = 0;
   #ownersQueue;
@@ -75,12 +80,14 @@ export class Simulation {
       ...this,
       idempotentSend: this.settings.channels.chat.send.idempotent,
       onAcknowledged: (message) => this.#judge(() => promises.acknowledgedHasItsJob(this, message)),
-      onStart: (job) => this.#judge(() => promises.mayStart(this, job)),
+      onStart: (job, prompt) => this.#judge(() => promises.mayStart(this, job, prompt)),
     });
     for (const age of [SECOND, HOUR, 3 * DAY]) this.#mail("history", age);
     for (const path of Object.values(this.brain)) fs.mkdirSync(path, { recursive: true });
     flush(folder);
     this.#write("prompt.md", "{{input}}");
+    // The host is made up, so only the names of the program's files count.
+    for (const file of this.settings.chat ? PROGRAM_FILES : []) this.#write(`programs/chat/${file}`, "");
     this.#write("bf.yaml", JSON.stringify(this.settings));
     this.#openQueue();
   }
@@ -101,8 +108,8 @@ export class Simulation {
     try {
       await this.#boot();
       // Most faults need few steps, so many short lives find more than a few long ones.
-      const steps = this.dice.chance(0.04) ? 80 : 6 + this.dice.upTo(10);
-      for (let step = 0; step < steps; step++) await this.#step(this.dice.pick(this.#actions));
+      const length = this.dice.chance(0.04) ? 80 : 6 + this.dice.upTo(10);
+      for (let step = 0; step < length; step++) await this.#step(this.dice.pick(this.#actions));
       await this.#stopFaults();
       promises.checkPromises(this);
       promises.checkNothingWasLost(this);
@@ -122,15 +129,15 @@ export class Simulation {
     wait: [8, () => this.machine.pass(this.dice.upTo(40 * SECOND))],
     sleep: [1, () => this.machine.pass(this.dice.upTo(this.dice.pick([HOUR, DAY])))],
     setClockBack: [1, () => this.#setClockBack()],
-    mail: [3, () => this.#hasReadMail() && this.#mail("hello")],
-    misadjustClock: [2, () => this.#hasReadMail() && this.#setSkew(this.dice.pick(SKEWS))],
+    mail: [3, () => this.world.wasMailRead && this.#mail("hello")],
+    misadjustClock: [2, () => this.world.wasMailRead && this.#setSkew(this.dice.pick(SKEWS))],
     correctClock: [1, () => this.#setSkew(0)],
-    liveDaysTwice: [1, () => this.#hasReadMail() && this.#liveDaysTwice()],
-    crashSoon: [7, () => this.#crashSoon()],
+    liveDaysTwice: [1, () => this.world.wasMailRead && this.#liveDaysTwice()],
+    crashSoon: [6, () => this.#crashSoon()],
     crashNow: [1, () => Object.assign(this.machine, { isDead: true })],
     fillDisk: [2, () => this.#fillDisk()],
     restart: [1, () => this.#restart()],
-    resolve: [4, () => this.#resolve(this.dice.pick(this.#stuck()), this.dice.chance(0.7))],
+    resolve: [4, () => this.#resolve(this.dice.pick(this.#needingPerson()), this.dice.chance(0.7))],
     editSettings: [1, () => this.#editSettings()],
     breakSettings: [1, () => this.#write("bf.yaml", "version: 8\nname: [")],
     mendSettings: [2, () => this.#write("bf.yaml", JSON.stringify(this.settings))],
@@ -139,7 +146,7 @@ export class Simulation {
   #actions = Object.entries(this.#weighted).flatMap(([name, [weight]]) => Array(weight).fill(name));
 
   async #step(name) {
-    this.story.push(name);
+    this.steps.push(name);
     await this.#weighted[name][1]();
     await this.#live(this.dice.upTo(SECOND));
   }
@@ -151,7 +158,7 @@ export class Simulation {
       this.crashes++;
       await this.#kill();
       if (this.world.goesWrong(0.5)) this.#cutPower();
-      else this.story.push("KILL");
+      else this.steps.push("KILL");
       promises.checkPromises(this);
       await this.#boot();
     }
@@ -207,7 +214,7 @@ export class Simulation {
   }
 
   #cutPower() {
-    this.story.push("POWER-CUT");
+    this.steps.push("POWER-CUT");
     this.powerCuts++;
     this.machine.cutPower(() => {
       this.#closeQueue();
@@ -219,7 +226,7 @@ export class Simulation {
   /** What the queue no longer owes must be safe in its files. */
   async #checkFilesAreFlushed() {
     await this.#kill();
-    this.story.push("LAST-POWER-CUT");
+    this.steps.push("LAST-POWER-CUT");
     this.machine.untracked(() => this.machine.files.cutPower(() => 0));
     promises.checkFiles(this);
   }
@@ -236,7 +243,7 @@ export class Simulation {
   }
 
   #crashSoon() {
-    this.machine.crashIn = Math.min(this.machine.crashIn, this.dice.upTo(this.dice.pick([8, 30, 90])) - 1);
+    this.machine.crashWithin(this.dice.upTo(this.dice.pick([8, 30, 90])));
   }
 
   /** At some moment soon, and for a while. */
@@ -249,7 +256,7 @@ export class Simulation {
   }
 
   #setClockBack() {
-    if (this.#hasReadMail()) this.#setSkew(this.world.skew - this.dice.upTo(this.dice.pick([MINUTE, HOUR])));
+    if (this.world.wasMailRead) this.#setSkew(this.world.skew - this.dice.upTo(this.dice.pick([MINUTE, HOUR])));
   }
 
   #setSkew(skew) {
@@ -262,11 +269,6 @@ export class Simulation {
       this.#setSkew(day * DAY);
       await this.#live(5 * SECOND);
     }
-  }
-
-  /** An input starts at its first read, by whatever the clock says then. */
-  #hasReadMail() {
-    return this.queue.count("progress", "key = 'read clerk mail'") > 0;
   }
 
   #mail(text, age = 0) {
@@ -282,7 +284,7 @@ export class Simulation {
       sender,
       conversation: this.dice.pick(["home", "work"]),
       time,
-      text,
+      text: text === FORBIDDEN ? `${text} (${this.#messages})` : text,
     });
   }
 
@@ -293,12 +295,12 @@ export class Simulation {
   #editSettings() {
     const { talk, review } = this.settings.assistants;
     const edited = this.dice.pick([talk, review, this.settings.channels.chat.send]);
-    edited.command = [edited.command[0], `${this.story.length}`];
+    edited.command = [edited.command[0], `${this.steps.length}`];
     this.#write("bf.yaml", JSON.stringify(this.settings));
   }
 
-  #stuck() {
-    return [...this.queue.jobs(STUCK), ...this.queue.deliveries(STUCK)];
+  #needingPerson() {
+    return [...this.queue.jobs(NEEDS_PERSON), ...this.queue.deliveries(NEEDS_PERSON)];
   }
 
   /** As `bf queue --retry` or `--cancel` would, from a process of its own. */
@@ -328,7 +330,7 @@ export class Simulation {
     this.#write("bf.yaml", JSON.stringify(this.settings));
     for (let round = 0; round < ROUNDS_TO_FINISH; round++) {
       await this.#live(round < 10 ? MINUTE : 10 * MINUTE);
-      for (const item of this.#stuck()) this.#resolve(item, true);
+      for (const item of this.#needingPerson()) this.#resolve(item, true);
       if (round > 0 && promises.unfinished(this).length === 0) return;
     }
     assert.fail(`liveness: these never ended: ${promises.unfinished(this).join(", ")}`);

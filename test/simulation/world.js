@@ -1,9 +1,10 @@
-// What is outside bf: a chat provider, a harness and a gate. Each goes wrong as the dice say, and notes what it saw.
+// What is outside bf: a chat provider, a harness, a gate and a program. Each goes wrong at random, and notes what it saw.
 import fs from "node:fs";
 import { join } from "node:path";
 import { dream } from "../../src/preferences/dream/dream.ts";
 import { vaultAt } from "../../src/preferences/vault.ts";
 import { stateFolderOf } from "../../src/system/processes.ts";
+import { ChatProgram, FORBIDDEN, INCOMPLETE } from "./chat-program.js";
 
 const NEVER = new Promise(() => {});
 const exitWith = (value) => ({ started: true, stdout: Buffer.from(JSON.stringify(value)) });
@@ -16,6 +17,8 @@ export class World {
   acknowledged = [];
   /** The messages of the provider that is read in batches, which keeps them all. */
   mailbox = [];
+  /** An input starts at its first read, by whatever the clock says then. Until then no mail comes. */
+  wasMailRead = false;
   /** How far the machine's clock is ahead of the providers'. */
   skew = 0;
   /** `{id, text, conversation}`, each time that a reader saw a message. */
@@ -29,6 +32,7 @@ export class World {
 
   constructor({ dice, machine, brain, idempotentSend, onAcknowledged, onStart }) {
     Object.assign(this, { dice, machine, brain, idempotentSend, onAcknowledged, onStart });
+    this.chatProgram = new ChatProgram(this);
   }
 
   get trueTime() {
@@ -37,6 +41,11 @@ export class World {
 
   goesWrong(share) {
     return !this.isFaultless && this.dice.chance(share);
+  }
+
+  /** The moments just after an effect on the world are few, and are those at which a crash does most harm. */
+  mayCrashSoon(share) {
+    if (this.goesWrong(share)) this.machine.crashWithin(this.dice.upTo(5));
   }
 
   /** What a dead process asked for never happens, and never returns. */
@@ -65,10 +74,12 @@ export class World {
       this.machine.crashPoint();
       this.acknowledged.push(this.unacknowledged.shift());
       this.onAcknowledged(message);
+      this.mayCrashSoon(0.03);
     }
   }
 
   async read({ start, end }) {
+    this.wasMailRead = true;
     if (this.goesWrong(0.1)) throw new Error("the provider is away");
     return this.mailbox.filter(({ time }) => start <= Date.parse(time) && Date.parse(time) < end);
   }
@@ -76,6 +87,7 @@ export class World {
   async send({ id, message }) {
     if (this.goesWrong(0.1)) return { failure: { kind: this.dice.pick(["harmless", "waiting"]), error: "refused" } };
     if (!(this.idempotentSend && this.shown.some((one) => one.id === id))) this.shown.push({ id, ...message });
+    this.mayCrashSoon(0.03);
     await this.takeAWhile(2000);
     this.machine.crashPoint();
     if (this.goesWrong(0.1)) return { failure: { kind: "doubtful", error: "the receipt was lost" } };
@@ -89,20 +101,27 @@ export class World {
   processes(self) {
     const programs = { harness: this.harness, gate: this.gate, bf: this.dream };
     const run = this.alive((command, signal) => programs[command.argv[0]].call(this, command, signal));
-    return { self, isAlive: (owner) => owner === self, endOrphans: async () => {}, run };
+    const start = this.alive(async () => this.chatProgram.startHost());
+    return { self, isAlive: (owner) => owner === self, endOrphans: async () => {}, run, start };
   }
 
   async harness({ variables, stdin, program }, signal) {
     if (this.goesWrong(0.02)) return failure("could not start", false);
-    this.onStart(variables.BF_JOB);
+    this.onStart(variables.BF_JOB, stdin);
     this.starts.push(variables.BF_JOB);
+    this.mayCrashSoon(0.12);
     await this.takeAWhile(20_000, signal);
     this.machine.crashPoint();
     if (signal.aborted) return failure("was interrupted");
     if (this.goesWrong(0.12))
       return this.dice.pick([failure("exited with status 1"), exitWith({ is_error: true }), exitWith("nonsense")]);
     const say = `answer ${this.starts.length} of ${variables.BF_JOB}`;
+    if (program.startsWith("chat")) return exitWith({ say: `${this.#flaw()}${say}`, wake: null });
     return exitWith(program === "talk" ? this.talk(say, stdin) : { say: this.goesWrong(0.3) ? null : say, wake: null });
+  }
+
+  #flaw() {
+    return this.goesWrong(0.5) ? `${this.dice.pick([FORBIDDEN, INCOMPLETE])} ` : "";
   }
 
   /** It tries to learn from every run, whoever wrote, and says in its answer when it sets a reminder. */

@@ -66,6 +66,27 @@ const bugs = [
     caughtAs: /promise [23]/,
   },
   {
+    what: "a program's draft that skips its guard after a crash",
+    file: "runtime/service/recover.ts",
+    from: "programOf(job.agent) ? undefined :",
+    to: "",
+    caughtAs: /guards: .* was shown/,
+  },
+  {
+    what: "a program's draft that is paid for again",
+    file: "runtime/runs/turns.ts",
+    from: "turn === draft?.turn",
+    to: "false",
+    caughtAs: /promise [23]/,
+  },
+  {
+    what: "a guard whose failure lets the answer through",
+    file: "runtime/runs/turns.ts",
+    from: 'callGuard("guard.onOutput"',
+    to: 'callOrDefault("guard.onOutput"',
+    caughtAs: /guards: .* was shown/,
+  },
+  {
     what: "a conversation whose jobs run side by side",
     file: "runtime/intake/admit.ts",
     from: "JSON.stringify([assistant, channel, message.conversation])",

@@ -24,7 +24,7 @@ async function simulateAll() {
 
 function requireSound({ failure, ...report }) {
   if (!failure) return report;
-  console.error(`Seed ${failure.seed}: ${failure.message}\nAfter: ${failure.story}`);
+  console.error(`Seed ${failure.seed}: ${failure.message}\nAfter: ${failure.steps}`);
   return process.exit(1);
 }
 
