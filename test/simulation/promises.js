@@ -157,9 +157,10 @@ function onlyOwnersTeach({ queue, brain }) {
 
 /** What is still owed, in words. Nothing is, some time after the faults stop. */
 export function unfinished({ queue, world }) {
+  const isOwed = ({ id, text }) => text !== "history" && !world.passedOver.has(id);
   const owed = {
     messages: world.unacknowledged.length,
-    mail: count(world.mailbox, (mail) => mail.text !== "history" && jobsOfMail(queue, mail) === 0),
+    mail: count(world.mailbox, (mail) => isOwed(mail) && jobsOfMail(queue, mail) === 0),
     jobs: queue.jobs("finished IS NULL").length,
     deliveries: queue.deliveries("finished IS NULL").length,
     events: world.newestEvent - savedEvents(queue).length,

@@ -275,6 +275,7 @@ export class Simulation {
     const id = `${++this.#messages}`;
     const time = new Date(this.world.trueTime - age).toISOString();
     this.world.mailbox.push({ id, sender: "guest", conversation: `mail ${id}`, time, text });
+    if (this.world.trueTime < this.world.readUntil) this.world.passedOver.add(id);
   }
 
   #say(text, sender = this.dice.pick(["owner", "owner", "guest"])) {

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { dream } from "../../src/preferences/dream/dream.ts";
 import { vaultAt } from "../../src/preferences/vault.ts";
 import { stateFolderOf } from "../../src/system/processes.ts";
+import { SECOND } from "../../src/system/time.ts";
 import { ChatProgram, FORBIDDEN, INCOMPLETE } from "./chat-program.js";
 
 const NEVER = new Promise(() => {});
@@ -19,6 +20,10 @@ export class World {
   mailbox = [];
   /** An input starts at its first read, by whatever the clock says then. Until then no mail comes. */
   wasMailRead = false;
+  /** Where the last read ended. */
+  readUntil = 0;
+  /** Mail that came into a window that a clock which was ahead had read. It is owed once a read sees the clock go back. */
+  passedOver = new Set();
   /** How far the machine's clock is ahead of the providers'. */
   skew = 0;
   /** `{id, text, conversation}`, each time that a reader saw a message. */
@@ -81,6 +86,8 @@ export class World {
   async read({ start, end }) {
     this.wasMailRead = true;
     if (this.goesWrong(0.1)) throw new Error("the provider is away");
+    if (this.machine.wall + SECOND < this.readUntil) this.passedOver.clear();
+    this.readUntil = end;
     return this.mailbox.filter(({ time }) => start <= Date.parse(time) && Date.parse(time) < end);
   }
 
