@@ -49,8 +49,8 @@ export class World {
   }
 
   /** The moments just after an effect on the world are few, and are those at which a crash does most harm. */
-  mayCrashSoon(share) {
-    if (this.goesWrong(share)) this.machine.crashWithin(this.dice.upTo(5));
+  mayCrashSoon(share, points = 5) {
+    if (this.goesWrong(share)) this.machine.crashWithin(this.dice.upTo(points));
   }
 
   /** What a dead process asked for never happens, and never returns. */
@@ -134,6 +134,8 @@ export class World {
   /** It tries to learn from every run, whoever wrote, and says in its answer when it sets a reminder. */
   talk(say, prompt) {
     const { dice } = this;
+    // Learning from a correction takes many writes.
+    if (prompt.includes("keep it short")) this.mayCrashSoon(0.25, 40);
     const remind = this.goesWrong(0.2)
       ? [{ at: new Date(this.trueTime + dice.upTo(90_000)).toISOString(), text: say }]
       : [];
