@@ -31,7 +31,7 @@ async function run(machine: Machine, spec: TurnSpec, client: TurnClient, stop: A
   const scratch = () => (folder ??= fs.mkdtempSync(join(tmpdir(), "bf-turn-")));
   const schema = driver.can.takeSchema ? asObjectSchema(spec.schema) : spec.schema;
   const turn = { ...spec, ...client, brain: machine.brain, schema, scratch };
-  const start = (driven: DrivenTurn) => driver.run(driven, directLauncher(machine, driven, stop));
+  const start = async (driven: DrivenTurn) => driver.run(driven, directLauncher(machine, driven, stop));
   try {
     return await (driver.answerHook || client.spawn ? withBridge(driver, turn, start) : start(turn));
   } finally {

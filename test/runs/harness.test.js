@@ -8,7 +8,7 @@ import { replyFormat } from "../../src/harnesses/answer.ts";
 import { localHarness } from "../../src/harnesses/local.ts";
 import { createBrain } from "../support/brain.js";
 import { createChat } from "../support/chat.js";
-import { install } from "../support/one-assistant.js";
+import { expectRefusal, helperBrain, install, runHelper } from "../support/one-assistant.js";
 import { until } from "../support/wait.js";
 import { codex, HOOK_LISTING, installReplays, replay, TRANSCRIPTS, transcriptFile } from "./recorded-output.js";
 
@@ -98,4 +98,10 @@ test("watch ends a Codex that hangs while it lists its hooks, and the message is
   installReplays(brain);
   replay(brain, "helper", codex.answer("Hello."));
   expect(await (await brain.watch()).event({ event: "job", state: "done" })).toMatchObject({ attempts: 1 });
+});
+
+test("a turn that its driver refuses leaves no bridge to hold the process open", async () => {
+  const brain = helperBrain({ command: undefined, harness: "claude", tools: ["Read(notes/**)"], args: ["--bare"] });
+
+  expectRefusal(await runHelper(brain), /--bare would get around/);
 });
