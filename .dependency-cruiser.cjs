@@ -9,20 +9,34 @@ const rows = [
   ["cli"],
 ];
 
-const anyOf = (folders) => `^src/(${folders.join("|")})/`;
+/** The same for the floors of src/runtime/. */
+const floors = [["jobs"], ["outbox"], ["abilities", "background"], ["runs", "reports"], ["intake"], ["service"]];
 
-const layerRules = rows.flatMap((row, height) =>
-  row.map((folder) => ({
-    name: `${folder}-imports-only-lower-rows`,
-    severity: "error",
-    from: { path: anyOf([folder]) },
-    to: { path: "^src/", pathNot: anyOf([folder, ...rows.slice(0, height).flat()]) },
-  })),
-);
+const anyOf = (base, folders) => `^${base}/(${folders.join("|")})/`;
+
+function layerRules(base, layers) {
+  const rules = layers.flatMap((layer, height) =>
+    layer.map((folder) => ({
+      name: `${folder}-imports-only-from-below`,
+      severity: "error",
+      from: { path: anyOf(base, [folder]) },
+      to: { path: `^${base}/`, pathNot: anyOf(base, [folder, ...layers.slice(0, height).flat()]) },
+    })),
+  );
+  const unplaced = { path: `^${base}/`, pathNot: anyOf(base, layers.flat()) };
+  return [...rules, { name: "every-folder-has-a-place", severity: "error", from: {}, to: unplaced }];
+}
 
 module.exports = {
   forbidden: [
-    ...layerRules,
+    ...layerRules("src", rows),
+    ...layerRules("src/runtime", floors),
+    {
+      name: "only-the-queue-writes-its-sql",
+      severity: "error",
+      from: { pathNot: "^src/queue/" },
+      to: { path: "^src/queue/connection\\.ts$" },
+    },
     {
       name: "harnesses-start-processes-through-the-launcher",
       severity: "error",
@@ -30,7 +44,6 @@ module.exports = {
       to: { path: "^(node:)?child_process$|^src/system/child\\.ts$" },
     },
     { name: "no-cycles", severity: "error", from: {}, to: { circular: true } },
-    { name: "every-folder-has-a-row", severity: "error", from: {}, to: { path: "^src/", pathNot: anyOf(rows.flat()) } },
   ],
   options: { doNotFollow: { path: "node_modules" }, tsPreCompilationDeps: true },
 };

@@ -27,8 +27,11 @@ export interface Inbox {
   since: number;
   /** That of the last admitted message, or the last one saved; empty at first. */
   cursor: string;
-  /** Resolves once the message is committed, which may take long. Only then may the provider be told. */
+  /** Resolves once the message is on disk, which may take long. Only then may the provider be told. */
   admit(message: Message, pieces?: Identity[]): Promise<void>;
+  /** The two halves of `admit`, for a provider that hands over the next message before it is told of the last. */
+  accept(message: Message): Promise<void>;
+  durable(): Promise<void>;
   /** Whether it is a repeat, of a message or a stored piece, so that its files need not be fetched again. */
   hasSeen(message: Identity): boolean;
   /** Commits those that are no repeats, and gives them. They stay until they are dropped, or admitted as `pieces`. */

@@ -45,7 +45,7 @@ async function restart(watch: Watch): Promise<void> {
 /** The new release cannot migrate a queue that we hold open. */
 function closeQueue({ runtime }: Watch): void {
   try {
-    runtime.queue.close();
+    runtime.store.close();
   } catch {
     // It could not be opened, so we do not hold it.
   }

@@ -1,13 +1,14 @@
 import { wholeHistory } from "../queue/history.ts";
-import { type Job, LOCAL, selectJobs } from "../queue/jobs.ts";
+import { unfinishedIn } from "../queue/job-queries.ts";
+import { type Job, LOCAL } from "../queue/jobs.ts";
 import { needsPerson } from "../queue/states.ts";
 import { isOwnersTerminal } from "../runtime/abilities/learning/lessons.ts";
 import { assistantOf, typedMessage, whoAnswers, whyUnanswered } from "../runtime/intake/typed.ts";
-import { cancel, retry } from "../runtime/jobs/decisions.ts";
 import { newChatId } from "../runtime/jobs/local-message.ts";
 import { runRow } from "../runtime/reports/rows.ts";
 import { stopCancelled } from "../runtime/runs/attempt.ts";
 import { Caller } from "../runtime/service/caller.ts";
+import { cancel, retry } from "../runtime/service/resolve.ts";
 import { describe, Failure } from "../system/failure.ts";
 import { printable } from "../system/text.ts";
 import { openForRun, runtimeOptions } from "./context.ts";
@@ -121,7 +122,7 @@ class TerminalChat {
 
   #showOutcome(job: Job): void {
     const { runtime } = this.#caller;
-    if (job.state === "done") this.#editor.show(printable(runRow(runtime.queue, job.id).text ?? ""));
+    if (job.state === "done") this.#editor.show(printable(runRow(runtime.store, job.id).text ?? ""));
     else if (job.state === "cancelled") this.#note("Stopped.");
     else this.#note(`No answer: ${whyUnanswered(runtime, job)}\n${REMEDY}`);
   }
@@ -131,13 +132,11 @@ class TerminalChat {
   }
 
   #history() {
-    return wholeHistory(this.#caller.runtime.queue, { channel: LOCAL, conversation: this.#chatId });
+    return wholeHistory(this.#caller.runtime.store, { channel: LOCAL, conversation: this.#chatId });
   }
 
   #unfinished(): Job[] {
-    const clause =
-      "WHERE finished IS NULL AND request ->> 'channel' = ? AND request ->> '$.message.conversation' = ? ORDER BY seq";
-    return selectJobs(this.#caller.runtime.queue, clause, LOCAL, this.#chatId);
+    return unfinishedIn(this.#caller.runtime.store, { channel: LOCAL, conversation: this.#chatId });
   }
 
   /** The latest, since earlier ones that failed before their harness started hold nothing up. */

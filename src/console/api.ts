@@ -6,7 +6,7 @@ import { pin, reject } from "../preferences/rules.ts";
 import { requireVault, type Vault, vaultAt } from "../preferences/vault.ts";
 import { findItem, itemDetail, listQueue } from "../queue/listing.ts";
 import { submitTyped } from "../runtime/intake/typed.ts";
-import { cancel, retry } from "../runtime/jobs/decisions.ts";
+import { cancel, retry } from "../runtime/service/resolve.ts";
 import type { Runtime } from "../runtime/service/runtime.ts";
 import { UsageFailure } from "../system/failure.ts";
 import { checkShape, parseShape } from "../system/shape.ts";
@@ -35,7 +35,7 @@ export function api(runtime: Runtime): Hono {
   const vault = () => requireVault(vaultAt(runtime.brain.root));
   const owner = () => ({ agent: "owner", now: runtime.clock.now() });
   const writing = <T>(write: (locked: Vault) => T) => whileLocked(vault(), () => write(vault()), VAULT_WAIT);
-  const detailOf = (id: string) => itemDetail(runtime.queue, findItem(runtime.queue, id));
+  const detailOf = (id: string) => itemDetail(runtime.store, findItem(runtime.store, id));
   const idOf = (context: Context) => context.req.param("id") ?? "";
   const app = new Hono();
   const get = (path: string, answer: (context: Context) => unknown) =>
@@ -52,11 +52,11 @@ export function api(runtime: Runtime): Hono {
     const message = parseShape(messageSchema, await context.req.text());
     if (message.fault !== undefined) throw new UsageFailure(`the message is ${message.fault}`);
     const { text, chat: chatId, assistant } = message.value;
-    const job = submitTyped(runtime, { text, chatId, assistant, isFromOwner: true });
+    const job = await submitTyped(runtime, { text, chatId, assistant, isFromOwner: true });
     return { job: job.id, channel: job.request.channel, chat: job.request.message?.conversation };
   });
 
-  get("/queue", (context) => listQueue(runtime.queue, queryOf(context, limited).limit));
+  get("/queue", (context) => listQueue(runtime.store, queryOf(context, limited).limit));
   get("/queue/:id", (context) => detailOf(idOf(context)));
   post("/queue/:id/retry", (context) => retry(runtime, idOf(context)).then(() => detailOf(idOf(context))));
   post("/queue/:id/cancel", (context) => cancel(runtime, idOf(context)).then(() => detailOf(idOf(context))));

@@ -1,3 +1,4 @@
+import { dataVersion } from "../queue/open.ts";
 import type { Runtime } from "../runtime/service/runtime.ts";
 import { SECOND } from "../system/time.ts";
 
@@ -46,7 +47,7 @@ export class ChangeFeed {
   /** A program or a terminal chat writes to the queue without a word to watch. */
   #lookForOtherWriters(): void {
     try {
-      const version = this.#runtime.queue.value<number>("PRAGMA data_version");
+      const version = dataVersion(this.#runtime.store);
       if (version !== this.#version) this.announce();
       this.#version = version;
     } catch {

@@ -4,11 +4,12 @@ import { preferenceSummary } from "../preferences/summary.ts";
 import { scanRetired, vaultAt } from "../preferences/vault.ts";
 import { listPrograms } from "../programs/folder.ts";
 import { lifeOf } from "../programs/life.ts";
-import { type Conversation, listChats, selectChats } from "../queue/chats.ts";
+import { type Conversation, findChat, listChats } from "../queue/chats.ts";
 import { transcript } from "../queue/history.ts";
-import { LOCAL, unfinishedIn } from "../queue/jobs.ts";
+import { unfinishedIn } from "../queue/job-queries.ts";
+import { LOCAL } from "../queue/jobs.ts";
 import { jobSummary } from "../queue/listing.ts";
-import { reminderSummary, selectReminders } from "../queue/reminders.ts";
+import { listReminders, reminderSummary } from "../queue/reminders.ts";
 import { dayKey, spentByDay } from "../queue/spending.ts";
 import { whoAnswers } from "../runtime/intake/typed.ts";
 import { EVERYTHING, selected } from "../runtime/jobs/selection.ts";
@@ -38,28 +39,28 @@ function hasChat(runtime: Runtime): boolean {
   }
 }
 
-export function chats({ queue }: Runtime, limit: number) {
-  const found = listChats(queue, limit + 1);
+export function chats({ store }: Runtime, limit: number) {
+  const found = listChats(store, limit + 1);
   return { chats: found.slice(0, limit), hasMore: found.length > limit };
 }
 
-export function chat({ queue }: Runtime, where: Conversation) {
-  const [found] = selectChats(queue, "WHERE channel = ? AND conversation = ?", where.channel, where.conversation);
+export function chat({ store }: Runtime, where: Conversation) {
+  const found = findChat(store, where);
   if (!found) throw new Failure("there is no such chat");
-  const unfinished = unfinishedIn(queue, where).map(jobSummary);
-  return { ...found, canWrite: where.channel === LOCAL, messages: transcript(queue, where), unfinished };
+  const unfinished = unfinishedIn(store, where, 100).map(jobSummary);
+  return { ...found, canWrite: where.channel === LOCAL, messages: transcript(store, where), unfinished };
 }
 
 export function agendaView(runtime: Runtime) {
-  const { queue, brain, clock } = runtime;
+  const { store, brain, clock } = runtime;
   const { runs, wakes, monthly } = agenda(runtime, { days: 7, most: 7 });
   const days = Array.from({ length: DAYS_PLOTTED }, (_, index) => localMidnight(clock.now(), index + 1 - DAYS_PLOTTED));
-  const spent = new Map(spentByDay(queue, days[0] ?? 0).map((row) => [row.day, row]));
+  const spent = new Map(spentByDay(store, days[0] ?? 0).map((row) => [row.day, row]));
   return {
     runs: runs.slice(0, RUNS_SHOWN),
     wakes,
     monthly,
-    reminders: selectReminders(queue).map((reminder) => ({
+    reminders: listReminders(store).map((reminder) => ({
       ...reminderSummary(reminder),
       text: reminder.message.text,
     })),

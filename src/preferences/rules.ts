@@ -39,7 +39,10 @@ export function findRule(vault: Vault, name: string): Rule | Retired {
     direct.items.find(isWanted) ?? scanRules(vault).items.find(isWanted) ?? scanRetired(vault).items.find(isWanted);
   if (found) return found;
   const near = nearest(`pref-${ruleSlug(name)}`, stems);
-  throw new Failure(`there is no rule ${target}; ${near ? `did you mean ${near}?` : "bf brain brief lists them"}`);
+  const cause = `there is no rule ${target}`;
+  throw new Failure(
+    near ? `${cause}; did you mean ${near}?` : { code: "unknown-rule", cause, remedy: "bf brain brief lists them" },
+  );
 }
 
 function findActive(vault: Vault, name: string): Rule {

@@ -70,7 +70,11 @@ export function requirePromptFits(prompt: string): void {
 }
 
 function tooLarge(): Failure {
-  return new Failure("the expanded prompt is over the limit of 120,000 bytes; shorten the prompt file or the input");
+  return new Failure({
+    code: "prompt-too-large",
+    cause: "the expanded prompt is over the limit of 120,000 bytes",
+    remedy: "shorten the prompt file or the input",
+  });
 }
 
 /** Undefined when the values alone pass the limit: repeated often enough, they would not fit in memory. */

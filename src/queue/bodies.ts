@@ -1,5 +1,6 @@
+import { sql } from "./connection.ts";
 import type { Job } from "./jobs.ts";
-import type { Queue } from "./open.ts";
+import type { Reader, Tx } from "./store.ts";
 
 // A job's large parts stand apart from its row, so that a change of state never rewrites them.
 
@@ -53,43 +54,43 @@ interface Bodies {
   answer: SavedAnswer;
 }
 
-export function saveBody<Name extends keyof Bodies>(queue: Queue, job: Job, name: Name, body: Bodies[Name]): void {
-  write(queue, job, name, Buffer.from(JSON.stringify(body)));
+export function saveBody<Name extends keyof Bodies>(tx: Tx, job: Job, name: Name, body: Bodies[Name]): void {
+  write(tx, job, name, Buffer.from(JSON.stringify(body)));
 }
 
-export function loadBody<Name extends keyof Bodies>(queue: Queue, job: Job, name: Name): Bodies[Name] | undefined {
-  const content = read(queue, job, name);
+export function loadBody<Name extends keyof Bodies>(store: Reader, job: Job, name: Name): Bodies[Name] | undefined {
+  const content = read(store, job, name);
   return content && (JSON.parse(content.toString()) as Bodies[Name]);
 }
 
-export function addUsage(queue: Queue, job: Job, usage: Usage): void {
-  const total = loadBody(queue, job, "usage") ?? {};
+export function addUsage(tx: Tx, job: Job, usage: Usage): void {
+  const total = loadBody(tx, job, "usage") ?? {};
   for (const key of ["usd", "input_tokens", "output_tokens"] as const) {
     if (usage[key] !== undefined) total[key] = (total[key] ?? 0) + usage[key];
   }
-  saveBody(queue, job, "usage", total);
+  saveBody(tx, job, "usage", total);
 }
 
-export function dropBody(queue: Queue, job: Job, name: keyof Bodies | "output"): void {
-  queue.run("DELETE FROM bodies WHERE job = ? AND name = ?", job.seq, name);
+export function dropBody(tx: Tx, job: Job, name: keyof Bodies | "output"): void {
+  sql(tx).run("DELETE FROM bodies WHERE job = ? AND name = ?", job.seq, name);
 }
 
 /** Saves what the harness printed, byte for byte. */
-export function saveOutput(queue: Queue, job: Job, output: Buffer): void {
-  write(queue, job, "output", output);
+export function saveOutput(tx: Tx, job: Job, output: Buffer): void {
+  write(tx, job, "output", output);
 }
 
-export function loadOutput(queue: Queue, job: Job): Buffer | undefined {
-  return read(queue, job, "output");
+export function loadOutput(store: Reader, job: Job): Buffer | undefined {
+  return read(store, job, "output");
 }
 
-function write(queue: Queue, job: Job, name: string, content: Buffer): void {
+function write(tx: Tx, job: Job, name: string, content: Buffer): void {
   // The driver binds an empty buffer as null.
-  const sql = "INSERT OR REPLACE INTO bodies (job, name, content) VALUES (?, ?, coalesce(?, x''))";
-  queue.run(sql, job.seq, name, content);
+  const query = "INSERT OR REPLACE INTO bodies (job, name, content) VALUES (?, ?, coalesce(?, x''))";
+  sql(tx).run(query, job.seq, name, content);
 }
 
-function read(queue: Queue, job: Job, name: string): Buffer | undefined {
-  const content = queue.value<Uint8Array>("SELECT content FROM bodies WHERE job = ? AND name = ?", job.seq, name);
+function read(store: Reader, job: Job, name: string): Buffer | undefined {
+  const content = sql(store).value<Uint8Array>("SELECT content FROM bodies WHERE job = ? AND name = ?", job.seq, name);
   return content === undefined ? undefined : Buffer.from(content ?? []);
 }

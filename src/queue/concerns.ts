@@ -1,4 +1,5 @@
-import type { Queue } from "./open.ts";
+import { sql } from "./connection.ts";
+import type { Reader } from "./store.ts";
 
 // What the queue holds that will not move without a person.
 
@@ -14,52 +15,56 @@ export interface Stuck {
 const NEEDS_PERSON = "finished IS NULL AND state IN ('failed', 'uncertain')";
 
 /** The oldest failed or uncertain job of each agent. */
-export function stuckJobs(queue: Queue): (Stuck & { agent: string })[] {
-  return queue.all(
+export function stuckJobs(store: Reader): (Stuck & { agent: string })[] {
+  return sql(store).all(
     `SELECT min(seq), id, state, error, agent, count(*) AS count FROM jobs INDEXED BY jobs_unfinished
      WHERE ${NEEDS_PERSON} GROUP BY agent`,
   );
 }
 
 /** The oldest failed or uncertain delivery of each channel and agent. */
-export function stuckDeliveries(queue: Queue): (Stuck & { channel: string })[] {
-  return queue.all(
+export function stuckDeliveries(store: Reader): (Stuck & { channel: string })[] {
+  return sql(store).all(
     `SELECT min(seq), id, state, error, agent, channel, count(*) AS count FROM deliveries INDEXED BY deliveries_unfinished
      WHERE ${NEEDS_PERSON} GROUP BY channel, agent`,
   );
 }
 
 /** Why jobs cannot start yet, by agent. */
-export function waitingReasons(queue: Queue): Map<string, string> {
-  const sql = "SELECT agent, error FROM jobs INDEXED BY jobs_waiting WHERE waiting GROUP BY agent";
-  return new Map(queue.all<{ agent: string; error: string }>(sql).map(({ agent, error }) => [agent, error]));
+export function waitingReasons(store: Reader): Map<string, string> {
+  const query = "SELECT agent, error FROM jobs INDEXED BY jobs_waiting WHERE waiting GROUP BY agent";
+  return new Map(
+    sql(store)
+      .all<{ agent: string; error: string }>(query)
+      .map(({ agent, error }) => [agent, error]),
+  );
 }
 
 /** How many unfinished jobs each agent has, by state. */
-export function countJobs(queue: Queue): { agent: string; state: string; count: number }[] {
-  return queue.all(
+export function countJobs(store: Reader): { agent: string; state: string; count: number }[] {
+  return sql(store).all(
     "SELECT agent, state, count(*) AS count FROM jobs INDEXED BY jobs_unfinished WHERE finished IS NULL GROUP BY 2, 1",
   );
 }
 
-export function countDeliveries(queue: Queue): { channel: string; state: string; count: number }[] {
-  return queue.all(
+export function countDeliveries(store: Reader): { channel: string; state: string; count: number }[] {
+  return sql(store).all(
     `SELECT channel, state, count(*) AS count FROM deliveries INDEXED BY deliveries_unfinished
      WHERE finished IS NULL GROUP BY 2, 1`,
   );
 }
 
 /** Why sends cannot go out yet, by channel. */
-export function waitingSends(queue: Queue): { channel: string; error: string }[] {
-  return queue.all(
+export function waitingSends(store: Reader): { channel: string; error: string }[] {
+  return sql(store).all(
     "SELECT channel, error FROM deliveries INDEXED BY deliveries_waiting WHERE waiting GROUP BY channel",
   );
 }
 
 /** Whether one of an agent's latest jobs has a record, and nothing waits to be written. */
-export function hasWrittenRecord(queue: Queue, agent: string): boolean {
+export function hasWrittenRecord(store: Reader, agent: string): boolean {
   const latest = "SELECT seq FROM jobs WHERE agent = ? ORDER BY seq DESC LIMIT 100";
-  const sql = `SELECT 1 FROM bodies WHERE job IN (${latest}) AND name = 'answer'
+  const query = `SELECT 1 FROM bodies WHERE job IN (${latest}) AND name = 'answer'
     AND CAST(content AS TEXT) ->> 'record' IS NOT NULL AND NOT EXISTS (SELECT 1 FROM owed_writes) LIMIT 1`;
-  return queue.get(sql, agent) !== undefined;
+  return sql(store).get(query, agent) !== undefined;
 }

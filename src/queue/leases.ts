@@ -1,4 +1,5 @@
-import type { Queue } from "./open.ts";
+import { sql } from "./connection.ts";
+import type { Tx } from "./store.ts";
 
 /** One process at a time dispatches an assistant's work. */
 export interface Lease {
@@ -8,19 +9,18 @@ export interface Lease {
 }
 
 /** Takes the leases that no living process holds, and gives back the ones that another does. */
-export function takeLeases(queue: Queue, wanted: Lease[], isAlive: (owner: string) => boolean): Lease[] {
-  const holderOf = (agent: string) => queue.get<Lease>("SELECT * FROM leases WHERE agent = ?", agent);
-  return queue.transaction(() =>
-    wanted.flatMap(({ agent, owner, command }) => {
-      const held = holderOf(agent);
-      if (held?.owner === owner) return [];
-      if (held && isAlive(held.owner)) return [held];
-      queue.run("INSERT OR REPLACE INTO leases (agent, owner, command) VALUES (?, ?, ?)", agent, owner, command);
-      return [];
-    }),
-  );
+export function takeLeases(tx: Tx, wanted: Lease[], isAlive: (owner: string) => boolean): Lease[] {
+  const holderOf = (agent: string) => sql(tx).get<Lease>("SELECT * FROM leases WHERE agent = ?", agent);
+  return wanted.flatMap(({ agent, owner, command }) => {
+    const held = holderOf(agent);
+    if (held?.owner === owner) return [];
+    if (held && isAlive(held.owner)) return [held];
+    sql(tx).run("INSERT OR REPLACE INTO leases (agent, owner, command) VALUES (?, ?, ?)", agent, owner, command);
+    return [];
+  });
 }
 
-export function releaseLeases(queue: Queue, owner: string): void {
-  queue.run("DELETE FROM leases WHERE owner = ?", owner);
+/** One owner's, or else all. */
+export function releaseLeases(tx: Tx, owner?: string): void {
+  sql(tx).run("DELETE FROM leases WHERE owner = coalesce(?, owner)", owner ?? null);
 }

@@ -2,10 +2,11 @@ import { Failure } from "../system/failure.ts";
 import { formatTime, formatWindow } from "../system/time.ts";
 import { adviceOnDelivery, adviceOnJob } from "./advice.ts";
 import { loadBody, loadOutput } from "./bodies.ts";
-import { type Delivery, selectDeliveries } from "./deliveries.ts";
+import { type Delivery, deliveriesOf, selectDeliveries } from "./deliveries.ts";
+import { queueFault } from "./faults.ts";
 import { type Job, selectJobs } from "./jobs.ts";
-import type { Queue } from "./open.ts";
-import { reminderSummary, selectReminders } from "./reminders.ts";
+import { listReminders, reminderSummary } from "./reminders.ts";
+import type { Reader } from "./store.ts";
 import { listWakes } from "./wakes.ts";
 
 // The queue as people and programs see it. A summary holds no private text; a detail does.
@@ -42,65 +43,65 @@ export function deliverySummary(delivery: Delivery) {
 }
 
 /** What needs a person, then the other unfinished items in order, then the finished ones, newest first. */
-export function listQueue(queue: Queue, limit: number) {
-  function unresolvedFirst<T>(select: (queue: Queue, clause: string, limit: number) => T[], table: string): T[] {
+export function listQueue(store: Reader, limit: number) {
+  function unresolvedFirst<T>(select: (store: Reader, clause: string, limit: number) => T[], table: string): T[] {
     const order = "state NOT IN ('failed', 'uncertain'), seq";
     const open = select(
-      queue,
+      store,
       `INDEXED BY ${table}_unfinished WHERE finished IS NULL ORDER BY ${order} LIMIT ?`,
       limit,
     );
-    const rest = select(queue, "WHERE +finished IS NOT NULL ORDER BY seq DESC LIMIT ?", limit - open.length);
+    const rest = select(store, "WHERE +finished IS NOT NULL ORDER BY seq DESC LIMIT ?", limit - open.length);
     return [...open, ...rest];
   }
   return {
     jobs: unresolvedFirst(selectJobs, "jobs").map(jobSummary),
     deliveries: unresolvedFirst(selectDeliveries, "deliveries").map(deliverySummary),
-    reminders: selectReminders(queue).slice(0, limit).map(reminderSummary),
-    wakes: listWakes(queue).map(({ agent, due, job }) => ({ assistant: agent, due: formatTime(due), job })),
+    reminders: listReminders(store).slice(0, limit).map(reminderSummary),
+    wakes: listWakes(store).map(({ agent, due, job }) => ({ assistant: agent, due: formatTime(due), job })),
   };
 }
 
 export type Found = { job: Job; delivery?: undefined } | { delivery: Delivery; job?: undefined };
 
 /** The item with this id, or the only one whose id starts with it. */
-export function findItem(queue: Queue, prefix: string): Found {
+export function findItem(store: Reader, prefix: string): Found {
   const clause = "WHERE id >= ?1 AND id < ?1 || char(0x10ffff) ORDER BY id LIMIT 2";
   const found: Found[] = [
-    ...selectJobs(queue, clause, prefix).map((job) => ({ job })),
-    ...selectDeliveries(queue, clause, prefix).map((delivery) => ({ delivery })),
+    ...selectJobs(store, clause, prefix).map((job) => ({ job })),
+    ...selectDeliveries(store, clause, prefix).map((delivery) => ({ delivery })),
   ];
   const exact = found.find(({ job, delivery }) => (job ?? delivery).id === prefix);
   if (!exact && found.length > 1) throw new Failure(`several ids start with ${prefix}; type more of the one you mean`);
   const item = exact ?? found[0];
-  if (!item || !prefix) throw new Failure(`no job or delivery has the id ${prefix}; bf queue lists them`);
+  if (!item || !prefix) throw queueFault("unknown-id", `no job or delivery has the id ${prefix}`);
   return item;
 }
 
-export function itemDetail(queue: Queue, { job, delivery }: Found) {
-  return job ? jobDetail(queue, job) : { ...deliverySummary(delivery), ...delivery.message, receipt: delivery.receipt };
+export function itemDetail(store: Reader, { job, delivery }: Found) {
+  return job ? jobDetail(store, job) : { ...deliverySummary(delivery), ...delivery.message, receipt: delivery.receipt };
 }
 
-export function traceOf(queue: Queue, prefix: string) {
-  const { job } = findItem(queue, prefix);
+export function traceOf(store: Reader, prefix: string) {
+  const { job } = findItem(store, prefix);
   if (!job) throw new Failure(`${prefix} is a delivery; give the id of its job`);
-  return { job: job.id, agent: job.agent, state: job.state, trace: loadBody(queue, job, "trace") ?? [] };
+  return { job: job.id, agent: job.agent, state: job.state, trace: loadBody(store, job, "trace") ?? [] };
 }
 
-function jobDetail(queue: Queue, job: Job) {
+function jobDetail(store: Reader, job: Job) {
   const { channel, message, input, schedule, wake } = job.request;
   return {
     ...jobSummary(job),
     parent: job.parent ?? undefined,
     window: formatWindow(job.request),
     ...{ channel, message, input, schedule, wake },
-    usage: loadBody(queue, job, "usage"),
-    trace: loadBody(queue, job, "trace"),
-    events: loadBody(queue, job, "events"),
-    prompt: loadBody(queue, job, "prompt"),
-    output: loadOutput(queue, job)?.toString(),
-    harness_error: loadBody(queue, job, "harness_error"),
-    ...loadBody(queue, job, "answer"),
-    deliveries: selectDeliveries(queue, "WHERE job = ?", job.id).map(deliverySummary),
+    usage: loadBody(store, job, "usage"),
+    trace: loadBody(store, job, "trace"),
+    events: loadBody(store, job, "events"),
+    prompt: loadBody(store, job, "prompt"),
+    output: loadOutput(store, job)?.toString(),
+    harness_error: loadBody(store, job, "harness_error"),
+    ...loadBody(store, job, "answer"),
+    deliveries: deliveriesOf(store, job.id).map(deliverySummary),
   };
 }

@@ -1,32 +1,35 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import { type QueuePast, readQueuePast, saveQueuePast } from "../config/queue-past.ts";
+import type { Clock } from "../system/clock.ts";
+import { systemClock } from "../system/clock.ts";
 import { describe, describeDamage, Failure, isShortage } from "../system/failure.ts";
 import { flush, requireWritable, unlessMissing } from "../system/files.ts";
 import { tryLock } from "../system/lock.ts";
 import { Database, isBusy } from "../system/sqlite.ts";
+import { sql } from "./connection.ts";
 import { doubtEarlierMessages } from "./loss.ts";
 import { migrations } from "./migrations.ts";
-
-export type Queue = Database;
+import type { Reader } from "./store.ts";
+import { Store } from "./store.ts";
 
 export function queueFile(stateDir: string): string {
   return join(stateDir, "queue.db");
 }
 
-export function openQueue(stateDir: string): Queue {
+export function openQueue(stateDir: string, clock: Pick<Clock, "now"> = systemClock): Store {
   const file = queueFile(stateDir);
   try {
     requireWritable(stateDir, file, ...sidecarsOf(file));
     if (isBlank(file)) create(stateDir);
     if (readQueuePast(stateDir) !== "here") tryNotingQueue(stateDir);
-    return connect(file);
+    return new Store(connect(file), clock);
   } catch (error) {
     throw error instanceof Failure ? error : new Failure(`cannot open the queue: ${describe(error)}`);
   }
 }
 
-function connect(file: string): Queue {
+function connect(file: string): Database {
   const queue = new Database(file);
   try {
     prepare(queue, file);
@@ -69,9 +72,9 @@ function writeFirst(file: string, past: QueuePast | undefined): void {
   const queue = new Database(file);
   try {
     queue.exec("PRAGMA journal_mode = MEMORY");
-    queue.transaction(() => {
+    new Store(queue, systemClock).commit((tx) => {
       migrate(queue);
-      if (past) doubtEarlierMessages(queue, Date.now(), { isLoss: past === "here" });
+      if (past) doubtEarlierMessages(tx, tx.now, { isLoss: past === "here" });
     });
   } finally {
     queue.close();
@@ -88,8 +91,20 @@ function tryNotingQueue(stateDir: string): void {
 }
 
 /** Reads the whole queue, and throws when any of it is damaged. */
-export function checkQueue(queue: Queue): void {
+export function checkQueue(store: Reader): void {
+  const queue = sql(store);
   if (queue.value("PRAGMA quick_check(1)") !== "ok") throw new Failure(describeDamage(queue.file));
+}
+
+/** Changes when another process has committed. */
+export function dataVersion(store: Reader): number | undefined {
+  return sql(store).value("PRAGMA data_version");
+}
+
+/** Closes a queue that no other process has open, leaving no log beside it. */
+export function closeIntoOneFile(store: Store): void {
+  sql(store).exec("PRAGMA journal_mode = DELETE");
+  sql(store).close();
 }
 
 /** Whether another process has the queue open. Only the sole connection can leave WAL mode. */
@@ -105,18 +120,19 @@ export function isInUse(stateDir: string): boolean {
   }
 }
 
-function prepare(queue: Queue, file: string): void {
+function prepare(queue: Database, file: string): void {
   const format = formatOf(queue);
   if (format > migrations.length) {
     throw new Failure(`the queue ${file} was written by a newer release of Brainframe; upgrade to open it`);
   }
   queue.useWriteAheadLog();
-  queue.exec("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON");
+  // NORMAL flushes around a checkpoint, and leaves each commit to `Store.durable`.
+  queue.exec("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON");
   if (format === 0) queue.transaction(() => migrate(queue));
   else if (format < migrations.length) upgrade(queue, `${file}.format-${format}`);
 }
 
-function upgrade(queue: Queue, backup: string): void {
+function upgrade(queue: Database, backup: string): void {
   // Leaving WAL mode works only for the sole connection, which proves that no older process is at work.
   try {
     queue.exec("PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = DELETE");
@@ -130,11 +146,11 @@ function upgrade(queue: Queue, backup: string): void {
   queue.useWriteAheadLog();
 }
 
-function migrate(queue: Queue): void {
+function migrate(queue: Database): void {
   for (const migration of migrations.slice(formatOf(queue))) queue.exec(migration);
   queue.exec(`PRAGMA user_version = ${migrations.length}`);
 }
 
-function formatOf(queue: Queue): number {
+function formatOf(queue: Database): number {
   return queue.value<number>("PRAGMA user_version") ?? 0;
 }

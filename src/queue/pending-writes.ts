@@ -1,16 +1,19 @@
-import type { Queue } from "./open.ts";
+import { sql } from "./connection.ts";
+import type { Reader, Tx } from "./store.ts";
 
-// A commit cannot include a file. So it includes the promise of one, which is struck off once the file is written.
+// A commit cannot include a file. So it includes the promise of one, which is completed once the file is on disk.
 
-export function addPendingWrite(queue: Queue, write: object): void {
-  queue.run("INSERT INTO owed_writes (content) VALUES (?)", JSON.stringify(write));
+export function addPendingWrite(tx: Tx, write: object): void {
+  sql(tx).run("INSERT INTO owed_writes (content) VALUES (?)", JSON.stringify(write));
 }
 
-export function pendingWrites<Write>(queue: Queue): { seq: number; write: Write }[] {
-  const rows = queue.all<{ seq: number; content: string }>("SELECT seq, content FROM owed_writes ORDER BY seq");
+/** In order. No number is ever used again. */
+export function pendingWrites<Write>(store: Reader, after: number): { seq: number; write: Write }[] {
+  const query = "SELECT seq, content FROM owed_writes WHERE seq > ? ORDER BY seq";
+  const rows = sql(store).all<{ seq: number; content: string }>(query, after);
   return rows.map(({ seq, content }) => ({ seq, write: JSON.parse(content) as Write }));
 }
 
-export function completeWrite(queue: Queue, seq: number): void {
-  queue.transaction(() => queue.run("DELETE FROM owed_writes WHERE seq = ?", seq));
+export function completeWrites(tx: Tx, seqs: number[]): void {
+  sql(tx).run("DELETE FROM owed_writes WHERE seq IN (SELECT value FROM json_each(?))", JSON.stringify(seqs));
 }

@@ -1,4 +1,5 @@
-import type { Database as Queue } from "../system/sqlite.ts";
+import { sql } from "./connection.ts";
+import type { Reader, Tx } from "./store.ts";
 
 /** How far each source of work has got, by kind of source. */
 interface Progress {
@@ -21,12 +22,12 @@ interface Progress {
   restore: { at: number; isLoss?: boolean };
 }
 
-export function loadProgress<Kind extends keyof Progress>(queue: Queue, kind: Kind, name: string) {
-  const value = queue.value<string>("SELECT value FROM progress WHERE key = ?", `${kind} ${name}`);
+export function loadProgress<Kind extends keyof Progress>(store: Reader, kind: Kind, name: string) {
+  const value = sql(store).value<string>("SELECT value FROM progress WHERE key = ?", `${kind} ${name}`);
   return value === undefined ? undefined : (JSON.parse(value) as Progress[Kind]);
 }
 
-export function saveProgress<Kind extends keyof Progress>(queue: Queue, kind: Kind, name: string, to: Progress[Kind]) {
-  queue.run("INSERT OR REPLACE INTO progress (key, value) VALUES (?, ?)", `${kind} ${name}`, JSON.stringify(to));
+export function saveProgress<Kind extends keyof Progress>(tx: Tx, kind: Kind, name: string, to: Progress[Kind]) {
+  sql(tx).run("INSERT OR REPLACE INTO progress (key, value) VALUES (?, ?)", `${kind} ${name}`, JSON.stringify(to));
   return to;
 }

@@ -1,84 +1,86 @@
 import { DAY } from "../system/time.ts";
+import { sql } from "./connection.ts";
 import { HISTORY_LENGTH } from "./history.ts";
 import { LOCAL } from "./jobs.ts";
-import type { Queue } from "./open.ts";
 import { loadProgress, saveProgress } from "./progress.ts";
+import type { Reader, Store, Tx } from "./store.ts";
 
 const KEPT_FOR = 35 * DAY;
 const ROWS_PER_SLICE = 200;
 
 /** Deletes at most one slice of rows, and gives their number. */
-type Deletion = () => number;
+type Deletion = (tx: Tx) => number;
 
 /** Forgets what finished more than 35 days ago, one commit at a time. It yields whenever there is more to do. */
-export function* pruneQueue(queue: Queue, now: number, keepsConversations: boolean): Generator<void> {
+export function* pruneQueue(store: Store, now: number, keepsConversations: boolean): Generator<void> {
   const before = now - KEPT_FOR;
   // Releases that pruned without noting how far have got at most this far.
-  if (!loadProgress(queue, "forgotten", "")) saveProgress(queue, "forgotten", "", { until: before });
+  if (!loadProgress(store, "forgotten", "")) store.commit((tx) => saveProgress(tx, "forgotten", "", { until: before }));
   const deletions = [
-    ...oldSeenMarks(queue, before),
-    ...finishedWork(queue, before),
-    ...(keepsConversations ? [] : oldConversations(queue, before)),
+    ...oldSeenMarks(store, before),
+    ...finishedWork(before),
+    ...(keepsConversations ? [] : oldConversations(before)),
   ];
   for (const deletion of deletions) {
-    while (queue.withoutFlush(() => queue.transaction(deletion)) === ROWS_PER_SLICE) yield;
+    while (store.commit(deletion) === ROWS_PER_SLICE) yield;
   }
 }
 
-function rowsOf(queue: Queue, table: string, key: string, condition: string, ...values: number[]): Deletion {
+function rowsOf(table: string, key: string, condition: string, ...values: number[]): Deletion {
   const slice = `SELECT ${key} FROM ${table} WHERE ${condition} LIMIT ${ROWS_PER_SLICE}`;
-  return () => queue.run(`DELETE FROM ${table} WHERE ${key} IN (${slice})`, ...values).changes;
+  return (tx) => sql(tx).run(`DELETE FROM ${table} WHERE ${key} IN (${slice})`, ...values).changes;
 }
 
-function finishedWork(queue: Queue, before: number): Deletion[] {
+function finishedWork(before: number): Deletion[] {
   const hasNoDelivery = "NOT EXISTS (SELECT 1 FROM deliveries WHERE job = jobs.id)";
   return [
-    rowsOf(queue, "deliveries", "seq", "finished < ?", before),
-    rowsOf(queue, "jobs", "seq", `finished < ? AND ${hasNoDelivery}`, before),
-    rowsOf(queue, "notices", "key", "created < ?", before),
-    rowsOf(queue, "snapshots", "hash", "hash NOT IN (SELECT snapshot FROM jobs)"),
+    rowsOf("deliveries", "seq", "finished < ?", before),
+    rowsOf("jobs", "seq", `finished < ? AND ${hasNoDelivery}`, before),
+    rowsOf("notices", "key", "created < ?", before),
+    rowsOf("snapshots", "hash", "hash NOT IN (SELECT snapshot FROM jobs)"),
   ];
 }
 
 /** Each witness keeps its last day's marks. Those are the messages that come again after any length of absence. */
-function oldSeenMarks(queue: Queue, before: number): Deletion[] {
-  const witnesses = queue.all<{ channel: string; witness: string; newest: number }>(
+function oldSeenMarks(store: Reader, before: number): Deletion[] {
+  const witnesses = sql(store).all<{ channel: string; witness: string; newest: number }>(
     "SELECT channel, witness, max(created) AS newest FROM seen GROUP BY 1, 2 HAVING min(created) < ?",
     before,
   );
-  return witnesses.map(({ channel, witness, newest }) => () => {
-    const times = queue.column<number>(
+  return witnesses.map(({ channel, witness, newest }) => (tx) => {
+    const times = sql(tx).column<number>(
       `DELETE FROM seen WHERE channel = ?1 AND witness = ?2 AND (conversation, id) IN (
          SELECT conversation, id FROM seen WHERE channel = ?1 AND witness = ?2 AND created < ?3 LIMIT ${ROWS_PER_SLICE})
        RETURNING created`,
       ...[channel, witness, Math.min(before, newest - DAY)],
     );
-    const until = Math.max(loadProgress(queue, "forgotten", "")?.until ?? 0, ...times);
-    if (times.length > 0) saveProgress(queue, "forgotten", "", { until });
+    const until = Math.max(loadProgress(tx, "forgotten", "")?.until ?? 0, ...times);
+    if (times.length > 0) saveProgress(tx, "forgotten", "", { until });
     return times.length;
   });
 }
 
 /** A quiet conversation keeps the history that a prompt would show. */
-function oldConversations(queue: Queue, before: number): Deletion[] {
+function oldConversations(before: number): Deletion[] {
   const isBeyondPrompt = `position < (
     SELECT position FROM history AS newer
     WHERE newer.channel = history.channel AND newer.conversation = history.conversation
     ORDER BY position DESC LIMIT 1 OFFSET ${HISTORY_LENGTH})`;
   return [
-    () => deleteSingleExchanges(queue, before),
-    rowsOf(queue, "history", "seq", `created < ? AND ${isBeyondPrompt}`, before),
+    (tx) => deleteSingleExchanges(tx, before),
+    rowsOf("history", "seq", `created < ? AND ${isBeyondPrompt}`, before),
   ];
 }
 
 /** Every call has a conversation of its own, and those would pile up for ever. */
-function deleteSingleExchanges(queue: Queue, before: number): number {
-  const conversations = queue.column<string>(
+function deleteSingleExchanges(tx: Tx, before: number): number {
+  const conversations = sql(tx).column<string>(
     `DELETE FROM chats WHERE rowid IN (
        SELECT rowid FROM chats WHERE channel = ? AND updated < ? AND messages <= 2 LIMIT ${ROWS_PER_SLICE})
      RETURNING conversation`,
     ...[LOCAL, before],
   );
-  for (const one of conversations) queue.run("DELETE FROM history WHERE channel = ? AND conversation = ?", LOCAL, one);
+  for (const one of conversations)
+    sql(tx).run("DELETE FROM history WHERE channel = ? AND conversation = ?", LOCAL, one);
   return conversations.length;
 }

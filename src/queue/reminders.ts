@@ -1,7 +1,8 @@
 import { newId } from "../system/ids.ts";
 import { formatTime } from "../system/time.ts";
+import { sql } from "./connection.ts";
 import type { Outgoing } from "./message.ts";
-import type { Queue } from "./open.ts";
+import type { Reader, Tx } from "./store.ts";
 
 /** A message that waits for its time, and then becomes a delivery. */
 export interface Reminder {
@@ -12,24 +13,32 @@ export interface Reminder {
   message: Outgoing;
 }
 
-export function addReminder(queue: Queue, { agent, channel, due, message }: Omit<Reminder, "id">): void {
-  const sql = "INSERT INTO reminders (id, agent, channel, conversation, due, message) VALUES (?, ?, ?, ?, ?, ?)";
-  queue.run(sql, newId(), agent, channel, message.conversation, due, JSON.stringify(message));
+export function addReminder(tx: Tx, { agent, channel, due, message }: Omit<Reminder, "id">): void {
+  const query = "INSERT INTO reminders (id, agent, channel, conversation, due, message) VALUES (?, ?, ?, ?, ?, ?)";
+  sql(tx).run(query, newId(), agent, channel, message.conversation, due, JSON.stringify(message));
 }
 
-/** Soonest first. */
-export function selectReminders(queue: Queue, where = "1", ...values: (string | number)[]): Reminder[] {
-  const sql = `SELECT id, agent, channel, due, message FROM reminders WHERE ${where} ORDER BY due, rowid`;
-  const rows = queue.all<Omit<Reminder, "message"> & { message: string }>(sql, ...values);
+/** Soonest first, as are all lists here. */
+export function listReminders(store: Reader, dueBy = Number.MAX_SAFE_INTEGER): Reminder[] {
+  return selectReminders(store, "due <= ?", dueBy);
+}
+
+export function remindersIn(store: Reader, channel: string, conversation: string): Reminder[] {
+  return selectReminders(store, "channel = ? AND conversation = ?", channel, conversation);
+}
+
+function selectReminders(store: Reader, where: string, ...values: (string | number)[]): Reminder[] {
+  const query = `SELECT id, agent, channel, due, message FROM reminders WHERE ${where} ORDER BY due, rowid`;
+  const rows = sql(store).all<Omit<Reminder, "message"> & { message: string }>(query, ...values);
   return rows.map((row) => ({ ...row, message: JSON.parse(row.message) as Outgoing }));
 }
 
-export function countReminders(queue: Queue, agent: string): number {
-  return queue.value<number>("SELECT count(*) FROM reminders WHERE agent = ?", agent) ?? 0;
+export function countReminders(store: Reader, agent: string): number {
+  return sql(store).value<number>("SELECT count(*) FROM reminders WHERE agent = ?", agent) ?? 0;
 }
 
-export function dropReminder(queue: Queue, id: string): void {
-  queue.run("DELETE FROM reminders WHERE id = ?", id);
+export function dropReminder(tx: Tx, id: string): void {
+  sql(tx).run("DELETE FROM reminders WHERE id = ?", id);
 }
 
 /** Without its private text. */

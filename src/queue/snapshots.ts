@@ -1,6 +1,7 @@
 import type { Agent } from "../config/agent.ts";
 import { sha256 } from "../system/ids.ts";
-import type { Queue } from "./open.ts";
+import { sql } from "./connection.ts";
+import type { Reader, Tx } from "./store.ts";
 
 /** The settings under which a job was admitted. Jobs that share them share one row. */
 export interface Snapshot {
@@ -11,13 +12,13 @@ export interface Snapshot {
   route: string;
 }
 
-export function saveSnapshot(queue: Queue, snapshot: Snapshot): string {
+export function saveSnapshot(tx: Tx, snapshot: Snapshot): string {
   const content = JSON.stringify(snapshot);
   const hash = sha256(content).slice(0, 32);
-  queue.run("INSERT OR IGNORE INTO snapshots (hash, content) VALUES (?, ?)", hash, content);
+  sql(tx).run("INSERT OR IGNORE INTO snapshots (hash, content) VALUES (?, ?)", hash, content);
   return hash;
 }
 
-export function loadSnapshot(queue: Queue, hash: string): Snapshot {
-  return JSON.parse(queue.value<string>("SELECT content FROM snapshots WHERE hash = ?", hash) ?? "") as Snapshot;
+export function loadSnapshot(store: Reader, hash: string): Snapshot {
+  return JSON.parse(sql(store).value<string>("SELECT content FROM snapshots WHERE hash = ?", hash) ?? "") as Snapshot;
 }

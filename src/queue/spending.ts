@@ -1,5 +1,6 @@
 import { localIso } from "../system/time.ts";
-import type { Queue } from "./open.ts";
+import { sql } from "./connection.ts";
+import type { Reader, Tx } from "./store.ts";
 
 /** Harness starts, and the dollars that harnesses reported. */
 export interface Spent {
@@ -12,8 +13,8 @@ const TOTAL = "coalesce(sum(runs), 0) AS runs, round(total(usd), 6) AS usd";
 /** Budgets go by the local day. */
 export const dayKey = (time: number) => localIso(time).slice(0, 10);
 
-export function addSpending(queue: Queue, agent: string, time: number, { runs = 0, usd = 0 }: Partial<Spent>): void {
-  queue.run(
+export function addSpending(tx: Tx, agent: string, time: number, { runs = 0, usd = 0 }: Partial<Spent>): void {
+  sql(tx).run(
     `INSERT INTO spending (day, agent, runs, usd) VALUES (?1, ?2, ?3, ?4)
      ON CONFLICT DO UPDATE SET runs = runs + ?3, usd = usd + ?4`,
     ...[dayKey(time), agent, runs, usd],
@@ -21,11 +22,11 @@ export function addSpending(queue: Queue, agent: string, time: number, { runs = 
 }
 
 /** In the days whose keys start with `period`, by one agent or by all. */
-export function spentIn(queue: Queue, period: string, agent?: string): Spent {
-  const sql = `SELECT ${TOTAL} FROM spending WHERE day >= ?1 AND day < ?1 || '~' AND agent = coalesce(?2, agent)`;
-  return { runs: 0, usd: 0, ...queue.get<Spent>(sql, period, agent ?? null) };
+export function spentIn(store: Reader, period: string, agent?: string): Spent {
+  const query = `SELECT ${TOTAL} FROM spending WHERE day >= ?1 AND day < ?1 || '~' AND agent = coalesce(?2, agent)`;
+  return { runs: 0, usd: 0, ...sql(store).get<Spent>(query, period, agent ?? null) };
 }
 
-export function spentByDay(queue: Queue, since: number): (Spent & { day: string })[] {
-  return queue.all(`SELECT day, ${TOTAL} FROM spending WHERE day >= ? GROUP BY day ORDER BY day`, dayKey(since));
+export function spentByDay(store: Reader, since: number): (Spent & { day: string })[] {
+  return sql(store).all(`SELECT day, ${TOTAL} FROM spending WHERE day >= ? GROUP BY day ORDER BY day`, dayKey(since));
 }

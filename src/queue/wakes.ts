@@ -1,4 +1,5 @@
-import type { Queue } from "./open.ts";
+import { sql } from "./connection.ts";
+import type { Reader, Tx } from "./store.ts";
 
 /** The one later run that an assistant has asked for. */
 export interface Wake {
@@ -11,16 +12,16 @@ export interface Wake {
   request: { start: number; reason: string };
 }
 
-export function setWake(queue: Queue, { agent, asked, due, job, request }: Wake): void {
-  const sql = "INSERT OR REPLACE INTO wakes (agent, asked, due, job, request) VALUES (?, ?, ?, ?, ?)";
-  queue.run(sql, agent, asked, due, job, JSON.stringify(request));
+export function setWake(tx: Tx, { agent, asked, due, job, request }: Wake): void {
+  const query = "INSERT OR REPLACE INTO wakes (agent, asked, due, job, request) VALUES (?, ?, ?, ?, ?)";
+  sql(tx).run(query, agent, asked, due, job, JSON.stringify(request));
 }
 
-export function listWakes(queue: Queue): Wake[] {
-  const rows = queue.all<Omit<Wake, "request"> & { request: string }>("SELECT * FROM wakes ORDER BY due");
+export function listWakes(store: Reader): Wake[] {
+  const rows = sql(store).all<Omit<Wake, "request"> & { request: string }>("SELECT * FROM wakes ORDER BY due");
   return rows.map((row) => ({ ...row, request: JSON.parse(row.request) as Wake["request"] }));
 }
 
-export function dropWakeOf(queue: Queue, job: string): void {
-  queue.run("DELETE FROM wakes WHERE job = ?", job);
+export function dropWakeOf(tx: Tx, job: string): void {
+  sql(tx).run("DELETE FROM wakes WHERE job = ?", job);
 }

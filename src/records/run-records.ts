@@ -1,11 +1,11 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import { describe } from "../system/failure.ts";
-import { ignoreInGit } from "../system/files.ts";
+import { ignoreInGit, writeAtomic } from "../system/files.ts";
 import { noteInLog } from "../system/log.ts";
 import { oneLine, shorten } from "../system/text.ts";
 import { formatTime, formatWindow, type Window } from "../system/time.ts";
-import { type BrainRecord, MEMORIES, readableRecords, recordFile, recordFiles, writeRecord } from "./store.ts";
+import { type BrainRecord, MEMORIES, readableRecords, recordFile, recordFiles, serializeRecord } from "./store.ts";
 
 const RUN_ID = /^\d{8}T\d{6}Z-[0-9a-f]{8}$/;
 const TITLE_LENGTH = 200;
@@ -40,15 +40,17 @@ export function isRunRecord({ id, attributes }: BrainRecord): boolean {
   return RUN_ID.test(id) && typeof attributes?.job === "string";
 }
 
-/** Writes a run's record, out of Git's sight, and then removes the oldest ones beyond `keep`. */
-export function publishRunRecord(root: string, source: string, record: BrainRecord, keep?: number): void {
+/** Writes a run's record out of Git's sight, and removes the oldest beyond `keep`. Gives its file, not yet flushed. */
+export function publishRunRecord(root: string, source: string, record: BrainRecord, keep?: number): string {
   ignoreInGit(join(root, MEMORIES), `/${source}/`);
-  writeRecord(root, source, record);
+  const file = recordFile(root, source, record.id);
+  writeAtomic(file, serializeRecord(record), { durable: false });
   try {
     if (keep !== undefined) pruneRuns(root, source, record, keep);
   } catch (error) {
     noteInLog(root, source, `could not prune old run records: ${describe(error)}`);
   }
+  return file;
 }
 
 function pruneRuns(root: string, source: string, own: BrainRecord, keep: number): void {

@@ -3,7 +3,7 @@ import type { Agent } from "../config/agent.ts";
 import { block } from "../config/fields.ts";
 import type { Run } from "../programs/api.ts";
 import { SCRIPT } from "../programs/folder.ts";
-import { type Job, selectJobs } from "../queue/jobs.ts";
+import { findJob, type Job } from "../queue/jobs.ts";
 import { snapshotOf } from "../runtime/jobs/snapshot.ts";
 import { ownChecks } from "../runtime/runs/output-schema.ts";
 import { Failure } from "../system/failure.ts";
@@ -56,6 +56,6 @@ function enclosingRun(chatId: string | undefined): string | undefined {
 
 /** A running job, then its parent, and so on. */
 function runningFrom(id: string | null | undefined): Job[] {
-  const [job] = id ? selectJobs(session().runtime.queue, "WHERE id = ? AND state = 'running'", id) : [];
-  return job ? [job, ...runningFrom(job.parent)] : [];
+  const job = id ? findJob(session().runtime.store, id) : undefined;
+  return job?.state === "running" ? [job, ...runningFrom(job.parent)] : [];
 }

@@ -3,8 +3,8 @@ import { loadBody } from "../queue/bodies.ts";
 import { wholeHistory } from "../queue/history.ts";
 import { getJob, type Job, LOCAL } from "../queue/jobs.ts";
 import { whyUnanswered } from "../runtime/intake/typed.ts";
-import { cancel } from "../runtime/jobs/decisions.ts";
 import { stopCancelled } from "../runtime/runs/attempt.ts";
+import { cancel } from "../runtime/service/resolve.ts";
 import type { Runtime } from "../runtime/service/runtime.ts";
 import { Failure } from "../system/failure.ts";
 import { RunError } from "./run-error.ts";
@@ -17,7 +17,7 @@ const NOT_YET = "the run has no output yet; await run.wait() first";
 export function runOf(id: string, chatId: string, schema: OutputSchema | undefined): Run<unknown> {
   const caller = session();
   const { runtime } = caller;
-  const current = () => getJob(runtime.queue, id);
+  const current = () => getJob(runtime.store, id);
   // A schema may be async, which `output()` cannot be, so `wait()` applies it.
   let parsed: { value: unknown } | undefined;
 
@@ -37,7 +37,7 @@ export function runOf(id: string, chatId: string, schema: OutputSchema | undefin
       if (value instanceof Promise) throw new Failure(NOT_YET);
       return value;
     },
-    messages: () => wholeHistory(runtime.queue, { channel: LOCAL, conversation: chatId }),
+    messages: () => wholeHistory(runtime.store, { channel: LOCAL, conversation: chatId }),
     async cancel() {
       if (current().state === "done") return;
       await cancel(runtime, id);
@@ -51,7 +51,7 @@ export function runOf(id: string, chatId: string, schema: OutputSchema | undefin
 function outputOf(runtime: Runtime, job: Job, schema: OutputSchema | undefined): unknown {
   if (job.state === "queued" || job.state === "running") throw new Failure(NOT_YET);
   if (job.state !== "done") throw noAnswer(runtime, job);
-  const { text = "", isRejected } = loadBody(runtime.queue, job, "answer") ?? {};
+  const { text = "", isRejected } = loadBody(runtime.store, job, "answer") ?? {};
   if (!schema) return text;
   if (isRejected) throw new RunError(`${job.agent} was rejected by its guard: ${text}`, job.id, "failed");
   if (!job.request.schema) throw new Failure("that key belongs to a call without a schema; use another key");

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { block } from "../config/fields.ts";
 import type { Delivery } from "../programs/api.ts";
-import { selectDeliveries } from "../queue/deliveries.ts";
+import { findDelivery } from "../queue/deliveries.ts";
 import { outgoingSchema } from "../queue/message.ts";
 import { deliverNow, queueSend } from "../runtime/outbox/deliver.ts";
 import { recover } from "../runtime/service/recover.ts";
@@ -21,10 +21,7 @@ export async function sendAs(program: string, channel: string, text: string, opt
   const message = checked("send", outgoingSchema, { text, conversation, reply_to: replyTo });
   const { runtime } = session();
   const id = idFor(key, program, channel);
-  const delivery = runtime.queue.transaction(() => {
-    const [known] = selectDeliveries(runtime.queue, "WHERE id = ?", id);
-    return known ?? queueSend(runtime, channel, message, id);
-  });
+  const delivery = runtime.store.commit((tx) => findDelivery(tx, id) ?? queueSend(runtime, channel, message, id));
   // A send that a killed process left in flight would hold up the channel.
   await recover(runtime);
   const { state, error } = await deliverNow(runtime, delivery);

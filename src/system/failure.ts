@@ -1,5 +1,19 @@
+/** An error in parts, for code that must tell it from others, or word it for another reader. */
+export interface Fault {
+  code: string;
+  cause: string;
+  remedy: string;
+}
+
 /** An expected error. Its message is one line for the user: the cause, then the remedy, and no private text. */
-export class Failure extends Error {}
+export class Failure extends Error {
+  readonly fault: Fault | undefined;
+
+  constructor(what?: string | Fault) {
+    super(typeof what === "object" ? `${what.cause}; ${what.remedy}` : what);
+    this.fault = typeof what === "object" ? what : undefined;
+  }
+}
 
 /** A mistake on the command line. */
 export class UsageFailure extends Failure {}

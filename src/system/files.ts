@@ -41,6 +41,15 @@ export function flush(path: string): void {
   }
 }
 
+/** The same off the thread, for a path that may have been removed since it was written. */
+export async function flushIfPresent(path: string): Promise<void> {
+  const descriptor = unlessMissing(() => fs.openSync(path, "r"));
+  if (descriptor === undefined) return;
+  const error = await new Promise((resolve) => fs.fsync(descriptor, resolve));
+  fs.closeSync(descriptor);
+  if (error) throw error;
+}
+
 /** Reads a regular file of at most `limit` bytes. A pipe or a device is refused, since reading it could hang. */
 export function readBounded(file: string, limit: number, stat = fs.statSync(file)): Buffer {
   if (!stat.isFile()) throw new Failure("is not a regular file");

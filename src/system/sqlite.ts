@@ -104,20 +104,6 @@ export class Database {
     }
   }
 
-  /**
-   * Makes the commits of `work` without waiting for the disk. They survive a kill at once, and a power cut
-   * from the next ordinary commit on, which flushes the whole log. So nothing outside may rely on them before that.
-   */
-  withoutFlush<T>(work: () => T): T {
-    if (this.#inTransaction) return work();
-    this.exec("PRAGMA synchronous = NORMAL");
-    try {
-      return work();
-    } finally {
-      this.exec("PRAGMA synchronous = FULL");
-    }
-  }
-
   /** Switches to a write-ahead log. SQLite does not wait for a rival that makes the same switch, so we do. */
   useWriteAheadLog(): void {
     for (let triesLeft = 200; ; triesLeft--) {

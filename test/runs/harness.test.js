@@ -4,7 +4,7 @@ import { buffer } from "node:stream/consumers";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { agentOf } from "../../src/config/agent.ts";
 import { configSchema, EXECUTION_SETTINGS } from "../../src/config/schema.ts";
-import { replyFormat } from "../../src/harnesses/answer.ts";
+import { replyFormat } from "../../src/runtime/abilities/reply.ts";
 import { localHarness } from "../../src/harnesses/local.ts";
 import { createBrain } from "../support/brain.js";
 import { createChat } from "../support/chat.js";

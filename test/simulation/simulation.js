@@ -94,7 +94,7 @@ export class Simulation {
 
   #openQueue() {
     this.machine.outside(() => {
-      this.#ownersQueue = openQueue(this.brain.stateDir);
+      this.#ownersQueue = openQueue(this.brain.stateDir, this.machine.clock);
       this.queue = new QueueReader(this.machine.log.database);
     });
   }
@@ -310,15 +310,9 @@ export class Simulation {
     const { id, state } = item;
     if (isRetry) this.asked.push(id);
     if (isRetry && state === "failed") this.revived.add(id);
-    const queue = this.#ownersQueue;
-    const runtime = {
-      brain: this.brain,
-      queue,
-      clock: this.machine.clock,
-      config: this.watch.runtime.config,
-    };
-    const decide = isRetry ? retryItem : cancelItem;
-    this.machine.outside(() => queue.transaction(() => decide(runtime, findItem(queue, id))));
+    const context = { brain: this.brain, config: this.watch.runtime.config };
+    const decide = (tx) => (isRetry ? retryItem(tx, context, findItem(tx, id)) : cancelItem(tx, findItem(tx, id)));
+    this.machine.outside(() => this.#ownersQueue.commit(decide));
     this.machine.log.beginFlush()();
   }
 

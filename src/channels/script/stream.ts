@@ -49,18 +49,23 @@ async function exchangeFrames(adapter: ChannelContext, settings: Settings, child
   const tell = (frame: object) => writeFrame(child, frame, settings.timeout);
   await tell({ type: "resume", since: formatTime(inbox.since), cursor: inbox.cursor });
   let rejectedInARow = 0;
+  let acknowledged: Promise<unknown> = Promise.resolve();
   for await (const frame of splitFrames(untilClosed(child), settings.max_bytes)) {
     const message = readFrame(frame, settings.max_bytes);
     if (!message) continue;
     if (message.fault === undefined) {
       rejectedInARow = 0;
-      await inbox.admit(message.value);
-      await tell({ type: "ack", id: message.value.id, cursor: message.value.cursor ?? "" });
+      await inbox.accept(message.value);
+      // The next message need not wait for this one's flush, so a backlog shares a few.
+      const ack = { type: "ack", id: message.value.id, cursor: message.value.cursor ?? "" };
+      acknowledged = Promise.all([acknowledged, inbox.durable()]).then(() => tell(ack));
+      acknowledged.catch((error) => child.stop(`was stopped: ${describe(error)}`));
     } else {
       inbox.reject(`a stream frame is ${message.fault}; it is kept in ${keepRejected(adapter, frame)}`);
       if (++rejectedInARow === MOST_MALFORMED) return child.stop(`printed ${MOST_MALFORMED} malformed frames in a row`);
     }
   }
+  await acknowledged;
 }
 
 /** Undefined for a blank line. */

@@ -9,6 +9,10 @@ export function adopt(place: string | undefined, options: GlobalOptions & { none
   if (options.none && place !== undefined) throw new UsageFailure("give a place or --none, and not both");
   const root = findBrainRoot(options.brain);
   const { stateDir } = options.none ? adoptNoState(root) : adoptState(root, place);
-  if (options.none) acceptLoss(openQueue(stateDir));
+  if (options.none) {
+    const store = openQueue(stateDir);
+    store.commit(acceptLoss);
+    store.close();
+  }
   print(options, { brain: root, state_dir: stateDir }, () => `This brain goes on with the queue in ${stateDir}`);
 }

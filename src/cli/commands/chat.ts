@@ -1,4 +1,4 @@
-import { listChats, selectChats } from "../../queue/chats.ts";
+import { findChatById, listChats } from "../../queue/chats.ts";
 import { wholeHistory } from "../../queue/history.ts";
 import { LOCAL } from "../../queue/jobs.ts";
 import { isOwnersTerminal } from "../../runtime/abilities/learning/lessons.ts";
@@ -37,7 +37,7 @@ async function sendOne(options: ChatOptions): Promise<void> {
     chat: job.request.message?.conversation,
     job: job.id,
     agent: job.agent,
-    text: runRow(runtime.queue, job.id).text,
+    text: runRow(runtime.store, job.id).text,
     state: job.state,
     error,
   };
@@ -46,7 +46,7 @@ async function sendOne(options: ChatOptions): Promise<void> {
 }
 
 function showChats(options: ChatOptions): void {
-  const chats = listChats(openRuntime(options).queue, options.limit);
+  const chats = listChats(openRuntime(options).store, options.limit);
   const rows = chats.map(({ chat, channel, agent, updated, title }) => [
     chat,
     channel === LOCAL ? "" : channel,
@@ -60,10 +60,10 @@ function showChats(options: ChatOptions): void {
 }
 
 function showChat(id: string, options: ChatOptions): void {
-  const { queue } = openRuntime(options);
-  const [found] = selectChats(queue, "WHERE conversation = ? ORDER BY updated DESC", id);
+  const { store } = openRuntime(options);
+  const found = findChatById(store, id);
   if (!found) throw new Failure(`there is no chat ${id}; bf chat --list shows them`);
-  const messages = wholeHistory(queue, { channel: found.channel, conversation: id });
+  const messages = wholeHistory(store, { channel: found.channel, conversation: id });
   const entries = messages.map(({ sender, time, text }) => `${sender}, ${localTime(time)}:\n${text}`);
   print(options, { ...found, messages }, () => paragraphs(...entries));
 }

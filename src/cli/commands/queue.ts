@@ -1,6 +1,6 @@
 import { findItem, itemDetail, listQueue } from "../../queue/listing.ts";
-import { cancel, retry } from "../../runtime/jobs/decisions.ts";
 import { deliverNow } from "../../runtime/outbox/deliver.ts";
+import { cancel, retry } from "../../runtime/service/resolve.ts";
 import type { Runtime } from "../../runtime/service/runtime.ts";
 import { ringDoorbell } from "../../system/doorbell.ts";
 import { UsageFailure } from "../../system/failure.ts";
@@ -19,10 +19,10 @@ export async function queue(id: string | undefined, options: Options) {
     throw new UsageFailure("name the job or delivery, as in bf queue ID --retry");
   }
   const runtime = openRuntime(options);
-  if (id === undefined) return print(options, listQueue(runtime.queue, options.limit), showList);
+  if (id === undefined) return print(options, listQueue(runtime.store, options.limit), showList);
   if (options.cancel) await cancel(runtime, id);
   if (options.retry) await retryNow(runtime, id);
-  const detail = itemDetail(runtime.queue, findItem(runtime.queue, id));
+  const detail = itemDetail(runtime.store, findItem(runtime.store, id));
   print(options, detail, options.retry || options.cancel ? showDecision : showDetail);
 }
 

@@ -1,7 +1,7 @@
 import { findBrainRoot } from "../../config/brain.ts";
 import { declared, loadConfig } from "../../config/load.ts";
 import { configJsonSchema } from "../../config/schema.ts";
-import { replyJsonSchema } from "../../harnesses/reply.ts";
+import { replyFormat } from "../../runtime/abilities/reply.ts";
 import { UsageFailure } from "../../system/failure.ts";
 import { type GlobalOptions, print } from "../output.ts";
 
@@ -15,8 +15,8 @@ export function schema(options: Options) {
 }
 
 function chosenSchema({ kind, assistant, brain }: Options): object {
-  if (assistant === undefined) return kind === "assistant-reply" ? replyJsonSchema({}) : configJsonSchema();
+  if (assistant === undefined) return kind === "assistant-reply" ? replyFormat({}).schema : configJsonSchema();
   if (kind === "brain") throw new UsageFailure("--assistant goes with --kind assistant-reply");
   const { assistants } = loadConfig(findBrainRoot(brain));
-  return replyJsonSchema(declared(assistants, "assistant", assistant));
+  return replyFormat(declared(assistants, "assistant", assistant)).schema;
 }

@@ -1,10 +1,10 @@
 import type { Key } from "node:readline";
 import { findTask } from "../../runtime/background/tasks.ts";
-import { cancel, retry } from "../../runtime/jobs/decisions.ts";
 import type { RuntimeEvent } from "../../runtime/jobs/events.ts";
 import { holdsUpAssistants } from "../../runtime/jobs/problems.ts";
 import { queueManualRun } from "../../runtime/service/manual.ts";
 import { type OverviewRow, overview } from "../../runtime/service/overview.ts";
+import { cancel, retry } from "../../runtime/service/resolve.ts";
 import type { Watch } from "../../runtime/service/watch.ts";
 import { describe, Failure } from "../../system/failure.ts";
 import { SECOND } from "../../system/time.ts";

@@ -48,10 +48,10 @@ async function runDigest({ root, stateDir }: Brain): Promise<void> {
   });
 }
 
-function makeUpSpending({ queue, clock }: Runtime): void {
+function makeUpSpending({ store, clock }: Runtime): void {
   for (const [index, runs] of MADE_UP_RUNS.entries()) {
     const day = localMidnight(clock.now(), index - MADE_UP_RUNS.length);
-    addSpending(queue, "made-up", day, { runs, usd: runs * (0.02 + 0.01 * (index % 3)) });
+    store.commit((tx) => addSpending(tx, "made-up", day, { runs, usd: runs * (0.02 + 0.01 * (index % 3)) }));
   }
 }
 

@@ -1,16 +1,18 @@
 import { MINUTE } from "../../system/time.ts";
+import type { Needs } from "../jobs/context.ts";
 import type { Selection } from "../jobs/selection.ts";
 import { tellOfFailure } from "../outbox/failures.ts";
-import type { Runtime } from "../service/runtime.ts";
 import { runTask, type TaskOptions } from "./run-task.ts";
 import { clockWentBack, findTask, loadTaskProgress, nextTaskRun, selectedTasks, type Task } from "./tasks.ts";
+
+type Dependencies = Needs<"brain" | "config" | "store" | "clock" | "processes" | "report" | "problems" | "stopping">;
 
 const AT_ONCE = 4;
 
 // A failure that could not be saved, as on a full disk, must still not repeat every second.
 const SHORTEST_BACKOFF = MINUTE / 2;
 
-export function dueTasks(runtime: Runtime, selection: Selection): Task[] {
+export function dueTasks(runtime: Needs<"brain" | "config" | "clock">, selection: Selection): Task[] {
   const now = runtime.clock.now();
   const isDue = (task: Task) => nextTaskRun(task, loadTaskProgress(runtime, task), now) <= now;
   return selectedTasks(runtime.config(), selection).filter(isDue);
@@ -18,13 +20,13 @@ export function dueTasks(runtime: Runtime, selection: Selection): Task[] {
 
 /** Runs sensors and routines in the order asked, four at a time. */
 export class Collector {
-  readonly #runtime: Runtime;
+  readonly #runtime: Dependencies;
   readonly #mayStart: () => boolean;
   readonly #waiting = new Map<string, TaskOptions>();
   readonly #running = new Map<string, Promise<void>>();
   readonly #failedAt = new Map<string, number>();
 
-  constructor(runtime: Runtime, mayStart = () => true) {
+  constructor(runtime: Dependencies, mayStart = () => true) {
     this.#runtime = runtime;
     this.#mayStart = mayStart;
   }

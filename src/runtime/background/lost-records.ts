@@ -1,17 +1,17 @@
 import fs from "node:fs";
 import { sourceFolder } from "../../records/store.ts";
 import { formatTime, type Window } from "../../system/time.ts";
-import type { Runtime } from "../service/runtime.ts";
+import type { Needs } from "../jobs/context.ts";
 import type { Task, TaskProgress } from "./tasks.ts";
 
 // Records are in the brain and progress is not, so `git clean -fdx` removes the one and leaves the other.
 
-function hasFolder({ brain }: Runtime, { name }: Task): boolean {
+function hasFolder({ brain }: Needs<"brain">, { name }: Task): boolean {
   return fs.existsSync(sourceFolder(brain.root, name));
 }
 
 /** When a sensor's folder is gone, its next window starts where its records began. */
-export function reopenLostWindows(runtime: Runtime, task: Task, progress: TaskProgress): TaskProgress {
+export function reopenLostWindows(runtime: Needs<"brain">, task: Task, progress: TaskProgress): TaskProgress {
   const { storedSince, lostSince = Number.POSITIVE_INFINITY } = progress;
   if (storedSince === undefined || hasFolder(runtime, task)) return progress;
   return { ...progress, end: storedSince, storedSince: undefined, lostSince: Math.min(storedSince, lostSince) };
@@ -19,7 +19,7 @@ export function reopenLostWindows(runtime: Runtime, task: Task, progress: TaskPr
 
 /** What is stored, and what is still lost, once `window` was collected. A start chosen by hand settles any loss. */
 export function coverageAfter(
-  runtime: Runtime,
+  runtime: Needs<"brain">,
   task: Task,
   before: TaskProgress,
   { start }: Window,
@@ -34,7 +34,7 @@ export function coverageAfter(
   };
 }
 
-export function explainLoss(runtime: Runtime, task: Task, progress: TaskProgress): string | undefined {
+export function explainLoss(runtime: Needs<"brain">, task: Task, progress: TaskProgress): string | undefined {
   const { lostSince } = reopenLostWindows(runtime, task, progress);
   if (lostSince === undefined) return undefined;
   return `records were deleted; to get them again, run bf collect ${task.name} --since ${formatTime(lostSince)}`;

@@ -5,43 +5,50 @@ import { fire, nextDue, type Position, realign, type Timing } from "../../schedu
 import { describe } from "../../system/failure.ts";
 import { logPath } from "../../system/log.ts";
 import { backoff, MINUTE, SECOND, type Window } from "../../system/time.ts";
-import { explainPause } from "../intake/schedules.ts";
+import type { Needs } from "../jobs/context.ts";
+import { explainPause } from "../jobs/schedules.ts";
 import { noteRecovery, tellOfFailure } from "../outbox/failures.ts";
 import { tellOnce } from "../outbox/notices.ts";
-import type { Runtime } from "../service/runtime.ts";
+
+type Dependencies = Needs<"brain" | "config" | "store" | "clock" | "report" | "problems" | "stopping">;
 
 /** A run that lasted this long starts the backoff over. */
 const STEADY = 5 * MINUTE;
 
 const keyOf = (program: string) => `programs/${program}`;
 
-export function programPosition({ queue, clock }: Runtime, program: string, timing: Timing): Position {
-  return realign(timing, loadProgress(queue, "schedule", keyOf(program)) ?? {}, clock.now());
+export function programPosition({ store, clock }: Needs<"store" | "clock">, program: string, timing: Timing): Position {
+  return realign(timing, loadProgress(store, "schedule", keyOf(program)) ?? {}, clock.now());
 }
 
 /** Uses up a due time and gives its window, which reaches back to the last run that ended well. */
-function claimDueRun(runtime: Runtime, program: string, timing: Timing): Window | undefined {
-  const { queue, clock, brain } = runtime;
+function claimDueRun(runtime: Dependencies, program: string, timing: Timing): Window | undefined {
+  const { store, clock, brain } = runtime;
   const isDue = (position: Position) =>
     nextDue(timing, position, clock.now()) <= clock.now() && lifeOf(brain, program).state !== "running";
-  const save = (position: Position) => saveProgress(queue, "schedule", keyOf(program), position);
 
   // Looks before it locks, since this runs every second.
   const seen = programPosition(runtime, program, timing);
   const pause = explainPause(`program ${program}`, timing, seen, clock.now());
   if (pause) tellOnce(runtime, `pause ${keyOf(program)} ${seen.fired?.at(-1)}`, `${pause}.`);
-  const isSaved = JSON.stringify(seen) === JSON.stringify(loadProgress(queue, "schedule", keyOf(program)) ?? {});
+  const isSaved = JSON.stringify(seen) === JSON.stringify(loadProgress(store, "schedule", keyOf(program)) ?? {});
   if (isSaved && !isDue(seen)) return undefined;
 
-  return queue.transaction(() => {
+  return store.commit((tx) => {
     const position = programPosition(runtime, program, timing);
     const { state, until } = lifeOf(brain, program);
     const coveredUntil = state === "finished" ? until : position.end;
     const run = isDue(position) ? fire(timing, { ...position, end: coveredUntil }, clock.now()) : undefined;
     // The window counts as covered only once the program has finished.
-    save(run ? { ...run.position, end: run.window.start } : position);
+    saveProgress(tx, "schedule", keyOf(program), run ? { ...run.position, end: run.window.start } : position);
     return run?.window;
   });
+}
+
+/** A due time that a power cut gave back would start the program again. */
+async function startOnceClaimed(runtime: Needs<"brain" | "store">, program: string, window?: Window) {
+  if (window) await runtime.store.durable();
+  return startProgram(runtime.brain, program, window);
 }
 
 export function programFailure(program: string): string {
@@ -55,18 +62,18 @@ export interface ProgramRow {
   error: string | null;
 }
 
-export function scheduledPrograms({ config }: Runtime): { program: string; timing: Timing }[] {
+export function scheduledPrograms({ config }: Needs<"config">): { program: string; timing: Timing }[] {
   return [...config().programs].flatMap(([program, { schedule }]) => (schedule ? [{ program, timing: schedule }] : []));
 }
 
-export function pausedPrograms(runtime: Runtime): string[] {
+export function pausedPrograms(runtime: Needs<"config" | "store" | "clock">): string[] {
   return scheduledPrograms(runtime).flatMap(({ program, timing }) => {
     const position = programPosition(runtime, program, timing);
     return explainPause(`program ${program}`, timing, position, runtime.clock.now()) ?? [];
   });
 }
 
-export function duePrograms(runtime: Runtime): ProgramRow[] {
+export function duePrograms(runtime: Needs<"config" | "store" | "clock">): ProgramRow[] {
   const now = runtime.clock.now();
   return scheduledPrograms(runtime)
     .filter(({ program, timing }) => nextDue(timing, programPosition(runtime, program, timing), now) <= now)
@@ -74,10 +81,10 @@ export function duePrograms(runtime: Runtime): ProgramRow[] {
 }
 
 /** For a finite cycle: starts each program that is due, and waits for it to end. */
-export async function runDuePrograms(runtime: Runtime): Promise<ProgramRow[]> {
+export async function runDuePrograms(runtime: Dependencies): Promise<ProgramRow[]> {
   const { brain, clock, stopping } = runtime;
   async function runOne(program: string, window: Window): Promise<ProgramRow> {
-    const refusal = await startProgram(brain, program, window).then(() => null, describe);
+    const refusal = await startOnceClaimed(runtime, program, window).then(() => null, describe);
     while (lifeOf(brain, program).state === "running" && !stopping.aborted) await clock.sleep(50, stopping);
     const error = refusal ?? (lifeOf(brain, program).state === "failed" ? programFailure(program) : null);
     if (error) tellOfFailure(runtime, keyOf(program), error);
@@ -93,12 +100,12 @@ export async function runDuePrograms(runtime: Runtime): Promise<ProgramRow[]> {
 
 /** Starts the programs that bf.yaml wants running, for as long as a watch runs. They outlive it. */
 export class ProgramKeeper {
-  readonly #runtime: Runtime;
+  readonly #runtime: Dependencies;
   readonly #starts = new Map<string, { failures: number; at: number; noticed?: number }>();
   readonly #starting = new Set<string>();
   readonly #refused = new Set<string>();
 
-  constructor(runtime: Runtime) {
+  constructor(runtime: Dependencies) {
     this.#runtime = runtime;
   }
 
@@ -149,10 +156,10 @@ export class ProgramKeeper {
   }
 
   async #start(name: string, window?: Window): Promise<void> {
-    const { brain, report } = this.#runtime;
+    const { report } = this.#runtime;
     this.#starting.add(name);
     try {
-      const { started } = await startProgram(brain, name, window);
+      const { started } = await startOnceClaimed(this.#runtime, name, window);
       this.#refused.delete(name);
       if (started) report({ event: "program", program: name, state: "started" });
     } catch (error) {

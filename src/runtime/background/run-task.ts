@@ -4,8 +4,8 @@ import { describe, Failure } from "../../system/failure.ts";
 import { tryLock } from "../../system/lock.ts";
 import { appendLog } from "../../system/log.ts";
 import { formatWindow, type Window } from "../../system/time.ts";
+import type { Needs } from "../jobs/context.ts";
 import type { TaskRow } from "../jobs/events.ts";
-import type { Runtime } from "../service/runtime.ts";
 import { coverageAfter, reopenLostWindows } from "./lost-records.ts";
 import {
   clockWentBack,
@@ -20,6 +20,8 @@ import {
   taskWindow,
 } from "./tasks.ts";
 
+type Dependencies = Needs<"brain" | "clock" | "processes" | "stopping">;
+
 export interface TaskOptions {
   since?: number;
   until?: number;
@@ -32,7 +34,11 @@ export interface TaskOptions {
 }
 
 /** Runs a sensor or a routine, unless another process is running it. Never rejects. */
-export async function runTask(runtime: Runtime, task: Task, options: TaskOptions = {}): Promise<TaskRow | undefined> {
+export async function runTask(
+  runtime: Dependencies,
+  task: Task,
+  options: TaskOptions = {},
+): Promise<TaskRow | undefined> {
   const { kind, name } = task;
   try {
     const lock = tryLock(taskFile(runtime, task, "lock"));
@@ -45,7 +51,7 @@ export async function runTask(runtime: Runtime, task: Task, options: TaskOptions
   }
 }
 
-async function runLocked(runtime: Runtime, task: Task, options: TaskOptions) {
+async function runLocked(runtime: Dependencies, task: Task, options: TaskOptions) {
   // A killed bf frees the lock, but may have left its sensor running.
   await runtime.processes.endOrphans();
   const now = runtime.clock.now();
@@ -80,7 +86,7 @@ async function runLocked(runtime: Runtime, task: Task, options: TaskOptions) {
 }
 
 async function execute(
-  runtime: Runtime,
+  runtime: Dependencies,
   task: Task,
   window: Window,
   options: TaskOptions,

@@ -3,8 +3,8 @@ import type { Config, Routine, Sensor } from "../../config/schema.ts";
 import { readIfPresent, writeAtomic } from "../../system/files.ts";
 import { parseObject } from "../../system/json.ts";
 import { backoff, DAY, HOUR, MINUTE, SECOND, type Window } from "../../system/time.ts";
+import type { Needs } from "../jobs/context.ts";
 import { type Selection, selected } from "../jobs/selection.ts";
-import type { Runtime } from "../service/runtime.ts";
 
 // Sensors and routines are tasks. Their progress is a file of their own, so they need no queue.
 
@@ -43,15 +43,15 @@ export function selectedTasks(config: Config, selection: Selection): Task[] {
   return names.flatMap((name) => findTask(config, name) ?? []);
 }
 
-export function taskFile({ brain }: Runtime, { name }: Task, extension: "json" | "lock"): string {
+export function taskFile({ brain }: Needs<"brain">, { name }: Task, extension: "json" | "lock"): string {
   return join(brain.stateDir, "tasks", `${name}.${extension}`);
 }
 
-export function loadTaskProgress(runtime: Runtime, task: Task): TaskProgress {
+export function loadTaskProgress(runtime: Needs<"brain">, task: Task): TaskProgress {
   return parseObject(readIfPresent(taskFile(runtime, task, "json")) ?? "") ?? {};
 }
 
-export function saveTaskProgress(runtime: Runtime, task: Task, progress: TaskProgress): void {
+export function saveTaskProgress(runtime: Needs<"brain">, task: Task, progress: TaskProgress): void {
   writeAtomic(taskFile(runtime, task, "json"), JSON.stringify(progress));
 }
 

@@ -5,15 +5,17 @@ import { preferenceSummary } from "../../preferences/summary.ts";
 import { ownStretches } from "../../preferences/trust.ts";
 import { hasVault, vaultAt } from "../../preferences/vault.ts";
 import { startAfresh } from "../../queue/chats.ts";
+import { withoutTerminalRemedy } from "../../queue/faults.ts";
+import type { Found } from "../../queue/listing.ts";
 import { findItem } from "../../queue/listing.ts";
 import type { Message } from "../../queue/message.ts";
+import { remindersIn } from "../../queue/reminders.ts";
 import { describe, Failure } from "../../system/failure.ts";
 import { localMinute } from "../../system/time.ts";
-import { remindersIn } from "../abilities/reminders/reminders.ts";
 import { describeSpent } from "../jobs/budgets.ts";
 import { cancelItem, retryItem } from "../jobs/decisions.ts";
 import { addressOf, queueNotice } from "../outbox/addresses.ts";
-import { bulleted, choicesFor, withoutShellRemedy } from "../outbox/wording.ts";
+import { bulleted, choicesFor } from "../outbox/wording.ts";
 import { status } from "../reports/status.ts";
 import { itemToResolve, jobsToStop, type Origin } from "./targets.ts";
 
@@ -31,56 +33,57 @@ interface Command {
   isPrivate?: boolean;
   /** Without this, `/help me pack` is a message for the agent. */
   takesWords?: boolean;
-  obey(origin: Origin, words: string): string;
+  run(origin: Origin, words: string): string;
 }
 
-interface Order {
+interface Invocation {
   command: Command;
   words: string;
 }
 
 const commands: Command[] = [
-  { name: "status", help: "what is running, and what needs you", isPrivate: true, obey: showStatus },
-  { name: "stop", help: "end the run in progress", takesWords: true, obey: stop },
-  { name: "new", help: "start over, without this chat's history", obey: startOver },
-  { name: "retry", help: "try again what failed", takesWords: true, obey: resolving(retryItem, "Trying again.") },
-  { name: "skip", help: "give up what failed", takesWords: true, obey: resolving(cancelItem, "Skipped.") },
-  { name: "reminders", help: "the reminders of this chat", isPrivate: true, obey: showReminders },
-  { name: "rules", help: "what I have learned", isPrivate: true, obey: showRules },
-  { name: "forget", help: "drop the rule that you name", isPrivate: true, takesWords: true, obey: forget },
-  { name: "help", help: "this list", obey: () => bulleted(commands.map(({ name, help }) => `/${name}: ${help}`)) },
+  { name: "status", help: "what is running, and what needs you", isPrivate: true, run: showStatus },
+  { name: "stop", help: "end the run in progress", takesWords: true, run: stop },
+  { name: "new", help: "start over, without this chat's history", run: startOver },
+  { name: "retry", help: "try again what failed", takesWords: true, run: resolving(retry, "Trying again.") },
+  { name: "skip", help: "give up what failed", takesWords: true, run: resolving(skip, "Skipped.") },
+  { name: "reminders", help: "the reminders of this chat", isPrivate: true, run: showReminders },
+  { name: "rules", help: "what I have learned", isPrivate: true, run: showRules },
+  { name: "forget", help: "drop the rule that you name", isPrivate: true, takesWords: true, run: forget },
+  { name: "help", help: "this list", run: () => bulleted(commands.map(({ name, help }) => `/${name}: ${help}`)) },
 ];
 
 /** The command that a message is, if it is one. What a mail quotes below it does not count. */
-export function commandIn({ text }: Pick<Message, "text">): Order | undefined {
+export function commandIn({ text }: Pick<Message, "text">): Invocation | undefined {
   if (!text.trimStart().startsWith("/")) return undefined;
   const [, name = "", words = ""] = COMMAND_LINE.exec(ownStretches(text).join("").trim()) ?? [];
   const command = commands.find((one) => one.name === name.toLowerCase());
   return command && (command.takesWords || words === "") ? { command, words } : undefined;
 }
 
-/** Call it in a transaction. */
-export function runCommand(origin: Origin, order: Order): void {
-  const { runtime, channel, message, controllers } = origin;
-  queueNotice(runtime, controllers[0] ?? "", addressOf(channel, message), replyTo(origin, order));
-  queueMicrotask(() => runtime.report({ event: "command", channel, command: order.command.name }));
+export function runCommand(origin: Origin, invocation: Invocation): void {
+  const { tx, runtime, channel, message, controllers } = origin;
+  queueNotice(tx, runtime.config(), controllers[0] ?? "", addressOf(channel, message), replyTo(origin, invocation));
+  queueMicrotask(() => runtime.report({ event: "command", channel, command: invocation.command.name }));
 }
 
-function replyTo(origin: Origin, { command, words }: Order): string {
+function replyTo(origin: Origin, { command, words }: Invocation): string {
   if (command.isPrivate && origin.message.group) return `Send /${command.name} in a private chat with me.`;
   try {
-    return command.obey(origin, words);
+    return command.run(origin, words);
   } catch (error) {
     // Thrown on, an unreadable file would keep this message, and so every later one, from being admitted.
     const isExpected = error instanceof Failure || (error instanceof Error && "syscall" in error);
     if (!isExpected) throw error;
-    return `That did not work: ${withoutShellRemedy(describe(error)).replace(/[^?]$/, "$&.")}`;
+    // Such an error's remedy names a command for the terminal.
+    const cause = (error instanceof Failure && error.fault?.cause) || describe(error);
+    return `That did not work: ${cause.replace(/[^?]$/, "$&.")}`;
   }
 }
 
 function showStatus({ runtime }: Origin): string {
   const { attention, jobs, spending, budget } = status(runtime, { remedy: (id) => `send ${choicesFor(id)}` });
-  const concerns = attention.map(withoutShellRemedy);
+  const concerns = attention.map(withoutTerminalRemedy);
   const lines = [
     concerns.length === 0 ? "All is well.\n" : `Needs you:\n${bulleted(concerns)}\n`,
     `${jobs.running ?? 0} running, ${jobs.queued ?? 0} waiting.`,
@@ -93,28 +96,36 @@ function showStatus({ runtime }: Origin): string {
 
 function stop(origin: Origin): string {
   const jobs = jobsToStop(origin);
-  for (const job of jobs) cancelItem(origin.runtime, { job });
+  for (const job of jobs) cancelItem(origin.tx, { job });
   return jobs.length > 0 ? "Stopped." : "Nothing is running here.";
 }
 
-function startOver({ runtime, channel, message }: Origin): string {
-  startAfresh(runtime.queue, { channel, conversation: message.conversation });
+function startOver({ tx, channel, message }: Origin): string {
+  startAfresh(tx, { channel, conversation: message.conversation });
   return "Started over. I no longer see the earlier messages.";
 }
 
-function resolving(decide: typeof retryItem, done: string): Command["obey"] {
+function retry({ tx, runtime }: Origin, item: Found): void {
+  retryItem(tx, runtime, item);
+}
+
+function skip({ tx }: Origin, item: Found): void {
+  cancelItem(tx, item);
+}
+
+function resolving(decide: (origin: Origin, item: Found) => void, done: string): Command["run"] {
   return (origin, id) => {
-    const item = id ? findItem(origin.runtime.queue, id) : itemToResolve(origin);
+    const item = id ? findItem(origin.tx, id) : itemToResolve(origin);
     if (!item) return "Nothing here has failed.";
-    decide(origin.runtime, item);
+    decide(origin, item);
     return done;
   };
 }
 
-function showReminders({ runtime, channel, message }: Origin): string {
+function showReminders({ tx, channel, message }: Origin): string {
   // Those that a schedule or the terminal has set belong to no conversation.
   const conversations = [...new Set([message.conversation, ""])];
-  const reminders = conversations.flatMap((one) => remindersIn(runtime.queue, channel, one));
+  const reminders = conversations.flatMap((one) => remindersIn(tx, channel, one));
   const lines = reminders.sort((a, b) => a.due - b.due).map((one) => `${localMinute(one.due)}: ${one.message.text}`);
   return bulleted(lines) || "No reminder is waiting.";
 }

@@ -5,53 +5,71 @@ import type { Identity, Message } from "../../queue/message.ts";
 import { dropPiece, hasPiece, loadPieces, savePiece } from "../../queue/pieces.ts";
 import { loadProgress, saveProgress } from "../../queue/progress.ts";
 import { seeOnce, wasSeen } from "../../queue/seen.ts";
+import type { Tx } from "../../queue/store.ts";
 import { describe, Failure } from "../../system/failure.ts";
 import { noteInLog } from "../../system/log.ts";
 import { SECOND } from "../../system/time.ts";
+import type { Needs } from "../jobs/context.ts";
 import { reportAdmitted } from "../jobs/events.ts";
 import { subscriptions } from "../jobs/subscriptions.ts";
 import { queueNotice } from "../outbox/addresses.ts";
 import { tellOnce } from "../outbox/notices.ts";
-import type { Runtime } from "../service/runtime.ts";
 import { admitMessage, awaitPossibleEcho, controllersFor, isFromOwner } from "./admit.ts";
 import { commandIn } from "./commands.ts";
 
+type Dependencies = Needs<"brain" | "config" | "store" | "clock" | "processes" | "report" | "problems" | "stopping">;
+
 /** Where one connection of a channel's stream puts what it receives. */
-export function openInbox(runtime: Runtime, channel: string, signal: AbortSignal, connected: () => void): Inbox {
-  const { queue, clock, problems } = runtime;
+export async function openInbox(
+  runtime: Dependencies,
+  channel: string,
+  signal: AbortSignal,
+  connected: () => void,
+): Promise<Inbox> {
+  const { store, problems } = runtime;
+  const commit = <Result>(write: (tx: Tx) => Result) =>
+    retrying(runtime, channel, signal, async () => store.commit(write));
   const progress =
-    loadProgress(queue, "stream", channel) ??
-    saveProgress(queue, "stream", channel, { since: clock.now(), cursor: "" });
-  const commit = <Result>(write: () => Result) =>
-    patiently(runtime, channel, signal, async () => queue.transaction(write));
+    loadProgress(store, "stream", channel) ??
+    store.commit((tx) => saveProgress(tx, "stream", channel, { since: tx.now, cursor: "" }));
+  await store.durable();
   const hasSeen = (message: Identity) =>
-    wasSeen(queue, channel, message, "stream") || hasPiece(queue, channel, message);
+    wasSeen(store, channel, message, "stream") || hasPiece(store, channel, message);
+
+  async function accept(message: Message, pieces: Identity[] = []): Promise<void> {
+    const jobs = await retrying(runtime, channel, signal, async () => {
+      await awaitPossibleEcho(runtime, channel, [message]);
+      return store.commit((tx) => admitStreamed(tx, runtime, channel, message, pieces));
+    });
+    reportAdmitted(runtime, jobs);
+    problems.clear("stream", `${channel} frame`);
+    // A backlog arrives in large chunks, and must not keep harnesses and other streams waiting.
+    await yieldToOthers();
+  }
+
   return {
     ...progress,
-    async admit(message, pieces = []) {
-      await patiently(runtime, channel, signal, async () => {
-        await awaitPossibleEcho(runtime, channel, [message]);
-        const jobs = queue.transaction(() => admitStreamed(runtime, channel, message, pieces));
-        reportAdmitted(runtime, jobs);
-      });
-      problems.clear("stream", `${channel} frame`);
-      // A backlog arrives in large chunks, and must not keep harnesses and other streams waiting.
-      await yieldToOthers();
-    },
+    accept,
+    durable: () => store.durable(),
+    admit: (message, pieces) => accept(message, pieces).then(() => store.durable()),
     async savePieces(pieces) {
-      if (pieces.every(hasSeen)) return [];
-      return commit(() => pieces.filter((piece) => !hasSeen(piece) && savePiece(queue, channel, piece)));
+      const save = (tx: Tx) => pieces.filter((piece) => !hasSeen(piece) && savePiece(tx, channel, piece));
+      const saved = pieces.every(hasSeen) ? [] : await commit(save);
+      // Repeats too: a killed process may have committed them, and not flushed.
+      await store.durable();
+      return saved;
     },
-    loadPieces: () => loadPieces(queue, channel),
+    loadPieces: () => loadPieces(store, channel),
     dropPieces: (pieces) =>
-      commit(() => {
-        for (const piece of pieces) dropPiece(queue, channel, piece);
+      commit((tx) => {
+        for (const piece of pieces) dropPiece(tx, channel, piece);
       }),
     commandIn: (sender, text) =>
       controllersFor(runtime.config(), channel, { sender }).length > 0 ? commandIn({ text })?.command.name : undefined,
     connected,
     hasSeen,
-    saveCursor: (cursor) => void saveProgress(queue, "stream", channel, { since: progress.since, cursor }),
+    saveCursor: (cursor) =>
+      void store.commit((tx) => saveProgress(tx, "stream", channel, { since: progress.since, cursor })),
     tellOwner(key, text) {
       noteInLog(runtime.brain.root, `channel.${channel}.stream`, text);
       tellOnce(runtime, `channel ${channel} ${key}`, text);
@@ -62,7 +80,12 @@ export function openInbox(runtime: Runtime, channel: string, signal: AbortSignal
 }
 
 /** Outwaits a full queue or disk. Meanwhile the provider is told nothing of what is not stored. */
-async function patiently<Result>(runtime: Runtime, channel: string, signal: AbortSignal, write: () => Promise<Result>) {
+async function retrying<Result>(
+  runtime: Needs<"clock" | "problems">,
+  channel: string,
+  signal: AbortSignal,
+  write: () => Promise<Result>,
+) {
   const subject = `admission ${channel}`;
   while (!signal.aborted) {
     try {
@@ -77,32 +100,31 @@ async function patiently<Result>(runtime: Runtime, channel: string, signal: Abor
   throw new Failure("stopped before the message was admitted");
 }
 
-function admitStreamed(runtime: Runtime, channel: string, message: Message, pieces: Identity[]): Job[] {
-  const { queue, clock } = runtime;
-  const isNew = seeOnce(queue, channel, message, "stream", clock.now());
+function admitStreamed(tx: Tx, runtime: Dependencies, channel: string, message: Message, pieces: Identity[]): Job[] {
+  const isNew = seeOnce(tx, channel, message, "stream");
   for (const piece of pieces) {
-    seeOnce(queue, channel, piece, "stream", clock.now());
-    dropPiece(queue, channel, piece);
+    seeOnce(tx, channel, piece, "stream");
+    dropPiece(tx, channel, piece);
   }
   if (!isNew) return [];
-  const progress = loadProgress(queue, "stream", channel);
-  if (progress && message.cursor) saveProgress(queue, "stream", channel, { ...progress, cursor: message.cursor });
-  return admitMessage(runtime, channel, message, listenersOf(runtime, channel));
+  const progress = loadProgress(tx, "stream", channel);
+  if (progress && message.cursor) saveProgress(tx, "stream", channel, { ...progress, cursor: message.cursor });
+  return admitMessage(tx, runtime, channel, message, listenersOf(runtime, channel));
 }
 
-function listenersOf({ config }: Runtime, channel: string): string[] {
+function listenersOf({ config }: Needs<"config">, channel: string): string[] {
   const inputs = subscriptions(config(), "stream").filter((input) => input.channel === channel);
   return inputs.map((input) => input.assistant);
 }
 
 /** It answers something that the owner just did, so it needs no `control`. */
-function tellInPrivate(runtime: Runtime, channel: string, notice: Identity, text: string): void {
-  const { queue, clock } = runtime;
+function tellInPrivate(runtime: Needs<"config" | "store">, channel: string, notice: Identity, text: string): void {
+  const { store } = runtime;
   const { conversation } = notice;
   const [speaker] = listenersOf(runtime, channel);
   if (!speaker || !isFromOwner(runtime.config(), channel, { sender: conversation })) return;
-  queue.transaction(() => {
-    const isUntold = seeOnce(queue, channel, notice, "command", clock.now());
-    if (isUntold) queueNotice(runtime, speaker, { channel, conversation, reply_to: "" }, text);
+  store.commit((tx) => {
+    const isUntold = seeOnce(tx, channel, notice, "command");
+    if (isUntold) queueNotice(tx, runtime.config(), speaker, { channel, conversation, reply_to: "" }, text);
   });
 }

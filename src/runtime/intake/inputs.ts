@@ -3,11 +3,15 @@ import { dispatchGroupOf } from "../../config/agent.ts";
 import { WAIT } from "../../queue/states.ts";
 import { describe } from "../../system/failure.ts";
 import { MINUTE, SECOND } from "../../system/time.ts";
+import type { Needs } from "../jobs/context.ts";
 import { type Subscription, subscriptions } from "../jobs/subscriptions.ts";
 import { noteRecovery, tellOfFailure } from "../outbox/failures.ts";
-import type { Runtime } from "../service/runtime.ts";
 import { inputName, isReadDue, pollInput } from "./reads.ts";
 import { superviseStream } from "./streams.ts";
+
+type Dependencies = Needs<
+  "brain" | "config" | "store" | "clock" | "processes" | "channel" | "report" | "problems" | "stopping"
+>;
 
 /** A read that fails for less, as while a laptop finds its network, is no news. */
 const TELL_AFTER = 15 * MINUTE;
@@ -20,7 +24,7 @@ interface RunningStream {
 
 /** The streams and batch reads of a running watch. */
 export class Inputs {
-  readonly #runtime: Runtime;
+  readonly #runtime: Dependencies;
   readonly #streams = new Map<string, RunningStream>();
   readonly #polling = new Set<string>();
   readonly #failedAt = new Map<string, number>();
@@ -29,14 +33,14 @@ export class Inputs {
   /** The settings that each channel's stream should be running with. */
   #wanted = new Map<string, string>();
 
-  constructor(runtime: Runtime) {
+  constructor(runtime: Dependencies) {
     this.#runtime = runtime;
   }
 
-  /** Makes the running streams those that the given lanes subscribe to, under today's settings. */
-  alignStreams(lanes: string[]): void {
+  /** Makes the running streams those that the given groups subscribe to, under today's settings. */
+  alignStreams(groups: string[]): void {
     const config = this.#runtime.config();
-    const inputs = subscriptions(config, "stream").filter((input) => lanes.includes(dispatchGroupOf(input.assistant)));
+    const inputs = subscriptions(config, "stream").filter((input) => groups.includes(dispatchGroupOf(input.assistant)));
     const settingsOf = (channel: string) => streamSettingsOf(this.#runtime, config.channels.get(channel));
     this.#wanted = new Map(inputs.map(({ channel }) => [channel, settingsOf(channel)]));
     for (const [channel, stream] of this.#streams) {
@@ -45,9 +49,9 @@ export class Inputs {
     for (const channel of this.#wanted.keys()) this.#startStream(channel);
   }
 
-  pollDue(lanes: string[]): void {
+  pollDue(groups: string[]): void {
     const inputs = subscriptions(this.#runtime.config(), "read").filter(({ assistant }) =>
-      lanes.includes(dispatchGroupOf(assistant)),
+      groups.includes(dispatchGroupOf(assistant)),
     );
     for (const input of inputs) {
       const sinceFailure = Math.abs(this.#runtime.clock.now() - (this.#failedAt.get(inputName(input)) ?? 0));

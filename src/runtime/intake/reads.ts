@@ -1,12 +1,17 @@
 import { WindowTooFull } from "../../channels/channel.ts";
 import type { Message } from "../../queue/message.ts";
 import { loadProgress, saveProgress } from "../../queue/progress.ts";
+import type { Store } from "../../queue/store.ts";
 import { describe, Failure } from "../../system/failure.ts";
 import { DAY, SECOND, type Window } from "../../system/time.ts";
+import type { Needs } from "../jobs/context.ts";
 import { reportAdmitted } from "../jobs/events.ts";
 import type { Subscription } from "../jobs/subscriptions.ts";
-import type { Runtime } from "../service/runtime.ts";
 import { admitMessage, awaitPossibleEcho } from "./admit.ts";
+
+type Dependencies = Needs<
+  "brain" | "config" | "store" | "clock" | "processes" | "channel" | "report" | "problems" | "stopping"
+>;
 
 // Catches messages that the provider lists a little late.
 const OVERLAP = 30 * SECOND;
@@ -14,12 +19,16 @@ const LONGEST_REREAD = 30 * DAY;
 
 export const inputName = ({ assistant, channel }: Subscription) => `${assistant} ${channel}`;
 
-export function isReadDue({ queue, clock }: Runtime, input: Subscription): boolean {
-  const polled = loadProgress(queue, "read", inputName(input))?.polled;
+export function isReadDue({ store, clock }: Needs<"store" | "clock">, input: Subscription): boolean {
+  const polled = loadProgress(store, "read", inputName(input))?.polled;
   return polled === undefined || polled > clock.now() || clock.now() - polled >= input.every * SECOND;
 }
 
-export async function readChannel(runtime: Runtime, channel: string, window: Window): Promise<Message[]> {
+export async function readChannel(
+  runtime: Needs<"channel" | "stopping">,
+  channel: string,
+  window: Window,
+): Promise<Message[]> {
   const { read } = runtime.channel(channel);
   if (!read) throw new Failure(`channel ${channel} has no read; add one in bf.yaml`);
   return read(window, runtime.stopping).catch((error) => {
@@ -29,11 +38,11 @@ export async function readChannel(runtime: Runtime, channel: string, window: Win
 }
 
 /** Admits what a batch input has gained, halving the window while it holds too much for one read. */
-export async function pollInput(runtime: Runtime, input: Subscription): Promise<void> {
-  const { queue, clock } = runtime;
+export async function pollInput(runtime: Dependencies, input: Subscription): Promise<void> {
+  const { store, clock } = runtime;
   const name = inputName(input);
   const now = clock.now();
-  const stored = loadProgress(queue, "read", name) ?? saveProgress(queue, "read", name, { since: now, end: now });
+  const stored = loadProgress(store, "read", name) ?? (await beginReading(store, name, now));
   const known = stored.end > now + SECOND ? await rewind(runtime, input, stored, now) : stored;
   const { since } = known;
   let start = Math.max(since, Math.min(known.end, now) - OVERLAP);
@@ -53,12 +62,24 @@ export async function pollInput(runtime: Runtime, input: Subscription): Promise<
   }
 }
 
+/** A first sight that a power cut took back would come again later, and pass over what was written between. */
+async function beginReading(store: Store, name: string, now: number) {
+  const progress = store.commit((tx) => saveProgress(tx, "read", name, { since: now, end: now }));
+  await store.durable();
+  return progress;
+}
+
 /**
  * Where to go on after the clock went back. If it had been ahead, its windows missed what was written meanwhile,
  * so recent weeks are read again, but only as far back as a message that was answered would be recognised.
  */
-async function rewind(runtime: Runtime, input: Subscription, stored: { since: number; end: number }, now: number) {
-  const forgotten = loadProgress(runtime.queue, "forgotten", "")?.until ?? stored.end - LONGEST_REREAD;
+async function rewind(
+  runtime: Needs<"store" | "channel" | "stopping">,
+  input: Subscription,
+  stored: { since: number; end: number },
+  now: number,
+) {
+  const forgotten = loadProgress(runtime.store, "forgotten", "")?.until ?? stored.end - LONGEST_REREAD;
   const earliest = Math.max(stored.since, Math.min(forgotten + OVERLAP, stored.end));
   const since = earliest > now ? await endOfHistory(runtime, input, { start: now, end: earliest }) : earliest;
   return { since, end: now - LONGEST_REREAD };
@@ -68,7 +89,11 @@ async function rewind(runtime: Runtime, input: Subscription, stored: { since: nu
  * An input that begins in the future was first seen by a clock that was ahead, or else the clock is now behind.
  * Only in the second case does the provider already hold messages in between, and those are not to be answered.
  */
-async function endOfHistory(runtime: Runtime, { channel }: Subscription, future: Window): Promise<number> {
+async function endOfHistory(
+  runtime: Needs<"channel" | "stopping">,
+  { channel }: Subscription,
+  future: Window,
+): Promise<number> {
   try {
     const messages = await readChannel(runtime, channel, future);
     return Math.min(future.end, Math.max(future.start, ...messages.map(({ time }) => Date.parse(time) + 1)));
@@ -79,7 +104,7 @@ async function endOfHistory(runtime: Runtime, { channel }: Subscription, future:
 }
 
 function admitBatch(
-  runtime: Runtime,
+  runtime: Dependencies,
   input: Subscription,
   messages: Message[],
   progress: { since: number; end: number; polled?: number },
@@ -87,9 +112,9 @@ function admitBatch(
   const { assistant, channel } = input;
   // Providers often list the newest first, and a conversation must be answered in the order it was written.
   const inOrder = messages.toSorted((a, b) => Date.parse(a.time) - Date.parse(b.time));
-  const jobs = runtime.queue.transaction(() => {
-    saveProgress(runtime.queue, "read", inputName(input), progress);
-    return inOrder.flatMap((message) => admitMessage(runtime, channel, message, [assistant]));
+  const jobs = runtime.store.commit((tx) => {
+    saveProgress(tx, "read", inputName(input), progress);
+    return inOrder.flatMap((message) => admitMessage(tx, runtime, channel, message, [assistant]));
   });
   reportAdmitted(runtime, jobs);
   runtime.report({ event: "read", channel, assistant, admitted: jobs.length });

@@ -1,14 +1,18 @@
 import { StreamPause } from "../../channels/channel.ts";
 import { describe } from "../../system/failure.ts";
 import { backoff, SECOND } from "../../system/time.ts";
+import type { Needs } from "../jobs/context.ts";
 import type { StreamState } from "../jobs/events.ts";
-import type { Runtime } from "../service/runtime.ts";
 import { openInbox } from "./inbox.ts";
+
+type Dependencies = Needs<
+  "brain" | "config" | "store" | "clock" | "processes" | "channel" | "report" | "problems" | "stopping"
+>;
 
 const CONNECTED_AFTER = 5 * SECOND;
 
 /** Keeps a channel's stream running until `signal` aborts, with a growing pause after each failure. */
-export async function superviseStream(runtime: Runtime, channel: string, signal: AbortSignal): Promise<void> {
+export async function superviseStream(runtime: Dependencies, channel: string, signal: AbortSignal): Promise<void> {
   const { clock, problems } = runtime;
   const announce = (state: StreamState) => runtime.report({ event: "stream", channel, state });
   let failures = 0;
@@ -48,11 +52,11 @@ interface Connection {
 }
 
 async function connect(
-  runtime: Runtime,
+  runtime: Dependencies,
   channel: string,
   { signal, ended, connected }: Connection,
 ): Promise<undefined> {
-  const inbox = openInbox(runtime, channel, signal, connected);
+  const inbox = await openInbox(runtime, channel, signal, connected);
   const { stream, saysWhenConnected } = runtime.channel(channel);
   // A little early, so that it is connected by the time that its failures are forgiven.
   if (!saysWhenConnected) void runtime.clock.sleep(CONNECTED_AFTER - 10, ended).then(connected);

@@ -1,14 +1,20 @@
 import { dispatchGroupOf } from "../../config/agent.ts";
-import { selectDeliveries } from "../../queue/deliveries.ts";
-import { type Job, selectJobs } from "../../queue/jobs.ts";
+import { deliveriesInState } from "../../queue/deliveries.ts";
+import { delayedJobs, jobsAboutToStart, jobsInState } from "../../queue/job-queries.ts";
+import type { Job } from "../../queue/jobs.ts";
 import type { Found } from "../../queue/listing.ts";
 import type { Message } from "../../queue/message.ts";
-import type { Runtime } from "../service/runtime.ts";
+import type { Tx } from "../../queue/store.ts";
+import type { Needs } from "../jobs/context.ts";
+
+type Dependencies = Needs<"brain" | "config" | "store" | "clock" | "processes" | "report">;
 
 // What a command without an id is about: the work of its own conversation, or else that of none, such as a schedule's.
 
 export interface Origin {
-  runtime: Runtime;
+  /** The commit that admits the command. */
+  tx: Tx;
+  runtime: Dependencies;
   channel: string;
   message: Message;
   /** Those of the channel's listeners that have `control`. */
@@ -16,16 +22,16 @@ export interface Origin {
 }
 
 export function jobsToStop(origin: Origin): Job[] {
-  const running = jobsAround(origin, "state = 'running'");
+  const running = jobsAround(origin, jobsInState(origin.tx, "running"));
   if (running.here.length > 0) return running.here;
   // A message that was only just sent may not have a worker yet. One that is held was promised an answer.
-  const next = jobsAround(origin, "state = 'queued' AND NOT held AND NOT waiting").here;
+  const next = jobsAround(origin, jobsAboutToStart(origin.tx)).here;
   return next.length > 0 ? next : running.unasked;
 }
 
 export function itemToResolve(origin: Origin): Found | undefined {
-  const failed = jobsAround(origin, "state IN ('failed', 'uncertain')");
-  const waiting = jobsAround(origin, "state = 'queued' AND due > 0");
+  const failed = jobsAround(origin, jobsInState(origin.tx, "failed", "uncertain"));
+  const waiting = jobsAround(origin, delayedJobs(origin.tx));
   const unsent = unsentAround(origin);
   const failures = (place: "here" | "unasked"): Found[] => [
     ...failed[place].map((job) => ({ job })),
@@ -36,18 +42,16 @@ export function itemToResolve(origin: Origin): Found | undefined {
   return [...failures("here"), ...failures("unasked"), ...delayed][0];
 }
 
-function jobsAround({ runtime, channel, message, controllers }: Origin, condition: string) {
-  const lanes = controllers.map(dispatchGroupOf);
-  const clause = `INDEXED BY jobs_unfinished WHERE finished IS NULL AND ${condition} ORDER BY seq`;
-  const jobs = selectJobs(runtime.queue, clause).filter(({ agent }) => lanes.includes(dispatchGroupOf(agent)));
+function jobsAround({ channel, message, controllers }: Origin, all: Job[]) {
+  const groups = controllers.map(dispatchGroupOf);
+  const jobs = all.filter(({ agent }) => groups.includes(dispatchGroupOf(agent)));
   const isHere = ({ request }: Job) =>
     request.channel === channel && request.message?.conversation === message.conversation;
   return { here: jobs.filter(isHere), unasked: jobs.filter(({ request }) => !request.message) };
 }
 
-function unsentAround({ runtime, channel, message }: Origin) {
-  const clause = "WHERE finished IS NULL AND state IN ('failed', 'uncertain') AND kind <> 'notice' ORDER BY seq";
-  const unsent = selectDeliveries(runtime.queue, clause);
+function unsentAround({ tx, channel, message }: Origin) {
+  const unsent = deliveriesInState(tx, "failed", "uncertain").filter(({ kind }) => kind !== "notice");
   return {
     here: unsent.filter((one) => one.channel === channel && one.message.conversation === message.conversation),
     unasked: unsent.filter((one) => one.message.conversation === ""),

@@ -1,15 +1,18 @@
 import { CHAT } from "../../config/agent.ts";
 import { declared, requireEnabled } from "../../config/load.ts";
 import { chatProgram } from "../../programs/folder.ts";
-import { selectChats } from "../../queue/chats.ts";
-import { blockerOf, type Job, LOCAL } from "../../queue/jobs.ts";
+import { findChat } from "../../queue/chats.ts";
+import { blockerOf } from "../../queue/job-queries.ts";
+import { type Job, LOCAL } from "../../queue/jobs.ts";
 import { MAX_TEXT } from "../../queue/message.ts";
 import { Failure } from "../../system/failure.ts";
 import { longerThan } from "../../system/text.ts";
+import type { Needs } from "../jobs/context.ts";
 import { reportAdmitted } from "../jobs/events.ts";
 import { admitLocally, type LocalMessage } from "../jobs/local-message.ts";
 import { takeSnapshot } from "../jobs/snapshot.ts";
-import type { Runtime } from "../service/runtime.ts";
+
+type Dependencies = Needs<"brain" | "config" | "store" | "report">;
 
 export interface ChatMessage {
   text: string;
@@ -20,7 +23,7 @@ export interface ChatMessage {
 }
 
 /** Throws a Failure that says why nobody would answer. */
-export function whoAnswers(runtime: Runtime, assistant: string | undefined): string {
+export function whoAnswers(runtime: Needs<"brain" | "config">, assistant: string | undefined): string {
   if (assistant === undefined) {
     chatProgram(runtime.brain.root);
     return CHAT;
@@ -31,13 +34,16 @@ export function whoAnswers(runtime: Runtime, assistant: string | undefined): str
 }
 
 /** The assistant that an earlier chat was held with, which goes on answering it. */
-export function assistantOf({ queue, config }: Runtime, chatId = ""): string | undefined {
-  const [known] = selectChats(queue, "WHERE channel = ? AND conversation = ?", LOCAL, chatId);
+export function assistantOf({ store, config }: Needs<"config" | "store">, chatId = ""): string | undefined {
+  const known = findChat(store, { channel: LOCAL, conversation: chatId });
   return known?.agent && config().assistants.has(known.agent) ? known.agent : undefined;
 }
 
 /** What a person typed at the terminal or in the console. */
-export function typedMessage(runtime: Runtime, { text, chatId, assistant, isFromOwner }: ChatMessage): LocalMessage {
+export function typedMessage(
+  runtime: Needs<"brain" | "config" | "store">,
+  { text, chatId, assistant, isFromOwner }: ChatMessage,
+): LocalMessage {
   if (text.trim() === "") throw new Failure("the message is empty");
   if (longerThan(text, MAX_TEXT)) throw new Failure("the message is over the limit of 32,768 characters; shorten it");
   const agent = whoAnswers(runtime, assistant ?? assistantOf(runtime, chatId));
@@ -46,15 +52,16 @@ export function typedMessage(runtime: Runtime, { text, chatId, assistant, isFrom
 }
 
 /** Leaves a typed message to the watch of this process. */
-export function submitTyped(runtime: Runtime, message: ChatMessage): Job {
-  const job = runtime.queue.transaction(() => admitLocally(runtime, typedMessage(runtime, message)));
+export async function submitTyped(runtime: Dependencies, message: ChatMessage): Promise<Job> {
+  const job = runtime.store.commit((tx) => admitLocally(tx, typedMessage(runtime, message)));
   reportAdmitted(runtime, [job]);
+  await runtime.store.durable();
   return job;
 }
 
 /** Why a job that its caller no longer waits for has no answer. */
-export function whyUnanswered({ queue }: Runtime, job: Job): string {
-  const blocker = blockerOf(queue, job);
+export function whyUnanswered({ store }: Needs<"store">, job: Job): string {
+  const blocker = blockerOf(store, job);
   if (job.state === "queued" && blocker) {
     const id = blocker.id.slice(0, 8);
     return `its chat is held by the ${blocker.state} job ${id}; run bf queue ${id} --retry or --cancel`;

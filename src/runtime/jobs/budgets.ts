@@ -2,10 +2,11 @@ import { type Agent, programOf } from "../../config/agent.ts";
 import type { Budget } from "../../config/schema.ts";
 import type { Outcome } from "../../harnesses/harness.ts";
 import { addSpending, dayKey, type Spent, spentIn } from "../../queue/spending.ts";
+import type { Tx } from "../../queue/store.ts";
 import { Failure } from "../../system/failure.ts";
 import { plural } from "../../system/text.ts";
 import { localMidnight } from "../../system/time.ts";
-import type { Runtime } from "../service/runtime.ts";
+import type { Needs } from "./context.ts";
 
 /** The share of the brain's budget that only messages may use. */
 const RESERVE = 1 / 5;
@@ -22,23 +23,27 @@ export class BudgetSpent extends Failure {
   }
 }
 
-/** Counts a harness start, or throws BudgetSpent. Call it in the transaction that commits the start. */
-export function spendOnStart(runtime: Runtime, agent: Agent, isForMessage: boolean): void {
-  const now = runtime.clock.now();
-  const refusal = refusalOf(runtime, agent, isForMessage, dayKey(now));
-  if (refusal) throw new BudgetSpent(refusal, now);
-  addSpending(runtime.queue, agent.name, now, { runs: 1 });
+/** Counts a harness start, or throws BudgetSpent. */
+export function spendOnStart(tx: Tx, runtime: Needs<"config" | "store">, agent: Agent, isForMessage: boolean): void {
+  const refusal = refusalOf(runtime, agent, isForMessage, dayKey(tx.now));
+  if (refusal) throw new BudgetSpent(refusal, tx.now);
+  addSpending(tx, agent.name, tx.now, { runs: 1 });
 }
 
-function refusalOf({ queue, config }: Runtime, agent: Agent, isForMessage: boolean, day: string): string | undefined {
+function refusalOf(
+  { store, config }: Needs<"config" | "store">,
+  agent: Agent,
+  isForMessage: boolean,
+  day: string,
+): string | undefined {
   // Not the job's own copy: a budget that was raised applies to the jobs that wait for it.
   const own = programOf(agent.name) ? agent.budget : config().assistants.get(agent.name)?.budget;
-  const ownLimit = own && limitReached(own, spentIn(queue, day, agent.name));
+  const ownLimit = own && limitReached(own, spentIn(store, day, agent.name));
   if (ownLimit) return `${agent.name} has used its budget of ${ownLimit}`;
 
   const { budget } = config();
   if (!budget) return undefined;
-  const spent = spentIn(queue, day);
+  const spent = spentIn(store, day);
   const limit = limitReached(budget, spent);
   if (limit) return `the budget of ${limit} is used up`;
   const reserved = !isForMessage && limitReached(budget, spent, RESERVE);
@@ -53,16 +58,16 @@ function limitReached({ runs_per_day: runs, usd_per_day: usd }: Budget, spent: S
 }
 
 /** Adds what a turn cost. One that never reached a model is given back, or a day offline would use up the budget. */
-export function spendOnEnd({ queue }: Runtime, agent: Agent, started: number, { usage, fault }: Outcome): void {
+export function spendOnEnd(tx: Tx, agent: Agent, started: number, { usage, fault }: Outcome): void {
   const usd = usage?.usd !== undefined && Number.isFinite(usage.usd) ? Math.max(0, usage.usd) : 0;
   // A model that stayed silent may have been thinking, and that is billed.
   const runs = fault && fault.kind !== "failed" && fault.cause !== "silence" ? -1 : 0;
-  if (usd > 0 || runs < 0) addSpending(queue, agent.name, started, { runs, usd });
+  if (usd > 0 || runs < 0) addSpending(tx, agent.name, started, { runs, usd });
 }
 
-export function spending({ queue, clock }: Runtime) {
+export function spending({ store, clock }: Needs<"store" | "clock">) {
   const today = dayKey(clock.now());
-  return { today: spentIn(queue, today), month: spentIn(queue, today.slice(0, "YYYY-MM".length)) };
+  return { today: spentIn(store, today), month: spentIn(store, today.slice(0, "YYYY-MM".length)) };
 }
 
 /** `3 runs, $0.40`, or beside a budget `3 of 50 runs, $0.40 of $5.00`. */

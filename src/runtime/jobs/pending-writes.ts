@@ -1,49 +1,93 @@
+import { dirname, join } from "node:path";
 import { VaultIsBusy } from "../../preferences/changes.ts";
 import { type Lessons, writeLessons } from "../../preferences/lessons.ts";
 import { vaultAt } from "../../preferences/vault.ts";
-import type { Queue } from "../../queue/open.ts";
-import { addPendingWrite, completeWrite, pendingWrites } from "../../queue/pending-writes.ts";
+import { completeWrites, pendingWrites } from "../../queue/pending-writes.ts";
+import type { Store } from "../../queue/store.ts";
 import { publishRunRecord } from "../../records/run-records.ts";
 import type { BrainRecord } from "../../records/store.ts";
+import { MEMORIES } from "../../records/store.ts";
 import { describe } from "../../system/failure.ts";
+import { flushIfPresent } from "../../system/files.ts";
 import { noteInLog } from "../../system/log.ts";
-import type { Runtime } from "../service/runtime.ts";
+import type { Problems } from "./problems.ts";
 
-// A dream holds the vault for longer than watch may stand still. What it keeps out stays owed.
+// A dream holds the vault for longer than watch may stand still. What it keeps out stays pending.
 const VAULT_WAIT = 500;
 
-type PendingWrite = { source: string; record: BrainRecord; keep?: number } | { lessons: Lessons; refusals: string[] };
+export type PendingWrite =
+  { source: string; record: BrainRecord; keep?: number } | { lessons: Lessons; refusals: string[] };
 
-export function queueWrite(queue: Queue, owed: PendingWrite): void {
-  addPendingWrite(queue, owed);
-}
+/** Writes the files that settled jobs have promised. Writing one twice is harmless, and one that fails stays pending. */
+export class PendingWrites {
+  readonly #root: string;
+  readonly #store: () => Store;
+  readonly #problems: Problems;
+  /** Up to this number, this process has applied them all. */
+  #appliedUpTo = 0;
+  /** The records that are written, and would not yet survive a power cut. */
+  readonly #unflushed = new Map<number, string>();
+  #flushing: Promise<void> = Promise.resolve();
 
-/** Writes the files that settled jobs still owe. Writing one twice is harmless, and one that fails stays owed. */
-export function applyPendingWrites({ queue, brain, problems }: Runtime): void {
-  let failure: string | undefined;
-  let isVaultBusy = false;
-  for (const { seq, write } of pendingWrites<PendingWrite>(queue)) {
-    // Lessons keep their order, since a stance is read against the signals before it.
-    if (isVaultBusy && "lessons" in write) continue;
-    try {
-      applyWrite(brain.root, write);
-      queue.withoutFlush(() => completeWrite(queue, seq));
-    } catch (error) {
-      const what = "record" in write ? "a run's record" : "what a run learned";
-      if (error instanceof VaultIsBusy) isVaultBusy = true;
-      else failure ??= `${what} waits in the queue, since it cannot be written: ${describe(error)}`;
+  constructor(root: string, store: () => Store, problems: Problems) {
+    this.#root = root;
+    this.#store = store;
+    this.#problems = problems;
+  }
+
+  /** Waits until their commits are durable, so that no file tells of an answer which a power cut takes back. */
+  async apply(): Promise<void> {
+    const pending = pendingWrites<PendingWrite>(this.#store(), this.#appliedUpTo);
+    if (pending.length > 0) await this.#store().durable();
+    let failure: string | undefined;
+    let isVaultBusy = false;
+    for (const { seq, write } of pending.filter(({ seq }) => seq > this.#appliedUpTo)) {
+      // Lessons keep their order, since a stance is read against the signals before it.
+      if (isVaultBusy && "lessons" in write) continue;
+      try {
+        this.#applyWrite(seq, write);
+        if (!failure && !isVaultBusy) this.#appliedUpTo = seq;
+      } catch (error) {
+        isVaultBusy ||= error instanceof VaultIsBusy;
+        if (!(error instanceof VaultIsBusy)) failure ??= explain(write, error);
+      }
     }
+    if (failure) this.#problems.raise("pass", "records", failure);
+    else this.#problems.clear("pass", "records");
   }
-  if (failure) problems.raise("pass", "records", failure);
-  else problems.clear("pass", "records");
+
+  /** Flushes the records written so far, off the thread and each folder once, and only then completes them. */
+  flush(): Promise<void> {
+    const flushed = this.#flushing.then(() => this.#flushBatch());
+    this.#flushing = flushed.catch(() => {});
+    return flushed;
+  }
+
+  #applyWrite(seq: number, write: PendingWrite): void {
+    if (this.#unflushed.has(seq)) return;
+    if ("record" in write) {
+      this.#unflushed.set(seq, publishRunRecord(this.#root, write.source, write.record, write.keep));
+      return;
+    }
+    const { lessons } = write;
+    const refusals = [...write.refusals, ...writeLessons(vaultAt(this.#root), lessons, VAULT_WAIT)];
+    for (const reason of refusals) noteInLog(this.#root, lessons.agent, `a signal or report was refused: ${reason}`);
+    this.#store().commit((tx) => completeWrites(tx, [seq]));
+  }
+
+  async #flushBatch(): Promise<void> {
+    const batch = new Map(this.#unflushed);
+    if (batch.size === 0) return;
+    const folders = new Set([...batch.values()].map(dirname));
+    // A source's folder may be new too.
+    const parents = [join(this.#root, MEMORIES), this.#root];
+    for (const path of [...batch.values(), ...folders, ...parents]) await flushIfPresent(path);
+    this.#store().commit((tx) => completeWrites(tx, [...batch.keys()]));
+    for (const seq of batch.keys()) this.#unflushed.delete(seq);
+  }
 }
 
-function applyWrite(root: string, owed: PendingWrite): void {
-  if ("record" in owed) {
-    publishRunRecord(root, owed.source, owed.record, owed.keep);
-    return;
-  }
-  const { lessons } = owed;
-  const refusals = [...owed.refusals, ...writeLessons(vaultAt(root), lessons, VAULT_WAIT)];
-  for (const reason of refusals) noteInLog(root, lessons.agent, `a signal or report was refused: ${reason}`);
+function explain(write: PendingWrite, error: unknown): string {
+  const what = "record" in write ? "a run's record" : "what a run learned";
+  return `${what} waits in the queue, since it cannot be written: ${describe(error)}`;
 }

@@ -27,7 +27,7 @@ export function selected(config: Config, selection: Selection, group: Group): st
   return [...config[group]].filter(([name, { enabled }]) => enabled && isCovered(name)).map(([name]) => name);
 }
 
-/** The lanes whose work a dispatcher should start, where the empty one is for sends by no agent. */
+/** The groups whose work a dispatcher should start, where the empty one is for sends by no agent. */
 export function groupsToDispatch(config: Config, selection: Selection): string[] {
   const assistants = selected(config, selection, "assistants");
   return selectsEverything(selection) ? [...assistants, PROGRAMS_GROUP, ""] : assistants;

@@ -5,7 +5,7 @@ import { type Assistant, type Config, EXECUTION_SETTINGS } from "../../config/sc
 import { findTemplate } from "../../prompts/template.ts";
 import { type JobRequest, LOCAL } from "../../queue/jobs.ts";
 import type { Snapshot } from "../../queue/snapshots.ts";
-import type { Runtime } from "../service/runtime.ts";
+import type { Needs } from "./context.ts";
 
 type Origin = Pick<JobRequest, "channel">;
 
@@ -18,11 +18,11 @@ export function answerChannel(agent: Agent, { channel }: Origin): string | undef
 }
 
 /** For an assistant, or for the chat. */
-export function takeSnapshot(runtime: Runtime, name: string, origin: Origin = {}): Snapshot {
+export function takeSnapshot(runtime: Needs<"brain" | "config">, name: string, origin: Origin = {}): Snapshot {
   return snapshotOf(runtime, agentNamed(runtime.config(), name), origin);
 }
 
-export function snapshotOf({ brain, config }: Runtime, agent: Agent, origin: Origin = {}): Snapshot {
+export function snapshotOf({ brain, config }: Needs<"brain" | "config">, agent: Agent, origin: Origin = {}): Snapshot {
   return { agent, route: routeFor(config(), agent, origin), template: findTemplate(brain.root, agent) };
 }
 

@@ -5,7 +5,8 @@ import { addDelivery } from "../../queue/deliveries.ts";
 import type { JobRequest } from "../../queue/jobs.ts";
 import type { Message } from "../../queue/message.ts";
 import { loadProgress, saveProgress } from "../../queue/progress.ts";
-import type { Runtime } from "../service/runtime.ts";
+import type { Tx } from "../../queue/store.ts";
+import type { Needs } from "../jobs/context.ts";
 
 // What bf says in a chat by itself, without a model: notices, and replies to commands.
 
@@ -41,13 +42,13 @@ export function addressOf(channel: string, { conversation, id }: Message): Addre
 }
 
 /** Remembers where an owner last wrote in private. */
-export function noteHome({ queue }: Runtime, controller: string, channel: string, message: Message): void {
-  if (!message.group) saveProgress(queue, "home", controller, addressOf(channel, message));
+export function noteHome(tx: Tx, controller: string, channel: string, message: Message): void {
+  if (!message.group) saveProgress(tx, "home", controller, addressOf(channel, message));
 }
 
 /** Where the owner reads a notice: in the job's conversation if that is theirs, and else where they can answer. */
 export function ownersAddress(
-  runtime: Runtime,
+  runtime: Needs<"config" | "store">,
   controller: string,
   { channel, message, isFromOwner }: Partial<JobRequest> = {},
 ): Address | undefined {
@@ -56,23 +57,14 @@ export function ownersAddress(
   const fallback = post ?? inputChannels(config, controller)[0];
   const candidates = [
     isFromOwner && channel && message ? addressOf(channel, message) : undefined,
-    loadProgress(runtime.queue, "home", controller),
+    loadProgress(runtime.store, "home", controller),
     fallback ? { channel: fallback, conversation: "", reply_to: "" } : undefined,
   ];
   return candidates.find((address) => address && routeOf(config.channels.get(address.channel)));
 }
 
-/** Call it in a transaction. */
-export function queueNotice(
-  { queue, clock, config }: Runtime,
-  controller: string,
-  { channel, ...thread }: Address,
-  text: string,
-): void {
-  const route = routeOf(config().channels.get(channel));
-  addDelivery(
-    queue,
-    { kind: "notice", lane: dispatchGroupOf(controller), channel, route, message: { ...thread, text } },
-    clock.now(),
-  );
+export function queueNotice(tx: Tx, config: Config, controller: string, { channel, ...thread }: Address, text: string) {
+  const route = routeOf(config.channels.get(channel));
+  const dispatchGroup = dispatchGroupOf(controller);
+  addDelivery(tx, { kind: "notice", dispatchGroup, channel, route, message: { ...thread, text } });
 }

@@ -5,34 +5,42 @@ import {
   beingSent,
   claimDelivery,
   type Delivery,
+  findDelivery,
   getDelivery,
   moveDelivery,
   nextDeliveryInOrder,
   savePart,
   saveReceipt,
-  selectDeliveries,
 } from "../../queue/deliveries.ts";
+import { queueFault } from "../../queue/faults.ts";
 import { rememberAnswer } from "../../queue/history.ts";
 import { moveAfterFailure, releaseDue, requireRoom } from "../../queue/items.ts";
 import type { Outgoing, Receipt } from "../../queue/message.ts";
-import type { Queue } from "../../queue/open.ts";
 import { seeOnce } from "../../queue/seen.ts";
-import { Failure } from "../../system/failure.ts";
+import type { Tx } from "../../queue/store.ts";
+import { describe, Failure } from "../../system/failure.ts";
 import { formatTime, SECOND } from "../../system/time.ts";
-import { wordingOf } from "../abilities/reminders/reminders.ts";
+import type { Needs } from "../jobs/context.ts";
 import { deliveryEvent } from "../jobs/events.ts";
-import { commitWithRetry, type Runtime } from "../service/runtime.ts";
+import { wordingOf } from "./wording.ts";
+
+type Dependencies = Needs<
+  "config" | "store" | "commitWithRetry" | "clock" | "processes" | "channel" | "report" | "stopping"
+>;
 
 // A send that is cut off is uncertain and needs a person, so one in flight gets a moment to finish.
 const GRACE_WHEN_STOPPING = SECOND;
 
 /** Makes one attempt at a claimed delivery. */
-export async function deliver(runtime: Runtime, delivery: Delivery): Promise<void> {
+export async function deliver(runtime: Dependencies, delivery: Delivery): Promise<void> {
   const send = senderOf(runtime, delivery);
   if (!send) {
-    const error = "its channel's send changed after it was queued; retry it with bf queue to accept the new one";
+    const error = queueFault("route-changed", "its channel's send changed after it was queued").message;
     return settleDelivery(runtime, delivery, { failure: { kind: "final", error } });
   }
+  // Unless the claim is on disk, a power cut would forget that the send began, and it would be made again.
+  const refusal = await runtime.store.durable().then(() => undefined, describe);
+  if (refusal) return settleDelivery(runtime, delivery, { failure: { kind: "waiting", error: refusal } });
   const cutOff = new AbortController();
   const cutOffSoon = () => setTimeout(() => cutOff.abort(), GRACE_WHEN_STOPPING).unref();
   runtime.stopping.addEventListener("abort", cutOffSoon);
@@ -41,61 +49,70 @@ export async function deliver(runtime: Runtime, delivery: Delivery): Promise<voi
   return settleDelivery(runtime, delivery, result);
 }
 
-function sendingOf(runtime: Runtime, delivery: Delivery): Sending {
-  const { queue, clock } = runtime;
-  const notePart = (part: Receipt) =>
-    commitWithRetry(runtime, (now) => {
-      savePart(queue, delivery, part);
-      seeOnce(queue, delivery.channel, part, "receipt", now);
+function sendingOf(
+  { store, clock, commitWithRetry }: Needs<"store" | "commitWithRetry" | "clock">,
+  delivery: Delivery,
+): Sending {
+  async function notePart(part: Receipt) {
+    await commitWithRetry((tx) => {
+      savePart(tx, delivery, part);
+      seeOnce(tx, delivery.channel, part, "receipt");
     });
+    await store.durable();
+  }
   return { id: delivery.id, message: wordingOf(delivery, clock.now()), sent: delivery.parts, notePart };
 }
 
 /** The channel's send, if it is still the one that the delivery was made for. */
-function senderOf(runtime: Runtime, { channel, route }: Delivery) {
+function senderOf(runtime: Needs<"config" | "channel">, { channel, route }: Delivery) {
   const isUnchanged = route !== "" && route === routeOf(runtime.config().channels.get(channel));
   return isUnchanged ? runtime.channel(channel).send : undefined;
 }
 
-export async function settleDelivery(runtime: Runtime, attempted: Delivery, result: SendResult): Promise<void> {
-  const { queue } = runtime;
-  const settled = await commitWithRetry(runtime, (now) => {
-    const delivery = getDelivery(queue, attempted.id);
+/** A receipt rides the next flush. A power cut before that leaves the delivery `uncertain`, and never repeats it. */
+export async function settleDelivery(runtime: Dependencies, attempted: Delivery, result: SendResult): Promise<void> {
+  const settled = await runtime.commitWithRetry((tx) => {
+    const delivery = getDelivery(tx, attempted.id);
     if (delivery.owner !== attempted.owner) return delivery;
-    if (result.receipt) return acceptReceipt(queue, delivery, result.receipt, now);
+    if (result.receipt) return acceptReceipt(tx, delivery, result.receipt);
     const idempotent = senderOf(runtime, delivery)?.idempotent ?? false;
-    const move = moveAfterFailure(delivery, result.failure, { again: "pending", idempotent, now });
-    return moveDelivery(queue, delivery, move, now);
+    const move = moveAfterFailure(delivery, result.failure, { again: "pending", idempotent, now: tx.now });
+    return moveDelivery(tx, delivery, move);
   });
   runtime.report(deliveryEvent(settled));
 }
 
-function acceptReceipt(queue: Queue, delivery: Delivery, receipt: Receipt, now: number): Delivery {
+function acceptReceipt(tx: Tx, delivery: Delivery, receipt: Receipt): Delivery {
   const { channel, agent } = delivery;
-  const message = wordingOf(delivery, now);
-  saveReceipt(queue, delivery, receipt);
-  seeOnce(queue, channel, receipt, "receipt", now);
+  const message = wordingOf(delivery, tx.now);
+  saveReceipt(tx, delivery, receipt);
+  seeOnce(tx, channel, receipt, "receipt");
   const isReply = delivery.job !== null && message.reply_to !== "";
   if (!isReply && delivery.kind !== "notice") {
-    const entry = { role: "assistant", sender: agent ?? "bf", time: formatTime(now), text: message.text } as const;
-    rememberAnswer(queue, { channel, conversation: receipt.conversation }, entry, now, { job: delivery.job });
+    const entry = { role: "assistant", sender: agent ?? "bf", time: formatTime(tx.now), text: message.text } as const;
+    rememberAnswer(tx, { channel, conversation: receipt.conversation }, entry, { job: delivery.job });
   }
-  return moveDelivery(queue, delivery, { state: "delivered", owner: null, error: null }, now);
+  return moveDelivery(tx, delivery, { state: "delivered", owner: null, error: null });
 }
 
 /** Saves a send that no job asked for. An `id` that was used before gives back that delivery. */
-export function queueSend(runtime: Runtime, channel: string, message: Outgoing, id?: string): Delivery {
-  const { queue, clock } = runtime;
+export function queueSend(
+  runtime: Needs<"config" | "store" | "channel">,
+  channel: string,
+  message: Outgoing,
+  id?: string,
+): Delivery {
+  const { store } = runtime;
   if (!runtime.channel(channel).send) throw new Failure(`channel ${channel} has no send; add one in bf.yaml`);
-  return queue.transaction(() => {
-    const [earlier] = id === undefined ? [] : selectDeliveries(queue, "WHERE id = ?", id);
+  return store.commit((tx) => {
+    const earlier = id === undefined ? undefined : findDelivery(tx, id);
     if (earlier && !isSameSend(earlier, channel, message)) {
       throw new Failure("that id belongs to an earlier, different send; use a new id");
     }
     if (earlier) return earlier;
-    requireRoom(queue);
+    requireRoom(tx);
     const route = routeOf(runtime.config().channels.get(channel));
-    return addDelivery(queue, { id, channel, route, message }, clock.now());
+    return addDelivery(tx, { id, channel, route, message });
   });
 }
 
@@ -105,21 +122,22 @@ function isSameSend(earlier: Delivery, channel: string, message: Outgoing): bool
 }
 
 /** Gives a delivery one attempt now, after those ahead of it, or waits while another process sends on its channel. */
-export async function deliverNow(runtime: Runtime, delivery: Delivery): Promise<Delivery> {
-  const { queue, clock, processes, stopping } = runtime;
+export async function deliverNow(runtime: Dependencies, delivery: Delivery): Promise<Delivery> {
+  const { store, clock, processes, stopping } = runtime;
   const deadline = clock.now() + ((senderOf(runtime, delivery)?.timeout ?? 0) + 10) * SECOND;
-  releaseDue(queue, clock.now());
-  while (!stopping.aborted && clock.now() < deadline && awaitsAttempt(getDelivery(queue, delivery.id))) {
-    const { claimed, rival } = queue.transaction(() => {
-      const next = nextDeliveryInOrder(queue, delivery.line);
-      if (next) return { claimed: claimDelivery(queue, next, processes.self, clock.now()) };
-      return { rival: beingSent(queue, delivery.channel)?.owner };
+  releaseDue(store, clock.now());
+  while (!stopping.aborted && clock.now() < deadline && awaitsAttempt(getDelivery(store, delivery.id))) {
+    const { claimed, rival } = store.commit((tx) => {
+      const next = nextDeliveryInOrder(tx, delivery.orderKey);
+      if (next) return { claimed: claimDelivery(tx, next, processes.self) };
+      return { rival: beingSent(tx, delivery.channel)?.owner };
     });
     if (claimed) await deliver(runtime, claimed);
     else if (rival && processes.isAlive(rival)) await clock.sleep(25, stopping);
     else break;
   }
-  return getDelivery(queue, delivery.id);
+  await store.durable();
+  return getDelivery(store, delivery.id);
 }
 
 function awaitsAttempt({ state, due }: Delivery): boolean {

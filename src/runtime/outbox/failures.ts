@@ -1,5 +1,5 @@
 import { loadProgress, saveProgress } from "../../queue/progress.ts";
-import type { Runtime } from "../service/runtime.ts";
+import type { Needs } from "../jobs/context.ts";
 import { controllerOf, ownersAddress, queueNotice } from "./addresses.ts";
 
 // What bf tries again by itself, such as a sensor, is told of once for each streak of failures, however long that lasts.
@@ -13,7 +13,12 @@ interface Failing {
 }
 
 /** Never throws, since collection goes on without a queue. What could not be told is told at the next failure. */
-export function tellOfFailure(runtime: Runtime, subject: string, error: string, failing: Failing = {}): void {
+export function tellOfFailure(
+  runtime: Needs<"config" | "store">,
+  subject: string,
+  error: string,
+  failing: Failing = {},
+): void {
   try {
     const text = `Something is failing: ${error}. I will not say so again unless it recovers first.`;
     tellUnlessTold(runtime, subject, text, failing);
@@ -22,20 +27,25 @@ export function tellOfFailure(runtime: Runtime, subject: string, error: string, 
   }
 }
 
-function tellUnlessTold(runtime: Runtime, subject: string, text: string, { streak = "failing", agent }: Failing): void {
+function tellUnlessTold(
+  runtime: Needs<"config" | "store">,
+  subject: string,
+  text: string,
+  { streak = "failing", agent }: Failing,
+): void {
   const controller = controllerOf(runtime.config(), agent ?? null);
-  const isTold = () => loadProgress(runtime.queue, "failure", subject)?.streak === streak;
+  const isTold = () => loadProgress(runtime.store, "failure", subject)?.streak === streak;
   if (!controller || isTold()) return;
-  runtime.queue.transaction(() => {
+  runtime.store.commit((tx) => {
     const address = ownersAddress(runtime, controller);
     if (!address || isTold()) return;
-    saveProgress(runtime.queue, "failure", subject, { streak });
-    queueNotice(runtime, controller, address, text);
+    saveProgress(tx, "failure", subject, { streak });
+    queueNotice(tx, runtime.config(), controller, address, text);
   });
 }
 
 /** Makes the subject's next failure news. */
-export function noteRecovery({ queue }: Runtime, subject: string): void {
-  const { streak = RECOVERED } = loadProgress(queue, "failure", subject) ?? {};
-  if (streak !== RECOVERED) saveProgress(queue, "failure", subject, { streak: RECOVERED });
+export function noteRecovery({ store }: Needs<"store">, subject: string): void {
+  const { streak = RECOVERED } = loadProgress(store, "failure", subject) ?? {};
+  if (streak !== RECOVERED) store.commit((tx) => saveProgress(tx, "failure", subject, { streak: RECOVERED }));
 }

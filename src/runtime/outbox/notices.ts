@@ -1,20 +1,30 @@
 import { ruleSlug } from "../../preferences/notes/names.ts";
 import type { Rule } from "../../preferences/notes/rule.ts";
 import { scanRules, vaultAt } from "../../preferences/vault.ts";
-import { type Delivery, selectDeliveries } from "../../queue/deliveries.ts";
+import { type Delivery, deliveriesHolding } from "../../queue/deliveries.ts";
 import { countUnfinished, MAX_UNFINISHED } from "../../queue/items.ts";
-import { blockerOf, type Job, type JobRequest, LOCAL, selectJobs } from "../../queue/jobs.ts";
+import { blockerOf } from "../../queue/job-queries.ts";
+import { findJob, type Job, type JobRequest, LOCAL } from "../../queue/jobs.ts";
 import { describeLoss } from "../../queue/loss.ts";
+import {
+  forgetNotice,
+  hasUnnotifiedItems,
+  markNotified,
+  takeUnnotifiedItems,
+  wasNotified,
+} from "../../queue/notices.ts";
 import { dayKey } from "../../queue/spending.ts";
 import { needsPerson } from "../../queue/states.ts";
+import type { Tx } from "../../queue/store.ts";
 import { DAY } from "../../system/time.ts";
-import type { Runtime } from "../service/runtime.ts";
+import type { Needs } from "../jobs/context.ts";
 import { addressOf, controllerOf, controllers, ownersAddress, queueNotice } from "./addresses.ts";
 import { bulleted, describeStuck } from "./wording.ts";
 
+type Dependencies = Needs<"brain" | "config" | "store" | "clock">;
+
 // An assistant with `control` never just goes quiet. Notices follow from what is stored, so a kill loses none.
 
-const UNTOLD = "WHERE NOT told AND (state IN ('failed', 'uncertain') OR waiting)";
 const QUEUE_IS_FULL =
   "My queue is full, with 10,000 unfinished items, so schedules and other new work must wait. Send /status to see what holds it up.";
 const RULE_IS_NEWS_FOR = 2 * DAY;
@@ -25,39 +35,43 @@ interface About {
 }
 
 /** Tells the owner, unless something with this key has been told. */
-export function tellOnce(runtime: Runtime, key: string, text: string, about: About = {}): void {
+export function tellOnce(runtime: Needs<"config" | "store">, key: string, text: string, about: About = {}): void {
   tellNews(runtime, new Map([[key, text]]), (texts) => texts.join(), about);
 }
 
 /** Tells, in one message, of those items whose keys have not been told. */
-function tellNews<T>(runtime: Runtime, items: Map<string, T>, word: (news: T[]) => string, about: About = {}): void {
-  const { queue, clock } = runtime;
-  const untold = () => [...items].filter(([key]) => !queue.get("SELECT 1 FROM notices WHERE key = ?", key));
+function tellNews<T>(
+  runtime: Needs<"config" | "store">,
+  items: Map<string, T>,
+  word: (news: T[]) => string,
+  about: About = {},
+): void {
+  const { store } = runtime;
+  const untold = () => [...items].filter(([key]) => !wasNotified(store, key));
   const controller = controllerOf(runtime.config(), about.agent ?? null);
   if (!controller || untold().length === 0) return;
-  queue.transaction(() => {
+  store.commit((tx) => {
     const news = new Map(untold());
     const address = ownersAddress(runtime, controller, about.request);
     if (!address || news.size === 0) return;
-    for (const key of news.keys()) queue.run("INSERT INTO notices (key, created) VALUES (?, ?)", key, clock.now());
-    queueNotice(runtime, controller, address, word([...news.values()]));
+    for (const key of news.keys()) markNotified(tx, key);
+    queueNotice(tx, runtime.config(), controller, address, word([...news.values()]));
   });
 }
 
 /** Tells of the jobs and deliveries that have come to need a person, or to wait, since the last look, and of a full queue. */
-export function tellOfQueue(runtime: Runtime): void {
-  const { queue } = runtime;
-  if (countUnfinished(queue) >= MAX_UNFINISHED) tellOnce(runtime, `full ${dayKey(runtime.clock.now())}`, QUEUE_IS_FULL);
-  const tables = ["jobs", "deliveries"];
-  if (!tables.some((table) => queue.get(`SELECT 1 FROM ${table} ${UNTOLD} LIMIT 1`))) return;
-  queue.transaction(() => {
-    for (const job of selectJobs(queue, UNTOLD)) tellOfJob(runtime, job);
-    for (const delivery of selectDeliveries(queue, UNTOLD)) tellOfDelivery(runtime, delivery);
-    for (const table of tables) queue.run(`UPDATE ${table} SET told = 1 ${UNTOLD}`);
+export function tellOfQueue(runtime: Needs<"config" | "store" | "clock">): void {
+  const { store } = runtime;
+  if (countUnfinished(store) >= MAX_UNFINISHED) tellOnce(runtime, `full ${dayKey(runtime.clock.now())}`, QUEUE_IS_FULL);
+  if (!hasUnnotifiedItems(store)) return;
+  store.commit((tx) => {
+    const { jobs, deliveries } = takeUnnotifiedItems(tx);
+    for (const job of jobs) tellOfJob(runtime, job);
+    for (const delivery of deliveries) tellOfDelivery(runtime, delivery);
   });
 }
 
-function tellOfJob(runtime: Runtime, job: Job): void {
+function tellOfJob(runtime: Needs<"config" | "store" | "clock">, job: Job): void {
   const { id, agent, kind, attempts, error, request } = job;
   // Whoever typed it is looking at the outcome.
   if (kind === "input" && request.channel === LOCAL) return;
@@ -87,45 +101,43 @@ function savedBecause(cause: string): string {
   return `Your message is saved, but must wait: ${cause}`;
 }
 
-function tellOfDelivery(runtime: Runtime, delivery: Delivery): void {
+function tellOfDelivery(runtime: Needs<"config" | "store">, delivery: Delivery): void {
   const { id, kind, channel, agent, attempts, job } = delivery;
   // A notice about a notice would never end.
   if (kind === "notice" || !needsPerson(delivery)) return;
-  const [origin] = selectJobs(runtime.queue, "WHERE id = ?", job ?? "");
+  const origin = findJob(runtime.store, job);
   const text = `I had trouble sending a ${kind === "reminder" ? kind : "message"} on ${channel}: ${describeStuck(delivery)}`;
   tellOnce(runtime, `delivery ${id} ${attempts}`, text, { agent, request: origin?.request });
 }
 
-/** Answers a message to a held conversation with the cause. Call it in the transaction that admits it. */
-export function explainHold(runtime: Runtime, job: Job): void {
+/** Answers a message to a held conversation with the cause. */
+export function explainHold(tx: Tx, runtime: Needs<"config" | "store" | "problems">, job: Job): void {
   const { channel, message, isFromOwner } = job.request;
   if (!channel || !message || !controllers(runtime.config()).includes(job.agent)) return;
   const cause = causeOfHold(runtime, job);
   if (!cause) return;
   const text = isFromOwner ? savedBecause(cause) : "Your message is saved, and will be answered later.";
-  queueNotice(runtime, job.agent, addressOf(channel, message), text);
+  queueNotice(tx, runtime.config(), job.agent, addressOf(channel, message), text);
 }
 
 /** What keeps a job from starting until a person or the clock frees it. */
-function causeOfHold({ queue, problems }: Runtime, job: Job): string | undefined {
+function causeOfHold({ store, problems }: Needs<"store" | "problems">, job: Job): string | undefined {
   const brokenConfig = problems.list().find(({ kind }) => kind === "config");
   if (brokenConfig) return `${brokenConfig.message}.`;
-  // The list of states is that of the index.
-  const holding = "WHERE holds = ? AND state IN ('pending', 'sending', 'uncertain')";
-  const inDoubt = selectDeliveries(queue, holding, job.line).find(needsPerson);
+  const inDoubt = deliveriesHolding(store, job.orderKey).find(needsPerson);
   if (inDoubt) return `I had trouble sending my last answer: ${describeStuck(inDoubt)}`;
-  const ahead = blockerOf(queue, job);
+  const ahead = blockerOf(store, job);
   if (ahead && needsPerson(ahead)) return `I could not answer an earlier one: ${describeStuck(ahead)}`;
   return ahead && ahead.due > 0 ? `${ahead.error}.` : undefined;
 }
 
 /** With `error` undefined, bf.yaml is sound again, and its next break is news. */
-export function tellOfConfig(runtime: Runtime, error: string | undefined): void {
+export function tellOfConfig(runtime: Needs<"config" | "store">, error: string | undefined): void {
   if (error) tellOnce(runtime, "config", `I keep your messages, but run nothing until this is mended: ${error}.`);
-  else runtime.queue.run("DELETE FROM notices WHERE key = 'config'");
+  else runtime.store.commit((tx) => forgetNotice(tx, "config"));
 }
 
-export function tellOfNewRules(runtime: Runtime): void {
+export function tellOfNewRules(runtime: Dependencies): void {
   if (controllers(runtime.config()).length === 0) return;
   const rules = scanRules(vaultAt(runtime.brain.root)).items;
   const recent = rules.filter(({ created }) => runtime.clock.now() - created < RULE_IS_NEWS_FOR);
@@ -137,7 +149,7 @@ function announce(rules: Rule[]): string {
   return lines.length === 1 ? `I have learned a rule: ${lines[0]}` : `I have learned new rules:\n${bulleted(lines)}`;
 }
 
-export function tellOfLoss(runtime: Runtime): void {
-  const loss = describeLoss(runtime.queue);
+export function tellOfLoss(runtime: Needs<"config" | "store">): void {
+  const loss = describeLoss(runtime.store);
   if (loss) tellOnce(runtime, "loss", `I need you at the computer: ${loss}.`);
 }

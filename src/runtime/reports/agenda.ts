@@ -1,12 +1,13 @@
 import { folderOf } from "../../programs/folder.ts";
-import { reminderSummary, selectReminders } from "../../queue/reminders.ts";
+import { listReminders, reminderSummary } from "../../queue/reminders.ts";
 import { comingRuns, monthlyRuns, type Position, positionBefore } from "../../schedules/due.ts";
 import { DAY, formatTime } from "../../system/time.ts";
-import { pendingWakes } from "../abilities/wakes/due.ts";
+import { pendingWakes } from "../abilities/wakes/wakes.ts";
 import { programPosition, scheduledPrograms } from "../background/program-keeper.ts";
-import { type NamedSchedule, schedulesOf, standing } from "../intake/schedules.ts";
+import type { Needs } from "../jobs/context.ts";
+import type { NamedSchedule } from "../jobs/schedules.ts";
+import { schedulesOf, standing } from "../jobs/schedules.ts";
 import { EVERYTHING, selected } from "../jobs/selection.ts";
-import type { Runtime } from "../service/runtime.ts";
 
 const MOST_RUNS_OF_A_SCHEDULE = 5000;
 
@@ -19,7 +20,7 @@ export interface Span {
 }
 
 /** What is coming, and how many runs the schedules make in 30 days. It changes nothing. */
-export function agenda(runtime: Runtime, span: Span) {
+export function agenda(runtime: Needs<"config" | "store" | "clock">, span: Span) {
   const assistants = selected(runtime.config(), EVERYTHING, "assistants");
   const schedules = schedulesOf(runtime.config(), assistants);
   const programs = scheduledPrograms(runtime).map(({ program, timing }) => ({
@@ -30,21 +31,21 @@ export function agenda(runtime: Runtime, span: Span) {
   }));
   const positioned = schedules.map((one) => ({
     ...one,
-    position: standing(runtime.queue, one, runtime.clock.now()).position,
+    position: standing(runtime.store, one, runtime.clock.now()).position,
   }));
   const lists = [...positioned, ...programs].map((schedule) => runsOf(runtime, schedule, span));
   return {
     runs: lists.flatMap(({ runs }) => runs).sort((a, b) => a.at.localeCompare(b.at)),
     truncated: lists.some(({ truncated }) => truncated),
     wakes: pendingWakes(runtime, assistants).map(({ agent, due }) => ({ assistant: agent, due: formatTime(due) })),
-    reminders: selectReminders(runtime.queue).map(reminderSummary),
+    reminders: listReminders(runtime.store).map(reminderSummary),
     monthly: monthlyOf([...schedules, ...programs]),
     monthly_gated: monthlyOf(schedules.filter(({ timing }) => timing.gate)),
   };
 }
 
 function runsOf(
-  { clock }: Runtime,
+  { clock }: Needs<"clock">,
   schedule: NamedSchedule & { position: Position },
   { from, days, most = MOST_RUNS_OF_A_SCHEDULE }: Span,
 ) {

@@ -1,10 +1,10 @@
 import type { RunKind } from "../../config/schema.ts";
 import { loadBody } from "../../queue/bodies.ts";
-import { selectDeliveries } from "../../queue/deliveries.ts";
+import { deliveriesOf } from "../../queue/deliveries.ts";
 import { getJob } from "../../queue/jobs.ts";
 import { deliverySummary } from "../../queue/listing.ts";
-import type { Queue } from "../../queue/open.ts";
 import type { JobState } from "../../queue/states.ts";
+import type { Reader } from "../../queue/store.ts";
 
 /** One run or failure of an assistant, as `bf run` and `bf update` report it. */
 export interface RunRow {
@@ -21,10 +21,10 @@ export interface RunRow {
   delivery?: ReturnType<typeof deliverySummary>;
 }
 
-export function runRow(queue: Queue, id: string): RunRow {
-  const job = getJob(queue, id);
-  const { record = null, text = null } = loadBody(queue, job, "answer") ?? {};
-  const [delivery] = selectDeliveries(queue, "WHERE job = ?", id);
+export function runRow(store: Reader, id: string): RunRow {
+  const job = getJob(store, id);
+  const { record = null, text = null } = loadBody(store, job, "answer") ?? {};
+  const [delivery] = deliveriesOf(store, id);
   return {
     assistant: job.agent,
     status: job.state === "done" ? "ran" : "failed",

@@ -15,6 +15,7 @@ import {
   waitingReasons,
   waitingSends,
 } from "../../queue/concerns.ts";
+import { queueFault } from "../../queue/faults.ts";
 import { countUnfinished, MAX_UNFINISHED } from "../../queue/items.ts";
 import { describeLoss } from "../../queue/loss.ts";
 import { checkQueue } from "../../queue/open.ts";
@@ -27,13 +28,15 @@ import { zoneWarning } from "../../system/zone.ts";
 import { explainLoss } from "../background/lost-records.ts";
 import { pausedPrograms, programFailure } from "../background/program-keeper.ts";
 import { loadTaskProgress, selectedTasks } from "../background/tasks.ts";
-import { pausedSchedules } from "../intake/schedules.ts";
+import { abandoned } from "../jobs/abandoned.ts";
 import { spending } from "../jobs/budgets.ts";
+import type { Needs } from "../jobs/context.ts";
+import { pausedSchedules } from "../jobs/schedules.ts";
 import { EVERYTHING } from "../jobs/selection.ts";
-import { abandoned } from "../service/recover.ts";
-import type { Runtime } from "../service/runtime.ts";
 import { reasonsUnheard } from "./unheard.ts";
 import { loadWatchStatus } from "./watch-status.ts";
+
+type Dependencies = Needs<"brain" | "config" | "store" | "clock" | "processes">;
 
 /** Says how to resolve the item with this id. */
 type Remedy = (id: string) => string;
@@ -47,7 +50,7 @@ interface StatusOptions {
 }
 
 /** How the brain is doing, and what needs a person. It changes nothing, and works when bf.yaml or the queue does not. */
-export function status(runtime: Runtime, { remedy = inShell, readsWholeQueue }: StatusOptions = {}) {
+export function status(runtime: Dependencies, { remedy = inShell, readsWholeQueue }: StatusOptions = {}) {
   const attention = new Set<string>();
   function inspect<T>(look: () => T): T | undefined {
     try {
@@ -57,7 +60,7 @@ export function status(runtime: Runtime, { remedy = inShell, readsWholeQueue }: 
     }
   }
   if (runtime.brain.question) attention.add(runtime.brain.question);
-  if (readsWholeQueue) inspect(() => checkQueue(runtime.queue));
+  if (readsWholeQueue) inspect(() => checkQueue(runtime.store));
   const config = inspect(runtime.config);
   const watch = loadWatchStatus(runtime);
   const concerns = [
@@ -73,8 +76,8 @@ export function status(runtime: Runtime, { remedy = inShell, readsWholeQueue }: 
   ];
   for (const concern of concerns) attention.add(concern);
   if (freeBytes(runtime.brain.stateDir) < 16 * MIB) attention.add("the disk is almost full; free some space");
-  const jobs = inspect(() => countJobs(runtime.queue)) ?? [];
-  const deliveries = inspect(() => countDeliveries(runtime.queue)) ?? [];
+  const jobs = inspect(() => countJobs(runtime.store)) ?? [];
+  const deliveries = inspect(() => countDeliveries(runtime.store)) ?? [];
   return {
     healthy: attention.size === 0,
     attention: [...attention],
@@ -88,38 +91,42 @@ export function status(runtime: Runtime, { remedy = inShell, readsWholeQueue }: 
   };
 }
 
-function* queueConcerns(runtime: Runtime, config: Config | undefined, remedy: Remedy): Generator<string> {
-  const { queue } = runtime;
-  const loss = describeLoss(queue);
+function* queueConcerns(
+  runtime: Needs<"brain" | "store" | "processes">,
+  config: Config | undefined,
+  remedy: Remedy,
+): Generator<string> {
+  const { store } = runtime;
+  const loss = describeLoss(store);
   if (loss) yield loss;
   const matters = (agent: string | null) => config?.assistants.get(agent ?? "")?.enabled !== false;
-  for (const stuck of stuckJobs(queue)) {
+  for (const stuck of stuckJobs(store)) {
     if (matters(stuck.agent)) yield `assistant ${stuck.agent}: ${explain("job", stuck, remedy)}`;
   }
-  for (const stuck of stuckDeliveries(queue)) {
+  for (const stuck of stuckDeliveries(store)) {
     if (matters(stuck.agent)) yield `channel ${stuck.channel}: ${explain("delivery", stuck, remedy)}`;
   }
-  for (const [agent, reason] of waitingReasons(queue)) if (matters(agent)) yield reason;
-  yield* waitingSends(queue).map(({ channel, error }) => `channel ${channel}: messages wait to be sent: ${error}`);
+  for (const [agent, reason] of waitingReasons(store)) if (matters(agent)) yield reason;
+  yield* waitingSends(store).map(({ channel, error }) => `channel ${channel}: messages wait to be sent: ${error}`);
   if (config) yield* [...strandedJobs(runtime, config), ...deletedRecords(runtime, config)];
   if (Object.values(abandoned(runtime)).flat().length > 0) {
     yield "bf was killed during an attempt; bf watch or bf update will record it";
   }
-  if (countUnfinished(queue) >= MAX_UNFINISHED) yield "the queue is full; resolve some of its items with bf queue";
+  if (countUnfinished(store) >= MAX_UNFINISHED) yield queueFault("full", "the queue is full").message;
 }
 
-function strandedJobs({ queue }: Runtime, { assistants }: Config): string[] {
-  return countJobs(queue)
+function strandedJobs({ store }: Needs<"store">, { assistants }: Config): string[] {
+  return countJobs(store)
     .filter(({ agent, state }) => state === "queued" && !programOf(agent) && !assistants.has(agent))
     .map(
       ({ agent }) =>
-        `jobs wait for assistant ${agent}, which bf.yaml no longer has; restore it, or cancel them with bf queue`,
+        queueFault("assistant-gone", `jobs wait for assistant ${agent}, which bf.yaml no longer has`).message,
     );
 }
 
 /** Git ignores records, so `git clean -x` takes them. This stands until the assistant's next one. */
-function deletedRecords({ queue, brain }: Runtime, { assistants }: Config): string[] {
-  const isDeleted = (name: string) => !fs.existsSync(sourceFolder(brain.root, name)) && hasWrittenRecord(queue, name);
+function deletedRecords({ store, brain }: Needs<"brain" | "store">, { assistants }: Config): string[] {
+  const isDeleted = (name: string) => !fs.existsSync(sourceFolder(brain.root, name)) && hasWrittenRecord(store, name);
   return [...assistants.keys()]
     .filter(isDeleted)
     .map((name) => `the records of assistant ${name} are gone from memories/; bf restore puts back those of a backup`);
@@ -131,13 +138,13 @@ function explain(what: string, { id, state, error, count }: Stuck, remedy: Remed
   return `${what} ${short} is ${state} (${error})${others}; ${remedy(short)}`;
 }
 
-function missingPrompts({ brain }: Runtime, config: Config): string[] {
+function missingPrompts({ brain }: Needs<"brain">, config: Config): string[] {
   return [...config.assistants]
     .filter(([, assistant]) => assistant.enabled && findTemplate(brain.root, assistant) === undefined)
     .map(([name, { prompt }]) => unreadablePrompt({ name, prompt }));
 }
 
-function failingTasks(runtime: Runtime, config: Config): string[] {
+function failingTasks(runtime: Needs<"brain">, config: Config): string[] {
   return selectedTasks(config, EVERYTHING).flatMap((task) => {
     const progress = loadTaskProgress(runtime, task);
     const troubles = [progress.error, explainLoss(runtime, task, progress)];
@@ -145,12 +152,12 @@ function failingTasks(runtime: Runtime, config: Config): string[] {
   });
 }
 
-function clockConcerns(runtime: Runtime): string[] {
+function clockConcerns(runtime: Needs<"config" | "store" | "clock">): string[] {
   const zone = zoneWarning(runtime.clock.now());
   return [...(zone ? [zone] : []), ...pausedSchedules(runtime), ...pausedPrograms(runtime)];
 }
 
-function failedPrograms({ brain }: Runtime, { programs }: Config): string[] {
+function failedPrograms({ brain }: Needs<"brain">, { programs }: Config): string[] {
   return [...programs.keys()].filter((name) => lifeOf(brain, name).state === "failed").map(programFailure);
 }
 

@@ -2,18 +2,22 @@ import { wrongHost } from "../../config/host.ts";
 import { secretNames } from "../../config/providers.ts";
 import type { Config } from "../../config/schema.ts";
 import { requireSecret } from "../../config/secrets.ts";
-import { selectReminders } from "../../queue/reminders.ts";
+import { listReminders } from "../../queue/reminders.ts";
 import { describe } from "../../system/failure.ts";
 import { isSuspended, pidOf } from "../../system/process-identity.ts";
 import { HOUR, localMinute } from "../../system/time.ts";
+import type { Needs } from "../jobs/context.ts";
 import { subscriptions } from "../jobs/subscriptions.ts";
-import type { Runtime } from "../service/runtime.ts";
 import { isStale, type WatchStatus } from "./watch-status.ts";
 
 const START_IT = "start bf watch, or run bf service install";
 
 /** Why a person who writes to the assistant, or waits for it, would hear nothing. */
-export function* reasonsUnheard(runtime: Runtime, config: Config, watch?: WatchStatus): Generator<string> {
+export function* reasonsUnheard(
+  runtime: Needs<"brain" | "store" | "clock">,
+  config: Config,
+  watch?: WatchStatus,
+): Generator<string> {
   // Another machine does the listening.
   if (wrongHost(config)) return;
   const streamed = new Set(subscriptions(config, "stream").map(({ channel }) => channel));
@@ -24,7 +28,7 @@ export function* reasonsUnheard(runtime: Runtime, config: Config, watch?: WatchS
   for (const channel of streamed) yield `nothing listens on channel ${channel}, since no watch is running; ${START_IT}`;
   // A running watch may have them in its own environment, and says so itself when it has not.
   yield* missingSecrets(runtime, config);
-  const [overdue] = selectReminders(runtime.queue, "due < ?", runtime.clock.now() - HOUR);
+  const [overdue] = listReminders(runtime.store, runtime.clock.now() - HOUR);
   if (overdue) yield `a reminder was due at ${localMinute(overdue.due)}, but nothing ran to send it; ${START_IT}`;
 }
 
@@ -37,7 +41,7 @@ function* watchFaults(watch: WatchStatus, streamed: string[]): Generator<string>
   }
 }
 
-function* missingSecrets({ brain }: Runtime, { channels }: Config): Generator<string> {
+function* missingSecrets({ brain }: Needs<"brain">, { channels }: Config): Generator<string> {
   for (const [name, channel] of channels) {
     for (const secret of secretNames([channel])) {
       try {

@@ -2,9 +2,9 @@ import { join } from "node:path";
 import { readIfPresent, writeAtomic } from "../../system/files.ts";
 import { parseJson } from "../../system/json.ts";
 import { SECOND } from "../../system/time.ts";
+import type { Needs } from "../jobs/context.ts";
 import type { StreamState } from "../jobs/events.ts";
 import type { Problem } from "../jobs/problems.ts";
-import type { Runtime } from "../service/runtime.ts";
 
 /** What a running watch tells `bf status`. */
 export interface WatchStatus {
@@ -26,9 +26,9 @@ export function isStale({ saved }: WatchStatus): boolean {
   return saved !== undefined && monotonicNow() - saved > 4 * HEARTBEAT;
 }
 
-const statusFile = ({ brain }: Runtime) => join(brain.stateDir, "watch.json");
+const statusFile = ({ brain }: Needs<"brain">) => join(brain.stateDir, "watch.json");
 
-export function saveWatchStatus(runtime: Runtime, status: WatchStatus): void {
+export function saveWatchStatus(runtime: Needs<"brain">, status: WatchStatus): void {
   try {
     writeAtomic(statusFile(runtime), JSON.stringify({ ...status, saved: monotonicNow() }), { durable: false });
   } catch {
@@ -37,7 +37,7 @@ export function saveWatchStatus(runtime: Runtime, status: WatchStatus): void {
 }
 
 /** Undefined when no watch runs. */
-export function loadWatchStatus(runtime: Runtime): WatchStatus | undefined {
+export function loadWatchStatus(runtime: Needs<"brain" | "processes">): WatchStatus | undefined {
   const json = parseJson(readIfPresent(statusFile(runtime)) ?? "");
   const status = json.fault === undefined ? (json.value as WatchStatus) : undefined;
   return status && runtime.processes.isAlive(status.owner) ? status : undefined;

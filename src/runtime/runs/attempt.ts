@@ -1,5 +1,6 @@
 import { programOf } from "../../config/agent.ts";
 import { findTemplate, unreadablePrompt } from "../../prompts/template.ts";
+import { queueFault } from "../../queue/faults.ts";
 import { getJob, type Job } from "../../queue/jobs.ts";
 import { loadSnapshot } from "../../queue/snapshots.ts";
 import type { AttemptFailure } from "../../queue/states.ts";
@@ -8,13 +9,29 @@ import { freeBytes } from "../../system/files.ts";
 import { MIB } from "../../system/text.ts";
 import { spawnerFor } from "../abilities/sub-agents/sub-agents.ts";
 import { BudgetSpent } from "../jobs/budgets.ts";
+import type { Needs } from "../jobs/context.ts";
 import { executionChanged } from "../jobs/snapshot.ts";
-import type { Runtime } from "../service/runtime.ts";
 import { passGate } from "./gate.ts";
 import { RunHooks } from "./hooks.ts";
 import { route } from "./route.ts";
 import { type AttemptResult, settle } from "./settle.ts";
 import { runTurns } from "./turns.ts";
+
+type Dependencies = Needs<
+  | "brain"
+  | "config"
+  | "store"
+  | "commitWithRetry"
+  | "pendingWrites"
+  | "clock"
+  | "processes"
+  | "channel"
+  | "report"
+  | "hosts"
+  | "attempts"
+  | "dreamer"
+  | "stopping"
+>;
 
 export const NO_ANSWER_SPACE = "the disk is too full to save an answer";
 export const NOT_YET_STARTED: AttemptFailure = {
@@ -24,7 +41,7 @@ export const NOT_YET_STARTED: AttemptFailure = {
 };
 
 /** Makes one attempt at a claimed job, and gives the job as it stands afterwards. */
-export async function attempt(runtime: Runtime, job: Job, stopping = runtime.stopping): Promise<Job> {
+export async function attempt(runtime: Dependencies, job: Job, stopping = runtime.stopping): Promise<Job> {
   const stop = new AbortController();
   const abort = () => stop.abort();
   stopping.addEventListener("abort", abort);
@@ -46,12 +63,17 @@ export async function attempt(runtime: Runtime, job: Job, stopping = runtime.sto
 }
 
 /** Ends the harnesses of jobs that were cancelled while they ran. */
-export function stopCancelled({ attempts, queue }: Runtime): void {
-  for (const [id, stop] of attempts) if (getJob(queue, id).state === "cancelled") stop.abort();
+export function stopCancelled({ attempts, store }: Needs<"store" | "attempts">): void {
+  for (const [id, stop] of attempts) if (getJob(store, id).state === "cancelled") stop.abort();
 }
 
-function endingAfter({ queue, clock }: Runtime, job: Job, error: unknown, signal: AbortSignal): AttemptResult {
-  if (getJob(queue, job.id).started) return { failure: { kind: "doubtful", error: describe(error) } };
+function endingAfter(
+  { store, clock }: Needs<"store" | "clock">,
+  job: Job,
+  error: unknown,
+  signal: AbortSignal,
+): AttemptResult {
+  if (getJob(store, job.id).started) return { failure: { kind: "doubtful", error: describe(error) } };
   if (signal.aborted) return { failure: NOT_YET_STARTED };
   if (error instanceof BudgetSpent && job.kind !== "call") {
     return { failure: { kind: "waiting", error: error.message, after: error.until - clock.now() } };
@@ -59,13 +81,18 @@ function endingAfter({ queue, clock }: Runtime, job: Job, error: unknown, signal
   return { failure: { kind: error instanceof Failure ? "final" : "waiting", error: describe(error) } };
 }
 
-async function tryJob(runtime: Runtime, claimed: Job, hooks: RunHooks, signal: AbortSignal): Promise<AttemptResult> {
-  const { queue, brain } = runtime;
-  if (executionChanged(runtime.config(), loadSnapshot(queue, claimed.snapshot), claimed.request)) {
-    throw new Failure("its settings changed after it was queued; retry it with bf queue to accept the new ones");
+async function tryJob(
+  runtime: Dependencies,
+  claimed: Job,
+  hooks: RunHooks,
+  signal: AbortSignal,
+): Promise<AttemptResult> {
+  const { store, brain } = runtime;
+  if (executionChanged(runtime.config(), loadSnapshot(store, claimed.snapshot), claimed.request)) {
+    throw queueFault("settings-changed", "its settings changed after it was queued");
   }
   const job = programOf(claimed.agent) ? await route(runtime, claimed, hooks) : claimed;
-  const { agent, template = findTemplate(brain.root, agent) } = loadSnapshot(queue, job.snapshot);
+  const { agent, template = findTemplate(brain.root, agent) } = loadSnapshot(store, job.snapshot);
   if (template === undefined) {
     return { failure: { kind: programOf(job.agent) ? "final" : "waiting", error: unreadablePrompt(agent) } };
   }
@@ -80,11 +107,15 @@ async function tryJob(runtime: Runtime, claimed: Job, hooks: RunHooks, signal: A
   // Each try during an outage would look like an answer on its way.
   const hasWaited = job.attempts === 1 && job.error !== null;
   if (!hasWaited) showTyping(runtime, job, signal);
-  const spawn = spawnerFor(runtime, job, agent, attempt);
+  const spawn = spawnerFor(runtime, job, agent, (child, stopping) => attempt(runtime, child, stopping));
   return runTurns({ runtime, job, agent, template, events, hooks, spawn, signal });
 }
 
-function showTyping(runtime: Runtime, { request: { channel, message } }: Job, signal: AbortSignal): void {
+function showTyping(
+  runtime: Needs<"config" | "channel">,
+  { request: { channel, message } }: Job,
+  signal: AbortSignal,
+): void {
   if (channel && message && runtime.config().channels.has(channel))
     void runtime.channel(channel).typing?.(message.conversation, signal);
 }

@@ -1,19 +1,23 @@
 import * as z from "zod";
 import type { Gate } from "../../config/schema.ts";
 import { type GateEvent, loadBody, saveBody } from "../../queue/bodies.ts";
+import { queueFault } from "../../queue/faults.ts";
 import { getJob, type Job } from "../../queue/jobs.ts";
 import { loadProgress, saveProgress } from "../../queue/progress.ts";
 import type { AttemptFailure } from "../../queue/states.ts";
+import type { Tx } from "../../queue/store.ts";
 import { flushTree, resolveCheckpoint, takeCheckpoint } from "../../system/checkpoint.ts";
 import { describe, Failure } from "../../system/failure.ts";
 import { newId } from "../../system/ids.ts";
 import { logPath } from "../../system/log.ts";
 import { stateFolderOf } from "../../system/processes.ts";
 import { optional, parseShape } from "../../system/shape.ts";
+import type { Needs } from "../jobs/context.ts";
 import { tellOfFailure } from "../outbox/failures.ts";
-import type { Runtime } from "../service/runtime.ts";
 import { variablesOf } from "./prompt-context.ts";
 import { fitsEventLimits, scanRecords } from "./records-gate.ts";
+
+type Dependencies = Needs<"brain" | "config" | "store" | "processes">;
 
 // The first retries come within seconds, and often mend it.
 const TOLD_FROM_ATTEMPT = 3;
@@ -30,11 +34,11 @@ interface Passage {
 }
 
 /** The events of a job's gate: those saved by an earlier attempt, or else new ones, which are saved on return. */
-export async function passGate(runtime: Runtime, job: Job, signal: AbortSignal): Promise<Passage> {
-  const saved = loadBody(runtime.queue, job, "events");
+export async function passGate(runtime: Dependencies, job: Job, signal: AbortSignal): Promise<Passage> {
+  const saved = loadBody(runtime.store, job, "events");
   if (saved || job.request.schedule === undefined) return { events: saved };
   const schedule = runtime.config().assistants.get(job.agent)?.schedules.get(job.request.schedule);
-  if (!schedule) throw new Failure(`bf.yaml no longer has the schedule ${job.request.schedule}; cancel the job`);
+  if (!schedule) throw queueFault("schedule-gone", `bf.yaml no longer has the schedule ${job.request.schedule}`);
   const { gate } = schedule;
   if (!gate) return {};
 
@@ -53,13 +57,22 @@ export async function passGate(runtime: Runtime, job: Job, signal: AbortSignal):
 }
 
 /** The gate's state folder and its events move together: unless the events are saved, the folder goes back. */
-async function runGate(runtime: Runtime, job: Job, gate: CommandGate, signal: AbortSignal) {
-  const { queue, brain, processes } = runtime;
+async function runGate(
+  runtime: Needs<"brain" | "store" | "processes">,
+  job: Job,
+  gate: CommandGate,
+  signal: AbortSignal,
+) {
+  const { store, brain, processes } = runtime;
   const { name, command: argv, timeout, max_bytes: maxBytes } = gate;
   const folder = stateFolderOf(brain.stateDir, name);
   const token = newId();
-  const resolve = () => resolveCheckpoint(folder, loadProgress(queue, "gate", name)?.saved);
-  resolve();
+  async function resolve() {
+    // The checkpoint is the way back from a commit that a power cut loses, so it stays until none can.
+    await store.durable();
+    resolveCheckpoint(folder, loadProgress(store, "gate", name)?.saved);
+  }
+  await resolve();
   takeCheckpoint(folder, token);
   try {
     const command = { program: job.agent, argv, window: job.request, log: name, state: name, timeout, maxBytes };
@@ -67,9 +80,9 @@ async function runGate(runtime: Runtime, job: Job, gate: CommandGate, signal: Ab
     if (exit.error) throw new Failure(`it ${exit.error}`);
     const events = parseEvents(exit.stdout, name);
     flushTree(folder);
-    return saveEvents(runtime, job, events, () => saveProgress(queue, "gate", name, { saved: token }));
+    return saveEvents(runtime, job, events, (tx) => saveProgress(tx, "gate", name, { saved: token }));
   } finally {
-    resolve();
+    await resolve();
   }
 }
 
@@ -85,11 +98,16 @@ function parseEvents(output: Buffer, log: string): GateEvent[] {
   return events;
 }
 
-function saveEvents({ queue }: Runtime, job: Job, events: GateEvent[], alongside: () => void): GateEvent[] {
-  queue.transaction(() => {
-    if (getJob(queue, job.id).state === "cancelled") throw new Failure("its job was cancelled");
-    saveBody(queue, job, "events", events);
-    alongside();
+function saveEvents(
+  { store }: Needs<"store">,
+  job: Job,
+  events: GateEvent[],
+  alongside: (tx: Tx) => void,
+): GateEvent[] {
+  store.commit((tx) => {
+    if (getJob(tx, job.id).state === "cancelled") throw new Failure("its job was cancelled");
+    saveBody(tx, job, "events", events);
+    alongside(tx);
   });
   return events;
 }

@@ -3,7 +3,7 @@ import { type Conversation, historyStart, loadSummary, saveSummary } from "../..
 import { HISTORY_LENGTH, type HistoryEntry, historyBefore, historyBetween } from "../../queue/history.ts";
 import type { Job } from "../../queue/jobs.ts";
 import { KIB, shorten } from "../../system/text.ts";
-import type { Runtime } from "../service/runtime.ts";
+import type { Needs } from "../jobs/context.ts";
 import { type RunContext, takeTurn } from "./turn.ts";
 
 const SUMMARISE =
@@ -30,9 +30,9 @@ function placeOf({ request }: Job): Place | undefined {
     : undefined;
 }
 
-export function historyOf({ queue }: Runtime, job: Job): HistoryEntry[] | undefined {
+export function historyOf({ store }: Needs<"store">, job: Job): HistoryEntry[] | undefined {
   const place = placeOf(job);
-  return place && historyBefore(queue, place.where, place.position);
+  return place && historyBefore(store, place.where, place.position);
 }
 
 /** What the agent is shown of its conversation, after the memory hooks. */
@@ -47,9 +47,9 @@ export async function recall(running: RunContext): Promise<Recalled> {
 
 /** Once history overflows, half of it goes into the summary. That way a summary is not paid for on every message. */
 async function withSummary(running: RunContext, { where, position }: Place): Promise<Recalled> {
-  const { queue } = running.runtime;
-  const known = loadSummary(queue, where);
-  const rows = historyBetween(queue, where, known?.position ?? historyStart(queue, where, position), position);
+  const { store } = running.runtime;
+  const known = loadSummary(store, where);
+  const rows = historyBetween(store, where, known?.position ?? historyStart(store, where, position), position);
   const entries = rows.map(({ entry }) => entry);
   const fits = newestWithin(entries, HISTORY_LENGTH, MAX_HISTORY_BYTES).length === entries.length;
   if (fits) return { history: entries, summary: known?.text };
@@ -58,7 +58,7 @@ async function withSummary(running: RunContext, { where, position }: Place): Pro
   const older = entries.slice(0, entries.length - kept.length);
   const summary = await summarise(running, known?.text, older);
   if (summary === undefined) return { summary: known?.text };
-  saveSummary(queue, where, { position: rows[older.length - 1]?.position ?? 0, text: summary });
+  store.commit((tx) => saveSummary(tx, where, { position: rows[older.length - 1]?.position ?? 0, text: summary }));
   return { history: kept, summary };
 }
 

@@ -7,7 +7,7 @@ import type { Requests } from "../../programs/protocol.ts";
 import type { TraceEntry } from "../../queue/bodies.ts";
 import { describe, Failure } from "../../system/failure.ts";
 import { noteInLog } from "../../system/log.ts";
-import type { Runtime } from "../service/runtime.ts";
+import type { Needs } from "../jobs/context.ts";
 
 const MOST_TRACED = 1000;
 
@@ -16,7 +16,7 @@ export class RunHooks {
   readonly trace: TraceEntry[] = [];
   /** Known once the run has its agent. */
   facts: TurnFacts | undefined;
-  readonly #runtime: Runtime;
+  readonly #runtime: Needs<"brain" | "hosts">;
   readonly #signal: AbortSignal;
   readonly #stopHost = () => this.#host?.stop();
   #program = "";
@@ -25,7 +25,7 @@ export class RunHooks {
   #host: Host | undefined;
   #latest: Promise<unknown> = Promise.resolve();
 
-  constructor(runtime: Runtime, signal: AbortSignal) {
+  constructor(runtime: Needs<"brain" | "hosts">, signal: AbortSignal) {
     this.#runtime = runtime;
     this.#signal = signal;
     signal.addEventListener("abort", this.#stopHost);

@@ -2,13 +2,13 @@ import fs from "node:fs";
 import { basename } from "node:path";
 import type { GateEvent } from "../../queue/bodies.ts";
 import { addMarks, countMarks, dropOtherMarks, hasMark } from "../../queue/gate-marks.ts";
-import type { Queue } from "../../queue/open.ts";
 import { loadProgress, saveProgress } from "../../queue/progress.ts";
+import type { Store, Tx } from "../../queue/store.ts";
 import { type BrainRecord, readRecordIfSound, recordFiles, revisionOf } from "../../records/store.ts";
 import { sha256 } from "../../system/ids.ts";
 import { KIB, shorten } from "../../system/text.ts";
 import { timeSliced } from "../../system/time-sliced.ts";
-import type { Runtime } from "../service/runtime.ts";
+import type { Needs } from "../jobs/context.ts";
 
 const MAX_EVENTS = 64;
 const SPARE_MARKS = 1000;
@@ -33,18 +33,23 @@ export function fitsEventLimits(events: GateEvent[]): boolean {
 }
 
 /** An event for each revision not yet reported, oldest first, as many as fit. `commit` notes them as reported. */
-export async function scanRecords(runtime: Runtime, gate: string, sources: string[], firstStart: number) {
-  const { queue } = runtime;
-  const since = Math.min(loadProgress(queue, "gate", gate)?.since ?? firstStart, firstStart);
+export async function scanRecords(
+  runtime: Needs<"brain" | "store">,
+  gate: string,
+  sources: string[],
+  firstStart: number,
+) {
+  const { store } = runtime;
+  const since = Math.min(loadProgress(store, "gate", gate)?.since ?? firstStart, firstStart);
   const events: GateEvent[] = [];
   const marks: string[] = [];
   const news: Revision[] = [];
   const files = [...new Set(sources)].flatMap((source) =>
     recordFiles(runtime.brain.root, source).map((path) => ({ source, path })),
   );
-  await dropStaleMarks(queue, gate, files);
-  for await (const unmet of readFiles(files, (fileMark) => !hasMark(queue, gate, fileMark))) {
-    const isNews = unmet.observed >= since && !hasMark(queue, gate, unmet.revisionMark);
+  await dropStaleMarks(store, gate, files);
+  for await (const unmet of readFiles(files, (fileMark) => !hasMark(store, gate, fileMark))) {
+    const isNews = unmet.observed >= since && !hasMark(store, gate, unmet.revisionMark);
     if (isNews) news.push(unmet);
     else marks.push(unmet.fileMark);
   }
@@ -53,20 +58,20 @@ export async function scanRecords(runtime: Runtime, gate: string, sources: strin
     events.push(unmet.event);
     marks.push(unmet.fileMark, unmet.revisionMark);
   }
-  function commit() {
-    saveProgress(queue, "gate", gate, { since });
-    addMarks(queue, gate, marks);
+  function commit(tx: Tx) {
+    saveProgress(tx, "gate", gate, { since });
+    addMarks(tx, gate, marks);
   }
   return { events, commit };
 }
 
 /** A record needs two marks. Once there are many more, those of past contents and of removed records go. */
-async function dropStaleMarks(queue: Queue, gate: string, files: RecordFile[]): Promise<void> {
+async function dropStaleMarks(store: Store, gate: string, files: RecordFile[]): Promise<void> {
   // Records that are all gone may be about to be collected again.
-  if (files.length === 0 || countMarks(queue, gate) <= 4 * files.length + SPARE_MARKS) return;
+  if (files.length === 0 || countMarks(store, gate) <= 4 * files.length + SPARE_MARKS) return;
   const kept = new Set<string>();
   for await (const { fileMark, revisionMark } of readFiles(files, () => true)) kept.add(fileMark).add(revisionMark);
-  for await (const _slice of timeSliced(dropOtherMarks(queue, gate, kept)));
+  for await (const _slice of timeSliced(dropOtherMarks(store, gate, kept)));
 }
 
 async function* readFiles(files: RecordFile[], isWanted: (fileMark: string) => boolean): AsyncGenerator<Revision> {

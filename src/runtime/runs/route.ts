@@ -3,11 +3,11 @@ import { chatProgram, folderOf } from "../../programs/folder.ts";
 import { findTemplate } from "../../prompts/template.ts";
 import { assignJob, type Job } from "../../queue/jobs.ts";
 import { loadSnapshot } from "../../queue/snapshots.ts";
-import type { Runtime } from "../service/runtime.ts";
+import type { Needs } from "../jobs/context.ts";
 import type { RunHooks } from "./hooks.ts";
 
 /** Opens a job's program, and settles which of its agents answers. The choice is saved, so a retry keeps it. */
-export async function route(runtime: Runtime, job: Job, hooks: RunHooks): Promise<Job> {
+export async function route(runtime: Needs<"brain" | "store">, job: Job, hooks: RunHooks): Promise<Job> {
   const { message } = job.request;
   const isUnrouted = job.agent === CHAT && message !== undefined;
   const program = isUnrouted ? chatProgram(runtime.brain.root) : (programOf(job.agent) ?? "");
@@ -29,7 +29,7 @@ export async function route(runtime: Runtime, job: Job, hooks: RunHooks): Promis
   return mended ? assign(runtime, job, mended) : job;
 }
 
-function assign({ queue, brain }: Runtime, job: Job, agent: Agent): Job {
-  const snapshot = { ...loadSnapshot(queue, job.snapshot), agent, template: findTemplate(brain.root, agent) };
-  return queue.transaction(() => assignJob(queue, job, snapshot));
+function assign({ store, brain }: Needs<"brain" | "store">, job: Job, agent: Agent): Job {
+  const snapshot = { ...loadSnapshot(store, job.snapshot), agent, template: findTemplate(brain.root, agent) };
+  return store.commit((tx) => assignJob(tx, job, snapshot));
 }

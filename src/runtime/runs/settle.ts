@@ -1,24 +1,26 @@
 import { isIdempotent, programOf } from "../../config/agent.ts";
-import type { Answer } from "../../harnesses/answer.ts";
+import type { SavedAnswer } from "../../queue/bodies.ts";
 import { dropBody, loadBody, saveBody, type TraceEntry } from "../../queue/bodies.ts";
 import { addDelivery } from "../../queue/deliveries.ts";
+import { queueFault } from "../../queue/faults.ts";
 import { rememberAnswer } from "../../queue/history.ts";
 import { moveAfterFailure } from "../../queue/items.ts";
 import { getJob, type Job, leaveOrder, moveJob, releaseCancelled } from "../../queue/jobs.ts";
-import type { Queue } from "../../queue/open.ts";
+import { addPendingWrite } from "../../queue/pending-writes.ts";
 import { loadSnapshot, type Snapshot } from "../../queue/snapshots.ts";
 import type { AttemptFailure } from "../../queue/states.ts";
-import { dropWakeOf, type Wake } from "../../queue/wakes.ts";
+import type { Tx } from "../../queue/store.ts";
 import { runRecord } from "../../records/run-records.ts";
 import { formatTime } from "../../system/time.ts";
-import { lessonsOf } from "../abilities/learning/lessons.ts";
-import { applyReminders } from "../abilities/reminders/reminders.ts";
-import { applyWake } from "../abilities/wakes/wakes.ts";
-import { closeWindow } from "../intake/schedules.ts";
+import type { Answer } from "../abilities/ability.ts";
+import { ABILITIES } from "../abilities/all.ts";
+import type { Needs } from "../jobs/context.ts";
 import { jobEvent } from "../jobs/events.ts";
-import { applyPendingWrites, queueWrite } from "../jobs/pending-writes.ts";
+import type { PendingWrite } from "../jobs/pending-writes.ts";
+import { consumeTrigger } from "../jobs/schedules.ts";
 import { answerChannel } from "../jobs/snapshot.ts";
-import { commitWithRetry, type Runtime } from "../service/runtime.ts";
+
+type Dependencies = Needs<"store" | "commitWithRetry" | "pendingWrites" | "report">;
 
 /** How an attempt ended: with a failure, with an answer, or with neither when no run was needed. */
 export interface AttemptResult {
@@ -33,88 +35,75 @@ export interface AttemptResult {
 
 const SILENCE: AttemptFailure = {
   kind: "final",
-  error: "the assistant stayed silent to a message; retry or cancel the job",
+  error: queueFault("silent", "the assistant stayed silent to a message").message,
 };
 
-/** Ends an attempt in one commit, which holds the answer, the wake, the window, the delivery and the owed record. */
-export async function settle(runtime: Runtime, attempted: Job, ending: AttemptResult): Promise<Job> {
-  const { queue } = runtime;
-  const job = await commitWithRetry(runtime, (now) => {
-    const current = getJob(queue, attempted.id);
+/** Ends an attempt in one commit, which holds the answer, its effects, its delivery and the promise of its record. */
+export async function settle(runtime: Dependencies, attempted: Job, result: AttemptResult): Promise<Job> {
+  const { job, record } = await runtime.commitWithRetry((tx): Settled => {
+    const current = getJob(tx, attempted.id);
     // Two processes may set out to recover the same attempt.
-    if (current.owner !== attempted.owner) return current;
-    if (ending.trace?.length) saveBody(queue, current, "trace", ending.trace);
-    if (current.state === "cancelled") return releaseCancelled(queue, current, now);
-    return conclude(queue, current, ending, now);
+    if (current.owner !== attempted.owner) return { job: current, record: loadBody(tx, current, "answer")?.record };
+    if (result.trace?.length) saveBody(tx, current, "trace", result.trace);
+    return current.state === "cancelled" ? { job: releaseCancelled(tx, current) } : conclude(tx, current, result);
   });
-  applyPendingWrites(runtime);
-  runtime.report(jobEvent(job, loadBody(queue, job, "answer")?.record));
+  await Promise.all([runtime.store.durable(), runtime.pendingWrites.apply()]);
+  runtime.report(jobEvent(job, record));
   return job;
 }
 
-function conclude(queue: Queue, job: Job, ending: AttemptResult, now: number): Job {
-  const snapshot = loadSnapshot(queue, job.snapshot);
-  const { answer, isSpent, isRejected } = ending;
-  const failure = ending.failure ?? (job.kind === "input" && answer?.text === "" ? SILENCE : undefined);
-  if (answer || isSpent) dropBody(queue, job, "draft");
-  if (failure) return setBack(queue, job, failure, isIdempotent(snapshot.agent, job.kind), now);
-  consumeTrigger(queue, job);
-  if (answer) {
-    const { wake, corrections } = applyWake(queue, snapshot.agent, job, answer, now);
-    const spoken = applyReminders(queue, snapshot.agent, job, answer);
-    // A silent run has promised nothing, and a call's answer is read by a program.
-    const text = spoken && job.kind !== "call" ? [spoken, ...corrections].join("\n\n") : spoken;
-    const record = acceptAnswer(queue, job, snapshot, { answer: { ...answer, text }, wake }, now);
-    saveBody(queue, job, "answer", { text, record, isRejected });
-  }
-  return moveJob(queue, job, { state: "done", owner: null, error: null }, now);
+interface Settled {
+  job: Job;
+  /** The ref of the run's record, if it has one. */
+  record?: string | null;
 }
 
-function setBack(queue: Queue, job: Job, failure: AttemptFailure, idempotent: boolean, now: number): Job {
-  const moved = moveJob(queue, job, moveAfterFailure(job, failure, { again: "queued", idempotent, now }), now);
+function conclude(tx: Tx, job: Job, result: AttemptResult): Settled {
+  const snapshot = loadSnapshot(tx, job.snapshot);
+  const { answer, isSpent, isRejected } = result;
+  const failure = result.failure ?? (job.kind === "input" && answer?.text === "" ? SILENCE : undefined);
+  if (answer || isSpent) dropBody(tx, job, "draft");
+  if (failure) return { job: recordFailure(tx, job, failure, isIdempotent(snapshot.agent, job.kind)) };
+  consumeTrigger(tx, job);
+  const saved = answer && acceptAnswer(tx, job, snapshot, answer);
+  if (saved) saveBody(tx, job, "answer", { ...saved, isRejected });
+  return { job: moveJob(tx, job, { state: "done", owner: null, error: null }), record: saved?.record };
+}
+
+function recordFailure(tx: Tx, job: Job, failure: AttemptFailure, idempotent: boolean): Job {
+  const moved = moveJob(tx, job, moveAfterFailure(job, failure, { again: "queued", idempotent, now: tx.now }));
   // A program's fault before any harness started has done nothing that its chat must wait for.
-  const isHarmless = moved.state === "failed" && loadBody(queue, job, "prompt") === undefined;
-  if (isHarmless && programOf(job.agent)) leaveOrder(queue, moved);
+  const isHarmless = moved.state === "failed" && loadBody(tx, job, "prompt") === undefined;
+  if (isHarmless && programOf(job.agent)) leaveOrder(tx, moved);
   return moved;
 }
 
-/** Uses up whatever caused a job, once it is done or cancelled. */
-export function consumeTrigger(queue: Queue, job: Job): void {
-  if (job.kind === "wake") dropWakeOf(queue, job.id);
-  if (job.request.schedule) closeWindow(queue, job.agent, job.request.schedule, job.request.end);
-}
-
-interface Accepted {
-  answer: Answer;
-  wake?: Wake;
-}
-
-/** Gives the ref of the run's record, if it has one. */
-function acceptAnswer(queue: Queue, job: Job, snapshot: Snapshot, { answer, wake }: Accepted, now: number) {
+function acceptAnswer(tx: Tx, job: Job, snapshot: Snapshot, answer: Answer): SavedAnswer {
   const { agent } = snapshot;
-  if (answer.text) queueDelivery(queue, job, snapshot, answer.text, now);
+  const effects = ABILITIES.map((ability) => ability.commit(tx, { agent, job }, answer));
+  const text = [answer.text, ...effects.flatMap(({ corrections = [] }) => corrections)].filter(Boolean).join("\n\n");
+  if (text) queueDelivery(tx, job, snapshot, text);
 
-  const learned = lessonsOf(queue, job, answer, now);
-  const hasLessons = learned.lessons.feedback.length + learned.lessons.applied.length > 0;
-  const isWorthRecording = Boolean(answer.text || answer.output || wake || hasLessons) || job.kind === "manual";
-  const record = isWorthRecording ? recordOf(queue, job, answer, wake, now) : undefined;
-  if (record) queueWrite(queue, { source: agent.name, record, keep: agent.keep });
-  if (hasLessons || learned.refusals.length > 0) queueWrite(queue, learned);
-  return record ? `${agent.name}:${record.id}` : null;
+  const details = effects.flatMap((one) => one.details ?? []);
+  const isWorthRecording = Boolean(text || answer.output) || details.length > 0 || job.kind === "manual";
+  const record = isWorthRecording ? recordOf(tx, job, { ...answer, text }, Object.assign({}, ...details)) : undefined;
+  if (record) addPendingWrite(tx, { source: agent.name, record, keep: agent.keep } satisfies PendingWrite);
+  for (const { write } of effects) if (write) addPendingWrite(tx, write);
+  return { text, record: record ? `${agent.name}:${record.id}` : null };
 }
 
-function queueDelivery(queue: Queue, job: Job, { agent, route }: Snapshot, text: string, now: number): void {
+function queueDelivery(tx: Tx, job: Job, { agent, route }: Snapshot, text: string): void {
   const channel = answerChannel(agent, job.request);
   const { message: { conversation = "", id = "" } = {}, position } = job.request;
-  if (channel) addDelivery(queue, { channel, route, job, message: { text, conversation, reply_to: id } }, now);
+  if (channel) addDelivery(tx, { channel, route, job, message: { text, conversation, reply_to: id } });
   // A post joins the history later, when its receipt says where it landed.
   if (job.request.channel && job.request.message) {
-    const entry = { role: "assistant", sender: agent.name, time: formatTime(now), text } as const;
-    rememberAnswer(queue, { channel: job.request.channel, conversation }, entry, now, { position, job: job.id });
+    const entry = { role: "assistant", sender: agent.name, time: formatTime(tx.now), text } as const;
+    rememberAnswer(tx, { channel: job.request.channel, conversation }, entry, { position, job: job.id });
   }
 }
 
-function recordOf(queue: Queue, job: Job, { text, output }: Answer, wake: Wake | undefined, now: number) {
+function recordOf(tx: Tx, job: Job, { text, output }: Answer, ofAbilities: object) {
   const { channel, message, input, schedule } = job.request;
   const details = {
     input: message?.text ?? input,
@@ -124,8 +113,8 @@ function recordOf(queue: Queue, job: Job, { text, output }: Answer, wake: Wake |
     channel,
     sender: message?.sender,
     conversation: message?.conversation,
-    events: loadBody(queue, job, "events"),
-    wake: wake && { due: formatTime(wake.due), reason: wake.request.reason },
+    events: schedule === undefined ? undefined : loadBody(tx, job, "events"),
+    ...ofAbilities,
   };
-  return runRecord({ job: job.id, trigger: job.kind, window: job.request, text, observed: now, details });
+  return runRecord({ job: job.id, trigger: job.kind, window: job.request, text, observed: tx.now, details });
 }

@@ -1,9 +1,8 @@
 import { programOf } from "../../config/agent.ts";
-import type { Answer } from "../../harnesses/answer.ts";
 import { driverOf } from "../../harnesses/drivers.ts";
 import type { TurnFault } from "../../harnesses/harness.ts";
-import { NO_WAKES } from "../../harnesses/reply.ts";
 import type { TurnFacts } from "../../programs/points.ts";
+import type { PromptContext } from "../../prompts/compose.ts";
 import { composeTurn, followUp, isInstructions, withSchema } from "../../prompts/compose.ts";
 import { type Draft, loadBody } from "../../queue/bodies.ts";
 import { guardMessage } from "../../queue/history.ts";
@@ -11,8 +10,8 @@ import { getJob } from "../../queue/jobs.ts";
 import type { AttemptFailure } from "../../queue/states.ts";
 import { Failure } from "../../system/failure.ts";
 import { MINUTE, SECOND } from "../../system/time.ts";
-import { guidanceFor } from "../abilities/learning/lessons.ts";
-import { reminderContext } from "../abilities/reminders/reminders.ts";
+import type { Answer, PromptAdditions } from "../abilities/ability.ts";
+import { ABILITIES } from "../abilities/all.ts";
 import { historyOf, recall } from "./history.ts";
 import { violationOf } from "./output-schema.ts";
 import { promptContextOf } from "./prompt-context.ts";
@@ -48,14 +47,14 @@ export async function runTurns(running: RunContext): Promise<AttemptResult> {
   if (typeof screened === "object") return { answer: { text: screened.value }, isRejected: true };
   if (screened !== undefined) hooks.amend({ incoming: screened });
   // An earlier attempt may have ended between a turn and its hooks. That turn is not paid for again.
-  return takeTurns(running, loadBody(runtime.queue, job, "draft"));
+  return takeTurns(running, loadBody(runtime.store, job, "draft"));
 }
 
 /** What the guard keeps from the agent now must not reach it with the next message, as history. */
-async function screenInput({ runtime: { queue }, job, hooks }: RunContext) {
+async function screenInput({ runtime: { store }, job, hooks }: RunContext) {
   const { position } = job.request;
   const incoming = hooks.facts?.incoming;
-  const showLater = (text: string | null) => position && queue.transaction(() => guardMessage(queue, position, text));
+  const showLater = (text: string | null) => position && store.commit((tx) => guardMessage(tx, position, text));
   const screened = await hooks.callGuard("guard.onInput", incoming).catch((error) => {
     showLater(WITHHELD);
     throw error;
@@ -109,19 +108,15 @@ async function compose(running: RunContext): Promise<TurnInput> {
   const { runtime, job, agent, template, events, hooks } = running;
   const { history, summary } = await recall(running);
   hooks.amend({ history: history ?? [] });
-  if (agent.learn) await runtime.dreamer?.catchUp();
-  const { text: preferences, rules } = guidanceFor(runtime, agent) ?? {};
   const request = programOf(agent.name) ? { ...job.request, input: hooks.facts?.incoming } : job.request;
-  const occasion = {
+  const context: PromptContext & PromptAdditions = {
     ...promptContextOf({ ...job, request }),
     events,
     history,
     summary,
-    preferences,
-    unavailable: agent.reply && !agent.wake && !job.request.schema ? NO_WAKES : undefined,
-    calendar: reminderContext(runtime, agent, job),
   };
-  const usual = composeTurn(template, occasion, programOf(agent.name) !== undefined);
+  for (const ability of ABILITIES) Object.assign(context, await ability.prompt?.(runtime, { agent, job }));
+  const usual = composeTurn(template, context, programOf(agent.name) !== undefined);
   hooks.amend({ system: usual.system });
   const { system = usual.system, prompt = usual.prompt } = (await hooks.callOrDefault("context.build")) ?? {};
   hooks.amend({ system });
@@ -131,7 +126,7 @@ async function compose(running: RunContext): Promise<TurnInput> {
     prompt: schema && !driverOf(agent).can.takeSchema ? withSchema(prompt, schema) : prompt,
     model: agent.model,
     schema,
-    rules,
+    rules: context.rules,
   };
 }
 
@@ -181,7 +176,7 @@ function failureOfTurn(
   { kind, cause, message: error }: TurnFault,
 ): AttemptFailure {
   // This turn, or an earlier one that left no answer, may have acted.
-  if (getJob(runtime.queue, job.id).started) return { kind: "doubtful", error };
+  if (getJob(runtime.store, job.id).started) return { kind: "doubtful", error };
   if (kind === "not-started" || cause === "refused") return { kind: "final", error };
   if (signal.aborted) return { kind: "waiting", error, after: 0 };
   if (cause === "shortage") return { kind: "waiting", error };

@@ -1,13 +1,13 @@
 import type { Config } from "../../config/schema.ts";
-import { releaseDue } from "../../queue/items.ts";
-import { blockerOf, getJob, type Job, moveToGroup, selectJobs } from "../../queue/jobs.ts";
+import { blockerOf } from "../../queue/job-queries.ts";
+import { findJob, getJob, type Job, moveToGroup } from "../../queue/jobs.ts";
 import { needsPerson } from "../../queue/states.ts";
+import type { Tx } from "../../queue/store.ts";
 import { onDoorbell, ringDoorbell } from "../../system/doorbell.ts";
 import { SECOND } from "../../system/time.ts";
 import type { RuntimeEvent } from "../jobs/events.ts";
 import { admitLocally, type LocalMessage } from "../jobs/local-message.ts";
-import { stopCancelled } from "../runs/attempt.ts";
-import { Dispatcher } from "./dispatcher.ts";
+import { Engine } from "./engine.ts";
 import { recover } from "./recover.ts";
 import { createRuntime, guarded, type Runtime, type RuntimeOptions } from "./runtime.ts";
 
@@ -24,20 +24,20 @@ interface CallerOptions {
 }
 
 /**
- * A process that runs its own jobs, and so needs no watch. They stand in a lane named after it, which passes to watch
+ * A process that runs its own jobs, and so needs no watch. They stand in a dispatch group named after it, which passes to watch
  * when it ends.
  */
 export class Caller {
   readonly runtime: Runtime;
-  readonly #dispatcher: Dispatcher;
-  readonly #manner: CallerOptions;
+  readonly #engine: Engine;
+  readonly #options: CallerOptions;
   readonly #followed = new Map<string, Followed>();
   #recovered: Promise<void> | undefined;
   /** Keeps the process alive while it has jobs. */
   #ticker: NodeJS.Timeout | undefined;
 
-  constructor(options: RuntimeOptions, manner: CallerOptions = {}) {
-    const config = () => (manner.oneAtATime ? withOneWorker(options.config()) : options.config());
+  constructor(options: RuntimeOptions, own: CallerOptions = {}) {
+    const config = () => (own.oneAtATime ? withOneWorker(options.config()) : options.config());
     this.runtime = createRuntime({
       ...options,
       config,
@@ -46,22 +46,24 @@ export class Caller {
         this.#notice(event);
       },
     });
-    this.#manner = manner;
-    this.#dispatcher = new Dispatcher(this.runtime);
-    this.#dispatcher.lanes = [this.runtime.processes.self];
+    this.#options = own;
+    this.#engine = new Engine(this.runtime, { groups: [this.runtime.processes.self] });
     onDoorbell(this.runtime.brain.stateDir, () => this.#followed.size > 0 && this.#look(), this.runtime.stopping);
   }
 
   /** Commits a message's job and starts on it. An `id` that is known gives back that job. */
-  async submit(local: LocalMessage): Promise<Job> {
-    const { queue, processes } = this.runtime;
+  submit(local: LocalMessage): Promise<Job> {
+    return this.start((tx, dispatchGroup) => findJob(tx, local.id) ?? admitLocally(tx, { ...local, dispatchGroup }));
+  }
+
+  /** Starts on the job that `admit` makes in this process's dispatch group, and resolves once that is on disk. */
+  async start(admit: (tx: Tx, dispatchGroup: string) => Job): Promise<Job> {
+    const { store, processes } = this.runtime;
     this.#recovered ??= recover(this.runtime);
     await this.#recovered;
-    const job = queue.transaction(() => {
-      const [known] = selectJobs(queue, "WHERE id = ?", local.id ?? "");
-      return known ?? admitLocally(this.runtime, { ...local, lane: processes.self });
-    });
+    const job = store.commit((tx) => admit(tx, processes.self));
     void this.settled(job.id);
+    await store.durable();
     return job;
   }
 
@@ -76,12 +78,12 @@ export class Caller {
     this.#followed.set(id, { settled, resolve });
     this.#ticker ??= setInterval(() => void this.#tick(), SECOND);
     this.#review(id);
-    this.#dispatcher.pump();
+    this.#engine.dispatch();
     return settled;
   }
 
   drained(): Promise<void> {
-    return this.#dispatcher.drained();
+    return this.#engine.drain();
   }
 
   #notice(event: RuntimeEvent): void {
@@ -97,43 +99,45 @@ export class Caller {
 
   #look(): Promise<void> {
     return guarded(this.runtime, "calls", () => {
-      stopCancelled(this.runtime);
-      releaseDue(this.runtime.queue, this.runtime.clock.now());
       for (const id of [...this.#followed.keys()]) this.#review(id);
-      this.#dispatcher.pump();
+      this.#engine.tick();
     });
   }
 
   #review(id: string): void {
     if (!this.#followed.has(id)) return;
-    const job = getJob(this.runtime.queue, id);
+    const job = getJob(this.runtime.store, id);
     if (this.#isInProgress(job)) this.#adopt(job);
     else this.#letGo(job);
   }
 
   #letGo(job: Job): void {
-    if (job.state === "queued") moveToGroup(this.runtime.queue, job);
-    this.#followed.get(job.id)?.resolve(job);
+    const { store } = this.runtime;
+    if (job.state === "queued") store.commit((tx) => moveToGroup(tx, job));
+    const resolve = this.#followed.get(job.id)?.resolve;
     this.#followed.delete(job.id);
+    // Another process may have ended it, and not flushed yet.
+    void guarded(this.runtime, "flush", () => store.durable()).then(() => resolve?.(job));
     if (this.#followed.size > 0) return;
     clearInterval(this.#ticker);
     this.#ticker = undefined;
     ringDoorbell(this.runtime.brain.stateDir);
+    void this.#engine.drain();
   }
 
   #isInProgress(job: Job): boolean {
     if (job.owner !== null) return true;
     if (job.state !== "queued" || this.runtime.stopping.aborted) return false;
-    const blocker = blockerOf(this.runtime.queue, job);
-    return !(blocker && needsPerson(blocker)) && !(this.#manner.isImpatient && job.due > 0);
+    const blocker = blockerOf(this.runtime.store, job);
+    return !(blocker && needsPerson(blocker)) && !(this.#options.isImpatient && job.due > 0);
   }
 
   /** Takes over a job that an earlier process left, or the one ahead of it, which nobody else might run. */
   #adopt(job: Job): void {
-    const { queue, processes } = this.runtime;
-    const head = blockerOf(queue, job) ?? job;
-    if (head.state === "queued" && head.lane !== processes.self && !processes.isAlive(head.lane)) {
-      moveToGroup(queue, head, processes.self);
+    const { store, processes } = this.runtime;
+    const head = blockerOf(store, job) ?? job;
+    if (head.state === "queued" && head.dispatchGroup !== processes.self && !processes.isAlive(head.dispatchGroup)) {
+      store.commit((tx) => moveToGroup(tx, head, processes.self));
     }
   }
 }

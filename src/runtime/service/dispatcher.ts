@@ -1,5 +1,7 @@
-import { claimDelivery, type Delivery, nextDelivery } from "../../queue/deliveries.ts";
-import { claimJob, type Job, nextJob, type Pool } from "../../queue/jobs.ts";
+import { claimDelivery, nextDelivery } from "../../queue/deliveries.ts";
+import { nextJob } from "../../queue/job-queries.ts";
+import { claimJob, type Pool } from "../../queue/jobs.ts";
+import type { Tx } from "../../queue/store.ts";
 import { describe } from "../../system/failure.ts";
 import { deliver } from "../outbox/deliver.ts";
 import { attempt } from "../runs/attempt.ts";
@@ -7,30 +9,33 @@ import { guarded, type Runtime } from "./runtime.ts";
 
 const POOLS: Pool[] = ["reactive", "proactive", "programs"];
 
+export interface Permits {
+  mayStart(): boolean;
+  /** Notices and reminders cost nothing, and matter most when nothing else runs. */
+  mayNotify(): boolean;
+}
+
 /** Keeps the workers busy with whatever the queue has ready. */
 export class Dispatcher {
-  /** Whose work it may start. The empty lane is for sends that belong to no agent. */
-  lanes: string[] = [];
+  /** Whose work it may start. The empty group is for sends that belong to no agent. */
+  groups: string[] = [];
   readonly #runtime: Runtime;
-  readonly #mayStart: () => boolean;
-  readonly #maySpeak: () => boolean;
+  readonly #permits: Permits;
   readonly #running = { reactive: 0, proactive: 0, programs: 0, channels: 0 };
   readonly #tasks = new Set<Promise<unknown>>();
 
-  /** While `mayStart` is false, notices and reminders still go out if `maySpeak` is true. */
-  constructor(runtime: Runtime, mayStart = () => true, maySpeak = mayStart) {
-    this.#maySpeak = maySpeak;
+  constructor(runtime: Runtime, permits: Permits) {
     this.#runtime = runtime;
-    this.#mayStart = mayStart;
+    this.#permits = permits;
   }
 
   /** Starts all that can start now. It is called again whenever some work ends. */
   pump(): void {
     const { stopping, problems } = this.#runtime;
-    if (stopping.aborted || this.lanes.length === 0) return;
-    const mayStart = this.#mayStart();
+    if (stopping.aborted || this.groups.length === 0) return;
+    const mayStart = this.#permits.mayStart();
     try {
-      if (mayStart || this.#maySpeak()) untilNone(() => this.#startDelivery(!mayStart));
+      if (mayStart || this.#permits.mayNotify()) untilNone(() => this.#startDelivery(!mayStart));
       if (mayStart) for (const pool of POOLS) untilNone(() => this.#startJob(pool));
       problems.clear("pass", "dispatch");
     } catch (error) {
@@ -47,32 +52,33 @@ export class Dispatcher {
   }
 
   #startJob(pool: Pool): boolean {
-    const { queue, processes, clock, config } = this.#runtime;
+    const { store, processes, config } = this.#runtime;
     if (this.#running[pool] >= config().workers[pool]) return false;
-    const find = () => nextJob(queue, pool, this.lanes);
-    const claim = (next: Job) => claimJob(queue, next, processes.self, clock.now());
-    // The claim is flushed with the commit that comes before the harness starts.
-    const job = find() && queue.withoutFlush(() => this.#claim(find, claim));
+    const job = this.#claim(
+      () => nextJob(store, pool, this.groups),
+      (tx, next) => claimJob(tx, next, processes.self),
+    );
     if (job) this.#track(pool, () => attempt(this.#runtime, job));
     return job !== undefined;
   }
 
   #startDelivery(onlyNotices: boolean): boolean {
-    const { queue, processes, clock, config } = this.#runtime;
+    const { store, processes, config } = this.#runtime;
     if (this.#running.channels >= config().workers.channels) return false;
-    const find = () => nextDelivery(queue, this.lanes, onlyNotices);
-    const claim = (next: Delivery) => claimDelivery(queue, next, processes.self, clock.now());
-    const delivery = find() && this.#claim(find, claim);
-    if (!delivery) return false;
-    this.#track("channels", () => deliver(this.#runtime, delivery));
-    return true;
+    const delivery = this.#claim(
+      () => nextDelivery(store, this.groups, onlyNotices),
+      (tx, next) => claimDelivery(tx, next, processes.self),
+    );
+    if (delivery) this.#track("channels", () => deliver(this.#runtime, delivery));
+    return delivery !== undefined;
   }
 
-  /** Looks again under the lock. Callers look first without it, so an idle pass never waits for another writer. */
-  #claim<Item>(find: () => Item | undefined, claim: (item: Item) => Item): Item | undefined {
-    return this.#runtime.queue.transaction(() => {
+  /** Looks once without the lock, so that an idle pass never waits for another writer, and again under it. */
+  #claim<Item>(find: () => Item | undefined, claim: (tx: Tx, item: Item) => Item): Item | undefined {
+    if (!find()) return undefined;
+    return this.#runtime.store.commit((tx) => {
       const item = find();
-      return item && claim(item);
+      return item && claim(tx, item);
     });
   }
 

@@ -1,85 +1,101 @@
-import { dispatchGroupOf } from "../../config/agent.ts";
 import type { Config } from "../../config/schema.ts";
-import { stuckDeliveries, waitingReasons } from "../../queue/concerns.ts";
 import { releaseDue } from "../../queue/items.ts";
-import { takeLeases } from "../../queue/leases.ts";
-import { sendDueReminders } from "../abilities/reminders/reminders.ts";
-import { admitWakes } from "../abilities/wakes/due.ts";
-import { Inputs } from "../intake/inputs.ts";
+import type { Lease } from "../../queue/leases.ts";
+import { releaseLeases, takeLeases } from "../../queue/leases.ts";
+import { ABILITIES } from "../abilities/all.ts";
 import { admitSchedules } from "../intake/schedules.ts";
 import { tellOfQueue } from "../outbox/notices.ts";
 import { stopCancelled } from "../runs/attempt.ts";
+import type { Permits } from "./dispatcher.ts";
 import { Dispatcher } from "./dispatcher.ts";
 import type { Runtime } from "./runtime.ts";
+import { guarded } from "./runtime.ts";
 
-export interface Permits {
-  mayStart(): boolean;
-  /** Notices and reminders cost nothing, and matter most when nothing else runs. */
-  maySpeak(): boolean;
-}
+const ALWAYS: Permits = { mayStart: () => true, mayNotify: () => true };
 
-/** A watch's work on the queue: admitting what is due in its lanes, and dispatching it. */
-export class QueueLoop {
-  readonly dispatcher: Dispatcher;
-  readonly inputs: Inputs;
+/** Moves the queue's work along for one process: watch, update, or one that runs its own jobs. */
+export class Engine {
   readonly #runtime: Runtime;
   readonly #permits: Permits;
+  readonly #dispatcher: Dispatcher;
   readonly #leased = new Set<string>();
-  /** A span in which no schedule of these lanes is due under these settings. */
-  #lull?: { config: Config; lanes: string; start: number; end: number };
+  /** A span in which no schedule of these groups is due under these settings. */
+  #nothingDue?: { config: Config; groups: string; from: number; until: number };
 
-  constructor(runtime: Runtime, permits: Permits) {
+  /** `groups` are those that it dispatches without a lease, since no other process would. */
+  constructor(runtime: Runtime, { permits = ALWAYS, groups = [] }: { permits?: Permits; groups?: string[] } = {}) {
     this.#runtime = runtime;
     this.#permits = permits;
-    this.dispatcher = new Dispatcher(runtime, permits.mayStart, permits.maySpeak);
-    this.inputs = new Inputs(runtime);
+    this.#dispatcher = new Dispatcher(runtime, permits);
+    this.#dispatcher.groups = groups;
   }
 
-  pass(wanted: string[], mayStart: boolean): void {
+  get groups(): string[] {
+    return this.#dispatcher.groups;
+  }
+
+  get busy(): boolean {
+    return this.#dispatcher.busy;
+  }
+
+  /** Dispatches these groups from now on, but for those that another process holds. Gives that one's leases. */
+  lease(groups: string[], command: Lease["command"]): Lease[] {
+    const { store, processes } = this.#runtime;
+    const wanted = groups
+      .filter((one) => !this.#leased.has(one))
+      .map((agent) => ({ agent, owner: processes.self, command }));
+    const held = wanted.length > 0 ? store.commit((tx) => takeLeases(tx, wanted, processes.isAlive)) : [];
+    for (const { agent } of wanted) if (!held.some((lease) => lease.agent === agent)) this.#leased.add(agent);
+    this.#dispatcher.groups = groups.filter((one) => this.#leased.has(one));
+    return held;
+  }
+
+  releaseLeases(): void {
+    const { store, processes } = this.#runtime;
+    store.commit((tx) => releaseLeases(tx, processes.self));
+  }
+
+  /** One look at the clock and the queue: ends what was cancelled, frees what has waited, and starts what can start. */
+  tick(): void {
     const runtime = this.#runtime;
-    const lanes = this.#lease(wanted);
-    this.dispatcher.lanes = lanes;
     stopCancelled(runtime);
-    releaseDue(runtime.queue, runtime.clock.now());
-    if (this.#permits.maySpeak()) {
+    releaseDue(runtime.store, runtime.clock.now());
+    if (this.#leased.size > 0 && this.#permits.mayNotify()) {
       tellOfQueue(runtime);
-      sendDueReminders(runtime, lanes);
+      for (const ability of ABILITIES) ability.sendDue?.(runtime, this.groups);
     }
-    this.dispatcher.pump();
-    reviewQueue(runtime, lanes);
-    if (!mayStart) return;
-    this.inputs.pollDue(lanes);
-    this.#admitSchedules(lanes);
-    admitWakes(runtime, lanes);
+    this.dispatch();
+    void guarded(runtime, "flush", () => this.#flush());
   }
 
-  /** Gives those of the lanes that no `bf update` is working on. */
-  #lease(lanes: string[]): string[] {
-    const { queue, processes, problems } = this.#runtime;
-    const missing = lanes.filter((lane) => !this.#leased.has(lane));
-    const wanted = missing.map((agent) => ({ agent, owner: processes.self, command: "watch" as const }));
-    const taken = wanted.length > 0 ? takeLeases(queue, wanted, processes.isAlive) : [];
-    for (const lane of missing) if (!taken.some(({ agent }) => agent === lane)) this.#leased.add(lane);
-    const rival = taken[0]?.command;
-    if (rival)
-      problems.raise("pass", "lease", `Another bf ${rival} owns assistant work; assistants start once it finishes`);
-    else problems.clear("pass", "lease");
-    return lanes.filter((lane) => this.#leased.has(lane));
+  /** Makes jobs of the schedules and wakes that are due. */
+  admitDue(groups = this.groups): void {
+    this.#admitSchedules(groups);
+    for (const ability of ABILITIES) ability.admitDue?.(this.#runtime, groups);
+  }
+
+  /** Starts what is ready, as when a job has just been admitted. */
+  dispatch(): void {
+    this.#dispatcher.pump();
+  }
+
+  /** Resolves once nothing runs or can start, and all that was done is on disk. */
+  async drain(): Promise<void> {
+    await this.#dispatcher.drained();
+    await guarded(this.#runtime, "flush", () => this.#flush());
+  }
+
+  /** Takes along what nobody had to wait for, such as receipts and records. */
+  async #flush(): Promise<void> {
+    const { store, pendingWrites } = this.#runtime;
+    await pendingWrites.flush();
+    if (store.hasUnflushed) await store.durable();
   }
 
   /** Reading every schedule each second would be much of an idle watch's work. Only their lease's holder moves them. */
-  #admitSchedules(lanes: string[]): void {
-    const [config, now, lull] = [this.#runtime.config(), this.#runtime.clock.now(), this.#lull];
-    if (lull?.config === config && lull.lanes === lanes.join() && lull.start <= now && now < lull.end) return;
-    const end = admitSchedules(this.#runtime, lanes);
-    this.#lull = { config, lanes: lanes.join(), start: now, end };
+  #admitSchedules(groups: string[]): void {
+    const [config, now, known] = [this.#runtime.config(), this.#runtime.clock.now(), this.#nothingDue];
+    if (known?.config === config && known.groups === groups.join() && known.from <= now && now < known.until) return;
+    this.#nothingDue = { config, groups: groups.join(), from: now, until: admitSchedules(this.#runtime, groups) };
   }
-}
-
-function reviewQueue({ queue, problems }: Runtime, lanes: string[]): void {
-  const waiting = [...waitingReasons(queue)].filter(([agent]) => lanes.includes(dispatchGroupOf(agent)));
-  problems.replace("waiting", new Map(waiting));
-  const stuck = stuckDeliveries(queue).filter(({ agent }) => lanes.includes(dispatchGroupOf(agent ?? "")));
-  const message = (channel: string) => `channel ${channel}: delivery failed or uncertain; inspect bf queue`;
-  problems.replace("delivery", new Map(stuck.map(({ channel }) => [channel, message(channel)])));
 }

@@ -6,7 +6,8 @@ import { HOUR, SECOND } from "../../system/time.ts";
 import { tellOfConfig } from "../outbox/notices.ts";
 import { prune } from "./prune.ts";
 import { recover } from "./recover.ts";
-import { guarded, type Runtime } from "./runtime.ts";
+import type { Runtime } from "./runtime.ts";
+import { guarded } from "./runtime.ts";
 
 /** What a watch sees to now and then, beside its work. */
 export class Maintenance {
@@ -36,7 +37,7 @@ export class Maintenance {
     const wasSound = before ? config !== before.config : !error;
     if (wasSound) {
       // The edit may have raised a budget.
-      releaseWaiting(this.#runtime.queue);
+      this.#runtime.store.commit(releaseWaiting);
       tellOfConfig(this.#runtime, undefined);
     }
     this.#followed = { config, error, since };
@@ -44,11 +45,11 @@ export class Maintenance {
     if (error && performance.now() - since > SECOND / 2) tellOfConfig(this.#runtime, error);
   }
 
-  async #every(period: number, chore: string, work: () => unknown): Promise<void> {
+  async #every(period: number, task: string, work: () => unknown): Promise<void> {
     const { clock, problems } = this.#runtime;
-    const isFailing = problems.list().some(({ subject }) => subject === chore);
-    if (Math.abs(clock.now() - (this.#lastDone.get(chore) ?? 0)) < (isFailing ? WAIT : period)) return;
-    this.#lastDone.set(chore, clock.now());
-    await guarded(this.#runtime, chore, work);
+    const isFailing = problems.list().some(({ subject }) => subject === task);
+    if (Math.abs(clock.now() - (this.#lastDone.get(task) ?? 0)) < (isFailing ? WAIT : period)) return;
+    this.#lastDone.set(task, clock.now());
+    await guarded(this.#runtime, task, work);
   }
 }

@@ -1,75 +1,75 @@
 import { declared, requireEnabled } from "../../config/load.ts";
-import { replyFormat } from "../../harnesses/answer.ts";
 import { resultOf } from "../../harnesses/harness.ts";
 import { localHarness } from "../../harnesses/local.ts";
 import { composePrompt } from "../../prompts/compose.ts";
 import { readTemplate } from "../../prompts/template.ts";
-import { selectDeliveries } from "../../queue/deliveries.ts";
+import { deliveriesOf } from "../../queue/deliveries.ts";
 import { requireRoom } from "../../queue/items.ts";
-import { addJob, claimJob, type Job, moveJob, type NewJob } from "../../queue/jobs.ts";
-import { onDoorbell, ringDoorbell } from "../../system/doorbell.ts";
+import { addJob, getJob, type Job, moveJob, type NewJob } from "../../queue/jobs.ts";
+import type { Tx } from "../../queue/store.ts";
+import { ringDoorbell } from "../../system/doorbell.ts";
 import { newId } from "../../system/ids.ts";
 import { ownDepth } from "../../system/nesting.ts";
 import { DAY } from "../../system/time.ts";
 import { guidanceFor, isOwnersTerminal } from "../abilities/learning/lessons.ts";
+import { replyFormat } from "../abilities/reply.ts";
 import { spendOnEnd, spendOnStart } from "../jobs/budgets.ts";
 import { reportAdmitted } from "../jobs/events.ts";
 import { takeSnapshot } from "../jobs/snapshot.ts";
 import { deliverNow } from "../outbox/deliver.ts";
 import { failedRow, type RunRow, runRow } from "../reports/rows.ts";
-import { attempt, NO_ANSWER_SPACE, stopCancelled } from "../runs/attempt.ts";
+import { NO_ANSWER_SPACE } from "../runs/attempt.ts";
 import { promptContextOf, variablesOf } from "../runs/prompt-context.ts";
 import { logFault } from "../runs/turn.ts";
-import { recover } from "./recover.ts";
+import type { Caller } from "./caller.ts";
 import type { Runtime } from "./runtime.ts";
 
-/** Runs an assistant once in this process, and delivers its answer. The job is ours from its first commit. */
-export async function runManually(runtime: Runtime, name: string, input?: string): Promise<RunRow> {
+/** Runs an assistant once in this process, and delivers its answer. */
+export async function runManually(caller: Caller, name: string, input?: string): Promise<RunRow> {
+  const { runtime } = caller;
+  const { store, brain } = runtime;
   const { draft } = prepare(runtime, name, input);
-  const { queue, clock, processes, brain } = runtime;
-  await recover(runtime);
-  onDoorbell(brain.stateDir, () => stopCancelled(runtime), runtime.stopping);
-  const claimed = queue.transaction(() => {
-    requireRoom(queue);
-    return claimJob(queue, addJob(queue, draft, clock.now()), processes.self, clock.now());
-  });
-
-  const job = withdrawIfUnstarted(runtime, await attempt(runtime, claimed));
-  for (const delivery of selectDeliveries(queue, "WHERE job = ?", job.id)) await deliverNow(runtime, delivery);
+  const { id } = await caller.start((tx, dispatchGroup) => addManualJob(tx, { ...draft, dispatchGroup }));
+  await caller.settled(id);
+  store.commit((tx) => withdrawIfUnstarted(tx, getJob(tx, id)));
+  for (const delivery of deliveriesOf(store, id)) await deliverNow(runtime, delivery);
+  await caller.drained();
   ringDoorbell(brain.stateDir);
-  return runRow(queue, job.id);
+  return runRow(store, id);
 }
 
 /** Leaves a run to the watch of this process. */
 export function queueManualRun(runtime: Runtime, name: string): void {
-  const { queue, clock } = runtime;
   const { draft } = prepare(runtime, name);
-  const job = queue.transaction(() => {
-    requireRoom(queue);
-    return addJob(queue, draft, clock.now());
-  });
-  reportAdmitted(runtime, [job]);
+  reportAdmitted(runtime, [runtime.store.commit((tx) => addManualJob(tx, draft))]);
+}
+
+function addManualJob(tx: Tx, draft: NewJob): Job {
+  requireRoom(tx);
+  return addJob(tx, draft);
 }
 
 /** Whoever asked is told that it did not run, so it must not run later behind their back. */
-function withdrawIfUnstarted({ queue, clock }: Runtime, job: Job): Job {
-  if (job.state !== "queued" || job.attempts > 0) return job;
+function withdrawIfUnstarted(tx: Tx, job: Job): void {
+  if (job.state !== "queued" || job.attempts > 0) return;
   const error = job.error?.startsWith(NO_ANSWER_SPACE)
     ? `${NO_ANSWER_SPACE} for this run, so it was cancelled; free some space`
     : job.error?.replace(/;|$/, ", so it was cancelled$&");
-  return queue.transaction(() => moveJob(queue, job, { state: "cancelled", error }, clock.now()));
+  moveJob(tx, job, { state: "cancelled", error });
 }
 
 /** Runs the harness, and records and delivers nothing. */
-export async function dryRun(runtime: Runtime, name: string, input?: string): Promise<RunRow> {
+export async function dryRun({ runtime }: Caller, name: string, input?: string): Promise<RunRow> {
   const { draft, prompt } = prepare(runtime, name, input);
   const { agent } = draft.snapshot;
   const { schema, checkReply } = replyFormat(agent);
   const spec = { agent, prompt, schema, window: draft.request, variables: variablesOf({ ...draft, id: newId() }) };
   const started = runtime.clock.now();
-  runtime.queue.transaction(() => spendOnStart(runtime, agent, false));
+  runtime.store.commit((tx) => spendOnStart(tx, runtime, agent, false));
+  await runtime.store.durable();
   const outcome = await resultOf(localHarness(runtime).start(spec, { checkReply }), runtime.stopping);
-  spendOnEnd(runtime, agent, started, outcome);
+  runtime.store.commit((tx) => spendOnEnd(tx, agent, started, outcome));
+  await runtime.store.durable();
   logFault(runtime, agent, outcome);
   const { answer, fault } = outcome;
   if (fault) return failedRow(name, fault.message);
@@ -89,6 +89,6 @@ function prepare(runtime: Runtime, name: string, input?: string): { draft: NewJo
     depth: ownDepth() || undefined,
   };
   const draft: NewJob = { kind: "manual", request, snapshot };
-  const occasion = { ...promptContextOf(draft), preferences: guidanceFor(runtime, snapshot.agent)?.text };
-  return { draft, prompt: composePrompt(readTemplate(runtime.brain.root, snapshot.agent), occasion) };
+  const context = { ...promptContextOf(draft), preferences: guidanceFor(runtime, snapshot.agent)?.text };
+  return { draft, prompt: composePrompt(readTemplate(runtime.brain.root, snapshot.agent), context) };
 }

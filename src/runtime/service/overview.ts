@@ -1,11 +1,11 @@
 import { countDeliveries, countJobs, stuckDeliveries, stuckJobs, waitingReasons } from "../../queue/concerns.ts";
-import { selectJobs } from "../../queue/jobs.ts";
+import { claimedJobs, firstQueuedJobOf, latestJobOf } from "../../queue/job-queries.ts";
 import { plural } from "../../system/text.ts";
-import { pendingWakes } from "../abilities/wakes/due.ts";
+import { pendingWakes } from "../abilities/wakes/wakes.ts";
 import { loadTaskProgress, nextTaskRun, selectedTasks, type Task } from "../background/tasks.ts";
-import { schedulesOf, standing } from "../intake/schedules.ts";
+import type { Needs } from "../jobs/context.ts";
+import { schedulesOf, standing } from "../jobs/schedules.ts";
 import { selected, selectsEverything } from "../jobs/selection.ts";
-import type { Runtime } from "./runtime.ts";
 import type { Watch } from "./watch.ts";
 
 interface Condition {
@@ -48,27 +48,26 @@ function rowOf(kind: OverviewRow["kind"], name: string, look: () => Condition): 
   }
 }
 
-function assistantCondition(runtime: Runtime, name: string): Condition {
-  const { queue, clock } = runtime;
-  const schedules = schedulesOf(runtime.config(), [name]).map((one) => standing(queue, one, clock.now()).next);
+function assistantCondition(runtime: Needs<"config" | "store" | "clock">, name: string): Condition {
+  const { store, clock } = runtime;
+  const schedules = schedulesOf(runtime.config(), [name]).map((one) => standing(store, one, clock.now()).next);
   const next = Math.min(...schedules, ...pendingWakes(runtime, [name]).map(({ due }) => due));
-  const [latest] = selectJobs(queue, "WHERE agent = ? ORDER BY seq DESC LIMIT 1", name);
+  const latest = latestJobOf(store, name);
   return { last: latest?.updated, next, ...assistantActivity(runtime, name) };
 }
 
-function assistantActivity({ queue }: Runtime, name: string): Condition {
-  const queued = countJobs(queue).find(({ agent, state }) => agent === name && state === "queued")?.count ?? 0;
+function assistantActivity({ store }: Needs<"store">, name: string): Condition {
+  const queued = countJobs(store).find(({ agent, state }) => agent === name && state === "queued")?.count ?? 0;
   const behind = queued > 0 ? `; ${queued} queued` : "";
-  const stuck = stuckJobs(queue).find(({ agent }) => agent === name);
+  const stuck = stuckJobs(store).find(({ agent }) => agent === name);
   if (stuck) return { state: stuck.state, item: stuck.id, detail: `${stuck.error}${behind}` };
 
-  const [running] = selectJobs(queue, "WHERE owner IS NOT NULL AND +agent = ?", name);
+  const running = claimedJobs(store).find(({ agent }) => agent === name);
   if (running) return { state: "running", item: running.id, detail: `${running.kind} job${behind}` };
   if (queued === 0) return { state: "idle", detail: "" };
 
-  const clause = "INDEXED BY jobs_unfinished WHERE finished IS NULL AND state = 'queued' AND agent = ? LIMIT 1";
-  const [first] = selectJobs(queue, clause, name);
-  const reason = waitingReasons(queue).get(name) ?? first?.error;
+  const first = firstQueuedJobOf(store, name);
+  const reason = waitingReasons(store).get(name) ?? first?.error;
   return { state: "waiting", item: first?.id, detail: reason ? `${reason}${behind}` : plural(queued, "job") };
 }
 
@@ -80,13 +79,13 @@ function taskCondition({ runtime, collector }: Watch, task: Task): Condition {
 }
 
 function channelCondition({ runtime, streams }: Watch, name: string): Condition {
-  const { queue, problems } = runtime;
-  const stuck = stuckDeliveries(queue).find(({ channel }) => channel === name);
+  const { store, problems } = runtime;
+  const stuck = stuckDeliveries(store).find(({ channel }) => channel === name);
   if (stuck) return { state: stuck.state, item: stuck.id, detail: stuck.error };
 
   const prefix = `channel ${name}: `;
   const trouble = problems.list().find(({ message }) => message.startsWith(prefix));
-  const counts = countDeliveries(queue).filter(({ channel }) => channel === name);
+  const counts = countDeliveries(store).filter(({ channel }) => channel === name);
   const unsent = counts.reduce((sum, { count }) => sum + count, 0);
   return {
     state: streams[name] ?? (trouble ? "failed" : "idle"),

@@ -4,7 +4,9 @@ import { conversationsOwed } from "../../queue/chats.ts";
 import { loadProgress, saveProgress } from "../../queue/progress.ts";
 import { pruneQueue } from "../../queue/prune.ts";
 import { DAY } from "../../system/time.ts";
-import type { Runtime } from "./runtime.ts";
+import type { Needs } from "../jobs/context.ts";
+
+type Dependencies = Needs<"brain" | "config" | "store" | "clock" | "stopping">;
 
 const SUSPECT_LEAP = 90 * DAY;
 const LEAP_BELIEVED_AFTER = 7 * DAY;
@@ -12,24 +14,24 @@ const LEAP_BELIEVED_AFTER = 7 * DAY;
 const PAUSE = 5;
 
 /** Deletes what has expired, in slices. */
-export async function prune(runtime: Runtime): Promise<void> {
-  const { queue, clock, brain, stopping } = runtime;
+export async function prune(runtime: Dependencies): Promise<void> {
+  const { store, clock, brain, stopping } = runtime;
   const now = believedTime(runtime);
   const keepsConversations = runtime.config().keep_conversations;
-  for (const _slice of pruneQueue(queue, now, keepsConversations)) {
+  for (const _slice of pruneQueue(store, now, keepsConversations)) {
     await clock.sleep(PAUSE, stopping);
     if (stopping.aborted) return;
   }
   if (!keepsConversations) pruneAttachments(brain.root, now);
-  pruneMailThreads(brain.stateDir, now, () => conversationsOwed(queue));
+  pruneMailThreads(brain.stateDir, now, () => conversationsOwed(store));
 }
 
 /** A clock that is far ahead would make everything look expired, so a leap counts only once it has lasted. */
-function believedTime({ queue, clock }: Runtime): number {
+function believedTime({ store, clock }: Needs<"store" | "clock">): number {
   const now = clock.now();
-  const { at = now, leap = now } = loadProgress(queue, "prune", "") ?? {};
+  const { at = now, leap = now } = loadProgress(store, "prune", "") ?? {};
   const isSuspect = now - at > SUSPECT_LEAP && now - leap < LEAP_BELIEVED_AFTER;
   const believed = isSuspect ? { at, leap: Math.min(leap, now) } : { at: now };
-  queue.withoutFlush(() => saveProgress(queue, "prune", "", believed));
+  store.commit((tx) => saveProgress(tx, "prune", "", believed));
   return believed.at;
 }

@@ -1,26 +1,24 @@
 import { dispatchGroupOf } from "../../config/agent.ts";
 import { wrongHost } from "../../config/host.ts";
 import { getDelivery } from "../../queue/deliveries.ts";
-import { releaseDue, releaseWaiting } from "../../queue/items.ts";
-import { releaseLeases, takeLeases } from "../../queue/leases.ts";
+import { releaseWaiting } from "../../queue/items.ts";
 import { deliverySummary } from "../../queue/listing.ts";
 import { describeLoss } from "../../queue/loss.ts";
 import { onDoorbell, ringDoorbell } from "../../system/doorbell.ts";
 import { describe } from "../../system/failure.ts";
 import { Dreamer } from "../abilities/learning/dreamer.ts";
-import { sendDueReminders } from "../abilities/reminders/reminders.ts";
-import { admitWakes, pendingWakes } from "../abilities/wakes/due.ts";
+import { pendingWakes } from "../abilities/wakes/wakes.ts";
 import { Collector, dueTasks } from "../background/collector.ts";
 import { duePrograms, type ProgramRow, runDuePrograms } from "../background/program-keeper.ts";
 import { isReadDue, pollInput } from "../intake/reads.ts";
-import { admitSchedules, schedulesOf, standing } from "../intake/schedules.ts";
 import type { RuntimeEvent, TaskRow } from "../jobs/events.ts";
+import { schedulesOf, standing } from "../jobs/schedules.ts";
 import { checkSelection, groupsToDispatch, type Selection, selected, selectsEverything } from "../jobs/selection.ts";
 import { subscriptions } from "../jobs/subscriptions.ts";
-import { tellOfLoss, tellOfQueue } from "../outbox/notices.ts";
+import { tellOfLoss } from "../outbox/notices.ts";
 import { dueRow, failedRow, type RunRow, runRow } from "../reports/rows.ts";
 import { stopCancelled } from "../runs/attempt.ts";
-import { Dispatcher } from "./dispatcher.ts";
+import { Engine } from "./engine.ts";
 import { prune } from "./prune.ts";
 import { recover } from "./recover.ts";
 import { createRuntime, type Runtime, type RuntimeOptions } from "./runtime.ts";
@@ -63,7 +61,7 @@ async function listDue(runtime: Runtime, selection: Selection, cycle: Cycle): Pr
   const now = runtime.clock.now();
   for (const agent of selected(runtime.config(), selection, "assistants")) {
     await noteFailure(cycle, agent, () => {
-      const schedules = schedulesOf(runtime.config(), [agent]).filter((one) => standing(runtime.queue, one, now).isDue);
+      const schedules = schedulesOf(runtime.config(), [agent]).filter((one) => standing(runtime.store, one, now).isDue);
       cycle.assistants.push(...schedules.map(({ name }) => dueRow(agent, "schedule", name)));
       if (pendingWakes(runtime, [agent]).some(({ due }) => due <= now)) cycle.assistants.push(dueRow(agent, "wake"));
     });
@@ -86,48 +84,41 @@ async function runDue(runtime: Runtime, selection: Selection, cycle: Cycle, even
   addOutcomes(runtime, events, cycle);
 }
 
-async function runAssistants(runtime: Runtime, agents: string[], cycle: Cycle): Promise<void> {
-  const { queue, processes, clock, brain } = runtime;
-  const wanted = agents.map((agent) => ({ agent, owner: processes.self, command: "update" as const }));
-  const taken = takeLeases(queue, wanted, processes.isAlive);
-  for (const { agent, command } of taken) {
+async function runAssistants(runtime: Runtime, groups: string[], cycle: Cycle): Promise<void> {
+  const { store, brain } = runtime;
+  let mayStart = true;
+  const engine = new Engine(runtime, { permits: { mayStart: () => mayStart, mayNotify: () => true } });
+  for (const { agent, command } of engine.lease(groups, "update")) {
     if (runtime.config().assistants.has(agent))
       cycle.notes.push(`assistant ${agent} is left to the bf ${command} that is running`);
   }
-  const dispatcher = new Dispatcher(runtime);
-  dispatcher.lanes = agents.filter((agent) => !taken.some((lease) => lease.agent === agent));
   onDoorbell(brain.stateDir, () => stopCancelled(runtime), runtime.stopping);
-
   runtime.dreamer = new Dreamer(runtime);
-  const loss = describeLoss(queue);
+  const loss = describeLoss(store);
   if (loss) cycle.notes.push(loss);
   tellOfLoss(runtime);
+
   await recover(runtime);
-  await Promise.all(dispatcher.lanes.map((agent) => admitDue(runtime, agent, cycle)));
-  releaseDue(queue, clock.now());
-  releaseWaiting(queue);
-  sendDueReminders(runtime, dispatcher.lanes);
-  dispatcher.pump();
-  await dispatcher.drained();
+  await Promise.all(engine.groups.map((group) => admitDue(runtime, engine, group, cycle)));
+  store.commit(releaseWaiting);
+  engine.tick();
+  await engine.drain();
   await runtime.dreamer.catchUp();
-  tellOfQueue(runtime);
-  sendDueReminders(runtime, dispatcher.lanes);
-  dispatcher.pump();
-  await dispatcher.drained();
-  releaseLeases(queue, processes.self);
+  // What is left to do is to tell how it went.
+  mayStart = false;
+  engine.tick();
+  await engine.drain();
+  engine.releaseLeases();
   ringDoorbell(brain.stateDir);
   await prune(runtime);
 }
 
-async function admitDue(runtime: Runtime, agent: string, cycle: Cycle): Promise<void> {
+async function admitDue(runtime: Runtime, engine: Engine, group: string, cycle: Cycle): Promise<void> {
   for (const input of subscriptions(runtime.config(), "read")) {
-    if (dispatchGroupOf(input.assistant) !== agent) continue;
-    await noteFailure(cycle, agent, () => isReadDue(runtime, input) && pollInput(runtime, input));
+    if (dispatchGroupOf(input.assistant) !== group) continue;
+    await noteFailure(cycle, group, () => isReadDue(runtime, input) && pollInput(runtime, input));
   }
-  await noteFailure(cycle, agent, () => {
-    admitSchedules(runtime, [agent]);
-    admitWakes(runtime, [agent]);
-  });
+  await noteFailure(cycle, group, () => engine.admitDue([group]));
 }
 
 /** A failure becomes a row, and stops nothing else. */
@@ -150,8 +141,8 @@ function addOutcomes(runtime: Runtime, events: RuntimeEvent[], cycle: Cycle): vo
       cycle[`${kind}s`].push(row);
     }
   }
-  for (const id of jobs) cycle.assistants.push(runRow(runtime.queue, id));
-  for (const id of deliveries) cycle.deliveries.push(deliverySummary(getDelivery(runtime.queue, id)));
+  for (const id of jobs) cycle.assistants.push(runRow(runtime.store, id));
+  for (const id of deliveries) cycle.deliveries.push(deliverySummary(getDelivery(runtime.store, id)));
   for (const { kind, message } of runtime.problems.list()) {
     if (kind !== "task") cycle.assistants.push(failedRow("", message));
   }

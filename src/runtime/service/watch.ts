@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { dispatchGroupOf, PROGRAMS_GROUP } from "../../config/agent.ts";
 import { WrongHost, wrongHost } from "../../config/host.ts";
 import { LiveConfig } from "../../config/live.ts";
-import { releaseLeases } from "../../queue/leases.ts";
+import { stuckDeliveries, waitingReasons } from "../../queue/concerns.ts";
 import { describeLoss } from "../../queue/loss.ts";
 import { queueFile } from "../../queue/open.ts";
 import { needsPerson } from "../../queue/states.ts";
@@ -15,12 +15,13 @@ import { Dreamer } from "../abilities/learning/dreamer.ts";
 import { Collector } from "../background/collector.ts";
 import { ProgramKeeper } from "../background/program-keeper.ts";
 import { selectedTasks } from "../background/tasks.ts";
+import { Inputs } from "../intake/inputs.ts";
 import type { RuntimeEvent, StreamState } from "../jobs/events.ts";
 import { checkSelection, groupsToDispatch, type Selection } from "../jobs/selection.ts";
 import { subscriptions } from "../jobs/subscriptions.ts";
 import { tellOfLoss } from "../outbox/notices.ts";
 import { HEARTBEAT, saveWatchStatus } from "../reports/watch-status.ts";
-import { QueueLoop } from "./engine.ts";
+import { Engine } from "./engine.ts";
 import { Maintenance } from "./maintenance.ts";
 import { createRuntime, guarded, type Runtime, type RuntimeOptions } from "./runtime.ts";
 
@@ -31,8 +32,9 @@ export class Watch {
   readonly collector: Collector;
   readonly streams: Record<string, StreamState> = {};
   readonly #live: LiveConfig;
-  readonly #lanes: QueueLoop;
-  readonly #chores: Maintenance;
+  readonly #engine: Engine;
+  readonly #inputs: Inputs;
+  readonly #maintenance: Maintenance;
   readonly #programs: ProgramKeeper;
   readonly #askedToStop: AbortSignal;
   readonly #stop = new AbortController();
@@ -58,11 +60,13 @@ export class Watch {
       },
     });
     this.runtime.dreamer = new Dreamer(this.runtime);
-    this.#lanes = new QueueLoop(this.runtime, {
+    const permits = {
       mayStart: () => this.#mayStart(),
-      maySpeak: () => !wrongHost(this.#live.config) && !this.#retiring,
-    });
-    this.#chores = new Maintenance(this.runtime);
+      mayNotify: () => !wrongHost(this.#live.config) && !this.#retiring,
+    };
+    this.#engine = new Engine(this.runtime, { permits });
+    this.#inputs = new Inputs(this.runtime);
+    this.#maintenance = new Maintenance(this.runtime);
     this.#programs = new ProgramKeeper(this.runtime);
     this.collector = new Collector(this.runtime, () => this.#mayStart());
   }
@@ -81,7 +85,7 @@ export class Watch {
     onDoorbell(brain.stateDir, () => this.pass(), stopping);
     const heartbeat = setInterval(() => this.#shareStatus(), HEARTBEAT).unref();
     while (!stopping.aborted) {
-      await this.#chores.doDue(() => this.#dream());
+      await this.#maintenance.doDue(() => this.#dream());
       await this.pass();
       if (this.#retiring && !this.busy) this.#stop.abort();
       // Only a regular look at the wall clock notices that a laptop has slept.
@@ -96,10 +100,10 @@ export class Watch {
 
   async #finish(): Promise<void> {
     const { runtime } = this;
-    await Promise.all([this.#lanes.inputs.stop(), this.#lanes.dispatcher.drained(), this.collector.drained()]);
+    await Promise.all([this.#inputs.stop(), this.#engine.drain(), this.collector.drained()]);
     await runtime.dreamer?.catchUp();
     // This process may live on, as the parent of a new release.
-    if (this.retired) await guarded(runtime, "queue", () => releaseLeases(runtime.queue, runtime.processes.self));
+    if (this.retired) await guarded(runtime, "queue", () => this.#engine.releaseLeases());
   }
 
   /** While paused, nothing new starts. Work in flight goes on, and streams keep admitting. */
@@ -124,7 +128,7 @@ export class Watch {
   }
 
   get busy(): boolean {
-    return this.#lanes.dispatcher.busy || this.collector.busy;
+    return this.#engine.busy || this.collector.busy;
   }
 
   /** Starts whatever is due. Collection and assistants fail apart. */
@@ -134,22 +138,39 @@ export class Watch {
     if (runtime.stopping.aborted) return;
     const mayStart = this.#mayStart();
     const config = runtime.config();
-    const lanes = groupsToDispatch(config, selection);
+    const groups = groupsToDispatch(config, selection);
     runtime.problems.retain(
       "task",
       selectedTasks(config, selection).map(({ name }) => name),
     );
     await Promise.all([
-      guarded(runtime, "streams", () => this.#lanes.inputs.alignStreams(wrongHost(config) ? [] : lanes)),
+      guarded(runtime, "streams", () => this.#inputs.alignStreams(wrongHost(config) ? [] : groups)),
       guarded(runtime, "collection", () => mayStart && this.collector.pump(selection)),
-      guarded(runtime, "programs", () => mayStart && lanes.includes(PROGRAMS_GROUP) && this.#programs.pass()),
-      guarded(runtime, "settings", () => this.#chores.follow(this.#live)),
-      guarded(runtime, "assistants", () => this.#lanes.pass(lanes, mayStart)),
+      guarded(runtime, "programs", () => mayStart && groups.includes(PROGRAMS_GROUP) && this.#programs.pass()),
+      guarded(runtime, "settings", () => this.#maintenance.follow(this.#live)),
+      guarded(runtime, "assistants", () => this.#workQueue(groups, mayStart)),
     ]);
   }
 
+  #workQueue(wanted: string[], mayStart: boolean): void {
+    const { problems } = this.runtime;
+    const [rival] = this.#engine.lease(wanted, "watch");
+    if (rival)
+      problems.raise(
+        "pass",
+        "lease",
+        `Another bf ${rival.command} owns assistant work; assistants start once it finishes`,
+      );
+    else problems.clear("pass", "lease");
+    this.#engine.tick();
+    reviewQueue(this.runtime, this.#engine.groups);
+    if (!mayStart) return;
+    this.#inputs.pollDue(this.#engine.groups);
+    this.#engine.admitDue();
+  }
+
   #reportLoss(): void {
-    const message = describeLoss(this.runtime.queue);
+    const message = describeLoss(this.runtime.store);
     if (message) this.runtime.report({ event: "problem", message });
     tellOfLoss(this.runtime);
   }
@@ -157,7 +178,7 @@ export class Watch {
   /** Whatever it went on to acknowledge would be saved in a file that nobody can open. */
   #stopIfQueueIsLost(): void {
     try {
-      this.#hasLostQueue ||= this.runtime.queue.isDetached;
+      this.#hasLostQueue ||= this.runtime.store.isDetached;
     } catch {
       // It cannot be opened, which the rest of the pass reports.
     }
@@ -182,16 +203,16 @@ export class Watch {
     if (event.event === "stream") this.streams[event.channel] = event.state;
     if (callsForPass(event)) queueMicrotask(() => this.pass());
     if (event.event === "job" && event.state === "done") this.#dream();
-    if (event.event === "admitted") queueMicrotask(() => this.#lanes.dispatcher.pump());
+    if (event.event === "admitted") queueMicrotask(() => this.#engine.dispatch());
     if (["ready", "stream", "problem", "solved"].includes(event.event)) this.#shareStatus();
   }
 
   #shareStatus(): void {
     const { processes, problems, config } = this.runtime;
-    const lanes = groupsToDispatch(config(), this.selection);
+    const groups = groupsToDispatch(config(), this.selection);
     const inputs = subscriptions(config(), "stream");
     const heard = inputs
-      .filter(({ assistant }) => lanes.includes(dispatchGroupOf(assistant)))
+      .filter(({ assistant }) => groups.includes(dispatchGroupOf(assistant)))
       .map(({ channel }) => channel);
     const leftOut = inputs.map(({ channel }) => channel).filter((channel) => !heard.includes(channel));
     saveWatchStatus(this.runtime, { owner: processes.self, problems: problems.list(), streams: this.streams, leftOut });
@@ -202,4 +223,13 @@ export class Watch {
 function callsForPass(event: RuntimeEvent): boolean {
   if (event.event === "job") return event.state !== "done";
   return event.event === "command" || (event.event === "delivery" && needsPerson(event));
+}
+
+/** Makes problems of what waits or is stuck in these groups. */
+function reviewQueue({ store, problems }: Runtime, groups: string[]): void {
+  const waiting = [...waitingReasons(store)].filter(([agent]) => groups.includes(dispatchGroupOf(agent)));
+  problems.replace("waiting", new Map(waiting));
+  const stuck = stuckDeliveries(store).filter(({ agent }) => groups.includes(dispatchGroupOf(agent ?? "")));
+  const message = (channel: string) => `channel ${channel}: delivery failed or uncertain; inspect bf queue`;
+  problems.replace("delivery", new Map(stuck.map(({ channel }) => [channel, message(channel)])));
 }

@@ -1,7 +1,7 @@
 import { findBrainRoot } from "../../../config/brain.ts";
 import { knownBrain } from "../../../config/state-folder.ts";
 import type { Feedback } from "../../../preferences/feedback.ts";
-import { type Job, selectJobs } from "../../../queue/jobs.ts";
+import { findJob, type Job } from "../../../queue/jobs.ts";
 import { openQueue } from "../../../queue/open.ts";
 import { Failure } from "../../../system/failure.ts";
 import { noteInLog } from "../../../system/log.ts";
@@ -13,9 +13,10 @@ import { messageOf, originOf, whyRefused } from "./lessons.ts";
 /** The running job with this id, if it answers an owner. Otherwise the refusal is logged and thrown. */
 export function requireOwnersJob(id: string): Job {
   const brain = knownBrain(findBrainRoot());
-  const queue = brain && openQueue(brain.stateDir);
-  const [job] = queue ? selectJobs(queue, "WHERE id = ? AND state = 'running'", id) : [];
-  queue?.close();
+  const store = brain && openQueue(brain.stateDir);
+  const found = store && findJob(store, id);
+  store?.close();
+  const job = found?.state === "running" ? found : undefined;
   if (job?.request.isFromOwner) return job;
   return refuse(job, "this run does not answer an owner");
 }

@@ -9,18 +9,20 @@ import { listFolder } from "../../../system/files.ts";
 import { parseJson } from "../../../system/json.ts";
 import { MIB } from "../../../system/text.ts";
 import { formatTime, HOUR } from "../../../system/time.ts";
+import type { Needs } from "../../jobs/context.ts";
 import { noteRecovery, tellOfFailure } from "../../outbox/failures.ts";
 import { tellOfNewRules } from "../../outbox/notices.ts";
-import type { Runtime } from "../../service/runtime.ts";
+
+type Dependencies = Needs<"brain" | "config" | "store" | "clock" | "processes" | "report" | "problems" | "stopping">;
 
 /** Runs `bf brain dream` when the vault has new input, and daily. It is a child, so that watch stays small. */
 export class Dreamer {
-  readonly #runtime: Runtime;
+  readonly #runtime: Dependencies;
   readonly #vault: Vault;
   #latest: Promise<void> = Promise.resolve();
   #failed?: { stamp: string; at: number };
 
-  constructor(runtime: Runtime) {
+  constructor(runtime: Dependencies) {
     this.#runtime = runtime;
     this.#vault = vaultAt(runtime.brain.root);
   }
@@ -38,7 +40,7 @@ export class Dreamer {
       if (stopping.aborted || !hasVault(this.#vault)) return problems.clear("dream", "");
       stamp = inputStamp(this.#vault, clock.now());
       const hasJustFailed = this.#failed?.stamp === stamp && Math.abs(clock.now() - this.#failed.at) < HOUR;
-      if (hasJustFailed || loadProgress(this.#runtime.queue, "dream", "")?.stamp === stamp) return;
+      if (hasJustFailed || loadProgress(this.#runtime.store, "dream", "")?.stamp === stamp) return;
       await this.#dream(stamp);
       noteRecovery(this.#runtime, "dream");
       problems.clear("dream", "");
@@ -51,7 +53,7 @@ export class Dreamer {
   }
 
   async #dream(stamp: string): Promise<void> {
-    const { processes, clock, queue, stopping, report } = this.#runtime;
+    const { processes, clock, store, stopping, report } = this.#runtime;
     const now = clock.now();
     const argv = ["bf", "brain", "dream", "--json", "--vault", "{{brain}}", "--now", formatTime(now)];
     const command = {
@@ -66,7 +68,7 @@ export class Dreamer {
     if (exit.error || json.fault !== undefined) throw new Failure(`bf brain dream ${exit.error ?? "gave no report"}`);
     const { changed, run_id, new_unconfirmed, confirmed, retired } = json.value as DreamReport;
     tellOfNewRules(this.#runtime);
-    saveProgress(queue, "dream", "", { stamp });
+    store.commit((tx) => saveProgress(tx, "dream", "", { stamp }));
     if (changed) report({ event: "dream", run_id, new_unconfirmed, confirmed, retired: retired.map(({ id }) => id) });
   }
 }

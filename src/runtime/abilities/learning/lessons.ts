@@ -1,5 +1,4 @@
 import type { Agent } from "../../../config/agent.ts";
-import type { Answer } from "../../../harnesses/answer.ts";
 import { guidanceOf } from "../../../preferences/guidance.ts";
 import type { Lessons, Remark, Report } from "../../../preferences/lessons.ts";
 import { ruleSlug } from "../../../preferences/notes/names.ts";
@@ -7,10 +6,10 @@ import { whyUntrusted } from "../../../preferences/trust.ts";
 import { vaultAt } from "../../../preferences/vault.ts";
 import { loadBody } from "../../../queue/bodies.ts";
 import type { Job } from "../../../queue/jobs.ts";
-import type { Queue } from "../../../queue/open.ts";
+import type { Reader } from "../../../queue/store.ts";
 import { runRecordId } from "../../../records/run-records.ts";
 import { sha256 } from "../../../system/ids.ts";
-import type { Runtime } from "../../service/runtime.ts";
+import type { Needs } from "../../jobs/context.ts";
 
 const MOST_SIGNALS = 8;
 
@@ -19,7 +18,7 @@ export function isOwnersTerminal(): boolean {
   return !process.env.BF_JOB && !process.env.BF_PROGRAM;
 }
 
-export function guidanceFor({ brain, clock }: Runtime, { learn }: Agent) {
+export function guidanceFor({ brain, clock }: Needs<"brain" | "clock">, { learn }: Agent) {
   return learn ? guidanceOf(vaultAt(brain.root), clock.now()) : undefined;
 }
 
@@ -40,8 +39,13 @@ export function whyRefused(job: Job, quote: string): string | undefined {
 }
 
 /** Splits what an answer reports into the lessons that count, and the reasons for those that do not. */
-export function lessonsOf(queue: Queue, job: Job, { feedback = [], applied = [] }: Answer, now: number) {
-  const shown = (loadBody(queue, job, "rules") ?? []).map(ruleSlug);
+export function lessonsOf(
+  store: Reader,
+  job: Job,
+  { feedback, applied }: Pick<Lessons, "feedback" | "applied">,
+  now: number,
+) {
+  const shown = (loadBody(store, job, "rules") ?? []).map(ruleSlug);
   const remarks = sift(feedback, (remark, index) => whyNoSignal(job, remark, index));
   const reports = sift(applied, (report) => whyNoEvidence(job, report, shown));
   const lessons: Lessons = {

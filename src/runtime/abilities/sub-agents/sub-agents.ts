@@ -3,16 +3,18 @@ import type { TurnClient } from "../../../harnesses/harness.ts";
 import { loadBody } from "../../../queue/bodies.ts";
 import { claimJob, type Job, moveJob } from "../../../queue/jobs.ts";
 import { Failure } from "../../../system/failure.ts";
+import type { Needs } from "../../jobs/context.ts";
 import { reportAdmitted } from "../../jobs/events.ts";
 import { admitLocally } from "../../jobs/local-message.ts";
 import { snapshotOf } from "../../jobs/snapshot.ts";
-import type { Runtime } from "../../service/runtime.ts";
 
-type Attempt = (runtime: Runtime, job: Job, stopping: AbortSignal) => Promise<Job>;
+type Dependencies = Needs<"brain" | "config" | "store" | "processes" | "report">;
+
+type Attempt = (job: Job, stopping: AbortSignal) => Promise<Job>;
 
 /** How a run starts its sub-agents: one at a time, in its own worker's slot. A sub-agent has none. */
 export function spawnerFor(
-  runtime: Runtime,
+  runtime: Dependencies,
   parent: Job,
   { agents = [] }: Agent,
   attempt: Attempt,
@@ -22,34 +24,34 @@ export function spawnerFor(
   return (agent, text, signal) => {
     const answering = latest.then(async () => {
       signal.throwIfAborted();
-      return answerOf(runtime, await attempt(runtime, admitChild(runtime, parent, agent, text), signal));
+      return answerOf(runtime, await attempt(admitChild(runtime, parent, agent, text), signal));
     });
     latest = answering.catch(() => {});
     return answering;
   };
 }
 
-function admitChild(runtime: Runtime, parent: Job, agent: Agent, text: string): Job {
-  const { queue, processes, clock } = runtime;
+function admitChild(runtime: Dependencies, parent: Job, agent: Agent, text: string): Job {
+  const { store, processes } = runtime;
   const local = {
     kind: "call",
     text,
     sender: parent.agent,
     parent: parent.id,
-    lane: processes.self,
+    dispatchGroup: processes.self,
     request: { spawned: true },
   } as const;
-  const job = queue.transaction(() => {
-    const admitted = admitLocally(runtime, { ...local, snapshot: snapshotOf(runtime, agent) });
-    return claimJob(queue, admitted, processes.self, clock.now());
+  const job = store.commit((tx) => {
+    const admitted = admitLocally(tx, { ...local, snapshot: snapshotOf(runtime, agent) });
+    return claimJob(tx, admitted, processes.self);
   });
   reportAdmitted(runtime, [job]);
   return job;
 }
 
 /** The parent is told of a failure and goes on, so a later retry would answer nobody. */
-function answerOf({ queue, clock }: Runtime, job: Job): string {
-  if (job.state === "done") return loadBody(queue, job, "answer")?.text ?? "";
-  if (job.state === "queued") queue.transaction(() => moveJob(queue, job, { state: "cancelled" }, clock.now()));
+function answerOf({ store }: Needs<"store">, job: Job): string {
+  if (job.state === "done") return loadBody(store, job, "answer")?.text ?? "";
+  if (job.state === "queued") store.commit((tx) => moveJob(tx, job, { state: "cancelled" }));
   throw new Failure(`${job.agent} gave no answer: ${job.error ?? `its run is ${job.state}`}`);
 }

@@ -1,38 +1,98 @@
-import type { Agent } from "../../../config/agent.ts";
-import type { Answer } from "../../../harnesses/answer.ts";
+import * as z from "zod";
+import { requireRoom } from "../../../queue/items.ts";
 import type { Job } from "../../../queue/jobs.ts";
-import type { Queue } from "../../../queue/open.ts";
-import { listWakes, setWake, type Wake } from "../../../queue/wakes.ts";
-import { localMinute, MINUTE, SECOND } from "../../../system/time.ts";
+import { addJob } from "../../../queue/jobs.ts";
+import type { Tx } from "../../../queue/store.ts";
+import type { Wake } from "../../../queue/wakes.ts";
+import { listWakes, setWake } from "../../../queue/wakes.ts";
+import { longerThan } from "../../../system/text.ts";
+import { formatTime, localMinute, MINUTE, SECOND } from "../../../system/time.ts";
+import type { Needs } from "../../jobs/context.ts";
+import { reportAdmitted } from "../../jobs/events.ts";
+import { takeSnapshot } from "../../jobs/snapshot.ts";
+import type { Ability, Effects, Subject } from "../ability.ts";
 
-interface Applied {
-  wake?: Wake;
-  /** Where what happened differs from what the answer may promise. */
-  corrections: string[];
+const MAX_REASON = 280;
+const NO_WAKES = "Wakes are off here: leave wake null, and do not promise to check or come back later.";
+
+const members = {
+  wake: z
+    .strictObject({
+      in: z.int().describe("Seconds from now."),
+      reason: z
+        .string()
+        .refine((reason) => !longerThan(reason, MAX_REASON))
+        .meta({ maxLength: MAX_REASON, description: "What the later run should do." }),
+    })
+    .nullable()
+    .describe("Asks for one later run, in place of any that is pending, or null for none."),
+};
+
+// It still takes a request, so that the answer is not lost over one, and the person can be told that it was not set.
+const whenOff = { wake: members.wake.describe(NO_WAKES) };
+
+/** An assistant with `wake` may ask for one later run. */
+export const wakes: Ability<typeof members> = {
+  // A `command` may read the published schema from a file, and so is told in its context.
+  members: ({ harness, wake }) => (harness && !wake ? whenOff : members),
+
+  prompt: (_context, { agent, job }) =>
+    agent.reply && !agent.wake && !job.request.schema ? { unavailable: NO_WAKES } : {},
+
+  commit(tx, subject, { text, wake: wanted }) {
+    const { corrections, details } = wanted ? setWanted(tx, subject, wanted) : {};
+    // A silent run has promised nothing, and a call's answer is read by a program.
+    return { corrections: text && subject.job.kind !== "call" ? corrections : [], details };
+  },
+
+  admitDue(runtime, assistants) {
+    const now = runtime.clock.now();
+    const needingAction = () => pendingWakes(runtime, assistants).filter(({ due, asked }) => due <= now || asked > now);
+    if (needingAction().length === 0) return;
+    const jobs = runtime.store.commit((tx) => needingAction().flatMap((wake) => advance(tx, runtime, wake)));
+    reportAdmitted(runtime, jobs);
+  },
+};
+
+/** The wakes that have no job yet, of those assistants that still allow them. */
+export function pendingWakes({ store, config }: Needs<"config" | "store">, assistants: string[]): Wake[] {
+  const mayWake = (name: string) => assistants.includes(name) && config().assistants.get(name)?.wake;
+  return listWakes(store).filter(({ agent, job }) => job === null && mayWake(agent));
 }
 
-/** Sets the later run that an answer asks for, if its agent may have one. */
-export function applyWake(queue: Queue, agent: Agent, job: Job, { wake: wanted }: Answer, now: number): Applied {
+function setWanted(tx: Tx, { agent, job }: Subject, wanted: { in: number; reason: string }): Effects {
   const { name, wake: bounds } = agent;
-  if (!wanted) return { corrections: [] };
   if (!bounds) return { corrections: [`No later run was set, since ${name} does not have the setting wake.`] };
 
+  const { reason } = wanted;
   const delay = Math.round(Math.min(Math.max(wanted.in, bounds.min), bounds.max) * SECOND);
-  const request = { start: job.request.end, reason: wanted.reason };
-  const wake = { agent: name, asked: now, due: now + delay, job: null, request };
-  const replaced = listWakes(queue).find((one) => one.agent === name && one.job === null);
-  setWake(queue, wake);
+  const due = tx.now + delay;
+  const replaced = listWakes(tx).find((one) => one.agent === name && one.job === null);
+  setWake(tx, { agent: name, asked: tx.now, due, job: null, request: { start: job.request.end, reason } });
 
   const corrections = [];
   if (Math.abs(delay - wanted.in * SECOND) >= MINUTE) {
-    corrections.push(
-      `The later run is set for ${localMinute(wake.due)}, the nearest time that the setting wake allows.`,
-    );
+    corrections.push(`The later run is set for ${localMinute(due)}, the nearest time that the setting wake allows.`);
   }
-  if (replaced && replaced.request.reason !== wanted.reason) {
+  if (replaced && replaced.request.reason !== reason) {
     corrections.push(
       `This replaces the later run that was set for ${localMinute(replaced.due)}, since there can be only one.`,
     );
   }
-  return { wake, corrections };
+  return { corrections, details: { wake: { due: formatTime(due), reason } } };
+}
+
+function advance(tx: Tx, runtime: Needs<"brain" | "config">, wake: Wake): Job[] {
+  const { now } = tx;
+  if (wake.asked > now) {
+    // The clock went back. The wake was asked for as a delay, so the delay starts over.
+    setWake(tx, { ...wake, asked: now, due: now + wake.due - wake.asked });
+    return [];
+  }
+  requireRoom(tx);
+  const { start, reason } = wake.request;
+  const request = { start: start <= now ? start : wake.asked, end: now, wake: { reason } };
+  const job = addJob(tx, { kind: "wake", request, snapshot: takeSnapshot(runtime, wake.agent) });
+  setWake(tx, { ...wake, job: job.id });
+  return [job];
 }

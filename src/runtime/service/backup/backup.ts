@@ -1,90 +1,88 @@
 import fs from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import type { SavedFile } from "../../../queue/backup.ts";
+import { readConsistently, writeBackup } from "../../../queue/backup.ts";
+import { MEMORIES } from "../../../records/store.ts";
 import { Failure } from "../../../system/failure.ts";
-import { flush, unlessMissing } from "../../../system/files.ts";
-import { Database } from "../../../system/sqlite.ts";
+import { flush, listFolder, unlessMissing } from "../../../system/files.ts";
+import { MIB } from "../../../system/text.ts";
 import { formatTime } from "../../../system/time.ts";
-import type { Runtime } from "../runtime.ts";
-import { addBrainFiles } from "./brain-files.ts";
-import { filesBelow, readForBackup } from "./files.ts";
+import type { Needs } from "../../jobs/context.ts";
 
-// A backup is one SQLite file: the queue, with tables of the state files and of the brain's records and attachments
-// beside it. Secrets are left out.
-
-/** The folders of the state folder that a backup holds. */
+/** The folders of the state folder that a backup holds. Secrets are left out. */
 export const STATE_FOLDERS = ["state", "stores", "tasks", "mail-threads"];
+/** What bf keeps in the brain but out of Git's sight, so that a clone lacks it. */
+export const BRAIN_FOLDERS = [MEMORIES, "attachments"];
+export const IGNORE_FILES = BRAIN_FOLDERS.map((folder) => `${folder}/.gitignore`);
 
-const SQLITE_HEADER = "SQLite format 3\0";
+const MAX_FILE = 256 * MIB;
 
-export function backUp({ brain, queue, clock }: Runtime, path: string) {
+export function backUp({ brain, store, clock }: Needs<"brain" | "store" | "clock">, path: string) {
   const file = resolve(path);
   if (fs.existsSync(file)) throw new Failure(`${file} exists; choose another name`);
   fs.mkdirSync(dirname(file), { recursive: true });
   const scratch = fs.mkdtempSync(join(dirname(file), ".bf-backup-"));
+  const [state, memory] = [new Gathering(brain.stateDir, scratch), new Gathering(brain.root, scratch)];
+  const [draft, created] = [join(scratch, "whole.db"), clock.now()];
   try {
-    // Files come first. A cursor that is older than the queue repeats a little, while a newer one would skip.
-    const files = join(scratch, "files.db");
-    const state = filesBelow(brain.stateDir, STATE_FOLDERS);
-    gatherFiles(brain.stateDir, state.files, files, scratch);
-    const whole = join(scratch, "whole.db");
-    queue.run("VACUUM INTO ?", whole);
-    // Records come last, since the queue no longer holds one that has been written.
-    const memory = addFiles(whole, files, brain.root, clock.now());
-    fs.chmodSync(whole, 0o600);
-    flush(whole);
-    fs.renameSync(whole, file);
+    writeBackup(store, draft, { created, state: state.read(STATE_FOLDERS), brain: memory.read(BRAIN_FOLDERS) });
+    const [tooLarge] = state.tooLarge;
+    // A program would go on from half of its state. In the brain, bf saves nothing that large.
+    if (tooLarge) throw new Failure(`${tooLarge} is over the limit of 256 MiB for one file in a backup; move it away`);
+    fs.chmodSync(draft, 0o600);
+    flush(draft);
+    fs.renameSync(draft, file);
     flush(dirname(file));
-    return {
-      file,
-      created: formatTime(clock.now()),
-      files: state.files.length,
-      brain_files: memory.count,
-      skipped: [...state.skipped, ...memory.skipped],
-      bytes: fs.statSync(file).size,
-    };
   } finally {
     fs.rmSync(scratch, { recursive: true, force: true });
   }
+  return {
+    file,
+    created: formatTime(created),
+    files: state.count,
+    brain_files: memory.count,
+    skipped: [...state.links, ...memory.links, ...memory.tooLarge],
+    bytes: fs.statSync(file).size,
+  };
 }
 
-function gatherFiles(stateDir: string, paths: string[], into: string, scratch: string): void {
-  const database = new Database(into);
-  database.exec("CREATE TABLE backup_files (path TEXT PRIMARY KEY, mode INTEGER, content BLOB)");
-  database.transaction(() => {
+/** Reads the files below one folder, one at a time, and keeps account of them. */
+class Gathering {
+  count = 0;
+  readonly links: string[] = [];
+  readonly tooLarge: string[] = [];
+  readonly #base: string;
+  readonly #scratch: string;
+
+  constructor(base: string, scratch: string) {
+    this.#base = base;
+    this.#scratch = join(scratch, "copy.db");
+  }
+
+  *read(paths: string[]): Generator<SavedFile> {
     for (const path of paths) {
-      // Its program may have removed it since.
-      unlessMissing(() => {
-        const { mode } = fs.statSync(join(stateDir, path));
-        database.run(
-          "INSERT INTO backup_files VALUES (?, ?, ?)",
-          path,
-          mode & 0o777,
-          contentOf(join(stateDir, path), scratch),
-        );
-      });
+      const file = join(this.#base, path);
+      const stat = (path.includes("/") ? fs.lstatSync : fs.statSync)(file, { throwIfNoEntry: false });
+      if (stat?.isDirectory()) yield* this.read(namesIn(file).map((name) => `${path}/${name}`));
+      if (stat?.isSymbolicLink()) this.links.push(file);
+      if (stat?.isFile()) yield* this.#readFile(path, stat);
     }
-  });
-  database.close();
+  }
+
+  *#readFile(path: string, { size, mode }: fs.Stats): Generator<SavedFile> {
+    const file = join(this.#base, path);
+    if (size > MAX_FILE) return void this.tooLarge.push(file);
+    // Its program may have removed it since.
+    const content = unlessMissing(() => readConsistently(file, this.#scratch));
+    if (!content) return;
+    if (!IGNORE_FILES.includes(path)) this.count++;
+    yield { path, content, mode: mode & 0o777 };
+  }
 }
 
-/** A database may be in the middle of a write, so SQLite copies it. */
-function contentOf(file: string, scratch: string): Buffer {
-  const content = readForBackup(file);
-  if (content.toString("latin1", 0, SQLITE_HEADER.length) !== SQLITE_HEADER) return content;
-  const copy = join(scratch, "copy.db");
-  fs.rmSync(copy, { force: true });
-  const database = new Database(file);
-  database.run("VACUUM INTO ?", copy);
-  database.close();
-  return fs.readFileSync(copy);
-}
-
-function addFiles(whole: string, files: string, root: string, now: number) {
-  const database = new Database(whole);
-  database.run("ATTACH ? AS gathered", files);
-  database.exec(`CREATE TABLE backup_files AS SELECT * FROM gathered.backup_files;
-    CREATE TABLE backup AS SELECT ${now} AS created; DETACH gathered`);
-  const added = addBrainFiles(database, root);
-  database.close();
-  return added;
+/** Without the logs that SQLite keeps beside a database. */
+function namesIn(folder: string): string[] {
+  const names = new Set(listFolder(folder));
+  const isSidecar = (name: string) => /-(wal|shm|journal)$/.test(name) && names.has(name.replace(/-\w+$/, ""));
+  return [...names].filter((name) => !isSidecar(name));
 }

@@ -1,22 +1,27 @@
 import fs from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { isPlainPath } from "../../../preferences/changes.ts";
 import { listPrograms } from "../../../programs/folder.ts";
 import { lifeOf } from "../../../programs/life.ts";
-import { moveDelivery, selectDeliveries } from "../../../queue/deliveries.ts";
-import { moveJob, moveToGroup, releaseCancelled, selectJobs } from "../../../queue/jobs.ts";
+import type { OpenBackup } from "../../../queue/backup.ts";
+import { checkBackup, readBackup, stripBackup } from "../../../queue/backup.ts";
+import { deliveriesInState, moveDelivery } from "../../../queue/deliveries.ts";
+import { claimedJobs, jobsInState } from "../../../queue/job-queries.ts";
+import { moveJob, moveToGroup, releaseCancelled } from "../../../queue/jobs.ts";
+import { releaseLeases } from "../../../queue/leases.ts";
 import { doubtEarlierMessages } from "../../../queue/loss.ts";
-import { isInUse, type Queue, queueFile } from "../../../queue/open.ts";
+import { closeIntoOneFile, isInUse, queueFile } from "../../../queue/open.ts";
+import type { Tx } from "../../../queue/store.ts";
 import { describe, Failure } from "../../../system/failure.ts";
-import { flush, unlessMissing, writeAtomic } from "../../../system/files.ts";
+import { flush, ignoreInGit, unlessMissing, writeAtomic } from "../../../system/files.ts";
 import { tryLock } from "../../../system/lock.ts";
-import { Database } from "../../../system/sqlite.ts";
 import { formatTime } from "../../../system/time.ts";
-import { sendDueReminders } from "../../abilities/reminders/reminders.ts";
-import { admitWakes } from "../../abilities/wakes/due.ts";
-import { createRuntime, type Runtime, type RuntimeOptions } from "../runtime.ts";
-import { STATE_FOLDERS } from "./backup.ts";
-import { brainFilesIn, restoreBrainFiles } from "./brain-files.ts";
+import { ABILITIES } from "../../abilities/all.ts";
+import type { Needs } from "../../jobs/context.ts";
+import { createRuntime, type RuntimeOptions } from "../runtime.ts";
+import { BRAIN_FOLDERS, IGNORE_FILES, STATE_FOLDERS } from "./backup.ts";
+
+type Dependencies = Needs<"brain" | "config" | "store" | "clock" | "report">;
 
 const DOUBT = "it was unfinished in a restored backup, and may have happened since";
 
@@ -30,12 +35,12 @@ export function restore(options: RuntimeOptions, file: string) {
     const running = listPrograms(brain.root).find((name) => lifeOf(brain, name).state === "running");
     if (running) throw new Failure(`program ${running} is running; stop it with bf program stop ${running}`);
     const created = unpack(file, staged);
-    const runtime = createRuntime({ ...options, brain: { ...brain, stateDir: staged } });
-    const uncertain = runtime.queue.transaction(() => doubtUnfinished(runtime));
-    runtime.queue.exec("PRAGMA journal_mode = DELETE");
-    runtime.queue.close();
     if (isInUse(brain.stateDir)) throw new Failure("another bf is using the queue; let it finish, then restore");
-    const brain_files = moveIntoBrain(staged, brain.root);
+    const brain_files = readBackup(queueFile(staged), (backup) => restoreBrainFiles(backup, brain.root));
+    stripBackup(queueFile(staged));
+    const runtime = createRuntime({ ...options, brain: { ...brain, stateDir: staged } });
+    const uncertain = runtime.store.commit((tx) => doubtUnfinished(tx, runtime));
+    closeIntoOneFile(runtime.store);
     return { file, created: formatTime(created), uncertain, brain_files, replaced: swap(brain.stateDir, staged) };
   } finally {
     fs.rmSync(staged, { recursive: true, force: true });
@@ -49,72 +54,56 @@ function unpack(file: string, staged: string): number {
   fs.mkdirSync(staged, { mode: 0o700 });
   fs.copyFileSync(file, queueFile(staged));
   fs.chmodSync(queueFile(staged), 0o600);
-  const backup = new Database(queueFile(staged));
   try {
-    if (backup.value("PRAGMA integrity_check") !== "ok") throw new Failure("it fails SQLite's check");
-    const created = backup.value<number>("SELECT created FROM backup") ?? 0;
-    for (const path of backup.column<string>("SELECT path FROM backup_files")) extract(backup, path, staged);
-    brainFilesIn(backup);
-    backup.exec("DROP TABLE backup; DROP TABLE backup_files");
-    return created;
+    checkBackup(queueFile(staged));
+    return readBackup(queueFile(staged), (backup) => {
+      requireBelow(BRAIN_FOLDERS, backup.paths("brain"), "the brain's records and attachments");
+      requireBelow(STATE_FOLDERS, backup.paths("state"), "the state folder");
+      for (const path of backup.paths("state")) {
+        const { content, mode } = backup.read("state", path);
+        writeAtomic(join(staged, path), content, { mode: (mode ?? 0o600) & 0o777 });
+      }
+      return backup.created;
+    });
   } catch (error) {
     throw new Failure(`${file} is damaged, or is no backup of bf's (${describe(error)}); nothing was changed`);
-  } finally {
-    backup.close();
   }
 }
 
-function extract(backup: Database, path: string, staged: string): void {
-  if (!isPlainPath(path) || !STATE_FOLDERS.some((folder) => path.startsWith(`${folder}/`))) {
-    throw new Failure("it holds a path outside the state folder");
-  }
-  const row = backup.get<{ mode: number; content: Uint8Array | null }>(
-    "SELECT mode, content FROM backup_files WHERE path = ?",
-    path,
-  );
-  writeAtomic(join(staged, path), row?.content ?? "", { mode: (row?.mode ?? 0o600) & 0o777 });
+function requireBelow(folders: string[], paths: string[], name: string): void {
+  const isBelow = (path: string) => isPlainPath(path) && folders.some((folder) => path.startsWith(`${folder}/`));
+  if (!paths.every(isBelow)) throw new Failure(`it holds a path outside ${name}`);
 }
 
-/** Gives how many files the brain lacked. */
-function moveIntoBrain(staged: string, root: string): number {
-  const backup = new Database(queueFile(staged));
-  try {
-    const count = restoreBrainFiles(backup, root);
-    backup.exec("DROP TABLE IF EXISTS backup_brain_files");
-    backup.exec("VACUUM");
-    return count;
-  } finally {
-    backup.close();
+/** Writes those that the brain lacks, and gives their number. A file that is there may be newer, and so stays. */
+function restoreBrainFiles(backup: OpenBackup, root: string): number {
+  const paths = backup.paths("brain");
+  // First, so that Git never sees what follows.
+  for (const path of paths.filter((one) => IGNORE_FILES.includes(one))) {
+    const patterns = Buffer.from(backup.read("brain", path).content).toString().split(/\r?\n/);
+    for (const pattern of patterns.filter(Boolean)) ignoreInGit(dirname(join(root, path)), pattern);
   }
+  const missing = paths.filter((path) => !fs.lstatSync(join(root, path), { throwIfNoEntry: false })?.size);
+  for (const path of missing) writeAtomic(join(root, path), backup.read("brain", path).content);
+  return missing.length;
 }
 
 /** Whatever was owed when the backup was made may have been done since, so only a person may repeat it. */
-function doubtUnfinished(runtime: Runtime): number {
-  const { queue, clock } = runtime;
-  const assistants = [...runtime.config().assistants.keys(), ""];
-  sendDueReminders(runtime, assistants);
-  admitWakes(runtime, assistants);
-  doubtEarlierMessages(queue, clock.now());
-  queue.exec("DELETE FROM leases");
-  return doubtJobs(queue, clock.now()) + doubtDeliveries(queue, clock.now());
-}
-
-function doubtJobs(queue: Queue, now: number): number {
-  for (const job of selectJobs(queue, "WHERE state = 'cancelled' AND owner IS NOT NULL"))
-    releaseCancelled(queue, job, now);
-  const jobs = selectJobs(queue, "WHERE finished IS NULL AND state <> 'uncertain'");
-  for (const job of jobs) {
-    moveToGroup(queue, job);
-    moveJob(queue, job, { state: "uncertain", owner: null, error: DOUBT }, now);
+function doubtUnfinished(tx: Tx, runtime: Dependencies): number {
+  const groups = [...runtime.config().assistants.keys(), ""];
+  for (const ability of ABILITIES) {
+    ability.sendDue?.(runtime, groups);
+    ability.admitDue?.(runtime, groups);
   }
-  return jobs.length;
-}
-
-function doubtDeliveries(queue: Queue, now: number): number {
-  const deliveries = selectDeliveries(queue, "WHERE finished IS NULL AND state <> 'uncertain'");
-  for (const delivery of deliveries)
-    moveDelivery(queue, delivery, { state: "uncertain", owner: null, error: DOUBT }, now);
-  return deliveries.length;
+  doubtEarlierMessages(tx, tx.now);
+  releaseLeases(tx);
+  for (const job of claimedJobs(tx)) if (job.state === "cancelled") releaseCancelled(tx, job);
+  const jobs = jobsInState(tx, "queued", "running", "failed");
+  const deliveries = deliveriesInState(tx, "pending", "sending", "failed");
+  const doubt = { state: "uncertain", owner: null, error: DOUBT } as const;
+  for (const job of jobs) moveJob(tx, moveToGroup(tx, job), doubt);
+  for (const delivery of deliveries) moveDelivery(tx, delivery, doubt);
+  return jobs.length + deliveries.length;
 }
 
 /** The queue goes last and in one step, so a kill leaves the old one or the new one, and never none. */

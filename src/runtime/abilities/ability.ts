@@ -1,0 +1,54 @@
+import type * as z from "zod";
+import type { Agent } from "../../config/agent.ts";
+import type { PromptContext } from "../../prompts/compose.ts";
+import type { Job } from "../../queue/jobs.ts";
+import type { Tx } from "../../queue/store.ts";
+import type { Needs } from "../jobs/context.ts";
+import type { PendingWrite } from "../jobs/pending-writes.ts";
+
+/** A checked reply. Beside these members it holds those of the agent's abilities. */
+export interface Answer {
+  /** Empty when the agent stays silent. Under a caller's schema it is JSON, not yet checked. */
+  text: string;
+  /** What else the harness's JSON held. */
+  output?: object;
+}
+
+/** The run that an ability serves. */
+export interface Subject {
+  agent: Agent;
+  job: Job;
+}
+
+/** What an ability adds to a prompt. `rules` are the ids of the preferences in it. */
+export type PromptAdditions = Partial<PromptContext> & { rules?: string[] };
+
+/** The members of a reply as they are once checked. An agent that lacks the ability has none of them. */
+type Asked<Members> = { [Name in keyof Members]?: z.output<Members[Name]> };
+
+export interface Effects {
+  /** Lines that end the answer, wherever what happened differs from what it may promise. */
+  corrections?: string[];
+  /** For the run's record, which it then gets even when it is silent. */
+  details?: Record<string, unknown>;
+  /** A file to write once the commit is durable. */
+  write?: PendingWrite;
+}
+
+/**
+ * Something that an agent can have bf do. The agent asks for it in its reply, where the request is staged with the
+ * draft. It takes effect in the commit that saves the answer: so once, or never if the answer is not saved.
+ */
+export interface Ability<Members extends z.ZodRawShape = Record<never, never>> {
+  /** What it adds to the reply of an agent with these settings. */
+  members(agent: Partial<Agent>): Partial<Members>;
+  prompt?(
+    context: Needs<"brain" | "store" | "clock" | "dreamer">,
+    subject: Subject,
+  ): PromptAdditions | Promise<PromptAdditions>;
+  commit(tx: Tx, subject: Subject, answer: Answer & Asked<Members>): Effects;
+  /** Makes deliveries of what has come due in these dispatch groups. That goes on while no run may start. */
+  sendDue?(context: Needs<"store" | "clock" | "config">, groups: string[]): void;
+  /** Makes jobs of what has come due for these assistants. */
+  admitDue?(context: Needs<"brain" | "store" | "clock" | "config" | "report">, assistants: string[]): void;
+}

@@ -1,0 +1,36 @@
+import type { Channel } from "../../channels/channel.ts";
+import type { Brain } from "../../config/brain.ts";
+import type { Config } from "../../config/schema.ts";
+import type { Hosts } from "../../programs/hosts.ts";
+import type { Store, Tx } from "../../queue/store.ts";
+import type { Clock } from "../../system/clock.ts";
+import type { Processes } from "../../system/processes.ts";
+import type { RuntimeEvent } from "./events.ts";
+import type { PendingWrites } from "./pending-writes.ts";
+import type { Problems } from "./problems.ts";
+
+/** What the runtime's code can be given. Only `service/` holds all of it: any other function names what it `Needs`. */
+export interface Context {
+  brain: Brain;
+  /** The settings in force. Throws a Failure when there are none. */
+  config(): Config;
+  /** Opened at first use, so work that needs no queue never fails for want of one. */
+  readonly store: Store;
+  /** Commits the result of something that has already happened, and so holds on to it while the disk is full. */
+  commitWithRetry<T>(work: (tx: Tx) => T): Promise<T>;
+  pendingWrites: PendingWrites;
+  clock: Clock;
+  processes: Processes;
+  channel(name: string): Channel;
+  report(event: RuntimeEvent): void;
+  problems: Problems;
+  hosts: Hosts;
+  /** What stops each attempt of this process, by job id. */
+  attempts: Map<string, AbortController>;
+  /** Present in the processes that dream, which are watch and update. */
+  dreamer?: { catchUp(): Promise<void> };
+  /** Aborts when the process is asked to end. */
+  stopping: AbortSignal;
+}
+
+export type Needs<Name extends keyof Context> = Pick<Context, Name>;
