@@ -2,9 +2,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { splitFrames } from "../src/channels/script/frames.ts";
-import { replyFormat } from "../src/runtime/abilities/reply.ts";
 import { outcomeOf } from "../src/harnesses/outcome.ts";
 import { writeRecord } from "../src/records/store.ts";
+import { replyFormat } from "../src/runtime/abilities/reply.ts";
 import { parsePeriod } from "../src/search/period.ts";
 import { read } from "../src/search/read.ts";
 import { Failure } from "../src/system/failure.ts";
