@@ -6,7 +6,7 @@ import { claimBrain, claimForUnattended, openBrain } from "../config/state-folde
 import type { Selection } from "../runtime/jobs/selection.ts";
 import { createRuntime, type Runtime, type RuntimeOptions } from "../runtime/service/runtime.ts";
 import { requireDepthWithinLimit } from "../system/nesting.ts";
-import { complain, type GlobalOptions } from "./output.ts";
+import { type GlobalOptions, printError } from "./output.ts";
 
 export interface SelectorOptions extends GlobalOptions {
   sensor?: string[];
@@ -27,7 +27,7 @@ export function runtimeOptions(options: GlobalOptions, open = openAndWarn): Runt
     config: () => (config ??= loadConfig(root)),
     stopping: stopOnSignals(),
     report(event) {
-      if (event.event === "problem") complain(event.message);
+      if (event.event === "problem") printError(event.message);
     },
   };
 }
@@ -38,7 +38,7 @@ export function openRuntime(options: GlobalOptions, open = openAndWarn): Runtime
 
 function openAndWarn(root: string): Brain {
   const brain = openBrain(root);
-  if (brain.question) complain(brain.question);
+  if (brain.question) printError(brain.question);
   return brain;
 }
 
@@ -50,7 +50,7 @@ export function openForRun(root: string): Brain {
 
 export function openUnattended(root: string): Brain {
   requireDepthWithinLimit();
-  return claimForUnattended(root, complain);
+  return claimForUnattended(root, printError);
 }
 
 /** Turns a request to end into an abort, so that attempts in flight are recorded first. */

@@ -1,6 +1,6 @@
 import { CommanderError } from "commander";
 import { describe, UsageFailure } from "../system/failure.ts";
-import { complain } from "./output.ts";
+import { printError } from "./output.ts";
 import { defineCommandLine } from "./program.ts";
 import { openStreams } from "./streams.ts";
 
@@ -13,7 +13,7 @@ function reportFailure(error: unknown): void {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? 0 : 2;
   } else {
-    complain(describe(error));
+    printError(describe(error));
     process.exitCode ||= error instanceof UsageFailure ? 2 : 1;
   }
 }

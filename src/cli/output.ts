@@ -27,13 +27,13 @@ export function say(text: string): void {
 }
 
 /** A diagnostic: one line on stderr. */
-export function complain(message: string): void {
+export function printError(message: string): void {
   writeError(`bf: ${printable(oneLine(message))}\n`);
 }
 
 /** Marks the command as failed, unless it was interrupted, which says more. */
 export function fail(message?: string): void {
-  if (message) complain(message);
+  if (message) printError(message);
   process.exitCode ||= 1;
 }
 

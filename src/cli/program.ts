@@ -4,7 +4,7 @@ import { builtIn } from "../channels/built-in.ts";
 import { defineBrain } from "./grammar/brain.ts";
 import { lazy, moment, repeated, wholeNumber } from "./grammar/parts.ts";
 import { defineProgramVerbs } from "./grammar/program.ts";
-import { complain } from "./output.ts";
+import { printError } from "./output.ts";
 import { writeOut } from "./streams.ts";
 
 // Only the shape of the command line is here. Each command's code loads when that command runs.
@@ -16,7 +16,7 @@ export function defineCommandLine(): Command {
     .option("--brain <path>", "the brain's folder (default: BF_BRAIN, else the nearest bf.yaml upward)")
     .option("--json", "print JSON, as when piped")
     .configureHelp({ showGlobalOptions: true })
-    .configureOutput({ writeOut, outputError: (text) => complain(text.replace(/^error: /, "")) })
+    .configureOutput({ writeOut, outputError: (text) => printError(text.replace(/^error: /, "")) })
     .exitOverride();
   defineSetup(bf.commandsGroup("Set up:"));
   defineRunning(bf.commandsGroup("Run:"));

@@ -1,13 +1,13 @@
 import { findBrainRoot } from "../config/brain.ts";
-import type { Reader } from "../search/library.ts";
+import type { ReadContext } from "../search/indexed-brain.ts";
 import { plural } from "../system/text.ts";
-import { complain, type GlobalOptions } from "./output.ts";
+import { type GlobalOptions, printError } from "./output.ts";
 import { writeError } from "./streams.ts";
 
 const ERASE_LINE = "\r\x1b[2K";
 
 /** Calls `use` with the brain to read. A terminal sees the index being built, and files that are left out are named. */
-export async function reading<T extends object>(options: GlobalOptions, use: (reader: Reader) => Promise<T>) {
+export async function reading<T extends object>(options: GlobalOptions, use: (reader: ReadContext) => Promise<T>) {
   let hasShown = false;
   function onProgress(files: number) {
     if (files % 500 !== 0 || !process.stderr.isTTY) return;
@@ -16,7 +16,7 @@ export async function reading<T extends object>(options: GlobalOptions, use: (re
   }
   const reader = { root: findBrainRoot(options.brain), now: Date.now(), onProgress };
   const result = await use(reader).finally(() => hasShown && writeError(ERASE_LINE));
-  if ("warnings" in result && Array.isArray(result.warnings)) result.warnings.forEach(complain);
+  if ("warnings" in result && Array.isArray(result.warnings)) result.warnings.forEach(printError);
   return result;
 }
 

@@ -1,11 +1,11 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { constants } from "node:os";
-import { WrongHost } from "../config/host.ts";
+import { WrongMachine } from "../config/machine.ts";
 import type { Watch } from "../runtime/service/watch.ts";
 import { bfScript, nodePath } from "../system/installation.ts";
 import { awaitUpgrade } from "../system/upgrade.ts";
-import { complain } from "./output.ts";
+import { printError } from "./output.ts";
 
 /** Asks whoever set BF_SUPERVISOR, a `service` or a `parent` watch, to start us again. */
 export const EXIT_TO_RESTART = 75;
@@ -21,7 +21,7 @@ export async function restartingOnUpgrade(watch: Watch, run = () => watch.run())
     await run();
   } catch (error) {
     // A service manager would repeat a failure for ever, and this one cannot pass.
-    if (error instanceof WrongHost && process.env.BF_SUPERVISOR === "service") complain(error.message);
+    if (error instanceof WrongMachine && process.env.BF_SUPERVISOR === "service") printError(error.message);
     else throw error;
   } finally {
     ended.abort();

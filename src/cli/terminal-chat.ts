@@ -59,9 +59,9 @@ class TerminalChat {
     this.#enter(this.#chatId);
     for await (const text of this.#editor.messages()) {
       this.#wasAskedToLeave = false;
-      const obey = this.#commands.get(text) ?? (() => this.#send(text));
+      const command = this.#commands.get(text) ?? (() => this.#send(text));
       try {
-        await obey();
+        await command();
       } catch (error) {
         this.#note(describe(error));
       }

@@ -3,7 +3,7 @@ import { describeRetired, describeRule } from "../preferences/notes/rule.ts";
 import { preferenceSummary } from "../preferences/summary.ts";
 import { scanRetired, vaultAt } from "../preferences/vault.ts";
 import { listPrograms } from "../programs/folder.ts";
-import { lifeOf } from "../programs/life.ts";
+import { programStatus } from "../programs/lifecycle.ts";
 import { type Conversation, findChat, listChats } from "../queue/chats.ts";
 import { transcript } from "../queue/history.ts";
 import { unfinishedIn } from "../queue/job-queries.ts";
@@ -65,7 +65,7 @@ export function agendaView(runtime: Runtime) {
       text: reminder.message.text,
     })),
     programs: listPrograms(brain.root).map((name) => {
-      const { state, started } = lifeOf(brain, name);
+      const { state, started } = programStatus(brain, name);
       return { name, state, started: started === undefined ? null : formatTime(started) };
     }),
     days: days.map(dayKey).map((day) => spent.get(day) ?? { day, runs: 0, usd: 0 }),

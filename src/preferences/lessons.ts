@@ -19,7 +19,7 @@ export interface Remark {
   quote: string;
 }
 
-export interface Report {
+export interface RuleUse {
   preference: string;
   result: "applied" | "violated";
 }
@@ -33,7 +33,7 @@ export interface Lessons {
   /** Names the message, so that it gives a topic one signal however many runs answer it. */
   key: string;
   feedback: Remark[];
-  applied: Report[];
+  applied: RuleUse[];
 }
 
 /** Writes what is not written yet, so a repeat after a crash adds nothing. Gives the reasons for what it refused. */
@@ -82,7 +82,7 @@ function presentSign(vault: Vault, topic: string, now: number): Sign | undefined
 }
 
 /** A run reports on a rule once, and `applied` counts once a day. */
-function writeEvidence(vault: Vault, { agent, time, link }: Lessons, { preference, result }: Report): void {
+function writeEvidence(vault: Vault, { agent, time, link }: Lessons, { preference, result }: RuleUse): void {
   const ofDay = evidenceOfDay(vault, preference, time);
   if (ofDay.some((earlier) => earlier.artifact === link)) return;
   if (result === "applied" && ofDay.some((earlier) => earlier.result === "applied")) return;

@@ -13,7 +13,7 @@ import type { Processes } from "../system/processes.ts";
 import { SECOND } from "../system/time.ts";
 import { startDeadline } from "../system/timeout.ts";
 import { folderOf } from "./folder.ts";
-import { logOf } from "./life.ts";
+import { logOf } from "./lifecycle.ts";
 import { MARK, type Requests, type Response } from "./protocol.ts";
 import { framesOf } from "./user-code.ts";
 
@@ -23,7 +23,7 @@ const TIME_LIMIT = 30;
 export class HostEnded extends FileFailure {}
 
 /** A child process in which one program's code runs, for one run at a time. */
-export class Host {
+export class ProgramHost {
   readonly #child: Child;
   readonly #root: string;
   readonly #program: string;
@@ -36,7 +36,7 @@ export class Host {
   #stuckAt: { file: string; line: number } | undefined;
   isAlive = true;
 
-  static async start(brain: Brain, processes: Processes, program: string): Promise<Host> {
+  static async start(brain: Brain, processes: Processes, program: string): Promise<ProgramHost> {
     const loaded = join(brain.stateDir, "hosts", `${processes.self}+${newId()}`);
     fs.mkdirSync(join(loaded, ".."), { recursive: true });
     const name = logOf(program);
@@ -46,7 +46,7 @@ export class Host {
       if (isShortage(error)) throw error;
       throw new Failure(`the host of ${folderOf(program)} ${describe(error)}`);
     });
-    return new Host(child, brain.root, program, loaded);
+    return new ProgramHost(child, brain.root, program, loaded);
   }
 
   private constructor(child: Child, root: string, program: string, loaded: string) {

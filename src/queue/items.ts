@@ -4,7 +4,7 @@ import { queueFault } from "./faults.ts";
 import { type AttemptFailure, canMove, decideRetry, type Table } from "./states.ts";
 import type { Reader, Store, Tx } from "./store.ts";
 
-// What jobs and deliveries have in common: both are owed work that is claimed, tried, and put off or ended.
+// What jobs and deliveries have in common: both are work that is claimed, tried, and put off or ended.
 
 export const MAX_UNFINISHED = 10_000;
 /** For the messages of a channel that carries commands. One that is refused would hold up every command behind it. */

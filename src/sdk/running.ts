@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { relative, resolve } from "node:path";
 import type { Brain } from "../config/brain.ts";
 import { mainFile, requireProgram, SCRIPT } from "../programs/folder.ts";
-import { logOf, markRunning } from "../programs/life.ts";
+import { logOf, markRunning } from "../programs/lifecycle.ts";
 import { importUserCode, UserCodeFailure, userCodeFailure } from "../programs/user-code.ts";
 import { inheritedEnvironment } from "../system/environment.ts";
 import { Failure } from "../system/failure.ts";
@@ -19,11 +19,11 @@ interface RunOptions {
   args: string[];
   isDetached: boolean;
   /** Prints the line that ends the process. */
-  complain(message: string): void;
+  printError(message: string): void;
 }
 
 /** Runs a program's `main()`, or a script, in this process. It ends by itself, once nothing is left to do. */
-export async function runProgram(brain: Brain, target: string, { args, isDetached, complain }: RunOptions) {
+export async function runProgram(brain: Brain, target: string, { args, isDetached, printError }: RunOptions) {
   const { root } = brain;
   const isScript = /[/.]/.test(target);
   const program = isScript ? SCRIPT : requireProgram(root, target);
@@ -41,7 +41,7 @@ export async function runProgram(brain: Brain, target: string, { args, isDetache
 
   function fail(error: unknown): void {
     const failure = error instanceof UserCodeFailure ? error : userCodeFailure(root, error, relative(root, file));
-    if (!isEnding) complain(failure.message);
+    if (!isEnding) printError(failure.message);
     void leave(1);
   }
   const failForIdling = () => fail(new Error("it waits for something that can never happen"));

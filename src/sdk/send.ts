@@ -5,7 +5,7 @@ import { findDelivery } from "../queue/deliveries.ts";
 import { outgoingSchema } from "../queue/message.ts";
 import { deliverNow, queueSend } from "../runtime/outbox/deliver.ts";
 import { recover } from "../runtime/service/recover.ts";
-import { ringDoorbell } from "../system/doorbell.ts";
+import { signalQueueChange } from "../system/queue-signal.ts";
 import { checked, idFor, label, requireText } from "./arguments.ts";
 import { session } from "./session.ts";
 
@@ -25,6 +25,6 @@ export async function sendAs(program: string, channel: string, text: string, opt
   // A send that a killed process left in flight would hold up the channel.
   await recover(runtime);
   const { state, error } = await deliverNow(runtime, delivery);
-  ringDoorbell(runtime.brain.stateDir);
+  signalQueueChange(runtime.brain.stateDir);
   return { id, state, error };
 }

@@ -3,7 +3,7 @@ import { posix } from "node:path";
 import { MEMORIES } from "../records/store.ts";
 import { plural } from "../system/text.ts";
 import { formatTime, type Window } from "../system/time.ts";
-import { type IndexedBrain, sourceNames } from "./library.ts";
+import { type IndexedBrain, sourceNames } from "./indexed-brain.ts";
 import { type Item, itemOf, MOST_ITEMS, type Page, pageOf, type Row } from "./page.ts";
 import { isNoteName, isReadable } from "./paths.ts";
 import { parsePeriod } from "./period.ts";

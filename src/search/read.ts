@@ -5,7 +5,7 @@ import { isSameName, pathOnDisk } from "../system/spelling.ts";
 import { nearest, suggest } from "../system/suggest.ts";
 import { shorten } from "../system/text.ts";
 import { ATTACHMENTS, attachedText, listAttachments } from "./attachment.ts";
-import { findSource, type IndexedBrain, type Reader, sourceNames, withLibrary } from "./library.ts";
+import { findSource, type IndexedBrain, type ReadContext, sourceNames, withIndexedBrain } from "./indexed-brain.ts";
 import { listNotes, listPeriod, listScope, listSources } from "./listings.ts";
 import { headingsOf, readNote, sectionOf } from "./note.ts";
 import { type Page, REPLY_BYTES, sizeOf, sliceOf } from "./page.ts";
@@ -21,7 +21,7 @@ type Content = (Page & { warnings: string[] }) | (Continued & { record: BrainRec
 export type Reading = { ref: string } & Content;
 
 /** What a ref names. A note or a record is read straight from its file; only listings and misses need the index. */
-export async function read(reader: Reader, ref: string, offset: number): Promise<Reading> {
+export async function read(reader: ReadContext, ref: string, offset: number): Promise<Reading> {
   if (ref.length > MAX_REF) throw new Failure("the ref is over the limit of 8,192 characters");
   const note = readNoteRef(reader.root, ref, offset);
   if (note) return { ref, ...note };
@@ -31,7 +31,7 @@ export async function read(reader: Reader, ref: string, offset: number): Promise
   if (source && id && !parsePeriod(ref, reader.now) && !isFolder(reader.root, tidyPath(ref))) {
     return { ref: `${source}:${id}`, ...sliceRecord(await findRecord(reader, source, id), offset) };
   }
-  return withLibrary(reader, (brain) => ({
+  return withIndexedBrain(reader, (brain) => ({
     ref,
     ...list(brain, ref, offset),
     warnings: brain.warnings,
@@ -63,11 +63,11 @@ function isFolder(root: string, path: string): boolean {
   return isReadable(path) && locate(root, path)?.isFolder === true;
 }
 
-async function findRecord(reader: Reader, source: string, id: string): Promise<BrainRecord> {
+async function findRecord(reader: ReadContext, source: string, id: string): Promise<BrainRecord> {
   const { root } = reader;
   const usual = basename(recordFile(root, source, id));
   const isThere = locate(root, `${MEMORIES}/${source}/${usual}`) !== undefined;
-  const name = isThere ? usual : await withLibrary(reader, (brain) => unusualName(brain, source, id));
+  const name = isThere ? usual : await withIndexedBrain(reader, (brain) => unusualName(brain, source, id));
   const path = `${MEMORIES}/${source}/${name}`;
   return withPathInErrors(path, () => readRecord(pathOnDisk(root, path)));
 }

@@ -2,7 +2,7 @@ import { MEMORIES } from "../records/store.ts";
 import { Failure } from "../system/failure.ts";
 import { suggest } from "../system/suggest.ts";
 import type { Window } from "../system/time.ts";
-import { findSource, type IndexedBrain, sourceNames } from "./library.ts";
+import { findSource, type IndexedBrain, sourceNames } from "./indexed-brain.ts";
 import { locate } from "./paths.ts";
 import { parsePeriod, resemblesPeriod } from "./period.ts";
 

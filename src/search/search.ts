@@ -1,8 +1,8 @@
 import { UsageFailure } from "../system/failure.ts";
 import { documentAt, headOf } from "./document.ts";
 import { CorruptIndex, type Index } from "./index-file.ts";
+import { type IndexedBrain, type ReadContext, withIndexedBrain } from "./indexed-brain.ts";
 import { pathIn } from "./indexed-folders.ts";
-import { type IndexedBrain, type Reader, withLibrary } from "./library.ts";
 import { type Item, itemOf, pageOf, type Row } from "./page.ts";
 import { partsOf, sentencesOf } from "./passages.ts";
 import { overlaps } from "./paths.ts";
@@ -33,17 +33,17 @@ export interface Results {
 /** A clause as the index spells it, and as ranking does. */
 type Lookup = WeightedClause & { expression: string; isRequired: boolean };
 
-export async function search(reader: Reader, request: Search): Promise<Results> {
+export async function search(reader: ReadContext, request: Search): Promise<Results> {
   if (request.query.trim() === "") throw new UsageFailure("the query is empty; give some words or a question");
   const clauses = parseQuery(request.query);
-  const quick = await withLibrary(reader, (brain) => {
+  const quick = await withIndexedBrain(reader, (brain) => {
     const results = searchIndex(brain, clauses, request);
     if (results.items.length > 0) return results;
     const { path = "" } = parseScope(brain, request.scope);
     return brain.unchecked.some((folder) => overlaps(folder, path)) ? undefined : results;
   });
   // That nothing matches is said only after a look at every record that could.
-  return quick ?? withLibrary({ ...reader, isThorough: true }, (brain) => searchIndex(brain, clauses, request));
+  return quick ?? withIndexedBrain({ ...reader, isThorough: true }, (brain) => searchIndex(brain, clauses, request));
 }
 
 function searchIndex(brain: IndexedBrain, clauses: Clause[], { scope, limit, offset }: Search): Results {

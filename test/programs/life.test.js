@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { createCaller, lifeOf, stopAfterTest } from "../support/callers.js";
+import { createCaller, programStatus, stopAfterTest } from "../support/callers.js";
 import { slow } from "../support/tags.js";
 import { isAlive, until } from "../support/wait.js";
 
@@ -14,7 +14,7 @@ test("a program is started once however often it is asked, logs its output, and 
 
   const starts = await Promise.all([1, 2].map(() => brain.json(["program", "start", "job"])));
   const run = await harness.started();
-  const { state, pid } = await lifeOf(brain, "job");
+  const { state, pid } = await programStatus(brain, "job");
 
   expect(starts.map(({ started }) => started).sort()).toEqual([false, true]);
   expect(starts).toMatchObject([{ pid }, { pid }]);
@@ -23,7 +23,7 @@ test("a program is started once however often it is asked, logs its output, and 
 
   expect(await brain.json(["program", "stop", "job"])).toEqual({ name: "job", stopped: true });
   expect([isAlive(pid), isAlive(run.pid)]).toEqual([false, false]);
-  expect(await lifeOf(brain, "job")).toMatchObject({ state: "stopped", pid: null });
+  expect(await programStatus(brain, "job")).toMatchObject({ state: "stopped", pid: null });
   expect(harness.runs()).toHaveLength(1);
 });
 

@@ -75,7 +75,7 @@ const bugs = [
   {
     what: "a turn that forgets its answer until the job is settled",
     file: "runtime/runs/turn.ts",
-    from: "if (words.number) saveBody",
+    from: "if (input.number) saveBody",
     to: "if (false) saveBody",
     caughtAs: /promise [23]/,
   },

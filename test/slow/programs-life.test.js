@@ -1,13 +1,13 @@
 import { describe, expect, test } from "vitest";
 import { createBrain } from "../support/brain.js";
-import { createCaller, lifeOf, preamble, stopAfterTest } from "../support/callers.js";
+import { createCaller, preamble, programStatus, stopAfterTest } from "../support/callers.js";
 import { channelConfig } from "../support/channel.js";
 import { isAlive, until } from "../support/wait.js";
 
 const forever = "setInterval(() => {}, 1000);";
 const noteStart = `fs.appendFileSync("starts", JSON.stringify({
   pid: process.pid, start: process.env.BF_START, end: process.env.BF_END }) + "\\n");`;
-const reaches = (brain, state) => until(async () => (await lifeOf(brain, "job")).state === state);
+const reaches = (brain, state) => until(async () => (await programStatus(brain, "job")).state === state);
 
 describe.concurrent("a kill", () => {
   const nightly = `
@@ -123,7 +123,7 @@ test.concurrent("a program started inside a harness run is alive after that run 
   brain.write("go", "");
 
   expect((await harness.started()).input).toBe("still here");
-  expect(await lifeOf(brain, "job")).toMatchObject({ state: "running", pid });
+  expect(await programStatus(brain, "job")).toMatchObject({ state: "running", pid });
 });
 
 test.concurrent("autostart restarts a failing program ever more slowly, and leaves a stopped one alone", async () => {
@@ -146,9 +146,9 @@ test.concurrent("autostart restarts a failing program ever more slowly, and leav
   await reaches(brain, "running");
   await first.event({ event: "solved" });
   await first.stop();
-  const { pid } = await lifeOf(brain, "job");
+  const { pid } = await programStatus(brain, "job");
   const second = await brain.watch();
-  expect(await lifeOf(brain, "job")).toMatchObject({ state: "running", pid });
+  expect(await programStatus(brain, "job")).toMatchObject({ state: "running", pid });
 
   await brain.json(["program", "stop", "job"]);
   brain.advance(3600);
@@ -156,9 +156,9 @@ test.concurrent("autostart restarts a failing program ever more slowly, and leav
   brain.write("programs/other/main.ts", "export function main() {}");
   brain.configure({ programs: { job: { autostart: true }, other: { autostart: true } } });
   await second.event({ event: "program", program: "other" });
-  await until(async () => (await lifeOf(brain, "other")).state === "finished");
+  await until(async () => (await programStatus(brain, "other")).state === "finished");
   expect(second.events({ event: "program", program: "job" })).toEqual([]);
-  expect((await lifeOf(brain, "job")).state).toBe("stopped");
+  expect((await programStatus(brain, "job")).state).toBe("stopped");
 });
 
 describe.concurrent("a schedule", () => {
@@ -243,5 +243,5 @@ test.concurrent.each([
 
   expect(code).toBe(1);
   expect(stderr.trimEnd().split("\n")).toEqual([expect.stringMatching(line)]);
-  expect((await lifeOf(brain, "job")).state).toBe("failed");
+  expect((await programStatus(brain, "job")).state).toBe("failed");
 });

@@ -45,7 +45,7 @@ export function stopAfterTest(brain, program) {
 }
 
 /** A program's row in `bf program list`. */
-export async function lifeOf(brain, program) {
+export async function programStatus(brain, program) {
   const { programs } = await brain.json(["program", "list"]);
   return programs.find(({ name }) => name === program);
 }

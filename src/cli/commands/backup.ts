@@ -5,7 +5,7 @@ import { restore as putBack } from "../../runtime/service/backup/restore.ts";
 import { plural } from "../../system/text.ts";
 import { formatTime } from "../../system/time.ts";
 import { openRuntime, runtimeOptions } from "../context.ts";
-import { complain, type GlobalOptions, localTime, paragraphs, print } from "../output.ts";
+import { type GlobalOptions, localTime, paragraphs, print, printError } from "../output.ts";
 
 export function backup(file: string | undefined, options: GlobalOptions) {
   const runtime = openRuntime(options);
@@ -13,7 +13,7 @@ export function backup(file: string | undefined, options: GlobalOptions) {
   const usual = join(runtime.brain.stateDir, "backups", `${formatTime(Date.now()).replace(/[-:]|\.\d+/g, "")}.db`);
   const result = backUp(runtime, file ?? usual);
   for (const path of result.skipped)
-    complain(`${path} is a symbolic link or over 256 MiB, so the backup does not hold it`);
+    printError(`${path} is a symbolic link or over 256 MiB, so the backup does not hold it`);
   const memory = plural(result.brain_files, "record or attachment", "records and attachments");
   const saved = `Saved the queue, ${plural(result.files, "state file")} and ${memory} in ${result.file}`;
   print(options, result, () => `${saved}\nIt holds your messages, and no secrets.`);

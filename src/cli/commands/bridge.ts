@@ -2,7 +2,7 @@ import { text } from "node:stream/consumers";
 import { askBridge } from "../../harnesses/bridge.ts";
 import { describe } from "../../system/failure.ts";
 import { SECOND } from "../../system/time.ts";
-import { complain, printJson } from "../output.ts";
+import { printError, printJson } from "../output.ts";
 
 /** The exit code by which a hook denies a tool call. Any other failure would let the call run. */
 const DENY = 2;
@@ -13,7 +13,7 @@ export async function bridge({ deadline }: { deadline: number }) {
     const payload: unknown = JSON.parse(await text(process.stdin));
     printJson((await askBridge({ kind: "hook", payload }, AbortSignal.timeout(deadline * SECOND))) ?? {});
   } catch (error) {
-    complain(`the tool call could not be checked: ${describe(error)}`);
+    printError(`the tool call could not be checked: ${describe(error)}`);
     process.exitCode = DENY;
   }
 }

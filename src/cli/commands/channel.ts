@@ -4,15 +4,15 @@ import { outgoingSchema } from "../../queue/message.ts";
 import { readChannel } from "../../runtime/intake/reads.ts";
 import { deliverNow, queueSend } from "../../runtime/outbox/deliver.ts";
 import { recover } from "../../runtime/service/recover.ts";
-import { ringDoorbell } from "../../system/doorbell.ts";
 import { Failure, UsageFailure } from "../../system/failure.ts";
 import { parseObject } from "../../system/json.ts";
+import { signalQueueChange } from "../../system/queue-signal.ts";
 import { checkShape } from "../../system/shape.ts";
 import { oneLine } from "../../system/text.ts";
 import { openRuntime } from "../context.ts";
 import { fail, type GlobalOptions, localTime, print, table } from "../output.ts";
 import { readStdin } from "../stdin.ts";
-import { undelivered } from "../trouble.ts";
+import { undelivered } from "../undelivered.ts";
 
 export async function send(name: string, options: GlobalOptions) {
   const { id, ...message } = parseOutgoing(await readStdin());
@@ -21,10 +21,10 @@ export async function send(name: string, options: GlobalOptions) {
   const queued = queueSend(runtime, name, message, id);
   await recover(runtime);
   const delivery = await deliverNow(runtime, queued);
-  ringDoorbell(runtime.brain.stateDir);
-  const trouble = undelivered(delivery);
-  print(options, { ...deliverySummary(delivery), receipt: delivery.receipt }, () => (trouble ? "" : "Delivered."));
-  if (trouble) fail(trouble);
+  signalQueueChange(runtime.brain.stateDir);
+  const problem = undelivered(delivery);
+  print(options, { ...deliverySummary(delivery), receipt: delivery.receipt }, () => (problem ? "" : "Delivered."));
+  if (problem) fail(problem);
 }
 
 /** A JSON object with `text` is an envelope. Anything else is the text itself. */

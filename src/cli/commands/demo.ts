@@ -26,7 +26,7 @@ export async function demo({ web = process.stdout.isTTY }: { web?: boolean }) {
     say(INTRODUCTION);
     const brain = createScratchBrain(scratch);
     await tour(brain, stopping);
-    if (web && !stopping.aborted) await (await import("../demo/showroom.ts")).openShowroom(brain, stopping);
+    if (web && !stopping.aborted) await (await import("../demo/console.ts")).serveDemoConsole(brain, stopping);
     say(NEXT_STEPS);
   } finally {
     fs.rmSync(scratch, { recursive: true, force: true });

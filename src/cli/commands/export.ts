@@ -1,4 +1,4 @@
-import { warningsOf, withLibrary } from "../../search/library.ts";
+import { warningsOf, withIndexedBrain } from "../../search/indexed-brain.ts";
 import { exportScope } from "../../search/listings.ts";
 import { parseScope } from "../../search/scope.ts";
 import { type GlobalOptions, say } from "../output.ts";
@@ -6,7 +6,7 @@ import { reading } from "../reader.ts";
 
 export async function exportItems(options: GlobalOptions & { scope?: string }) {
   await reading(options, (reader) =>
-    withLibrary(reader, (brain) => {
+    withIndexedBrain(reader, (brain) => {
       const scope = parseScope(brain, options.scope);
       for (const batch of exportScope(brain, scope)) {
         say(batch.map((item) => JSON.stringify(item)).join("\n"));

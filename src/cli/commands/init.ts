@@ -14,7 +14,7 @@ import { listFolder, unlessMissing, writeAtomic } from "../../system/files.ts";
 import { packageRoot } from "../../system/installation.ts";
 import { suggest } from "../../system/suggest.ts";
 import { expand } from "../../system/text.ts";
-import { complain, type GlobalOptions, paragraphs, print } from "../output.ts";
+import { type GlobalOptions, paragraphs, print, printError } from "../output.ts";
 
 const TEMPLATES = join(packageRoot, "templates");
 /** These have no driver, and get a `command`. */
@@ -51,9 +51,9 @@ export function init(path = ".", options: GlobalOptions & { name?: string; harne
 
 function warn(harness: string, hiddenFolders: string[]): void {
   for (const name of hiddenFolders)
-    complain(`search skips ${name}/, which bf uses; to have its notes found, move them`);
+    printError(`search skips ${name}/, which bf uses; to have its notes found, move them`);
   if (harness === STAND_IN) {
-    complain(`found none of ${HARNESSES.join(", ")}, so cat stands in; install one, then edit command in bf.yaml`);
+    printError(`found none of ${HARNESSES.join(", ")}, so cat stands in; install one, then edit command in bf.yaml`);
   }
 }
 

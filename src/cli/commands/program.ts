@@ -2,11 +2,11 @@ import { join } from "node:path";
 import { findBrainRoot } from "../../config/brain.ts";
 import { claimBrain, openBrain } from "../../config/state-folder.ts";
 import { listPrograms, requireProgram } from "../../programs/folder.ts";
-import { lifeOf, logOf, startProgram, stopProgram } from "../../programs/life.ts";
+import { logOf, programStatus, startProgram, stopProgram } from "../../programs/lifecycle.ts";
 import { readIfPresent } from "../../system/files.ts";
 import { logPath } from "../../system/log.ts";
 import { formatTime } from "../../system/time.ts";
-import { complain, type GlobalOptions, localTime, print, table } from "../output.ts";
+import { type GlobalOptions, localTime, print, printError, table } from "../output.ts";
 
 const brainOf = (options: GlobalOptions, open = openBrain) => open(findBrainRoot(options.brain));
 const timeOrNull = (time?: number) => (time === undefined ? null : formatTime(time));
@@ -14,7 +14,7 @@ const timeOrNull = (time?: number) => (time === undefined ? null : formatTime(ti
 export function list(options: GlobalOptions) {
   const brain = brainOf(options);
   const programs = listPrograms(brain.root).map((name) => {
-    const { state, pid = null, started, ended } = lifeOf(brain, name);
+    const { state, pid = null, started, ended } = programStatus(brain, name);
     return { name, state, running: state === "running", pid, started: timeOrNull(started), ended: timeOrNull(ended) };
   });
   const rows = programs.map(({ name, state, pid, started }) => [
@@ -32,7 +32,7 @@ export function list(options: GlobalOptions) {
 
 export async function run(target: string, args: string[], options: GlobalOptions & { detached?: boolean }) {
   const { runProgram } = await import("../../sdk/running.ts");
-  await runProgram(brainOf(options, claimBrain), target, { args, isDetached: options.detached ?? false, complain });
+  await runProgram(brainOf(options, claimBrain), target, { args, isDetached: options.detached ?? false, printError });
 }
 
 export async function host(name: string, options: GlobalOptions) {
@@ -50,7 +50,7 @@ export async function start(name: string, options: GlobalOptions) {
 export async function stop(name: string, options: GlobalOptions) {
   const brain = brainOf(options);
   // One whose folder was deleted may still be running.
-  if (!/^[\w-]+$/.test(name) || lifeOf(brain, name).state !== "running") requireProgram(brain.root, name);
+  if (!/^[\w-]+$/.test(name) || programStatus(brain, name).state !== "running") requireProgram(brain.root, name);
   const stopped = await stopProgram(brain, name);
   print(options, { name, stopped }, () => `${name} ${stopped ? "has stopped" : "was not running"}.`);
 }

@@ -2,11 +2,11 @@ import { findItem, itemDetail, listQueue } from "../../queue/listing.ts";
 import { deliverNow } from "../../runtime/outbox/deliver.ts";
 import { cancel, retry } from "../../runtime/service/resolve.ts";
 import type { Runtime } from "../../runtime/service/runtime.ts";
-import { ringDoorbell } from "../../system/doorbell.ts";
 import { UsageFailure } from "../../system/failure.ts";
+import { signalQueueChange } from "../../system/queue-signal.ts";
 import { openRuntime } from "../context.ts";
 import { fail, type GlobalOptions, localTime, paragraphs, print, table } from "../output.ts";
-import { undelivered } from "../trouble.ts";
+import { undelivered } from "../undelivered.ts";
 
 interface Options extends GlobalOptions {
   limit: number;
@@ -29,9 +29,9 @@ export async function queue(id: string | undefined, options: Options) {
 async function retryNow(runtime: Runtime, id: string): Promise<void> {
   const { delivery } = await retry(runtime, id);
   if (!delivery) return;
-  const trouble = undelivered(await deliverNow(runtime, delivery));
-  ringDoorbell(runtime.brain.stateDir);
-  if (trouble) fail(trouble);
+  const problem = undelivered(await deliverNow(runtime, delivery));
+  signalQueueChange(runtime.brain.stateDir);
+  if (problem) fail(problem);
 }
 
 function showList({ jobs, deliveries, wakes, reminders }: ReturnType<typeof listQueue>): string {

@@ -10,7 +10,7 @@ import { logPath } from "../../system/log.ts";
 import { openForRun, runtimeOptions } from "../context.ts";
 import { fail, type GlobalOptions, print } from "../output.ts";
 import { readStdin } from "../stdin.ts";
-import { undelivered } from "../trouble.ts";
+import { undelivered } from "../undelivered.ts";
 
 interface Options extends GlobalOptions {
   stdin?: boolean;
@@ -37,13 +37,13 @@ async function runRoutine(runtime: Runtime, task: Task, run: TaskOptions, option
 
 async function runAssistant(caller: Caller, name: string, input: string | undefined, options: Options) {
   const row = await (options.dryRun ? dryRun : runManually)(caller, name, input);
-  const trouble = troubleOf(row);
-  const result = { ok: !trouble, dry_run: options.dryRun ?? false, assistants: [row] };
+  const problem = problemOf(row);
+  const result = { ok: !problem, dry_run: options.dryRun ?? false, assistants: [row] };
   print(options, result, () => (row.status === "ran" ? row.text || `${name} had nothing to say.` : ""));
-  if (trouble) fail(trouble);
+  if (problem) fail(problem);
 }
 
-function troubleOf({ assistant, job, state, error, delivery }: RunRow): string | undefined {
+function problemOf({ assistant, job, state, error, delivery }: RunRow): string | undefined {
   if (!error) return delivery && undelivered(delivery);
   if (!job || state === "cancelled") return `assistant ${assistant}: ${error}`;
   const next = state === "queued" ? "bf watch or bf update will try again" : `inspect bf queue ${job.slice(0, 8)}`;

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { type Brain, findBrainRoot } from "../../config/brain.ts";
-import { wrongHost } from "../../config/host.ts";
 import { loadConfig } from "../../config/load.ts";
+import { wrongMachine } from "../../config/machine.ts";
 import { secretNames } from "../../config/providers.ts";
 import { requireSecret, saveSecret, storedSecret } from "../../config/secrets.ts";
 import { readServiceSecrets, type ServiceSecrets, serviceSecretsFile } from "../../config/service-secrets.ts";
@@ -9,7 +9,7 @@ import { claimBrain, openBrain } from "../../config/state-folder.ts";
 import { consoleAddress, consoleToken } from "../../console/token.ts";
 import { validate } from "../../runtime/reports/validate.ts";
 import { writeAtomic } from "../../system/files.ts";
-import { complain, type GlobalOptions, print, printJson } from "../output.ts";
+import { type GlobalOptions, print, printError, printJson } from "../output.ts";
 import { defineService, serviceName } from "../service/definition.ts";
 import { launchd } from "../service/launchd.ts";
 import { systemd } from "../service/systemd.ts";
@@ -34,7 +34,7 @@ export async function install(options: ServiceOptions) {
   warnings.push(...replaceSecrets(brain, kept.secrets));
   writeAtomic(unit.file, text, { mode: 0o644 });
   warnings.push(...(await kind.start(unit.name)));
-  warnings.forEach(complain);
+  warnings.forEach(printError);
   const lines = [`Installed and started ${unit.file}`, `Its log: ${kind.logCommand(definition)}`];
   const variables = ["PATH", ...Object.keys(kept.plain), ...namesIn(kept.secrets), ...saved];
   lines.push(`Kept from this shell: ${variables.join(", ")}`);
@@ -82,14 +82,14 @@ export function printUnit(options: ServiceOptions) {
   const { unit, text, warnings } = prepare(brain, { plain, secrets: saved }, options);
   const unsaved = namesIn(secrets).filter((name) => !namesIn(saved).includes(name));
   if (unsaved.length > 0) warnings.push(`this file leaves out ${unsaved.join(", ")}; bf service install saves secrets`);
-  warnings.forEach(complain);
+  warnings.forEach(printError);
   if (options.json) printJson({ ...unit, text, warnings });
   else process.stdout.write(text);
 }
 
 function prepare(brain: Brain, kept: Partial<KeptVariables>, { kind, web }: ServiceOptions) {
   const { root } = brain;
-  const elsewhere = wrongHost(loadConfig(root));
+  const elsewhere = wrongMachine(loadConfig(root));
   const definition = defineService(brain, kept, web);
   const { name } = definition;
   return {

@@ -2,8 +2,8 @@ import { update as runCycle } from "../../runtime/service/update.ts";
 import { oneLine, shorten } from "../../system/text.ts";
 import { openUnattended, runtimeOptions, type SelectorOptions, selectionOf } from "../context.ts";
 import { describeChanges } from "../event-lines.ts";
-import { complain, fail, isForPeople, paragraphs, print, table } from "../output.ts";
-import { undelivered } from "../trouble.ts";
+import { fail, isForPeople, paragraphs, print, printError, table } from "../output.ts";
+import { undelivered } from "../undelivered.ts";
 
 type Cycle = Awaited<ReturnType<typeof runCycle>>;
 
@@ -12,11 +12,11 @@ export async function update(options: SelectorOptions & { dryRun?: boolean }) {
   const open = dryRun ? undefined : openUnattended;
   const cycle = await runCycle(runtimeOptions(options, open), selectionOf(options), dryRun);
   print(options, cycle, show);
-  if (!isForPeople(options)) for (const note of cycle.notes) complain(note);
-  for (const trouble of troublesOf(cycle)) if (trouble) fail(trouble);
+  if (!isForPeople(options)) for (const note of cycle.notes) printError(note);
+  for (const problem of problemsOf(cycle)) if (problem) fail(problem);
 }
 
-function troublesOf({ sensors, routines, programs, assistants, deliveries }: Cycle) {
+function problemsOf({ sensors, routines, programs, assistants, deliveries }: Cycle) {
   return [
     ...[...sensors, ...routines, ...programs].map(({ error }) => error),
     ...assistants.map(({ assistant, error }) => (assistant && error ? `assistant ${assistant}: ${error}` : error)),

@@ -4,7 +4,7 @@ import type { RuntimeEvent } from "../../runtime/jobs/events.ts";
 import { Watch } from "../../runtime/service/watch.ts";
 import { openUnattended, type SelectorOptions, selectionOf, stopOnSignals } from "../context.ts";
 import { describeEvent } from "../event-lines.ts";
-import { complain, localTime, printJson, say } from "../output.ts";
+import { localTime, printError, printJson, say } from "../output.ts";
 import { restartingOnUpgrade } from "../restart.ts";
 
 type Options = SelectorOptions & { plain?: boolean; web?: number };
@@ -47,7 +47,7 @@ async function openConsole({ runtime }: Watch, port: number) {
 }
 
 function reportAsJson(event: RuntimeEvent): void {
-  if (event.event === "problem") complain(event.message);
+  if (event.event === "problem") printError(event.message);
   printJson(event);
 }
 

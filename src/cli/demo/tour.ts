@@ -21,7 +21,7 @@ export async function tour(brain: Brain, interrupted: AbortSignal): Promise<void
   const messages = [...MESSAGES];
   const finished = new AbortController();
   const step = (label: string, text: string) => say(`  ${label.padEnd(14)}${text}`);
-  let trouble: string | undefined;
+  let problem: string | undefined;
   let answers = 0;
 
   function writeNext() {
@@ -39,13 +39,13 @@ export async function tour(brain: Brain, interrupted: AbortSignal): Promise<void
       answers++;
       writeNext();
     }
-    trouble ??= troubleIn(event);
-    if (trouble) finished.abort();
+    problem ??= problemIn(event);
+    if (problem) finished.abort();
   }
 
   const stopping = AbortSignal.any([finished.signal, interrupted]);
   await new Watch({ brain, report, stopping }, { ...EVERYTHING, assistants: ["helper"] }).run();
-  if (trouble) throw new Failure(`the demo failed: ${trouble}`);
+  if (problem) throw new Failure(`the demo failed: ${problem}`);
 }
 
 /** The queue's steps are told for the first message only. */
@@ -65,7 +65,7 @@ function narrate(event: RuntimeEvent, isFirst: boolean): [label: string, text: s
   ];
 }
 
-function troubleIn(event: RuntimeEvent): string | undefined {
+function problemIn(event: RuntimeEvent): string | undefined {
   if (event.event === "problem") return event.message;
   return "error" in event ? (event.error ?? undefined) : undefined;
 }

@@ -1,5 +1,5 @@
 import type { ProgramSettings } from "../../config/schema.ts";
-import { type Life, lifeOf, logOf, startProgram } from "../../programs/life.ts";
+import { logOf, type ProgramStatus, programStatus, startProgram } from "../../programs/lifecycle.ts";
 import { loadProgress, saveProgress } from "../../queue/progress.ts";
 import { fire, nextDue, type Position, realign, type Timing } from "../../schedules/due.ts";
 import { describe } from "../../system/failure.ts";
@@ -25,7 +25,7 @@ export function programPosition({ store, clock }: Needs<"store" | "clock">, prog
 function claimDueRun(runtime: Dependencies, program: string, timing: Timing): Window | undefined {
   const { store, clock, brain } = runtime;
   const isDue = (position: Position) =>
-    nextDue(timing, position, clock.now()) <= clock.now() && lifeOf(brain, program).state !== "running";
+    nextDue(timing, position, clock.now()) <= clock.now() && programStatus(brain, program).state !== "running";
 
   // Looks before it locks, since this runs every second.
   const seen = programPosition(runtime, program, timing);
@@ -36,7 +36,7 @@ function claimDueRun(runtime: Dependencies, program: string, timing: Timing): Wi
 
   return store.commit((tx) => {
     const position = programPosition(runtime, program, timing);
-    const { state, until } = lifeOf(brain, program);
+    const { state, until } = programStatus(brain, program);
     const coveredUntil = state === "finished" ? until : position.end;
     const run = isDue(position) ? fire(timing, { ...position, end: coveredUntil }, clock.now()) : undefined;
     // The window counts as covered only once the program has finished.
@@ -85,8 +85,8 @@ export async function runDuePrograms(runtime: Dependencies): Promise<ProgramRow[
   const { brain, clock, stopping } = runtime;
   async function runOne(program: string, window: Window): Promise<ProgramRow> {
     const refusal = await startOnceClaimed(runtime, program, window).then(() => null, describe);
-    while (lifeOf(brain, program).state === "running" && !stopping.aborted) await clock.sleep(50, stopping);
-    const error = refusal ?? (lifeOf(brain, program).state === "failed" ? programFailure(program) : null);
+    while (programStatus(brain, program).state === "running" && !stopping.aborted) await clock.sleep(50, stopping);
+    const error = refusal ?? (programStatus(brain, program).state === "failed" ? programFailure(program) : null);
     if (error) tellOfFailure(runtime, keyOf(program), error);
     else noteRecovery(runtime, keyOf(program));
     return { program, status: error ? "failed" : "ran", error };
@@ -117,12 +117,12 @@ export class ProgramKeeper {
 
   #tend(name: string, { autostart, schedule }: ProgramSettings): void {
     const { brain, problems } = this.#runtime;
-    const life = lifeOf(brain, name);
-    if (life.state === "failed") this.#fail(name, programFailure(name));
-    else if (life.state !== "never run") problems.clear("program", name);
-    if (this.#hasRecovered(name, life)) noteRecovery(this.#runtime, keyOf(name));
+    const status = programStatus(brain, name);
+    if (status.state === "failed") this.#fail(name, programFailure(name));
+    else if (status.state !== "never run") problems.clear("program", name);
+    if (this.#hasRecovered(name, status)) noteRecovery(this.#runtime, keyOf(name));
     const window = schedule && claimDueRun(this.#runtime, name, schedule);
-    if (window || (autostart && this.#wantsStart(name, life))) void this.#start(name, window);
+    if (window || (autostart && this.#wantsStart(name, status))) void this.#start(name, window);
   }
 
   #fail(name: string, error: string): void {
@@ -131,8 +131,8 @@ export class ProgramKeeper {
   }
 
   /** Merely running again is no recovery, or each turn of a crash loop would be news. */
-  #hasRecovered(name: string, { state }: Life): boolean {
-    // After a start that was refused, its life is still that of the run before.
+  #hasRecovered(name: string, { state }: ProgramStatus): boolean {
+    // After a start that was refused, its status is still that of the run before.
     if (this.#refused.has(name)) return false;
     const autostarted = this.#starts.get(name)?.at ?? Number.POSITIVE_INFINITY;
     const isSteady = state === "running" && this.#runtime.clock.now() - autostarted > STEADY;
@@ -140,7 +140,7 @@ export class ProgramKeeper {
   }
 
   /** Once when watch starts, and after that only following a failure. */
-  #wantsStart(name: string, { state }: Life): boolean {
+  #wantsStart(name: string, { state }: ProgramStatus): boolean {
     const now = this.#runtime.clock.now();
     const last = this.#starts.get(name);
     if (!last) {

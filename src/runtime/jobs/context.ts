@@ -1,7 +1,7 @@
 import type { Channel } from "../../channels/channel.ts";
 import type { Brain } from "../../config/brain.ts";
 import type { Config } from "../../config/schema.ts";
-import type { Hosts } from "../../programs/hosts.ts";
+import type { HostPool } from "../../programs/host-pool.ts";
 import type { Store, Tx } from "../../queue/store.ts";
 import type { Clock } from "../../system/clock.ts";
 import type { Processes } from "../../system/processes.ts";
@@ -24,7 +24,7 @@ export interface Context {
   channel(name: string): Channel;
   report(event: RuntimeEvent): void;
   problems: Problems;
-  hosts: Hosts;
+  hosts: HostPool;
   /** What stops each attempt of this process, by job id. */
   attempts: Map<string, AbortController>;
   /** Present in the processes that dream, which are watch and update. */

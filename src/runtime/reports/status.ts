@@ -3,7 +3,7 @@ import { programOf } from "../../config/agent.ts";
 import type { Config } from "../../config/schema.ts";
 import { damageIn } from "../../preferences/damage.ts";
 import { vaultAt } from "../../preferences/vault.ts";
-import { lifeOf } from "../../programs/life.ts";
+import { programStatus } from "../../programs/lifecycle.ts";
 import { findTemplate, unreadablePrompt } from "../../prompts/template.ts";
 import {
   countDeliveries,
@@ -158,7 +158,7 @@ function clockConcerns(runtime: Needs<"config" | "store" | "clock">): string[] {
 }
 
 function failedPrograms({ brain }: Needs<"brain">, { programs }: Config): string[] {
-  return [...programs.keys()].filter((name) => lifeOf(brain, name).state === "failed").map(programFailure);
+  return [...programs.keys()].filter((name) => programStatus(brain, name).state === "failed").map(programFailure);
 }
 
 function totals(counts: { state: string; count: number }[]): Record<string, number> {

@@ -1,4 +1,4 @@
-import { wrongHost } from "../../config/host.ts";
+import { wrongMachine } from "../../config/machine.ts";
 import { secretNames } from "../../config/providers.ts";
 import type { Config } from "../../config/schema.ts";
 import { requireSecret } from "../../config/secrets.ts";
@@ -19,7 +19,7 @@ export function* reasonsUnheard(
   watch?: WatchStatus,
 ): Generator<string> {
   // Another machine does the listening.
-  if (wrongHost(config)) return;
+  if (wrongMachine(config)) return;
   const streamed = new Set(subscriptions(config, "stream").map(({ channel }) => channel));
   if (watch) {
     yield* watchFaults(watch, [...streamed]);

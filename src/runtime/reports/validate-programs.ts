@@ -15,7 +15,7 @@ import {
   mainFile,
   requireProgram,
 } from "../../programs/folder.ts";
-import { Host } from "../../programs/host.ts";
+import { ProgramHost } from "../../programs/host.ts";
 import { readTemplate } from "../../prompts/template.ts";
 import { FileFailure } from "../../system/file-failure.ts";
 import { listFolder } from "../../system/files.ts";
@@ -51,7 +51,7 @@ async function problemOf(fallback: string, check: () => unknown): Promise<Proble
 }
 
 async function ask<Kind extends "main" | "hooks">(brain: Brain, program: string, kind: Kind) {
-  const host = await Host.start(brain, systemProcesses(brain), program);
+  const host = await ProgramHost.start(brain, systemProcesses(brain), program);
   return host.ask(kind, {}, folderOf(program)).finally(() => host.stop());
 }
 

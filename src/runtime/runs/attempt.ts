@@ -49,11 +49,11 @@ export async function attempt(runtime: Dependencies, job: Job, stopping = runtim
   runtime.attempts.set(job.id, stop);
   const hooks = new RunHooks(runtime, stop.signal);
   try {
-    const ending = await tryJob(runtime, job, hooks, stop.signal).catch((error) =>
+    const result = await tryJob(runtime, job, hooks, stop.signal).catch((error) =>
       endingAfter(runtime, job, error, stop.signal),
     );
     hooks.close();
-    return await settle(runtime, job, { ...ending, trace: hooks.trace });
+    return await settle(runtime, job, { ...result, trace: hooks.trace });
   } finally {
     runtime.attempts.delete(job.id);
     // Ends the typing too.

@@ -18,12 +18,12 @@ interface Recalled {
 }
 
 /** Where a job's message stands in its conversation. */
-interface Place {
+interface HistoryPosition {
   where: Conversation;
   position: number;
 }
 
-function placeOf({ request }: Job): Place | undefined {
+function positionOf({ request }: Job): HistoryPosition | undefined {
   const { channel, message, position = Number.MAX_SAFE_INTEGER } = request;
   return channel !== undefined && message
     ? { where: { channel, conversation: message.conversation }, position }
@@ -31,23 +31,23 @@ function placeOf({ request }: Job): Place | undefined {
 }
 
 export function historyOf({ store }: Needs<"store">, job: Job): HistoryEntry[] | undefined {
-  const place = placeOf(job);
-  return place && historyBefore(store, place.where, place.position);
+  const at = positionOf(job);
+  return at && historyBefore(store, at.where, at.position);
 }
 
 /** What the agent is shown of its conversation, after the memory hooks. */
-export async function recall(running: RunContext): Promise<Recalled> {
-  const { runtime, job, hooks } = running;
-  const place = placeOf(job);
-  if (!place) return {};
-  const recalled = hooks.has("memory.summarize") ? await withSummary(running, place) : {};
+export async function recall(run: RunContext): Promise<Recalled> {
+  const { runtime, job, hooks } = run;
+  const at = positionOf(job);
+  if (!at) return {};
+  const recalled = hooks.has("memory.summarize") ? await withSummary(run, at) : {};
   const { history = historyOf(runtime, job), summary } = recalled;
   return { history: (await hooks.callOrDefault("memory.keep", history)) ?? history, summary };
 }
 
 /** Once history overflows, half of it goes into the summary. That way a summary is not paid for on every message. */
-async function withSummary(running: RunContext, { where, position }: Place): Promise<Recalled> {
-  const { store } = running.runtime;
+async function withSummary(run: RunContext, { where, position }: HistoryPosition): Promise<Recalled> {
+  const { store } = run.runtime;
   const known = loadSummary(store, where);
   const rows = historyBetween(store, where, known?.position ?? historyStart(store, where, position), position);
   const entries = rows.map(({ entry }) => entry);
@@ -56,18 +56,18 @@ async function withSummary(running: RunContext, { where, position }: Place): Pro
 
   const kept = newestWithin(entries, HISTORY_LENGTH / 2, MAX_HISTORY_BYTES / 2);
   const older = entries.slice(0, entries.length - kept.length);
-  const summary = await summarise(running, known?.text, older);
+  const summary = await summarise(run, known?.text, older);
   if (summary === undefined) return { summary: known?.text };
   store.commit((tx) => saveSummary(tx, where, { position: rows[older.length - 1]?.position ?? 0, text: summary }));
   return { history: kept, summary };
 }
 
 /** A turn of its own, without sub-agents. Undefined when it gave no answer. */
-async function summarise(running: RunContext, summary: string | undefined, older: HistoryEntry[]) {
+async function summarise(run: RunContext, summary: string | undefined, older: HistoryEntry[]) {
   const material = { summary, messages: newestWithin(older, older.length, MOST_SUMMARISED_BYTES) };
-  const instruction = (await running.hooks.callOrDefault("memory.summarize", SUMMARISE)) ?? SUMMARISE;
+  const instruction = (await run.hooks.callOrDefault("memory.summarize", SUMMARISE)) ?? SUMMARISE;
   const prompt = `${instruction}\n\n${JSON.stringify(material)}\n`;
-  const { answer } = await takeTurn({ ...running, spawn: undefined }, { prompt });
+  const { answer } = await takeTurn({ ...run, spawn: undefined }, { prompt });
   return answer?.text ? shorten(answer.text, MAX_SUMMARY) : undefined;
 }
 

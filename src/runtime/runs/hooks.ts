@@ -1,7 +1,7 @@
 import type { ToolHooks } from "../../harnesses/harness.ts";
 import { folderOf, hookFiles } from "../../programs/folder.ts";
-import { type Host, HostEnded } from "../../programs/host.ts";
-import { logOf } from "../../programs/life.ts";
+import { HostEnded, type ProgramHost } from "../../programs/host.ts";
+import { logOf } from "../../programs/lifecycle.ts";
 import { type AnswerAt, POINTS, type Point, type TurnFacts } from "../../programs/points.ts";
 import type { Requests } from "../../programs/protocol.ts";
 import type { TraceEntry } from "../../queue/bodies.ts";
@@ -22,7 +22,7 @@ export class RunHooks {
   #program = "";
   #points: Point[] = [];
   #files: string[] = [];
-  #host: Host | undefined;
+  #host: ProgramHost | undefined;
   #latest: Promise<unknown> = Promise.resolve();
 
   constructor(runtime: Needs<"brain" | "hosts">, signal: AbortSignal) {

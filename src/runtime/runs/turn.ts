@@ -40,24 +40,24 @@ export interface TurnInput extends Pick<TurnSpec, "system" | "prompt" | "model">
 }
 
 /** Starts the harness once. That it starts is committed before, and what it printed after. */
-export async function takeTurn(running: RunContext, words: TurnInput): Promise<Outcome<Answer>> {
-  const { runtime, job, agent, hooks, spawn, signal } = running;
+export async function takeTurn(run: RunContext, input: TurnInput): Promise<Outcome<Answer>> {
+  const { runtime, job, agent, hooks, spawn, signal } = run;
   const { store } = runtime;
-  requirePromptFits(wholePrompt(words));
+  requirePromptFits(wholePrompt(input));
   signal.throwIfAborted();
   const started = runtime.clock.now();
   const before = { draft: loadBody(store, job, "draft"), hasStarted: Boolean(getJob(store, job.id).started) };
   store.commit((tx) => {
     spendOnStart(tx, runtime, agent, isForMessage(tx, job));
-    saveBody(tx, job, "prompt", wholePrompt(words));
-    if (words.rules) saveBody(tx, job, "rules", words.rules);
+    saveBody(tx, job, "prompt", wholePrompt(input));
+    if (input.rules) saveBody(tx, job, "rules", input.rules);
     for (const earlier of ["output", "harness_error"] as const) dropBody(tx, job, earlier);
-    if (words.number) dropBody(tx, job, "draft");
+    if (input.number) dropBody(tx, job, "draft");
     setStarted(tx, job, true);
   });
   await store.durable();
-  const { schema, checkReply } = replyFormat(agent, words.schema);
-  const { system, prompt, model } = words;
+  const { schema, checkReply } = replyFormat(agent, input.schema);
+  const { system, prompt, model } = input;
   const { start, end } = job.request;
   const spec = { agent, system, prompt, model, schema, window: { start, end }, variables: variablesOf(job) };
   const outcome = await hooks.traced(
@@ -82,7 +82,7 @@ export async function takeTurn(running: RunContext, words: TurnInput): Promise<O
       setStarted(tx, job, before.hasStarted);
     }
     if (!answer) return;
-    if (words.number) saveBody(tx, job, "draft", { turn: words.number, answer });
+    if (input.number) saveBody(tx, job, "draft", { turn: input.number, answer });
     // Whatever happens from here, the answer is saved, and no harness is at work that a later attempt could repeat.
     setStarted(tx, job, false);
   });

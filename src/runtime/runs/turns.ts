@@ -28,7 +28,7 @@ const OUTAGE_WAIT = 5 * MINUTE;
 const MESSAGE_WAIT = 30 * SECOND;
 
 /** What follows a turn: the end of the attempt, or another turn. */
-type Next = { ending: AttemptResult } | { ending?: undefined; prompt?: string; model?: string };
+type Next = { result: AttemptResult } | { result?: undefined; prompt?: string; model?: string };
 
 interface Progress {
   /** No further turn is allowed. */
@@ -37,17 +37,17 @@ interface Progress {
   misses: number;
 }
 
-export async function runTurns(running: RunContext): Promise<AttemptResult> {
-  const { runtime, job, agent, hooks } = running;
+export async function runTurns(run: RunContext): Promise<AttemptResult> {
+  const { runtime, job, agent, hooks } = run;
   if (hooks.toolHooks && !driverOf(agent).can.gateCalls) {
     throw new Failure(`${agent.name} has a command, on which hooks/tools cannot be enforced; give it a harness`);
   }
-  hooks.facts = factsOf(running);
-  const screened = await screenInput(running);
+  hooks.facts = factsOf(run);
+  const screened = await screenInput(run);
   if (typeof screened === "object") return { answer: { text: screened.value }, isRejected: true };
   if (screened !== undefined) hooks.amend({ incoming: screened });
   // An earlier attempt may have ended between a turn and its hooks. That turn is not paid for again.
-  return takeTurns(running, loadBody(runtime.store, job, "draft"));
+  return takeTurns(run, loadBody(runtime.store, job, "draft"));
 }
 
 /** What the guard keeps from the agent now must not reach it with the next message, as history. */
@@ -65,26 +65,26 @@ async function screenInput({ runtime: { store }, job, hooks }: RunContext) {
   return screened;
 }
 
-async function takeTurns(running: RunContext, draft: Draft | undefined): Promise<AttemptResult> {
-  const { hooks, agent } = running;
+async function takeTurns(run: RunContext, draft: Draft | undefined): Promise<AttemptResult> {
+  const { hooks, agent } = run;
   const progress: Progress = { isLast: false, misses: 0 };
-  let words: TurnInput | undefined;
+  let input: TurnInput | undefined;
   let next: Next = {};
-  for (let turn = draft?.turn ?? 1; !next.ending; turn++) {
+  for (let turn = draft?.turn ?? 1; !next.result; turn++) {
     hooks.amend({ turn });
     progress.isLast = turn >= (agent.maxTurns ?? DEFAULT_MAX_TURNS);
     if (turn === draft?.turn) {
-      next = await afterAnswer(running, draft.answer, progress);
+      next = await afterAnswer(run, draft.answer, progress);
       continue;
     }
-    words ??= await compose(running);
-    words = { ...words, prompt: words.prompt + (next.prompt ?? ""), number: turn };
-    words.model = next.model ?? (await hooks.callOrDefault("model.choose")) ?? words.model;
-    hooks.amend({ model: words.model });
-    const { answer, fault } = await takeTurn(running, words);
-    next = answer ? await afterAnswer(running, answer, progress) : await afterFault(running, fault, progress);
+    input ??= await compose(run);
+    input = { ...input, prompt: input.prompt + (next.prompt ?? ""), number: turn };
+    input.model = next.model ?? (await hooks.callOrDefault("model.choose")) ?? input.model;
+    hooks.amend({ model: input.model });
+    const { answer, fault } = await takeTurn(run, input);
+    next = answer ? await afterAnswer(run, answer, progress) : await afterFault(run, fault, progress);
   }
-  return next.ending;
+  return next.result;
 }
 
 function factsOf({ runtime, job, agent, template }: RunContext): TurnFacts {
@@ -104,9 +104,9 @@ function factsOf({ runtime, job, agent, template }: RunContext): TurnFacts {
   };
 }
 
-async function compose(running: RunContext): Promise<TurnInput> {
-  const { runtime, job, agent, template, events, hooks } = running;
-  const { history, summary } = await recall(running);
+async function compose(run: RunContext): Promise<TurnInput> {
+  const { runtime, job, agent, template, events, hooks } = run;
+  const { history, summary } = await recall(run);
   hooks.amend({ history: history ?? [] });
   const request = programOf(agent.name) ? { ...job.request, input: hooks.facts?.incoming } : job.request;
   const context: PromptContext & PromptAdditions = {
@@ -130,8 +130,8 @@ async function compose(running: RunContext): Promise<TurnInput> {
   };
 }
 
-async function afterAnswer(running: RunContext, answer: Answer, progress: Progress): Promise<Next> {
-  const { hooks, job } = running;
+async function afterAnswer(run: RunContext, answer: Answer, progress: Progress): Promise<Next> {
+  const { hooks, job } = run;
   const violation = await violationOf(job, answer.text);
   if (violation) {
     if (progress.isLast || ++progress.misses > MOST_CORRECTIONS) return mismatch();
@@ -141,31 +141,31 @@ async function afterAnswer(running: RunContext, answer: Answer, progress: Progre
   if (typeof verdict === "object" && verdict.decision === "askAgain" && !progress.isLast) {
     return { prompt: followUp(answer.text, verdict.value) };
   }
-  return release(running, answer, typeof verdict === "string" ? verdict : answer.text);
+  return release(run, answer, typeof verdict === "string" ? verdict : answer.text);
 }
 
 /** The only way from a harness's answer to the run's, and it leads through the guard. */
 async function release({ hooks, job }: RunContext, answer: Answer, accepted: string): Promise<Next> {
   const screened = (await hooks.callGuard("guard.onOutput", accepted)) ?? accepted;
-  if (typeof screened === "object") return { ending: { answer: { text: screened.value }, isRejected: true } };
-  if (screened === answer.text) return { ending: { answer } };
+  if (typeof screened === "object") return { result: { answer: { text: screened.value }, isRejected: true } };
+  if (screened === answer.text) return { result: { answer } };
   if (await violationOf(job, screened)) return mismatch();
   // The rest of a harness's JSON may repeat the words that a hook has replaced.
-  return { ending: { answer: { ...answer, text: screened, output: undefined } } };
+  return { result: { answer: { ...answer, text: screened, output: undefined } } };
 }
 
 function mismatch(): Next {
   return {
-    ending: { failure: { kind: "final", error: "the answer does not match the call's schema" }, isSpent: true },
+    result: { failure: { kind: "final", error: "the answer does not match the call's schema" }, isSpent: true },
   };
 }
 
-async function afterFault(running: RunContext, fault: TurnFault, { isLast }: Progress): Promise<Next> {
-  const { runtime, hooks, signal } = running;
+async function afterFault(run: RunContext, fault: TurnFault, { isLast }: Progress): Promise<Next> {
+  const { runtime, hooks, signal } = run;
   const { kind, message } = fault;
   const advice = signal.aborted ? undefined : await hooks.callOrDefault("errors.on", { kind, message });
-  if (advice?.decision === "escalate") return { ending: { failure: { kind: "escalated", error: fault.message } } };
-  if (!advice || isLast) return { ending: { failure: failureOfTurn(running, fault) } };
+  if (advice?.decision === "escalate") return { result: { failure: { kind: "escalated", error: fault.message } } };
+  if (!advice || isLast) return { result: { failure: failureOfTurn(run, fault) } };
   if (advice.decision === "switch") return { model: advice.value };
   await runtime.clock.sleep(advice.value * SECOND, signal);
   return {};

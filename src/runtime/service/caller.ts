@@ -3,7 +3,7 @@ import { blockerOf } from "../../queue/job-queries.ts";
 import { findJob, getJob, type Job, moveToGroup } from "../../queue/jobs.ts";
 import { needsPerson } from "../../queue/states.ts";
 import type { Tx } from "../../queue/store.ts";
-import { onDoorbell, ringDoorbell } from "../../system/doorbell.ts";
+import { onQueueChange, signalQueueChange } from "../../system/queue-signal.ts";
 import { SECOND } from "../../system/time.ts";
 import type { RuntimeEvent } from "../jobs/events.ts";
 import { admitLocally, type LocalMessage } from "../jobs/local-message.ts";
@@ -48,7 +48,7 @@ export class Caller {
     });
     this.#options = own;
     this.#engine = new Engine(this.runtime, { groups: [this.runtime.processes.self] });
-    onDoorbell(this.runtime.brain.stateDir, () => this.#followed.size > 0 && this.#look(), this.runtime.stopping);
+    onQueueChange(this.runtime.brain.stateDir, () => this.#followed.size > 0 && this.#look(), this.runtime.stopping);
   }
 
   /** Commits a message's job and starts on it. An `id` that is known gives back that job. */
@@ -121,7 +121,7 @@ export class Caller {
     if (this.#followed.size > 0) return;
     clearInterval(this.#ticker);
     this.#ticker = undefined;
-    ringDoorbell(this.runtime.brain.stateDir);
+    signalQueueChange(this.runtime.brain.stateDir);
     void this.#engine.drain();
   }
 

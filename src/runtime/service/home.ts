@@ -1,6 +1,6 @@
 import { loadConfig } from "../../config/load.ts";
 import { openBrain } from "../../config/state-folder.ts";
-import { type Reader, withLibrary } from "../../search/library.ts";
+import { type ReadContext, withIndexedBrain } from "../../search/indexed-brain.ts";
 import { listPeriod } from "../../search/listings.ts";
 import { describe } from "../../system/failure.ts";
 import { DAY } from "../../system/time.ts";
@@ -12,18 +12,18 @@ const MOST_COMING = 10;
 const MOST_RECENT = 30;
 
 /** What needs attention, what is coming, and the newest records and notes of the last week. */
-export async function home(reader: Reader, offset: number) {
+export async function home(reader: ReadContext, offset: number) {
   const { now } = reader;
-  const { items, total, warnings } = await withLibrary(reader, (library) => ({
-    ...listPeriod(library, "7d", { start: now - 7 * DAY, end: now + 1 }, offset),
-    warnings: library.warnings,
+  const { items, total, warnings } = await withIndexedBrain(reader, (indexed) => ({
+    ...listPeriod(indexed, "7d", { start: now - 7 * DAY, end: now + 1 }, offset),
+    warnings: indexed.warnings,
   }));
   const recent = items.slice(0, MOST_RECENT);
   const end = offset + recent.length;
   return { ref: "", ...outlook(reader), items: recent, total, next_offset: end < total ? end : null, warnings };
 }
 
-function outlook({ root }: Reader) {
+function outlook({ root }: ReadContext) {
   const attention: string[] = [];
   try {
     const stopping = new AbortController().signal;

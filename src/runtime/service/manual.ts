@@ -7,9 +7,9 @@ import { deliveriesOf } from "../../queue/deliveries.ts";
 import { requireRoom } from "../../queue/items.ts";
 import { addJob, getJob, type Job, moveJob, type NewJob } from "../../queue/jobs.ts";
 import type { Tx } from "../../queue/store.ts";
-import { ringDoorbell } from "../../system/doorbell.ts";
 import { newId } from "../../system/ids.ts";
 import { ownDepth } from "../../system/nesting.ts";
+import { signalQueueChange } from "../../system/queue-signal.ts";
 import { DAY } from "../../system/time.ts";
 import { guidanceFor, isOwnersTerminal } from "../abilities/learning/lessons.ts";
 import { replyFormat } from "../abilities/reply.ts";
@@ -34,7 +34,7 @@ export async function runManually(caller: Caller, name: string, input?: string):
   store.commit((tx) => withdrawIfUnstarted(tx, getJob(tx, id)));
   for (const delivery of deliveriesOf(store, id)) await deliverNow(runtime, delivery);
   await caller.drained();
-  ringDoorbell(brain.stateDir);
+  signalQueueChange(brain.stateDir);
   return runRow(store, id);
 }
 

@@ -1,7 +1,7 @@
 import type { Found } from "../../queue/listing.ts";
 import { findItem } from "../../queue/listing.ts";
 import type { Tx } from "../../queue/store.ts";
-import { ringDoorbell } from "../../system/doorbell.ts";
+import { signalQueueChange } from "../../system/queue-signal.ts";
 import { cancelItem, retryItem } from "../jobs/decisions.ts";
 import { recover } from "./recover.ts";
 import type { Runtime } from "./runtime.ts";
@@ -19,7 +19,7 @@ export function cancel(runtime: Runtime, id: string): Promise<Found> {
 async function decide(runtime: Runtime, decision: (tx: Tx) => Found): Promise<Found> {
   await recover(runtime);
   const decided = runtime.store.commit(decision);
-  ringDoorbell(runtime.brain.stateDir);
+  signalQueueChange(runtime.brain.stateDir);
   await runtime.store.durable();
   return decided;
 }

@@ -1,6 +1,6 @@
 import { openChannel } from "../../channels/open.ts";
 import { declared } from "../../config/load.ts";
-import { Hosts } from "../../programs/hosts.ts";
+import { HostPool } from "../../programs/host-pool.ts";
 import { openQueue } from "../../queue/open.ts";
 import type { Store, Tx } from "../../queue/store.ts";
 import { systemClock } from "../../system/clock.ts";
@@ -34,7 +34,7 @@ export function createRuntime({ maxTries = 10, ...options }: RuntimeOptions): Ru
     problems,
     commitWithRetry: (work) => commitWithRetry(runtime, maxTries, work),
     pendingWrites: new PendingWrites(brain.root, () => runtime.store, problems),
-    hosts: new Hosts(brain, processes),
+    hosts: new HostPool(brain, processes),
     attempts: new Map(),
     get store() {
       store ??= openQueue(brain.stateDir, clock);

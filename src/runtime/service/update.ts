@@ -1,11 +1,11 @@
 import { dispatchGroupOf } from "../../config/agent.ts";
-import { wrongHost } from "../../config/host.ts";
+import { wrongMachine } from "../../config/machine.ts";
 import { getDelivery } from "../../queue/deliveries.ts";
 import { releaseWaiting } from "../../queue/items.ts";
 import { deliverySummary } from "../../queue/listing.ts";
 import { describeLoss } from "../../queue/loss.ts";
-import { onDoorbell, ringDoorbell } from "../../system/doorbell.ts";
 import { describe } from "../../system/failure.ts";
+import { onQueueChange, signalQueueChange } from "../../system/queue-signal.ts";
 import { Dreamer } from "../abilities/learning/dreamer.ts";
 import { pendingWakes } from "../abilities/wakes/wakes.ts";
 import { Collector, dueTasks } from "../background/collector.ts";
@@ -42,7 +42,7 @@ export async function update(options: RuntimeOptions, selection: Selection, dryR
   const runtime = createRuntime({ ...options, report: (event) => events.push(event) });
   checkSelection(runtime.config(), selection);
   const cycle: Cycle = { sensors: [], routines: [], assistants: [], programs: [], deliveries: [], notes: [] };
-  const refusal = wrongHost(runtime.config());
+  const refusal = wrongMachine(runtime.config());
   if (refusal) cycle.notes.push(refusal);
   else if (dryRun) await listDue(runtime, selection, cycle);
   else await runDue(runtime, selection, cycle, events);
@@ -92,7 +92,7 @@ async function runAssistants(runtime: Runtime, groups: string[], cycle: Cycle): 
     if (runtime.config().assistants.has(agent))
       cycle.notes.push(`assistant ${agent} is left to the bf ${command} that is running`);
   }
-  onDoorbell(brain.stateDir, () => stopCancelled(runtime), runtime.stopping);
+  onQueueChange(brain.stateDir, () => stopCancelled(runtime), runtime.stopping);
   runtime.dreamer = new Dreamer(runtime);
   const loss = describeLoss(store);
   if (loss) cycle.notes.push(loss);
@@ -109,7 +109,7 @@ async function runAssistants(runtime: Runtime, groups: string[], cycle: Cycle): 
   engine.tick();
   await engine.drain();
   engine.releaseLeases();
-  ringDoorbell(brain.stateDir);
+  signalQueueChange(brain.stateDir);
   await prune(runtime);
 }
 

@@ -1,15 +1,15 @@
 import { setMaxListeners } from "node:events";
 import { join } from "node:path";
 import { dispatchGroupOf, PROGRAMS_GROUP } from "../../config/agent.ts";
-import { WrongHost, wrongHost } from "../../config/host.ts";
 import { LiveConfig } from "../../config/live.ts";
+import { WrongMachine, wrongMachine } from "../../config/machine.ts";
 import { stuckDeliveries, waitingReasons } from "../../queue/concerns.ts";
 import { describeLoss } from "../../queue/loss.ts";
 import { queueFile } from "../../queue/open.ts";
 import { needsPerson } from "../../queue/states.ts";
-import { onDoorbell } from "../../system/doorbell.ts";
 import { Failure } from "../../system/failure.ts";
 import { tryLock } from "../../system/lock.ts";
+import { onQueueChange } from "../../system/queue-signal.ts";
 import { SECOND } from "../../system/time.ts";
 import { Dreamer } from "../abilities/learning/dreamer.ts";
 import { Collector } from "../background/collector.ts";
@@ -62,7 +62,7 @@ export class Watch {
     this.runtime.dreamer = new Dreamer(this.runtime);
     const permits = {
       mayStart: () => this.#mayStart(),
-      mayNotify: () => !wrongHost(this.#live.config) && !this.#retiring,
+      mayNotify: () => !wrongMachine(this.#live.config) && !this.#retiring,
     };
     this.#engine = new Engine(this.runtime, { permits });
     this.#inputs = new Inputs(this.runtime);
@@ -73,8 +73,8 @@ export class Watch {
 
   async run(): Promise<void> {
     const { clock, stopping, brain, config } = this.runtime;
-    const refusal = wrongHost(config());
-    if (refusal) throw new WrongHost(refusal);
+    const refusal = wrongMachine(config());
+    if (refusal) throw new WrongMachine(refusal);
     checkSelection(config(), this.selection);
     const lock = tryLock(join(brain.stateDir, "watch.lock"));
     if (!lock) throw new Failure("another bf watch is already running for this brain; stop that one first");
@@ -82,7 +82,7 @@ export class Watch {
     this.runtime.report({ event: "ready" });
     await guarded(this.runtime, "orphans", () => this.runtime.processes.endOrphans());
     await guarded(this.runtime, "queue", () => this.#reportLoss());
-    onDoorbell(brain.stateDir, () => this.pass(), stopping);
+    onQueueChange(brain.stateDir, () => this.pass(), stopping);
     const heartbeat = setInterval(() => this.#shareStatus(), HEARTBEAT).unref();
     while (!stopping.aborted) {
       await this.#maintenance.doDue(() => this.#dream());
@@ -144,7 +144,7 @@ export class Watch {
       selectedTasks(config, selection).map(({ name }) => name),
     );
     await Promise.all([
-      guarded(runtime, "streams", () => this.#inputs.alignStreams(wrongHost(config) ? [] : groups)),
+      guarded(runtime, "streams", () => this.#inputs.alignStreams(wrongMachine(config) ? [] : groups)),
       guarded(runtime, "collection", () => mayStart && this.collector.pump(selection)),
       guarded(runtime, "programs", () => mayStart && groups.includes(PROGRAMS_GROUP) && this.#programs.pass()),
       guarded(runtime, "settings", () => this.#maintenance.follow(this.#live)),
@@ -189,7 +189,7 @@ export class Watch {
   #mayStart(): boolean {
     const { problems } = this.runtime;
     this.#live.refresh();
-    const obstacle = this.#live.error ?? wrongHost(this.#live.config);
+    const obstacle = this.#live.error ?? wrongMachine(this.#live.config);
     if (obstacle) problems.raise("config", "", obstacle);
     else problems.clear("config", "");
     return !obstacle && !this.#paused && !this.#retiring;

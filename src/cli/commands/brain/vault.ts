@@ -4,7 +4,7 @@ import type { Actor } from "../../../preferences/rules.ts";
 import { type Vault, vaultAt } from "../../../preferences/vault.ts";
 import { defaultAgent } from "../../../runtime/abilities/learning/brain-writes.ts";
 import { Failure, UsageFailure } from "../../../system/failure.ts";
-import { complain, type GlobalOptions, print } from "../../output.ts";
+import { type GlobalOptions, print, printError } from "../../output.ts";
 
 // What the verbs of `bf brain` share.
 
@@ -40,7 +40,7 @@ export function printWithWarnings<T extends { warnings: string[] }>(
   show: (result: T) => string,
 ) {
   print(options, result, show);
-  for (const warning of result.warnings) complain(warning);
+  for (const warning of result.warnings) printError(warning);
 }
 
 export async function confirm({ yes }: VaultOptions, question: string): Promise<void> {

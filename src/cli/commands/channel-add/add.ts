@@ -8,12 +8,12 @@ import { listens, type ProviderKind } from "../../../config/providers.ts";
 import type { Config } from "../../../config/schema.ts";
 import { secretsFile } from "../../../config/secrets.ts";
 import { claimBrain } from "../../../config/state-folder.ts";
-import { ringDoorbell } from "../../../system/doorbell.ts";
 import { describe, Failure, UsageFailure } from "../../../system/failure.ts";
 import { isObject } from "../../../system/json.ts";
+import { signalQueueChange } from "../../../system/queue-signal.ts";
 import { printable } from "../../../system/text.ts";
 import { MINUTE } from "../../../system/time.ts";
-import { complain, type GlobalOptions, paragraphs, print } from "../../output.ts";
+import { type GlobalOptions, paragraphs, print, printError } from "../../output.ts";
 import { writeError } from "../../streams.ts";
 import { askYesOrNo, collectAnswers, type Sources } from "./answers.ts";
 
@@ -52,11 +52,11 @@ export async function add(request: Request): Promise<void> {
   if (named) withChannel(readConfigText(brain.root), plan(named));
   const addition = plan(await hidingSecrets(setup, answers, () => checkAndPair(setup, answers, named)));
   addChannel(brain, addition);
-  ringDoorbell(brain.stateDir);
+  signalQueueChange(brain.stateDir);
 
   for (const [variable, value] of Object.entries(addition.secrets)) {
     if ((process.env[variable]?.trim() || value) !== value) {
-      complain(`${variable} in your environment overrides the saved secret; unset it`);
+      printError(`${variable} in your environment overrides the saved secret; unset it`);
     }
   }
   const { owners, secrets } = addition;

@@ -4,7 +4,7 @@ import type { Question, Setup } from "../../../channels/setup.ts";
 import { listens, PROVIDER_KINDS, type ProviderKind, providers } from "../../../config/providers.ts";
 import { UsageFailure } from "../../../system/failure.ts";
 import { repeated } from "../../grammar/parts.ts";
-import { complain, type GlobalOptions } from "../../output.ts";
+import { type GlobalOptions, printError } from "../../output.ts";
 import { writeOut } from "../../streams.ts";
 import { add } from "./add.ts";
 import { flagOf } from "./answers.ts";
@@ -14,7 +14,7 @@ export async function parseAndAdd(words: string[], global: GlobalOptions): Promi
   const program = new Command("bf channel add")
     .usage("KIND [options]")
     .helpCommand(false)
-    .configureOutput({ writeOut, outputError: (text) => complain(text.replace(/^error: /, "")) })
+    .configureOutput({ writeOut, outputError: (text) => printError(text.replace(/^error: /, "")) })
     .exitOverride();
   for (const kind of PROVIDER_KINDS) {
     const command = program.command(kind).summary(listens(kind) ? "talk both ways" : "get posts");

@@ -1,6 +1,6 @@
 import type { Agent } from "../../../config/agent.ts";
 import { guidanceOf } from "../../../preferences/guidance.ts";
-import type { Lessons, Remark, Report } from "../../../preferences/lessons.ts";
+import type { Lessons, Remark, RuleUse } from "../../../preferences/lessons.ts";
 import { ruleSlug } from "../../../preferences/notes/names.ts";
 import { whyUntrusted } from "../../../preferences/trust.ts";
 import { vaultAt } from "../../../preferences/vault.ts";
@@ -62,15 +62,15 @@ function whyNoSignal(job: Job, { quote }: Remark, index: number): string | undef
   return index < MOST_SIGNALS ? whyRefused(job, quote) : `a reply gives at most ${MOST_SIGNALS} signals`;
 }
 
-function whyNoEvidence({ request }: Job, { preference, result }: Report, shown: string[]): string | undefined {
+function whyNoEvidence({ request }: Job, { preference, result }: RuleUse, shown: string[]): string | undefined {
   if (!shown.includes(ruleSlug(preference))) return "its rule was not in the prompt";
   if (result === "violated" && !request.isFromOwner) return "only a run that answers an owner reports a violation";
   return undefined;
 }
 
 /** The owner's word that a rule was broken outweighs the model's that it now follows it. */
-function oneForEachRule(reports: Report[]): Report[] {
-  const byRule = new Map<string, Report>();
+function oneForEachRule(reports: RuleUse[]): RuleUse[] {
+  const byRule = new Map<string, RuleUse>();
   for (const report of reports) {
     const slug = ruleSlug(report.preference);
     if (byRule.get(slug)?.result !== "violated") byRule.set(slug, report);

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { dirname, join } from "node:path";
 import { isPlainPath } from "../../../preferences/changes.ts";
 import { listPrograms } from "../../../programs/folder.ts";
-import { lifeOf } from "../../../programs/life.ts";
+import { programStatus } from "../../../programs/lifecycle.ts";
 import type { OpenBackup } from "../../../queue/backup.ts";
 import { checkBackup, readBackup, stripBackup } from "../../../queue/backup.ts";
 import { deliveriesInState, moveDelivery } from "../../../queue/deliveries.ts";
@@ -32,7 +32,7 @@ export function restore(options: RuntimeOptions, file: string) {
   const staged = join(brain.stateDir, "restoring");
   if (!lock) throw new Failure("bf watch is running; stop it, restore, and start it again");
   try {
-    const running = listPrograms(brain.root).find((name) => lifeOf(brain, name).state === "running");
+    const running = listPrograms(brain.root).find((name) => programStatus(brain, name).state === "running");
     if (running) throw new Failure(`program ${running} is running; stop it with bf program stop ${running}`);
     const created = unpack(file, staged);
     if (isInUse(brain.stateDir)) throw new Failure("another bf is using the queue; let it finish, then restore");
@@ -88,7 +88,7 @@ function restoreBrainFiles(backup: OpenBackup, root: string): number {
   return missing.length;
 }
 
-/** Whatever was owed when the backup was made may have been done since, so only a person may repeat it. */
+/** Whatever was unfinished when the backup was made may have been done since, so only a person may repeat it. */
 function doubtUnfinished(tx: Tx, runtime: Dependencies): number {
   const groups = [...runtime.config().assistants.keys(), ""];
   for (const ability of ABILITIES) {

@@ -7,13 +7,13 @@ import { join } from "node:path";
 const signalFile = (stateDir: string) => join(stateDir, "doorbell");
 
 /** Tells the brain's other processes that the queue has changed. */
-export function ringDoorbell(stateDir: string): void {
+export function signalQueueChange(stateDir: string): void {
   try {
     fs.writeFileSync(signalFile(stateDir), "!", { flag: "r+" });
   } catch {}
 }
 
-export function onDoorbell(stateDir: string, listener: () => void, signal: AbortSignal): void {
+export function onQueueChange(stateDir: string, listener: () => void, signal: AbortSignal): void {
   try {
     fs.appendFileSync(signalFile(stateDir), "");
     fs.watch(signalFile(stateDir), { signal, persistent: false }, listener).on("error", () => {});

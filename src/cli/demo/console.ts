@@ -11,7 +11,7 @@ import { Watch } from "../../runtime/service/watch.ts";
 import { inheritedEnvironment } from "../../system/environment.ts";
 import { bfScript } from "../../system/installation.ts";
 import { localMidnight } from "../../system/time.ts";
-import { complain, say } from "../output.ts";
+import { printError, say } from "../output.ts";
 import { writeToChannel } from "./scratch-brain.ts";
 
 const ANY_PORT = 0;
@@ -20,7 +20,7 @@ const MADE_UP_RUNS = [
 ];
 
 /** Gives every view of the console something to show, and serves it until `stopping` aborts. */
-export async function openShowroom(brain: Brain, stopping: AbortSignal): Promise<void> {
+export async function serveDemoConsole(brain: Brain, stopping: AbortSignal): Promise<void> {
   await runDigest(brain);
   if (stopping.aborted) return;
   const watch = new Watch({ brain, report, stopping }, EVERYTHING);
@@ -28,7 +28,7 @@ export async function openShowroom(brain: Brain, stopping: AbortSignal): Promise
 
   function report(event: RuntimeEvent) {
     web.report(event);
-    if (event.event === "problem") complain(event.message);
+    if (event.event === "problem") printError(event.message);
     if (event.event === "console") say(`See it in the console, until you press Ctrl-C:\n\n  ${event.url}&demo\n`);
   }
 
@@ -44,7 +44,7 @@ export async function openShowroom(brain: Brain, stopping: AbortSignal): Promise
 async function runDigest({ root, stateDir }: Brain): Promise<void> {
   const options = { cwd: root, env: inheritedEnvironment(stateDir) };
   await promisify(execFile)(process.execPath, [bfScript, "program", "run", "digest"], options).catch(() => {
-    if (!process.exitCode) complain("the demo's digest program failed, so the console shows no run of it");
+    if (!process.exitCode) printError("the demo's digest program failed, so the console shows no run of it");
   });
 }
 

@@ -11,7 +11,7 @@ import { stampOf } from "./stamp.ts";
 const MOST_WARNINGS = 10;
 
 /** Who reads, and when. */
-export interface Reader {
+export interface ReadContext {
   root: string;
   now: number;
   /** Looks at every record's file, even in a large source whose folder is unchanged. */
@@ -27,7 +27,7 @@ interface Settings {
 }
 
 /** A brain with an index that is current. */
-export interface IndexedBrain extends Reader {
+export interface IndexedBrain extends ReadContext {
   index: Index;
   name: string;
   sources: Omit<Settings, "name">;
@@ -38,7 +38,7 @@ export interface IndexedBrain extends Reader {
   warnings: string[];
 }
 
-export function withLibrary<T>(reader: Reader, use: (brain: IndexedBrain) => T): Promise<T> {
+export function withIndexedBrain<T>(reader: ReadContext, use: (brain: IndexedBrain) => T): Promise<T> {
   return withIndex(reader.root, async (index) => {
     const { name, ...sources } = await settingsOf(reader.root, index);
     const scan = { ...reader, index, lowSources: sources.low };

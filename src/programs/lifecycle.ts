@@ -17,7 +17,7 @@ import { mainFile } from "./folder.ts";
 
 // A program that runs by itself is nobody's child. It keeps its own record, and a lock that allows one of it.
 
-export interface Life {
+export interface ProgramStatus {
   state: "never run" | "running" | "finished" | "failed" | "stopped";
   pid?: number;
   started?: number;
@@ -26,7 +26,7 @@ export interface Life {
   until?: number;
 }
 
-interface StatusFile extends Omit<Life, "state" | "pid"> {
+interface StatusFile extends Omit<ProgramStatus, "state" | "pid"> {
   owner?: string;
   code?: number;
 }
@@ -40,7 +40,7 @@ function readStatusFile(brain: Brain, program: string): StatusFile {
   return parseObject(readIfPresent(fileOf(brain, program, "json")) ?? "") ?? {};
 }
 
-export function lifeOf(brain: Brain, program: string): Life {
+export function programStatus(brain: Brain, program: string): ProgramStatus {
   const { owner, code, ...times } = readStatusFile(brain, program);
   if (owner === undefined) return { state: "never run" };
   if (code === undefined && isAlive(owner)) return { state: "running", pid: pidOf(owner), ...times };
@@ -65,7 +65,7 @@ export function markRunning(brain: Brain, program: string, until: number): boole
 
 /** Starts a program in a session of its own, unless it is running, and resolves once it has begun. */
 export async function startProgram(brain: Brain, program: string, window?: Window) {
-  const before = lifeOf(brain, program);
+  const before = programStatus(brain, program);
   if (before.state === "running") return { started: false, status: before };
   mainFile(brain.root, program);
   const child = spawnDetached(brain, program, window);
@@ -75,7 +75,7 @@ export async function startProgram(brain: Brain, program: string, window?: Windo
   if (!hasBegun() && child.exitCode !== 0) {
     throw new Failure(`program ${program} did not start; see ${logPath(logOf(program))}`);
   }
-  return { started: hasBegun(), status: lifeOf(brain, program) };
+  return { started: hasBegun(), status: programStatus(brain, program) };
 }
 
 function spawnDetached({ root, stateDir }: Brain, program: string, window?: Window) {
@@ -93,7 +93,7 @@ function spawnDetached({ root, stateDir }: Brain, program: string, window?: Wind
 /** Ends a program, and keeps `autostart` from bringing it back. Gives whether it was running. */
 export async function stopProgram(brain: Brain, program: string): Promise<boolean> {
   // A run that ended well stays on record as such, since the next window starts from it.
-  if (lifeOf(brain, program).state === "finished") return false;
+  if (programStatus(brain, program).state === "finished") return false;
   writeAtomic(fileOf(brain, program, "stopped"), "");
   const { owner = "" } = readStatusFile(brain, program);
   if (!isAlive(owner)) return false;

@@ -2,10 +2,10 @@ import { hostname } from "node:os";
 import { Failure } from "../system/failure.ts";
 import type { Config } from "./schema.ts";
 
-export class WrongHost extends Failure {}
+export class WrongMachine extends Failure {}
 
 /** Why this machine must not run the brain's unattended work, if it must not. */
-export function wrongHost({ host }: Config): string | undefined {
+export function wrongMachine({ host }: Config): string | undefined {
   // A laptop's domain changes with its network, so only the first label counts.
   const label = (name: string) => name.toLowerCase().split(".")[0];
   if (host === undefined || label(host) === label(hostname())) return undefined;
