@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import { join } from "node:path";
+import { makeFolder } from "../system/files.ts";
 import { packageRoot } from "../system/installation.ts";
 import { type Change, commit, whileLocked } from "./changes.ts";
 import { exists, INBOX, PROCESSED, SETTINGS_FILE, type Vault } from "./vault.ts";
@@ -20,7 +21,7 @@ export function missingFiles(vault: Vault): (Change & { write: string })[] {
 
 /** Creates whatever part of Brain/ is missing, and overwrites nothing. */
 export function initVault(vault: Vault) {
-  for (const folder of FOLDERS) fs.mkdirSync(join(vault.folder, folder), { recursive: true });
+  for (const folder of FOLDERS) makeFolder(join(vault.folder, folder));
   return whileLocked(vault, () => {
     const changes = missingFiles(vault);
     commit(vault, changes);
