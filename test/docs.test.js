@@ -170,3 +170,14 @@ test("every relative link and anchor resolves, and the README lists every page",
   expect(manual.filter((page) => page.startsWith("docs/") && !listed.includes(page))).toEqual([]);
   expect(links.length).toBeGreaterThanOrEqual(100);
 });
+
+test("every path into src/ exists, and holds the name that is said to be in it", () => {
+  const read = (file) => fs.readFileSync(join(repository, file), "utf8");
+  const paths = ofType("codespan").filter(({ text }) => text.startsWith("src/"));
+  const places = manual.flatMap((page) => [...read(page).matchAll(/`([\w.]+)` in `(src\/[^`]+\.ts)`/g)]);
+  const holds = (file, name) => name.split(".").every((word) => new RegExp(`\\b${word}\\b`).test(read(file)));
+
+  expect(paths.map(({ text }) => text).filter((path) => !fs.existsSync(join(repository, path)))).toEqual([]);
+  expect(places.filter(([, name, file]) => !holds(file, name)).map(([mention]) => mention)).toEqual([]);
+  expect(places.length).toBeGreaterThanOrEqual(20);
+});

@@ -18,7 +18,7 @@ export interface Agent
 /** Stands for whoever will answer a message to the chat, until its program has chosen. */
 export const CHAT = "chat.handle";
 
-/** Work is dispatched by lane: each assistant has its own, and programs share one. */
+/** Each assistant has a dispatch group of its own, and programs share one. */
 export const PROGRAMS_GROUP = "programs/";
 
 export function dispatchGroupOf(agent: string): string {

@@ -18,7 +18,7 @@ import { promptContextOf } from "./prompt-context.ts";
 import type { AttemptResult } from "./settle.ts";
 import { type RunContext, type TurnInput, takeTurn } from "./turn.ts";
 
-// From a job's input to its answer, through the ten points. Without hooks it is one turn.
+// From a job's input to its answer, through a program's hooks. Without hooks it is one turn.
 
 const DEFAULT_MAX_TURNS = 8;
 const MOST_CORRECTIONS = 2;
