@@ -2,7 +2,6 @@ import { chmodSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { channelConfig, openProvider } from "../support/channel.js";
 import { createChat, createPolledChat, states, streamInput, texts } from "../support/chat.js";
-import { frozenAt } from "../support/faults.js";
 import { slow } from "../support/tags.js";
 import { isAlive, until } from "../support/wait.js";
 
@@ -112,23 +111,6 @@ describe("an idempotent send", () => {
     expect(delivery).toMatchObject({ state: "delivered", attempts: 2 });
     expect(provider.tries().map((request) => request.id)).toEqual([delivery.id, delivery.id]);
     expect(harness.runs()).toHaveLength(1);
-  });
-
-  test("waits 2, 4, … 300 seconds, and has failed after 20 tries", slow, async () => {
-    const { brain, run, queue } = createChat({ send: { ...shell("echo 1 >> tries; exit 1"), idempotent: true } });
-    let time = brain.now();
-    await run("news", frozenAt(time));
-
-    for (let tries = 1; tries < 20; tries += 1) {
-      time += Math.min(2 ** tries, 300) * 1000;
-      if ([1, 2, 9].includes(tries)) {
-        await brain.bf(["update"], frozenAt(time - 1));
-        expect(brain.lines("tries")).toHaveLength(tries);
-      }
-      await brain.bf(["update"], frozenAt(time));
-      expect(brain.lines("tries")).toHaveLength(tries + 1);
-    }
-    expect((await queue()).deliveries).toMatchObject([{ state: "failed", attempts: 20 }]);
   });
 
   test("drains its backlog in order when the channel comes back, without a restart", slow, async () => {

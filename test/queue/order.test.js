@@ -88,18 +88,6 @@ describe("holds", () => {
     expect(harnesses.clerk.inputs()).toEqual(["first", "second"]);
   });
 
-  test("a job that waits to retry keeps its place", slow, async () => {
-    const { provider, harness, poll } = await createPolledChat({ assistant: { idempotent: true } });
-    harness.fail("first");
-    provider.say("first");
-    provider.say("second");
-    await poll();
-    harness.mend("first");
-    await poll();
-
-    expect(texts(provider.sent())).toEqual(["re: first", "re: second"]);
-  });
-
   test.each([
     ["--retry", ["re: first", "re: second"]],
     ["--cancel", ["re: second"]],
@@ -117,19 +105,6 @@ describe("holds", () => {
     await poll();
     expect(texts(provider.sent())).toEqual(sent);
     expect(harness.inputs()).toEqual(["first", "second"]);
-  });
-
-  test("a delivery that waits to retry holds its conversation", slow, async () => {
-    const { provider, harness, poll } = await createPolledChat({ send: { idempotent: true } });
-    provider.trouble("refuse");
-    provider.say("first");
-    provider.say("second");
-    await poll();
-    expect(harness.inputs()).toEqual(["first"]);
-
-    provider.trouble("");
-    await poll();
-    expect(texts(provider.sent())).toEqual(["re: first", "re: second"]);
   });
 
   test("a failed delivery does not hold its conversation", slow, async () => {

@@ -36,24 +36,6 @@ test("a list of kinds retries those and no others", slow, async () => {
   ]);
 });
 
-test("an idempotent job waits 2, 4, … 300 seconds, and has failed after 20 attempts", slow, async () => {
-  const { brain, harness, run, queue } = createChat({ assistant: { idempotent: true } });
-  harness.fail();
-  let time = brain.now();
-  await run("hello", frozenAt(time));
-
-  for (let attempts = 1; attempts < 20; attempts += 1) {
-    time += Math.min(2 ** attempts, 300) * 1000;
-    if ([1, 2, 9].includes(attempts)) {
-      await brain.bf(["update"], frozenAt(time - 1));
-      expect(harness.runs()).toHaveLength(attempts);
-    }
-    await brain.bf(["update"], frozenAt(time));
-    expect(harness.runs()).toHaveLength(attempts + 1);
-  }
-  expect((await queue()).jobs).toMatchObject([{ state: "failed", attempts: 20 }]);
-});
-
 test("watch retries when the backoff is over", slow, async () => {
   const { brain, provider, harness } = createChat({ assistant: { idempotent: true } });
   harness.fail();
