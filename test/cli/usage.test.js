@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { createBrain, repository } from "../support/brain.js";
-import { askHelper, expectRefusal, helperBrain, queuedJobs } from "../support/one-assistant.js";
+import { askHelper, expectRefusal, helperBrain } from "../support/one-assistant.js";
 import { slow } from "../support/tags.js";
 
 describe("the brain is", () => {
@@ -41,7 +41,7 @@ describe("the brain is", () => {
 
     const { job } = await askHelper(brain, "", { flags: ["--brain", link] });
 
-    expect(await queuedJobs(brain)).toMatchObject([{ id: job }]);
+    expect((await brain.json(["queue"])).jobs).toMatchObject([{ id: job }]);
   });
 
   test("never guessed when the named folder has none", async () => {

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { validateAll } from "../../src/runtime/reports/validate.ts";
 import { createBrain } from "../support/brain.js";
 import { expectRefusal } from "../support/one-assistant.js";
 
@@ -18,11 +19,19 @@ assistants:
 const brainOf = (text) => createBrain(text, { "prompts/helper.md": "Hello" });
 
 /** Every problem of an invalid file, a line each. */
-async function problemsOf(text) {
+function linesOf({ valid, problems }) {
+  expect(valid).toBe(false);
+  for (const { file } of problems) expect(file).toMatch(/^bf\.yaml/);
+  return problems.map(({ file, error }) => `${file} ${error}`).join("\n");
+}
+
+/** What `bf validate` finds, without the cost of starting it. */
+const problemsOf = async (text) => linesOf(await validateAll(brainOf(text).root));
+
+async function problemsPrintedFor(text) {
   const { code, json } = await brainOf(text).bf(["validate"]);
-  expect({ code, valid: json?.valid }).toEqual({ code: 1, valid: false });
-  for (const { file } of json.problems) expect(file).toMatch(/^bf\.yaml/);
-  return json.problems.map(({ file, error }) => `${file} ${error}`).join("\n");
+  expect(code).toBe(1);
+  return linesOf(json);
 }
 
 const atLine = (line) => new RegExp(`(line |:)${line}\\b`);
@@ -121,11 +130,11 @@ test("aliases that multiply are refused before they fill the memory", async () =
   const level = (n) => `  l${n + 1}: &l${n + 1} [${Array(9).fill(`*l${n}`).join(", ")}]\n`;
   const levels = Array.from({ length: 12 }, (_, n) => level(n)).join("");
 
-  expect(await problemsOf(`${header}fields:\n  l0: &l0 [x]\n${levels}`)).toMatch(/alias/i);
+  expect(await problemsPrintedFor(`${header}fields:\n  l0: &l0 [x]\n${levels}`)).toMatch(/alias/i);
 });
 
 test("all mistakes are listed at once", async () => {
-  const problems = await problemsOf(withLine("timout: 5\n    keep: many"));
+  const problems = await problemsPrintedFor(withLine("timout: 5\n    keep: many"));
 
   expect(problems.split("\n")).toEqual(
     expect.arrayContaining([expect.stringMatching(/10.*timout/), expect.stringMatching(/11.*keep/)]),
@@ -133,7 +142,7 @@ test("all mistakes are listed at once", async () => {
 });
 
 test("a syntax error does not quote the line, which may hold a secret", async () => {
-  const problems = await problemsOf(withLine('post: "token-12345" oops'));
+  const problems = await problemsPrintedFor(withLine('post: "token-12345" oops'));
 
   expect(problems).toMatch(atLine(10));
   expect(problems).not.toContain("token-12345");

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { validate } from "../../src/runtime/reports/validate.ts";
 import { createBrain } from "../support/brain.js";
 import { askHelper, helperBrain } from "../support/one-assistant.js";
 
@@ -67,15 +68,11 @@ test.each([
   ["5m", 300],
   ["2h", 7200],
   ["1d", 86_400],
-])("%s is exactly %i seconds", async (written, seconds) => {
-  const isValid = async (wake) => (await helperBrain({ reply: { path: "" }, wake }).bf(["validate"])).json.valid;
+])("%s is exactly %i seconds", (written, seconds) => {
+  const isValid = (wake) => validate(helperBrain({ reply: { path: "" }, wake }).root).valid;
 
-  const verdicts = await Promise.all([
-    isValid({ min: written, max: seconds }),
-    isValid({ min: written, max: seconds - 1 }),
-  ]);
-
-  expect(verdicts).toEqual([true, false]);
+  expect(isValid({ min: written, max: seconds })).toBe(true);
+  expect(isValid({ min: written, max: seconds - 1 })).toBe(false);
 });
 
 test("a wake cannot be sooner than a minute", async () => {

@@ -5,7 +5,7 @@ import { isAlive, until } from "../support/wait.js";
 
 describe("bf queue", () => {
   test("is empty in a new brain", async () => {
-    expect(await createChat().queue()).toMatchObject({ jobs: [], deliveries: [], wakes: [] });
+    expect(await createChat().brain.json(["queue"])).toMatchObject({ jobs: [], deliveries: [], wakes: [] });
   });
 
   test("lists jobs and deliveries without their bodies", slow, async () => {

@@ -10,6 +10,7 @@ import {
   runHelper,
   shell,
 } from "../support/one-assistant.js";
+import { queueOf } from "../support/queue-file.js";
 import { slow } from "../support/tags.js";
 import { isAlive } from "../support/wait.js";
 
@@ -35,7 +36,7 @@ test.each([
     assistants: [{ status: "failed", error: expect.stringMatching(cause) }],
   });
   expect(await brain.json(["queue", result.row.job])).toMatchObject({ state, input: "private words" });
-  expect((await brain.json(["queue"])).deliveries).toEqual([]);
+  expect((await queueOf(brain)).deliveries).toEqual([]);
   expect(brain.records("helper")).toEqual([]);
 });
 

@@ -8,6 +8,7 @@ import {
   runHelper,
   shell,
 } from "../support/one-assistant.js";
+import { queueOf } from "../support/queue-file.js";
 import { isAlive, until } from "../support/wait.js";
 
 describe("bf run", () => {
@@ -16,7 +17,7 @@ describe("bf run", () => {
 
     const { json } = await runHelper(brain, "Hello");
 
-    const { jobs, deliveries } = await brain.json(["queue"]);
+    const { jobs, deliveries } = await queueOf(brain);
     const record = `helper:${brain.records("helper")[0].id}`;
     expect(json).toMatchObject({
       ok: true,
@@ -65,7 +66,7 @@ describe("bf run", () => {
     expect(result.row.text).toBe("Worth keeping");
     expect(result.stderr).toMatch(/^bf: .*chat.*\n$/);
     expect(brain.records("helper")).toMatchObject([{ text: "Worth keeping" }]);
-    expect(await brain.json(["queue"])).toMatchObject({
+    expect(await queueOf(brain)).toMatchObject({
       jobs: [{ state: "done" }],
       deliveries: [{ state: "uncertain" }],
     });
@@ -80,7 +81,7 @@ describe("bf run", () => {
     expect((await run.exited).code).toBe(0);
     expect(provider.sent()).toMatchObject([{ text: "Mine" }]);
     expect(brain.lines("parents")).toEqual([run.pid]);
-    expect((await brain.json(["queue"])).deliveries).toMatchObject([{ state: "delivered", attempts: 1 }]);
+    expect((await queueOf(brain)).deliveries).toMatchObject([{ state: "delivered", attempts: 1 }]);
   });
 
   test("works several times at once on a brain that never ran", async () => {
@@ -126,7 +127,7 @@ describe("bf run --dry-run", () => {
     const { json } = await runHelper(brain, "", { flags });
 
     expect(json).toMatchObject({ ok: true, dry_run: true, assistants: [{ status: "ran", text: "manual" }] });
-    expect(await brain.json(["queue"])).toMatchObject({ jobs: [], deliveries: [] });
+    expect(await queueOf(brain)).toMatchObject({ jobs: [], deliveries: [] });
     expect(brain.records("helper")).toEqual([]);
     expect(provider.tries()).toEqual([]);
   });

@@ -8,6 +8,7 @@ import {
   runHelper,
   shell,
 } from "../support/one-assistant.js";
+import { queueOf } from "../support/queue-file.js";
 import { slow } from "../support/tags.js";
 
 // The harness is `cat` and its prompt is the input, so each test types what the harness prints.
@@ -77,7 +78,7 @@ describe("a structured reply", () => {
 
     await askHelper(brain, printed({ say: "Later", wake: { in: 600, reason: "🌍".repeat(280) } }));
 
-    expect((await brain.json(["queue"])).wakes).toEqual([]);
+    expect((await queueOf(brain)).wakes).toEqual([]);
   });
 
   test.each([
@@ -103,7 +104,7 @@ describe("a structured reply", () => {
 
     expectRefusal(result, "logs/helper.log");
     expect(result.stderr + result.stdout).not.toContain("private");
-    expect(await brain.json(["queue"])).toMatchObject({ jobs: [{ state: "uncertain", attempts: 1 }], deliveries: [] });
+    expect(await queueOf(brain)).toMatchObject({ jobs: [{ state: "uncertain", attempts: 1 }], deliveries: [] });
     expect(brain.records("helper")).toEqual([]);
     expect(provider.tries()).toEqual([]);
   });
@@ -138,7 +139,7 @@ describe("silence", () => {
 
     expect((await askHelper(brain, output)).status).toBe("ran");
 
-    expect(await brain.json(["queue"])).toMatchObject({ jobs: [{ state: "done" }], deliveries: [] });
+    expect(await queueOf(brain)).toMatchObject({ jobs: [{ state: "done" }], deliveries: [] });
     expect(brain.records("helper").filter((record) => record.text)).toEqual([]);
   });
 
@@ -163,7 +164,7 @@ describe("silence", () => {
     provider.say("Hello?");
 
     expect((await watch.event({ event: "job" })).state).toBe("failed");
-    expect((await brain.json(["queue"])).deliveries).toEqual([]);
+    expect((await queueOf(brain)).deliveries).toEqual([]);
     expect(brain.records("helper")).toEqual([]);
   });
 });

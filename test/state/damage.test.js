@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { states, texts } from "../support/chat.js";
 import { createControlled } from "../support/control.js";
-import { askHelper, expectRefusal, helperBrain, queuedJobs } from "../support/one-assistant.js";
+import { askHelper, expectRefusal, helperBrain } from "../support/one-assistant.js";
 import { slow } from "../support/tags.js";
 import { startUnprivileged } from "../support/unprivileged.js";
 import { until } from "../support/wait.js";
@@ -80,7 +80,7 @@ test.each([0, 20])("a brain.json cut to %i bytes is named, and bf adopt finds th
 
   await brain.json(["adopt"]);
   await brain.json(["update"]);
-  expect(await queuedJobs(brain)).toMatchObject([{ id: job }]);
+  expect((await brain.json(["queue"])).jobs).toMatchObject([{ id: job }]);
 });
 
 test("status finds zeroed pages that no query has met, and a restore mends them", async () => {

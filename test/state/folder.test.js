@@ -2,7 +2,7 @@ import { cpSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync 
 import { join } from "node:path";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { expect, test } from "vitest";
-import { askHelper, expectRefusal, helperBrain, queuedJobs, runHelper } from "../support/one-assistant.js";
+import { askHelper, expectRefusal, helperBrain, runHelper } from "../support/one-assistant.js";
 import { slow } from "../support/tags.js";
 
 const stateFolder = async (brain, options) => (await brain.json(["status"], options)).state_dir;
@@ -61,7 +61,7 @@ test("a copy made back at a renamed brain's old place does not take its queue", 
 
   cpSync(elsewhere, brain.root, { recursive: true });
 
-  expect(await queuedJobs(brain)).toEqual([]);
+  expect((await brain.json(["queue"])).jobs).toEqual([]);
   expect(await jobIds(brain, elsewhere)).toEqual([job]);
 });
 

@@ -1,6 +1,7 @@
 import { createBrain } from "./brain.js";
 import { channelConfig, openProvider } from "./channel.js";
 import { assistantConfig, openHarness } from "./harness.js";
+import { queueOf } from "./queue-file.js";
 
 export const streamInput = (name = "chat") => ({ channel: { name, mode: "stream" } });
 export const readInput = (name = "chat") => ({ channel: { name, mode: "read", every: 60 } });
@@ -35,7 +36,7 @@ export function createChat({ assistant, assistants = {}, send, read, stream, cha
       change(config);
       brain.configure(config);
     },
-    queue: () => brain.json(["queue"]),
+    queue: () => queueOf(brain),
     /** Runs `helper` by hand. */
     run: (text, options) => brain.bf(["run", "helper", "--stdin"], { stdin: text, ...options }),
     /** Lets a minute pass, then runs one `bf update`. When it returns, whatever has not started is being held. */

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect } from "vitest";
 import { createBrain } from "./brain.js";
 import { channelConfig, openProvider } from "./channel.js";
+import { queueOf } from "./queue-file.js";
 
 export const shell = (script) => ["sh", "-c", script];
 export const node = (script) => ["node", "-e", script];
@@ -34,7 +35,7 @@ export async function askHelper(brain, stdin, options) {
 }
 
 export async function queuedJobs(brain) {
-  return (await brain.json(["queue"])).jobs;
+  return (await queueOf(brain)).jobs;
 }
 
 /** A command ended with `code` and explained itself in one line. */

@@ -1,5 +1,25 @@
+import fs from "node:fs";
 import { join } from "node:path";
+import { listQueue } from "../../src/queue/listing.ts";
+import { openQueue, queueFile } from "../../src/queue/open.ts";
 import { Database } from "../../src/system/sqlite.ts";
+
+/** The default of `bf queue --limit`. */
+const LIMIT = 50;
+
+/** What `bf queue` prints. When the brain's home has just one queue, it is read in place, which saves starting `bf`. */
+export async function queueOf(brain) {
+  const home = join(brain.env.HOME, ".local/state/brainframe");
+  const folders = fs.existsSync(home) ? fs.readdirSync(home).map((name) => join(home, name)) : [];
+  const [stateDir, ...others] = folders.filter((folder) => fs.existsSync(queueFile(folder)));
+  if (!stateDir || others.length > 0) return brain.json(["queue"]);
+  const store = openQueue(stateDir);
+  try {
+    return JSON.parse(JSON.stringify(listQueue(store, LIMIT)));
+  } finally {
+    store.close();
+  }
+}
 
 /** Opens a queue's file directly, for what no command shows or could make in reasonable time. */
 export function withQueueFile(stateDir, use) {
