@@ -12,6 +12,7 @@ import { jobSummary } from "../queue/listing.ts";
 import { listReminders, reminderSummary } from "../queue/reminders.ts";
 import { dayKey, spentByDay } from "../queue/spending.ts";
 import { whoAnswers } from "../runtime/intake/typed.ts";
+import type { Needs } from "../runtime/jobs/context.ts";
 import { EVERYTHING, selected } from "../runtime/jobs/selection.ts";
 import { agenda } from "../runtime/reports/agenda.ts";
 import { status } from "../runtime/reports/status.ts";
@@ -39,12 +40,12 @@ function hasChat(runtime: Runtime): boolean {
   }
 }
 
-export function chats({ store }: Runtime, limit: number) {
+export function chats({ store }: Needs<"store">, limit: number) {
   const found = listChats(store, limit + 1);
   return { chats: found.slice(0, limit), hasMore: found.length > limit };
 }
 
-export function chat({ store }: Runtime, where: Conversation) {
+export function chat({ store }: Needs<"store">, where: Conversation) {
   const found = findChat(store, where);
   if (!found) throw new Failure("there is no such chat");
   const unfinished = unfinishedIn(store, where, 100).map(jobSummary);
@@ -72,7 +73,7 @@ export function agendaView(runtime: Runtime) {
   };
 }
 
-export function preferences({ brain, clock }: Runtime) {
+export function preferences({ brain, clock }: Needs<"brain" | "clock">) {
   const vault = vaultAt(brain.root);
   settleVault(vault);
   const { rules, pending } = preferenceSummary(vault, clock.now());

@@ -1,5 +1,7 @@
 import fs from "node:fs";
 import { dirname } from "node:path";
+import { setImmediate } from "node:timers/promises";
+import { promisify } from "node:util";
 import type { Clock } from "../system/clock.ts";
 import { flush } from "../system/files.ts";
 import type { Database } from "../system/sqlite.ts";
@@ -23,6 +25,7 @@ export class Store implements Reader {
   /** The descriptor of SQLite's log. No lock is held on that file, so closing it frees none. */
   #log: number | undefined;
   #hasUnflushed = false;
+  #hasFailedFlush = false;
   #flushing: Promise<void> = Promise.resolve();
   /** A flush that has not begun, and so will cover every commit so far. */
   #nextFlush: Promise<void> | undefined;
@@ -45,7 +48,8 @@ export class Store implements Reader {
    */
   durable(): Promise<void> {
     if (this.#nextFlush) return this.#nextFlush;
-    this.#nextFlush = this.#flushing.then(() => this.#flushLog());
+    // Waiting for the end of this turn of the event loop lets the commits that follow at once share it too.
+    this.#nextFlush = this.#flushing.then(() => setImmediate()).then(() => this.#flush());
     this.#flushing = this.#nextFlush.catch(() => {});
     return this.#nextFlush;
   }
@@ -69,12 +73,24 @@ export class Store implements Reader {
     if (log !== undefined) void this.#flushing.then(() => fs.closeSync(log));
   }
 
-  #flushLog(): Promise<void> {
+  async #flush(): Promise<void> {
     this.#nextFlush = undefined;
     this.#hasUnflushed = false;
-    return new Promise((resolve, reject) =>
-      fs.fdatasync(this.#openLog(), (error) => (error ? reject(error) : resolve())),
-    );
+    try {
+      if (this.#hasFailedFlush) this.#checkpoint();
+      await promisify(fs.fdatasync)(this.#openLog());
+      this.#hasFailedFlush = false;
+    } catch (error) {
+      this.#hasUnflushed = true;
+      this.#hasFailedFlush = true;
+      throw error;
+    }
+  }
+
+  /** The system may count the pages of a failed flush as written, so they are safe only once they are written again. */
+  #checkpoint(): void {
+    const isBusy = this[CONNECTION].value("PRAGMA wal_checkpoint(TRUNCATE)") !== 0;
+    if (isBusy) throw new Error("the disk failed to save the queue, and another bf keeps it from being saved again");
   }
 
   #openLog(): number {

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import { describe } from "../system/failure.ts";
-import { ignoreInGit, writeAtomic } from "../system/files.ts";
+import { ignoreInGit, readIfPresent, writeAtomic } from "../system/files.ts";
 import { noteInLog } from "../system/log.ts";
 import { oneLine, shorten } from "../system/text.ts";
 import { formatTime, formatWindow, type Window } from "../system/time.ts";
@@ -44,7 +44,10 @@ export function isRunRecord({ id, attributes }: BrainRecord): boolean {
 export function publishRunRecord(root: string, source: string, record: BrainRecord, keep?: number): string {
   ignoreInGit(join(root, MEMORIES), `/${source}/`);
   const file = recordFile(root, source, record.id);
-  writeAtomic(file, serializeRecord(record), { durable: false });
+  const content = serializeRecord(record);
+  // Another process may have written and flushed it, and a new copy would not be safe until we had flushed it too.
+  const isWritten = fs.existsSync(file) && readIfPresent(file) === content;
+  if (!isWritten) writeAtomic(file, content, { durable: false });
   try {
     if (keep !== undefined) pruneRuns(root, source, record, keep);
   } catch (error) {

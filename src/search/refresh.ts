@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { join } from "node:path";
-import { describe } from "../system/failure.ts";
+import { describe, describeWithoutPath, errorCode } from "../system/failure.ts";
 import { oneLine, shorten } from "../system/text.ts";
 import { type Document, documentAt, headOf } from "./document.ts";
 import type { Index } from "./index-file.ts";
@@ -71,7 +71,7 @@ function addDocument(pass: Pass, folder: IndexedFolder & { id: number }, name: s
   try {
     document = documentAt(root, path, folder.source);
   } catch (error) {
-    const fault = `${path} ${describe(error).replace(`${join(root, path)}: `, "cannot be read: ")}`;
+    const fault = `${path} ${errorCode(error) ? `cannot be read: ${describeWithoutPath(error)}` : describe(error)}`;
     index.run("INSERT INTO documents (shelf, name, stamp, fault) VALUES (?, ?, ?, ?)", folder.id, name, stamp, fault);
     return;
   }

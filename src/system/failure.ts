@@ -32,6 +32,7 @@ const systemErrors: Record<string, string> = {
   ENOMEM: "the system is short of memory",
   EACCES: "permission denied",
   EPERM: "permission denied",
+  EIO: "the disk reported an error; check it",
   EROFS: "the disk is read-only",
   ENOENT: "no such file or folder",
   EISDIR: "a folder stands where a file is needed",
@@ -62,6 +63,11 @@ export function describe(error: unknown): string {
   const known = systemErrors[errorCode(error) ?? ""];
   if (known) return "path" in error ? `${error.path}: ${known}` : known;
   return error.message.split("\n")[0] ?? "";
+}
+
+/** A system's error without the path in it, for a sentence that names the file in its own way, or must not. */
+export function describeWithoutPath(error: unknown): string {
+  return systemErrors[errorCode(error) ?? ""] ?? describe(error);
 }
 
 function describeDatabaseError(file: string, message: string): string {

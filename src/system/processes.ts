@@ -5,7 +5,7 @@ import type { Readable, Transform } from "node:stream";
 import { finished } from "node:stream/promises";
 import { type Child, type Ending, NotStarted, startChild } from "./child.ts";
 import { inheritedEnvironment } from "./environment.ts";
-import { describe, errorCode, isShortage } from "./failure.ts";
+import { describe, describeWithoutPath, isShortage } from "./failure.ts";
 import { appendLog, logPath, noteInLog } from "./log.ts";
 import { ownDepth } from "./nesting.ts";
 import { endOrphans, registerGroup } from "./process-groups.ts";
@@ -73,13 +73,10 @@ export interface Processes {
 }
 
 export function notStarted(error: unknown): Exit {
-  const cause = error instanceof NotStarted ? error.message : `could not start: ${describeWithoutPath(error)}`;
+  // A shortage names a new temporary file at each try, and each new wording would be told to the owner again.
+  const why = isShortage(error) ? describeWithoutPath(error) : describe(error);
+  const cause = error instanceof NotStarted ? error.message : `could not start: ${why}`;
   return { started: false, stdout: Buffer.alloc(0), error: cause, isShortage: isShortage(error) };
-}
-
-/** A shortage names a new temporary file at each try, and each new wording would be told to the owner again. */
-function describeWithoutPath(error: unknown): string {
-  return describe(isShortage(error) ? Object.assign(new Error(), { code: errorCode(error) }) : error);
 }
 
 export function stateFolderOf(stateDir: string, name: string): string {

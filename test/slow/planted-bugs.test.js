@@ -33,7 +33,7 @@ const bugs = [
   {
     what: "a harness that starts before that is flushed",
     file: "runtime/runs/turn.ts",
-    from: "  await store.durable();",
+    from: "    await store.durable();",
     to: "",
     caughtAs: /promise 2/,
   },

@@ -14,3 +14,6 @@ export const fillableDisk = { preload: preload("full-disk.cjs") };
 
 /** Options for a `bf` that is killed before it can note the pid of its first child. */
 export const crashAfterSpawn = { preload: preload("crash-after-spawn.cjs") };
+
+/** Options for a `bf` whose flushes fail while the brain has a file `fail-log-flush` or `fail-record-flush`. */
+export const failableFlushes = { preload: preload("failing-flush.cjs") };

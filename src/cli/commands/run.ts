@@ -2,12 +2,11 @@ import { requireEnabled } from "../../config/load.ts";
 import { runTask, type TaskOptions } from "../../runtime/background/run-task.ts";
 import { findTask, type Task } from "../../runtime/background/tasks.ts";
 import type { RunRow } from "../../runtime/reports/rows.ts";
-import { Caller } from "../../runtime/service/caller.ts";
 import { dryRun, runManually } from "../../runtime/service/manual.ts";
 import type { Runtime } from "../../runtime/service/runtime.ts";
 import { Failure } from "../../system/failure.ts";
 import { logPath } from "../../system/log.ts";
-import { openForRun, runtimeOptions } from "../context.ts";
+import { openForRun, openRuntime } from "../context.ts";
 import { fail, type GlobalOptions, print } from "../output.ts";
 import { readStdin } from "../stdin.ts";
 import { undelivered } from "../undelivered.ts";
@@ -19,12 +18,11 @@ interface Options extends GlobalOptions {
 
 export async function run(name: string, options: Options) {
   const input = options.stdin ? await readStdin() : undefined;
-  const caller = new Caller(runtimeOptions(options, openForRun), { isImpatient: true });
-  const { runtime } = caller;
+  const runtime = openRuntime(options, openForRun);
   const task = findTask(runtime.config(), name);
   if (task?.kind === "sensor") throw new Failure(`${name} is a sensor; run it with bf collect ${name}`);
   if (task) await runRoutine(runtime, task, { dryRun: options.dryRun, stdin: input }, options);
-  else await runAssistant(caller, name, input, options);
+  else await runAssistant(runtime, name, input, options);
 }
 
 async function runRoutine(runtime: Runtime, task: Task, run: TaskOptions, options: Options) {
@@ -35,8 +33,8 @@ async function runRoutine(runtime: Runtime, task: Task, run: TaskOptions, option
   if (row?.error) fail(row.error);
 }
 
-async function runAssistant(caller: Caller, name: string, input: string | undefined, options: Options) {
-  const row = await (options.dryRun ? dryRun : runManually)(caller, name, input);
+async function runAssistant(runtime: Runtime, name: string, input: string | undefined, options: Options) {
+  const row = await (options.dryRun ? dryRun : runManually)(runtime, name, input);
   const problem = problemOf(row);
   const result = { ok: !problem, dry_run: options.dryRun ?? false, assistants: [row] };
   print(options, result, () => (row.status === "ran" ? row.text || `${name} had nothing to say.` : ""));

@@ -4,6 +4,7 @@ import type { Brain } from "../../config/brain.ts";
 import { WebConsole } from "../../console/server.ts";
 import { addSpending } from "../../queue/spending.ts";
 import { submitTyped } from "../../runtime/intake/typed.ts";
+import type { Needs } from "../../runtime/jobs/context.ts";
 import type { RuntimeEvent } from "../../runtime/jobs/events.ts";
 import { EVERYTHING } from "../../runtime/jobs/selection.ts";
 import type { Runtime } from "../../runtime/service/runtime.ts";
@@ -48,7 +49,7 @@ async function runDigest({ root, stateDir }: Brain): Promise<void> {
   });
 }
 
-function makeUpSpending({ store, clock }: Runtime): void {
+function makeUpSpending({ store, clock }: Needs<"store" | "clock">): void {
   for (const [index, runs] of MADE_UP_RUNS.entries()) {
     const day = localMidnight(clock.now(), index - MADE_UP_RUNS.length);
     store.commit((tx) => addSpending(tx, "made-up", day, { runs, usd: runs * (0.02 + 0.01 * (index % 3)) }));

@@ -1,4 +1,4 @@
-import type { Sending, SendResult } from "../../channels/channel.ts";
+import type { Channel, Sending, SendResult } from "../../channels/channel.ts";
 import { routeOf } from "../../channels/open.ts";
 import {
   addDelivery,
@@ -38,15 +38,27 @@ export async function deliver(runtime: Dependencies, delivery: Delivery): Promis
     const error = queueFault("route-changed", "its channel's send changed after it was queued").message;
     return settleDelivery(runtime, delivery, { failure: { kind: "final", error } });
   }
-  // Unless the claim is on disk, a power cut would forget that the send began, and it would be made again.
-  const refusal = await runtime.store.durable().then(() => undefined, describe);
-  if (refusal) return settleDelivery(runtime, delivery, { failure: { kind: "waiting", error: refusal } });
   const cutOff = new AbortController();
   const cutOffSoon = () => setTimeout(() => cutOff.abort(), GRACE_WHEN_STOPPING).unref();
   runtime.stopping.addEventListener("abort", cutOffSoon);
-  const result = await send.deliver(sendingOf(runtime, delivery), cutOff.signal);
+  const result = await sendOnceDurable(runtime, send, delivery, cutOff.signal);
   runtime.stopping.removeEventListener("abort", cutOffSoon);
   return settleDelivery(runtime, delivery, result);
+}
+
+/** Unless the claim is on disk, a power cut would forget that the send began, and it would be made again. */
+async function sendOnceDurable(
+  runtime: Needs<"store" | "commitWithRetry" | "clock">,
+  send: NonNullable<Channel["send"]>,
+  delivery: Delivery,
+  cutOff: AbortSignal,
+): Promise<SendResult> {
+  const refusal = await runtime.store.durable().then(() => undefined, describe);
+  if (refusal) return { failure: { kind: "waiting", error: refusal } };
+  if (cutOff.aborted) return { failure: { kind: "waiting", error: "stopped before the send started", after: 0 } };
+  return send
+    .deliver(sendingOf(runtime, delivery), cutOff)
+    .catch((error) => ({ failure: { kind: "doubtful", error: describe(error) } }));
 }
 
 function sendingOf(

@@ -40,8 +40,15 @@ export const NOT_YET_STARTED: AttemptFailure = {
   after: 0,
 };
 
+interface AttemptOptions {
+  stopping?: AbortSignal;
+  /** The result is committed and only awaits its flush, so the worker is free. */
+  onCommitted?(): void;
+}
+
 /** Makes one attempt at a claimed job, and gives the job as it stands afterwards. */
-export async function attempt(runtime: Dependencies, job: Job, stopping = runtime.stopping): Promise<Job> {
+export async function attempt(runtime: Dependencies, job: Job, options: AttemptOptions = {}): Promise<Job> {
+  const { stopping = runtime.stopping, onCommitted } = options;
   const stop = new AbortController();
   const abort = () => stop.abort();
   stopping.addEventListener("abort", abort);
@@ -50,12 +57,13 @@ export async function attempt(runtime: Dependencies, job: Job, stopping = runtim
   const hooks = new RunHooks(runtime, stop.signal);
   try {
     const result = await tryJob(runtime, job, hooks, stop.signal).catch((error) =>
-      endingAfter(runtime, job, error, stop.signal),
+      resultOfError(runtime, job, error, stop.signal),
     );
     hooks.close();
-    return await settle(runtime, job, { ...result, trace: hooks.trace });
+    return await settle(runtime, job, { ...result, trace: hooks.trace }, onCommitted);
   } finally {
-    runtime.attempts.delete(job.id);
+    // The next attempt at the same job may have begun during the flush.
+    if (runtime.attempts.get(job.id) === stop) runtime.attempts.delete(job.id);
     // Ends the typing too.
     stop.abort();
     stopping.removeEventListener("abort", abort);
@@ -67,7 +75,7 @@ export function stopCancelled({ attempts, store }: Needs<"store" | "attempts">):
   for (const [id, stop] of attempts) if (getJob(store, id).state === "cancelled") stop.abort();
 }
 
-function endingAfter(
+function resultOfError(
   { store, clock }: Needs<"store" | "clock">,
   job: Job,
   error: unknown,
@@ -107,7 +115,7 @@ async function tryJob(
   // Each try during an outage would look like an answer on its way.
   const hasWaited = job.attempts === 1 && job.error !== null;
   if (!hasWaited) showTyping(runtime, job, signal);
-  const spawn = spawnerFor(runtime, job, agent, (child, stopping) => attempt(runtime, child, stopping));
+  const spawn = spawnerFor(runtime, job, agent, (child, stopping) => attempt(runtime, child, { stopping }));
   return runTurns({ runtime, job, agent, template, events, hooks, spawn, signal });
 }
 

@@ -39,7 +39,12 @@ const SILENCE: AttemptFailure = {
 };
 
 /** Ends an attempt in one commit, which holds the answer, its effects, its delivery and the promise of its record. */
-export async function settle(runtime: Dependencies, attempted: Job, result: AttemptResult): Promise<Job> {
+export async function settle(
+  runtime: Dependencies,
+  attempted: Job,
+  result: AttemptResult,
+  onCommitted?: () => void,
+): Promise<Job> {
   const { job, record } = await runtime.commitWithRetry((tx): Settled => {
     const current = getJob(tx, attempted.id);
     // Two processes may set out to recover the same attempt.
@@ -47,8 +52,11 @@ export async function settle(runtime: Dependencies, attempted: Job, result: Atte
     if (result.trace?.length) saveBody(tx, current, "trace", result.trace);
     return current.state === "cancelled" ? { job: releaseCancelled(tx, current) } : conclude(tx, current, result);
   });
-  await Promise.all([runtime.store.durable(), runtime.pendingWrites.apply()]);
-  runtime.report(jobEvent(job, record));
+  // These are first to wait for the flush, so the record and the event come before whatever `onCommitted` starts.
+  const written = runtime.pendingWrites.apply();
+  const reported = runtime.store.durable().finally(() => runtime.report(jobEvent(job, record)));
+  onCommitted?.();
+  await Promise.all([written, reported]);
   return job;
 }
 

@@ -2,9 +2,10 @@ import { type Agent, programOf } from "../../config/agent.ts";
 import { type Outcome, resultOf, type TurnClient, type TurnSpec, wholePrompt } from "../../harnesses/harness.ts";
 import { localHarness } from "../../harnesses/local.ts";
 import { requirePromptFits } from "../../prompts/compose.ts";
+import type { Draft } from "../../queue/bodies.ts";
 import { addUsage, dropBody, type GateEvent, loadBody, saveBody, saveOutput } from "../../queue/bodies.ts";
 import { findJob, getJob, type Job, setStarted } from "../../queue/jobs.ts";
-import type { Reader } from "../../queue/store.ts";
+import type { Reader, Tx } from "../../queue/store.ts";
 import { noteInLog } from "../../system/log.ts";
 import type { Answer } from "../abilities/ability.ts";
 import { replyFormat } from "../abilities/reply.ts";
@@ -39,56 +40,74 @@ export interface TurnInput extends Pick<TurnSpec, "system" | "prompt" | "model">
   number?: number;
 }
 
-/** Starts the harness once. That it starts is committed before, and what it printed after. */
+/** Starts the harness once. That it starts is on disk before, and what it printed is committed after. */
 export async function takeTurn(run: RunContext, input: TurnInput): Promise<Outcome<Answer>> {
-  const { runtime, job, agent, hooks, spawn, signal } = run;
+  const { runtime, job, agent, hooks, signal } = run;
   const { store } = runtime;
   requirePromptFits(wholePrompt(input));
   signal.throwIfAborted();
   const started = runtime.clock.now();
-  const before = { draft: loadBody(store, job, "draft"), hasStarted: Boolean(getJob(store, job.id).started) };
-  store.commit((tx) => {
-    spendOnStart(tx, runtime, agent, isForMessage(tx, job));
-    saveBody(tx, job, "prompt", wholePrompt(input));
-    if (input.rules) saveBody(tx, job, "rules", input.rules);
-    for (const earlier of ["output", "harness_error"] as const) dropBody(tx, job, earlier);
-    if (input.number) dropBody(tx, job, "draft");
-    setStarted(tx, job, true);
-  });
-  await store.durable();
-  const { schema, checkReply } = replyFormat(agent, input.schema);
-  const { system, prompt, model } = input;
-  const { start, end } = job.request;
-  const spec = { agent, system, prompt, model, schema, window: { start, end }, variables: variablesOf(job) };
-  const outcome = await hooks.traced(
-    "harness",
-    () => {
-      const turn = localHarness(runtime).start(spec, { checkReply, toolHooks: hooks.toolHooks, spawn });
-      runtime.report({ event: "started", ...aboutJob(job) });
-      return resultOf(turn, signal);
-    },
-    ({ fault }) => fault?.message ?? "answered",
-  );
+  const before = store.commit((tx) => saveStart(tx, run, input));
+  try {
+    await store.durable();
+    signal.throwIfAborted();
+  } catch (error) {
+    await runtime.commitWithRetry((tx) => undoStart(tx, job, before));
+    throw error;
+  }
+  const summary = ({ fault }: Outcome) => fault?.message ?? "answered";
+  const outcome = await hooks.traced("harness", () => runHarness(run, input), summary);
   logFault(runtime, agent, outcome);
   await runtime.commitWithRetry((tx) => {
-    saveOutput(tx, job, outcome.stdout);
     spendOnEnd(tx, agent, started, outcome);
-    if (outcome.usage) addUsage(tx, job, outcome.usage);
-    const { answer, fault } = outcome;
-    if (fault?.words) saveBody(tx, job, "harness_error", fault.words);
-    if (fault && fault.kind !== "failed") {
-      // The turn did nothing, so the job stands where it stood, and a later attempt goes on from there.
-      if (before.draft) saveBody(tx, job, "draft", before.draft);
-      setStarted(tx, job, before.hasStarted);
-    }
-    if (!answer) return;
-    if (input.number) saveBody(tx, job, "draft", { turn: input.number, answer });
-    // Whatever happens from here, the answer is saved, and no harness is at work that a later attempt could repeat.
-    setStarted(tx, job, false);
+    saveOutput(tx, job, outcome.stdout);
+    saveOutcome(tx, job, input, outcome);
+    if (outcome.fault && outcome.fault.kind !== "failed") undoStart(tx, job, before);
   });
   // A program's hooks may act on the answer. An assistant's goes straight on to the commit that settles its job.
   if (programOf(agent.name)) await store.durable();
   return outcome;
+}
+
+interface BeforeStart {
+  draft: Draft | undefined;
+  hasStarted: boolean;
+}
+
+function saveStart(tx: Tx, { runtime, job, agent }: RunContext, input: TurnInput): BeforeStart {
+  const before = { draft: loadBody(tx, job, "draft"), hasStarted: Boolean(getJob(tx, job.id).started) };
+  spendOnStart(tx, runtime, agent, isForMessage(tx, job));
+  saveBody(tx, job, "prompt", wholePrompt(input));
+  if (input.rules) saveBody(tx, job, "rules", input.rules);
+  for (const earlier of ["output", "harness_error"] as const) dropBody(tx, job, earlier);
+  if (input.number) dropBody(tx, job, "draft");
+  setStarted(tx, job, true);
+  return before;
+}
+
+/** The turn did nothing, so the job stands where it stood, and a later attempt goes on from there. */
+function undoStart(tx: Tx, job: Job, { draft, hasStarted }: BeforeStart): void {
+  if (draft) saveBody(tx, job, "draft", draft);
+  setStarted(tx, job, hasStarted);
+}
+
+function runHarness({ runtime, job, agent, hooks, spawn, signal }: RunContext, input: TurnInput) {
+  const { schema, checkReply } = replyFormat(agent, input.schema);
+  const { system, prompt, model } = input;
+  const { start, end } = job.request;
+  const spec = { agent, system, prompt, model, schema, window: { start, end }, variables: variablesOf(job) };
+  const turn = localHarness(runtime).start(spec, { checkReply, toolHooks: hooks.toolHooks, spawn });
+  runtime.report({ event: "started", ...aboutJob(job) });
+  return resultOf(turn, signal);
+}
+
+function saveOutcome(tx: Tx, job: Job, input: TurnInput, { usage, answer, fault }: Outcome<Answer>): void {
+  if (usage) addUsage(tx, job, usage);
+  if (fault?.words) saveBody(tx, job, "harness_error", fault.words);
+  if (!answer) return;
+  if (input.number) saveBody(tx, job, "draft", { turn: input.number, answer });
+  // Whatever happens from here, the answer is saved, and no harness is at work that a later attempt could repeat.
+  setStarted(tx, job, false);
 }
 
 /** Most harnesses report an error on stdout, which the log does not get. */

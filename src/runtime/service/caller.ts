@@ -126,7 +126,9 @@ export class Caller {
   }
 
   #isInProgress(job: Job): boolean {
-    if (job.owner !== null) return true;
+    const { processes, attempts } = this.runtime;
+    // One that is ours with no attempt at work has a result that could not be committed.
+    if (job.owner !== null) return job.owner !== processes.self || attempts.has(job.id);
     if (job.state !== "queued" || this.runtime.stopping.aborted) return false;
     const blocker = blockerOf(this.runtime.store, job);
     return !(blocker && needsPerson(blocker)) && !(this.#options.isImpatient && job.due > 0);

@@ -58,7 +58,7 @@ export class Dispatcher {
       () => nextJob(store, pool, this.groups),
       (tx, next) => claimJob(tx, next, processes.self),
     );
-    if (job) this.#track(pool, () => attempt(this.#runtime, job));
+    if (job) this.#track(pool, (free) => attempt(this.#runtime, job, { onCommitted: free }));
     return job !== undefined;
   }
 
@@ -82,12 +82,19 @@ export class Dispatcher {
     });
   }
 
-  #track(pool: Pool | "channels", work: () => Promise<unknown>): void {
-    this.#running[pool]++;
-    const task = guarded(this.#runtime, "work", work).then(() => {
+  /** `work` holds a worker until it ends or calls `free`. */
+  #track(pool: Pool | "channels", work: (free: () => void) => Promise<unknown>): void {
+    let isFree = false;
+    const free = () => {
+      if (isFree) return;
+      isFree = true;
       this.#running[pool]--;
-      this.#tasks.delete(task);
       this.pump();
+    };
+    this.#running[pool]++;
+    const task = guarded(this.#runtime, "work", () => work(free)).then(() => {
+      this.#tasks.delete(task);
+      free();
     });
     this.#tasks.add(task);
   }

@@ -1,11 +1,14 @@
 import type { Config } from "../../config/schema.ts";
 import { releaseDue } from "../../queue/items.ts";
+import type { Job } from "../../queue/jobs.ts";
+import { claimJob } from "../../queue/jobs.ts";
 import type { Lease } from "../../queue/leases.ts";
 import { releaseLeases, takeLeases } from "../../queue/leases.ts";
+import type { Tx } from "../../queue/store.ts";
 import { ABILITIES } from "../abilities/all.ts";
 import { admitSchedules } from "../intake/schedules.ts";
 import { tellOfQueue } from "../outbox/notices.ts";
-import { stopCancelled } from "../runs/attempt.ts";
+import { attempt, stopCancelled } from "../runs/attempt.ts";
 import type { Permits } from "./dispatcher.ts";
 import { Dispatcher } from "./dispatcher.ts";
 import type { Runtime } from "./runtime.ts";
@@ -62,7 +65,7 @@ export class Engine {
     releaseDue(runtime.store, runtime.clock.now());
     if (this.#leased.size > 0 && this.#permits.mayNotify()) {
       tellOfQueue(runtime);
-      for (const ability of ABILITIES) ability.sendDue?.(runtime, this.groups);
+      this.#sendDue();
     }
     this.dispatch();
     void guarded(runtime, "flush", () => this.#flush());
@@ -79,10 +82,28 @@ export class Engine {
     this.#dispatcher.pump();
   }
 
+  /** Starts what is ready or due to be sent, and waits for that and all that follows from it. */
+  runReady(): Promise<void> {
+    this.#sendDue();
+    this.dispatch();
+    return this.drain();
+  }
+
+  /** Makes one attempt at the job that `admit` makes, without waiting for a worker. It is ours from its first commit. */
+  runNow(admit: (tx: Tx) => Job): Promise<Job> {
+    const { store, processes } = this.#runtime;
+    const job = store.commit((tx) => claimJob(tx, admit(tx), processes.self));
+    return attempt(this.#runtime, job);
+  }
+
   /** Resolves once nothing runs or can start, and all that was done is on disk. */
   async drain(): Promise<void> {
     await this.#dispatcher.drained();
     await guarded(this.#runtime, "flush", () => this.#flush());
+  }
+
+  #sendDue(): void {
+    for (const ability of ABILITIES) ability.sendDue?.(this.#runtime, this.groups);
   }
 
   /** Takes along what nobody had to wait for, such as receipts and records. */

@@ -5,11 +5,11 @@ import { composePrompt } from "../../prompts/compose.ts";
 import { readTemplate } from "../../prompts/template.ts";
 import { deliveriesOf } from "../../queue/deliveries.ts";
 import { requireRoom } from "../../queue/items.ts";
-import { addJob, getJob, type Job, moveJob, type NewJob } from "../../queue/jobs.ts";
+import { addJob, findJob, getJob, type Job, moveJob, moveToGroup, type NewJob } from "../../queue/jobs.ts";
 import type { Tx } from "../../queue/store.ts";
 import { newId } from "../../system/ids.ts";
 import { ownDepth } from "../../system/nesting.ts";
-import { signalQueueChange } from "../../system/queue-signal.ts";
+import { onQueueChange, signalQueueChange } from "../../system/queue-signal.ts";
 import { DAY } from "../../system/time.ts";
 import { guidanceFor, isOwnersTerminal } from "../abilities/learning/lessons.ts";
 import { replyFormat } from "../abilities/reply.ts";
@@ -18,22 +18,29 @@ import { reportAdmitted } from "../jobs/events.ts";
 import { takeSnapshot } from "../jobs/snapshot.ts";
 import { deliverNow } from "../outbox/deliver.ts";
 import { failedRow, type RunRow, runRow } from "../reports/rows.ts";
-import { NO_ANSWER_SPACE } from "../runs/attempt.ts";
+import { NO_ANSWER_SPACE, stopCancelled } from "../runs/attempt.ts";
 import { promptContextOf, variablesOf } from "../runs/prompt-context.ts";
 import { logFault } from "../runs/turn.ts";
-import type { Caller } from "./caller.ts";
+import { Engine } from "./engine.ts";
+import { recover } from "./recover.ts";
 import type { Runtime } from "./runtime.ts";
 
 /** Runs an assistant once in this process, and delivers its answer. */
-export async function runManually(caller: Caller, name: string, input?: string): Promise<RunRow> {
-  const { runtime } = caller;
-  const { store, brain } = runtime;
+export async function runManually(runtime: Runtime, name: string, input?: string): Promise<RunRow> {
   const { draft } = prepare(runtime, name, input);
-  const { id } = await caller.start((tx, dispatchGroup) => addManualJob(tx, { ...draft, dispatchGroup }));
-  await caller.settled(id);
-  store.commit((tx) => withdrawIfUnstarted(tx, getJob(tx, id)));
+  const { store, brain, processes } = runtime;
+  const engine = new Engine(runtime);
+  await recover(runtime);
+  onQueueChange(brain.stateDir, () => stopCancelled(runtime), runtime.stopping);
+  const id = newId();
+  try {
+    // In this process's own dispatch group, watch cannot start it before it is withdrawn.
+    await engine.runNow((tx) => addManualJob(tx, { ...draft, id, dispatchGroup: processes.self }));
+  } finally {
+    if (findJob(store, id)) store.commit((tx) => withdrawIfUnstarted(tx, moveToGroup(tx, getJob(tx, id))));
+  }
   for (const delivery of deliveriesOf(store, id)) await deliverNow(runtime, delivery);
-  await caller.drained();
+  await engine.drain();
   signalQueueChange(brain.stateDir);
   return runRow(store, id);
 }
@@ -59,7 +66,7 @@ function withdrawIfUnstarted(tx: Tx, job: Job): void {
 }
 
 /** Runs the harness, and records and delivers nothing. */
-export async function dryRun({ runtime }: Caller, name: string, input?: string): Promise<RunRow> {
+export async function dryRun(runtime: Runtime, name: string, input?: string): Promise<RunRow> {
   const { draft, prompt } = prepare(runtime, name, input);
   const { agent } = draft.snapshot;
   const { schema, checkReply } = replyFormat(agent);

@@ -8,7 +8,7 @@ import type { Needs } from "../jobs/context.ts";
 import { settleDelivery } from "../outbox/deliver.ts";
 import { NOT_YET_STARTED } from "../runs/attempt.ts";
 import { type AttemptResult, settle } from "../runs/settle.ts";
-import type { Runtime } from "./runtime.ts";
+import { guarded, type Runtime } from "./runtime.ts";
 
 /** Records what killed processes left half done. Their children end first, so a retry never overlaps one. */
 export async function recover(runtime: Runtime): Promise<void> {
@@ -21,7 +21,7 @@ export async function recover(runtime: Runtime): Promise<void> {
   }
   inheritCalls(runtime);
   await runtime.pendingWrites.apply();
-  await runtime.pendingWrites.flush();
+  await guarded(runtime, "flush", () => runtime.pendingWrites.flush());
 }
 
 /** The jobs of a caller that has ended pass to watch. A sub-agent's has nobody left to answer. */

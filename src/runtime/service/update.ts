@@ -1,7 +1,7 @@
 import { dispatchGroupOf } from "../../config/agent.ts";
 import { wrongMachine } from "../../config/machine.ts";
 import { getDelivery } from "../../queue/deliveries.ts";
-import { releaseWaiting } from "../../queue/items.ts";
+import { releaseDue, releaseWaiting } from "../../queue/items.ts";
 import { deliverySummary } from "../../queue/listing.ts";
 import { describeLoss } from "../../queue/loss.ts";
 import { describe } from "../../system/failure.ts";
@@ -15,7 +15,7 @@ import type { RuntimeEvent, TaskRow } from "../jobs/events.ts";
 import { schedulesOf, standing } from "../jobs/schedules.ts";
 import { checkSelection, groupsToDispatch, type Selection, selected, selectsEverything } from "../jobs/selection.ts";
 import { subscriptions } from "../jobs/subscriptions.ts";
-import { tellOfLoss } from "../outbox/notices.ts";
+import { tellOfLoss, tellOfQueue } from "../outbox/notices.ts";
 import { dueRow, failedRow, type RunRow, runRow } from "../reports/rows.ts";
 import { stopCancelled } from "../runs/attempt.ts";
 import { Engine } from "./engine.ts";
@@ -86,8 +86,7 @@ async function runDue(runtime: Runtime, selection: Selection, cycle: Cycle, even
 
 async function runAssistants(runtime: Runtime, groups: string[], cycle: Cycle): Promise<void> {
   const { store, brain } = runtime;
-  let mayStart = true;
-  const engine = new Engine(runtime, { permits: { mayStart: () => mayStart, mayNotify: () => true } });
+  const engine = new Engine(runtime);
   for (const { agent, command } of engine.lease(groups, "update")) {
     if (runtime.config().assistants.has(agent))
       cycle.notes.push(`assistant ${agent} is left to the bf ${command} that is running`);
@@ -101,13 +100,11 @@ async function runAssistants(runtime: Runtime, groups: string[], cycle: Cycle): 
   await recover(runtime);
   await Promise.all(engine.groups.map((group) => admitDue(runtime, engine, group, cycle)));
   store.commit(releaseWaiting);
-  engine.tick();
-  await engine.drain();
+  releaseDue(store, runtime.clock.now());
+  await engine.runReady();
   await runtime.dreamer.catchUp();
-  // What is left to do is to tell how it went.
-  mayStart = false;
-  engine.tick();
-  await engine.drain();
+  tellOfQueue(runtime);
+  await engine.runReady();
   engine.releaseLeases();
   signalQueueChange(brain.stateDir);
   await prune(runtime);

@@ -1,7 +1,7 @@
 import type { Agent } from "../../../config/agent.ts";
 import type { TurnClient } from "../../../harnesses/harness.ts";
 import { loadBody } from "../../../queue/bodies.ts";
-import { claimJob, type Job, moveJob } from "../../../queue/jobs.ts";
+import { claimJob, getJob, type Job, moveJob } from "../../../queue/jobs.ts";
 import { Failure } from "../../../system/failure.ts";
 import type { Needs } from "../../jobs/context.ts";
 import { reportAdmitted } from "../../jobs/events.ts";
@@ -52,6 +52,9 @@ function admitChild(runtime: Dependencies, parent: Job, agent: Agent, text: stri
 /** The parent is told of a failure and goes on, so a later retry would answer nobody. */
 function answerOf({ store }: Needs<"store">, job: Job): string {
   if (job.state === "done") return loadBody(store, job, "answer")?.text ?? "";
-  if (job.state === "queued") store.commit((tx) => moveJob(tx, job, { state: "cancelled" }));
+  store.commit((tx) => {
+    const current = getJob(tx, job.id);
+    if (current.state === "queued") moveJob(tx, current, { state: "cancelled" });
+  });
   throw new Failure(`${job.agent} gave no answer: ${job.error ?? `its run is ${job.state}`}`);
 }
