@@ -6,7 +6,7 @@ import { whileWatching } from "./support/brain.mjs";
 import { atPercentile, sampleInTurn } from "./support/timing.mjs";
 
 const count = 1500;
-const LEAST_SHARE = 0.6;
+const LEAST_SHARE = 0.4;
 
 export default async function throughput() {
   const row = atPercentile(

@@ -59,7 +59,7 @@ export interface Channel {
     idempotent: boolean;
     /** The longest that one send takes, in seconds. */
     timeout: number;
-    /** Never rejects. */
+    /** Rejects only when `notePart` does. */
     deliver(sending: Sending, signal: AbortSignal): Promise<SendResult>;
   };
   /** Every message of the window, or a rejection. */

@@ -1,7 +1,7 @@
 import { sql } from "./connection.ts";
 import type { Reader, Tx } from "./store.ts";
 
-// A commit cannot include a file. So it includes the promise of one, which is completed once the file is on disk.
+// A commit cannot include a file. So it includes a pending write, which is completed once the file is on disk.
 
 export function addPendingWrite(tx: Tx, write: object): void {
   sql(tx).run("INSERT INTO owed_writes (content) VALUES (?)", JSON.stringify(write));

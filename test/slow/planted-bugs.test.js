@@ -88,14 +88,14 @@ const bugs = [
   },
   {
     what: "a program's draft that is paid for again",
-    file: "runtime/runs/turns.ts",
+    file: "runtime/runs/turn-loop.ts",
     from: "turn === draft?.turn",
     to: "false",
     caughtAs: /promise [23]/,
   },
   {
     what: "a guard whose failure lets the answer through",
-    file: "runtime/runs/turns.ts",
+    file: "runtime/runs/turn-loop.ts",
     from: 'callGuard("guard.onOutput"',
     to: 'callOrDefault("guard.onOutput"',
     caughtAs: /guards: .* was shown/,

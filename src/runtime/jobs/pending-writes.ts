@@ -18,7 +18,7 @@ const VAULT_WAIT = 500;
 export type PendingWrite =
   { source: string; record: BrainRecord; keep?: number } | { lessons: Lessons; refusals: string[] };
 
-/** Writes the files that settled jobs have promised. Writing one twice is harmless, and one that fails stays pending. */
+/** Writes the files that settled jobs have left pending. Writing one twice is harmless, and one that fails stays pending. */
 export class PendingWrites {
   readonly #root: string;
   readonly #store: () => Store;

@@ -15,7 +15,7 @@ import { passGate } from "./gate.ts";
 import { RunHooks } from "./hooks.ts";
 import { route } from "./route.ts";
 import { type AttemptResult, settle } from "./settle.ts";
-import { runTurns } from "./turns.ts";
+import { runTurns } from "./turn-loop.ts";
 
 type Dependencies = Needs<
   | "brain"

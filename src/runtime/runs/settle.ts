@@ -38,7 +38,7 @@ const SILENCE: AttemptFailure = {
   error: queueFault("silent", "the assistant stayed silent to a message").message,
 };
 
-/** Ends an attempt in one commit, which holds the answer, its effects, its delivery and the promise of its record. */
+/** Ends an attempt in one commit, which holds the answer, its effects, its delivery and the pending write of its record. */
 export async function settle(
   runtime: Dependencies,
   attempted: Job,
