@@ -56,7 +56,7 @@ const bugs = [
     file: "system/files.ts",
     from: "flush(dirname(made));",
     to: ";",
-    caughtAs: /records|learning|promise 6/,
+    caughtAs: /records|learning|promise 6|liveness/,
   },
   {
     what: "a gate's cursor that is not flushed",

@@ -19,7 +19,7 @@ export function cancel(runtime: Runtime, id: string): Promise<Found> {
 async function decide(runtime: Runtime, decision: (tx: Tx) => Found): Promise<Found> {
   await recover(runtime);
   const decided = runtime.store.commit(decision);
-  signalQueueChange(runtime.brain.stateDir);
   await runtime.store.durable();
+  signalQueueChange(runtime.brain.stateDir);
   return decided;
 }
