@@ -58,8 +58,8 @@ export function api(runtime: Runtime): Hono {
 
   get("/queue", (context) => listQueue(runtime.store, queryOf(context, limited).limit));
   get("/queue/:id", (context) => detailOf(idOf(context)));
-  post("/queue/:id/retry", (context) => retry(runtime, idOf(context)).then(() => detailOf(idOf(context))));
-  post("/queue/:id/cancel", (context) => cancel(runtime, idOf(context)).then(() => detailOf(idOf(context))));
+  post("/queue/:id/retry", (context) => retry(runtime, idOf(context)).then(({ detail }) => detail));
+  post("/queue/:id/cancel", (context) => cancel(runtime, idOf(context)).then(({ detail }) => detail));
   get("/agenda", () => views.agendaView(runtime));
 
   get("/preferences", () => views.preferences(runtime));
