@@ -1,10 +1,16 @@
 import { sql } from "./connection.ts";
 import type { Reader, Tx } from "./store.ts";
 
+export interface ReadPosition {
+  since: number;
+  end: number;
+  polled?: number;
+}
+
 /** How far each source of work has got, by kind of source. */
 interface Progress {
   stream: { since: number; cursor: string };
-  read: { since: number; end: number; polled?: number };
+  read: ReadPosition;
   /** The last time that pruning believed, and when it first saw the clock far past that. */
   prune: { at: number; leap?: number };
   /** Messages that were seen up to this time may have been forgotten. */

@@ -176,6 +176,25 @@ describe("a batch input under a wrong clock", () => {
     expect(harness.inputs()).toEqual(["earlier", "before", "meanwhile"]);
   });
 
+  test("remembers that the clock went back, though the read that saw it failed", slow, async () => {
+    const { brain, provider, harness, edit, poll } = await createPolledChat();
+    brain.advance(7200);
+    await poll();
+    brain.advance(-7200);
+    provider.say("meanwhile");
+    let working;
+    edit(({ channels }) => {
+      working = channels.chat.read;
+      channels.chat.read = { command: ["false"] };
+    });
+    expect((await poll()).code).toBe(1);
+    edit(({ channels }) => Object.assign(channels.chat, { read: working }));
+    brain.advance(7200);
+    await poll();
+
+    expect(harness.inputs()).toEqual(["meanwhile"]);
+  });
+
   test("works at once when a clock that was ahead at its first sight is put right", slow, async () => {
     const { brain, provider, harness, poll } = createChat({ assistant: { inputs: [readInput()] } });
     provider.say("history", { time: iso(brain.now() - 10_000) });

@@ -131,8 +131,8 @@ const bugs = [
   {
     what: "an input whose start follows a clock that is behind",
     file: "runtime/intake/reads.ts",
-    from: "const { since } = known;",
-    to: "const since = Math.min(known.since, now);",
+    from: "await endOfHistory(runtime, input, { start: now, end: known.since })",
+    to: "now",
     caughtAs: /clocks: mail .*history/,
   },
   {

@@ -1,6 +1,6 @@
 import { WindowTooFull } from "../../channels/channel.ts";
 import type { Message } from "../../queue/message.ts";
-import { loadProgress, saveProgress } from "../../queue/progress.ts";
+import { loadProgress, type ReadPosition, saveProgress } from "../../queue/progress.ts";
 import type { Store } from "../../queue/store.ts";
 import { describe, Failure } from "../../system/failure.ts";
 import { DAY, SECOND, type Window } from "../../system/time.ts";
@@ -39,12 +39,9 @@ export async function readChannel(
 
 /** Admits what a batch input has gained, halving the window while it holds too much for one read. */
 export async function pollInput(runtime: Dependencies, input: Subscription): Promise<void> {
-  const { store, clock } = runtime;
-  const name = inputName(input);
-  const now = clock.now();
-  const stored = loadProgress(store, "read", name) ?? (await beginReading(store, name, now));
-  const known = stored.end > now + SECOND ? await rewind(runtime, input, stored, now) : stored;
-  const { since } = known;
+  const now = runtime.clock.now();
+  const known = await loadPosition(runtime.store, inputName(input), now);
+  const since = known.since > now ? await endOfHistory(runtime, input, { start: now, end: known.since }) : known.since;
   let start = Math.max(since, Math.min(known.end, now) - OVERLAP);
   const target = Math.max(now, start + 1);
   let span = target - start;
@@ -62,27 +59,26 @@ export async function pollInput(runtime: Dependencies, input: Subscription): Pro
   }
 }
 
-/** A first sight that a power cut took back would come again later, and pass over what was written between. */
-async function beginReading(store: Store, name: string, now: number) {
-  const progress = store.commit((tx) => saveProgress(tx, "read", name, { since: now, end: now }));
+/**
+ * Where reading goes on. A first sight of the input, or of a clock that went back, is on disk before any read:
+ * if a failed read or a power cut took it back, what was written meanwhile would be passed over.
+ */
+async function loadPosition(store: Store, name: string, now: number): Promise<ReadPosition> {
+  const stored = loadProgress(store, "read", name);
+  if (stored && stored.end <= now + SECOND) return stored;
+  const position = stored ? rewind(store, stored, now) : { since: now, end: now };
+  store.commit((tx) => saveProgress(tx, "read", name, position));
   await store.durable();
-  return progress;
+  return position;
 }
 
 /**
- * Where to go on after the clock went back. If it had been ahead, its windows missed what was written meanwhile,
- * so recent weeks are read again, but only as far back as a message that was answered would be recognised.
+ * If the clock had been ahead, its windows missed what was written meanwhile, so recent weeks are read again,
+ * but only as far back as a message that was answered would be recognised.
  */
-async function rewind(
-  runtime: Needs<"store" | "channel" | "stopping">,
-  input: Subscription,
-  stored: { since: number; end: number },
-  now: number,
-) {
-  const forgotten = loadProgress(runtime.store, "forgotten", "")?.until ?? stored.end - LONGEST_REREAD;
-  const earliest = Math.max(stored.since, Math.min(forgotten + OVERLAP, stored.end));
-  const since = earliest > now ? await endOfHistory(runtime, input, { start: now, end: earliest }) : earliest;
-  return { since, end: now - LONGEST_REREAD };
+function rewind(store: Store, { since, end }: ReadPosition, now: number): ReadPosition {
+  const forgotten = loadProgress(store, "forgotten", "")?.until ?? end - LONGEST_REREAD;
+  return { since: Math.max(since, Math.min(forgotten + OVERLAP, end)), end: now - LONGEST_REREAD };
 }
 
 /**
@@ -103,12 +99,7 @@ async function endOfHistory(
   }
 }
 
-function admitBatch(
-  runtime: Dependencies,
-  input: Subscription,
-  messages: Message[],
-  progress: { since: number; end: number; polled?: number },
-): void {
+function admitBatch(runtime: Dependencies, input: Subscription, messages: Message[], progress: ReadPosition): void {
   const { assistant, channel } = input;
   // Providers often list the newest first, and a conversation must be answered in the order it was written.
   const inOrder = messages.toSorted((a, b) => Date.parse(a.time) - Date.parse(b.time));
