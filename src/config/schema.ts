@@ -69,6 +69,20 @@ const control = z.boolean().default(false).describe("Whether owners get chat com
 /** The settings that decide what a job runs, or where it answers. */
 const execution = z.registry();
 
+const path = z.string().min(1);
+const texts = z.record(z.string(), z.string());
+
+const mcpServer = z.union([
+  block({
+    type: z.literal("stdio").optional(),
+    command: path,
+    args: z.array(z.string()).optional(),
+    env: texts.optional(),
+  }),
+  block({ type: z.literal("http").optional(), url: z.string(), headers: texts.optional() }),
+]);
+export type McpServer = z.output<typeof mcpServer>;
+
 /** What an assistant and a program's agent both take. */
 export const runSettings = {
   harness: z
@@ -83,6 +97,11 @@ export const runSettings = {
     .describe('What the harness may do besides reading, such as "Bash(git log *)".')
     .register(execution),
   args: z.array(z.string()).optional().describe("Further arguments for the harness.").register(execution),
+  live: z.boolean().optional().describe("Whether a conversation is one session, which a follow-up can steer."),
+  cwd: path.optional().describe("The folder that the harness works in; the brain by default.").register(execution),
+  mcp: z.record(z.string(), mcpServer).optional().describe("Your MCP servers, by name.").register(execution),
+  skills: z.array(path).optional().describe("Folders of skills.").register(execution),
+  instructions: z.array(path).optional().describe("Markdown files that join the prompt."),
   command: command.optional().register(execution),
   reply: block({ path: pointer.default("") })
     .optional()

@@ -24,8 +24,14 @@ type Answerer = (request: BridgeRequest, signal: AbortSignal) => Promise<unknown
 
 export const socketIn = (folder: string) => join(folder, "bridge");
 
-/** Gives the function that closes the bridge, which resolves once all that was asked has ended. */
-export async function openBridge(folder: string, answer: Answerer): Promise<() => Promise<void>> {
+/** Each resolves once all that was asked has ended. */
+export interface Bridge {
+  /** Cuts off those who are asking now. */
+  hangUp(): Promise<void>;
+  close(): Promise<void>;
+}
+
+export async function openBridge(folder: string, answer: Answerer): Promise<Bridge> {
   const open = new Map<Socket, Promise<void>>();
   const server = createServer((socket) => {
     open.set(
@@ -33,12 +39,17 @@ export async function openBridge(folder: string, answer: Answerer): Promise<() =
       serve(socket, answer).finally(() => open.delete(socket)),
     );
   });
-  await once(server.listen(socketIn(folder)), "listening");
-  return async () => {
-    server.close();
+  // Its harness holds this process open for as long as that is wanted.
+  await once(server.listen(socketIn(folder)).unref(), "listening");
+  async function hangUp() {
     for (const socket of open.keys()) socket.destroy();
     await Promise.all(open.values());
-  };
+  }
+  function close() {
+    server.close();
+    return hangUp();
+  }
+  return { hangUp, close };
 }
 
 async function serve(socket: Socket, answer: Answerer): Promise<void> {

@@ -1,8 +1,9 @@
 import type { Brain } from "../config/brain.ts";
 import type { Usage } from "../queue/bodies.ts";
 import type { Exit, FiniteCommand } from "../system/processes.ts";
-import type { TurnClient, TurnSpec, UncheckedReply } from "./harness.ts";
+import type { TurnClient, TurnEvent, TurnSpec, UncheckedReply } from "./harness.ts";
 import type { HarnessError } from "./outage.ts";
+import type { OwnSetup } from "./own-setup.ts";
 
 /** How one kind of harness is started and understood. */
 export interface Driver {
@@ -17,6 +18,11 @@ export interface Driver {
   run(turn: DrivenTurn, launch: Launcher): Promise<HarnessExit>;
   /** Gets the output whatever the exit code was. Never throws. */
   read(stdout: string, client: TurnClient): HarnessOutput;
+  /**
+   * Starts the CLI for live turns, on the session of `turn.session.resume` or else a new one. It sends no prompt, and
+   * throws if that session is lost. `turn` gives only what stays the same for the life of the process.
+   */
+  openSession?(turn: DrivenTurn, link: SessionLink): Promise<Session>;
   /** Answers one call from the harness's own hook mechanism, in its own format. A rejection denies the tool call. */
   answerHook?(payload: unknown, turn: DrivenTurn): Promise<unknown>;
 }
@@ -33,9 +39,9 @@ export interface Capabilities {
   reportStart: boolean;
 }
 
-export interface DrivenTurn extends TurnSpec, TurnClient {
+export interface DrivenTurn extends TurnSpec, TurnClient, OwnSetup {
   brain: Brain;
-  /** A private folder, made at first use, that lasts as long as the turn. */
+  /** A private folder, made at first use, that lasts as long as the turn's process. */
   scratch(): string;
 }
 
@@ -48,6 +54,40 @@ export interface HarnessCommand extends Pick<FiniteCommand, "argv" | "stdin" | "
   timeout?: number;
   /** Notes what an event shows as it is printed, and gives what `read` needs of it, if anything. Never throws. */
   observe?(event: Record<string, unknown>, progress: Progress): object | undefined;
+}
+
+/** What a driver is given for one live process. Its death, its timeouts and its limits are watched for the driver. */
+export interface SessionLink {
+  /** For a process that must run to its end first. */
+  launch: Launcher;
+  /** Starts the CLI, once. Gives the function that writes a line of JSON to it. `onFrame` gets each that it prints. */
+  start(command: LiveCommand, onFrame: (frame: Record<string, unknown>) => void): Promise<(frame: object) => void>;
+  /** That of the turn under way. */
+  readonly progress: Progress;
+  emit(event: TurnEvent): void;
+  /** Ends the process, as when it begins a turn by itself. `reason` completes "the harness …". */
+  stop(reason: string): void;
+}
+
+export type LiveCommand = Pick<HarnessCommand, "argv" | "cwd" | "variables">;
+
+/** A CLI that holds one conversation, and stays between its turns. None of these need settle once it has died. */
+export interface Session {
+  readonly id: string;
+  /** Resolves when the turn has ended, with all that steered it. */
+  prompt(text: string): Promise<LiveOutput>;
+  /** Only during a turn. False means that the model will never get the text. */
+  steer(text: string): Promise<boolean>;
+  /** Ends the turn and any command that it runs, after which `prompt` resolves. */
+  interrupt(): void;
+}
+
+export interface LiveOutput extends HarnessOutput {
+  /** The replies that it had already given when a message steered it. */
+  earlier?: unknown[];
+  /** Those members of `usage` that the CLI reports only as sums over its session. */
+  total?: Usage;
+  hasCompacted?: boolean;
 }
 
 export interface HarnessExit extends Exit {

@@ -6,6 +6,8 @@ import type { Cause } from "./outage.ts";
 /** Where turns are run. */
 export interface Harness {
   start<Answer>(spec: TurnSpec, client: TurnClient<Answer>): Turn<Answer>;
+  /** Ends what it keeps between turns. */
+  close(): Promise<void>;
 }
 
 /** What a turn is to do. It is plain JSON, so that it can be sent to another machine. */
@@ -19,7 +21,26 @@ export interface TurnSpec {
   window: Window;
   /** Tells the harness why it runs. */
   variables: Record<string, string>;
+  /** Makes it a live turn. `key` names its conversation, and without `resume` it begins a new session. */
+  session?: { key: string; resume?: SessionState };
 }
+
+/** What a harness needs to go on with a session, in this process or a later one. */
+export interface SessionState {
+  id: string;
+  /** A process that has served fewer has missed some, which another ran. */
+  turns: number;
+  /** The latest sum, for a harness that reports what its whole session has cost. */
+  total?: Usage;
+}
+
+/** What a live turn shows while it runs. */
+export type TurnEvent =
+  | ({ type: "tool" } & ToolUse)
+  /** The next piece of what the model writes beside its reply. */
+  | { type: "text"; delta: string }
+  /** All of the reply's JSON so far, which may end anywhere. */
+  | { type: "reply"; json: string };
 
 /** What stays with whoever starts a turn. */
 export interface TurnClient<Answer = unknown> {
@@ -28,12 +49,15 @@ export interface TurnClient<Answer = unknown> {
   toolHooks?: ToolHooks;
   /** Runs one of the agent's sub-agents, and gives its answer. */
   spawn?(agent: Agent, message: string, signal: AbortSignal): Promise<string>;
+  onEvent?(event: TurnEvent): void;
 }
 
 /** One prompt and its reply, under way. */
 export interface Turn<Answer = unknown> {
-  /** Settles once its processes are gone, and never rejects. */
+  /** Settles once its processes are gone or idle, and never rejects. */
   result: Promise<Outcome<Answer> & { stdout: Buffer }>;
+  /** Adds a message to a live turn. False means that the model never got it. Settles before `result`, and never rejects. */
+  steer?(text: string): Promise<boolean>;
   interrupt(): void;
 }
 
@@ -58,8 +82,19 @@ export interface ToolHooks {
   after(result: ToolUse & { output: string }): Promise<string | undefined>;
 }
 
-export type Outcome<Answer = unknown> = { usage?: Usage } & (
-  | { answer: Answer; fault?: undefined }
+export type Outcome<Answer = unknown> = {
+  usage?: Usage;
+  /** The session as a live turn left it. */
+  session?: SessionState;
+  /** The harness has shortened its session, which may have lost what earlier turns were told. */
+  hasCompacted?: boolean;
+} & (
+  | {
+      answer: Answer;
+      /** The answers that it had already given when a message steered it, oldest first. */
+      earlier?: Answer[];
+      fault?: undefined;
+    }
   | { answer?: undefined; fault: TurnFault }
 );
 

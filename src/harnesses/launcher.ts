@@ -4,7 +4,7 @@ import type { Config } from "../config/schema.ts";
 import { variablesHolding } from "../config/secrets.ts";
 import { serviceVariables } from "../config/service-secrets.ts";
 import type { Processes } from "../system/processes.ts";
-import type { Launcher, Progress } from "./driver.ts";
+import type { HarnessCommand, Launcher, LiveCommand, Progress } from "./driver.ts";
 import type { TurnSpec } from "./harness.ts";
 import { eventFilter } from "./output.ts";
 
@@ -18,11 +18,7 @@ export interface Machine {
 
 /** Starts a turn's processes with their owner's rights, less the secrets of channels. `stop` ends them. */
 export function directLauncher(machine: Machine, spec: TurnSpec, stop: AbortController): Launcher {
-  const { name, timeout, max_bytes: maxBytes } = spec.agent;
-  const secrets = secretNames(machine.config().channels.values());
-  const withheld = secrets.length > 0 ? variablesHolding(machine.brain, secrets) : [];
-  const usual = { program: name, window: spec.window, log: name, state: name, timeout, maxBytes, withheld };
-
+  const { timeout, max_bytes: maxBytes } = spec.agent;
   return async ({ observe, ...command }) => {
     const progress: Progress = {};
     const filter =
@@ -32,13 +28,40 @@ export function directLauncher(machine: Machine, spec: TurnSpec, stop: AbortCont
         if (progress.lacksTools) stop.abort();
         return kept;
       });
-    let stderr = Buffer.alloc(0);
-    const onStderr = (chunk: Buffer) => {
-      stderr = Buffer.concat([stderr, chunk]).subarray(-MAX_STDERR);
-    };
-    // The service's secrets join only here, since a driver puts the variables of a turn in files and arguments too.
-    const variables = { ...serviceVariables("harness"), ...spec.variables, ...command.variables };
-    const whole = { ...usual, ...command, isLiteral: !command.placeholders, variables, filter, onStderr };
-    return { ...(await machine.processes.run(whole, stop.signal)), progress, stderr: stderr.toString().trim() };
+    const stderr = new StderrTail();
+    const whole = { timeout, maxBytes, ...commandOf(machine, spec, command), filter, onStderr: stderr.add };
+    return { ...(await machine.processes.run(whole, stop.signal)), progress, stderr: stderr.text };
   };
+}
+
+/** The same for a process that outlives its turn. */
+export function startDirectly(machine: Machine, spec: TurnSpec, command: LiveCommand, stderr: StderrTail) {
+  return machine.processes.start({ ...commandOf(machine, spec, command), onStderr: stderr.add });
+}
+
+function commandOf(machine: Machine, spec: TurnSpec, command: HarnessCommand) {
+  const { name } = spec.agent;
+  const secrets = secretNames(machine.config().channels.values());
+  const withheld = secrets.length > 0 ? variablesHolding(machine.brain, secrets) : [];
+  // The service's secrets join only here, since a driver puts the variables of a turn in files and arguments too.
+  const variables = { ...serviceVariables("harness"), ...spec.variables, ...command.variables };
+  const usual = { program: name, window: spec.window, log: name, state: name, withheld };
+  return { ...usual, ...command, isLiteral: !command.placeholders, variables };
+}
+
+/** The end of what a harness wrote there, where it says why it gave up. */
+export class StderrTail {
+  #bytes = Buffer.alloc(0);
+
+  readonly add = (chunk: Buffer): void => {
+    this.#bytes = Buffer.concat([this.#bytes, chunk]).subarray(-MAX_STDERR);
+  };
+
+  get text(): string {
+    return this.#bytes.toString().trim();
+  }
+
+  clear(): void {
+    this.#bytes = Buffer.alloc(0);
+  }
 }

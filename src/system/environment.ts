@@ -3,7 +3,8 @@ import { delimiter, isAbsolute, join, resolve } from "node:path";
 import { readIfPresent, writeAtomic } from "./files.ts";
 import { bfScript, homebrewNode } from "./installation.ts";
 
-const OURS = /^BF_(BRAIN|PROGRAM|START|END|STATE_DIR|TRIGGER|JOB|SCHEDULE|CHILD|BRIDGE|MODEL|LOADED|SUPERVISOR)$/;
+const OURS =
+  /^BF_(BRAIN|PROGRAM|START|END|STATE_DIR|TRIGGER|JOB|JOB_FILE|SCHEDULE|CHILD|BRIDGE|MODEL|LOADED|SUPERVISOR)$/;
 
 const LOAD_CODE = [
   /^(LD_|DYLD_|BASH_FUNC_|LUA_(INIT|C?PATH))/,

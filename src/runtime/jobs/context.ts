@@ -1,7 +1,9 @@
 import type { Channel } from "../../channels/channel.ts";
 import type { Brain } from "../../config/brain.ts";
 import type { Config } from "../../config/schema.ts";
+import type { Harness, TurnEvent } from "../../harnesses/harness.ts";
 import type { HostPool } from "../../programs/host-pool.ts";
+import type { Job } from "../../queue/jobs.ts";
 import type { Store, Tx } from "../../queue/store.ts";
 import type { Clock } from "../../system/clock.ts";
 import type { Processes } from "../../system/processes.ts";
@@ -25,6 +27,9 @@ export interface Context {
   report(event: RuntimeEvent): void;
   problems: Problems;
   hosts: HostPool;
+  harness: Harness;
+  /** Sees what live turns show as they run. That may be private, so it is no `report`. */
+  showTurn?(job: Job, event: TurnEvent): void;
   /** What stops each attempt of this process, by job id. */
   attempts: Map<string, AbortController>;
   /** Present in the processes that dream, which are watch and update. */

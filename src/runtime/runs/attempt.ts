@@ -28,6 +28,8 @@ type Dependencies = Needs<
   | "channel"
   | "report"
   | "hosts"
+  | "harness"
+  | "showTurn"
   | "attempts"
   | "dreamer"
   | "stopping"

@@ -1,6 +1,5 @@
 import { type Agent, programOf } from "../../config/agent.ts";
 import { type Outcome, resultOf, type TurnClient, type TurnSpec, wholePrompt } from "../../harnesses/harness.ts";
-import { localHarness } from "../../harnesses/local.ts";
 import { requirePromptFits } from "../../prompts/compose.ts";
 import type { Draft } from "../../queue/bodies.ts";
 import { addUsage, dropBody, type GateEvent, loadBody, saveBody, saveOutput } from "../../queue/bodies.ts";
@@ -16,7 +15,16 @@ import type { RunHooks } from "./hooks.ts";
 import { variablesOf } from "./prompt-context.ts";
 
 type Dependencies = Needs<
-  "brain" | "config" | "store" | "commitWithRetry" | "clock" | "processes" | "report" | "dreamer"
+  | "brain"
+  | "config"
+  | "store"
+  | "commitWithRetry"
+  | "clock"
+  | "processes"
+  | "harness"
+  | "showTurn"
+  | "report"
+  | "dreamer"
 >;
 
 /** An attempt that has got as far as its agent. */
@@ -96,7 +104,7 @@ function runHarness({ runtime, job, agent, hooks, spawn, signal }: RunContext, i
   const { system, prompt, model } = input;
   const { start, end } = job.request;
   const spec = { agent, system, prompt, model, schema, window: { start, end }, variables: variablesOf(job) };
-  const turn = localHarness(runtime).start(spec, { checkReply, toolHooks: hooks.toolHooks, spawn });
+  const turn = runtime.harness.start(spec, { checkReply, toolHooks: hooks.toolHooks, spawn });
   runtime.report({ event: "started", ...aboutJob(job) });
   return resultOf(turn, signal);
 }

@@ -1,5 +1,6 @@
 import { openChannel } from "../../channels/open.ts";
 import { declared } from "../../config/load.ts";
+import { localHarness } from "../../harnesses/local.ts";
 import { HostPool } from "../../programs/host-pool.ts";
 import { openQueue } from "../../queue/open.ts";
 import type { Store, Tx } from "../../queue/store.ts";
@@ -17,7 +18,7 @@ export type Runtime = Context;
 
 export interface RuntimeOptions
   extends Needs<"brain" | "config" | "report" | "stopping">,
-    Partial<Needs<"clock" | "processes" | "channel">> {
+    Partial<Needs<"clock" | "processes" | "channel" | "harness" | "showTurn">> {
   /** How many times a commit that must not be lost is tried on a full or busy disk. */
   maxTries?: number;
 }
@@ -28,6 +29,7 @@ export function createRuntime({ maxTries = 10, ...options }: RuntimeOptions): Ru
   let store: Store | undefined;
   const runtime: Runtime = {
     channel: (name) => openChannel({ brain, processes, name }, declared(config().channels, "channel", name)),
+    harness: localHarness({ brain, processes, config }),
     ...options,
     clock,
     processes,

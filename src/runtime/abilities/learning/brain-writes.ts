@@ -1,13 +1,14 @@
 import { whileLocked } from "../../../preferences/changes.ts";
 import { addFeedback, type Feedback } from "../../../preferences/feedback.ts";
 import { requireVault, type Vault } from "../../../preferences/vault.ts";
+import { currentJob } from "../../../system/current-job.ts";
 import { Failure } from "../../../system/failure.ts";
 
 // The gate that every write to Brain/ by command or by MCP goes through. The queue is loaded only inside a run.
 
 /** Enough for upkeep, such as a dream, which a routine may do. */
 export async function requireOwner(): Promise<void> {
-  const job = process.env.BF_JOB;
+  const job = currentJob();
   if (job) (await import("./authority.ts")).requireOwnersJob(job);
 }
 
@@ -19,15 +20,15 @@ export async function asOwner<T>(vault: Vault, write: () => T): Promise<T> {
 
 export async function giveFeedback(vault: Vault, given: Feedback) {
   refusePrograms();
-  const job = process.env.BF_JOB;
+  const job = currentJob();
   const feedback = job ? (await import("./authority.ts")).vouchFor(job, given) : given;
   return whileLocked(requireVault(vault), () => addFeedback(vault, feedback, Date.now()));
 }
 
 /** A sensor, a routine or a channel script handles anyone's text, and never answers an owner. */
 function refusePrograms(): void {
-  const { BF_PROGRAM: program, BF_JOB: job } = process.env;
-  if (!program || job) return;
+  const program = process.env.BF_PROGRAM;
+  if (!program || currentJob()) return;
   throw new Failure(`Brain/ was not changed, since ${program} is a program; only the owner's own words can teach it`);
 }
 

@@ -8,6 +8,7 @@ import { loadBody } from "../../../queue/bodies.ts";
 import type { Job } from "../../../queue/jobs.ts";
 import type { Reader } from "../../../queue/store.ts";
 import { runRecordId } from "../../../records/run-records.ts";
+import { currentJob } from "../../../system/current-job.ts";
 import { sha256 } from "../../../system/ids.ts";
 import type { Needs } from "../../jobs/context.ts";
 
@@ -15,7 +16,7 @@ const MOST_SIGNALS = 8;
 
 /** False under a harness, a sensor or any other child of ours, whose text may be anyone's. */
 export function isOwnersTerminal(): boolean {
-  return !process.env.BF_JOB && !process.env.BF_PROGRAM;
+  return !currentJob() && !process.env.BF_PROGRAM;
 }
 
 export function guidanceFor({ brain, clock }: Needs<"brain" | "clock">, { learn }: Agent) {

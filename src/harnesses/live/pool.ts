@@ -1,0 +1,63 @@
+import { MINUTE } from "../../system/time.ts";
+import type { Turn, TurnClient, TurnSpec } from "../harness.ts";
+import type { Machine } from "../launcher.ts";
+import { LiveProcess } from "./process.ts";
+import { LiveTurn } from "./turn.ts";
+
+const KEPT_WARM = 10 * MINUTE;
+const MOST_WARM = 2;
+
+/** The live processes that are between turns. */
+export class LivePool {
+  readonly #machine: Machine;
+  /** By conversation, the longest idle first. */
+  readonly #idle = new Map<string, { live: LiveProcess; timer: NodeJS.Timeout }>();
+  readonly #ending = new Set<Promise<void>>();
+
+  constructor(machine: Machine) {
+    this.#machine = machine;
+  }
+
+  start<Answer>(spec: TurnSpec, client: TurnClient<Answer>): Turn<Answer> {
+    const key = spec.session?.key ?? "";
+    const warm = this.#take(key);
+    const live = warm?.canServe(spec, client) ? warm : new LiveProcess(this.#machine, spec, client);
+    // A CLI may refuse a session that another process still holds.
+    if (warm && warm !== live) this.#end(warm);
+    const turn = new LiveTurn(live, spec, client);
+    const result = turn.run(Promise.all(this.#ending)).then((outcome) => {
+      if (live.isUsable) this.#keep(key, live);
+      return outcome;
+    });
+    return { result, steer: (text) => turn.steer(text), interrupt: () => turn.interrupt() };
+  }
+
+  async close(): Promise<void> {
+    for (const key of [...this.#idle.keys()]) this.#evict(key);
+    await Promise.all(this.#ending);
+  }
+
+  #take(key: string): LiveProcess | undefined {
+    const { live, timer } = this.#idle.get(key) ?? {};
+    clearTimeout(timer);
+    this.#idle.delete(key);
+    live?.holdOpen(true);
+    return live;
+  }
+
+  #keep(key: string, live: LiveProcess): void {
+    live.holdOpen(false);
+    this.#idle.set(key, { live, timer: setTimeout(() => this.#evict(key), KEPT_WARM).unref() });
+    for (const oldest of [...this.#idle.keys()].slice(0, -MOST_WARM)) this.#evict(oldest);
+  }
+
+  #evict(key: string): void {
+    const live = this.#take(key);
+    if (live) this.#end(live);
+  }
+
+  #end(live: LiveProcess): void {
+    const ending = live.end("was no longer needed").finally(() => this.#ending.delete(ending));
+    this.#ending.add(ending);
+  }
+}

@@ -1,0 +1,153 @@
+import fs from "node:fs";
+import { join } from "node:path";
+import { describe, Failure } from "../../system/failure.ts";
+import { type Bridge, type BridgeRequest, openBridge } from "../bridge.ts";
+import { answerBridge, bridged, drivenTurn, Scratch } from "../driven-turn.ts";
+import type { DrivenTurn, LiveCommand, Progress, Session, SessionLink } from "../driver.ts";
+import { driverOf } from "../drivers.ts";
+import type { SessionState, TurnClient, TurnSpec } from "../harness.ts";
+import { directLauncher, type Machine, StderrTail, startDirectly } from "../launcher.ts";
+import { eventFilter } from "../output.ts";
+
+/** What is particular to the turn under way. Between turns there is none, and so no call is allowed. */
+interface CurrentTurn {
+  client: TurnClient;
+  progress: Progress;
+}
+
+/** One CLI that holds a conversation's session, with the bridge and the folder that last as long as it does. */
+export class LiveProcess {
+  readonly stderr = new StderrTail();
+  /** As its latest turn left it. */
+  state: SessionState | undefined;
+  /** Resolves with what completes "the harness …" once the CLI has ended, and never if none was started. */
+  readonly ended: Promise<string>;
+  readonly #machine: Machine;
+  readonly #spec: TurnSpec;
+  readonly #settings: string;
+  readonly #scratch = new Scratch();
+  readonly #stop = new AbortController();
+  #onEnded: (reason: string) => void = () => {};
+  #current: CurrentTurn | undefined;
+  #opening: Promise<Session> | undefined;
+  #bridge: Bridge | undefined;
+  #child: Awaited<ReturnType<typeof startDirectly>> | undefined;
+  /** The bytes of what it has printed that is no frame. */
+  #noise = 0;
+
+  constructor(machine: Machine, spec: TurnSpec, client: TurnClient) {
+    this.#machine = machine;
+    this.#spec = spec;
+    this.#settings = settingsOf(spec, client);
+    this.ended = new Promise((resolve) => {
+      this.#onEnded = resolve;
+    });
+  }
+
+  get isUsable(): boolean {
+    return this.#child?.hasExited() === false && !this.#stop.signal.aborted;
+  }
+
+  canServe(spec: TurnSpec, client: TurnClient): boolean {
+    const { id, turns } = spec.session?.resume ?? {};
+    const isCurrent = id === this.state?.id && turns === this.state?.turns;
+    return this.isUsable && isCurrent && settingsOf(spec, client) === this.#settings;
+  }
+
+  /** Gives its session, and starts the CLI if this is its first turn. */
+  beginTurn({ variables }: TurnSpec, current: CurrentTurn): Promise<Session> {
+    this.#current = current;
+    this.stderr.clear();
+    fs.writeFileSync(this.#jobFile(), variables.BF_JOB ?? "");
+    this.#opening ??= this.#open(current.client);
+    return this.#opening;
+  }
+
+  /** Resolves once all that the turn asked through the bridge has ended. */
+  async endTurn(): Promise<void> {
+    this.#current = undefined;
+    await this.#bridge?.hangUp();
+  }
+
+  holdOpen(holds: boolean): void {
+    this.#child?.holdOpen(holds);
+  }
+
+  /** `reason` completes "the harness …". */
+  stop(reason: string): void {
+    this.#stop.abort(reason);
+    this.#child?.stop(reason);
+  }
+
+  /** Stops it, and resolves once nothing of it is left. */
+  async end(reason: string): Promise<void> {
+    this.stop(reason);
+    await this.#child?.ended;
+    await this.#bridge?.close();
+    this.#scratch.remove();
+  }
+
+  #jobFile(): string {
+    return join(this.#scratch.path(), "job");
+  }
+
+  async #open(client: TurnClient): Promise<Session> {
+    // A job's id would go stale in the environment, so that names a file which each turn rewrites.
+    const { BF_JOB: _job, ...lasting } = this.#spec.variables;
+    const spec = { ...this.#spec, variables: { ...lasting, BF_JOB_FILE: this.#jobFile() } };
+    const turn = bridged(drivenTurn(this.#machine.brain, spec, client, this.#scratch));
+    const { openSession } = driverOf(spec.agent);
+    if (!openSession) throw new Failure("this harness has no live turns; remove live from its settings");
+    this.#bridge = await openBridge(turn.scratch(), (request, gone) => this.#answer(turn, request, gone));
+    return openSession(turn, this.#linkFor(turn));
+  }
+
+  async #answer(first: DrivenTurn, request: BridgeRequest, gone: AbortSignal): Promise<unknown> {
+    if (!this.#current) throw new Failure("the run that this belongs to has ended");
+    return answerBridge({ ...first, ...this.#current.client }, this.#current.progress, request, gone);
+  }
+
+  #linkFor(turn: DrivenTurn): SessionLink {
+    const current = () => this.#current;
+    return {
+      launch: directLauncher(this.#machine, turn, this.#stop),
+      start: (command, onFrame) => this.#start(turn, command, onFrame),
+      get progress() {
+        return current()?.progress ?? {};
+      },
+      emit: (event) => current()?.client.onEvent?.(event),
+      stop: (reason) => this.stop(reason),
+    };
+  }
+
+  async #start(turn: DrivenTurn, command: LiveCommand, onFrame: (frame: Record<string, unknown>) => void) {
+    this.#stop.signal.throwIfAborted();
+    const child = await startDirectly(this.#machine, turn, command, this.stderr);
+    this.#child = child;
+    if (this.#stop.signal.aborted) child.stop(this.#stop.signal.reason);
+    const frames = eventFilter((frame) => void this.#pass(frame, onFrame));
+    child.stdout.pipe(frames).on("data", (line: Buffer) => this.#countNoise(line));
+    void child.ended.then((ending) => this.#onEnded(ending?.reason ?? "exited before it had answered"));
+    return (frame: object) => void child.stdin.write(`${JSON.stringify(frame)}\n`);
+  }
+
+  #pass(frame: Record<string, unknown>, onFrame: (frame: Record<string, unknown>) => void): void {
+    try {
+      onFrame(frame);
+      if (this.#current?.progress.lacksTools) this.stop("lacked its tools");
+    } catch (error) {
+      this.stop(`printed what could not be understood: ${describe(error)}`);
+    }
+  }
+
+  #countNoise(line: Buffer): void {
+    const limit = this.#spec.agent.max_bytes;
+    this.#noise += line.length;
+    if (this.#noise > limit) this.stop(`printed more than its max_bytes of ${limit} that is not JSON`);
+  }
+}
+
+/** All that a CLI is told at its start, and cannot be told again. */
+function settingsOf({ agent, system, schema, model }: TurnSpec, { toolHooks, spawn }: TurnClient): string {
+  return JSON.stringify([agent, system, schema, model, Boolean(toolHooks), Boolean(spawn)]);
+}
