@@ -13,17 +13,28 @@ export function pathRuleOf(rule: string): { tool: string; pattern: string } | un
   return tool && pattern ? { tool, pattern } : undefined;
 }
 
+/** Patterns start from the brain, and the relative path of a call from the folder that the harness works in. */
+interface Folders {
+  brain: { root: string };
+  folder: string;
+}
+
 /** Whether `tools` lets `tool` reach a file. Under a pattern, so must it reach where a link leads. */
-export async function permitsPath(tools: string[], root: string, tool: string, path: string): Promise<boolean> {
+export async function permitsPath(
+  tools: string[],
+  { brain, folder }: Folders,
+  tool: string,
+  path: string,
+): Promise<boolean> {
   if (tools.includes(tool)) return true;
   // After a link, `..` leads elsewhere than it reads.
   if (path.split("/").includes("..")) return false;
-  const file = realPath(resolve(root, expandHome(path)));
+  const file = realPath(resolve(folder, expandHome(path)));
   const { default: ignore } = await import("ignore");
   return tools.some((rule) => {
     const named = pathRuleOf(rule);
     if (named?.tool !== tool) return false;
-    const { base, line } = anchored(named.pattern, root);
+    const { base, line } = anchored(named.pattern, brain.root);
     const inside = relative(realPath(base), file);
     return ignore.isPathValid(inside) && ignore({ ignorecase: false }).add(line).ignores(inside);
   });
@@ -36,7 +47,7 @@ function anchored(pattern: string, root: string): { base: string; line: string }
 }
 
 export function expandHome(path: string): string {
-  return path.replace(/^~(?=\/)/, homedir);
+  return path.replace(/^~(?=\/|$)/, homedir);
 }
 
 /** Also for a file that is yet to be written, and for a link to one. */

@@ -25,10 +25,17 @@ export function toolNames(tools: string[] = []): string[] {
   return [...new Set(tools.map((rule) => rule.replace(/\(.*/s, "")))];
 }
 
+/** The server that a name such as `mcp__SERVER__TOOL` or `mcp__SERVER` belongs to. */
+export function mcpServerOf(name: string): string | undefined {
+  return /^mcp__(.+?)(?:__|$)/s.exec(name)?.[1];
+}
+
 /** Whether a call can be shown to pass `tools`. Of the patterns, only those of `Bash` can show it. */
 export function permits(tools: string[] | undefined, { name, args }: ToolUse): boolean {
   if (tools?.includes(name)) return true;
   if (name.startsWith(OWN_PREFIX)) return mayRunCall(name.slice(OWN_PREFIX.length));
+  const server = mcpServerOf(name);
+  if (server) return (tools ?? []).some((rule) => rule === `mcp__${server}` || rule === `mcp__${server}__*`);
   const { command } = args;
   if (name !== "Bash" || typeof command !== "string" || !SIMPLE_COMMAND.test(command)) return false;
   const patterns = (tools ?? []).flatMap((rule) => /^Bash\((.*)\)$/s.exec(rule)?.[1] ?? []);
@@ -63,7 +70,7 @@ export async function judgeWithPaths(
   tools = turn.agent.tools ?? [],
 ): Promise<Verdict> {
   const { file_path: path } = call.args;
-  const isPermitted = typeof path === "string" && (await permitsPath(tools, turn.brain.root, call.name, path));
+  const isPermitted = typeof path === "string" && (await permitsPath(tools, turn, call.name, path));
   return (isPermitted ? askHooks : judge)(tools, call, turn.toolHooks);
 }
 

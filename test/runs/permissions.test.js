@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { askHooks, judge, permits } from "../../src/harnesses/permissions.ts";
+import { askHooks, judge, judgeWithPaths, permits } from "../../src/harnesses/permissions.ts";
 
 const tools = ["Read", "Edit(notes/**)", "Bash(git log *)", "Bash(bf search:*)", "Bash(date)"];
 const shell = (command) => ({ name: "Bash", args: { command } });
@@ -34,4 +34,29 @@ test("a run may call bf's reading tools and its sub-agents, and a writing one on
   for (const name of ["search", "read", "helper"]) expect(permits([], own(name)), name).toBe(true);
   expect(permits([], own("brain_feedback"))).toBe(false);
   expect(permits(["mcp__bf__brain_feedback"], own("brain_feedback"))).toBe(true);
+});
+
+test.each([
+  [["mcp__mail__list"], "mcp__mail__list", true],
+  [["mcp__mail__list"], "mcp__mail__send", false],
+  [["mcp__mail"], "mcp__mail__send", true],
+  [["mcp__mail__*"], "mcp__mail__send", true],
+  [["mcp__mail"], "mcp__mailer__send", false],
+  [["mcp__mail__list"], "mcp__mail__list__delete", false],
+  [["Bash", "Read"], "mcp__mail__list", false],
+  [["mcp__bf"], "mcp__bf__brain_feedback", false],
+])("under %j, whether %s passes is %s", (listed, name, passes) => {
+  expect(permits(listed, { name, args: {} })).toBe(passes);
+});
+
+test("a pattern starts from the brain, and a call's relative path from the working folder", async () => {
+  const isDenied = async (folder, file_path) => {
+    const turn = { agent: { tools }, brain: { root: "/made-up/brain" }, folder };
+    return "denial" in (await judgeWithPaths(turn, { name: "Edit", args: { file_path } }));
+  };
+
+  expect(await isDenied("/made-up/brain", "notes/a.md")).toBe(false);
+  expect(await isDenied("/made-up/app", "notes/a.md")).toBe(true);
+  expect(await isDenied("/made-up/app", "/made-up/brain/notes/a.md")).toBe(false);
+  expect(await isDenied("/made-up/brain/notes", "a.md")).toBe(false);
 });

@@ -168,17 +168,18 @@ async function before(turn: DrivenTurn, call: ToolUse): Promise<Verdict> {
 }
 
 /** `Edit` allows any change to a file, and `Write` only a whole new text. */
-async function judgePatch({ agent: { tools = [] }, brain, toolHooks }: DrivenTurn, call: ToolUse): Promise<Verdict> {
+async function judgePatch(turn: DrivenTurn, call: ToolUse): Promise<Verdict> {
+  const { tools = [] } = turn.agent;
   const changes = changesIn(String(call.args.command));
   const permitted = await Promise.all(
     changes.map(
       async ({ action, path }) =>
-        (await permitsPath(tools, brain.root, "Edit", path)) ||
-        (action === "Add File" && permitsPath(tools, brain.root, "Write", path)),
+        (await permitsPath(tools, turn, "Edit", path)) ||
+        (action === "Add File" && permitsPath(tools, turn, "Write", path)),
     ),
   );
   const isPermitted = tools.includes("Edit") || (changes.length > 0 && permitted.every(Boolean));
-  return isPermitted ? askHooks(tools, call, toolHooks) : outsideTools(tools, call);
+  return isPermitted ? askHooks(tools, call, turn.toolHooks) : outsideTools(tools, call);
 }
 
 function staysWithin(root: string, patch: string): boolean {
