@@ -6,7 +6,8 @@ import { pin, reject } from "../preferences/rules.ts";
 import { requireVault, type Vault, vaultAt } from "../preferences/vault.ts";
 import { findItem, itemDetail, listQueue } from "../queue/listing.ts";
 import { submitTyped } from "../runtime/intake/typed.ts";
-import { cancel, retry } from "../runtime/service/resolve.ts";
+import { cancelItem, retryItem } from "../runtime/jobs/decisions.ts";
+import { decide } from "../runtime/service/resolve.ts";
 import type { Runtime } from "../runtime/service/runtime.ts";
 import { UsageFailure } from "../system/failure.ts";
 import { checkShape, parseShape } from "../system/shape.ts";
@@ -35,7 +36,6 @@ export function api(runtime: Runtime): Hono {
   const vault = () => requireVault(vaultAt(runtime.brain.root));
   const owner = () => ({ agent: "owner", now: runtime.clock.now() });
   const writing = <T>(write: (locked: Vault) => T) => whileLocked(vault(), () => write(vault()), VAULT_WAIT);
-  const detailOf = (id: string) => itemDetail(runtime.store, findItem(runtime.store, id));
   const idOf = (context: Context) => context.req.param("id") ?? "";
   const app = new Hono();
   const get = (path: string, answer: (context: Context) => unknown) =>
@@ -57,9 +57,13 @@ export function api(runtime: Runtime): Hono {
   });
 
   get("/queue", (context) => listQueue(runtime.store, queryOf(context, limited).limit));
-  get("/queue/:id", (context) => detailOf(idOf(context)));
-  post("/queue/:id/retry", (context) => retry(runtime, idOf(context)).then(({ detail }) => detail));
-  post("/queue/:id/cancel", (context) => cancel(runtime, idOf(context)).then(({ detail }) => detail));
+  get("/queue/:id", (context) => itemDetail(runtime.store, findItem(runtime.store, idOf(context))));
+  post("/queue/:id/retry", (context) =>
+    decide(runtime, idOf(context), (tx, item) => itemDetail(tx, retryItem(tx, runtime, item))),
+  );
+  post("/queue/:id/cancel", (context) =>
+    decide(runtime, idOf(context), (tx, item) => itemDetail(tx, cancelItem(tx, item))),
+  );
   get("/agenda", () => views.agendaView(runtime));
 
   get("/preferences", () => views.preferences(runtime));
