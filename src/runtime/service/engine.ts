@@ -1,5 +1,5 @@
 import type { Config } from "../../config/schema.ts";
-import { releaseDue } from "../../queue/items.ts";
+import { releaseDue, releaseWaiting } from "../../queue/items.ts";
 import type { Job } from "../../queue/jobs.ts";
 import { claimJob } from "../../queue/jobs.ts";
 import type { Lease } from "../../queue/leases.ts";
@@ -82,11 +82,15 @@ export class Engine {
     this.#dispatcher.pump();
   }
 
-  /** Starts what is ready or due to be sent, and waits for that and all that follows from it. */
-  runReady(): Promise<void> {
-    this.#sendDue();
-    this.dispatch();
-    return this.drain();
+  /** In place of ticks, for a process that ends: runs all that can run now, dreams, and tells of what went wrong. */
+  async runDue(): Promise<void> {
+    const { store, clock, dreamer } = this.#runtime;
+    store.commit(releaseWaiting);
+    releaseDue(store, clock.now());
+    await this.#runReady();
+    await dreamer?.catchUp();
+    tellOfQueue(this.#runtime);
+    await this.#runReady();
   }
 
   /** Makes one attempt at the job that `admit` makes, without waiting for a worker. It is ours from its first commit. */
@@ -100,6 +104,12 @@ export class Engine {
   async drain(): Promise<void> {
     await this.#dispatcher.drained();
     await guarded(this.#runtime, "flush", () => this.#flush());
+  }
+
+  #runReady(): Promise<void> {
+    this.#sendDue();
+    this.dispatch();
+    return this.drain();
   }
 
   #sendDue(): void {

@@ -1,7 +1,6 @@
 import { dispatchGroupOf } from "../../config/agent.ts";
 import { wrongMachine } from "../../config/machine.ts";
 import { getDelivery } from "../../queue/deliveries.ts";
-import { releaseDue, releaseWaiting } from "../../queue/items.ts";
 import { deliverySummary } from "../../queue/listing.ts";
 import { describeLoss } from "../../queue/loss.ts";
 import { describe } from "../../system/failure.ts";
@@ -15,7 +14,7 @@ import type { RuntimeEvent, TaskRow } from "../jobs/events.ts";
 import { schedulesOf, standing } from "../jobs/schedules.ts";
 import { checkSelection, groupsToDispatch, type Selection, selected, selectsEverything } from "../jobs/selection.ts";
 import { subscriptions } from "../jobs/subscriptions.ts";
-import { tellOfLoss, tellOfQueue } from "../outbox/notices.ts";
+import { tellOfLoss } from "../outbox/notices.ts";
 import { dueRow, failedRow, type RunRow, runRow } from "../reports/rows.ts";
 import { stopCancelled } from "../runs/attempt.ts";
 import { Engine } from "./engine.ts";
@@ -99,12 +98,7 @@ async function runAssistants(runtime: Runtime, groups: string[], cycle: Cycle): 
 
   await recover(runtime);
   await Promise.all(engine.groups.map((group) => admitDue(runtime, engine, group, cycle)));
-  store.commit(releaseWaiting);
-  releaseDue(store, runtime.clock.now());
-  await engine.runReady();
-  await runtime.dreamer.catchUp();
-  tellOfQueue(runtime);
-  await engine.runReady();
+  await engine.runDue();
   engine.releaseLeases();
   signalQueueChange(brain.stateDir);
   await prune(runtime);
