@@ -40,8 +40,8 @@ export interface Effects {
  * draft. It takes effect in the commit that saves the answer: so once, or never if the answer is not saved.
  */
 export interface Ability<Members extends z.ZodRawShape = Record<never, never>> {
-  /** What it adds to the reply of an agent with these settings. */
-  members(agent: Partial<Agent>): Partial<Members>;
+  /** What it adds to the reply of an agent with these settings: a constant, since formats are kept by its identity. */
+  members(agent: Partial<Agent>): Members | undefined;
   prompt?(
     context: Needs<"brain" | "store" | "clock" | "dreamer">,
     subject: Subject,

@@ -11,27 +11,24 @@ import { ABILITIES } from "./all.ts";
 const say = z.string().nullable().describe("The message to deliver, or null to stay silent.");
 
 interface Format {
+  members: unknown[];
   checker: z.ZodType<{ say: string | null }>;
   schema: object;
 }
 
-/** By the settings of the agents that share it, since building one takes longer than a turn's other work. */
-const formats = new Map<string, Format>();
+/** One for each combination of members, since building one takes longer than a turn's other work. */
+const formats: Format[] = [];
 
 function formatOf(agent: Partial<Agent>): Format {
   const members = ABILITIES.map((ability) => ability.members(agent));
-  const key = members
-    .flatMap(Object.entries)
-    .map(([name, type]) => name + type.description)
-    .join();
-  const known = formats.get(key);
+  const known = formats.find((format) => format.members.every((one, index) => one === members[index]));
   if (known) return known;
   const asked: object = Object.assign({}, ...members);
   const checker = z.strictObject({ say, ...asked });
   // It names no dialect, since Claude Code refuses a `$schema` that it does not know.
   const { $schema: _dialect, ...schema } = z.toJSONSchema(checker);
-  formats.set(key, { checker, schema });
-  return { checker, schema };
+  formats.push({ members, checker, schema });
+  return { members, checker, schema };
 }
 
 /** The `schema` for a turn's spec, and the `checkReply` for its client. A caller's schema replaces the usual reply. */

@@ -22,7 +22,7 @@ const members = {
 
 /** An agent with `learn` is shown the rules in Brain/, and reports feedback and which rules it applied. */
 export const learning: Ability<typeof members> = {
-  members: ({ learn }) => (learn ? members : {}),
+  members: ({ learn }) => (learn ? members : undefined),
 
   async prompt(context, { agent }) {
     if (!agent.learn) return {};

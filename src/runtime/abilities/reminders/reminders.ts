@@ -37,7 +37,7 @@ const members = {
 
 /** An agent with `reminders` may set messages that are sent later, without a model. */
 export const reminders: Ability<typeof members> = {
-  members: (agent) => (agent.reminders ? members : {}),
+  members: (agent) => (agent.reminders ? members : undefined),
 
   prompt: (context, { agent, job }) => (agent.reminders ? { calendar: calendarOf(context, agent, job) } : {}),
 
