@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import { dirname, join } from "node:path";
+import { promisify } from "node:util";
 import { errorCode, Failure } from "./failure.ts";
 import { decodeDocument, KIB, MIB } from "./text.ts";
 
@@ -45,9 +46,7 @@ export function flush(path: string): void {
 export async function flushIfPresent(path: string): Promise<void> {
   const descriptor = unlessMissing(() => fs.openSync(path, "r"));
   if (descriptor === undefined) return;
-  const error = await new Promise((resolve) => fs.fsync(descriptor, resolve));
-  fs.closeSync(descriptor);
-  if (error) throw error;
+  await promisify(fs.fsync)(descriptor).finally(() => fs.closeSync(descriptor));
 }
 
 /** Reads a regular file of at most `limit` bytes. A pipe or a device is refused, since reading it could hang. */
