@@ -1,4 +1,5 @@
 import type { Agent } from "../config/agent.ts";
+import { type Fault, lineOf } from "../system/failure.ts";
 import { logPath } from "../system/log.ts";
 import type { HarnessExit, HarnessOutput } from "./driver.ts";
 import { driverOf } from "./drivers.ts";
@@ -7,9 +8,8 @@ import { causeOf, describeOutage, type HarnessError, quote } from "./outage.ts";
 
 /** The fault of a turn whose harness did not end well, or reported an error. */
 export function faultOf(agent: Agent, exit: HarnessExit, output: HarnessOutput): TurnFault | undefined {
-  if (exit.isShortage) return { kind: "unavailable", cause: "shortage", message: `the harness ${exit.error}` };
-  if (!exit.started && exit.stop)
-    return { kind: "unavailable", cause: "silence", message: `the harness ${exit.error}` };
+  if (exit.isShortage) return unavailable("shortage", endingOf(exit));
+  if (!exit.started && exit.stop) return unavailable("silence", endingOf(exit));
   if (!exit.started) return { kind: "not-started", message: `the harness ${exit.error}` };
   const error = errorOf(exit, output);
   if (!error && !exit.error) return undefined;
@@ -19,6 +19,15 @@ export function faultOf(agent: Agent, exit: HarnessExit, output: HarnessOutput):
     words,
     isFromStderr: !error?.words,
   };
+}
+
+function unavailable(cause: TurnFault["cause"], reason: Fault): TurnFault {
+  const parts = { ...reason, cause: `the harness ${reason.cause}` };
+  return { kind: "unavailable", cause, message: lineOf(parts), parts };
+}
+
+function endingOf({ error, parts }: HarnessExit, lead = ""): Fault {
+  return { ...parts, cause: `${lead}${parts?.cause ?? error}` };
 }
 
 /** Without a verdict, the last complaint stands for one. An unknown one may only be about being cut off. */
@@ -43,8 +52,10 @@ function idleFault(
   const isNamed = cause !== "silence" && cause !== "unknown" && cause !== "refused";
   // A model that spoke was there, so another try would only be paid for again.
   if (seen.hasSpoken && !isNamed) return undefined;
-  const reason = error ? describeIdle(agent, error, signIn) : `got nothing from its model, and ${exit.error}`;
-  return { kind: "unavailable", cause, message: `the harness ${reason}` };
+  return unavailable(
+    cause,
+    error ? describeIdle(agent, error, signIn) : endingOf(exit, "got nothing from its model, and "),
+  );
 }
 
 /** A CLI that gives up before its first event says why on stderr. */
@@ -54,25 +65,21 @@ function startFault(agent: Agent, { stderr: words }: HarnessExit, signIn: string
   if (cause === "unknown" || cause === "refused") {
     return { kind: "not-started", message: `the harness could not start: ${quote(words)}; ${seeLog(agent)}` };
   }
-  return { kind: "unavailable", cause, message: `the harness ${describeOutage({ words }, signIn)}` };
+  return unavailable(cause, describeOutage({ words }, signIn));
 }
 
-function describeIdle(agent: Agent, error: HarnessError, signIn: string): string | undefined {
-  switch (causeOf(error)) {
-    case "refused":
-      return `was refused by its model: ${quote(error.words)}; ${seeLog(agent)}`;
-    case "unknown":
-      // Numbers change from try to try, and each new wording would be told to the owner again.
-      return `got no answer from its model: ${quote(error.words).replace(/[\w.-]*\d[\w.-]*/g, "…")}; ${seeLog(agent)}`;
-    default:
-      return describeOutage(error, signIn);
-  }
+function describeIdle(agent: Agent, error: HarnessError, signIn: string): Fault {
+  const [cause, words, remedy] = [causeOf(error), quote(error.words), seeLog(agent)];
+  if (cause === "refused") return { cause: `was refused by its model: ${words}`, remedy };
+  if (cause !== "unknown") return describeOutage(error, signIn);
+  // Numbers change from try to try, and each new wording would be told to the owner again.
+  return { cause: `got no answer from its model: ${words.replace(/[\w.-]*\d[\w.-]*/g, "…")}`, remedy };
 }
 
 function doubtfulFault(agent: Agent, exit: HarnessExit, error?: HarnessError): TurnFault {
   if (!error || (exit.stop && !exit.progress?.lacksTools))
     return { kind: "failed", message: `the harness ${exit.error}` };
-  const reason = describeOutage(error, driverOf(agent).signIn) ?? "reported an error in place of an answer";
+  const reason = lineOf(describeOutage(error, driverOf(agent).signIn));
   return { kind: "failed", message: `the harness ${reason}; ${seeLog(agent)}` };
 }
 

@@ -1,5 +1,6 @@
 import type { Agent } from "../config/agent.ts";
 import type { Usage } from "../queue/bodies.ts";
+import type { Fault } from "../system/failure.ts";
 import type { Window } from "../system/time.ts";
 import type { Cause } from "./outage.ts";
 
@@ -68,6 +69,8 @@ export interface TurnFault {
   kind: "unavailable" | "not-started" | "failed";
   /** Never quotes what the model wrote. */
   message: string;
+  /** The message of one that is `unavailable`, in parts. */
+  parts?: Fault;
   /** Why it is `unavailable`: `silence` when we ended it before it named an error, `shortage` when the machine ran short. */
   cause?: Cause | "silence" | "shortage";
   /** The harness's own words, which may be private. */

@@ -1,4 +1,5 @@
 import { hostname } from "node:os";
+import type { Fault } from "../system/failure.ts";
 import { oneLine, shorten } from "../system/text.ts";
 import { localMinute, MINUTE } from "../system/time.ts";
 
@@ -44,6 +45,8 @@ const RESET_TIME = /\b(?:resets|try again at) (?:at )?((?:[a-z]{3} \d[\w, ]{0,14
 const RESET_MINUTES = /try again in ~?(\d{1,6}) min/i;
 const RESET_ROUNDING = 15 * MINUTE;
 const MAX_QUOTE = 200;
+const UNNAMED = "reported an error in place of an answer";
+const REINSTALL = "check that Node and bf are installed, and restart bf watch";
 
 export function causeOf(error: HarnessError): Cause {
   const status = String(statusOf(error));
@@ -55,24 +58,24 @@ function statusOf({ status, words }: HarnessError): number | string | undefined 
 }
 
 /**
- * Completes "the harness …" for a cause that has a name, and quotes nothing but a time. The same outage gives the same
- * words at each try, so that its owner is told once.
+ * Completes "the harness …" and quotes nothing but a time. The same outage gives the same words at each try, so that
+ * its owner is told once.
  */
-export function describeOutage(error: HarnessError, signIn: string): string | undefined {
+export function describeOutage(error: HarnessError, signIn: string): Fault {
   const status = statusOf(error);
   switch (causeOf(error)) {
     case "login":
-      return `has no valid login; on ${hostname()}, ${signIn}, or renew its API key`;
+      return { cause: "has no valid login", remedy: `on ${hostname()}, ${signIn}, or renew its API key` };
     case "quota":
-      return `has spent its quota or met a rate limit${resetOf(error.words)}`;
+      return { cause: `has spent its quota or met a rate limit${resetOf(error.words)}` };
     case "busy":
-      return "finds its model overloaded or down";
+      return { cause: "finds its model overloaded or down" };
     case "network":
-      return "cannot reach its model over the network";
+      return { cause: "cannot reach its model over the network" };
     case "tools":
-      return "could not start Brainframe's tools; check that Node and bf are installed, and restart bf watch";
+      return { cause: "could not start Brainframe's tools", remedy: REINSTALL };
     default:
-      return status === undefined ? undefined : `got the error ${status} from its model`;
+      return { cause: status === undefined ? UNNAMED : `got the error ${status} from its model` };
   }
 }
 

@@ -71,7 +71,6 @@ export function requirePromptFits(prompt: string): void {
 
 function tooLarge(): Failure {
   return new Failure({
-    code: "prompt-too-large",
     cause: "the expanded prompt is over the limit of 120,000 bytes",
     remedy: "shorten the prompt file or the input",
   });

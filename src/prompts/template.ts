@@ -1,5 +1,5 @@
 import { type Agent, programOf } from "../config/agent.ts";
-import { isShortage } from "../system/failure.ts";
+import { type Fault, isShortage, lineOf } from "../system/failure.ts";
 import { FileFailure } from "../system/file-failure.ts";
 import { readBounded } from "../system/files.ts";
 import { pathOnDisk } from "../system/spelling.ts";
@@ -18,11 +18,11 @@ export function findTemplate(root: string, { prompt, promptText }: Pick<Agent, "
 
 export function readTemplate(root: string, agent: Pick<Agent, "name" | "prompt" | "promptText">): string {
   const template = findTemplate(root, agent);
-  if (template === undefined) throw new FileFailure(unreadablePrompt(agent), agent.prompt);
+  if (template === undefined) throw new FileFailure(lineOf(unreadablePrompt(agent)), agent.prompt);
   return template;
 }
 
-export function unreadablePrompt({ name, prompt }: Pick<Agent, "name" | "prompt">): string {
-  if (programOf(name)) return `${prompt}: cannot read agent ${name}'s prompt; restore it or correct its promptFile`;
-  return `${prompt}: cannot read assistant ${name}'s prompt; restore it or correct bf.yaml`;
+export function unreadablePrompt({ name, prompt }: Pick<Agent, "name" | "prompt">): Fault {
+  const [kind, setting] = programOf(name) ? ["agent", "its promptFile"] : ["assistant", "bf.yaml"];
+  return { cause: `${prompt}: cannot read ${kind} ${name}'s prompt`, remedy: `restore it or correct ${setting}` };
 }

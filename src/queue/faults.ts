@@ -1,4 +1,4 @@
-import { Failure } from "../system/failure.ts";
+import { Failure, type Fault, lineOf } from "../system/failure.ts";
 
 // The errors whose remedy takes a terminal. A chat offers its own commands in their place.
 
@@ -20,7 +20,14 @@ export function queueFault(code: keyof typeof REMEDIES, cause: string): Failure 
   return new Failure({ code, cause, remedy: REMEDIES[code] });
 }
 
-/** The queue's format keeps an error as one line, so these remedies are known again by their exact words. */
+export function lineForChat(fault: Fault): string {
+  return fault.code && fault.code in REMEDIES ? fault.cause : lineOf(fault);
+}
+
+/**
+ * The same for an item's saved error, and the one place that knows a sentence by its words: the released queue keeps
+ * that line and no code, and what it has saved must read as well as what is saved today.
+ */
 export function withoutTerminalRemedy(line: string | null): string {
   return Object.values(REMEDIES).reduce((rest, remedy) => rest.replace(`; ${remedy}`, ""), line ?? "");
 }

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { type QueuePast, readQueuePast, saveQueuePast } from "../config/queue-past.ts";
 import type { Clock } from "../system/clock.ts";
 import { systemClock } from "../system/clock.ts";
-import { describe, describeDamage, Failure, isShortage } from "../system/failure.ts";
+import { damageTo, describe, Failure, isShortage } from "../system/failure.ts";
 import { flush, requireWritable, unlessMissing } from "../system/files.ts";
 import { tryLock } from "../system/lock.ts";
 import { Database, isBusy } from "../system/sqlite.ts";
@@ -93,7 +93,7 @@ function tryNotingQueue(stateDir: string): void {
 /** Reads the whole queue, and throws when any of it is damaged. */
 export function checkQueue(store: Reader): void {
   const queue = sql(store);
-  if (queue.value("PRAGMA quick_check(1)") !== "ok") throw new Failure(describeDamage(queue.file));
+  if (queue.value("PRAGMA quick_check(1)") !== "ok") throw new Failure(damageTo(queue.file));
 }
 
 /** Changes when another process has committed. */

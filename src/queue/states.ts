@@ -1,3 +1,4 @@
+import type { Fault } from "../system/failure.ts";
 import { backoff, SECOND } from "../system/time.ts";
 
 export type JobState = "queued" | "running" | "done" | "failed" | "uncertain" | "cancelled";
@@ -48,6 +49,8 @@ export interface AttemptFailure {
    */
   kind: "waiting" | "harmless" | "doubtful" | "escalated" | "final";
   error: string;
+  /** The error of a job that waits, in parts, when it has a remedy. */
+  parts?: Fault;
   /** Milliseconds until the next try, in place of the usual wait. */
   after?: number;
 }

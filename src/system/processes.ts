@@ -5,7 +5,7 @@ import type { Readable, Transform } from "node:stream";
 import { finished } from "node:stream/promises";
 import { type Child, type Ending, NotStarted, startChild } from "./child.ts";
 import { inheritedEnvironment } from "./environment.ts";
-import { describe, describeWithoutPath, isShortage } from "./failure.ts";
+import { type Fault, isShortage, partsOf, systemFault, withParts } from "./failure.ts";
 import { appendLog, logPath, noteInLog } from "./log.ts";
 import { ownDepth } from "./nesting.ts";
 import { endOrphans, registerGroup } from "./process-groups.ts";
@@ -52,6 +52,7 @@ export interface Exit {
   stdout: Buffer;
   /** Completes "the command …". Absent after a clean exit. */
   error?: string;
+  parts?: Fault;
   /** Absent too when it never started. */
   code?: Ending["code"];
   /** It could not start for want of something that comes back, such as file descriptors. */
@@ -74,9 +75,9 @@ export interface Processes {
 
 export function notStarted(error: unknown): Exit {
   // A shortage names a new temporary file at each try, and each new wording would be told to the owner again.
-  const why = isShortage(error) ? describeWithoutPath(error) : describe(error);
-  const cause = error instanceof NotStarted ? error.message : `could not start: ${why}`;
-  return { started: false, stdout: Buffer.alloc(0), error: cause, isShortage: isShortage(error) };
+  const why = (isShortage(error) && systemFault(error)) || partsOf(error);
+  const cause = error instanceof NotStarted ? error.message : `could not start: ${why.cause}`;
+  return { started: false, stdout: Buffer.alloc(0), ...withParts({ ...why, cause }), isShortage: isShortage(error) };
 }
 
 export function stateFolderOf(stateDir: string, name: string): string {
@@ -121,7 +122,9 @@ export function systemProcesses({ root, stateDir }: { root: string; stateDir: st
     const exit = await start(command).then((child) => supervise(child, command, signal), notStarted);
     if (!exit.error) return exit;
     noteInLog(root, command.log, `the command ${exit.error}`);
-    return exit.started ? { ...exit, error: `${exit.error}; see ${logPath(command.log)}` } : exit;
+    return exit.started
+      ? { ...exit, ...withParts({ cause: exit.error, remedy: `see ${logPath(command.log)}` }) }
+      : exit;
   }
 
   return { self, isAlive, endOrphans: () => endOrphans(stateDir), start, run };

@@ -5,7 +5,6 @@ import { preferenceSummary } from "../../preferences/summary.ts";
 import { ownStretches } from "../../preferences/trust.ts";
 import { hasVault, vaultAt } from "../../preferences/vault.ts";
 import { startAfresh } from "../../queue/chats.ts";
-import { withoutTerminalRemedy } from "../../queue/faults.ts";
 import type { Found } from "../../queue/listing.ts";
 import { findItem } from "../../queue/listing.ts";
 import type { Message } from "../../queue/message.ts";
@@ -15,7 +14,7 @@ import { localMinute } from "../../system/time.ts";
 import { describeSpent } from "../jobs/budgets.ts";
 import { cancelItem, retryItem } from "../jobs/decisions.ts";
 import { addressOf, queueNotice } from "../outbox/addresses.ts";
-import { bulleted, choicesFor } from "../outbox/wording.ts";
+import { bulleted } from "../outbox/wording.ts";
 import { status } from "../reports/status.ts";
 import { itemToResolve, jobsToStop, type Origin } from "./targets.ts";
 
@@ -82,10 +81,9 @@ function replyTo(origin: Origin, { command, words }: Invocation): string {
 }
 
 function showStatus({ runtime }: Origin): string {
-  const { attention, jobs, spending, budget } = status(runtime, { remedy: (id) => `send ${choicesFor(id)}` });
-  const concerns = attention.map(withoutTerminalRemedy);
+  const { attention, jobs, spending, budget } = status(runtime, { isForChat: true });
   const lines = [
-    concerns.length === 0 ? "All is well.\n" : `Needs you:\n${bulleted(concerns)}\n`,
+    attention.length === 0 ? "All is well.\n" : `Needs you:\n${bulleted(attention)}\n`,
     `${jobs.running ?? 0} running, ${jobs.queued ?? 0} waiting.`,
   ];
   if (spending) {

@@ -6,11 +6,12 @@ import { dropPiece, hasPiece, loadPieces, savePiece } from "../../queue/pieces.t
 import { loadProgress, saveProgress } from "../../queue/progress.ts";
 import { seeOnce, wasSeen } from "../../queue/seen.ts";
 import type { Tx } from "../../queue/store.ts";
-import { describe, Failure } from "../../system/failure.ts";
+import { Failure } from "../../system/failure.ts";
 import { noteInLog } from "../../system/log.ts";
 import { SECOND } from "../../system/time.ts";
 import type { Needs } from "../jobs/context.ts";
 import { reportAdmitted } from "../jobs/events.ts";
+import { ChannelFailure } from "../jobs/problems.ts";
 import { subscriptions } from "../jobs/subscriptions.ts";
 import { queueNotice } from "../outbox/addresses.ts";
 import { tellOnce } from "../outbox/notices.ts";
@@ -75,7 +76,7 @@ export async function openInbox(
       tellOnce(runtime, `channel ${channel} ${key}`, text);
     },
     tellInPrivate: (sender, key, text) => tellInPrivate(runtime, channel, { conversation: sender, id: key }, text),
-    reject: (reason) => problems.raise("stream", `${channel} frame`, `channel ${channel}: ${reason}`),
+    reject: (reason) => problems.raise("stream", `${channel} frame`, new ChannelFailure(channel, reason)),
   };
 }
 
@@ -93,7 +94,7 @@ async function retrying<Result>(
       runtime.problems.clear("pass", subject);
       return result;
     } catch (error) {
-      runtime.problems.raise("pass", subject, `channel ${channel}: ${describe(error)}`);
+      runtime.problems.raise("pass", subject, new ChannelFailure(channel, error));
       await runtime.clock.sleep(SECOND, signal);
     }
   }

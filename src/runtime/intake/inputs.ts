@@ -87,19 +87,19 @@ export class Inputs {
       this.#failingSince.delete(name);
       noteRecovery(this.#runtime, `read ${name}`);
     } catch (error) {
-      if (!stopping.aborted) this.#noteFailure(input, describe(error));
+      if (!stopping.aborted) this.#noteFailure(input, error);
       this.#failedAt.set(name, clock.now());
     }
     this.#polling.delete(name);
   }
 
-  #noteFailure(input: Subscription, error: string): void {
+  #noteFailure(input: Subscription, error: unknown): void {
     const { problems, clock } = this.#runtime;
     const name = inputName(input);
     const since = this.#failingSince.get(name) ?? clock.now();
     this.#failingSince.set(name, since);
     problems.raise("read", name, error);
-    if (clock.now() - since >= TELL_AFTER) tellOfFailure(this.#runtime, `read ${name}`, error);
+    if (clock.now() - since >= TELL_AFTER) tellOfFailure(this.#runtime, `read ${name}`, describe(error));
   }
 
   #track(task: Promise<unknown>): void {

@@ -2,10 +2,11 @@ import { WindowTooFull } from "../../channels/channel.ts";
 import type { Message } from "../../queue/message.ts";
 import { loadProgress, type ReadPosition, saveProgress } from "../../queue/progress.ts";
 import type { Store } from "../../queue/store.ts";
-import { describe, Failure } from "../../system/failure.ts";
+import { Failure } from "../../system/failure.ts";
 import { DAY, SECOND, type Window } from "../../system/time.ts";
 import type { Needs } from "../jobs/context.ts";
 import { reportAdmitted } from "../jobs/events.ts";
+import { ChannelFailure } from "../jobs/problems.ts";
 import type { Subscription } from "../jobs/subscriptions.ts";
 import { admitMessage, awaitPossibleEcho } from "./admit.ts";
 
@@ -18,6 +19,8 @@ const OVERLAP = 30 * SECOND;
 const LONGEST_REREAD = 30 * DAY;
 
 export const inputName = ({ assistant, channel }: Subscription) => `${assistant} ${channel}`;
+
+const isTooFull = (error: unknown) => error instanceof ChannelFailure && error.cause instanceof WindowTooFull;
 
 export function isReadDue({ store, clock }: Needs<"store" | "clock">, input: Subscription): boolean {
   const polled = loadProgress(store, "read", inputName(input))?.polled;
@@ -32,8 +35,7 @@ export async function readChannel(
   const { read } = runtime.channel(channel);
   if (!read) throw new Failure(`channel ${channel} has no read; add one in bf.yaml`);
   return read(window, runtime.stopping).catch((error) => {
-    const message = `channel ${channel}: read failed: ${describe(error)}`;
-    throw error instanceof WindowTooFull ? new WindowTooFull(message) : new Failure(message);
+    throw new ChannelFailure(channel, error, "read failed: ");
   });
 }
 
@@ -53,7 +55,7 @@ export async function pollInput(runtime: Dependencies, input: Subscription): Pro
       admitBatch(runtime, input, messages, { since, end, polled: end === target ? now : undefined });
       [start, span] = [end, 2 * span];
     } catch (error) {
-      if (!(error instanceof WindowTooFull) || end - start <= 1) throw error;
+      if (!isTooFull(error) || end - start <= 1) throw error;
       span = Math.ceil((end - start) / 2);
     }
   }
@@ -94,7 +96,7 @@ async function endOfHistory(
     const messages = await readChannel(runtime, channel, future);
     return Math.min(future.end, Math.max(future.start, ...messages.map(({ time }) => Date.parse(time) + 1)));
   } catch (error) {
-    if (error instanceof WindowTooFull) return future.end;
+    if (isTooFull(error)) return future.end;
     throw error;
   }
 }

@@ -1,8 +1,8 @@
 import { StreamPause } from "../../channels/channel.ts";
-import { describe } from "../../system/failure.ts";
 import { backoff, SECOND } from "../../system/time.ts";
 import type { Needs } from "../jobs/context.ts";
 import type { StreamState } from "../jobs/events.ts";
+import { ChannelFailure } from "../jobs/problems.ts";
 import { openInbox } from "./inbox.ts";
 
 type Dependencies = Needs<
@@ -31,7 +31,7 @@ export async function superviseStream(runtime: Dependencies, channel: string, si
     });
     announce("connecting");
     const pause = await connect(runtime, channel, { signal, ended: ended.signal, connected }).catch((error) => {
-      if (!signal.aborted) problems.raise("stream", channel, `channel ${channel}: ${describe(error)}`);
+      if (!signal.aborted) problems.raise("stream", channel, new ChannelFailure(channel, error));
       return error instanceof StreamPause ? error.ms : undefined;
     });
     ended.abort();

@@ -18,7 +18,7 @@ export class BudgetSpent extends Failure {
   readonly until: number;
 
   constructor(reason: string, now: number) {
-    super(`${reason}; wait until midnight, or raise it`);
+    super({ cause: reason, remedy: "wait until midnight, or raise it" });
     this.until = localMidnight(now, 1);
   }
 }

@@ -1,3 +1,4 @@
+import { Failure, type Fault, lineOf, partsOf } from "../../system/failure.ts";
 import type { RuntimeEvent } from "./events.ts";
 
 /** Most urgent first. */
@@ -20,6 +21,21 @@ export interface Problem {
   kind: ProblemKind;
   subject: string;
   message: string;
+  /** Absent in the status that the watch of an earlier release has saved. */
+  parts?: Fault;
+  channel?: ChannelFailure["channel"];
+}
+
+/** What went wrong on a channel. Its line names the channel first, and `detail` is the rest. */
+export class ChannelFailure extends Failure {
+  readonly channel: { name: string; detail: string };
+
+  constructor(name: string, error: unknown, lead = "") {
+    const parts = partsOf(error);
+    super({ ...parts, cause: `channel ${name}: ${lead}${parts.cause}` });
+    this.channel = { name, detail: lead + lineOf(parts) };
+    this.cause = error;
+  }
 }
 
 export function holdsUpAssistants({ kind }: Problem): boolean {
@@ -35,9 +51,12 @@ export class Problems {
     this.#report = report;
   }
 
-  raise(kind: ProblemKind, subject: string, message: string): void {
+  raise(kind: ProblemKind, subject: string, error: unknown): void {
+    const parts = partsOf(error);
+    const message = lineOf(parts);
+    const channel = error instanceof ChannelFailure ? error.channel : undefined;
     const isNew = !this.list().some((problem) => problem.message === message);
-    this.#current.set(`${kind} ${subject}`, { kind, subject, message });
+    this.#current.set(`${kind} ${subject}`, { kind, subject, message, parts, channel });
     if (isNew) this.#report({ event: "problem", message });
   }
 
@@ -56,10 +75,10 @@ export class Problems {
     }
   }
 
-  /** Makes these messages, by subject, the only problems of their kind. */
-  replace(kind: ProblemKind, messages: Map<string, string>): void {
-    for (const [subject, message] of messages) this.raise(kind, subject, message);
-    this.retain(kind, [...messages.keys()]);
+  /** Makes these errors, by subject, the only problems of their kind. */
+  replace(kind: ProblemKind, errors: Map<string, unknown>): void {
+    for (const [subject, error] of errors) this.raise(kind, subject, error);
+    this.retain(kind, [...errors.keys()]);
   }
 
   list(): Problem[] {

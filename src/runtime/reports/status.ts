@@ -15,12 +15,12 @@ import {
   waitingReasons,
   waitingSends,
 } from "../../queue/concerns.ts";
-import { queueFault } from "../../queue/faults.ts";
+import { lineForChat, queueFault, withoutTerminalRemedy } from "../../queue/faults.ts";
 import { countUnfinished, MAX_UNFINISHED } from "../../queue/items.ts";
 import { describeLoss } from "../../queue/loss.ts";
 import { checkQueue } from "../../queue/open.ts";
 import { sourceFolder } from "../../records/store.ts";
-import { describe } from "../../system/failure.ts";
+import { describe, type Fault, lineOf, partsOf } from "../../system/failure.ts";
 import { freeBytes } from "../../system/files.ts";
 import { pidOf } from "../../system/process-identity.ts";
 import { MIB } from "../../system/text.ts";
@@ -33,25 +33,23 @@ import { spending } from "../jobs/budgets.ts";
 import type { Needs } from "../jobs/context.ts";
 import { pausedSchedules } from "../jobs/schedules.ts";
 import { EVERYTHING } from "../jobs/selection.ts";
+import { choicesFor } from "../outbox/wording.ts";
 import { reasonsUnheard } from "./unheard.ts";
-import { loadWatchStatus } from "./watch-status.ts";
+import { loadWatchStatus, type WatchStatus } from "./watch-status.ts";
 
 type Dependencies = Needs<"brain" | "config" | "store" | "clock" | "processes">;
 
-/** Says how to resolve the item with this id. */
-type Remedy = (id: string) => string;
-
-const inShell: Remedy = (id) => `run bf queue ${id} --retry or --cancel`;
-
 interface StatusOptions {
-  remedy?: Remedy;
+  /** Offers chat commands in place of the remedies that take a terminal. */
+  isForChat?: boolean;
   /** Finds damage anywhere in the queue, which takes too long for a running watch. */
   readsWholeQueue?: boolean;
 }
 
 /** How the brain is doing, and what needs a person. It changes nothing, and works when bf.yaml or the queue does not. */
-export function status(runtime: Dependencies, { remedy = inShell, readsWholeQueue }: StatusOptions = {}) {
+export function status(runtime: Dependencies, { isForChat = false, readsWholeQueue }: StatusOptions = {}) {
   const attention = new Set<string>();
+  const word = (one: string | Fault) => (typeof one === "string" ? one : (isForChat ? lineForChat : lineOf)(one));
   function inspect<T>(look: () => T): T | undefined {
     try {
       return look();
@@ -64,17 +62,16 @@ export function status(runtime: Dependencies, { remedy = inShell, readsWholeQueu
   const config = inspect(runtime.config);
   const watch = loadWatchStatus(runtime);
   const concerns = [
-    ...(inspect(() => [...queueConcerns(runtime, config, remedy)]) ?? []),
+    ...(inspect(() => [...queueConcerns(runtime, config, isForChat)]) ?? []),
     ...(inspect(() => config && clockConcerns(runtime)) ?? []),
     ...(inspect(() => config && [...reasonsUnheard(runtime, config, watch)]) ?? []),
     ...(config
       ? [...missingPrompts(runtime, config), ...failingTasks(runtime, config), ...failedPrograms(runtime, config)]
       : []),
     ...(inspect(() => damageIn(vaultAt(runtime.brain.root))) ?? []),
-    ...(watch?.problems.filter(({ kind }) => kind !== "delivery" && kind !== "task").map(({ message }) => message) ??
-      []),
+    ...watchConcerns(watch),
   ];
-  for (const concern of concerns) attention.add(concern);
+  for (const concern of concerns) attention.add(word(concern));
   if (freeBytes(runtime.brain.stateDir) < 16 * MIB) attention.add("the disk is almost full; free some space");
   const jobs = inspect(() => countJobs(runtime.store)) ?? [];
   const deliveries = inspect(() => countDeliveries(runtime.store)) ?? [];
@@ -91,20 +88,25 @@ export function status(runtime: Dependencies, { remedy = inShell, readsWholeQueu
   };
 }
 
+function watchConcerns(watch?: WatchStatus): (string | Fault)[] {
+  const problems = watch?.problems.filter(({ kind }) => kind !== "delivery" && kind !== "task") ?? [];
+  return problems.map(({ parts, message }) => parts ?? message);
+}
+
 function* queueConcerns(
   runtime: Needs<"brain" | "store" | "processes">,
   config: Config | undefined,
-  remedy: Remedy,
-): Generator<string> {
+  isForChat: boolean,
+): Generator<string | Fault> {
   const { store } = runtime;
   const loss = describeLoss(store);
   if (loss) yield loss;
   const matters = (agent: string | null) => config?.assistants.get(agent ?? "")?.enabled !== false;
   for (const stuck of stuckJobs(store)) {
-    if (matters(stuck.agent)) yield `assistant ${stuck.agent}: ${explain("job", stuck, remedy)}`;
+    if (matters(stuck.agent)) yield `assistant ${stuck.agent}: ${explain("job", stuck, isForChat)}`;
   }
   for (const stuck of stuckDeliveries(store)) {
-    if (matters(stuck.agent)) yield `channel ${stuck.channel}: ${explain("delivery", stuck, remedy)}`;
+    if (matters(stuck.agent)) yield `channel ${stuck.channel}: ${explain("delivery", stuck, isForChat)}`;
   }
   for (const [agent, reason] of waitingReasons(store)) if (matters(agent)) yield reason;
   yield* waitingSends(store).map(({ channel, error }) => `channel ${channel}: messages wait to be sent: ${error}`);
@@ -112,16 +114,14 @@ function* queueConcerns(
   if (Object.values(abandoned(runtime)).flat().length > 0) {
     yield "bf was killed during an attempt; bf watch or bf update will record it";
   }
-  if (countUnfinished(store) >= MAX_UNFINISHED) yield queueFault("full", "the queue is full").message;
+  if (countUnfinished(store) >= MAX_UNFINISHED) yield partsOf(queueFault("full", "the queue is full"));
 }
 
-function strandedJobs({ store }: Needs<"store">, { assistants }: Config): string[] {
+function strandedJobs({ store }: Needs<"store">, { assistants }: Config): Fault[] {
   return countJobs(store)
     .filter(({ agent, state }) => state === "queued" && !programOf(agent) && !assistants.has(agent))
-    .map(
-      ({ agent }) =>
-        queueFault("assistant-gone", `jobs wait for assistant ${agent}, which bf.yaml no longer has`).message,
-    );
+    .map(({ agent }) => `jobs wait for assistant ${agent}, which bf.yaml no longer has`)
+    .map((cause) => partsOf(queueFault("assistant-gone", cause)));
 }
 
 /** Git ignores records, so `git clean -x` takes them. This stands until the assistant's next one. */
@@ -132,13 +132,14 @@ function deletedRecords({ store, brain }: Needs<"brain" | "store">, { assistants
     .map((name) => `the records of assistant ${name} are gone from memories/; bf restore puts back those of a backup`);
 }
 
-function explain(what: string, { id, state, error, count }: Stuck, remedy: Remedy): string {
+function explain(what: string, { id, state, error, count }: Stuck, isForChat: boolean): string {
   const others = count > 1 ? `, and ${count - 1} more need you` : "";
   const short = id.slice(0, 8);
-  return `${what} ${short} is ${state} (${error})${others}; ${remedy(short)}`;
+  const remedy = isForChat ? `send ${choicesFor(id)}` : `run bf queue ${short} --retry or --cancel`;
+  return `${what} ${short} is ${state} (${isForChat ? withoutTerminalRemedy(error) : error})${others}; ${remedy}`;
 }
 
-function missingPrompts({ brain }: Needs<"brain">, config: Config): string[] {
+function missingPrompts({ brain }: Needs<"brain">, config: Config): Fault[] {
   return [...config.assistants]
     .filter(([, assistant]) => assistant.enabled && findTemplate(brain.root, assistant) === undefined)
     .map(([name, { prompt }]) => unreadablePrompt({ name, prompt }));

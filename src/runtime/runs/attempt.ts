@@ -4,7 +4,7 @@ import { queueFault } from "../../queue/faults.ts";
 import { getJob, type Job } from "../../queue/jobs.ts";
 import { loadSnapshot } from "../../queue/snapshots.ts";
 import type { AttemptFailure } from "../../queue/states.ts";
-import { describe, Failure } from "../../system/failure.ts";
+import { describe, Failure, partsOf, withParts } from "../../system/failure.ts";
 import { freeBytes } from "../../system/files.ts";
 import { MIB } from "../../system/text.ts";
 import { spawnerFor } from "../abilities/sub-agents/sub-agents.ts";
@@ -33,17 +33,17 @@ type Dependencies = Needs<
   | "stopping"
 >;
 
-export const NO_ANSWER_SPACE = "the disk is too full to save an answer";
+const NO_SPACE = { code: "no-space", cause: "the disk is too full to save an answer", remedy: "free some space" };
 export const NOT_YET_STARTED: AttemptFailure = {
   kind: "waiting",
   error: "stopped before the harness started",
   after: 0,
 };
 
-interface AttemptOptions {
+export interface AttemptOptions {
   stopping?: AbortSignal;
   /** The result is committed and only awaits its flush, so the worker is free. */
-  onCommitted?(): void;
+  onCommitted?(result: AttemptResult): void;
 }
 
 /** Makes one attempt at a claimed job, and gives the job as it stands afterwards. */
@@ -60,7 +60,7 @@ export async function attempt(runtime: Dependencies, job: Job, options: AttemptO
       resultOfError(runtime, job, error, stop.signal),
     );
     hooks.close();
-    return await settle(runtime, job, { ...result, trace: hooks.trace }, onCommitted);
+    return await settle(runtime, job, { ...result, trace: hooks.trace }, () => onCommitted?.(result));
   } finally {
     // The next attempt at the same job may have begun during the flush.
     if (runtime.attempts.get(job.id) === stop) runtime.attempts.delete(job.id);
@@ -84,9 +84,9 @@ function resultOfError(
   if (getJob(store, job.id).started) return { failure: { kind: "doubtful", error: describe(error) } };
   if (signal.aborted) return { failure: NOT_YET_STARTED };
   if (error instanceof BudgetSpent && job.kind !== "call") {
-    return { failure: { kind: "waiting", error: error.message, after: error.until - clock.now() } };
+    return { failure: { kind: "waiting", ...withParts(partsOf(error)), after: error.until - clock.now() } };
   }
-  return { failure: { kind: error instanceof Failure ? "final" : "waiting", error: describe(error) } };
+  return { failure: { kind: error instanceof Failure ? "final" : "waiting", ...withParts(partsOf(error)) } };
 }
 
 async function tryJob(
@@ -102,11 +102,11 @@ async function tryJob(
   const job = programOf(claimed.agent) ? await route(runtime, claimed, hooks) : claimed;
   const { agent, template = findTemplate(brain.root, agent) } = loadSnapshot(store, job.snapshot);
   if (template === undefined) {
-    return { failure: { kind: programOf(job.agent) ? "final" : "waiting", error: unreadablePrompt(agent) } };
+    return { failure: { kind: programOf(job.agent) ? "final" : "waiting", ...withParts(unreadablePrompt(agent)) } };
   }
   // An answer is stored as raw output, as a record and as a delivery, and passes through the log on its way.
   if (freeBytes(brain.stateDir) <= 4 * agent.max_bytes + MIB) {
-    return { failure: { kind: "waiting", error: `${NO_ANSWER_SPACE}; free some space` } };
+    return { failure: { kind: "waiting", ...withParts(NO_SPACE) } };
   }
 
   const { events, failure } = await passGate(runtime, job, signal);

@@ -173,13 +173,13 @@ async function afterFault(run: RunContext, fault: TurnFault, { isLast }: Progres
 
 function failureOfTurn(
   { runtime, job, signal }: RunContext,
-  { kind, cause, message: error }: TurnFault,
+  { kind, cause, message: error, parts }: TurnFault,
 ): AttemptFailure {
   // This turn, or an earlier one that left no answer, may have acted.
   if (getJob(runtime.store, job.id).started) return { kind: "doubtful", error };
   if (kind === "not-started" || cause === "refused") return { kind: "final", error };
-  if (signal.aborted) return { kind: "waiting", error, after: 0 };
-  if (cause === "shortage") return { kind: "waiting", error };
+  if (signal.aborted) return { kind: "waiting", error, parts, after: 0 };
+  if (cause === "shortage") return { kind: "waiting", error, parts };
   const mayEndSoon = cause !== "quota" && cause !== "silence";
-  return { kind: "waiting", error, after: job.kind === "input" && mayEndSoon ? MESSAGE_WAIT : OUTAGE_WAIT };
+  return { kind: "waiting", error, parts, after: job.kind === "input" && mayEndSoon ? MESSAGE_WAIT : OUTAGE_WAIT };
 }

@@ -8,7 +8,7 @@ import type { Tx } from "../../queue/store.ts";
 import { ABILITIES } from "../abilities/all.ts";
 import { admitSchedules } from "../intake/schedules.ts";
 import { tellOfQueue } from "../outbox/notices.ts";
-import { attempt, stopCancelled } from "../runs/attempt.ts";
+import { type AttemptOptions, attempt, stopCancelled } from "../runs/attempt.ts";
 import type { Permits } from "./dispatcher.ts";
 import { Dispatcher } from "./dispatcher.ts";
 import type { Runtime } from "./runtime.ts";
@@ -94,10 +94,10 @@ export class Engine {
   }
 
   /** Makes one attempt at the job that `admit` makes, without waiting for a worker. It is ours from its first commit. */
-  runNow(admit: (tx: Tx) => Job): Promise<Job> {
+  runNow(admit: (tx: Tx) => Job, options?: AttemptOptions): Promise<Job> {
     const { store, processes } = this.#runtime;
     const job = store.commit((tx) => claimJob(tx, admit(tx), processes.self));
-    return attempt(this.#runtime, job);
+    return attempt(this.#runtime, job, options);
   }
 
   /** Resolves once nothing runs or can start, and all that was done is on disk. */

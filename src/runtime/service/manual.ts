@@ -6,7 +6,9 @@ import { readTemplate } from "../../prompts/template.ts";
 import { deliveriesOf } from "../../queue/deliveries.ts";
 import { requireRoom } from "../../queue/items.ts";
 import { addJob, findJob, getJob, type Job, moveJob, moveToGroup, type NewJob } from "../../queue/jobs.ts";
+import type { AttemptFailure } from "../../queue/states.ts";
 import type { Tx } from "../../queue/store.ts";
+import { lineOf } from "../../system/failure.ts";
 import { newId } from "../../system/ids.ts";
 import { ownDepth } from "../../system/nesting.ts";
 import { onQueueChange, signalQueueChange } from "../../system/queue-signal.ts";
@@ -18,7 +20,7 @@ import { reportAdmitted } from "../jobs/events.ts";
 import { takeSnapshot } from "../jobs/snapshot.ts";
 import { deliverNow } from "../outbox/deliver.ts";
 import { failedRow, type RunRow, runRow } from "../reports/rows.ts";
-import { NO_ANSWER_SPACE, stopCancelled } from "../runs/attempt.ts";
+import { stopCancelled } from "../runs/attempt.ts";
 import { promptContextOf, variablesOf } from "../runs/prompt-context.ts";
 import { logFault } from "../runs/turn.ts";
 import { Engine } from "./engine.ts";
@@ -33,11 +35,13 @@ export async function runManually(runtime: Runtime, name: string, input?: string
   await recover(runtime);
   onQueueChange(brain.stateDir, () => stopCancelled(runtime), runtime.stopping);
   const id = newId();
+  let failure: AttemptFailure | undefined;
   try {
     // In this process's own dispatch group, watch cannot start it before it is withdrawn.
-    await engine.runNow((tx) => addManualJob(tx, { ...draft, id, dispatchGroup: processes.self }));
+    const admit = (tx: Tx) => addManualJob(tx, { ...draft, id, dispatchGroup: processes.self });
+    await engine.runNow(admit, { onCommitted: (result) => (failure = result.failure) });
   } finally {
-    if (findJob(store, id)) store.commit((tx) => withdrawIfUnstarted(tx, moveToGroup(tx, getJob(tx, id))));
+    if (findJob(store, id)) store.commit((tx) => withdrawIfUnstarted(tx, moveToGroup(tx, getJob(tx, id)), failure));
   }
   for (const delivery of deliveriesOf(store, id)) await deliverNow(runtime, delivery);
   await engine.drain();
@@ -57,12 +61,11 @@ function addManualJob(tx: Tx, draft: NewJob): Job {
 }
 
 /** Whoever asked is told that it did not run, so it must not run later behind their back. */
-function withdrawIfUnstarted(tx: Tx, job: Job): void {
-  if (job.state !== "queued" || job.attempts > 0) return;
-  const error = job.error?.startsWith(NO_ANSWER_SPACE)
-    ? `${NO_ANSWER_SPACE} for this run, so it was cancelled; free some space`
-    : job.error?.replace(/;|$/, ", so it was cancelled$&");
-  moveJob(tx, job, { state: "cancelled", error });
+function withdrawIfUnstarted(tx: Tx, job: Job, failure?: AttemptFailure): void {
+  if (!failure || job.state !== "queued" || job.attempts > 0) return;
+  const { code, cause, remedy } = failure.parts ?? { cause: failure.error };
+  const why = code === "no-space" ? `${cause} for this run` : cause;
+  moveJob(tx, job, { state: "cancelled", error: lineOf({ cause: `${why}, so it was cancelled`, remedy }) });
 }
 
 /** Runs the harness, and records and delivers nothing. */

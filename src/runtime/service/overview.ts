@@ -83,12 +83,11 @@ function channelCondition({ runtime, streams }: Watch, name: string): Condition 
   const stuck = stuckDeliveries(store).find(({ channel }) => channel === name);
   if (stuck) return { state: stuck.state, item: stuck.id, detail: stuck.error };
 
-  const prefix = `channel ${name}: `;
-  const trouble = problems.list().find(({ message }) => message.startsWith(prefix));
+  const trouble = problems.list().find(({ channel }) => channel?.name === name)?.channel;
   const counts = countDeliveries(store).filter(({ channel }) => channel === name);
   const unsent = counts.reduce((sum, { count }) => sum + count, 0);
   return {
     state: streams[name] ?? (trouble ? "failed" : "idle"),
-    detail: trouble?.message.slice(prefix.length) ?? (unsent > 0 ? `${unsent} to send` : ""),
+    detail: trouble?.detail ?? (unsent > 0 ? `${unsent} to send` : ""),
   };
 }

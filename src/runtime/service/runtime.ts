@@ -4,7 +4,6 @@ import { HostPool } from "../../programs/host-pool.ts";
 import { openQueue } from "../../queue/open.ts";
 import type { Store, Tx } from "../../queue/store.ts";
 import { systemClock } from "../../system/clock.ts";
-import { describe } from "../../system/failure.ts";
 import { systemProcesses } from "../../system/processes.ts";
 import { isPassing } from "../../system/sqlite.ts";
 import { SECOND } from "../../system/time.ts";
@@ -52,7 +51,7 @@ async function commitWithRetry<T>(runtime: Runtime, maxTries: number, work: (tx:
       return result;
     } catch (error) {
       if (!isPassing(error) || runtime.stopping.aborted || tries >= maxTries) throw error;
-      runtime.problems.raise("pass", "commit", describe(error));
+      runtime.problems.raise("pass", "commit", error);
       await runtime.clock.sleep(SECOND, runtime.stopping);
     }
   }
@@ -64,6 +63,6 @@ export async function guarded(runtime: Runtime, subject: string, work: () => unk
     await work();
     runtime.problems.clear("pass", subject);
   } catch (error) {
-    runtime.problems.raise("pass", subject, describe(error));
+    runtime.problems.raise("pass", subject, error);
   }
 }

@@ -17,6 +17,7 @@ import { ProgramKeeper } from "../background/program-keeper.ts";
 import { selectedTasks } from "../background/tasks.ts";
 import { Inputs } from "../intake/inputs.ts";
 import type { RuntimeEvent, StreamState } from "../jobs/events.ts";
+import { ChannelFailure } from "../jobs/problems.ts";
 import { checkSelection, groupsToDispatch, type Selection } from "../jobs/selection.ts";
 import { subscriptions } from "../jobs/subscriptions.ts";
 import { tellOfLoss } from "../outbox/notices.ts";
@@ -230,6 +231,6 @@ function reviewQueue({ store, problems }: Runtime, groups: string[]): void {
   const waiting = [...waitingReasons(store)].filter(([agent]) => groups.includes(dispatchGroupOf(agent)));
   problems.replace("waiting", new Map(waiting));
   const stuck = stuckDeliveries(store).filter(({ agent }) => groups.includes(dispatchGroupOf(agent ?? "")));
-  const message = (channel: string) => `channel ${channel}: delivery failed or uncertain; inspect bf queue`;
-  problems.replace("delivery", new Map(stuck.map(({ channel }) => [channel, message(channel)])));
+  const failure = (channel: string) => new ChannelFailure(channel, "delivery failed or uncertain; inspect bf queue");
+  problems.replace("delivery", new Map(stuck.map(({ channel }) => [channel, failure(channel)])));
 }
