@@ -1,18 +1,18 @@
 import { dataVersion } from "../queue/open.ts";
-import type { Runtime } from "../runtime/service/runtime.ts";
+import type { Needs } from "../runtime/jobs/context.ts";
 import { SECOND } from "../system/time.ts";
 
 const GATHERED_FOR = 100;
 
 /** Tells open pages that something has changed. They then ask again for what they show, so no event holds private text. */
 export class ChangeFeed {
-  readonly #runtime: Runtime;
+  readonly #runtime: Needs<"store">;
   readonly #pages = new Set<ReadableStreamDefaultController<Uint8Array>>();
   #soon: NodeJS.Timeout | undefined;
   #polling: NodeJS.Timeout | undefined;
   #version: number | undefined;
 
-  constructor(runtime: Runtime) {
+  constructor(runtime: Needs<"store">) {
     this.#runtime = runtime;
   }
 

@@ -1,6 +1,6 @@
 import type { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import manifest from "../../package.json" with { type: "json" };
-import type { Runtime } from "../runtime/service/runtime.ts";
+import type { Needs } from "../runtime/jobs/context.ts";
 import { Failure } from "../system/failure.ts";
 import { bfScript, nodePath } from "../system/installation.ts";
 import { MINUTE } from "../system/time.ts";
@@ -12,11 +12,11 @@ const KEPT_WARM = 5 * MINUTE;
  * The child stays for a while, since its start takes longer than a search.
  */
 export class SearchClient {
-  readonly #runtime: Runtime;
+  readonly #runtime: Needs<"brain" | "stopping">;
   #client: Promise<Client> | undefined;
   #idle: NodeJS.Timeout | undefined;
 
-  constructor(runtime: Runtime) {
+  constructor(runtime: Needs<"brain" | "stopping">) {
     this.#runtime = runtime;
   }
 

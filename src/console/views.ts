@@ -16,7 +16,6 @@ import type { Needs } from "../runtime/jobs/context.ts";
 import { EVERYTHING, selected } from "../runtime/jobs/selection.ts";
 import { agenda } from "../runtime/reports/agenda.ts";
 import { status } from "../runtime/reports/status.ts";
-import type { Runtime } from "../runtime/service/runtime.ts";
 import { Failure } from "../system/failure.ts";
 import { formatTime, localMidnight } from "../system/time.ts";
 
@@ -25,14 +24,14 @@ import { formatTime, localMidnight } from "../system/time.ts";
 const DAYS_PLOTTED = 30;
 const RUNS_SHOWN = 100;
 
-export function overview(runtime: Runtime) {
+export function overview(runtime: Needs<"brain" | "config" | "store" | "clock" | "processes">) {
   const { attention, jobs, deliveries, spending, budget } = status(runtime);
   const stuck = [jobs, deliveries].reduce((sum, { failed = 0, uncertain = 0 }) => sum + failed + uncertain, 0);
   const assistants = selected(runtime.config(), EVERYTHING, "assistants");
   return { name: runtime.config().name, attention, stuck, spending, budget, assistants, hasChat: hasChat(runtime) };
 }
 
-function hasChat(runtime: Runtime): boolean {
+function hasChat(runtime: Needs<"brain" | "config">): boolean {
   try {
     return Boolean(whoAnswers(runtime, undefined));
   } catch {
@@ -52,7 +51,7 @@ export function chat({ store }: Needs<"store">, where: Conversation) {
   return { ...found, canWrite: where.channel === LOCAL, messages: transcript(store, where), unfinished };
 }
 
-export function agendaView(runtime: Runtime) {
+export function agendaView(runtime: Needs<"brain" | "config" | "store" | "clock">) {
   const { store, brain, clock } = runtime;
   const { runs, wakes, monthly } = agenda(runtime, { days: 7, most: 7 });
   const days = Array.from({ length: DAYS_PLOTTED }, (_, index) => localMidnight(clock.now(), index + 1 - DAYS_PLOTTED));

@@ -3,9 +3,9 @@ import { loadBody } from "../queue/bodies.ts";
 import { wholeHistory } from "../queue/history.ts";
 import { getJob, type Job, LOCAL } from "../queue/jobs.ts";
 import { whyUnanswered } from "../runtime/intake/typed.ts";
+import type { Needs } from "../runtime/jobs/context.ts";
 import { stopCancelled } from "../runtime/runs/attempt.ts";
 import { cancel } from "../runtime/service/resolve.ts";
-import type { Runtime } from "../runtime/service/runtime.ts";
 import { Failure } from "../system/failure.ts";
 import { RunError } from "./run-error.ts";
 import type { OutputSchema } from "./schemas.ts";
@@ -48,7 +48,7 @@ export function runOf(id: string, chatId: string, schema: OutputSchema | undefin
   return run;
 }
 
-function outputOf(runtime: Runtime, job: Job, schema: OutputSchema | undefined): unknown {
+function outputOf(runtime: Needs<"store">, job: Job, schema: OutputSchema | undefined): unknown {
   if (job.state === "queued" || job.state === "running") throw new Failure(NOT_YET);
   if (job.state !== "done") throw noAnswer(runtime, job);
   const { text = "", isRejected } = loadBody(runtime.store, job, "answer") ?? {};
@@ -58,7 +58,7 @@ function outputOf(runtime: Runtime, job: Job, schema: OutputSchema | undefined):
   return schema.parse(JSON.parse(text));
 }
 
-function noAnswer(runtime: Runtime, job: Job): RunError {
+function noAnswer(runtime: Needs<"store">, job: Job): RunError {
   const message = `${job.agent} gave no answer: ${whyUnanswered(runtime, job)}`;
   return new RunError(message, job.id, job.state as RunError["state"]);
 }

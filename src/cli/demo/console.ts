@@ -7,7 +7,6 @@ import { submitTyped } from "../../runtime/intake/typed.ts";
 import type { Needs } from "../../runtime/jobs/context.ts";
 import type { RuntimeEvent } from "../../runtime/jobs/events.ts";
 import { EVERYTHING } from "../../runtime/jobs/selection.ts";
-import type { Runtime } from "../../runtime/service/runtime.ts";
 import { Watch } from "../../runtime/service/watch.ts";
 import { inheritedEnvironment } from "../../system/environment.ts";
 import { bfScript } from "../../system/installation.ts";
@@ -57,7 +56,7 @@ function makeUpSpending({ store, clock }: Needs<"store" | "clock">): void {
 }
 
 /** The stand-in knows these messages: see templates/demo/stand-in.mjs. */
-function askForMore(runtime: Runtime): void {
+function askForMore(runtime: Needs<"brain" | "config" | "store" | "report">): void {
   writeToChannel(runtime.brain, "Remind me to call the plumber.");
   submitTyped(runtime, { text: "Book the boiler service.", assistant: "planner", isFromOwner: true });
   submitTyped(runtime, { text: "Plan my week.", isFromOwner: true });
