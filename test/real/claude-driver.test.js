@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { contractTurns } from "./support/anthropic.js";
 import { connectClaude, storeClaudeLogin } from "./support/claude.js";
-import { drivenBrain, driverContract, said, shown } from "./support/driver-contract.js";
+import { anthropicContract, drivenBrain, driverContract, said, shown } from "./support/driver-contract.js";
 import { fileToolsContract } from "./support/file-tools.js";
 
 const turn = contractTurns("Bash");
@@ -32,6 +32,7 @@ const driver = {
 };
 
 driverContract(driver);
+anthropicContract(driver);
 
 fileToolsContract(driver, {
   read: (path) => turn.tool("Read", { file_path: path }),
@@ -52,20 +53,6 @@ test("the user's settings and environment neither widen a pattern nor switch hoo
   expect(await ask()).toMatchObject({ state: "done" });
   expect(brain.exists("wide")).toBe(false);
   expect(shown(model.requests.at(-1))).toContain("Try another file.");
-});
-
-test("with no login at all, the job waits", async () => {
-  const { brain, ask } = await drivenBrain(driver, { script: [turn.reply(said("Done."))] });
-  delete brain.env.ANTHROPIC_API_KEY;
-
-  expect(await ask()).toMatchObject({ state: "queued", attempts: 0, error: expect.stringContaining("login") });
-});
-
-test("it does not sit out a long Retry-After", async () => {
-  const script = [turn.error(429, "Later.", { "retry-after": "3600" })];
-  const { ask } = await drivenBrain(driver, { script, options: { timeout: 40 } });
-
-  expect(await ask()).toMatchObject({ state: "queued", attempts: 0, error: expect.stringContaining("quota") });
 });
 
 test("a subscription's limit is named with the time at which it resets", async () => {

@@ -56,6 +56,25 @@ export function driverContract(driver) {
   describe(`${driver.harness}: tool hooks`, () => toolHooks(driver));
 }
 
+/** What more holds for a driver that is connected to the mock of Anthropic's API. */
+export function anthropicContract(driver) {
+  const { turn } = driver;
+
+  test("with no login at all, the job waits", async () => {
+    const { brain, ask } = await drivenBrain(driver, { script: [turn.reply(said("Done."))] });
+    delete brain.env.ANTHROPIC_API_KEY;
+
+    expect(await ask()).toMatchObject({ state: "queued", attempts: 0, error: expect.stringContaining("login") });
+  });
+
+  test("it does not sit out a long Retry-After", async () => {
+    const script = [turn.error(429, "Later.", { "retry-after": "3600" })];
+    const { ask } = await drivenBrain(driver, { script, options: { timeout: 40 } });
+
+    expect(await ask()).toMatchObject({ state: "queued", attempts: 0, error: expect.stringContaining("quota") });
+  });
+}
+
 function replies(driver) {
   const { harness, turn } = driver;
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { contractTurns } from "./anthropic.js";
-import { drivenBrain, driverContract, said } from "./driver-contract.js";
+import { anthropicContract, drivenBrain, driverContract, said } from "./driver-contract.js";
 import { fileToolsContract } from "./file-tools.js";
 import { connectPi, piModels, storePiLogin } from "./pi.js";
 
@@ -27,6 +27,7 @@ export function piContract(component) {
   };
 
   driverContract(driver);
+  anthropicContract(driver);
 
   fileToolsContract(driver, {
     read: (path) => turn.tool("read", { path }),
@@ -44,20 +45,6 @@ export function piContract(component) {
     const { ask } = await drivenBrain(driver, { script: [], options: { tools: ["WebSearch"] } });
 
     expect(await ask()).toMatchObject({ state: "failed", error: expect.stringContaining("pi has no tool WebSearch") });
-  });
-
-  test("with no login at all, the job waits", async () => {
-    const { brain, ask } = await drivenBrain(driver, { script: [] });
-    delete brain.env.ANTHROPIC_API_KEY;
-
-    expect(await ask()).toMatchObject({ state: "queued", attempts: 0, error: expect.stringContaining("login") });
-  });
-
-  test("it does not sit out a long Retry-After", async () => {
-    const script = [turn.error(429, "Later.", { "retry-after": "3600" })];
-    const { ask } = await drivenBrain(driver, { script, options: { timeout: 40 } });
-
-    expect(await ask()).toMatchObject({ state: "queued", attempts: 0, error: expect.stringContaining("quota") });
   });
 
   test("a reply larger than a pipe arrives whole", async () => {
