@@ -17,7 +17,7 @@ const IGNORED = {
   routines: ["hooks", "output"],
 };
 
-export interface Inspection {
+interface Inspection {
   /** Present when there are no problems. */
   config?: Config;
   problems: string[];

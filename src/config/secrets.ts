@@ -1,10 +1,12 @@
 import fs from "node:fs";
 import { join } from "node:path";
-import { Failure } from "../system/failure.ts";
+import { describe, Failure } from "../system/failure.ts";
 import { writeAtomic } from "../system/files.ts";
 import { parseJson } from "../system/json.ts";
 import { decodeDocument } from "../system/text.ts";
 import type { Brain } from "./brain.ts";
+import { secretNames } from "./providers.ts";
+import type { Config } from "./schema.ts";
 
 // Secrets stand in the environment, or as NAME=VALUE lines in a file outside the brain.
 
@@ -52,6 +54,18 @@ export function requireSecret(brain: Brain, name: string): string {
   const secret = findSecret(brain, name);
   if (!secret) throw new Failure(`the secret ${name} is not set; add a line ${name}=… to ${secretsFile(brain)}`);
   return secret;
+}
+
+export function* missingSecrets(brain: () => Brain, { channels }: Config) {
+  for (const [channel, settings] of channels) {
+    for (const secret of secretNames([settings])) {
+      try {
+        requireSecret(brain(), secret);
+      } catch (error) {
+        yield { channel, message: describe(error) };
+      }
+    }
+  }
 }
 
 export function saveSecret(brain: Brain, name: string, value: string): void {

@@ -20,7 +20,7 @@ export interface Finding {
   line?: number;
 }
 
-export interface YamlFile {
+interface YamlFile {
   /** Undefined when there are findings. */
   value: unknown;
   findings: Finding[];

@@ -71,7 +71,7 @@ function readFile(vault: Vault, path: string, { kinds, onFault }: Filter): LogEv
 }
 
 /** As much of a log's files as adding to them needs. Each gives undefined for a file that is not there. */
-export interface LogFiles {
+interface LogFiles {
   whole(path: string): Buffer | undefined;
   lastByte(path: string): number | undefined;
 }

@@ -22,7 +22,7 @@ export interface Vault {
 }
 
 /** The sound notes of a folder, by id, and what is wrong with the others. */
-export interface Scan<Item> {
+interface Scan<Item> {
   items: Item[];
   findings: VaultFinding[];
 }
@@ -74,7 +74,8 @@ export function scanRules(vault: Vault, stems = stemsIn(vault, "preferences")): 
   return scan(vault, { folder: "preferences", stems, code: "preference-invalid", read: readRule, movedOn });
 }
 
-export function scanRetired(vault: Vault, stems = stemsIn(vault, "retired")): Scan<Retired> {
+export function scanRetired(vault: Vault): Scan<Retired> {
+  const stems = stemsIn(vault, "retired");
   return scan(vault, { folder: "retired", stems, code: "retired-invalid", read: readRetired });
 }
 

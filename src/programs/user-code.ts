@@ -6,7 +6,7 @@ import { FileFailure } from "../system/file-failure.ts";
 import { packageRoot } from "../system/installation.ts";
 import { shorten } from "../system/text.ts";
 
-export type UserModule = Record<string, unknown>;
+type UserModule = Record<string, unknown>;
 
 export class UserCodeFailure extends FileFailure {}
 

@@ -3,7 +3,7 @@ import type { Job } from "./jobs.ts";
 import { needsPerson } from "./states.ts";
 
 /** For an item that needs a person: what happened, and what each choice would do. */
-export interface Advice {
+interface Advice {
   happened: string;
   retry: string;
   cancel: string;

@@ -51,7 +51,7 @@ function selectChats(store: Reader, clause: string, ...values: (string | number)
     }));
 }
 
-export interface Summary {
+interface Summary {
   /** Of the last message that it covers. */
   position: number;
   text: string;
@@ -69,8 +69,8 @@ export function saveSummary(tx: Tx, { channel, conversation }: Conversation, { p
 }
 
 /** The most recent first. */
-export function listChats(store: Reader, limit: number, offset = 0) {
-  return selectChats(store, "ORDER BY updated DESC LIMIT ? OFFSET ?", limit, offset);
+export function listChats(store: Reader, limit: number) {
+  return selectChats(store, "ORDER BY updated DESC LIMIT ?", limit);
 }
 
 /** Hides the history so far from later messages. It stays, for whoever reads the chat. */

@@ -4,6 +4,7 @@ import { adviceOnDelivery, adviceOnJob } from "./advice.ts";
 import { loadBody, loadOutput } from "./bodies.ts";
 import { type Delivery, deliveriesOf, selectDeliveries } from "./deliveries.ts";
 import { queueFault } from "./faults.ts";
+import type { Item } from "./items.ts";
 import { type Job, selectJobs } from "./jobs.ts";
 import { listReminders, reminderSummary } from "./reminders.ts";
 import type { Reader } from "./store.ts";
@@ -12,34 +13,16 @@ import { listWakes } from "./wakes.ts";
 // The queue as people and programs see it. A summary holds no private text; a detail does.
 
 export function jobSummary(job: Job) {
-  const { id, agent, kind, state, attempts, error, created, updated } = job;
-  return {
-    id,
-    assistant: agent,
-    kind,
-    state,
-    attempts,
-    error,
-    created: formatTime(created),
-    updated: formatTime(updated),
-    advice: adviceOnJob(job),
-  };
+  return { id: job.id, assistant: job.agent, kind: job.kind, ...progressOf(job), advice: adviceOnJob(job) };
 }
 
 export function deliverySummary(delivery: Delivery) {
-  const { id, kind, channel, job, state, attempts, error, created, updated } = delivery;
-  return {
-    id,
-    kind,
-    channel,
-    job,
-    state,
-    attempts,
-    error,
-    created: formatTime(created),
-    updated: formatTime(updated),
-    advice: adviceOnDelivery(delivery),
-  };
+  const { id, kind, channel, job } = delivery;
+  return { id, kind, channel, job, ...progressOf(delivery), advice: adviceOnDelivery(delivery) };
+}
+
+function progressOf<State>({ state, attempts, error, created, updated }: Omit<Item, "state"> & { state: State }) {
+  return { state, attempts, error, created: formatTime(created), updated: formatTime(updated) };
 }
 
 /** What needs a person, then the other unfinished items in order, then the finished ones, newest first. */

@@ -2,7 +2,7 @@ import { sql } from "./connection.ts";
 import type { Reader, Tx } from "./store.ts";
 
 /** Who met a message: the channel's stream, one of our send receipts, chat control, or an assistant that got a job for it. */
-export type Witness = "stream" | "receipt" | "command" | `assistant:${string}`;
+type Witness = "stream" | "receipt" | "command" | `assistant:${string}`;
 
 type Identity = { conversation: string; id: string };
 

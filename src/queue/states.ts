@@ -55,8 +55,7 @@ export interface AttemptFailure {
   after?: number;
 }
 
-export type RetryDecision =
-  { next: "retry"; delay: number; error: string } | { next: "failed" | "uncertain"; error: string };
+type RetryDecision = { next: "retry"; delay: number; error: string } | { next: "failed" | "uncertain"; error: string };
 
 /** The one retry rule. `tries` counts the attempts since a person last asked, this one included. */
 export function decideRetry({ kind, error, after }: AttemptFailure, tries: number, idempotent: boolean): RetryDecision {

@@ -22,7 +22,7 @@ export interface Changes {
   removed: number;
 }
 
-export interface Merge {
+interface Merge {
   records: BrainRecord[];
   /** Whether the records are all that its source has, so that any other is removed. */
   isSnapshot: boolean;

@@ -10,7 +10,7 @@ import { type BrainRecord, MEMORIES, readableRecords, recordFile, recordFiles, s
 const RUN_ID = /^\d{8}T\d{6}Z-[0-9a-f]{8}$/;
 const TITLE_LENGTH = 200;
 
-export interface Run {
+interface Run {
   job: string;
   trigger: string;
   window: Window;

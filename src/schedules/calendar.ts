@@ -8,7 +8,7 @@ import { localIso } from "../system/time.ts";
 type Timing = Pick<Schedule, "at" | "timezone" | "days">;
 
 /** The span between two of a schedule's moments. */
-export interface Stretch {
+interface Stretch {
   /** The latest moment at or before the time asked about. */
   last: number;
   next: number;

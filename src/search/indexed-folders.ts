@@ -31,7 +31,7 @@ export interface Omission {
   warning: string;
 }
 
-export interface ScanRequest {
+interface ScanRequest {
   root: string;
   now: number;
   index: Index;

@@ -29,7 +29,7 @@ export function overlaps(a: string, b: string): boolean {
   return holds(a, b) || holds(b, a);
 }
 
-export interface ResolvedPath {
+interface ResolvedPath {
   file: string;
   /** As the disk and the index spell it. */
   path: string;

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { join } from "node:path";
-import { describe, describeWithoutPath, errorCode } from "../system/failure.ts";
+import { describe, errorCode, lineOf, systemFault } from "../system/failure.ts";
 import { oneLine, shorten } from "../system/text.ts";
 import { type Document, documentAt, headOf } from "./document.ts";
 import type { Index } from "./index-file.ts";
@@ -11,7 +11,7 @@ import { MOST_CACHED_TERMS, stemOf, wordsOf } from "./words.ts";
 /** A part's rowid is `document × ROWS + 2 × part`, plus 1 when it weighs half. Ranking then needs no join. */
 export const ROWS = 2 ** 14;
 
-export interface Refresh {
+interface Refresh {
   root: string;
   index: Index;
   lowSources: string[];
@@ -71,7 +71,8 @@ function addDocument(pass: Pass, folder: IndexedFolder & { id: number }, name: s
   try {
     document = documentAt(root, path, folder.source);
   } catch (error) {
-    const fault = `${path} ${errorCode(error) ? `cannot be read: ${describeWithoutPath(error)}` : describe(error)}`;
+    const known = systemFault(error);
+    const fault = `${path} ${errorCode(error) ? "cannot be read: " : ""}${known ? lineOf(known) : describe(error)}`;
     index.run("INSERT INTO documents (shelf, name, stamp, fault) VALUES (?, ?, ?, ?)", folder.id, name, stamp, fault);
     return;
   }

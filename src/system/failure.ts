@@ -78,13 +78,9 @@ export function partsOf(error: unknown): Fault {
   return known ?? { cause: error.message.split("\n")[0] ?? "" };
 }
 
+/** A system's error without the path in it, for a sentence that names the file in its own way, or must not. */
 export function systemFault(error: unknown): Fault | undefined {
   return systemErrors[errorCode(error) ?? ""];
-}
-
-/** A system's error without the path in it, for a sentence that names the file in its own way, or must not. */
-export function describeWithoutPath(error: unknown): string {
-  return lineOf(systemFault(error) ?? partsOf(error));
 }
 
 function databaseFault(file: string, message: string): Fault | undefined {

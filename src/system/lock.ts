@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import { requireWritable } from "./files.ts";
 import { Database, isBusy } from "./sqlite.ts";
 
-export interface Lock {
+interface Lock {
   release(): void;
 }
 

@@ -10,7 +10,7 @@ export interface ProxyServer {
   url: string;
 }
 
-export interface Destination {
+interface Destination {
   host: string;
   port: number;
   /** Only HTTP_PROXY serves `http:` and `ws:`. */

@@ -9,7 +9,7 @@ import { MINUTE, SECOND } from "../../system/time.ts";
 import { allowSlowLinks, networkCause } from "../network.ts";
 import { AFTER_WRONG_PASSWORD, type Login, WrongPassword } from "./account.ts";
 
-export interface OutgoingMail {
+interface OutgoingMail {
   from: string;
   to: string;
   source: Buffer;

@@ -7,7 +7,7 @@ import { continues, isSameWriter, type Piece, sharesAlbum, waitForRest } from ".
 /** The one command that must not pass a download: what was sent before it would land in the fresh history. */
 const NEVER_PASSES = "new";
 
-export interface JoinerOptions<Content> {
+interface JoinerOptions<Content> {
   root: string;
   inbox: Inbox;
   /** Ends the work. What is not admitted by then stays stored, for the next joiner. */

@@ -64,7 +64,7 @@ export function webClient(token: string, apiUrl: string | undefined, signal: Abo
   return new WebClient(token, clientOptions(apiUrl, signal));
 }
 
-export interface SlackFailure extends AttemptFailure {
+interface SlackFailure extends AttemptFailure {
   isWrongToken?: boolean;
 }
 
@@ -102,4 +102,19 @@ function refusal(code: string, token: string): SlackFailure {
   const error = [`Slack refused (${code})`, remedies[code]].filter(Boolean).join("; ");
   if (/^rate_?limited$/.test(code)) return { kind: "waiting", error, after: 30 * SECOND };
   return { kind: code === "service_unavailable" || code === "request_timeout" ? "harmless" : "final", error };
+}
+
+export interface Page {
+  response_metadata?: { next_cursor?: string };
+}
+
+export async function allPages<One extends Page>(read: (cursor?: string) => Promise<One | undefined>): Promise<One[]> {
+  const all: One[] = [];
+  let cursor: string | undefined;
+  do {
+    const page = await read(cursor);
+    if (page) all.push(page);
+    cursor = page?.response_metadata?.next_cursor;
+  } while (cursor);
+  return all;
 }

@@ -1,6 +1,6 @@
 import { systemClock as clock } from "../../system/clock.ts";
 import { DAY, HOUR, MINUTE, SECOND } from "../../system/time.ts";
-import { classifyError } from "./api.ts";
+import { allPages, classifyError, type Page } from "./api.ts";
 import type { Intake } from "./intake.ts";
 import { type Post, postIn } from "./post.ts";
 import type { Session } from "./session.ts";
@@ -14,10 +14,6 @@ const OVERLAP = HOUR;
 /** A history lists a thread where it began, however new its replies. */
 const THREAD_LIFE = 7 * DAY;
 const PAGE = 200;
-
-interface Page {
-  response_metadata?: { next_cursor?: string };
-}
 
 export async function backfill(session: Session, intake: Intake): Promise<void> {
   const { inbox, web, settings } = session;
@@ -60,15 +56,8 @@ async function postsSince(session: Session, channel: string, from: number): Prom
     .sort((a, b) => Number(a.ts) - Number(b.ts));
 }
 
-async function pages<One extends Page>(session: Session, call: (cursor?: string) => Promise<One>): Promise<One[]> {
-  const all: One[] = [];
-  let cursor: string | undefined;
-  do {
-    const page = await callWithRetry(session, () => call(cursor));
-    if (page) all.push(page);
-    cursor = page?.response_metadata?.next_cursor;
-  } while (cursor);
-  return all;
+function pages<One extends Page>(session: Session, call: (cursor?: string) => Promise<One>): Promise<One[]> {
+  return allPages((cursor) => callWithRetry(session, () => call(cursor)));
 }
 
 /** Outwaits a rate limit or an outage. Gives nothing where Slack refuses for good, and tells the owner. */

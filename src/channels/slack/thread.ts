@@ -2,7 +2,7 @@ import { systemClock as clock } from "../../system/clock.ts";
 import { plural } from "../../system/text.ts";
 import { MINUTE } from "../../system/time.ts";
 import { quoted } from "../marks.ts";
-import { classifyError } from "./api.ts";
+import { allPages, classifyError } from "./api.ts";
 import {
   conversationOf,
   filesOf,
@@ -42,15 +42,11 @@ export async function quoteThread(session: Session, post: Post, room: number): P
 
 /** Oldest first, up to the post. */
 async function readThread(session: Session, post: Post, ts: string): Promise<ThreadMessage[]> {
-  const messages = new Map<string, ThreadMessage>();
-  let cursor: string | undefined;
-  do {
-    const request = { channel: post.channel, ts, latest: post.ts, limit: PAGE, cursor };
-    const page = await retriedOnce(session, () => session.web.conversations.replies(request));
-    // Every page may begin with the thread's first message.
-    for (const message of threadMessagesIn(page.messages)) messages.set(message.ts, message);
-    cursor = page.response_metadata?.next_cursor;
-  } while (cursor);
+  const request = { channel: post.channel, ts, latest: post.ts, limit: PAGE };
+  const read = (cursor?: string) => session.web.conversations.replies({ ...request, cursor });
+  const pages = await allPages((cursor) => retriedOnce(session, () => read(cursor)));
+  // Every page may begin with the thread's first message.
+  const messages = new Map(pages.flatMap((page) => threadMessagesIn(page.messages)).map((one) => [one.ts, one]));
   const earlier = [...messages.values()].filter((message) => Number(message.ts) < Number(post.ts));
   return earlier.sort((a, b) => Number(a.ts) - Number(b.ts));
 }

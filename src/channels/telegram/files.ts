@@ -21,7 +21,7 @@ const LONGEST_WAIT = 10 * SECOND;
 const ELSEWHERE =
   "not saved: the Bot API server runs with --local, and bf cannot read its folder; share that folder at the same path, or drop --local";
 
-export interface Downloader {
+interface Downloader {
   bot: Bot;
   root: string;
   /** The server is the owner's own, and may name a file on this disk. */

@@ -1,4 +1,5 @@
 import type { MarkedToken, Token, Tokens } from "marked";
+import { escapeMarkup } from "../../system/text.ts";
 import { isBare, markOf, parseMarkdown } from "../markdown/parse.ts";
 import { tableText } from "../markdown/table.ts";
 import { type Link, labelOf, withAddress, wordsOf } from "../markdown/words.ts";
@@ -7,9 +8,8 @@ import { type Link, labelOf, withAddress, wordsOf } from "../markdown/words.ts";
 
 /** Telegram drops any other link without a word, such as one to localhost or to mail. */
 const DOTTED_HOST = /^https?:\/\/[\p{L}\p{N}_-]+(?:\.[\p{L}\p{N}_-]+)+(?::[1-9]\d*)?(?:[/?#]|$)/iu;
-const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
 
-const asText = (text: string) => text.replace(/[&<>"]/g, (character) => ENTITIES[character] ?? "");
+const asText = (text: string) => escapeMarkup(text).replaceAll('"', "&quot;");
 
 export function toHtml(markdown: string): string {
   return blocks(parseMarkdown(markdown));

@@ -1,12 +1,8 @@
-import type { RichBlock, RichBlockListItem, RichMessage, RichText } from "grammy/types";
+import type { RichBlock, RichBlockListItem, RichText } from "grammy/types";
 import { formatTime, SECOND } from "../../system/time.ts";
 import { quoted, struck } from "../marks.ts";
 
 // A message from Telegram's rich editor has blocks in place of `text`.
-
-export function richWords({ blocks }: RichMessage): string {
-  return blocksText(blocks);
-}
 
 /** Every block and span in it, at any depth. */
 export function richParts(value: unknown): Partial<RichBlock | Exclude<RichText, string | unknown[]>>[] {
@@ -15,7 +11,7 @@ export function richParts(value: unknown): Partial<RichBlock | Exclude<RichText,
   return "type" in value ? [value as RichBlock, ...inner] : inner;
 }
 
-function blocksText(blocks: RichBlock[], separator = "\n\n"): string {
+export function blocksText(blocks: RichBlock[], separator = "\n\n"): string {
   return blocks.map(blockText).filter(Boolean).join(separator);
 }
 

@@ -2,7 +2,7 @@ import type { Checklist, Message, MessageEntity, MessageOrigin, Poll } from "gra
 import { shorten } from "../../system/text.ts";
 import { formatTime, SECOND } from "../../system/time.ts";
 import { quoted, struck } from "../marks.ts";
-import { richParts, richWords } from "./rich.ts";
+import { blocksText, richParts } from "./rich.ts";
 
 const LONGEST_CONTEXT = 1000;
 const PASTED = ["blockquote", "expandable_blockquote", "pre"];
@@ -34,7 +34,7 @@ function allWordsOf(message: Shown): string {
 
 function untypedWordsOf(message: Shown): string {
   const { rich_message, sticker, poll, checklist, dice, game, invoice } = message;
-  if (rich_message) return richWords(rich_message);
+  if (rich_message) return blocksText(rich_message.blocks);
   if (sticker) return sticker.emoji ?? "(a sticker)";
   if (poll) return pollWords(poll);
   if (checklist) return checklistWords(checklist);

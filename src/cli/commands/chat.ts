@@ -10,7 +10,7 @@ import { openForRun, openRuntime, runtimeOptions } from "../context.ts";
 import { fail, type GlobalOptions, localTime, paragraphs, print, table } from "../output.ts";
 import { readStdin } from "../stdin.ts";
 
-export interface ChatOptions extends GlobalOptions {
+interface ChatOptions extends GlobalOptions {
   chat?: string;
   assistant?: string;
   stdin?: boolean;

@@ -1,7 +1,6 @@
 import { requireEnabled } from "../../config/load.ts";
-import { runTask, type TaskOptions } from "../../runtime/background/run-task.ts";
+import { type Dependencies, runTask, type TaskOptions } from "../../runtime/background/run-task.ts";
 import { findTask, type Task } from "../../runtime/background/tasks.ts";
-import type { Needs } from "../../runtime/jobs/context.ts";
 import type { RunRow } from "../../runtime/reports/rows.ts";
 import { dryRun, runManually } from "../../runtime/service/manual.ts";
 import type { Runtime } from "../../runtime/service/runtime.ts";
@@ -11,8 +10,6 @@ import { openForRun, openRuntime } from "../context.ts";
 import { fail, type GlobalOptions, print } from "../output.ts";
 import { readStdin } from "../stdin.ts";
 import { undelivered } from "../undelivered.ts";
-
-type RoutineNeeds = Needs<"brain" | "clock" | "processes" | "stopping">;
 
 interface Options extends GlobalOptions {
   stdin?: boolean;
@@ -28,7 +25,7 @@ export async function run(name: string, options: Options) {
   else await runAssistant(runtime, name, input, options);
 }
 
-async function runRoutine(runtime: RoutineNeeds, task: Task, run: TaskOptions, options: Options) {
+async function runRoutine(runtime: Dependencies, task: Task, run: TaskOptions, options: Options) {
   requireEnabled(task.settings, `routine ${task.name}`);
   const row = await runTask(runtime, task, run);
   const result = { ok: !row?.error, dry_run: run.dryRun ?? false, routines: [row] };

@@ -4,7 +4,7 @@ import { oneLine, printable, shorten } from "../../system/text.ts";
 import { DAY, HOUR, MINUTE, SECOND } from "../../system/time.ts";
 import { table } from "../output.ts";
 
-export interface View {
+interface View {
   header: string;
   subheader: string;
   rows: OverviewRow[];

@@ -8,7 +8,7 @@ import { changesOf, confirmedBy, type DreamRun } from "./apply.ts";
 import { changesAnything, planDream } from "./plan.ts";
 import { readState } from "./state.ts";
 
-export interface DreamRequest {
+interface DreamRequest {
   now: number;
   dryRun?: boolean;
   agent?: string;

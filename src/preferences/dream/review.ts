@@ -8,7 +8,7 @@ import type { Settings } from "../settings.ts";
 const Z = 1.96;
 const FAILURE_PENALTY = 0.8;
 
-export interface Review {
+interface Review {
   stats: RuleStats;
   /** Why it should retire, if it should. A pin may still hold it. */
   reason?: Reason;

@@ -5,7 +5,7 @@ import { Failure } from "../../system/failure.ts";
 // Open Second Brain reads frontmatter line by line, and Obsidian rewrites it as YAML. So we write one line a key, and
 // read both. A note keeps the lines of every key that we do not change, comments included.
 
-export type Value = string | number | boolean | null | string[];
+type Value = string | number | boolean | null | string[];
 
 interface Entry {
   /** Empty for comments and blank lines. */

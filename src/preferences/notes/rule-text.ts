@@ -21,7 +21,7 @@ const COMPUTED = [
 const ORIGIN_LINE = /^[-*] \[\[sig-[^\]]*\]\]\s*$/;
 const EVIDENCE_LINE = /^[-*] .* — \d{4}-\d\d-\d\dT[\d:.]+Z \(/;
 
-export interface Promotion {
+interface Promotion {
   id: string;
   /** The signal that gives it its topic, principle and scope. */
   lead: Signal;

@@ -2,6 +2,7 @@ import { sha256 } from "../../system/ids.ts";
 import { Fields, vaultTime } from "./fields.ts";
 import type { Note } from "./frontmatter.ts";
 import { targetOf } from "./names.ts";
+import type { Signal } from "./signal.ts";
 
 export const STATUSES = ["confirmed", "unconfirmed", "quarantine"] as const;
 const BANDS = ["low", "medium", "high"] as const;
@@ -28,15 +29,8 @@ export interface RuleStats {
   confidence: number;
 }
 
-interface RuleBase {
-  id: string;
-  /** Inside Brain/. */
-  path: string;
+interface RuleBase extends Pick<Signal, "id" | "path" | "created" | "topic" | "principle" | "scope"> {
   note: Note;
-  created: number;
-  topic: string;
-  principle: string;
-  scope?: string;
   /** The ids of its signals. */
   evidencedBy: string[];
 }

@@ -30,7 +30,7 @@ const manifestSchema = z.object({
   changed_by_run: z.record(z.string(), digest.nullable()).optional(),
 });
 
-export interface RollbackRequest {
+interface RollbackRequest {
   runId: string;
   now: number;
   force?: boolean;

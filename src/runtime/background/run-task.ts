@@ -20,7 +20,7 @@ import {
   taskWindow,
 } from "./tasks.ts";
 
-type Dependencies = Needs<"brain" | "clock" | "processes" | "stopping">;
+export type Dependencies = Needs<"brain" | "clock" | "processes" | "stopping">;
 
 export interface TaskOptions {
   since?: number;

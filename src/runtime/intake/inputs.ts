@@ -1,17 +1,11 @@
 import { streamSettingsOf } from "../../channels/open.ts";
-import { dispatchGroupOf } from "../../config/agent.ts";
 import { WAIT } from "../../queue/states.ts";
 import { describe } from "../../system/failure.ts";
 import { MINUTE, SECOND } from "../../system/time.ts";
-import type { Needs } from "../jobs/context.ts";
 import { type Subscription, subscriptions } from "../jobs/subscriptions.ts";
 import { noteRecovery, tellOfFailure } from "../outbox/failures.ts";
-import { inputName, isReadDue, pollInput } from "./reads.ts";
+import { type Dependencies, inputName, isReadDue, pollInput } from "./reads.ts";
 import { superviseStream } from "./streams.ts";
-
-type Dependencies = Needs<
-  "brain" | "config" | "store" | "clock" | "processes" | "channel" | "report" | "problems" | "stopping"
->;
 
 /** A read that fails for less, as while a laptop finds its network, is no news. */
 const TELL_AFTER = 15 * MINUTE;
@@ -40,7 +34,7 @@ export class Inputs {
   /** Makes the running streams those that the given groups subscribe to, under today's settings. */
   alignStreams(groups: string[]): void {
     const config = this.#runtime.config();
-    const inputs = subscriptions(config, "stream").filter((input) => groups.includes(dispatchGroupOf(input.assistant)));
+    const inputs = subscriptions(config, "stream", groups);
     const settingsOf = (channel: string) => streamSettingsOf(this.#runtime, config.channels.get(channel));
     this.#wanted = new Map(inputs.map(({ channel }) => [channel, settingsOf(channel)]));
     for (const [channel, stream] of this.#streams) {
@@ -50,9 +44,7 @@ export class Inputs {
   }
 
   pollDue(groups: string[]): void {
-    const inputs = subscriptions(this.#runtime.config(), "read").filter(({ assistant }) =>
-      groups.includes(dispatchGroupOf(assistant)),
-    );
+    const inputs = subscriptions(this.#runtime.config(), "read", groups);
     for (const input of inputs) {
       const sinceFailure = Math.abs(this.#runtime.clock.now() - (this.#failedAt.get(inputName(input)) ?? 0));
       if (this.#polling.has(inputName(input)) || sinceFailure < Math.min(WAIT, input.every * SECOND)) continue;

@@ -10,7 +10,7 @@ import { ChannelFailure } from "../jobs/problems.ts";
 import type { Subscription } from "../jobs/subscriptions.ts";
 import { admitMessage, awaitPossibleEcho } from "./admit.ts";
 
-type Dependencies = Needs<
+export type Dependencies = Needs<
   "brain" | "config" | "store" | "clock" | "processes" | "channel" | "report" | "problems" | "stopping"
 >;
 

@@ -1,13 +1,9 @@
 import { StreamPause } from "../../channels/channel.ts";
 import { backoff, SECOND } from "../../system/time.ts";
-import type { Needs } from "../jobs/context.ts";
 import type { StreamState } from "../jobs/events.ts";
 import { ChannelFailure } from "../jobs/problems.ts";
 import { openInbox } from "./inbox.ts";
-
-type Dependencies = Needs<
-  "brain" | "config" | "store" | "clock" | "processes" | "channel" | "report" | "problems" | "stopping"
->;
+import type { Dependencies } from "./reads.ts";
 
 const CONNECTED_AFTER = 5 * SECOND;
 

@@ -14,7 +14,7 @@ import { takeSnapshot } from "../jobs/snapshot.ts";
 
 type Dependencies = Needs<"brain" | "config" | "store" | "report">;
 
-export interface ChatMessage {
+interface ChatMessage {
   text: string;
   chatId?: string;
   /** Who answers, in place of the chat program. */

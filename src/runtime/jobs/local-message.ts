@@ -1,10 +1,8 @@
-import type { RunKind } from "../../config/schema.ts";
 import { requirePromptFits } from "../../prompts/compose.ts";
 import { rememberMessage } from "../../queue/history.ts";
 import { requireRoom } from "../../queue/items.ts";
-import { addJob, type Job, type JobRequest, LOCAL } from "../../queue/jobs.ts";
+import { addJob, type Job, type JobRequest, LOCAL, type NewJob } from "../../queue/jobs.ts";
 import { messageSchema } from "../../queue/message.ts";
-import type { Snapshot } from "../../queue/snapshots.ts";
 import type { Tx } from "../../queue/store.ts";
 import { Failure } from "../../system/failure.ts";
 import { newId } from "../../system/ids.ts";
@@ -13,15 +11,10 @@ import { checkShape } from "../../system/shape.ts";
 import { formatTime } from "../../system/time.ts";
 
 /** A message that comes by no channel: from the terminal, the console, a program's call or a parent agent. */
-export interface LocalMessage {
-  kind: RunKind;
-  snapshot: Snapshot;
+export interface LocalMessage extends Omit<NewJob, "request" | "orderKey"> {
   text: string;
   sender: string;
   chatId?: string;
-  id?: string;
-  dispatchGroup?: string;
-  parent?: string;
   request?: Pick<JobRequest, "isFromOwner" | "schema" | "spawned">;
 }
 

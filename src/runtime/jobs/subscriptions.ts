@@ -1,4 +1,4 @@
-import { CHAT } from "../../config/agent.ts";
+import { CHAT, dispatchGroupOf } from "../../config/agent.ts";
 import type { Config } from "../../config/schema.ts";
 
 export interface Subscription {
@@ -8,10 +8,11 @@ export interface Subscription {
   every: number;
 }
 
-/** The inputs of the enabled assistants, and of the chat. */
-export function subscriptions(config: Config, mode: "stream" | "read"): Subscription[] {
+/** The inputs of the enabled assistants, and of the chat: all, or those of these dispatch groups. */
+export function subscriptions(config: Config, mode: "stream" | "read", groups?: string[]): Subscription[] {
   const listeners = [...config.assistants, [CHAT, { ...config.chat, enabled: true }] as const];
-  return listeners.flatMap(([assistant, { enabled, inputs }]) =>
+  const served = listeners.filter(([assistant]) => !groups || groups.includes(dispatchGroupOf(assistant)));
+  return served.flatMap(([assistant, { enabled, inputs }]) =>
     inputs
       .filter(({ channel }) => enabled && channel.mode === mode)
       .map(({ channel }) => ({ assistant, channel: channel.name, every: channel.every })),

@@ -10,7 +10,7 @@ import type { Needs } from "../jobs/context.ts";
 
 // What bf says in a chat by itself, without a model: notices, and replies to commands.
 
-export interface Address {
+interface Address {
   channel: string;
   conversation: string;
   reply_to: string;

@@ -1,9 +1,7 @@
 import { wrongMachine } from "../../config/machine.ts";
-import { secretNames } from "../../config/providers.ts";
 import type { Config } from "../../config/schema.ts";
-import { requireSecret } from "../../config/secrets.ts";
+import { missingSecrets } from "../../config/secrets.ts";
 import { listReminders } from "../../queue/reminders.ts";
-import { describe } from "../../system/failure.ts";
 import { isSuspended, pidOf } from "../../system/process-identity.ts";
 import { HOUR, localMinute } from "../../system/time.ts";
 import type { Needs } from "../jobs/context.ts";
@@ -27,7 +25,8 @@ export function* reasonsUnheard(
   }
   for (const channel of streamed) yield `nothing listens on channel ${channel}, since no watch is running; ${START_IT}`;
   // A running watch may have them in its own environment, and says so itself when it has not.
-  yield* missingSecrets(runtime, config);
+  for (const { channel, message } of missingSecrets(() => runtime.brain, config))
+    yield `channel ${channel}: ${message}`;
   const [overdue] = listReminders(runtime.store, runtime.clock.now() - HOUR);
   if (overdue) yield `a reminder was due at ${localMinute(overdue.due)}, but nothing ran to send it; ${START_IT}`;
 }
@@ -38,17 +37,5 @@ function* watchFaults(watch: WatchStatus, streamed: string[]): Generator<string>
   else if (isStale(watch)) yield `watch has stopped responding; end it with kill ${pid}, and start it again`;
   for (const channel of streamed.filter((name) => watch.leftOut?.includes(name))) {
     yield `nothing listens on channel ${channel}, since watch was started for other work; start it without selectors`;
-  }
-}
-
-function* missingSecrets({ brain }: Needs<"brain">, { channels }: Config): Generator<string> {
-  for (const [name, channel] of channels) {
-    for (const secret of secretNames([channel])) {
-      try {
-        requireSecret(brain, secret);
-      } catch (error) {
-        yield `channel ${name}: ${describe(error)}`;
-      }
-    }
   }
 }

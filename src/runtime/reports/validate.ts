@@ -2,9 +2,8 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { CONFIG_FILE } from "../../config/brain.ts";
 import { inspectConfig, readConfigText } from "../../config/load.ts";
-import { secretNames } from "../../config/providers.ts";
 import type { Config } from "../../config/schema.ts";
-import { requireSecret } from "../../config/secrets.ts";
+import { missingSecrets } from "../../config/secrets.ts";
 import { openBrain } from "../../config/state-folder.ts";
 import type { Finding, KeyPath } from "../../config/yaml-file.ts";
 import { checkTools, driverOf } from "../../harnesses/drivers.ts";
@@ -46,7 +45,7 @@ export function validate(root: string): Validation {
     problems.push(...[...unusableTools(config)].map(locate).map(inConfig));
     // Only a warning, since the machine that checks a brain need not be the one that runs it.
     warnings.push(...[...commands(config)].flatMap(([path, argv]) => missingParts(root, path, argv)).map(locate));
-    warnings.push(...[...unpricedBudgets(config), ...missingSecrets(root, config)].map(locate));
+    warnings.push(...[...unpricedBudgets(config), ...unsetSecrets(root, config)].map(locate));
   }
   const zone = zoneWarning(Date.now());
   if (zone) warnings.push(zone);
@@ -114,16 +113,9 @@ function* unpricedBudgets(config: Config): Generator<Finding> {
   }
 }
 
-function* missingSecrets(root: string, { channels }: Config): Generator<Finding> {
-  for (const [name, channel] of channels) {
-    for (const secret of secretNames([channel])) {
-      try {
-        requireSecret(openBrain(root), secret);
-      } catch (error) {
-        yield { path: ["channels", name], message: describe(error) };
-      }
-    }
-  }
+function* unsetSecrets(root: string, config: Config): Generator<Finding> {
+  const missing = missingSecrets(() => openBrain(root), config);
+  for (const { channel, message } of missing) yield { path: ["channels", channel], message };
 }
 
 function missingParts(root: string, owner: KeyPath, [program = "", script = ""]: string[]): Finding[] {

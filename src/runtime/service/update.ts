@@ -1,4 +1,3 @@
-import { dispatchGroupOf } from "../../config/agent.ts";
 import { wrongMachine } from "../../config/machine.ts";
 import { getDelivery } from "../../queue/deliveries.ts";
 import { deliverySummary } from "../../queue/listing.ts";
@@ -22,7 +21,7 @@ import { prune } from "./prune.ts";
 import { recover } from "./recover.ts";
 import { createRuntime, type Runtime, type RuntimeOptions } from "./runtime.ts";
 
-export interface Cycle {
+interface Cycle {
   sensors: TaskRow[];
   routines: TaskRow[];
   assistants: RunRow[];
@@ -105,8 +104,7 @@ async function runAssistants(runtime: Runtime, groups: string[], cycle: Cycle): 
 }
 
 async function admitDue(runtime: Runtime, engine: Engine, group: string, cycle: Cycle): Promise<void> {
-  for (const input of subscriptions(runtime.config(), "read")) {
-    if (dispatchGroupOf(input.assistant) !== group) continue;
+  for (const input of subscriptions(runtime.config(), "read", [group])) {
     await noteFailure(cycle, group, () => isReadDue(runtime, input) && pollInput(runtime, input));
   }
   await noteFailure(cycle, group, () => engine.admitDue([group]));

@@ -211,11 +211,9 @@ export class Watch {
   #shareStatus(): void {
     const { processes, problems, config } = this.runtime;
     const groups = groupsToDispatch(config(), this.selection);
-    const inputs = subscriptions(config(), "stream");
-    const heard = inputs
-      .filter(({ assistant }) => groups.includes(dispatchGroupOf(assistant)))
-      .map(({ channel }) => channel);
-    const leftOut = inputs.map(({ channel }) => channel).filter((channel) => !heard.includes(channel));
+    const channelsOf = (served?: string[]) => subscriptions(config(), "stream", served).map(({ channel }) => channel);
+    const heard = channelsOf(groups);
+    const leftOut = channelsOf().filter((channel) => !heard.includes(channel));
     saveWatchStatus(this.runtime, { owner: processes.self, problems: problems.list(), streams: this.streams, leftOut });
   }
 }

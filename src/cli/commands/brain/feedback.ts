@@ -1,3 +1,4 @@
+import type { Feedback } from "../../../preferences/feedback.ts";
 import type { Sign } from "../../../preferences/notes/signal.ts";
 import { giveFeedback } from "../../../runtime/abilities/learning/brain-writes.ts";
 import { describe, Failure } from "../../../system/failure.ts";
@@ -5,16 +6,10 @@ import { readBounded } from "../../../system/files.ts";
 import { decodeDocument, MIB } from "../../../system/text.ts";
 import { actorOf, printWithWarnings, required, type VaultOptions, vaultOf } from "./vault.ts";
 
-interface Options extends VaultOptions {
-  topic: string;
-  principle: string;
+interface Options extends VaultOptions, Pick<Feedback, "topic" | "principle" | "scope" | "source" | "raw" | "slug"> {
   signal?: Sign;
   sign?: Sign;
-  scope?: string;
-  source?: string[];
-  raw?: string;
   rawFile?: string;
-  slug?: string;
   date?: number;
   forceConfirmed?: boolean;
 }

@@ -19,7 +19,7 @@ import { askYesOrNo, collectAnswers, type Sources } from "./answers.ts";
 
 const MINUTES_TO_PAIR = 10;
 
-export interface Request extends GlobalOptions, Pick<Sources, "given"> {
+interface Request extends GlobalOptions, Pick<Sources, "given"> {
   kind: ProviderKind;
   setup: Setup;
   name: string;
