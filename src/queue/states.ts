@@ -1,3 +1,4 @@
+import type { Fault } from "../system/failure.ts";
 import { backoff, SECOND } from "../system/time.ts";
 
 export type JobState = "queued" | "running" | "done" | "failed" | "uncertain" | "cancelled";
@@ -48,12 +49,13 @@ export interface AttemptFailure {
    */
   kind: "waiting" | "harmless" | "doubtful" | "escalated" | "final";
   error: string;
+  /** The error of a job that waits, in parts, when it has a remedy. */
+  parts?: Fault;
   /** Milliseconds until the next try, in place of the usual wait. */
   after?: number;
 }
 
-export type RetryDecision =
-  { next: "retry"; delay: number; error: string } | { next: "failed" | "uncertain"; error: string };
+type RetryDecision = { next: "retry"; delay: number; error: string } | { next: "failed" | "uncertain"; error: string };
 
 /** The one retry rule. `tries` counts the attempts since a person last asked, this one included. */
 export function decideRetry({ kind, error, after }: AttemptFailure, tries: number, idempotent: boolean): RetryDecision {

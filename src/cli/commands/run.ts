@@ -1,5 +1,5 @@
 import { requireEnabled } from "../../config/load.ts";
-import { runTask, type TaskOptions } from "../../runtime/background/run-task.ts";
+import { type Dependencies, runTask, type TaskOptions } from "../../runtime/background/run-task.ts";
 import { findTask, type Task } from "../../runtime/background/tasks.ts";
 import type { RunRow } from "../../runtime/reports/rows.ts";
 import { dryRun, runManually } from "../../runtime/service/manual.ts";
@@ -25,7 +25,7 @@ export async function run(name: string, options: Options) {
   else await runAssistant(runtime, name, input, options);
 }
 
-async function runRoutine(runtime: Runtime, task: Task, run: TaskOptions, options: Options) {
+async function runRoutine(runtime: Dependencies, task: Task, run: TaskOptions, options: Options) {
   requireEnabled(task.settings, `routine ${task.name}`);
   const row = await runTask(runtime, task, run);
   const result = { ok: !row?.error, dry_run: run.dryRun ?? false, routines: [row] };

@@ -1,13 +1,9 @@
 import { StreamPause } from "../../channels/channel.ts";
-import { describe } from "../../system/failure.ts";
 import { backoff, SECOND } from "../../system/time.ts";
-import type { Needs } from "../jobs/context.ts";
 import type { StreamState } from "../jobs/events.ts";
+import { ChannelFailure } from "../jobs/problems.ts";
 import { openInbox } from "./inbox.ts";
-
-type Dependencies = Needs<
-  "brain" | "config" | "store" | "clock" | "processes" | "channel" | "report" | "problems" | "stopping"
->;
+import type { Dependencies } from "./reads.ts";
 
 const CONNECTED_AFTER = 5 * SECOND;
 
@@ -31,7 +27,7 @@ export async function superviseStream(runtime: Dependencies, channel: string, si
     });
     announce("connecting");
     const pause = await connect(runtime, channel, { signal, ended: ended.signal, connected }).catch((error) => {
-      if (!signal.aborted) problems.raise("stream", channel, `channel ${channel}: ${describe(error)}`);
+      if (!signal.aborted) problems.raise("stream", channel, new ChannelFailure(channel, error));
       return error instanceof StreamPause ? error.ms : undefined;
     });
     ended.abort();

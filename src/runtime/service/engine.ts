@@ -1,5 +1,5 @@
 import type { Config } from "../../config/schema.ts";
-import { releaseDue } from "../../queue/items.ts";
+import { releaseDue, releaseWaiting } from "../../queue/items.ts";
 import type { Job } from "../../queue/jobs.ts";
 import { claimJob } from "../../queue/jobs.ts";
 import type { Lease } from "../../queue/leases.ts";
@@ -8,7 +8,7 @@ import type { Tx } from "../../queue/store.ts";
 import { ABILITIES } from "../abilities/all.ts";
 import { admitSchedules } from "../intake/schedules.ts";
 import { tellOfQueue } from "../outbox/notices.ts";
-import { attempt, stopCancelled } from "../runs/attempt.ts";
+import { type AttemptOptions, attempt, stopCancelled } from "../runs/attempt.ts";
 import type { Permits } from "./dispatcher.ts";
 import { Dispatcher } from "./dispatcher.ts";
 import type { Runtime } from "./runtime.ts";
@@ -82,24 +82,34 @@ export class Engine {
     this.#dispatcher.pump();
   }
 
-  /** Starts what is ready or due to be sent, and waits for that and all that follows from it. */
-  runReady(): Promise<void> {
-    this.#sendDue();
-    this.dispatch();
-    return this.drain();
+  /** In place of ticks, for a process that ends: runs all that can run now, dreams, and tells of what went wrong. */
+  async runDue(): Promise<void> {
+    const { store, clock, dreamer } = this.#runtime;
+    store.commit(releaseWaiting);
+    releaseDue(store, clock.now());
+    await this.#runReady();
+    await dreamer?.catchUp();
+    tellOfQueue(this.#runtime);
+    await this.#runReady();
   }
 
   /** Makes one attempt at the job that `admit` makes, without waiting for a worker. It is ours from its first commit. */
-  runNow(admit: (tx: Tx) => Job): Promise<Job> {
+  runNow(admit: (tx: Tx) => Job, options?: AttemptOptions): Promise<Job> {
     const { store, processes } = this.#runtime;
     const job = store.commit((tx) => claimJob(tx, admit(tx), processes.self));
-    return attempt(this.#runtime, job);
+    return attempt(this.#runtime, job, options);
   }
 
   /** Resolves once nothing runs or can start, and all that was done is on disk. */
   async drain(): Promise<void> {
     await this.#dispatcher.drained();
     await guarded(this.#runtime, "flush", () => this.#flush());
+  }
+
+  #runReady(): Promise<void> {
+    this.#sendDue();
+    this.dispatch();
+    return this.drain();
   }
 
   #sendDue(): void {

@@ -1,7 +1,5 @@
-import { dispatchGroupOf } from "../../config/agent.ts";
 import { wrongMachine } from "../../config/machine.ts";
 import { getDelivery } from "../../queue/deliveries.ts";
-import { releaseDue, releaseWaiting } from "../../queue/items.ts";
 import { deliverySummary } from "../../queue/listing.ts";
 import { describeLoss } from "../../queue/loss.ts";
 import { describe } from "../../system/failure.ts";
@@ -15,7 +13,7 @@ import type { RuntimeEvent, TaskRow } from "../jobs/events.ts";
 import { schedulesOf, standing } from "../jobs/schedules.ts";
 import { checkSelection, groupsToDispatch, type Selection, selected, selectsEverything } from "../jobs/selection.ts";
 import { subscriptions } from "../jobs/subscriptions.ts";
-import { tellOfLoss, tellOfQueue } from "../outbox/notices.ts";
+import { tellOfLoss } from "../outbox/notices.ts";
 import { dueRow, failedRow, type RunRow, runRow } from "../reports/rows.ts";
 import { stopCancelled } from "../runs/attempt.ts";
 import { Engine } from "./engine.ts";
@@ -23,7 +21,7 @@ import { prune } from "./prune.ts";
 import { recover } from "./recover.ts";
 import { createRuntime, type Runtime, type RuntimeOptions } from "./runtime.ts";
 
-export interface Cycle {
+interface Cycle {
   sensors: TaskRow[];
   routines: TaskRow[];
   assistants: RunRow[];
@@ -99,20 +97,14 @@ async function runAssistants(runtime: Runtime, groups: string[], cycle: Cycle): 
 
   await recover(runtime);
   await Promise.all(engine.groups.map((group) => admitDue(runtime, engine, group, cycle)));
-  store.commit(releaseWaiting);
-  releaseDue(store, runtime.clock.now());
-  await engine.runReady();
-  await runtime.dreamer.catchUp();
-  tellOfQueue(runtime);
-  await engine.runReady();
+  await engine.runDue();
   engine.releaseLeases();
   signalQueueChange(brain.stateDir);
   await prune(runtime);
 }
 
 async function admitDue(runtime: Runtime, engine: Engine, group: string, cycle: Cycle): Promise<void> {
-  for (const input of subscriptions(runtime.config(), "read")) {
-    if (dispatchGroupOf(input.assistant) !== group) continue;
+  for (const input of subscriptions(runtime.config(), "read", [group])) {
     await noteFailure(cycle, group, () => isReadDue(runtime, input) && pollInput(runtime, input));
   }
   await noteFailure(cycle, group, () => engine.admitDue([group]));

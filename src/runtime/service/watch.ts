@@ -17,6 +17,7 @@ import { ProgramKeeper } from "../background/program-keeper.ts";
 import { selectedTasks } from "../background/tasks.ts";
 import { Inputs } from "../intake/inputs.ts";
 import type { RuntimeEvent, StreamState } from "../jobs/events.ts";
+import { ChannelFailure } from "../jobs/problems.ts";
 import { checkSelection, groupsToDispatch, type Selection } from "../jobs/selection.ts";
 import { subscriptions } from "../jobs/subscriptions.ts";
 import { tellOfLoss } from "../outbox/notices.ts";
@@ -210,11 +211,9 @@ export class Watch {
   #shareStatus(): void {
     const { processes, problems, config } = this.runtime;
     const groups = groupsToDispatch(config(), this.selection);
-    const inputs = subscriptions(config(), "stream");
-    const heard = inputs
-      .filter(({ assistant }) => groups.includes(dispatchGroupOf(assistant)))
-      .map(({ channel }) => channel);
-    const leftOut = inputs.map(({ channel }) => channel).filter((channel) => !heard.includes(channel));
+    const channelsOf = (served?: string[]) => subscriptions(config(), "stream", served).map(({ channel }) => channel);
+    const heard = channelsOf(groups);
+    const leftOut = channelsOf().filter((channel) => !heard.includes(channel));
     saveWatchStatus(this.runtime, { owner: processes.self, problems: problems.list(), streams: this.streams, leftOut });
   }
 }
@@ -230,6 +229,6 @@ function reviewQueue({ store, problems }: Runtime, groups: string[]): void {
   const waiting = [...waitingReasons(store)].filter(([agent]) => groups.includes(dispatchGroupOf(agent)));
   problems.replace("waiting", new Map(waiting));
   const stuck = stuckDeliveries(store).filter(({ agent }) => groups.includes(dispatchGroupOf(agent ?? "")));
-  const message = (channel: string) => `channel ${channel}: delivery failed or uncertain; inspect bf queue`;
-  problems.replace("delivery", new Map(stuck.map(({ channel }) => [channel, message(channel)])));
+  const failure = (channel: string) => new ChannelFailure(channel, "delivery failed or uncertain; inspect bf queue");
+  problems.replace("delivery", new Map(stuck.map(({ channel }) => [channel, failure(channel)])));
 }
