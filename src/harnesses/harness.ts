@@ -1,5 +1,6 @@
 import type { Agent } from "../config/agent.ts";
 import type { Usage } from "../queue/bodies.ts";
+import type { SessionState } from "../queue/sessions.ts";
 import type { Fault } from "../system/failure.ts";
 import type { Window } from "../system/time.ts";
 import type { Cause } from "./outage.ts";
@@ -24,15 +25,6 @@ export interface TurnSpec {
   variables: Record<string, string>;
   /** Makes it a live turn. `key` names its conversation, and without `resume` it begins a new session. */
   session?: { key: string; resume?: SessionState };
-}
-
-/** What a harness needs to go on with a session, in this process or a later one. */
-export interface SessionState {
-  id: string;
-  /** A process that has served fewer has missed some, which another ran. */
-  turns: number;
-  /** The latest sum, for a harness that reports what its whole session has cost. */
-  total?: Usage;
 }
 
 /** What a live turn shows while it runs. */

@@ -16,6 +16,8 @@ export interface SavedAnswer {
   record: string | null;
   /** The text is a guard's reason. */
   isRejected?: boolean;
+  /** The earlier job whose answer is this one's too. */
+  leader?: string;
 }
 
 /** A turn's checked reply, until the hooks have had their say and it is settled. */
@@ -48,6 +50,8 @@ interface Bodies {
   /** Over all of its turns and attempts. */
   usage: Usage;
   draft: Draft;
+  /** The later jobs that share its turn, each with what the agent is told that its message says. */
+  followers: { id: string; text: string }[];
   /** What the harness said of the failure of its latest turn. */
   harness_error: string;
   trace: TraceEntry[];

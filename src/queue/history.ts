@@ -1,6 +1,7 @@
 import { type Conversation, historyStart, touchChat } from "./chats.ts";
 import { sql } from "./connection.ts";
 import type { Attachment, Message } from "./message.ts";
+import type { Told } from "./sessions.ts";
 import type { Reader, Tx } from "./store.ts";
 
 export const HISTORY_LENGTH = 20;
@@ -60,7 +61,7 @@ function insert(
   { message, position, job = null }: { message?: string; position?: number; job?: string | null },
 ): number {
   const answerKind = position === undefined ? "post" : "reply";
-  const seq = sql(tx).value<number>("SELECT coalesce(max(seq), 0) + 1 FROM history") ?? 1;
+  const seq = newestEntry(tx) + 1;
   sql(tx).run(
     `INSERT INTO history (seq, channel, conversation, kind, position, message, job, created, entry)
      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
@@ -87,6 +88,22 @@ export function historyBefore(
     ...[channel, conversation, position, historyStart(store, { channel, conversation }, position)],
   );
   return rows.slice(-HISTORY_LENGTH).map(({ entry }) => asShown(entry));
+}
+
+/** What a session has missed before the message at `position`, oldest first, with the replies to its last message. */
+export function historySince(store: Reader, where: Conversation, told: Told, position: number): HistoryEntry[] {
+  const newest = (filter: string) => `SELECT * FROM (SELECT seq, position, entry FROM history
+    WHERE channel = ?1 AND conversation = ?2 AND ${filter} ORDER BY position DESC, seq DESC LIMIT ${HISTORY_LENGTH})`;
+  const others = newest("kind != 'post' AND position >= ?3 AND position < ?4 AND seq != ?3");
+  const rows = sql(store).all<{ entry: string }>(
+    `${others} UNION ALL ${newest("kind = 'post' AND position > ?5")} ORDER BY position, seq`,
+    ...[where.channel, where.conversation, told.position, position, told.seq],
+  );
+  return rows.slice(-HISTORY_LENGTH).map(({ entry }) => asShown(entry));
+}
+
+export function newestEntry(store: Reader): number {
+  return sql(store).value<number>("SELECT coalesce(max(seq), 0) FROM history") ?? 0;
 }
 
 /** The newest thousand entries after one position and before another, oldest first. */

@@ -20,6 +20,8 @@ interface Progress {
   schedule: { anchor?: number; fired?: number[]; end?: number; calendar?: string };
   /** `saved` names the last run whose events were committed; `since` is where a records gate starts. */
   gate: { saved?: string; since?: number };
+  /** The model that an owner has chosen for a conversation. */
+  model: { name?: string };
   /** How the vault stood when the last dream began. */
   dream: { stamp: string };
   /** Where an owner last wrote to a controller in private. */

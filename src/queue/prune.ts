@@ -37,6 +37,7 @@ function finishedWork(before: number): Deletion[] {
     rowsOf("deliveries", "seq", "finished < ?", before),
     rowsOf("jobs", "seq", `finished < ? AND ${hasNoDelivery}`, before),
     rowsOf("notices", "key", "created < ?", before),
+    rowsOf("progress", "key", "key GLOB 'session *' AND value ->> 'updated' < ?", before),
     rowsOf("snapshots", "hash", "hash NOT IN (SELECT snapshot FROM jobs)"),
   ];
 }

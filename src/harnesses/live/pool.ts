@@ -12,6 +12,8 @@ export class LivePool {
   readonly #machine: Machine;
   /** By conversation, the longest idle first. */
   readonly #idle = new Map<string, { live: LiveProcess; timer: NodeJS.Timeout }>();
+  /** A command that has nothing left to do would otherwise leave them behind. */
+  readonly #closeAtExit = () => void this.close();
   readonly #ending = new Set<Promise<void>>();
 
   constructor(machine: Machine) {
@@ -47,6 +49,7 @@ export class LivePool {
 
   #keep(key: string, live: LiveProcess): void {
     live.holdOpen(false);
+    process.off("beforeExit", this.#closeAtExit).once("beforeExit", this.#closeAtExit);
     this.#idle.set(key, { live, timer: setTimeout(() => this.#evict(key), KEPT_WARM).unref() });
     for (const oldest of [...this.#idle.keys()].slice(0, -MOST_WARM)) this.#evict(oldest);
   }

@@ -1,11 +1,12 @@
 import fs from "node:fs";
 import { join } from "node:path";
+import type { SessionState } from "../../queue/sessions.ts";
 import { describe, Failure } from "../../system/failure.ts";
 import { type Bridge, type BridgeRequest, openBridge } from "../bridge.ts";
 import { answerBridge, bridged, drivenTurn, Scratch } from "../driven-turn.ts";
 import type { DrivenTurn, LiveCommand, Progress, Session, SessionLink } from "../driver.ts";
 import { driverOf } from "../drivers.ts";
-import type { SessionState, TurnClient, TurnSpec } from "../harness.ts";
+import type { TurnClient, TurnSpec } from "../harness.ts";
 import { directLauncher, type Machine, StderrTail, startDirectly } from "../launcher.ts";
 import { eventFilter } from "../output.ts";
 

@@ -29,7 +29,7 @@ export class LiveTurn<Answer> {
   #session: Session | undefined;
   /** Resolves when the prompt has gone out, or never will. */
   readonly #prompted = deferred();
-  readonly #over = deferred();
+  #hasAnswered = false;
   #isOver = false;
   #cutoff: Cutoff | undefined;
   #grace: NodeJS.Timeout | undefined;
@@ -52,11 +52,11 @@ export class LiveTurn<Answer> {
     cancelDeadline();
     clearTimeout(this.#grace);
     const outcome = outcomeOf(this.#spec, this.#client, exit, output);
+    this.#hasAnswered = !outcome.fault;
     await this.#live.endTurn();
-    if (outcome.fault || !this.#live.isUsable) await this.#live.end("gave no answer");
-    this.#prompted.resolve();
-    this.#over.resolve();
-    await Promise.all(this.#steers);
+    if (outcome.fault) this.#live.stop("gave no answer");
+    await this.#awaitSteers();
+    if (!this.#live.isUsable) await this.#live.end("gave no answer");
     const usage = this.#usageOf(output);
     const { hasCompacted } = output;
     return { ...outcome, usage, session: this.#saveState(output), hasCompacted, stdout: exit.stdout };
@@ -65,8 +65,13 @@ export class LiveTurn<Answer> {
   steer(text: string): Promise<boolean> {
     const steering = this.#prompted.promise.then(() => {
       if (!this.#session || this.#isOver || this.#cutoff) return false;
-      // Unless the CLI says that it was too late, the model may have got it.
-      return Promise.race([this.#session.steer(text).catch(() => true), this.#over.promise.then(() => true)]);
+      // A CLI that ends without a word may have acted on it, unless its turn had ended first.
+      const unsaid = this.#live.ended.then(() => !this.#hasAnswered);
+      const said = this.#session.steer(text).catch(() => {
+        this.#live.stop("failed to take a message");
+        return unsaid;
+      });
+      return Promise.race([said, unsaid]);
     });
     this.#steers.push(steering);
     return steering;
@@ -74,6 +79,13 @@ export class LiveTurn<Answer> {
 
   interrupt(): void {
     this.#cutOff("signal", "was interrupted");
+  }
+
+  async #awaitSteers(): Promise<void> {
+    this.#prompted.resolve();
+    const timer = setTimeout(() => this.#live.stop("did not say whether it took a message"), GRACE);
+    await Promise.all(this.#steers);
+    clearTimeout(timer);
   }
 
   #cutOff(stop: Cutoff["stop"], reason: string): void {

@@ -32,6 +32,8 @@ export interface Context {
   showTurn?(job: Job, event: TurnEvent): void;
   /** What stops each attempt of this process, by job id. */
   attempts: Map<string, AbortController>;
+  /** For each live turn under way, what has it look for a message to steer it. */
+  steerable: Set<() => void>;
   /** Present in the processes that dream, which are watch and update. */
   dreamer?: { catchUp(): Promise<void> };
   /** Aborts when the process is asked to end. */

@@ -2,11 +2,12 @@ import { routeOf } from "../../channels/open.ts";
 import type { Config } from "../../config/schema.ts";
 import { loadBody } from "../../queue/bodies.ts";
 import { type Delivery, moveDelivery, replaceRoute } from "../../queue/deliveries.ts";
+import { followersOf, leaderOf, moveFollowers } from "../../queue/followers.ts";
 import { rememberAnswer } from "../../queue/history.ts";
 import type { Item } from "../../queue/items.ts";
 import { skipWait } from "../../queue/items.ts";
 import { unfinishedChildren } from "../../queue/job-queries.ts";
-import { type Job, moveJob, moveToGroup, replaceSnapshot } from "../../queue/jobs.ts";
+import { getJob, type Job, moveJob, moveToGroup, replaceSnapshot } from "../../queue/jobs.ts";
 import type { Found } from "../../queue/listing.ts";
 import { loadSnapshot } from "../../queue/snapshots.ts";
 import { needsPerson } from "../../queue/states.ts";
@@ -25,12 +26,23 @@ const NOT_RUN = "[This message was given up before anything ran for it.]";
 
 /** Allows another round of attempts, under today's settings. */
 export function retryItem(tx: Tx, runtime: Needs<"brain" | "config">, { job, delivery }: Found): Found {
-  return job ? { job: retryJob(tx, runtime, job) } : { delivery: retryDelivery(tx, runtime.config(), delivery) };
+  return job
+    ? { job: withLeader(tx, job, (leader) => retryJob(tx, runtime, leader)) }
+    : { delivery: retryDelivery(tx, runtime.config(), delivery) };
 }
 
 /** Gives the item up. A running job's harness is ended by its owner. */
 export function cancelItem(tx: Tx, { job, delivery }: Found): Found {
-  return job ? { job: cancelJob(tx, job) } : { delivery: cancelDelivery(tx, delivery) };
+  return job
+    ? { job: withLeader(tx, job, (leader) => cancelJob(tx, leader)) }
+    : { delivery: cancelDelivery(tx, delivery) };
+}
+
+/** The jobs that share a turn share every decision about it. */
+function withLeader(tx: Tx, job: Job, decide: (leader: Job) => Job): Job {
+  const leader = decide(leaderOf(tx, getJob(tx, job.id)));
+  for (const follower of moveFollowers(tx, leader)) if (leader.state === "queued") moveToGroup(tx, follower);
+  return getJob(tx, job.id);
 }
 
 function retryJob(tx: Tx, runtime: Needs<"brain" | "config">, stuck: Job): Job {
@@ -67,7 +79,7 @@ function cancelJob(tx: Tx, job: Job): Job {
 
 /** Without this, the next turn would see a request that nobody answered, and might carry it out, or do so again. */
 function noteCancelInHistory(tx: Tx, job: Job): void {
-  const { channel, message, position } = job.request;
+  const { channel, message, position } = (followersOf(tx, job).at(-1)?.job ?? job).request;
   if (!channel || !message || position === undefined) return;
   const hasStarted = loadBody(tx, job, "prompt") !== undefined && job.attempts > 0;
   const entry = {

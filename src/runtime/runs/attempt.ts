@@ -1,6 +1,8 @@
 import { programOf } from "../../config/agent.ts";
 import { findTemplate, unreadablePrompt } from "../../prompts/template.ts";
+import { loadBody } from "../../queue/bodies.ts";
 import { queueFault } from "../../queue/faults.ts";
+import { followersOf, reclaimFollowers } from "../../queue/followers.ts";
 import { getJob, type Job } from "../../queue/jobs.ts";
 import { loadSnapshot } from "../../queue/snapshots.ts";
 import type { AttemptFailure } from "../../queue/states.ts";
@@ -31,6 +33,7 @@ type Dependencies = Needs<
   | "harness"
   | "showTurn"
   | "attempts"
+  | "steerable"
   | "dreamer"
   | "stopping"
 >;
@@ -65,7 +68,7 @@ export async function attempt(runtime: Dependencies, job: Job, options: AttemptO
     return await settle(runtime, job, { ...result, trace: hooks.trace }, () => onCommitted?.(result));
   } finally {
     // The next attempt at the same job may have begun during the flush.
-    if (runtime.attempts.get(job.id) === stop) runtime.attempts.delete(job.id);
+    for (const [id, one] of runtime.attempts) if (one === stop) runtime.attempts.delete(id);
     // Ends the typing too.
     stop.abort();
     stopping.removeEventListener("abort", abort);
@@ -98,6 +101,7 @@ async function tryJob(
   signal: AbortSignal,
 ): Promise<AttemptResult> {
   const { store, brain } = runtime;
+  resumeFollowers(runtime, claimed);
   if (executionChanged(runtime.config(), loadSnapshot(store, claimed.snapshot), claimed.request)) {
     throw queueFault("settings-changed", "its settings changed after it was queued");
   }
@@ -119,6 +123,13 @@ async function tryJob(
   if (!hasWaited) showTyping(runtime, job, signal);
   const spawn = spawnerFor(runtime, job, agent, (child, stopping) => attempt(runtime, child, { stopping }));
   return runTurns({ runtime, job, agent, template, events, hooks, spawn, signal });
+}
+
+function resumeFollowers({ store, attempts }: Needs<"store" | "attempts">, job: Job): void {
+  if (!loadBody(store, job, "followers")) return;
+  store.commit((tx) => reclaimFollowers(tx, job));
+  const stop = attempts.get(job.id) ?? new AbortController();
+  for (const follower of followersOf(store, job)) attempts.set(follower.job.id, stop);
 }
 
 function showTyping(

@@ -1,9 +1,11 @@
+import { isDeepStrictEqual } from "node:util";
 import { MAX_HISTORY_BYTES } from "../../prompts/compose.ts";
-import { type Conversation, historyStart, loadSummary, saveSummary } from "../../queue/chats.ts";
+import { historyStart, loadSummary, saveSummary } from "../../queue/chats.ts";
 import { HISTORY_LENGTH, type HistoryEntry, historyBefore, historyBetween } from "../../queue/history.ts";
 import type { Job } from "../../queue/jobs.ts";
 import { KIB, shorten } from "../../system/text.ts";
 import type { Needs } from "../jobs/context.ts";
+import { type HistoryPosition, positionOf } from "./history-position.ts";
 import { type RunContext, takeTurn } from "./turn.ts";
 
 const SUMMARISE =
@@ -15,19 +17,8 @@ interface Recalled {
   history?: HistoryEntry[];
   /** Stands for what came before the history. */
   summary?: string;
-}
-
-/** Where a job's message stands in its conversation. */
-interface HistoryPosition {
-  where: Conversation;
-  position: number;
-}
-
-function positionOf({ request }: Job): HistoryPosition | undefined {
-  const { channel, message, position = Number.MAX_SAFE_INTEGER } = request;
-  return channel !== undefined && message
-    ? { where: { channel, conversation: message.conversation }, position }
-    : undefined;
+  /** `memory.keep` has changed the history. */
+  isEdited?: boolean;
 }
 
 export function historyOf({ store }: Needs<"store">, job: Job): HistoryEntry[] | undefined {
@@ -42,7 +33,8 @@ export async function recall(run: RunContext): Promise<Recalled> {
   if (!at) return {};
   const recalled = hooks.has("memory.summarize") ? await withSummary(run, at) : {};
   const { history = historyOf(runtime, job), summary } = recalled;
-  return { history: (await hooks.callOrDefault("memory.keep", history)) ?? history, summary };
+  const kept = (await hooks.callOrDefault("memory.keep", history)) ?? history;
+  return { history: kept, summary, isEdited: !isDeepStrictEqual(kept, history) };
 }
 
 /** Once history overflows, half of it goes into the summary. That way a summary is not paid for on every message. */

@@ -64,8 +64,12 @@ export class RunHooks {
   }
 
   /** For a point that guards something: a throw, an overrun or nonsense is a Failure. */
-  async callGuard<At extends Point>(point: At, value?: unknown): Promise<AnswerAt<At> | undefined> {
-    const { facts } = this;
+  async callGuard<At extends Point>(
+    point: At,
+    value?: unknown,
+    own?: Partial<TurnFacts>,
+  ): Promise<AnswerAt<At> | undefined> {
+    const facts = this.facts && { ...this.facts, ...own };
     if (!this.has(point) || !facts) return undefined;
     const [file, name] = point.split(".");
     const place = `${this.#files.find((path) => path.includes(`/hooks/${file}.`))}: ${name}`;

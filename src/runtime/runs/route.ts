@@ -8,25 +8,33 @@ import type { RunHooks } from "./hooks.ts";
 
 /** Opens a job's program, and settles which of its agents answers. The choice is saved, so a retry keeps it. */
 export async function route(runtime: Needs<"brain" | "store">, job: Job, hooks: RunHooks): Promise<Job> {
-  const { message } = job.request;
-  const isUnrouted = job.agent === CHAT && message !== undefined;
-  const program = isUnrouted ? chatProgram(runtime.brain.root) : (programOf(job.agent) ?? "");
+  const program = programAnswering(runtime, job);
   await hooks.open(program);
-  if (isUnrouted) {
-    const seen = { text: message.text, chatId: message.conversation, userId: message.sender };
-    const { agent, text } = await hooks.traced(
-      "handle",
-      () => hooks.ask("handle", { runId: job.id, message: seen }, `handle of ${folderOf(program)}`),
-      ({ agent }) => agent.name,
-    );
-    return assign(runtime, { ...job, request: { ...job.request, input: text } }, agent);
-  }
+  if (job.agent === CHAT) return chooseAgent(runtime, job, hooks);
   // Waiting, as for a budget, uses up no attempt but leaves its reason.
   if (job.attempts === 1 && job.error === null) return job;
   // The agent may have been mended since. One that was declared on the fly is not found, and stays as it was saved.
   const declared = await hooks.ask("main", {}, folderOf(program)).catch(() => undefined);
   const mended = declared?.agents.find(({ name }) => name === job.agent);
   return mended ? assign(runtime, job, mended) : job;
+}
+
+/** Asks `handle` who answers a message to the chat, unless it has said so. */
+export async function chooseAgent(runtime: Needs<"brain" | "store">, job: Job, hooks: RunHooks): Promise<Job> {
+  const { message } = job.request;
+  if (job.agent !== CHAT || !message) return job;
+  const seen = { text: message.text, chatId: message.conversation, userId: message.sender };
+  const place = `handle of ${folderOf(programAnswering(runtime, job))}`;
+  const { agent, text } = await hooks.traced(
+    "handle",
+    () => hooks.ask("handle", { runId: job.id, message: seen }, place),
+    ({ agent }) => agent.name,
+  );
+  return assign(runtime, { ...job, request: { ...job.request, input: text } }, agent);
+}
+
+function programAnswering({ brain }: Needs<"brain">, { agent }: Job): string {
+  return agent === CHAT ? chatProgram(brain.root) : (programOf(agent) ?? "");
 }
 
 function assign({ store, brain }: Needs<"brain" | "store">, job: Job, agent: Agent): Job {

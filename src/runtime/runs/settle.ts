@@ -3,6 +3,7 @@ import type { SavedAnswer } from "../../queue/bodies.ts";
 import { dropBody, loadBody, saveBody, type TraceEntry } from "../../queue/bodies.ts";
 import { addDelivery } from "../../queue/deliveries.ts";
 import { queueFault } from "../../queue/faults.ts";
+import { followersOf, moveFollowers } from "../../queue/followers.ts";
 import { rememberAnswer } from "../../queue/history.ts";
 import { moveAfterFailure } from "../../queue/items.ts";
 import { getJob, type Job, leaveOrder, moveJob, releaseCancelled } from "../../queue/jobs.ts";
@@ -45,16 +46,23 @@ export async function settle(
   result: AttemptResult,
   onCommitted?: () => void,
 ): Promise<Job> {
-  const { job, record } = await runtime.commitWithRetry((tx): Settled => {
+  const {
+    job,
+    record,
+    followers = [],
+  } = await runtime.commitWithRetry((tx): Settled => {
     const current = getJob(tx, attempted.id);
     // Two processes may set out to recover the same attempt.
     if (current.owner !== attempted.owner) return { job: current, record: loadBody(tx, current, "answer")?.record };
     if (result.trace?.length) saveBody(tx, current, "trace", result.trace);
-    return current.state === "cancelled" ? { job: releaseCancelled(tx, current) } : conclude(tx, current, result);
+    const settled =
+      current.state === "cancelled" ? { job: releaseCancelled(tx, current) } : conclude(tx, current, result);
+    return { ...settled, followers: moveFollowers(tx, settled.job) };
   });
   // These are first to wait for the flush, so the record and the event come before whatever `onCommitted` starts.
   const written = runtime.pendingWrites.apply();
-  const reported = runtime.store.durable().finally(() => runtime.report(jobEvent(job, record)));
+  const events = [jobEvent(job, record), ...followers.map((follower) => jobEvent(follower))];
+  const reported = runtime.store.durable().finally(() => events.map(runtime.report));
   onCommitted?.();
   await Promise.all([written, reported]);
   return job;
@@ -64,6 +72,7 @@ interface Settled {
   job: Job;
   /** The ref of the run's record, if it has one. */
   record?: string | null;
+  followers?: Job[];
 }
 
 function conclude(tx: Tx, job: Job, result: AttemptResult): Settled {
@@ -90,14 +99,26 @@ function acceptAnswer(tx: Tx, job: Job, snapshot: Snapshot, answer: Answer): Sav
   const { agent } = snapshot;
   const effects = ABILITIES.map((ability) => ability.commit(tx, { agent, job }, answer));
   const text = [answer.text, ...effects.flatMap(({ corrections = [] }) => corrections)].filter(Boolean).join("\n\n");
-  if (text) queueDelivery(tx, job, snapshot, text);
+  const whole = withFollowers(tx, job);
+  if (text) queueDelivery(tx, whole, snapshot, text);
 
   const details = effects.flatMap((one) => one.details ?? []);
   const isWorthRecording = Boolean(text || answer.output) || details.length > 0 || job.kind === "manual";
-  const record = isWorthRecording ? recordOf(tx, job, { ...answer, text }, Object.assign({}, ...details)) : undefined;
+  const record = isWorthRecording ? recordOf(tx, whole, { ...answer, text }, Object.assign({}, ...details)) : undefined;
   if (record) addPendingWrite(tx, { source: agent.name, record, keep: agent.keep } satisfies PendingWrite);
   for (const { write } of effects) if (write) addPendingWrite(tx, write);
   return { text, record: record ? `${agent.name}:${record.id}` : null };
+}
+
+/** The job as if its followers' messages were part of its own, and stood where the last of them does. */
+function withFollowers(tx: Tx, job: Job): Job {
+  const requests = [job.request, ...followersOf(tx, job).map((follower) => follower.job.request)];
+  const { message: last, position } = requests.at(-1) ?? {};
+  if (requests.length === 1 || !last) return job;
+  const text = requests.map(({ message }) => message?.text).join("\n\n");
+  const files = requests.flatMap(({ message }) => message?.attachments ?? []);
+  const message = { ...last, text, attachments: files.length > 0 ? files : undefined };
+  return { ...job, request: { ...job.request, message, position } };
 }
 
 function queueDelivery(tx: Tx, job: Job, { agent, route }: Snapshot, text: string): void {

@@ -2,21 +2,21 @@ import { programOf } from "../../config/agent.ts";
 import { driverOf } from "../../harnesses/drivers.ts";
 import type { TurnFault } from "../../harnesses/harness.ts";
 import type { TurnFacts } from "../../programs/points.ts";
-import type { PromptContext } from "../../prompts/compose.ts";
-import { composeTurn, followUp, isInstructions, withSchema } from "../../prompts/compose.ts";
+import { isInstructions } from "../../prompts/compose.ts";
 import { type Draft, loadBody } from "../../queue/bodies.ts";
 import { guardMessage } from "../../queue/history.ts";
 import { getJob } from "../../queue/jobs.ts";
 import type { AttemptFailure } from "../../queue/states.ts";
 import { Failure } from "../../system/failure.ts";
+import { noteInLog } from "../../system/log.ts";
 import { MINUTE, SECOND } from "../../system/time.ts";
-import type { Answer, PromptAdditions } from "../abilities/ability.ts";
-import { ABILITIES } from "../abilities/all.ts";
-import { historyOf, recall } from "./history.ts";
+import type { Answer } from "../abilities/ability.ts";
+import { type ComposedRun, type Correction, composeRun } from "./compose-turn.ts";
+import { historyOf } from "./history.ts";
 import { violationOf } from "./output-schema.ts";
-import { promptContextOf } from "./prompt-context.ts";
+import { closeSession, livePositionOf, suggestsLostSession } from "./session.ts";
 import type { AttemptResult } from "./settle.ts";
-import { type RunContext, type TurnInput, takeTurn } from "./turn.ts";
+import { type RunContext, takeTurn } from "./turn.ts";
 
 // From a job's input to its answer, through a program's hooks. Without hooks it is one turn.
 
@@ -28,7 +28,7 @@ const OUTAGE_WAIT = 5 * MINUTE;
 const MESSAGE_WAIT = 30 * SECOND;
 
 /** What follows a turn: the end of the attempt, or another turn. */
-type Next = { result: AttemptResult } | { result?: undefined; prompt?: string; model?: string };
+type Next = { result: AttemptResult } | { result?: undefined; correction?: Correction; model?: string };
 
 interface Progress {
   /** No further turn is allowed. */
@@ -68,7 +68,8 @@ async function screenInput({ runtime: { store }, job, hooks }: RunContext) {
 async function takeTurns(run: RunContext, draft: Draft | undefined): Promise<AttemptResult> {
   const { hooks, agent } = run;
   const progress: Progress = { isLast: false, misses: 0 };
-  let input: TurnInput | undefined;
+  const corrections: Correction[] = [];
+  let composed: ComposedRun | undefined;
   let next: Next = {};
   for (let turn = draft?.turn ?? 1; !next.result; turn++) {
     hooks.amend({ turn });
@@ -77,14 +78,24 @@ async function takeTurns(run: RunContext, draft: Draft | undefined): Promise<Att
       next = await afterAnswer(run, draft.answer, progress);
       continue;
     }
-    input ??= await compose(run);
-    input = { ...input, prompt: input.prompt + (next.prompt ?? ""), number: turn };
-    input.model = next.model ?? (await hooks.callOrDefault("model.choose")) ?? input.model;
-    hooks.amend({ model: input.model });
-    const { answer, fault } = await takeTurn(run, input);
+    if (next.correction) corrections.push(next.correction);
+    composed ??= await composeRun(run);
+    composed.model = next.model ?? (await hooks.callOrDefault("model.choose")) ?? composed.model;
+    hooks.amend({ model: composed.model });
+    const { answer, fault } = await takeTurnOrRebuild(run, composed, corrections, turn);
     next = answer ? await afterAnswer(run, answer, progress) : await afterFault(run, fault, progress);
   }
   return next.result;
+}
+
+/** A session that turns out to be lost is dropped with the turn's outcome, and the history then stands in for it. */
+async function takeTurnOrRebuild(run: RunContext, composed: ComposedRun, corrections: Correction[], number: number) {
+  const take = () => takeTurn(run, { ...composed, prompt: composed.promptAfter(corrections), number });
+  const wasResumed = composed.live?.session.spec?.resume !== undefined;
+  const outcome = await take();
+  if (!wasResumed || !suggestsLostSession(outcome) || run.signal.aborted) return outcome;
+  noteInLog(run.runtime.brain.root, run.agent.name, "its session could not be resumed, so the history rebuilds it");
+  return take();
 }
 
 function factsOf({ runtime, job, agent, template }: RunContext): TurnFacts {
@@ -104,51 +115,32 @@ function factsOf({ runtime, job, agent, template }: RunContext): TurnFacts {
   };
 }
 
-async function compose(run: RunContext): Promise<TurnInput> {
-  const { runtime, job, agent, template, events, hooks } = run;
-  const { history, summary } = await recall(run);
-  hooks.amend({ history: history ?? [] });
-  const request = programOf(agent.name) ? { ...job.request, input: hooks.facts?.incoming } : job.request;
-  const context: PromptContext & PromptAdditions = {
-    ...promptContextOf({ ...job, request }),
-    events,
-    history,
-    summary,
-  };
-  for (const ability of ABILITIES) Object.assign(context, await ability.prompt?.(runtime, { agent, job }));
-  const usual = composeTurn(template, context, programOf(agent.name) !== undefined);
-  hooks.amend({ system: usual.system });
-  const { system = usual.system, prompt = usual.prompt } = (await hooks.callOrDefault("context.build")) ?? {};
-  hooks.amend({ system });
-  const { schema } = job.request;
-  return {
-    system,
-    prompt: schema && !driverOf(agent).can.takeSchema ? withSchema(prompt, schema) : prompt,
-    model: agent.model,
-    schema,
-    rules: context.rules,
-  };
-}
-
 async function afterAnswer(run: RunContext, answer: Answer, progress: Progress): Promise<Next> {
   const { hooks, job } = run;
   const violation = await violationOf(job, answer.text);
   if (violation) {
     if (progress.isLast || ++progress.misses > MOST_CORRECTIONS) return mismatch();
-    return { prompt: followUp(answer.text, `That does not match the schema: ${violation}. Answer again.`) };
+    return {
+      correction: { answer: answer.text, request: `That does not match the schema: ${violation}. Answer again.` },
+    };
   }
   const verdict = await hooks.callOrDefault("stop.done", answer.text);
   if (typeof verdict === "object" && verdict.decision === "askAgain" && !progress.isLast) {
-    return { prompt: followUp(answer.text, verdict.value) };
+    return { correction: { answer: answer.text, request: verdict.value } };
   }
   return release(run, answer, typeof verdict === "string" ? verdict : answer.text);
 }
 
 /** The only way from a harness's answer to the run's, and it leads through the guard. */
-async function release({ hooks, job }: RunContext, answer: Answer, accepted: string): Promise<Next> {
+async function release(run: RunContext, answer: Answer, accepted: string): Promise<Next> {
+  const { runtime, hooks, job } = run;
   const screened = (await hooks.callGuard("guard.onOutput", accepted)) ?? accepted;
+  const isReplaced = screened !== answer.text;
+  if (livePositionOf(run) && (isReplaced || hooks.has("guard.onOutput"))) {
+    await runtime.commitWithRetry((tx) => closeSession(tx, run, !isReplaced));
+  }
   if (typeof screened === "object") return { result: { answer: { text: screened.value }, isRejected: true } };
-  if (screened === answer.text) return { result: { answer } };
+  if (!isReplaced) return { result: { answer } };
   if (await violationOf(job, screened)) return mismatch();
   // The rest of a harness's JSON may repeat the words that a hook has replaced.
   return { result: { answer: { ...answer, text: screened, output: undefined } } };

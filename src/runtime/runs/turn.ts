@@ -1,5 +1,12 @@
 import { type Agent, programOf } from "../../config/agent.ts";
-import { type Outcome, resultOf, type TurnClient, type TurnSpec, wholePrompt } from "../../harnesses/harness.ts";
+import {
+  type Outcome,
+  resultOf,
+  type TurnClient,
+  type TurnEvent,
+  type TurnSpec,
+  wholePrompt,
+} from "../../harnesses/harness.ts";
 import { requirePromptFits } from "../../prompts/compose.ts";
 import type { Draft } from "../../queue/bodies.ts";
 import { addUsage, dropBody, type GateEvent, loadBody, saveBody, saveOutput } from "../../queue/bodies.ts";
@@ -7,12 +14,15 @@ import { findJob, getJob, type Job, setStarted } from "../../queue/jobs.ts";
 import type { Reader, Tx } from "../../queue/store.ts";
 import { noteInLog } from "../../system/log.ts";
 import type { Answer } from "../abilities/ability.ts";
+import { joinAnswers } from "../abilities/join-answers.ts";
 import { replyFormat } from "../abilities/reply.ts";
 import { spendOnEnd, spendOnStart } from "../jobs/budgets.ts";
 import type { Needs } from "../jobs/context.ts";
 import { aboutJob } from "../jobs/events.ts";
+import type { FollowUps } from "./follow-ups.ts";
 import type { RunHooks } from "./hooks.ts";
 import { variablesOf } from "./prompt-context.ts";
+import type { RunSession } from "./session.ts";
 
 type Dependencies = Needs<
   | "brain"
@@ -23,6 +33,8 @@ type Dependencies = Needs<
   | "processes"
   | "harness"
   | "showTurn"
+  | "attempts"
+  | "steerable"
   | "report"
   | "dreamer"
 >;
@@ -46,6 +58,13 @@ export interface TurnInput extends Pick<TurnSpec, "system" | "prompt" | "model">
   rules?: string[];
   /** Absent for a turn whose answer is not the job's, such as a summary. */
   number?: number;
+  live?: Live;
+}
+
+/** What a live run keeps from one of its turns to the next. */
+export interface Live {
+  session: RunSession;
+  followUps: FollowUps;
 }
 
 /** Starts the harness once. That it starts is on disk before, and what it printed is committed after. */
@@ -66,12 +85,14 @@ export async function takeTurn(run: RunContext, input: TurnInput): Promise<Outco
   const summary = ({ fault }: Outcome) => fault?.message ?? "answered";
   const outcome = await hooks.traced("harness", () => runHarness(run, input), summary);
   logFault(runtime, agent, outcome);
-  await runtime.commitWithRetry((tx) => {
+  const session = await runtime.commitWithRetry((tx) => {
     spendOnEnd(tx, agent, started, outcome);
     saveOutput(tx, job, outcome.stdout);
     saveOutcome(tx, job, input, outcome);
     if (outcome.fault && outcome.fault.kind !== "failed") undoStart(tx, job, before);
+    return input.live?.session.saveOutcome(tx, outcome);
   });
+  input.live?.session.adopt(session, outcome);
   // A program's hooks may act on the answer. An assistant's goes straight on to the commit that settles its job.
   if (programOf(agent.name)) await store.durable();
   return outcome;
@@ -90,6 +111,7 @@ function saveStart(tx: Tx, { runtime, job, agent }: RunContext, input: TurnInput
   for (const earlier of ["output", "harness_error"] as const) dropBody(tx, job, earlier);
   if (input.number) dropBody(tx, job, "draft");
   setStarted(tx, job, true);
+  input.live?.session.saveStart(tx);
   return before;
 }
 
@@ -99,14 +121,35 @@ function undoStart(tx: Tx, job: Job, { draft, hasStarted }: BeforeStart): void {
   setStarted(tx, job, hasStarted);
 }
 
-function runHarness({ runtime, job, agent, hooks, spawn, signal }: RunContext, input: TurnInput) {
+async function runHarness(run: RunContext, input: TurnInput) {
+  const { runtime, job, agent, hooks, spawn, signal } = run;
   const { schema, checkReply } = replyFormat(agent, input.schema);
-  const { system, prompt, model } = input;
-  const { start, end } = job.request;
-  const spec = { agent, system, prompt, model, schema, window: { start, end }, variables: variablesOf(job) };
-  const turn = runtime.harness.start(spec, { checkReply, toolHooks: hooks.toolHooks, spawn });
+  const { system, prompt, model, live } = input;
+  const window = { start: job.request.start, end: job.request.end };
+  const spec = {
+    agent,
+    system,
+    prompt,
+    model,
+    schema,
+    window,
+    variables: variablesOf(job),
+    session: live?.session.spec,
+  };
+  const onEvent = (event: TurnEvent) => showEvent(run, event);
+  const turn = runtime.harness.start(spec, { checkReply, toolHooks: hooks.toolHooks, spawn, onEvent });
   runtime.report({ event: "started", ...aboutJob(job) });
-  return resultOf(turn, signal);
+  const result = resultOf(turn, signal);
+  await live?.followUps.steer(turn, result);
+  const outcome = await result;
+  return outcome.answer && outcome.earlier
+    ? { ...outcome, answer: joinAnswers([...outcome.earlier, outcome.answer]) }
+    : outcome;
+}
+
+/** What a guard must see first is shown to nobody. */
+function showEvent({ runtime, job, hooks }: RunContext, event: TurnEvent): void {
+  if (event.type === "tool" || !hooks.has("guard.onOutput")) runtime.showTurn?.(job, event);
 }
 
 function saveOutcome(tx: Tx, job: Job, input: TurnInput, { usage, answer, fault }: Outcome<Answer>): void {

@@ -79,6 +79,8 @@ export class Engine {
 
   /** Starts what is ready, as when a job has just been admitted. */
   dispatch(): void {
+    const { steerable } = this.#runtime;
+    if (steerable.size > 0 && this.#permits.mayStart()) for (const look of steerable) look();
     this.#dispatcher.pump();
   }
 

@@ -37,6 +37,7 @@ export function createRuntime({ maxTries = 10, ...options }: RuntimeOptions): Ru
     pendingWrites: new PendingWrites(brain.root, () => runtime.store, problems),
     hosts: new HostPool(brain, processes),
     attempts: new Map(),
+    steerable: new Set(),
     get store() {
       store ??= openQueue(brain.stateDir, clock);
       return store;

@@ -102,7 +102,7 @@ export class Watch {
   async #finish(): Promise<void> {
     const { runtime } = this;
     await Promise.all([this.#inputs.stop(), this.#engine.drain(), this.collector.drained()]);
-    await runtime.dreamer?.catchUp();
+    await Promise.all([runtime.harness.close(), runtime.dreamer?.catchUp()]);
     // This process may live on, as the parent of a new release.
     if (this.retired) await guarded(runtime, "queue", () => this.#engine.releaseLeases());
   }

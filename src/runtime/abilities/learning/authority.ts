@@ -6,26 +6,27 @@ import { openQueue } from "../../../queue/open.ts";
 import { Failure } from "../../../system/failure.ts";
 import { noteInLog } from "../../../system/log.ts";
 import { shorten } from "../../../system/text.ts";
-import { messageOf, originOf, whyRefused } from "./lessons.ts";
+import { messagesOf, originOf, whyRefused } from "./lessons.ts";
 
 // Inside a run, `bf` speaks for a model and not for the owner.
 
 /** The running job with this id, if it answers an owner. Otherwise the refusal is logged and thrown. */
-export function requireOwnersJob(id: string): Job {
+export function requireOwnersJob(id: string): { job: Job; messages: string[] } {
   const brain = knownBrain(findBrainRoot());
   const store = brain && openQueue(brain.stateDir);
   const found = store && findJob(store, id);
+  const messages = store && found ? messagesOf(store, found) : [];
   store?.close();
   const job = found?.state === "running" ? found : undefined;
-  if (job?.request.isFromOwner) return job;
+  if (job?.request.isFromOwner) return { job, messages };
   return refuse(job, "this run does not answer an owner");
 }
 
 /** Ties feedback from inside a run to that run's message, which stands whole as the quote when it gives none. */
 export function vouchFor(id: string, feedback: Feedback): Feedback {
-  const job = requireOwnersJob(id);
-  const quote = feedback.raw || messageOf(job);
-  const reason = whyRefused(job, quote);
+  const { job, messages } = requireOwnersJob(id);
+  const quote = feedback.raw || messages.at(-1) || "";
+  const reason = whyRefused(job, messages, quote);
   if (reason) refuse(job, reason);
   if (feedback.isConfirmed) refuse(job, "a run gives signals, and cannot confirm a rule outright");
   const { link, key } = originOf(job);

@@ -5,6 +5,7 @@ import { ruleSlug } from "../../../preferences/notes/names.ts";
 import { whyUntrusted } from "../../../preferences/trust.ts";
 import { vaultAt } from "../../../preferences/vault.ts";
 import { loadBody } from "../../../queue/bodies.ts";
+import { followersOf } from "../../../queue/followers.ts";
 import type { Job } from "../../../queue/jobs.ts";
 import type { Reader } from "../../../queue/store.ts";
 import { runRecordId } from "../../../records/run-records.ts";
@@ -30,13 +31,17 @@ export function originOf({ id, agent, request }: Job): Pick<Lessons, "link" | "k
   return { link: `[[${agent}:${runRecordId(id, request)}]]`, key: sha256(JSON.stringify(occasion)).slice(0, 24) };
 }
 
-export function messageOf({ request }: Job): string {
-  return request.message?.text ?? request.input ?? "";
+/** What a run answers: its own message, and those that joined its turn. One sender wrote them all. */
+export function messagesOf(store: Reader, job: Job): string[] {
+  const jobs = [job, ...followersOf(store, job).map((follower) => follower.job)];
+  return jobs.map(({ request }) => request.message?.text ?? request.input ?? "");
 }
 
 /** The trust rule: why a run's signal does not count, if it does not. */
-export function whyRefused(job: Job, quote: string): string | undefined {
-  return job.request.isFromOwner ? whyUntrusted(quote, messageOf(job)) : "the run does not answer an owner";
+export function whyRefused(job: Job, messages: string[], quote: string): string | undefined {
+  if (!job.request.isFromOwner) return "the run does not answer an owner";
+  const reasons = messages.map((message) => whyUntrusted(quote, message));
+  return reasons.includes(undefined) ? undefined : reasons[0];
 }
 
 /** Splits what an answer reports into the lessons that count, and the reasons for those that do not. */
@@ -47,7 +52,8 @@ export function lessonsOf(
   now: number,
 ) {
   const shown = (loadBody(store, job, "rules") ?? []).map(ruleSlug);
-  const remarks = sift(feedback, (remark, index) => whyNoSignal(job, remark, index));
+  const messages = messagesOf(store, job);
+  const remarks = sift(feedback, (remark, index) => whyNoSignal(job, messages, remark, index));
   const reports = sift(applied, (report) => whyNoEvidence(job, report, shown));
   const lessons: Lessons = {
     agent: job.agent,
@@ -59,8 +65,8 @@ export function lessonsOf(
   return { lessons, refusals: [...new Set([...remarks.reasons, ...reports.reasons])] };
 }
 
-function whyNoSignal(job: Job, { quote }: Remark, index: number): string | undefined {
-  return index < MOST_SIGNALS ? whyRefused(job, quote) : `a reply gives at most ${MOST_SIGNALS} signals`;
+function whyNoSignal(job: Job, messages: string[], { quote }: Remark, index: number): string | undefined {
+  return index < MOST_SIGNALS ? whyRefused(job, messages, quote) : `a reply gives at most ${MOST_SIGNALS} signals`;
 }
 
 function whyNoEvidence({ request }: Job, { preference, result }: RuleUse, shown: string[]): string | undefined {

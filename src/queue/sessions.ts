@@ -1,0 +1,53 @@
+import type { Usage } from "./bodies.ts";
+import { sql } from "./connection.ts";
+import type { Reader, Tx } from "./store.ts";
+
+// A session is a harness's own memory of a conversation. It is a cache, which the history can rebuild.
+
+/** What a harness needs to go on with a session, in this process or a later one. */
+export interface SessionState {
+  id: string;
+  /** A process that has served fewer has missed some, which another ran. */
+  turns: number;
+  /** The latest sum, for a harness that reports what its whole session has cost. */
+  total?: Usage;
+}
+
+/** How much of its conversation a session has been told. */
+export interface Told {
+  /** The position of the last message. */
+  position: number;
+  /** The newest history entry at that time. Posts come between messages, and are told by this. */
+  seq: number;
+  /** A hash of the preferences. */
+  preferences?: string;
+  /** A hash of its last answer. What was sent differs if bf added to it. */
+  answer?: string;
+}
+
+export interface StoredSession {
+  state: SessionState;
+  /** A hash of the settings that it was made under. */
+  settings: string;
+  told: Told;
+  /** Its turns since the last one that answered. */
+  failures: number;
+  /** It may hold words that a guard has not let through. */
+  isUnscreened?: boolean;
+}
+
+const keyOf = (name: string) => `session ${name}`;
+
+export function loadSession(store: Reader, name: string): StoredSession | undefined {
+  const value = sql(store).value<string>("SELECT value FROM progress WHERE key = ?", keyOf(name));
+  return value === undefined ? undefined : JSON.parse(value);
+}
+
+export function saveSession(tx: Tx, name: string, session: StoredSession): void {
+  const value = JSON.stringify({ ...session, updated: tx.now });
+  sql(tx).run("INSERT OR REPLACE INTO progress (key, value) VALUES (?, ?)", keyOf(name), value);
+}
+
+export function dropSession(tx: Tx, name: string): void {
+  sql(tx).run("DELETE FROM progress WHERE key = ?", keyOf(name));
+}

@@ -1,0 +1,87 @@
+import { programOf } from "../../config/agent.ts";
+import { driverOf } from "../../harnesses/drivers.ts";
+import { composeTurn, followUp, type PromptContext, withSchema } from "../../prompts/compose.ts";
+import { instructionsOf } from "../../prompts/live.ts";
+import { newestEntry } from "../../queue/history.ts";
+import { loadProgress } from "../../queue/progress.ts";
+import type { PromptAdditions } from "../abilities/ability.ts";
+import { ABILITIES } from "../abilities/all.ts";
+import { FollowUps } from "./follow-ups.ts";
+import { recall } from "./history.ts";
+import type { HistoryPosition } from "./history-position.ts";
+import { promptContextOf } from "./prompt-context.ts";
+import { livePositionOf, RunSession } from "./session.ts";
+import type { RunContext, TurnInput } from "./turn.ts";
+
+/** An answer that was not accepted, and what the next turn is asked to do about it. */
+export interface Correction {
+  answer: string;
+  request: string;
+}
+
+/** All but the prompt stays the same from turn to turn. */
+export interface ComposedRun extends Omit<TurnInput, "prompt"> {
+  promptAfter(corrections: Correction[]): string;
+}
+
+export function composeRun(run: RunContext): Promise<ComposedRun> {
+  const at = livePositionOf(run);
+  return at ? composeLive(run, at) : composeOneShot(run);
+}
+
+async function composeOneShot(run: RunContext): Promise<ComposedRun> {
+  const { job, agent, template } = run;
+  const { context } = await gatherContext(run);
+  const usual = composeTurn(template, context, programOf(agent.name) !== undefined);
+  const { system, prompt = usual.prompt } = await askBuildHook(run, usual.system);
+  const { schema } = job.request;
+  const first = schema && !driverOf(agent).can.takeSchema ? withSchema(prompt, schema) : prompt;
+  const promptAfter = (corrections: Correction[]) => first + pasted(corrections);
+  return { system, model: agent.model, schema, rules: context.rules, promptAfter };
+}
+
+async function composeLive(run: RunContext, at: HistoryPosition): Promise<ComposedRun> {
+  const { runtime, job, agent, template, hooks } = run;
+  const seq = newestEntry(runtime.store);
+  const { context, isHistoryEdited } = await gatherContext(run);
+  const { system, prompt } = await askBuildHook(run, instructionsOf(template));
+  const session = new RunSession(runtime.store, run, { at, system, context, seq, isHistoryEdited });
+  const followUps = new FollowUps(runtime, job, hooks);
+  await followUps.joinWaiting();
+
+  function promptAfter(corrections: Correction[]): string {
+    const latest = corrections.at(-1);
+    if (latest && session.hasAnswered) return `That reply was not sent. ${latest.request}\n`;
+    const rest = followUps.prompt + pasted(corrections);
+    return (prompt ?? session.prompt(Buffer.byteLength(system + rest) + 2)) + rest;
+  }
+  const chosen = loadProgress(runtime.store, "model", JSON.stringify([at.where.channel, at.where.conversation]));
+  const model = chosen?.name ?? agent.model;
+  return { system, model, schema: job.request.schema, rules: context.rules, live: { session, followUps }, promptAfter };
+}
+
+async function gatherContext(run: RunContext) {
+  const { runtime, job, agent, events, hooks } = run;
+  const { history, summary, isEdited = false } = await recall(run);
+  hooks.amend({ history: history ?? [] });
+  const request = programOf(agent.name) ? { ...job.request, input: hooks.facts?.incoming } : job.request;
+  const context: PromptContext & PromptAdditions = {
+    ...promptContextOf({ ...job, request }),
+    events,
+    history,
+    summary,
+  };
+  for (const ability of ABILITIES) Object.assign(context, await ability.prompt?.(runtime, { agent, job }));
+  return { context, isHistoryEdited: isEdited };
+}
+
+async function askBuildHook({ hooks }: RunContext, usualSystem: string) {
+  hooks.amend({ system: usualSystem });
+  const { system = usualSystem, prompt } = (await hooks.callOrDefault("context.build")) ?? {};
+  hooks.amend({ system });
+  return { system, prompt };
+}
+
+function pasted(corrections: Correction[]): string {
+  return corrections.map(({ answer, request }) => followUp(answer, request)).join("");
+}

@@ -1,0 +1,150 @@
+import { CHAT, programOf } from "../../config/agent.ts";
+import type { Turn } from "../../harnesses/harness.ts";
+import { composeMessage } from "../../prompts/live.ts";
+import { historyStart } from "../../queue/chats.ts";
+import { addFollower, type Follower, followersOf, nextInOrder, removeFollower } from "../../queue/followers.ts";
+import { guardMessage } from "../../queue/history.ts";
+import { getJob, type Job } from "../../queue/jobs.ts";
+import type { Reader } from "../../queue/store.ts";
+import { KIB } from "../../system/text.ts";
+import type { Needs } from "../jobs/context.ts";
+import { aboutJob } from "../jobs/events.ts";
+import { positionOf } from "./history-position.ts";
+import type { RunHooks } from "./hooks.ts";
+import { promptContextOf } from "./prompt-context.ts";
+import { chooseAgent } from "./route.ts";
+
+type Dependencies = Needs<"brain" | "store" | "commitWithRetry" | "report" | "attempts" | "steerable">;
+
+/** Of all the messages of a turn. Those beyond it wait for the next. */
+const MOST_BYTES = 48 * KIB;
+
+/** Brings the later messages of a conversation into a live run: those that wait at its start, and those that come during it. */
+export class FollowUps {
+  readonly #runtime: Dependencies;
+  readonly #leader: Job;
+  readonly #hooks: RunHooks;
+  /** One message could not join. Those behind it keep their order, and wait too. */
+  #isClosed = false;
+  /** The turn that can be steered now. */
+  #turn: Turn | undefined;
+  #steering: Promise<void> = Promise.resolve();
+
+  constructor(runtime: Dependencies, leader: Job, hooks: RunHooks) {
+    this.#runtime = runtime;
+    this.#leader = leader;
+    this.#hooks = hooks;
+  }
+
+  /** The messages that have joined, as a prompt gives them. */
+  get prompt(): string {
+    return followersOf(this.#runtime.store, this.#leader)
+      .map((follower) => `\n${promptOf(follower)}`)
+      .join("");
+  }
+
+  async joinWaiting(): Promise<void> {
+    let next = await this.#screenNext();
+    while (next && this.#add(next)) next = await this.#screenNext();
+  }
+
+  /** Steers a turn with each message that comes until `ended`, and then resolves once it is known which it took. */
+  async steer(turn: Turn, ended: Promise<unknown>): Promise<void> {
+    const { steerable } = this.#runtime;
+    const look = () => {
+      this.#steering = this.#steering.then(() => this.#steerAll());
+      // Its failure is thrown below.
+      this.#steering.catch(() => {});
+    };
+    this.#turn = turn;
+    steerable.add(look);
+    await ended;
+    steerable.delete(look);
+    this.#turn = undefined;
+    await this.#steering;
+  }
+
+  async #steerAll(): Promise<void> {
+    const { store, commitWithRetry, attempts } = this.#runtime;
+    while (this.#turn) {
+      const next = await this.#screenNext();
+      if (!next || !this.#turn || !this.#add(next)) return;
+      const isTaken = await store.durable().then(
+        () => this.#turn?.steer?.(promptOf(next)),
+        () => false,
+      );
+      if (isTaken) continue;
+      this.#isClosed = true;
+      await commitWithRetry((tx) => removeFollower(tx, this.#leader, next.job.id));
+      attempts.delete(next.job.id);
+    }
+  }
+
+  /** The next message, if it may join. A program routes and guards it as it would for a run of its own. */
+  async #screenNext(): Promise<Follower | undefined> {
+    if (this.#isClosed) return undefined;
+    const { store } = this.#runtime;
+    const jobs = [this.#leader, ...followersOf(store, this.#leader).map(({ job }) => job)];
+    const next = nextInOrder(store, jobs.at(-1) ?? this.#leader);
+    if (!next) return undefined;
+    const fits = Buffer.byteLength(JSON.stringify([...jobs, next].map(({ request }) => request))) <= MOST_BYTES;
+    // Whatever goes wrong in its hooks will again in its own run, which reports it.
+    const screened = fits && mayFollow(store, this.#leader, next) && (await this.#screen(next).catch(() => undefined));
+    this.#isClosed = !screened;
+    return screened || undefined;
+  }
+
+  async #screen(waiting: Job): Promise<Follower | undefined> {
+    const job = await chooseAgent(this.#runtime, waiting, this.#hooks);
+    const { message, input: incoming = message?.text ?? "", position = 0 } = job.request;
+    if (job.snapshot !== this.#leader.snapshot) return undefined;
+    const text = (await this.#hooks.callGuard("guard.onInput", incoming, { runId: job.id, incoming })) ?? incoming;
+    if (typeof text === "object") return undefined;
+    if (text !== incoming) this.#runtime.store.commit((tx) => guardMessage(tx, position, text));
+    return { job, text };
+  }
+
+  /** False when it has been cancelled meanwhile, or its leader has, or the disk is full. */
+  #add({ job: { id }, text }: Follower): boolean {
+    const { store, attempts, report } = this.#runtime;
+    const leader = this.#leader;
+    try {
+      const job = store.commit((tx) => {
+        const current = getJob(tx, id);
+        if (current.state !== "queued" || getJob(tx, leader.id).state !== "running") return undefined;
+        addFollower(tx, leader, { job: current, text });
+        return current;
+      });
+      if (!job) return false;
+      attempts.set(id, attempts.get(leader.id) ?? new AbortController());
+      report({ event: "started", ...aboutJob(job) });
+      return true;
+    } catch {
+      this.#isClosed = true;
+      return false;
+    }
+  }
+}
+
+/** Only the same sender steers, under the same settings, and not across `/new`. */
+function mayFollow(store: Reader, leader: Job, next: Job): boolean {
+  const traits = (job: Job) => {
+    const at = positionOf(job);
+    const { message, isFromOwner = false } = job.request;
+    const start = at && historyStart(store, at.where, at.position);
+    return JSON.stringify([
+      job.kind,
+      job.dispatchGroup,
+      programOf(job.agent) && true,
+      message?.sender,
+      isFromOwner,
+      start,
+    ]);
+  };
+  const hasSettings = next.agent === CHAT || next.snapshot === leader.snapshot;
+  return leader.kind === "input" && next.state === "queued" && hasSettings && traits(leader) === traits(next);
+}
+
+function promptOf({ job, text }: Follower): string {
+  return composeMessage(promptContextOf({ ...job, request: { ...job.request, input: text } }));
+}

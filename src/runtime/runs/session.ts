@@ -1,0 +1,156 @@
+import { EXECUTION_SETTINGS } from "../../config/schema.ts";
+import type { Outcome, TurnSpec } from "../../harnesses/harness.ts";
+import { MAX_PROMPT_BYTES, type PromptContext } from "../../prompts/compose.ts";
+import { composeMessage } from "../../prompts/live.ts";
+import { historyStart } from "../../queue/chats.ts";
+import { followersOf } from "../../queue/followers.ts";
+import { historySince } from "../../queue/history.ts";
+import { dropSession, loadSession, type StoredSession, saveSession, type Told } from "../../queue/sessions.ts";
+import type { Reader, Tx } from "../../queue/store.ts";
+import { sha256 } from "../../system/ids.ts";
+import type { Answer, Subject } from "../abilities/ability.ts";
+import { replyFormat } from "../abilities/reply.ts";
+import { type HistoryPosition, positionOf } from "./history-position.ts";
+import type { RunHooks } from "./hooks.ts";
+
+/** Each try during an outage leaves its message in the session once more. */
+const MOST_FAILURES = 10;
+
+/** Where the run's message stands, if the run is a live turn. */
+export function livePositionOf({ agent, job }: Subject): HistoryPosition | undefined {
+  return agent.live && !job.request.spawned ? positionOf(job) : undefined;
+}
+
+/** Whether a turn failed before it did anything, in a way that a dead or damaged session can cause. */
+export function suggestsLostSession({ fault }: Outcome): boolean {
+  return fault?.kind === "not-started" || fault?.cause === "refused" || fault?.cause === "unknown";
+}
+
+/** Called once the hooks have had their say. An answer that they have replaced must not be remembered. */
+export function closeSession(tx: Tx, run: Subject, isAnswerKept: boolean): void {
+  const key = keyOf(run);
+  const stored = loadSession(tx, key);
+  if (!isAnswerKept) dropSession(tx, key);
+  else if (stored?.isUnscreened) saveSession(tx, key, { ...stored, isUnscreened: false });
+}
+
+/** The session of a live run's conversation, for the length of one attempt. */
+export class RunSession {
+  readonly #store: Reader;
+  readonly #run: Subject & { hooks: RunHooks };
+  readonly #at: HistoryPosition;
+  readonly #settings: string;
+  readonly #context: PromptContext;
+  /** The newest history entry that the context could hold. */
+  readonly #seq: number;
+  /** Absent until a new session has had a turn. */
+  #stored: StoredSession | undefined;
+  #hasAnswered = false;
+
+  constructor(store: Reader, run: Subject & { hooks: RunHooks }, given: SessionInput) {
+    this.#store = store;
+    this.#run = run;
+    this.#at = given.at;
+    this.#context = given.context;
+    this.#seq = given.seq;
+    this.#settings = settingsOf(store, run, given);
+    const stored = loadSession(store, keyOf(run));
+    const isSound = stored?.settings === this.#settings && !stored.isUnscreened && stored.failures < MOST_FAILURES;
+    if (isSound && !given.isHistoryEdited) this.#stored = stored;
+  }
+
+  get spec(): TurnSpec["session"] {
+    return { key: keyOf(this.#run), resume: this.#stored?.state };
+  }
+
+  /** Whether it holds this job's message and an answer to it, so that a further turn need repeat neither. */
+  get hasAnswered(): boolean {
+    return this.#hasAnswered;
+  }
+
+  /** The job's message with all that the session does not know yet, which for a new one is the history. */
+  prompt(bytesTaken: number): string {
+    const limit = MAX_PROMPT_BYTES - bytesTaken;
+    const told = this.#stored?.told;
+    if (!told) return composeMessage(this.#context, false, limit);
+    const missed = historySince(this.#store, this.#at.where, told, this.#at.position);
+    const history = missed.filter(({ role, text }) => role === "user" || sha256(text) !== told.answer);
+    const { preferences } = this.#context;
+    const news = {
+      history: history.length > 0 ? history : undefined,
+      summary: undefined,
+      preferences: sha256(preferences ?? "") === told.preferences ? undefined : preferences,
+    };
+    return composeMessage({ ...this.#context, ...news }, true, limit);
+  }
+
+  saveStart(tx: Tx): void {
+    const key = keyOf(this.#run);
+    if (!this.#stored) dropSession(tx, key);
+    else saveSession(tx, key, { ...this.#stored, isUnscreened: this.#run.hooks.has("guard.onOutput") });
+  }
+
+  /** Gives the session as it then stands, for `adopt` once that is committed. */
+  saveOutcome(tx: Tx, outcome: Outcome<Answer>): StoredSession | undefined {
+    const next = this.#after(tx, outcome);
+    if (next) saveSession(tx, keyOf(this.#run), next);
+    else dropSession(tx, keyOf(this.#run));
+    return next;
+  }
+
+  adopt(stored: StoredSession | undefined, { answer }: Outcome): void {
+    this.#stored = stored;
+    this.#hasAnswered = stored !== undefined && answer !== undefined;
+  }
+
+  #after(tx: Tx, outcome: Outcome<Answer>): StoredSession | undefined {
+    const { session: state, answer, fault, hasCompacted } = outcome;
+    const before = this.#stored;
+    const didNothing = fault !== undefined && fault.kind !== "failed";
+    if (!state || suggestsLostSession(outcome) || (didNothing && !before)) return undefined;
+    const told = answer || !before ? this.#toldBy(tx, answer) : before.told;
+    const isGuarded = this.#run.hooks.has("guard.onOutput");
+    return {
+      state,
+      settings: this.#settings,
+      told: hasCompacted ? { ...told, preferences: undefined } : told,
+      failures: answer ? 0 : (before?.failures ?? 0) + 1,
+      isUnscreened: isGuarded && (!didNothing || before?.isUnscreened),
+    };
+  }
+
+  #toldBy(tx: Tx, answer: Answer | undefined): Told {
+    const last = followersOf(tx, this.#run.job).at(-1)?.job.request.position ?? this.#at.position;
+    return {
+      // A job that was retried may be older than what the session has seen since.
+      position: Math.max(last, this.#stored?.told.position ?? 0),
+      seq: this.#seq,
+      preferences: sha256(this.#context.preferences ?? ""),
+      answer: answer && sha256(answer.text),
+    };
+  }
+}
+
+interface SessionInput {
+  at: HistoryPosition;
+  system: string;
+  /** With the history that would rebuild the session. */
+  context: PromptContext;
+  seq: number;
+  /** A hook has changed that history, which only a new session can follow. */
+  isHistoryEdited: boolean;
+}
+
+function keyOf({ agent, job: { request } }: Subject): string {
+  return JSON.stringify([agent.name, request.channel, request.message?.conversation]);
+}
+
+/** A session ends when any of these changes. `/new` moves the start of the history. */
+function settingsOf(store: Reader, { agent, job, hooks }: Subject & { hooks: RunHooks }, { at, system }: SessionInput) {
+  const execution = EXECUTION_SETTINGS.filter((key) => key !== "model" && key !== "post").map(
+    (key) => agent[key as keyof typeof agent],
+  );
+  const { schema } = replyFormat(agent, job.request.schema);
+  const guards = [hooks.has("guard.onInput"), hooks.has("guard.onOutput")];
+  return sha256(JSON.stringify([execution, system, schema, guards, historyStart(store, at.where, at.position)]));
+}
