@@ -4,6 +4,7 @@ import type { AttemptFailure } from "../queue/states.ts";
 import { Failure } from "../system/failure.ts";
 import type { Processes } from "../system/processes.ts";
 import type { Window } from "../system/time.ts";
+import type { ActivityMessages } from "./activity.ts";
 import type { Setup } from "./setup.ts";
 
 export const MAX_BATCH = 1000;
@@ -68,6 +69,8 @@ export interface Channel {
   stream?(inbox: Inbox, signal: AbortSignal): Promise<void>;
   /** Shows that an answer is being written, until `signal` aborts. Never rejects. */
   typing?(conversation: string, signal: AbortSignal): Promise<void>;
+  /** Gives nothing where a message cannot be edited and removed. */
+  loadActivity?(): Promise<ActivityMessages | undefined>;
   /** Whether its stream calls `Inbox.connected`. */
   saysWhenConnected?: boolean;
 }
@@ -105,6 +108,7 @@ export interface Provider<Settings> {
   loadSetup(): Promise<{ setup: Setup }>;
   stream?(context: ProviderContext<Settings>, inbox: Inbox, signal: AbortSignal): Promise<void>;
   typing?(context: ProviderContext<Settings>, conversation: string, signal: AbortSignal): Promise<void>;
+  loadActivity?(context: ProviderContext<Settings>): Promise<ActivityMessages>;
 }
 
 /** A window holds more than one read may carry, so a shorter one may work. */

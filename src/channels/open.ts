@@ -9,10 +9,12 @@ import {
 } from "../config/providers.ts";
 import type { ChannelSettings } from "../config/schema.ts";
 import { findSecret, requireSecret } from "../config/secrets.ts";
+import type { AttemptFailure } from "../queue/states.ts";
 import { describe, Failure } from "../system/failure.ts";
 import { sha256 } from "../system/ids.ts";
 import { SECOND } from "../system/time.ts";
 import { withTimeout } from "../system/timeout.ts";
+import type { ActivityMessages } from "./activity.ts";
 import { builtIn } from "./built-in.ts";
 import {
   type Channel,
@@ -64,6 +66,17 @@ function builtInChannel<Kind extends ProviderKind>(
     }
   };
 
+  async function loadActivity(): Promise<ActivityMessages | undefined> {
+    const messages = await (await load()).loadActivity?.(opened);
+    if (!messages) return undefined;
+    const cleared = (failure?: AttemptFailure) => failure && { ...failure, error: clear(failure.error) };
+    return {
+      post: (...all) => messages.post(...all).then(({ receipt, failure }) => ({ receipt, failure: cleared(failure) })),
+      edit: (...all) => messages.edit(...all).then(cleared),
+      remove: (...all) => messages.remove(...all).then(cleared),
+    };
+  }
+
   return {
     send: { idempotent: false, timeout: SEND_TIMEOUT, deliver },
     stream: listens(kind) ? stream : undefined,
@@ -71,6 +84,7 @@ function builtInChannel<Kind extends ProviderKind>(
       load()
         .then((provider) => provider.typing?.(opened, conversation, signal))
         .catch(() => {}),
+    loadActivity,
     saysWhenConnected: true,
   };
 }

@@ -63,8 +63,7 @@ class Slack {
 
   /** A message that only the history knows of, as after Slack gave up on its event. */
   write(text, fields = {}) {
-    this.#lastMicros = Math.max(this.#lastMicros + 1, this.now() * 1000);
-    const ts = String(this.#lastMicros).replace(/(\d{6})$/, ".$1");
+    const ts = this.#nextTs();
     const parent = this.history.find((one) => one.ts === fields.thread_ts);
     if (parent) Object.assign(parent, { thread_ts: parent.ts, latest_reply: ts });
     const message = { type: "message", channel: DM, user: OWNER, text, ts, parent_user_id: parent?.user, ...fields };
@@ -163,6 +162,10 @@ class Slack {
         );
       case "chat.postMessage":
         return this.#post(call);
+      case "chat.update":
+        return this.#update(call);
+      case "chat.delete":
+        return this.#delete(call);
       default:
         return { error: "unknown_method" };
     }
@@ -177,7 +180,40 @@ class Slack {
     this.posts.push({ ...call, channel, ts });
     return { channel, ts };
   }
+
+  #update({ channel, ts, text, blocks }) {
+    const [post, message] = [this.posts, this.history].map((all) => all.find(isAt(channel, ts)));
+    if (!post) return { error: message ? "cant_update_message" : "message_not_found" };
+    if (!text && !blocks) return { error: "no_text" };
+    Object.assign(post, { text, blocks });
+    Object.assign(message, { text, edited: { user: BOT } });
+    this.emit({ type: "message", subtype: "message_changed", hidden: true, channel, ts: this.#nextTs(), message });
+    return { channel, ts, text };
+  }
+
+  #delete({ channel, ts }) {
+    const [post, message] = [this.posts, this.history].map((all) => all.find(isAt(channel, ts)));
+    if (!post) return { error: message ? "cant_delete_message" : "message_not_found" };
+    this.posts.splice(this.posts.indexOf(post), 1);
+    this.history.splice(this.history.indexOf(message), 1);
+    this.emit({
+      type: "message",
+      subtype: "message_deleted",
+      hidden: true,
+      channel,
+      ts: this.#nextTs(),
+      deleted_ts: ts,
+    });
+    return { channel, ts };
+  }
+
+  #nextTs() {
+    this.#lastMicros = Math.max(this.#lastMicros + 1, this.now() * 1000);
+    return String(this.#lastMicros).replace(/(\d{6})$/, ".$1");
+  }
 }
+
+const isAt = (channel, ts) => (message) => message.channel === channel && message.ts === ts;
 
 function page({ cursor = 0 }, key, all) {
   const end = Number(cursor) + PAGE;

@@ -2,6 +2,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { text as readText } from "node:stream/consumers";
+import { isDeepStrictEqual } from "node:util";
 
 export const TOKEN = "1000:made-up_Secret";
 export const OWNER = 42;
@@ -128,6 +129,8 @@ export class TelegramServer {
   #act(method, query, response) {
     if (method === "getUpdates") return this.#getUpdates(query, response);
     if (method === "sendMessage") return this.#sendMessage(query);
+    if (method === "editMessageText") return this.#editMessageText(query);
+    if (method === "deleteMessage") return this.#deleteMessage(query);
     if (method === "getMe") return success(this.me);
     if (method === "sendChatAction") return success(true);
     if (method === "getFile") return this.#getFile(query);
@@ -158,16 +161,46 @@ export class TelegramServer {
 
   #sendMessage(query) {
     const { chat_id, message_thread_id, parse_mode } = query;
-    const text = parse_mode === "HTML" ? parseHtml(query.text) : query.text;
-    if (text === undefined) return badRequest("can't parse entities");
-    if (text.trim() === "") return badRequest("message text is empty");
-    if (text.length > 4096 || Buffer.byteLength(query.text) > 32_768) return badRequest("message is too long");
-    if (/\p{Surrogate}/u.test(text)) return badRequest("strings must be encoded in UTF-8");
+    const { text, fault } = textOf(query);
+    if (fault) return badRequest(fault);
     if (message_thread_id === 1) return badRequest("message thread not found");
     const message = { message_id: this.nextMessage++, chat: { id: Number(chat_id) }, from: this.me, text };
     this.shown.push({ ...query, ...message, html: parse_mode && query.text });
     return success({ ...message, ...(message_thread_id && { message_thread_id, is_topic_message: true }) });
   }
+
+  #editMessageText(query) {
+    const message = this.#find(query);
+    if (!message) return badRequest("message to edit not found");
+    const { text, fault } = textOf(query);
+    if (fault) return badRequest(fault);
+    const isSame = text === message.text && isDeepStrictEqual(query.entities ?? [], message.entities ?? []);
+    if (isSame) return badRequest("message is not modified");
+    Object.assign(message, { text, entities: query.entities, html: query.parse_mode && query.text });
+    return success({ message_id: message.message_id, chat: message.chat, from: this.me, text });
+  }
+
+  #deleteMessage(query) {
+    const message = this.#find(query);
+    if (!message) return badRequest("message to delete not found");
+    this.shown.splice(this.shown.indexOf(message), 1);
+    return success(true);
+  }
+
+  #find({ chat_id, message_id }) {
+    return this.shown.find((one) => one.message_id === message_id && one.chat.id === Number(chat_id));
+  }
+}
+
+/** The text that a message would show, or why it is refused. An entity is measured in UTF-16 code units. */
+function textOf({ text: given, parse_mode, entities = [] }) {
+  const text = parse_mode === "HTML" ? parseHtml(given) : given;
+  const isOutside = ({ offset, length }) => offset < 0 || offset + length > given.length;
+  if (text === undefined || entities.some(isOutside)) return { fault: "can't parse entities" };
+  if (text.trim() === "") return { fault: "message text is empty" };
+  if (text.length > 4096 || Buffer.byteLength(given) > 32_768) return { fault: "message is too long" };
+  if (/\p{Surrogate}/u.test(text)) return { fault: "strings must be encoded in UTF-8" };
+  return { text };
 }
 
 /** The text that Telegram would show, or undefined where it would refuse the markup. */

@@ -4,5 +4,6 @@ import type { Settings } from "./api.ts";
 export const provider: Provider<Settings> = {
   loadSender: () => import("./send.ts"),
   loadSetup: () => import("./setup.ts"),
+  loadActivity: async (context) => (await import("./activity.ts")).activityMessages(context),
   stream: async (...all) => (await import("./stream.ts")).stream(...all),
 };

@@ -9,7 +9,7 @@ import { toMrkdwn } from "./mrkdwn.ts";
 const LONGEST_PART = 4000;
 
 /** A preview would fetch any address that a model wrote, and `link_names` would turn a bare @here into a ping. */
-const QUIET = { unfurl_links: false, unfurl_media: false, link_names: false, parse: "none" } as const;
+export const QUIET = { unfurl_links: false, unfurl_media: false, link_names: false, parse: "none" } as const;
 
 export const split = (text: string) => splitMarkdown(text, LONGEST_PART, (part) => toMrkdwn(part).length);
 

@@ -9,6 +9,7 @@ const TYPING_LASTS = 5 * SECOND;
 export const provider: Provider<Settings> = {
   loadSender: () => import("./send.ts"),
   loadSetup: () => import("./setup.ts"),
+  loadActivity: async (context) => (await import("./activity.ts")).activityMessages(context),
   stream: async (...all) => (await import("./stream.ts")).stream(...all),
   /** The first failure ends it, so that it never adds to a rate limit. */
   async typing(context, conversation, signal) {

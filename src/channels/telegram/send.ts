@@ -55,7 +55,7 @@ async function sendMessage(
   return { id: idOf(bot, shown), conversation: conversationOf(shown) };
 }
 
-function classifyError(error: unknown): AttemptFailure {
+export function classifyError(error: unknown): AttemptFailure {
   const failure = toFailure(error);
   const code = refusalIn(error)?.error_code;
   if (failure instanceof StreamPause) {

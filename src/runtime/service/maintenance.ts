@@ -2,7 +2,8 @@ import type { LiveConfig } from "../../config/live.ts";
 import type { Config } from "../../config/schema.ts";
 import { releaseWaiting } from "../../queue/items.ts";
 import { WAIT } from "../../queue/states.ts";
-import { HOUR, SECOND } from "../../system/time.ts";
+import { HOUR, MINUTE, SECOND } from "../../system/time.ts";
+import { removeLeftActivities } from "../outbox/activity.ts";
 import { tellOfConfig } from "../outbox/notices.ts";
 import { prune } from "./prune.ts";
 import { recover } from "./recover.ts";
@@ -23,6 +24,7 @@ export class Maintenance {
   async doDue(dream: () => void): Promise<void> {
     await this.#every(WAIT, "queue", () => recover(this.#runtime));
     await this.#every(WAIT, "dream", dream);
+    void this.#every(MINUTE, "progress messages", () => removeLeftActivities(this.#runtime));
     // Not awaited, since a large backlog takes many seconds.
     this.#pruning ??= this.#every(HOUR, "prune", () => prune(this.#runtime)).finally(() => {
       this.#pruning = undefined;

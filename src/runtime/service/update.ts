@@ -13,6 +13,7 @@ import type { RuntimeEvent, TaskRow } from "../jobs/events.ts";
 import { schedulesOf, standing } from "../jobs/schedules.ts";
 import { checkSelection, groupsToDispatch, type Selection, selected, selectsEverything } from "../jobs/selection.ts";
 import { subscriptions } from "../jobs/subscriptions.ts";
+import { removeLeftActivities } from "../outbox/activity.ts";
 import { tellOfLoss } from "../outbox/notices.ts";
 import { dueRow, failedRow, type RunRow, runRow } from "../reports/rows.ts";
 import { stopCancelled } from "../runs/attempt.ts";
@@ -100,7 +101,7 @@ async function runAssistants(runtime: Runtime, groups: string[], cycle: Cycle): 
   await engine.runDue();
   engine.releaseLeases();
   signalQueueChange(brain.stateDir);
-  await prune(runtime);
+  await Promise.all([prune(runtime), removeLeftActivities(runtime)]);
 }
 
 async function admitDue(runtime: Runtime, engine: Engine, group: string, cycle: Cycle): Promise<void> {

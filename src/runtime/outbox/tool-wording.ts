@@ -1,0 +1,49 @@
+import type { Activity } from "../../channels/activity.ts";
+import type { ToolUse } from "../../harnesses/harness.ts";
+import { oneLine, printable, shorten } from "../../system/text.ts";
+
+// A tool call in plain words, for the person who waits.
+
+const LONGEST_SUBJECT = 80;
+
+interface Wording {
+  action: string;
+  /** The argument that completes `action`. */
+  argument: string;
+  /** Stands for both when the argument is missing or withheld. */
+  general: string;
+}
+
+const WORDINGS = new Map<string, Wording>([
+  ["Bash", { action: "Running", argument: "command", general: "Running a command" }],
+  ["Read", { action: "Reading", argument: "file_path", general: "Reading a file" }],
+  ["Edit", { action: "Editing", argument: "file_path", general: "Editing a file" }],
+  ["Write", { action: "Writing", argument: "file_path", general: "Writing a file" }],
+  ["Grep", { action: "Searching files for", argument: "pattern", general: "Searching files" }],
+  ["Glob", { action: "Looking for", argument: "pattern", general: "Looking for files" }],
+  ["WebSearch", { action: "Searching the web for", argument: "query", general: "Searching the web" }],
+  ["WebFetch", { action: "Fetching", argument: "url", general: "Fetching a page" }],
+  ["Skill", { action: "Using the skill", argument: "skill", general: "Using a skill" }],
+  ["mcp__bf__search", { action: "Searching the brain for", argument: "query", general: "Searching the brain" }],
+  ["mcp__bf__read", { action: "Reading", argument: "ref", general: "Reading in the brain" }],
+]);
+
+/** Paths in the brain at `root` are shown from there. */
+export function describeCall({ name, args }: ToolUse, root: string): Activity {
+  const wording = WORDINGS.get(name);
+  if (!wording) return activityOf("Using", name.replace(/^mcp__(bf__)?/, "").replace("__", ": "), "Using a tool");
+  const given = args[wording.argument];
+  const subject = typeof given === "string" ? given.replaceAll(`${root}/`, "") : "";
+  return activityOf(wording.action, subject, wording.general);
+}
+
+/** The call with nothing in it that the model chose freely, which goes for the name of an unknown tool too. */
+export function withoutDetails({ name }: ToolUse): ToolUse {
+  return { name: WORDINGS.has(name) ? name : "", args: {} };
+}
+
+function activityOf(action: string, words: string, general: string): Activity {
+  // Telegram refuses half of a surrogate pair.
+  const whole = oneLine(words).replace(/\p{Surrogate}/gu, "\uFFFD");
+  return whole ? { action, subject: shorten(printable(whole), LONGEST_SUBJECT) } : { action: general };
+}
