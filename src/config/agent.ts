@@ -35,8 +35,11 @@ export function agentOf(name: string, assistant: Assistant): Agent {
 }
 
 /** A `harness` has only our own tools, unless it is given more. */
-export function changesNothing({ harness, tools = [], args = [] }: Pick<Agent, "harness" | "tools" | "args">): boolean {
-  return harness !== undefined && tools.length + args.length === 0 && RUN_TOOLS.every(isRepeatable);
+export function changesNothing(agent: Pick<Agent, "harness" | "tools" | "args" | "mcp">): boolean {
+  const { harness, tools = [], args = [], mcp = {} } = agent;
+  return (
+    harness !== undefined && [...tools, ...args, ...Object.keys(mcp)].length === 0 && RUN_TOOLS.every(isRepeatable)
+  );
 }
 
 export function isIdempotent({ idempotent }: Agent, kind: RunKind): boolean {

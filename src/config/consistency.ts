@@ -44,32 +44,43 @@ function* sharedNames(config: Config): Generator<Finding> {
 }
 
 function* runSettings(assistant: Assistant, path: KeyPath): Generator<Finding> {
-  const { prompt, wake, reply, harness } = assistant;
+  const { prompt } = assistant;
   yield* harnessFindings(assistant, path);
   if (isAbsolute(prompt) || normalize(prompt).startsWith("../")) {
     yield { path: [...path, "prompt"], message: "must be a path inside the brain, such as prompts/assistant.md" };
   }
-  for (const key of (["wake", "reminders"] as const).filter((one) => assistant[one] && !reply && !harness)) {
-    yield { path: [...path, key], message: `${key} requires reply, since only a structured reply can ask for one` };
-  }
-  if (wake && wake.min > wake.max) yield { path: [...path, "wake", "min"], message: "must not be above max" };
 }
 
-type HowItRuns = Pick<Assistant, "harness" | "command" | "reply" | "tools" | "args" | "learn">;
+type HowItRuns = Omit<Partial<Assistant>, "prompt">;
 
 /** For an assistant and for a program's agent alike. */
 export function* harnessFindings(settings: HowItRuns, path: KeyPath): Generator<Finding> {
-  const { harness, command, reply, learn } = settings;
   const at = (key: string, message: string) => ({ path: [...path, key], message });
-  if (!harness && !command) yield at("command", "is required; add it, or a harness such as claude");
-  for (const key of harness ? (["command", "reply"] as const) : []) {
-    if (settings[key]) yield at(key, "cannot stand beside harness; remove one");
+  const refuse = (keys: (keyof HowItRuns)[], message: string) =>
+    keys.filter((key) => settings[key]).map((key) => at(key, message));
+  if (settings.harness) {
+    yield* refuse(["command", "reply"], "cannot stand beside harness; remove one");
+  } else {
+    if (!settings.command) yield at("command", "is required; add it, or a harness such as claude");
+    yield* refuse(["tools", "args"], "goes with harness; with command, put it in the command");
+    yield* refuse(["live", "mcp", "skills"], "cannot work with command; remove it, or use a harness such as claude");
   }
-  for (const key of harness ? [] : (["tools", "args"] as const)) {
-    if (settings[key]) yield at(key, "goes with harness; with command, put it in the command");
+  yield* abilities(settings, path);
+}
+
+function* abilities(settings: HowItRuns, path: KeyPath): Generator<Finding> {
+  const { harness, reply, learn, wake } = settings;
+  if (wake && wake.min > wake.max) yield { path: [...path, "wake", "min"], message: "must not be above max" };
+  if (harness || reply) return;
+  if (learn) {
+    yield {
+      path: [...path, "learn"],
+      message: "learn requires reply, since only a structured reply can carry feedback",
+    };
   }
-  if (learn && !reply && !harness)
-    yield at("learn", "learn requires reply, since only a structured reply can carry feedback");
+  for (const key of (["wake", "reminders"] as const).filter((one) => settings[one])) {
+    yield { path: [...path, key], message: `${key} requires reply, since only a structured reply can ask for one` };
+  }
 }
 
 function* routes(

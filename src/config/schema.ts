@@ -13,7 +13,10 @@ import {
   timezone,
   weekday,
 } from "./fields.ts";
+import { mcpServers } from "./mcp-servers.ts";
 import { providers } from "./providers.ts";
+
+export type { McpServer } from "./mcp-servers.ts";
 
 const runKind = z.enum(["input", "schedule", "wake", "manual", "call"]);
 export type RunKind = z.infer<typeof runKind>;
@@ -70,18 +73,6 @@ const control = z.boolean().default(false).describe("Whether owners get chat com
 const execution = z.registry();
 
 const path = z.string().min(1);
-const texts = z.record(z.string(), z.string());
-
-const mcpServer = z.union([
-  block({
-    type: z.literal("stdio").optional(),
-    command: path,
-    args: z.array(z.string()).optional(),
-    env: texts.optional(),
-  }),
-  block({ type: z.literal("http").optional(), url: z.string(), headers: texts.optional() }),
-]);
-export type McpServer = z.output<typeof mcpServer>;
 
 /** What an assistant and a program's agent both take. */
 export const runSettings = {
@@ -99,8 +90,8 @@ export const runSettings = {
   args: z.array(z.string()).optional().describe("Further arguments for the harness.").register(execution),
   live: z.boolean().optional().describe("Whether a conversation is one session, which a follow-up can steer."),
   cwd: path.optional().describe("The folder that the harness works in; the brain by default.").register(execution),
-  mcp: z.record(z.string(), mcpServer).optional().describe("Your MCP servers, by name.").register(execution),
-  skills: z.array(path).optional().describe("Folders of skills.").register(execution),
+  mcp: mcpServers.optional().describe("Your MCP servers, by name.").register(execution),
+  skills: z.array(path).optional().describe("Folders of skills, or single skills' folders.").register(execution),
   instructions: z.array(path).optional().describe("Markdown files that join the prompt."),
   command: command.optional().register(execution),
   reply: block({ path: pointer.default("") })

@@ -29,7 +29,7 @@ export function drivenTurn(brain: Brain, spec: TurnSpec, client: TurnClient, scr
   const driver = driverOf(spec.agent);
   driver.checkTools(spec.agent.tools ?? []);
   const schema = driver.can.takeSchema ? asObjectSchema(spec.schema) : spec.schema;
-  return { ...spec, ...client, ...ownSetupOf(brain, spec.agent), brain, schema, scratch: scratch.path };
+  return { ...spec, ...client, ...ownSetupOf(brain, spec.agent, scratch.path), brain, schema, scratch: scratch.path };
 }
 
 /** Tells the harness where its bridge is. */

@@ -1,4 +1,6 @@
 import type { Brain } from "../config/brain.ts";
+import { harnessNeeds } from "../config/harness-variables.ts";
+import { mcpSecretNames } from "../config/mcp-servers.ts";
 import { secretNames } from "../config/providers.ts";
 import type { Config } from "../config/schema.ts";
 import { variablesHolding } from "../config/secrets.ts";
@@ -16,7 +18,7 @@ export interface Machine {
   config(): Config;
 }
 
-/** Starts a turn's processes with their owner's rights, less the secrets of channels. `stop` ends them. */
+/** Starts a turn's processes with their owner's rights, less the secrets. `stop` ends them. */
 export function directLauncher(machine: Machine, spec: TurnSpec, stop: AbortController): Launcher {
   const { timeout, max_bytes: maxBytes } = spec.agent;
   return async ({ observe, ...command }) => {
@@ -41,12 +43,20 @@ export function startDirectly(machine: Machine, spec: TurnSpec, command: LiveCom
 
 function commandOf(machine: Machine, spec: TurnSpec, command: HarnessCommand) {
   const { name } = spec.agent;
-  const secrets = secretNames(machine.config().channels.values());
-  const withheld = secrets.length > 0 ? variablesHolding(machine.brain, secrets) : [];
+  const withheld = withheldFrom(machine, spec);
   // The service's secrets join only here, since a driver puts the variables of a turn in files and arguments too.
   const variables = { ...serviceVariables("harness"), ...spec.variables, ...command.variables };
   const usual = { program: name, window: spec.window, log: name, state: name, withheld };
   return { ...usual, ...command, isLiteral: !command.placeholders, variables };
+}
+
+/** The secrets of channels and of MCP servers. A server gets its own from the driver. */
+function withheldFrom({ brain, config }: Machine, { agent }: TurnSpec): string[] {
+  const { channels, assistants } = config();
+  const holding = (names: string[]) => (names.length > 0 ? variablesHolding(brain, names) : []);
+  const isSpare = (name: string) => !harnessNeeds(name);
+  const ofServers = [agent, ...(agent.agents ?? []), ...assistants.values()].flatMap(mcpSecretNames).filter(isSpare);
+  return [...holding(secretNames(channels.values())), ...holding(ofServers).filter(isSpare)];
 }
 
 /** The end of what a harness wrote there, where it says why it gave up. */

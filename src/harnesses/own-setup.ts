@@ -1,20 +1,72 @@
-import { resolve } from "node:path";
+import fs from "node:fs";
+import { basename, join, resolve } from "node:path";
 import type { Agent } from "../config/agent.ts";
 import type { Brain } from "../config/brain.ts";
-import type { McpServer } from "../config/schema.ts";
-import { expandHome } from "./path-rules.ts";
+import { fillSecrets, type McpServer } from "../config/mcp-servers.ts";
+import { findSecret, requireSecret } from "../config/secrets.ts";
+import { Failure } from "../system/failure.ts";
+import { listFolder, unlessMissing } from "../system/files.ts";
+import { expandHome, userPath } from "../system/paths.ts";
 
 /** What an agent's `cwd`, `skills` and `mcp` come to on this machine. */
 export interface OwnSetup {
-  /** Where the harness works: `cwd`, or else the brain. */
+  /** The real path of where the harness works: `cwd`, or else the brain. */
   folder: string;
-  /** Each holds one folder for each skill. */
+  /** Each holds one folder for each skill, or a link to one. */
   skillFolders: string[];
   /** With their secrets filled in, so they belong in no argument and no log. */
   mcpServers: Record<string, McpServer>;
 }
 
-export function ownSetupOf({ root }: Brain, { cwd = ".", skills = [], mcp = {} }: Agent): OwnSetup {
-  const pathOf = (given: string) => resolve(root, expandHome(given));
-  return { folder: pathOf(cwd), skillFolders: skills.map(pathOf), mcpServers: mcp };
+/** Throws a Failure when a folder or a secret is missing. */
+export function ownSetupOf(brain: Brain, { cwd, skills = [], mcp = {} }: Agent, scratch: () => string): OwnSetup {
+  const servers = Object.entries(mcp).map(([name, server]) => [name, serverOf(brain, server)] as const);
+  return {
+    folder: workingFolder(brain.root, cwd),
+    skillFolders: skills.map((given) => asFolderOfSkills(skillsAt(brain.root, given), scratch)),
+    mcpServers: Object.fromEntries(servers),
+  };
+}
+
+export function workingFolder(root: string, cwd: string | undefined): string {
+  return cwd === undefined ? root : fs.realpathSync(requireFolder(root, cwd, "cwd"));
+}
+
+/** The path of an entry of `skills`. */
+export function skillsAt(root: string, given: string): string {
+  const folder = requireFolder(root, given, "skills");
+  if (isSkill(folder) || listFolder(folder).some((name) => isSkill(join(folder, name)))) return folder;
+  throw new Failure({
+    cause: `there is no SKILL.md in ${given} or in a folder directly inside it`,
+    remedy: "add one, or correct skills",
+  });
+}
+
+function requireFolder(root: string, given: string, key: string): string {
+  const path = userPath(root, given);
+  const stat = unlessMissing(() => fs.statSync(path));
+  if (!stat) throw new Failure({ cause: `there is no folder ${given}`, remedy: `create it, or correct ${key}` });
+  if (!stat.isDirectory()) throw new Failure({ cause: `${given} is a file`, remedy: `give ${key} a folder` });
+  return path;
+}
+
+function isSkill(folder: string): boolean {
+  return fs.existsSync(join(folder, "SKILL.md"));
+}
+
+/** One skill gets a folder to itself, since its own parent would bring its neighbours along. */
+function asFolderOfSkills(folder: string, scratch: () => string): string {
+  if (!isSkill(folder)) return folder;
+  const parent = fs.mkdtempSync(join(scratch(), "skill-"));
+  fs.symlinkSync(folder, join(parent, basename(folder)));
+  return parent;
+}
+
+export function serverOf(brain: Brain, written: McpServer): McpServer {
+  const server = fillSecrets(
+    written,
+    (name, fallback) => findSecret(brain, name) ?? fallback ?? requireSecret(brain, name),
+  );
+  if ("url" in server || !server.command.includes("/")) return server;
+  return { ...server, command: resolve(brain.root, expandHome(server.command)) };
 }

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { errorCode } from "../system/failure.ts";
+import { expandHome } from "../system/paths.ts";
 
 // `Read(PATTERN)`, `Edit(PATTERN)` and `Write(PATTERN)`. A pattern is a line of .gitignore in the brain, or after `~/`
 // in the home folder, or after `//` at the root.
@@ -46,9 +47,7 @@ function anchored(pattern: string, root: string): { base: string; line: string }
   return { base: root, line: pattern.replace(/^\.\//, "/") };
 }
 
-export function expandHome(path: string): string {
-  return path.replace(/^~(?=\/|$)/, homedir);
-}
+export { expandHome };
 
 /** Also for a file that is yet to be written, and for a link to one. */
 export function realPath(path: string): string {

@@ -1,7 +1,8 @@
 import { type Agent, programOf } from "../config/agent.ts";
-import { type Fault, isShortage, lineOf } from "../system/failure.ts";
+import { describe, Failure, type Fault, isShortage, lineOf, systemFault } from "../system/failure.ts";
 import { FileFailure } from "../system/file-failure.ts";
 import { readBounded } from "../system/files.ts";
+import { userPath } from "../system/paths.ts";
 import { pathOnDisk } from "../system/spelling.ts";
 import { decodeDocument, MIB } from "../system/text.ts";
 
@@ -25,4 +26,19 @@ export function readTemplate(root: string, agent: Pick<Agent, "name" | "prompt" 
 export function unreadablePrompt({ name, prompt }: Pick<Agent, "name" | "prompt">): Fault {
   const [kind, setting] = programOf(name) ? ["agent", "its promptFile"] : ["assistant", "bf.yaml"];
   return { cause: `${prompt}: cannot read ${kind} ${name}'s prompt`, remedy: `restore it or correct ${setting}` };
+}
+
+/** An agent's `instructions` as one text, in which nothing is a placeholder. Throws a Failure for a file that is missing. */
+export function readInstructions(root: string, { instructions = [] }: Pick<Agent, "instructions">): string {
+  return instructions.map((file) => readInstructionsFile(root, file).trim()).join("\n\n");
+}
+
+function readInstructionsFile(root: string, file: string): string {
+  try {
+    return decodeDocument(readBounded(userPath(root, file), MIB));
+  } catch (error) {
+    if (isShortage(error)) throw error;
+    const cause = `${file}: ${systemFault(error)?.cause ?? describe(error)}`;
+    throw new Failure({ cause, remedy: "restore the file, or correct instructions" });
+  }
 }

@@ -93,7 +93,7 @@ export function systemProcesses({ root, stateDir }: { root: string; stateDir: st
     const placeholders = { brain: root, home: homedir(), start, end, ...command.placeholders };
     const stateFolder = stateFolderOf(stateDir, command.state);
     const ours = {
-      PWD: root,
+      PWD: command.cwd ?? root,
       BF_BRAIN: root,
       BF_STATE_DIR: stateFolder,
       BF_PROGRAM: command.program,

@@ -1,4 +1,5 @@
 import { isAbsolute, resolve } from "node:path";
+import { isHarnessLogin } from "../../config/harness-variables.ts";
 import type { ServiceSecrets } from "../../config/service-secrets.ts";
 import { UsageFailure } from "../../system/failure.ts";
 
@@ -9,13 +10,6 @@ const CERTIFICATE_FILES = /^(NODE_EXTRA_CA_CERTS|SSL_CERT_FILE|CODEX_CA_CERTIFIC
 const SETTINGS =
   /^(CLAUDE_CONFIG_DIR|CODEX_HOME|PI_CODING_AGENT_DIR|SSL_CERT_DIR|NODE_USE_SYSTEM_CA|NO_PROXY|no_proxy)$/;
 const PROXIES = /^((HTTPS?|ALL)_PROXY|(https?|all)_proxy)$/;
-/** A server's address goes with its key, which would otherwise be sent to another. */
-const HARNESS_LOGINS = [
-  /^(ANTHROPIC|OPENAI|AZURE_OPENAI)_\w+$/,
-  /^CLAUDE_CODE_(OAUTH_TOKEN|USE_(BEDROCK|VERTEX|FOUNDRY)|CLIENT_(CERT|KEY|KEY_PASSPHRASE))$/,
-  /^(CODEX|GEMINI|OPENROUTER|MISTRAL|GROQ|XAI|DEEPSEEK)_API_KEY$/,
-  /^(GOOGLE_GEMINI_BASE_URL|AWS_BEARER_TOKEN_BEDROCK)$/,
-];
 
 type Group = "plain" | keyof ServiceSecrets;
 
@@ -45,7 +39,7 @@ function groupOf(name: string, value: string, named: string[]): Group | undefine
   if (PROXIES.test(name)) return value.includes("@") ? "shared" : "plain";
   if (CERTIFICATE_FILES.test(name) || SETTINGS.test(name)) return "plain";
   if (named.includes(name)) return "shared";
-  return HARNESS_LOGINS.some((pattern) => pattern.test(name)) ? "harness" : undefined;
+  return isHarnessLogin(name) ? "harness" : undefined;
 }
 
 export function namesIn(secrets: ServiceSecrets | undefined): string[] {

@@ -29,6 +29,7 @@ function commandOf(argv: string[], turn: DrivenTurn): HarnessCommand {
   const prompt = wholePrompt(turn);
   return {
     argv,
+    cwd: turn.folder,
     variables: model ? { BF_MODEL: model } : {},
     placeholders: { prompt, model, schema: uses("{{schema}}") ? JSON.stringify(turn.schema) : "" },
     stdin: uses("{{prompt}}") ? undefined : prompt,

@@ -4,7 +4,8 @@ import type { Brain } from "../../config/brain.ts";
 import { CONFIG_FILE } from "../../config/brain.ts";
 import { NAME, NAME_RULE } from "../../config/fields.ts";
 import type { Config } from "../../config/schema.ts";
-import { checkTools, driverOf } from "../../harnesses/drivers.ts";
+import type { Finding } from "../../config/yaml-file.ts";
+import { driverOf } from "../../harnesses/drivers.ts";
 import {
   CHAT_NAMES,
   chatProgram,
@@ -21,10 +22,17 @@ import { FileFailure } from "../../system/file-failure.ts";
 import { listFolder } from "../../system/files.ts";
 import { systemProcesses } from "../../system/processes.ts";
 import { type Problem, problemIn } from "./problem.ts";
+import { agentFindings } from "./validate-agent.ts";
+
+interface Results {
+  problems: Problem[];
+  warnings: string[];
+}
 
 /** Imports each program, as a run would, but calls nothing in it. */
-export async function programProblems(brain: Brain, config: Config): Promise<Problem[]> {
+export async function validatePrograms(brain: Brain, config: Config): Promise<Results> {
   const { root } = brain;
+  const ofAgents = new Map<string, Results>();
   const programs = listPrograms(root);
   const needsChat = config.chat.inputs.length > 0 || programs.includes("splox");
   const checks = [
@@ -32,12 +40,19 @@ export async function programProblems(brain: Brain, config: Config): Promise<Pro
     ...[...config.programs.keys()].map((name) => problemOf(CONFIG_FILE, () => requireProgram(root, name))),
     ...programs.flatMap((name) => hookFiles(root, name).map((file) => problemOf(file, () => hookNameOf(file)))),
     ...programs.flatMap((name) => [
-      problemOf(folderOf(name), () => checkMain(brain, config, name)),
+      problemOf(folderOf(name), async () => ofAgents.set(name, await checkMain(brain, config, name))),
       problemOf(folderOf(name), () => checkHooks(brain, name)),
     ]),
   ];
   const problems = [...(await Promise.all(checks)).flat(), ...misplaced(root)];
-  return problems.filter(({ error }, index) => index === problems.findIndex((other) => other.error === error));
+  const distinct = problems.filter(
+    ({ error }, index) => index === problems.findIndex((other) => other.error === error),
+  );
+  const results = programs.flatMap((name) => ofAgents.get(name) ?? []);
+  return {
+    problems: [...distinct, ...results.flatMap((one) => one.problems)],
+    warnings: results.flatMap((one) => one.warnings),
+  };
 }
 
 async function problemOf(fallback: string, check: () => unknown): Promise<Problem[]> {
@@ -55,17 +70,14 @@ async function ask<Kind extends "main" | "hooks">(brain: Brain, program: string,
   return host.ask(kind, {}, folderOf(program)).finally(() => host.stop());
 }
 
-async function checkMain(brain: Brain, config: Config, program: string): Promise<void> {
+async function checkMain(brain: Brain, config: Config, program: string): Promise<Results> {
   const file = mainFile(brain.root, program);
   const { agents, hasHandle, hasMain } = await ask(brain, program, "main");
   if (!hasHandle && CHAT_NAMES.includes(program))
     throw new FileFailure(`${file} exports no handle(msg); add one`, file);
   if (!hasMain && config.programs.has(program))
     throw new FileFailure(`${file} exports no main(), so it cannot run by itself`, file);
-  for (const agent of agents) {
-    readTemplate(brain.root, agent);
-    checkTools(agent);
-  }
+  for (const agent of agents) readTemplate(brain.root, agent);
   const bare = agents.find((agent) => !driverOf(agent).can.gateCalls);
   if (bare && hookFiles(brain.root, program).some((hook) => hook.includes("/hooks/tools."))) {
     throw new FileFailure(
@@ -73,6 +85,12 @@ async function checkMain(brain: Brain, config: Config, program: string): Promise
       file,
     );
   }
+  const findings = agents.map((agent) => agentFindings(brain.root, agent, [agent.name]));
+  const line = ({ path, message }: Finding) => `${file}: ${path.join(".")}: ${message}`;
+  return {
+    problems: findings.flatMap(({ problems }) => problems).map((one) => ({ file, error: line(one), namesFile: true })),
+    warnings: findings.flatMap(({ warnings }) => warnings).map(line),
+  };
 }
 
 async function checkHooks(brain: Brain, program: string): Promise<void> {

@@ -1,18 +1,21 @@
 import fs from "node:fs";
 import { join } from "node:path";
+import { agentOf } from "../../config/agent.ts";
 import { CONFIG_FILE } from "../../config/brain.ts";
 import { inspectConfig, readConfigText } from "../../config/load.ts";
 import type { Config } from "../../config/schema.ts";
 import { missingSecrets } from "../../config/secrets.ts";
 import { openBrain } from "../../config/state-folder.ts";
 import type { Finding, KeyPath } from "../../config/yaml-file.ts";
-import { checkTools, driverOf } from "../../harnesses/drivers.ts";
+import { driverOf } from "../../harnesses/drivers.ts";
 import { composePrompt } from "../../prompts/compose.ts";
 import { readTemplate } from "../../prompts/template.ts";
 import { findExecutable } from "../../system/environment.ts";
 import { describe } from "../../system/failure.ts";
+import { userPath } from "../../system/paths.ts";
 import { zoneWarning } from "../../system/zone.ts";
 import { type Problem, problemIn } from "./problem.ts";
+import { type AgentFindings, agentFindings } from "./validate-agent.ts";
 
 export interface Validation {
   valid: boolean;
@@ -30,9 +33,13 @@ export async function validateAll(root: string): Promise<Validation> {
       fs.existsSync(join(root, "hooks")) ||
       config.programs.size + config.chat.inputs.length > 0);
   const more = hasPrograms
-    ? await (await import("./validate-programs.ts")).programProblems(openBrain(root), config)
-    : [];
-  return { valid: valid && more.length === 0, problems: [...problems, ...more], warnings };
+    ? await (await import("./validate-programs.ts")).validatePrograms(openBrain(root), config)
+    : { problems: [], warnings: [] };
+  return {
+    valid: valid && more.problems.length === 0,
+    problems: [...problems, ...more.problems],
+    warnings: [...warnings, ...more.warnings],
+  };
 }
 
 /** Checks bf.yaml and the files that it names. It runs nothing. */
@@ -42,9 +49,11 @@ export function validate(root: string): Validation {
   const problems = errors.map(inConfig);
   if (config) {
     problems.push(...promptProblems(root, config));
-    problems.push(...[...unusableTools(config)].map(locate).map(inConfig));
+    const setup = assistantFindings(root, config);
+    problems.push(...setup.problems.map(locate).map(inConfig));
+    warnings.push(...setup.warnings.map(locate));
     // Only a warning, since the machine that checks a brain need not be the one that runs it.
-    warnings.push(...[...commands(config)].flatMap(([path, argv]) => missingParts(root, path, argv)).map(locate));
+    warnings.push(...[...commands(config)].flatMap((command) => missingParts(root, ...command)).map(locate));
     warnings.push(...[...unpricedBudgets(config), ...unsetSecrets(root, config)].map(locate));
   }
   const zone = zoneWarning(Date.now());
@@ -71,17 +80,15 @@ function* promptProblems(root: string, config: Config) {
   }
 }
 
-function* unusableTools(config: Config): Generator<Finding> {
-  for (const [name, assistant] of config.assistants) {
-    try {
-      if (assistant.enabled) checkTools(assistant);
-    } catch (error) {
-      yield { path: ["assistants", name, "tools"], message: describe(error) };
-    }
-  }
+function assistantFindings(root: string, { assistants }: Config): AgentFindings {
+  const enabled = [...assistants].filter(([, assistant]) => assistant.enabled);
+  const all = enabled.map(([name, assistant]) => agentFindings(root, agentOf(name, assistant), ["assistants", name]));
+  return { problems: all.flatMap(({ problems }) => problems), warnings: all.flatMap(({ warnings }) => warnings) };
 }
 
-function* commands(config: Config): Generator<[KeyPath, string[]]> {
+type Command = [owner: KeyPath, argv: string[], cwd?: string];
+
+function* commands(config: Config): Generator<Command> {
   for (const group of ["sensors", "routines"] as const) {
     for (const [name, { command, enabled }] of config[group]) if (enabled) yield [[group, name], command];
   }
@@ -92,9 +99,9 @@ function* commands(config: Config): Generator<[KeyPath, string[]]> {
   yield* assistantCommands(config);
 }
 
-function* assistantCommands(config: Config): Generator<[KeyPath, string[]]> {
-  for (const [name, { schedules, enabled, harness = "", command = [harness] }] of config.assistants) {
-    if (enabled) yield [["assistants", name], command];
+function* assistantCommands(config: Config): Generator<Command> {
+  for (const [name, { schedules, enabled, cwd, harness = "", command = [harness] }] of config.assistants) {
+    if (enabled) yield [["assistants", name], command, cwd];
     for (const [key, { gate }] of schedules) {
       if (gate?.command) yield [["assistants", name, "schedules", key, "gate"], gate.command];
     }
@@ -118,11 +125,14 @@ function* unsetSecrets(root: string, config: Config): Generator<Finding> {
   for (const { channel, message } of missing) yield { path: ["channels", channel], message };
 }
 
-function missingParts(root: string, owner: KeyPath, [program = "", script = ""]: string[]): Finding[] {
+function missingParts(root: string, owner: KeyPath, [program = "", script = ""]: string[], cwd?: string): Finding[] {
+  const folder = userPath(root, cwd ?? ".");
   const path = [...owner, "command"];
-  if (program !== "bf" && !program.includes("{{") && !findExecutable(program, root)) {
+  if (program !== "bf" && !program.includes("{{") && !findExecutable(program, folder)) {
     return [{ path, message: `${program} was not found or is not executable; install it, or correct the command` }];
   }
-  const isMissingScript = /^[\w][\w./-]*\.(py|[cm]?js|ts|sh|rb)$/.test(script) && !fs.existsSync(join(root, script));
-  return isMissingScript ? [{ path, message: `${script} is not in the brain; add it, or correct the command` }] : [];
+  const isMissingScript = /^[\w][\w./-]*\.(py|[cm]?js|ts|sh|rb)$/.test(script) && !fs.existsSync(join(folder, script));
+  return isMissingScript
+    ? [{ path, message: `${script} is not in ${cwd ?? "the brain"}; add it, or correct the command` }]
+    : [];
 }

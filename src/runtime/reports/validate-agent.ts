@@ -1,0 +1,101 @@
+import type { Agent } from "../../config/agent.ts";
+import { type McpServer, valuesOf } from "../../config/mcp-servers.ts";
+import { openBrain } from "../../config/state-folder.ts";
+import type { Finding, KeyPath } from "../../config/yaml-file.ts";
+import { checkTools } from "../../harnesses/drivers.ts";
+import { serverOf, skillsAt, workingFolder } from "../../harnesses/own-setup.ts";
+import { mcpServerOf, toolNames } from "../../harnesses/permissions.ts";
+import { requirePromptFits } from "../../prompts/compose.ts";
+import { readInstructions } from "../../prompts/template.ts";
+import { findExecutable } from "../../system/environment.ts";
+import { describe } from "../../system/failure.ts";
+import { expandHome } from "../../system/paths.ts";
+import { nearest } from "../../system/suggest.ts";
+
+const COMMON_TOOLS = ["Read", "Edit", "Write", "Bash", "WebFetch", "WebSearch"];
+const SECRET_KEY = /(token|secret|password|api[-_]?key|authorization)$/i;
+
+export interface AgentFindings {
+  problems: Finding[];
+  warnings: Finding[];
+}
+
+/** Holds the settings of an assistant, or of a program's agent, against this machine. */
+export function agentFindings(root: string, agent: Agent, at: KeyPath): AgentFindings {
+  const { cwd, skills = [], mcp = {} } = agent;
+  const refused = failureOf([...at, "tools"], () => checkTools(agent));
+  const unsupplied = refused.length > 0 ? [] : unsuppliedTools(agent, [...at, "tools"]);
+  const problems = [
+    ...refused,
+    ...failureOf([...at, "cwd"], () => workingFolder(root, cwd)),
+    ...skills.flatMap((given, index) => failureOf([...at, "skills", index], () => skillsAt(root, given))),
+    ...failureOf([...at, "instructions"], () => requirePromptFits(readInstructions(root, agent))),
+  ];
+  const warnings = Object.entries(mcp).flatMap(([name, server]) => [
+    ...unusedServer(agent, name, [...at, "mcp", name]),
+    ...serverWarnings(root, server, [...at, "mcp", name]),
+  ]);
+  (wasAccepted(agent) ? warnings : problems).push(...unsupplied);
+  return { problems, warnings };
+}
+
+/** Whether release 0.1.0 took these settings. It let pass a tool that nothing supplies, and such a brain stays valid. */
+function wasAccepted({ harness, live, cwd, mcp, skills, instructions }: Agent): boolean {
+  return harness !== "pi" && [live, cwd, mcp, skills, instructions].every((setting) => setting === undefined);
+}
+
+function failureOf(path: KeyPath, check: () => unknown): Finding[] {
+  try {
+    check();
+    return [];
+  } catch (error) {
+    return [{ path, message: describe(error) }];
+  }
+}
+
+function unsuppliedTools(agent: Agent, at: KeyPath): Finding[] {
+  return (agent.tools ?? []).flatMap((entry, index) => {
+    const remedy = remedyIfUnsupplied(agent, entry);
+    return remedy ? [{ path: [...at, index], message: `nothing supplies ${entry}; ${remedy}` }] : [];
+  });
+}
+
+/** A harness's own tools change with its version, so an unknown name may well be one. */
+function remedyIfUnsupplied(agent: Agent, entry: string): string | undefined {
+  const [name = ""] = toolNames([entry]);
+  const server = mcpServerOf(name);
+  if (server) return remedyForServer(agent, server, entry);
+  if (name === "Skill" && !agent.skills?.length && !agent.args?.length) return "list a folder under skills";
+  const meant = COMMON_TOOLS.find((tool) => tool.toLowerCase() === name.toLowerCase().replaceAll("_", ""));
+  return meant && meant !== name ? `write ${meant}` : undefined;
+}
+
+function remedyForServer({ harness, mcp = {}, args = [] }: Agent, server: string, entry: string): string | undefined {
+  if (Object.hasOwn(mcp, server)) {
+    const isPattern = /[*(]/.test(entry) && entry !== `mcp__${server}__*`;
+    return isPattern ? `name one tool in full, or all of them as mcp__${server}` : undefined;
+  }
+  // Codex starts the servers of the user's own settings, and Claude Code those that an argument brings.
+  if (server === "bf" || harness === "codex" || (harness === "claude" && args.length > 0)) return undefined;
+  const near = nearest(server, Object.keys(mcp));
+  return near ? `did you mean the server ${near}?` : `add the server ${server} under mcp`;
+}
+
+function unusedServer({ tools }: Agent, name: string, path: KeyPath): Finding[] {
+  if (toolNames(tools).some((tool) => mcpServerOf(tool) === name)) return [];
+  return [{ path, message: `none of its tools may run; add mcp__${name} or mcp__${name}__TOOL to tools` }];
+}
+
+/** Only warnings, since the machine that checks a brain need not be the one that runs it. */
+function* serverWarnings(root: string, server: McpServer, path: KeyPath): Generator<Finding> {
+  yield* failureOf(path, () => serverOf(openBrain(root), server));
+  if ("command" in server && !findExecutable(expandHome(server.command), root)) {
+    const message = `${server.command} was not found or is not executable; install it, or give only the program, with the rest under args`;
+    yield { path: [...path, "command"], message };
+  }
+  for (const [key, value] of Object.entries(valuesOf(server))) {
+    if (!SECRET_KEY.test(key) || value === "" || value.includes("${")) continue;
+    const message = `looks like a secret, which would be copied into the queue; write "\${NAME}", and keep the value in secrets.env`;
+    yield { path: [...path, "url" in server ? "headers" : "env", key], message };
+  }
+}

@@ -1,0 +1,121 @@
+import { realpathSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { agentOf } from "../../src/config/agent.ts";
+import { loadConfig } from "../../src/config/load.ts";
+import { saveSecret } from "../../src/config/secrets.ts";
+import { ownSetupOf } from "../../src/harnesses/own-setup.ts";
+import { validate } from "../../src/runtime/reports/validate.ts";
+import { listFolder } from "../../src/system/files.ts";
+import { scratchFolder } from "../support/brain.js";
+import { askHelper, helperBrain, node, runHelper } from "../support/one-assistant.js";
+
+const named = (name) => `\${${name}}`;
+const claude = { command: undefined, harness: "claude" };
+const mail = { command: "cat" };
+
+function brainWith(settings) {
+  const brain = helperBrain({ ...claude, ...settings });
+  for (const file of ["skills/tea/SKILL.md", "skills/tax/SKILL.md", "app/README.md"]) brain.write(file, "Text.");
+  return brain;
+}
+
+const agentIn = (brain) => agentOf("helper", loadConfig(brain.root).assistants.get("helper"));
+
+test.each([
+  [{ mcp: { bf: mail } }, /mcp.bf: .* is taken/],
+  [{ mcp: { a__b: mail } }, /mcp.a__b: .*single hyphens or underscores/],
+  [{ mcp: { mail: {} } }, /mail.command: is required/],
+  [{ mcp: { mail: { command: ["npx", "mail"] } } }, /mail.command: .*under args/],
+  [{ mcp: { mail: { ...mail, arg: [] } } }, /mail.arg: .*did you mean args/],
+  [{ mcp: { mail: { ...mail, url: "https://mail.example" } } }, /mail.command: does not apply/],
+  [{ mcp: { mail: { type: "sse", url: "https://mail.example" } } }, /mail.type: .*use http/],
+  [{ mcp: { mail: { url: "mail.example" } } }, /mail.url: must be an address/],
+  [{ mcp: { mail: { ...mail, args: [named("KEY")] } } }, /mail.args: .*only under env and headers/],
+  [{ mcp: { mail: { ...mail, env: { KEY: named("env:KEY") } } } }, /env.KEY: must name a secret as/],
+  [{ mcp: { mail }, tools: ["mcp__mial__send"] }, /tools.0: nothing supplies .*did you mean the server mail/],
+  [{ mcp: { mail }, tools: ["mcp__mail__list*"] }, /tools.0: nothing supplies .*one tool in full/],
+  [{ live: true, tools: ["mcp__mail"] }, /tools.0: nothing supplies .*add the server mail/],
+  [{ live: true, tools: ["bash(ls *)"] }, /tools.0: nothing supplies .*write Bash/],
+  [{ cwd: "gone" }, /cwd: there is no folder gone/],
+  [{ cwd: "app/README.md" }, /cwd: .* is a file/],
+  [{ skills: ["skills", "app"] }, /skills.1: there is no SKILL.md in app/],
+  [{ instructions: ["gone.md"] }, /instructions: gone.md: no such file/],
+  [{ harness: undefined, command: ["cat"], live: true }, /live: cannot work with command/],
+  [{ harness: undefined, command: ["cat"], mcp: { mail } }, /mcp: cannot work with command/],
+  [{ harness: undefined, command: ["cat"], skills: ["skills"] }, /skills: cannot work with command/],
+])("%j is refused", (settings, error) => {
+  expect(validate(brainWith(settings).root).problems).toMatchObject([{ error: expect.stringMatching(error) }]);
+});
+
+test.each([
+  [{ tools: ["mcp__mail"] }, [/nothing supplies/]],
+  [{ tools: ["mcp__mail"], live: true, args: ["--mcp-config", "mail.json"] }, []],
+  [{ tools: ["mcp__mail"], live: true, harness: "codex" }, []],
+  [{ tools: ["mcp__mail__list", "mcp__mail__*"], mcp: { mail } }, []],
+  [{ mcp: { mail } }, [/none of its tools may run/]],
+  [{ tools: ["mcp__mail"], mcp: { mail: { ...mail, env: { API_KEY: "made-up" } } } }, [/looks like a secret/]],
+])("%j is accepted, with the warnings %s", (settings, expected) => {
+  const { problems, warnings } = validate(brainWith(settings).root);
+
+  expect(problems).toEqual([]);
+  const aboutSettings = warnings.filter((warning) => !/helper.command: (claude|codex) was not found/.test(warning));
+  expect(aboutSettings).toEqual(expected.map((warning) => expect.stringMatching(warning)));
+});
+
+test("a pasted file of servers gets its secrets only when a turn starts, and makes the agent one that can act", () => {
+  const mcpServers = {
+    mail: { command: "./bin/mail", env: { KEY: named("MAIL_KEY"), LEVEL: named("MAIL_LEVEL:-quiet") } },
+    wiki: { url: "https://wiki.example/mcp", headers: { Authorization: `Bearer ${named("MAIL_KEY")}` } },
+  };
+  const brain = brainWith({ mcp: { mcpServers } });
+  const place = { root: brain.root, stateDir: scratchFolder() };
+  const agent = agentIn(brain);
+  expect(() => ownSetupOf(place, agent)).toThrow(/the secret MAIL_KEY is not set/);
+
+  saveSecret(place, "MAIL_KEY", "made-up-$&");
+
+  expect(ownSetupOf(place, agent).mcpServers).toEqual({
+    mail: { type: "stdio", command: brain.path("bin/mail"), env: { KEY: "made-up-$&", LEVEL: "quiet" } },
+    wiki: { type: "http", url: "https://wiki.example/mcp", headers: { Authorization: "Bearer made-up-$&" } },
+  });
+  expect(JSON.stringify(agent)).not.toContain("made-up");
+  expect([agent.idempotent, agentIn(brainWith({})).idempotent]).toEqual([false, true]);
+});
+
+test("one skill comes without its neighbours", () => {
+  const brain = brainWith({ skills: ["skills", "skills/tea/"] });
+
+  const [all, one] = ownSetupOf(brain, agentIn(brain), scratchFolder).skillFolders;
+
+  expect([all, listFolder(one)]).toEqual([brain.path("skills"), ["tea"]]);
+  expect(realpathSync(join(one, "tea"))).toBe(brain.path("skills/tea"));
+});
+
+test("a harness works in its cwd, without the secrets of any assistant's servers", async () => {
+  const env = { MAIL_KEY: "made-up-mail-key", ALIAS: "made-up-mail-key", OTHER: "kept", OPENAI_API_KEY: "its own" };
+  const values = Object.fromEntries(["MAIL_KEY", "HOME", "OPENAI_API_KEY"].map((name) => [name, named(name)]));
+  const prompt = "prompts/helper.md";
+  const command = node("console.log(JSON.stringify({ ...process.env, cwd: process.cwd() }))");
+  const brain = brainWith({});
+  const postman = { prompt, harness: "claude", mcp: { mail: { ...mail, env: values } } };
+  brain.configure({ assistants: { helper: { prompt, command, cwd: "app" }, postman } });
+
+  const { text } = await askHelper(brain, "", { env });
+
+  const app = brain.path("app");
+  expect(JSON.parse(text)).toMatchObject({
+    cwd: app,
+    PWD: app,
+    HOME: brain.env.HOME,
+    OTHER: "kept",
+    OPENAI_API_KEY: "its own",
+  });
+  expect(text).not.toContain(env.MAIL_KEY);
+});
+
+test("a run whose cwd is missing says so", async () => {
+  const { row } = await runHelper(helperBrain({ cwd: "gone" }));
+
+  expect(row.error).toMatch(/there is no folder gone; create it, or correct cwd/);
+});
