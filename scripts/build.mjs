@@ -73,6 +73,7 @@ const files = {
   "zod-types.d.ts": zodTypes(),
 
   "pi-extension.mjs": bundle({ entryPoints: ["src/mcp/pi-extension.ts"], ...esm }),
+  "pi-servers.cjs": bundle({ entryPoints: ["src/mcp/pi-servers.ts"] }),
 
   "console/index.html": read("src/console/page/index.html"),
   "console/icon.svg": read("src/console/page/icon.svg"),

@@ -1,153 +1,127 @@
-// Runs inside pi, as dist/pi-extension.mjs. It gives pi what it lacks: a structured reply, the tools of `bf mcp`, and
+// Runs inside pi, as dist/pi-extension.mjs. It gives pi what it lacks: a structured reply, the tools of MCP servers, and
 // a check of every call. What is decided, is decided by its driver.
 import { spawn } from "node:child_process";
 import fs from "node:fs";
-import { createInterface } from "node:readline";
+import { createRequire } from "node:module";
 import { Writable } from "node:stream";
-import type { Setup } from "../harnesses/drivers/pi.ts";
-
-type Content = { type: string; text?: string }[];
-type Input = Record<string, unknown>;
-
-interface Message {
-  role: string;
-  stopReason?: string;
-  errorMessage?: string;
-  usage?: { input: number; cacheRead: number; cacheWrite: number; output: number; cost: { total: number } };
-}
-
-interface Events {
-  session_start: object;
-  session_shutdown: object;
-  input: { text: string };
-  before_agent_start: { systemPrompt: string };
-  message_end: { message: Message };
-  tool_call: { toolName: string; toolCallId: string; input: Input };
-  tool_result: Events["tool_call"] & { content: Content };
-  tool_execution_end: { toolName: string; isError: boolean };
-}
-
-/** The part of pi's extension API that is used here. */
-interface Pi {
-  on<Name extends keyof Events>(name: Name, handler: (event: Events[Name], run: { abort(): void }) => unknown): void;
-  setActiveTools(names: string[]): void;
-  registerTool(tool: {
-    name: string;
-    label: string;
-    description: string;
-    parameters: object;
-    execute(id: string, input: Input, signal?: AbortSignal): Promise<{ content: Content; terminate?: boolean }>;
-  }): void;
-}
+import type { Setup } from "../harnesses/drivers/pi-command.ts";
+import { addMessage, emptyReport, lacksReply, REMINDER, REPLY_TOOL } from "../harnesses/drivers/pi-report.ts";
+import { type Content, fromMcp, type Input, type Pi, type PiTool, textOf } from "./pi-api.ts";
+import type * as McpClient from "./pi-servers.ts";
 
 const MOST_INVALID_REPLIES = 5;
 
 const setup: Setup = JSON.parse(fs.readFileSync("setup.json", "utf8"));
 
-const report = {
-  reply: undefined as unknown,
-  error: undefined as string | undefined,
-  hasCalledTool: false,
-  usage: { usd: 0, input_tokens: 0, output_tokens: 0 },
-};
-
 export default async function extend(pi: Pi): Promise<void> {
-  const tools = [...setup.builtIns, ...(await addOwnTools(pi)), setup.replyTool];
-  addReplyTool(pi);
+  const [own, servers] = await Promise.all([ownTools(), connectServers(pi)]);
+  const tools = [...own, ...servers.tools, replyTool];
+  for (const tool of tools) pi.registerTool(tool);
+  pi.on("session_start", () => pi.setActiveTools([...setup.builtIns, ...tools.map(({ name }) => name)]));
+  // The project is the driver's scratch folder, with the driver's settings.
+  pi.on("project_trust", () => ({ trusted: "yes" }));
+  pi.on("before_agent_start", ({ systemPrompt }) => ({
+    systemPrompt: [tidied(systemPrompt), setup.system, ...servers.notes].join("\n\n"),
+  }));
+  limitInvalidReplies(pi);
   checkCalls(pi);
-  pi.on("session_start", () => pi.setActiveTools(tools));
+  // Those requests would be paid for between turns, where no budget counts them.
+  if (setup.isLive) pi.on("cache_warming_decision", () => ({ action: "stop" }));
+  else printReports(pi);
+}
+
+/** Without what would change from one process of a session to the next, and so miss the provider's cache. */
+function tidied(systemPrompt: string): string {
+  const moved = systemPrompt.replaceAll(process.cwd(), () => setup.folder);
+  return setup.isLive ? moved.replace(/\nCurrent date: .*/, "") : moved;
+}
+
+/** Tells the driver of a one-shot turn how far it has got, and drops the reminder unless it is needed. */
+function printReports(pi: Pi): void {
+  const report = emptyReport();
   pi.on("input", ({ text }) => {
-    const isOver = report.reply !== undefined || report.error !== undefined;
-    if (text === setup.reminder && isOver) return { action: "handled" };
+    if (text === REMINDER && !lacksReply(report)) return { action: "handled" };
     // Stands only if pi stops between here and the agent's start, which it does for want of a login.
     report.error = "no API key";
     return undefined;
   });
-  pi.on("before_agent_start", ({ systemPrompt }) => {
+  pi.on("before_agent_start", () => {
     report.error = undefined;
-    return { systemPrompt: `${systemPrompt.replaceAll(process.cwd(), () => setup.root)}\n\n${setup.system}` };
+  });
+  pi.on("tool_execution_end", ({ toolName, isError, result }) => {
+    if (toolName === REPLY_TOOL && !isError) report.reply = result.details;
+  });
+  pi.on("tool_call", ({ toolName }) => {
+    if (toolName !== REPLY_TOOL) report.hasCalledTool = true;
   });
   pi.on("message_end", ({ message }) => {
-    count(message);
-    return printReport({ isInterim: true });
+    addMessage(report, message);
+    return print({ ...report, isInterim: true });
   });
-  pi.on("session_shutdown", () => printReport());
+  pi.on("session_shutdown", () => print(report));
 }
 
 /** pi has replaced `process.stdout.write` with a function that writes to standard error. */
-async function printReport(more?: { isInterim: true }): Promise<void> {
-  const line = `\n${JSON.stringify({ ...report, ...more })}\n`;
+async function print(value: object): Promise<void> {
+  const line = `\n${JSON.stringify(value)}\n`;
   await new Promise((resolve) => Writable.prototype.write.call(process.stdout, line, "utf8", resolve));
 }
 
-function count({ role, usage, stopReason, errorMessage = "error" }: Message): void {
-  if (role !== "assistant" || !usage) return;
-  report.usage.usd += usage.cost.total;
-  report.usage.input_tokens += usage.input + usage.cacheRead + usage.cacheWrite;
-  report.usage.output_tokens += usage.output;
-  report.error = stopReason === "error" || stopReason === "aborted" ? errorMessage : undefined;
-}
+const replyTool: PiTool = {
+  name: REPLY_TOOL,
+  label: "Reply",
+  description: "Gives your final reply. Call it once, as your last step.",
+  parameters: setup.schema,
+  execute: async (_id, reply) => ({ content: [{ type: "text", text: "Received." }], details: reply, terminate: true }),
+};
 
-function addReplyTool(pi: Pi): void {
-  pi.registerTool({
-    name: setup.replyTool,
-    label: "Reply",
-    description: "Gives your final reply. Call it once, as your last step.",
-    parameters: setup.schema,
-    async execute(_id, reply) {
-      report.reply = reply;
-      return { content: [{ type: "text", text: "Received." }], terminate: true };
-    },
-  });
+function limitInvalidReplies(pi: Pi): void {
   let invalid = 0;
   pi.on("tool_execution_end", ({ toolName, isError }, run) => {
-    if (toolName === setup.replyTool && isError && ++invalid >= MOST_INVALID_REPLIES) run.abort();
+    if (toolName !== REPLY_TOOL) return;
+    invalid = isError ? invalid + 1 : 0;
+    if (invalid >= MOST_INVALID_REPLIES) run.abort();
   });
 }
 
-async function addOwnTools(pi: Pi): Promise<string[]> {
+async function ownTools(): Promise<PiTool[]> {
   type Listed = { name: string; description: string; inputSchema: object };
   const { tools } = await askMcp<{ tools: Listed[] }>("tools/list", {});
-  for (const { name, description, inputSchema } of tools) {
-    pi.registerTool({
-      name: setup.ownPrefix + name,
-      label: name,
-      description,
-      parameters: inputSchema,
-      async execute(_id, input, signal) {
-        type Result = { content: Content; isError?: boolean };
-        const { content, isError } = await askMcp<Result>("tools/call", { name, arguments: input }, signal);
-        if (isError) throw new Error(textOf(content));
-        return { content };
-      },
-    });
-  }
-  return tools.map(({ name }) => setup.ownPrefix + name);
+  return tools.map(({ name, description, inputSchema }) => ({
+    name: setup.ownPrefix + name,
+    label: name,
+    description,
+    parameters: inputSchema,
+    execute: async (_id, input, signal) =>
+      fromMcp(await askMcp<{ content: Content }>("tools/call", { name, arguments: input }, signal)),
+  }));
+}
+
+async function connectServers(pi: Pi): Promise<McpClient.Offer> {
+  if (!setup.mcpClient) return { tools: [], notes: [] };
+  const client: typeof McpClient = createRequire(setup.mcpClient)(setup.mcpClient);
+  return client.connectServers(pi);
 }
 
 /** A handler that throws, as it does when the bridge fails, stops the call. */
 function checkCalls(pi: Pi): void {
   const allowed = new Map<string, unknown>();
-  pi.on("tool_call", async ({ toolName, toolCallId, input }) => {
-    if (toolName === setup.replyTool) return undefined;
-    report.hasCalledTool = true;
-    const answer = await askBf<{ denial?: string; input?: Input; call?: unknown }>(["bridge"], { toolName, input });
+  pi.on("tool_call", async ({ toolName, toolCallId, input }, { signal }) => {
+    if (toolName === REPLY_TOOL) return undefined;
+    type Answer = { denial?: string; input?: Input; call?: unknown };
+    const answer = await askBf<Answer>(["bridge"], { toolName, input }, signal);
     if (!answer.input) return { block: true, reason: answer.denial };
-    allowed.set(toolCallId, answer.call);
+    if (setup.hasHooks) allowed.set(toolCallId, answer.call);
     for (const key of Object.keys(input)) delete input[key];
     Object.assign(input, answer.input);
     return undefined;
   });
-  pi.on("tool_result", async ({ toolName, toolCallId, content }) => {
-    if (toolName === setup.replyTool || !setup.hasHooks) return undefined;
-    const result = { call: allowed.get(toolCallId), output: textOf(content) };
-    const { note } = await askBf<{ note?: string }>(["bridge"], result);
+  pi.on("tool_result", async ({ toolCallId, content }) => {
+    const call = allowed.get(toolCallId);
+    if (!allowed.delete(toolCallId)) return undefined;
+    const { note } = await askBf<{ note?: string }>(["bridge"], { call, output: textOf(content) });
     return note ? { content: [...content, { type: "text", text: note }] } : undefined;
   });
-}
-
-function textOf(content: Content): string {
-  return content.flatMap(({ text }) => text ?? []).join("\n");
 }
 
 async function askMcp<Result>(method: string, params: object, signal?: AbortSignal): Promise<Result> {
@@ -155,14 +129,18 @@ async function askMcp<Result>(method: string, params: object, signal?: AbortSign
   return (await askBf<{ result: Result }>(["mcp", "--read-only"], request, signal)).result;
 }
 
-/** Starts `bf` for one line of JSON each way. */
+/** Starts `bf` for one line of JSON each way. Node 24's readline would also end that line at U+2028. */
 function askBf<Answer>(args: string[], request: object, signal?: AbortSignal): Promise<Answer> {
   const [program, script] = setup.bf;
   const child = spawn(program, [script, ...args], { stdio: ["pipe", "pipe", "inherit"], signal });
   const line = new Promise<string>((resolve, reject) => {
     child.on("error", reject).on("close", () => reject(new Error(`bf ${args[0]} gave no answer`)));
     child.stdin.on("error", reject).end(`${JSON.stringify(request)}\n`);
-    createInterface({ input: child.stdout }).once("line", resolve);
+    let printed = "";
+    child.stdout.setEncoding("utf8").on("data", (chunk: string) => {
+      printed += chunk;
+      if (chunk.endsWith("\n")) resolve(printed);
+    });
   });
   return line.then((text) => JSON.parse(text));
 }

@@ -1,0 +1,70 @@
+// Judges each tool call that the extension asks about, and points it at the folder that the agent works in.
+import { dirname, join, resolve } from "node:path";
+import * as z from "zod";
+import { shellQuote } from "../../system/environment.ts";
+import { listFolder } from "../../system/files.ts";
+import type { DrivenTurn } from "../driver.ts";
+import type { ToolUse } from "../harness.ts";
+import { expandHome, realPath } from "../path-rules.ts";
+import { askHooks, judgeWithPaths, mcpServerOf, type Verdict } from "../permissions.ts";
+
+export const TOOLS = ["Read", "Edit", "Write", "Bash"];
+
+const argsSchema = z.record(z.string(), z.unknown());
+
+/** Before a call, as pi has it; after it, as it was allowed. */
+const hookSchema = z.union([
+  z.object({ toolName: z.string(), input: argsSchema }),
+  z.object({ call: z.object({ name: z.string(), args: argsSchema }), output: z.string() }),
+]);
+
+export async function answerHook(payload: unknown, turn: DrivenTurn): Promise<unknown> {
+  const event = hookSchema.parse(payload);
+  if ("output" in event) return { note: await turn.toolHooks?.after({ ...event.call, output: event.output }) };
+  const asked = sharedForm(event.toolName, event.input);
+  const { denial, args = asked.args } = await judgeCall(turn, asked);
+  const call = { ...asked, args };
+  return denial === undefined ? { call, ...inputFor(turn, call) } : { denial };
+}
+
+export function sharedForm(toolName: string, input: ToolUse["args"]): ToolUse {
+  const name = TOOLS.find((tool) => tool.toLowerCase() === toolName);
+  if (!name || name === "Bash") return { name: name ?? toolName, args: input };
+  const { path, ...rest } = input;
+  return { name, args: { file_path: spelledForPi(path), ...rest } };
+}
+
+/** pi uses a skill by reading its files, so that needs no entry in `tools`. */
+function judgeCall(turn: DrivenTurn, call: ToolUse): Promise<Verdict> {
+  const readsSkill = call.name === "Read" && skillsOf(turn).some((skill) => isWithin(skill, pathOf(turn, call)));
+  return readsSkill ? askHooks(turn.agent.tools, call, turn.toolHooks) : judgeWithPaths(turn, call);
+}
+
+/** One by one, since each may be a link. */
+function skillsOf({ skillFolders }: DrivenTurn): string[] {
+  return skillFolders.flatMap((folder) => listFolder(folder).map((name) => join(folder, name)));
+}
+
+/** The `input` that pi runs the call with, or a denial. */
+function inputFor(turn: DrivenTurn, call: ToolUse) {
+  const { name, args } = call;
+  if (mcpServerOf(name)) return { input: args };
+  if (name === "Bash") return { input: { ...args, command: `cd ${shellQuote(turn.folder)} || exit\n${args.command}` } };
+  const path = pathOf(turn, call);
+  if (isWithin(dirname(turn.brain.stateDir), path)) return { denial: "Brainframe's state folder is private." };
+  const { file_path: _given, ...rest } = args;
+  return { input: { ...rest, path } };
+}
+
+function pathOf({ folder }: DrivenTurn, { args }: ToolUse): string {
+  return resolve(folder, expandHome(spelledForPi(args.file_path)));
+}
+
+function isWithin(folder: string, path: string): boolean {
+  return `${realPath(path)}/`.startsWith(`${realPath(folder)}/`);
+}
+
+/** pi reads any kind of space as a plain one. */
+function spelledForPi(path: unknown): string {
+  return String(path).replace(/\p{Zs}/gu, " ");
+}
