@@ -14,7 +14,8 @@ export const turn = {
 };
 
 /**
- * Answers each model request with the next turn of `script`, and with its last turn from then on.
+ * Answers each model request with the next turn of `script`, and with its last turn from then on. A function in place
+ * of a turn is given the request, and the model waits until it gives one.
  * Gives `{url, requests, close}`, where a request is `{headers, body}`.
  */
 export async function startAnthropic(script) {
@@ -24,7 +25,8 @@ export async function startAnthropic(script) {
     if (!isModelRequest) return sendError(response, turn.error(404, "Not found"));
     const body = await json(request);
     const number = requests.push({ headers: request.headers, body });
-    const next = script[number - 1] ?? script.at(-1);
+    const step = script[number - 1] ?? script.at(-1);
+    const next = typeof step === "function" ? await step(requests[number - 1]) : step;
     if (next.hangs) return;
     if (next.status) return sendError(response, next);
     sendEvents(response, messageEvents(next.block, body.model, number));

@@ -1,0 +1,115 @@
+import fs from "node:fs";
+import { dirname, join } from "node:path";
+import { isRepeatable, RUN_TOOLS } from "../../config/own-tools.ts";
+import { bfScript, nodePath } from "../../system/installation.ts";
+import { SECOND } from "../../system/time.ts";
+import type { DrivenTurn, LiveCommand } from "../driver.ts";
+import { bridgedHook } from "../hook-protocol.ts";
+import { pathRuleOf } from "../path-rules.ts";
+import { mcpServerOf, OWN_PREFIX, requireHooksKept, toolNames } from "../permissions.ts";
+import { REPLY_TOOL } from "./claude-output.ts";
+import { agentsFileOf, describeSkills, skillsIn } from "./claude-setup.ts";
+
+/** Starts Claude Code for one turn or for many. `mode` holds the options and variables in which the two differ. */
+export function claudeCommand(turn: DrivenTurn, mode: LiveCommand): LiveCommand {
+  const { agent, model = agent.model, folder, scratch } = turn;
+  const tools = toolsOf(turn);
+  requireHooksKept({ ...turn, agent: { ...agent, tools } }, ["--bare", "--safe-mode", "--settings"]);
+  const saved = (name: string, text: string) => {
+    fs.writeFileSync(join(scratch(), name), text, { mode: 0o600 });
+    return join(scratch(), name);
+  };
+  const variables = { ...variablesOf(turn), ...mode.variables };
+  const mcpServers = { ...turn.mcpServers, bf: { command: nodePath(), args: [bfScript, "mcp", "--read-only"] } };
+  const argv = [
+    "claude",
+    "--print",
+    "--output-format=stream-json",
+    "--verbose",
+    `--json-schema=${JSON.stringify(turn.schema)}`,
+    `--append-system-prompt-file=${saved("system.md", systemOf(turn))}`,
+    `--tools=${toolNames(tools).filter((name) => !mcpServerOf(name))}`,
+    "--permission-mode=dontAsk",
+    "--setting-sources=user",
+    `--settings=${saved("settings.json", JSON.stringify(settingsOf(turn, tools, variables)))}`,
+    `--mcp-config=${saved("mcp.json", JSON.stringify({ mcpServers }))}`,
+    "--strict-mcp-config",
+    "--disable-slash-commands",
+    // An added folder brings its CLAUDE.md alone. As a source of settings, it would bring its hooks too.
+    ...(agent.cwd ? [`--add-dir=${folder}`] : []),
+    ...mode.argv,
+    ...(model ? [`--model=${model}`] : []),
+    ...(agent.args ?? []),
+  ];
+  return { argv, cwd: folder, variables };
+}
+
+/** Even with its commands disabled, it keeps a message that begins with a slash from the model. */
+export function asPlainMessage(text: string): string {
+  return text.replace(/^(?=\s*\/)/, "Message:\n");
+}
+
+/** Claude Code edits only a file that it has read, so each `Edit` brings its `Read`. So does each skill. */
+export function toolsOf({ agent: { tools = [] }, skillFolders }: DrivenTurn): string[] {
+  const edited = tools.filter((rule) => /^Edit(?:\(|$)/.test(rule)).map((rule) => rule.replace("Edit", "Read"));
+  const skills = skillsIn(skillFolders).map((folder) => `Read(${fromRoot(folder)}/**)`);
+  return [...new Set([...tools, ...edited, ...skills])];
+}
+
+function systemOf({ agent, system, folder, skillFolders }: DrivenTurn): string {
+  return [system, agent.cwd && agentsFileOf(folder), describeSkills(skillFolders)].filter(Boolean).join("\n\n");
+}
+
+/** Claude Code matches a write against the rules of `Edit`. */
+function asClaudeRule({ brain, folder }: DrivenTurn, rule: string): string {
+  const { tool, pattern } = pathRuleOf(rule) ?? {};
+  if (!pattern) return rule;
+  // It starts `/` from the folder of the settings, and any other pattern from the one that it works in.
+  const anchored = folder === brain.root ? pattern.replace(/^\/(?!\/)/, "./") : anchorAt(brain.root, pattern);
+  return `${tool === "Read" ? tool : "Edit"}(${anchored})`;
+}
+
+/** As in .gitignore, a pattern with no slash before its end matches at any depth. */
+function anchorAt(folder: string, pattern: string): string {
+  if (/^[/~]\//.test(pattern)) return pattern;
+  const inside = /\/./.test(pattern) ? pattern.replace(/^\.?\//, "") : `**/${pattern}`;
+  return `${fromRoot(folder)}/${inside}`;
+}
+
+/** The pattern that matches just this path. */
+function fromRoot(path: string): string {
+  return `/${path.replace(/[\\*?[\]]/g, "\\$&")}`;
+}
+
+function settingsOf(turn: DrivenTurn, tools: string[], variables: Record<string, string>) {
+  const { brain, toolHooks, scratch } = turn;
+  // The scratch folder holds the secrets of MCP servers.
+  const deny = [dirname(brain.stateDir), scratch()].flatMap((folder) =>
+    ["Read", "Edit"].map((tool) => `${tool}(/${folder}/**)`),
+  );
+  const permissions = { allow: ["mcp__bf", ...tools.map((rule) => asClaudeRule(turn, rule))], deny };
+  const always = bridgedHook("*");
+  // Every call that can act passes the bridge, which is how a failed turn is known to have made none.
+  const harmless = [REPLY_TOOL, ...RUN_TOOLS.filter(isRepeatable).map((name) => OWN_PREFIX + name)];
+  const hooks = toolHooks
+    ? { PreToolUse: always, PostToolUse: always, PostToolUseFailure: always }
+    : { PreToolUse: bridgedHook(`^(?!(?:${harmless.join("|")})$)`) };
+  // The variables are repeated here, because `env` in the user's settings outranks the environment.
+  return { permissions, hooks, disableAllHooks: false, env: variables };
+}
+
+function variablesOf({ agent }: DrivenTurn): Record<string, string> {
+  // A sub-agent may take as long as its caller has.
+  const patience = String(agent.timeout * SECOND);
+  return {
+    CLAUDE_CODE_DISABLE_ATTACHMENTS: "1",
+    CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1",
+    CLAUDE_CODE_MAX_RETRIES: process.env.CLAUDE_CODE_MAX_RETRIES ?? "3",
+    // Either would switch hooks off.
+    CLAUDE_CODE_SIMPLE: "",
+    CLAUDE_CODE_SAFE_MODE: "",
+    MCP_TOOL_TIMEOUT: patience,
+    CLAUDE_CODE_MCP_TOOL_IDLE_TIMEOUT: patience,
+    ...(agent.cwd && { CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: "1" }),
+  };
+}

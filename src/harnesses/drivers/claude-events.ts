@@ -1,0 +1,45 @@
+import * as z from "zod";
+import type { TurnEvent } from "../harness.ts";
+import { REPLY_TOOL } from "./claude-output.ts";
+
+const messageSchema = z.object({ content: z.array(z.unknown()) });
+
+const callSchema = z.object({
+  type: z.literal("tool_use"),
+  name: z.string(),
+  input: z.record(z.string(), z.unknown()),
+});
+
+const streamSchema = z.object({
+  content_block: z.object({ name: z.string().optional() }).optional(),
+  delta: z.object({ text: z.string().optional(), partial_json: z.string().optional() }).optional(),
+});
+
+/** Finds what a turn shows in the frames of Claude Code. */
+export class ClaudeEvents {
+  /** The reply's JSON so far, while the model is writing that. */
+  #reply: string | undefined;
+
+  of(frame: Record<string, unknown>): TurnEvent[] {
+    if (frame.type === "assistant") return callsIn(frame.message);
+    // What one of its own sub-agents writes is not meant for the user.
+    return frame.type === "stream_event" && !frame.parent_tool_use_id ? this.#ofStream(frame.event) : [];
+  }
+
+  #ofStream(event: unknown): TurnEvent[] {
+    const { content_block: block, delta } = streamSchema.safeParse(event).data ?? {};
+    if (block) this.#reply = block.name === REPLY_TOOL ? "" : undefined;
+    if (delta?.text) return [{ type: "text", delta: delta.text }];
+    if (!delta?.partial_json || this.#reply === undefined) return [];
+    this.#reply += delta.partial_json;
+    return [{ type: "reply", json: this.#reply }];
+  }
+}
+
+function callsIn(message: unknown): TurnEvent[] {
+  const { content = [] } = messageSchema.safeParse(message).data ?? {};
+  return content.flatMap((block) => {
+    const { data: call } = callSchema.safeParse(block);
+    return call && call.name !== REPLY_TOOL ? [{ type: "tool", name: call.name, args: call.input }] : [];
+  });
+}

@@ -1,0 +1,154 @@
+import { randomUUID } from "node:crypto";
+import * as z from "zod";
+import type { Usage } from "../../queue/bodies.ts";
+import { Failure } from "../../system/failure.ts";
+import type { DrivenTurn, LiveOutput, Session, SessionLink } from "../driver.ts";
+import { quote } from "../outage.ts";
+import { asPlainMessage, claudeCommand } from "./claude-command.ts";
+import { ClaudeEvents } from "./claude-events.ts";
+import { observeClaude, readClaudeResult } from "./claude-output.ts";
+
+/** A command that ends in the background, or a timer, would start a turn that nobody asked for. */
+const ONLY_WHEN_ASKED = { CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1", CLAUDE_CODE_DISABLE_CRON: "1" };
+
+const UNASKED = "began a turn by itself";
+
+const resultSchema = z.object({
+  /** The messages that it answers. */
+  user_message_uuids: z.array(z.string()).default([]),
+  /** What began it, unless a message did. */
+  origin: z.unknown().optional(),
+  model_usage_since_last_result: z.record(z.string(), z.object({ costUSD: z.number() })).optional(),
+});
+
+type Frame = Record<string, unknown>;
+
+/** One of our turns. It is several of Claude Code's when a message comes too late to join the first. */
+interface OpenTurn {
+  unanswered: Set<string>;
+  output: LiveOutput;
+  resolve(output: LiveOutput): void;
+}
+
+/** Claude Code on its stream-json protocol. */
+export class ClaudeSession implements Session {
+  readonly id: string;
+  readonly #link: SessionLink;
+  readonly #events = new ClaudeEvents();
+  #send: (frame: object) => void = () => {};
+  #opening: { resolve(): void; reject(error: Failure): void } | undefined;
+  #turn: OpenTurn | undefined;
+
+  private constructor(id: string, link: SessionLink) {
+    this.id = id;
+    this.#link = link;
+  }
+
+  static async open(turn: DrivenTurn, link: SessionLink): Promise<Session> {
+    const resumed = turn.session?.resume?.id;
+    const session = new ClaudeSession(resumed ?? randomUUID(), link);
+    const argv = [
+      "--input-format=stream-json",
+      "--include-partial-messages",
+      `${resumed ? "--resume" : "--session-id"}=${session.id}`,
+    ];
+    const command = claudeCommand(turn, { argv, variables: ONLY_WHEN_ASKED });
+    session.#send = await link.start(command, (frame) => session.#receive(frame));
+    await session.#initialize();
+    return session;
+  }
+
+  prompt(text: string): Promise<LiveOutput> {
+    return new Promise((resolve) => {
+      this.#turn = { unanswered: new Set(), output: {}, resolve };
+      this.#say(this.#turn, text);
+    });
+  }
+
+  async steer(text: string): Promise<boolean> {
+    if (!this.#turn) return false;
+    this.#say(this.#turn, text);
+    return true;
+  }
+
+  interrupt(): void {
+    // A message that still waits would otherwise start a turn at once.
+    this.#request({ subtype: "interrupt", cancel_queued: true });
+  }
+
+  /** It answers once it has loaded the session. For one that it cannot, it prints a result instead. */
+  #initialize(): Promise<void> {
+    return new Promise((resolve, reject) => {
+      this.#opening = { resolve, reject };
+      this.#request({ subtype: "initialize" });
+    });
+  }
+
+  #request(request: object): void {
+    this.#send({ type: "control_request", request_id: randomUUID(), request });
+  }
+
+  #say({ unanswered }: OpenTurn, text: string): void {
+    const uuid = randomUUID();
+    unanswered.add(uuid);
+    this.#send({ type: "user", uuid, message: { role: "user", content: asPlainMessage(text) } });
+  }
+
+  #receive(frame: Frame): void {
+    if (frame.type === "control_request") this.#decline(frame);
+    else if (this.#turn) this.#follow(this.#turn, frame);
+    else if (frame.subtype === "init") this.#link.stop(UNASKED);
+    else if (frame.type === "control_response") this.#opening?.resolve();
+    else if (frame.type === "result") this.#opening?.reject(new Failure(errorIn(frame)));
+  }
+
+  /** Such as an MCP server's question to the user, for which it would wait. */
+  #decline({ request_id }: Frame): void {
+    const response = { subtype: "error", request_id, error: "Nobody is at the terminal." };
+    this.#send({ type: "control_response", response });
+  }
+
+  #follow(turn: OpenTurn, frame: Frame): void {
+    observeClaude(frame, this.#link.progress);
+    for (const event of this.#events.of(frame)) this.#link.emit(event);
+    if (frame.subtype === "compact_boundary") turn.output.hasCompacted = true;
+    if (frame.type === "result") this.#takeResult(turn, frame);
+  }
+
+  #takeResult(turn: OpenTurn, frame: Frame): void {
+    const { user_message_uuids: answered, origin } = resultSchema.parse(frame);
+    turn.output = withResult(turn.output, frame);
+    if (answered.length === 0 && !turn.output.error) {
+      this.#link.stop(origin ? UNASKED : "is too old for live turns; run `claude update`, or remove live");
+      return;
+    }
+    for (const uuid of answered) turn.unanswered.delete(uuid);
+    if (turn.unanswered.size > 0 && !turn.output.error) return;
+    this.#turn = undefined;
+    turn.resolve(turn.output);
+  }
+}
+
+function errorIn(result: Frame): string {
+  return quote(readClaudeResult(result).error?.words ?? "");
+}
+
+function withResult(before: LiveOutput, result: Frame): LiveOutput {
+  const { reply, error, usage: { usd: sum, ...tokens } = {} } = readClaudeResult(result);
+  // It saves the session's sum only as it exits, so after a kill that is too low. The result's own cost is exact.
+  const byModel = resultSchema.parse(result).model_usage_since_last_result;
+  const usd = byModel && Object.values(byModel).reduce((all, { costUSD }) => all + costUSD, 0);
+  return {
+    ...before,
+    reply,
+    error,
+    earlier: before.reply === undefined ? before.earlier : [...(before.earlier ?? []), before.reply],
+    usage: addUsage(before.usage, { ...tokens, usd }),
+    total: byModel ? undefined : { usd: sum },
+  };
+}
+
+function addUsage(before: Usage | undefined, more: Usage): Usage {
+  const add = (key: keyof Usage) => (before?.[key] ?? 0) + (more[key] ?? 0);
+  return { usd: add("usd"), input_tokens: add("input_tokens"), output_tokens: add("output_tokens") };
+}
