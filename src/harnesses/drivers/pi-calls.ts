@@ -1,10 +1,10 @@
 // Judges each tool call that the extension asks about, and points it at the folder that the agent works in.
-import { dirname, join, resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import * as z from "zod";
 import { shellQuote } from "../../system/environment.ts";
-import { listFolder } from "../../system/files.ts";
 import type { DrivenTurn } from "../driver.ts";
 import type { ToolUse } from "../harness.ts";
+import { skillsOf } from "../own-setup.ts";
 import { expandHome, realPath } from "../path-rules.ts";
 import { askHooks, judgeWithPaths, mcpServerOf, type Verdict } from "../permissions.ts";
 
@@ -38,11 +38,6 @@ export function sharedForm(toolName: string, input: ToolUse["args"]): ToolUse {
 function judgeCall(turn: DrivenTurn, call: ToolUse): Promise<Verdict> {
   const readsSkill = call.name === "Read" && skillsOf(turn).some((skill) => isWithin(skill, pathOf(turn, call)));
   return readsSkill ? askHooks(turn.agent.tools, call, turn.toolHooks) : judgeWithPaths(turn, call);
-}
-
-/** One by one, since each may be a link. */
-function skillsOf({ skillFolders }: DrivenTurn): string[] {
-  return skillFolders.flatMap((folder) => listFolder(folder).map((name) => join(folder, name)));
 }
 
 /** The `input` that pi runs the call with, or a denial. */

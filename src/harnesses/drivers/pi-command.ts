@@ -8,6 +8,7 @@ import { bfScript, nodePath, packageRoot } from "../../system/installation.ts";
 import { MIB } from "../../system/text.ts";
 import { SECOND } from "../../system/time.ts";
 import type { DrivenTurn, LiveCommand } from "../driver.ts";
+import { skillsOf } from "../own-setup.ts";
 import { mcpServerOf, OWN_PREFIX, requireHooksKept, toolNames } from "../permissions.ts";
 import { TOOLS } from "./pi-calls.ts";
 import { ASK_FOR_REPLY } from "./pi-report.ts";
@@ -56,7 +57,7 @@ export function piCommand(turn: DrivenTurn, mode: string[]): LiveCommand {
     // The extension turns them on, so none runs unchecked if it fails to load.
     "--no-builtin-tools",
     ...["--extension", join(packageRoot, "dist/pi-extension.mjs")],
-    ...turn.skillFolders.flatMap((folder) => ["--skill", folder]),
+    ...skillsOf(turn).flatMap((skill) => ["--skill", skill]),
     ...(model ? ["--model", model] : []),
     ...(agent.args ?? []),
   ];
