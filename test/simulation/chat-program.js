@@ -22,8 +22,7 @@ export class ChatProgram {
     this.#agent = {
       name: "chat.helper",
       promptText: "Help.",
-      command: ["harness"],
-      reply: { path: "" },
+      ...(world.isLive ? { harness: "claude", live: true } : { command: ["harness"], reply: { path: "" } }),
       idempotent: world.dice.chance(0.4),
       learn: false,
       timeout: 600,

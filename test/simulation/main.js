@@ -9,7 +9,7 @@ import { Simulation } from "./simulation.js";
 const remove = (folder) => Machine.current.untracked(() => fs.rmSync(folder, { recursive: true, force: true }));
 
 async function runSeeds(first, count, scratch) {
-  const report = { seeds: 0, crashes: 0, powerCuts: 0, starts: 0, shown: 0, guarded: 0 };
+  const report = { seeds: 0, crashes: 0, powerCuts: 0, starts: 0, shown: 0, guarded: 0, live: {} };
   for (let seed = first; seed < first + count; seed++) {
     const simulation = new Simulation(seed, join(scratch, `${seed}`));
     try {
@@ -23,6 +23,9 @@ async function runSeeds(first, count, scratch) {
     report.starts += simulation.world.starts.length;
     report.shown += simulation.world.shown.length;
     report.guarded += simulation.world.chatProgram.allowed.size;
+    for (const [name, count] of Object.entries(simulation.world.liveHarness.counts)) {
+      report.live[name] = (report.live[name] ?? 0) + count;
+    }
     remove(join(scratch, `${seed}`));
   }
   return report;

@@ -146,9 +146,11 @@ function signalsOf({ root }) {
   return [INBOX, PROCESSED].flatMap((folder) => scanSignals(vaultAt(root), folder).items);
 }
 
+/** A turn reports a correction once, however many of its messages make it. */
 function teachingJobs(queue) {
   const teaches = ({ request: { message } }) => message?.sender === "owner" && message.text.includes("keep it short");
-  return queue.jobs("state = 'done' AND agent = 'talk'").filter(teaches);
+  const jobs = queue.jobs("state = 'done' AND agent = 'talk'").filter(teaches);
+  return [...new Set(jobs.map((job) => queue.body(job, "answer").leader ?? job.id))];
 }
 
 function onlyOwnersTeach({ queue, brain }) {

@@ -27,6 +27,21 @@ export class QueueReader {
     return content && parse(content);
   }
 
+  /** With the id itself. */
+  sharingTurnWith(id) {
+    const sql = "SELECT id, content FROM jobs JOIN bodies ON job = seq WHERE name = 'followers' AND finished IS NULL";
+    const turns = this.#database.all(sql).map((row) => [row.id, ...parse(row.content).map((one) => one.id)]);
+    return turns.find((ids) => ids.includes(id)) ?? [id];
+  }
+
+  /** The text of the last reply before a message, unless `/new` stands between them. */
+  replyBefore({ message, position }) {
+    const sql = `SELECT entry ->> 'text' FROM history JOIN chats USING (channel, conversation)
+      WHERE conversation = ?1 AND kind = 'reply' AND position < ?2 AND (position > afresh OR afresh >= ?2)
+      ORDER BY position DESC, seq DESC LIMIT 1`;
+    return this.#database.value(sql, message.conversation, position);
+  }
+
   agentOf({ snapshot }) {
     return parse(this.#database.value("SELECT content FROM snapshots WHERE hash = ?", snapshot)).agent;
   }

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { setMaxListeners } from "node:events";
 import fs from "node:fs";
 import { join } from "node:path";
+import { localHarness } from "../../src/harnesses/local.ts";
 import { findItem } from "../../src/queue/listing.ts";
 import { openQueue } from "../../src/queue/open.ts";
 import { cancelItem, retryItem } from "../../src/runtime/jobs/decisions.ts";
@@ -12,6 +13,7 @@ import { flush, writeAtomic } from "../../src/system/files.ts";
 import { DAY, HOUR, MINUTE, SECOND } from "../../src/system/time.ts";
 import { FORBIDDEN } from "./chat-program.js";
 import { diceFor } from "./dice.js";
+import * as livePromises from "./live-promises.js";
 import { Machine } from "./machine.js";
 import * as promises from "./promises.js";
 import { QueueReader } from "./queue-reader.js";
@@ -23,7 +25,9 @@ const SKEWS = [2 * MINUTE, 2 * HOUR, 5 * DAY].flatMap((skew) => [skew, -skew]);
 const PROGRAM_FILES = ["main.ts", "hooks/guard.ts", "hooks/stop.ts"];
 const TEXTS = ["hello", "hello", "hello", "hello", FORBIDDEN, "please keep it short"];
 
-function settingsFrom(dice) {
+const LIVE = { harness: "claude", live: true, command: undefined, reply: undefined };
+
+function settingsFrom(dice, isLive) {
   const adapter = { command: ["adapter"] };
   const agent = () => ({
     prompt: "prompt.md",
@@ -48,7 +52,7 @@ function settingsFrom(dice) {
     },
     chat: hasProgram ? listener : undefined,
     assistants: {
-      talk: { ...agent(), ...abilities, ...(!hasProgram && listener) },
+      talk: { ...agent(), ...abilities, ...(isLive && LIVE), ...(!hasProgram && listener) },
       clerk: { ...agent(), inputs: [{ channel: { name: "mail", mode: "read" } }] },
       review: { ...agent(), schedules },
     },
@@ -75,12 +79,17 @@ export class Simulation {
     this.dice = diceFor(seed);
     this.brain = { root: join(folder, "brain"), stateDir: join(folder, "state") };
     this.machine = new Machine({ dice: this.dice, folder, queueFile: join(this.brain.stateDir, "queue.db") });
-    this.settings = settingsFrom(this.dice);
+    this.isLive = this.dice.chance(0.4);
+    this.settings = settingsFrom(this.dice, this.isLive);
     this.world = new World({
       ...this,
       idempotentSend: this.settings.channels.chat.send.idempotent,
-      onAcknowledged: (message) => this.#judge(() => promises.acknowledgedHasItsJob(this, message)),
-      onStart: (job, prompt) => this.#judge(() => promises.mayStart(this, job, prompt)),
+      judges: {
+        onAcknowledged: (message) => this.#judge(() => promises.acknowledgedHasItsJob(this, message)),
+        onStart: (job, prompt) => this.#judge(() => promises.mayStart(this, job, prompt)),
+        onHandOver: (...given) => this.#judge(() => livePromises.mayJoin(this, ...given)),
+        onSession: (job, memory) => this.#judge(() => livePromises.sessionIsSound(this, job, memory)),
+      },
     });
     for (const age of [SECOND, HOUR, 3 * DAY]) this.#mail("history", age);
     for (const path of Object.values(this.brain)) fs.mkdirSync(path, { recursive: true });
@@ -113,6 +122,7 @@ export class Simulation {
       await this.#stopFaults();
       promises.checkPromises(this);
       promises.checkNothingWasLost(this);
+      livePromises.followersWereHeard(this);
       await this.#checkFilesAreFlushed();
     } finally {
       await this.#kill();
@@ -123,6 +133,7 @@ export class Simulation {
   #weighted = {
     write: [10, () => this.#say(this.dice.pick(TEXTS))],
     correct: [2, () => this.#say("please keep it short")],
+    followUp: [8, () => this.#followUp()],
     command: [1, () => this.#say(this.dice.pick(["/stop", "/status", "/new"]), "owner")],
     redeliver: [1, () => this.world.unacknowledged.push(...this.world.acknowledged.slice(-1))],
     event: [4, () => this.world.newestEvent++],
@@ -186,12 +197,11 @@ export class Simulation {
     const { brain, machine, world } = this;
     this.stop = new AbortController();
     setMaxListeners(0, this.stop.signal);
-    const options = {
-      brain,
-      clock: machine.clock,
-      processes: world.processes(`${++this.#boots}_0_boot`),
-      channel: () => world.channel(),
-    };
+    const processes = world.processes(`${++this.#boots}_0_boot`);
+    const harness = world.liveHarness.over(
+      localHarness({ brain, processes, config: () => this.watch.runtime.config() }),
+    );
+    const options = { brain, clock: machine.clock, processes, harness, channel: () => world.channel() };
     this.watch = new Watch({ ...options, stopping: this.stop.signal, report() {} }, EVERYTHING);
     // A crash during recovery is a case of its own.
     if (world.goesWrong(0.2)) this.#crashSoon();
@@ -278,12 +288,24 @@ export class Simulation {
     if (this.world.trueTime < this.world.readUntil) this.world.passedOver.add(id);
   }
 
-  #say(text, sender = this.dice.pick(["owner", "owner", "guest"])) {
+  async #followUp() {
+    if (!this.isLive) return;
+    // The usual conversations are often held by a failure.
+    const conversation = this.dice.pick(["home", `topic ${this.#messages}`, `topic ${this.#messages}`]);
+    this.#say("hello", "owner", conversation);
+    for (let more = this.dice.upTo(3); more > 0; more--) {
+      await this.#live(this.dice.upTo(3 * SECOND));
+      if (this.dice.chance(0.1)) this.world.liveHarness.sessions.clear();
+      this.#say(this.dice.pick(TEXTS), this.dice.pick(["owner", "owner", "owner", "guest"]), conversation);
+    }
+  }
+
+  #say(text, sender = this.dice.pick(["owner", "owner", "guest"]), conversation = this.dice.pick(["home", "work"])) {
     const time = new Date(this.machine.wall).toISOString();
     this.world.unacknowledged.push({
       id: `${++this.#messages}`,
       sender,
-      conversation: this.dice.pick(["home", "work"]),
+      conversation,
       time,
       text: text === FORBIDDEN ? `${text} (${this.#messages})` : text,
     });
@@ -296,7 +318,8 @@ export class Simulation {
   #editSettings() {
     const { talk, review } = this.settings.assistants;
     const edited = this.dice.pick([talk, review, this.settings.channels.chat.send]);
-    edited.command = [edited.command[0], `${this.steps.length}`];
+    if (edited.harness) edited.args = [`${this.steps.length}`];
+    else edited.command = [edited.command[0], `${this.steps.length}`];
     this.#write("bf.yaml", JSON.stringify(this.settings));
   }
 
@@ -308,8 +331,10 @@ export class Simulation {
   #resolve(item, isRetry) {
     if (!item) return;
     const { id, state } = item;
-    if (isRetry) this.asked.push(id);
-    if (isRetry && state === "failed") this.revived.add(id);
+    for (const one of isRetry ? this.queue.sharingTurnWith(id) : []) {
+      this.asked.push(one);
+      if (state === "failed") this.revived.add(one);
+    }
     const context = { brain: this.brain, config: this.watch.runtime.config };
     const decide = (tx) => (isRetry ? retryItem(tx, context, findItem(tx, id)) : cancelItem(tx, findItem(tx, id)));
     this.machine.outside(() => this.#ownersQueue.commit(decide));

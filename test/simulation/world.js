@@ -6,6 +6,7 @@ import { vaultAt } from "../../src/preferences/vault.ts";
 import { stateFolderOf } from "../../src/system/processes.ts";
 import { SECOND } from "../../src/system/time.ts";
 import { ChatProgram, FORBIDDEN, INCOMPLETE } from "./chat-program.js";
+import { LiveHarness } from "./live-harness.js";
 
 const NEVER = new Promise(() => {});
 const exitWith = (value) => ({ started: true, stdout: Buffer.from(JSON.stringify(value)) });
@@ -35,9 +36,10 @@ export class World {
   /** Dreams in flight, which run in this process. */
   dreams = new Set();
 
-  constructor({ dice, machine, brain, idempotentSend, onAcknowledged, onStart }) {
-    Object.assign(this, { dice, machine, brain, idempotentSend, onAcknowledged, onStart });
+  constructor({ dice, machine, brain, idempotentSend, isLive, judges }) {
+    Object.assign(this, { dice, machine, brain, idempotentSend, isLive, ...judges });
     this.chatProgram = new ChatProgram(this);
+    this.liveHarness = new LiveHarness(this);
   }
 
   get trueTime() {
@@ -112,12 +114,14 @@ export class World {
     return { self, isAlive: (owner) => owner === self, endOrphans: async () => {}, run, start };
   }
 
-  async harness({ variables, stdin, program }, signal) {
-    if (this.goesWrong(0.02)) return failure("could not start", false);
+  async harness({ variables, stdin, program, isLive }, signal) {
+    if (!isLive && this.goesWrong(0.02)) return failure("could not start", false);
     this.onStart(variables.BF_JOB, stdin);
     this.starts.push(variables.BF_JOB);
     this.mayCrashSoon(0.12);
     await this.takeAWhile(20_000, signal);
+    // Long enough for the next message to come.
+    if (isLive) await this.machine.clock.sleep(this.dice.upTo(3000), signal);
     this.machine.crashPoint();
     if (signal.aborted) return failure("was interrupted");
     if (this.goesWrong(0.12))

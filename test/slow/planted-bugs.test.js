@@ -149,6 +149,48 @@ const bugs = [
     to: "REMEMBERED_MOMENTS = 3",
     caughtAs: /clocks: a daily schedule/,
   },
+  {
+    what: "a steer that is handed over before that is flushed",
+    file: "runtime/runs/follow-ups.ts",
+    from: "store.durable()",
+    to: "Promise.resolve()",
+    caughtAs: /promise 2/,
+  },
+  {
+    what: "a steer that the harness refused, and that counts as answered",
+    file: "runtime/runs/follow-ups.ts",
+    from: "if (isTaken) continue;",
+    to: "continue;",
+    caughtAs: /steering: .* never got/,
+  },
+  {
+    what: "a steer by another sender",
+    file: "runtime/runs/follow-ups.ts",
+    from: "traits(leader) === traits(next)",
+    to: "true",
+    caughtAs: /steering: .* another sender/,
+  },
+  {
+    what: "a follower that runs again by itself after its turn was cut off",
+    file: "queue/followers.ts",
+    from: "{ state, error, owner: job.owner && owner }",
+    to: '{ state: state === "uncertain" ? "queued" : state, error, owner: job.owner && owner }',
+    caughtAs: /promise 2|steering/,
+  },
+  {
+    what: "a session that is rebuilt without its history",
+    file: "runtime/runs/session.ts",
+    from: "composeMessage(this.#context, false, limit)",
+    to: "composeMessage({ ...this.#context, history: [] }, false, limit)",
+    caughtAs: /sessions: .* last reply/,
+  },
+  {
+    what: "a session that keeps an answer which the guard withheld",
+    file: "runtime/runs/turn-loop.ts",
+    from: "closeSession(tx, run, !isReplaced)",
+    to: "closeSession(tx, run, true)",
+    caughtAs: /guards: the session/,
+  },
 ];
 
 test.concurrent.each(bugs)("the simulation catches $what", async ({ caughtAs, ...bug }) => {
