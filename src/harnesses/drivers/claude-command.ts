@@ -7,8 +7,9 @@ import type { DrivenTurn, LiveCommand } from "../driver.ts";
 import { bridgedHook } from "../hook-protocol.ts";
 import { pathRuleOf } from "../path-rules.ts";
 import { mcpServerOf, OWN_PREFIX, requireHooksKept, toolNames } from "../permissions.ts";
+import { skillsIn } from "../skills.ts";
 import { REPLY_TOOL } from "./claude-output.ts";
-import { agentsFileOf, describeSkills, skillsIn } from "./claude-setup.ts";
+import { agentsFileOf, skillListOf } from "./claude-setup.ts";
 
 /** Starts Claude Code for one turn or for many. `mode` holds the options and variables in which the two differ. */
 export function claudeCommand(turn: DrivenTurn, mode: LiveCommand): LiveCommand {
@@ -57,7 +58,7 @@ export function toolsOf({ agent: { tools = [] }, skillFolders }: DrivenTurn): st
 }
 
 function systemOf({ agent, system, folder, skillFolders }: DrivenTurn): string {
-  return [system, agent.cwd && agentsFileOf(folder), describeSkills(skillFolders)].filter(Boolean).join("\n\n");
+  return [system, agent.cwd && agentsFileOf(folder), skillListOf(skillFolders)].filter(Boolean).join("\n\n");
 }
 
 /** Claude Code matches a write against the rules of `Edit`. */

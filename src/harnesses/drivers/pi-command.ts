@@ -1,15 +1,14 @@
 // pi obeys the .pi/settings.json of its working folder, which can install packages and run commands, and no option of
 // 0.73.1 stops that. So it runs in the turn's scratch folder, and each of its tool calls is pointed elsewhere.
 import fs from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import type { McpServer } from "../../config/schema.ts";
-import { readDocument } from "../../system/files.ts";
 import { bfScript, nodePath, packageRoot } from "../../system/installation.ts";
-import { MIB } from "../../system/text.ts";
 import { SECOND } from "../../system/time.ts";
 import type { DrivenTurn, LiveCommand } from "../driver.ts";
 import { skillsOf } from "../own-setup.ts";
 import { mcpServerOf, OWN_PREFIX, requireHooksKept, toolNames } from "../permissions.ts";
+import { projectInstructions } from "../project-instructions.ts";
 import { TOOLS } from "./pi-calls.ts";
 import { ASK_FOR_REPLY } from "./pi-report.ts";
 
@@ -69,7 +68,7 @@ function setupOf(turn: DrivenTurn): Setup {
   const isLive = turn.session !== undefined;
   // pi lists its skills only to a model that can read.
   const wanted = [...toolNames(agent.tools), ...(turn.skillFolders.length > 0 ? ["Read"] : [])];
-  const system = [...(agent.cwd ? repositoryInstructions(folder) : []), turn.system, isLive && ASK_FOR_REPLY];
+  const system = [projectInstructions(turn), turn.system, isLive && ASK_FOR_REPLY];
   return {
     bf: [nodePath(), bfScript],
     folder,
@@ -87,18 +86,4 @@ function serversOf({ agent, mcpServers, folder }: DrivenTurn): ServersSetup | un
   const { tools = [], timeout } = agent;
   const used = Object.entries(mcpServers).filter(([name]) => tools.some((rule) => mcpServerOf(rule) === name));
   return used.length > 0 ? { servers: Object.fromEntries(used), tools, folder, timeout: timeout * SECOND } : undefined;
-}
-
-/** The AGENTS.md, or else the CLAUDE.md, of each folder from the repository's top down to this one. */
-function repositoryInstructions(folder: string): string[] {
-  return (foldersFromTop(folder) ?? [folder]).flatMap((one) => {
-    const file = ["AGENTS.md", "CLAUDE.md"].map((name) => join(one, name)).find((path) => fs.existsSync(path));
-    return file ? [`The instructions in ${file}:\n\n${readDocument(file, MIB)}`] : [];
-  });
-}
-
-/** Undefined outside a repository. */
-function foldersFromTop(folder: string): string[] | undefined {
-  if (fs.existsSync(join(folder, ".git"))) return [folder];
-  return dirname(folder) === folder ? undefined : foldersFromTop(dirname(folder))?.concat(folder);
 }
