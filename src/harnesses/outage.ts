@@ -14,8 +14,13 @@ export interface HarnessError {
   words: string;
 }
 
+/** A request that a live CLI turned down, in the CLI's own words. */
+export class Refusal extends Error {}
+
 /** The first that fits counts: an empty balance comes as a 400, and a login cannot be renewed without a network. */
 const SIGNS: { cause: Cause; status?: RegExp; words: RegExp }[] = [
+  // A server's own complaint may be about a login or a network too.
+  { cause: "tools", words: /required MCP server/i },
   {
     cause: "quota",
     status: /402|429/,
@@ -32,7 +37,7 @@ const SIGNS: { cause: Cause; status?: RegExp; words: RegExp }[] = [
   },
   { cause: "busy", status: /5\d\d/, words: /overloaded|at capacity|high demand/i },
   { cause: "network", words: /fetch failed|timed out|disconnected|certificate|error sending request/i },
-  { cause: "tools", words: /required MCP server|pi-extension\.mjs/i },
+  { cause: "tools", words: /pi-extension\.mjs/i },
   {
     cause: "refused",
     status: /40[04]|413|422/,
@@ -40,6 +45,8 @@ const SIGNS: { cause: Cause; status?: RegExp; words: RegExp }[] = [
   },
 ];
 
+/** How Codex names the first MCP server that did not start. */
+const FAILED_SERVER = /MCP servers failed to initialize: ([\w-]+)/;
 const STATUS_IN_WORDS = /(?:^|\(|\bstatus:? |\berror:? )([45]\d\d)\b/i;
 const RESET_TIME = /\b(?:resets|try again at) (?:at )?((?:[a-z]{3} \d[\w, ]{0,14})?\d[\d:]* ?[ap]m(?: \([\w/+-]+\))?)/i;
 const RESET_MINUTES = /try again in ~?(\d{1,6}) min/i;
@@ -73,10 +80,16 @@ export function describeOutage(error: HarnessError, signIn: string): Fault {
     case "network":
       return { cause: "cannot reach its model over the network" };
     case "tools":
-      return { cause: "could not start Brainframe's tools", remedy: REINSTALL };
+      return describeMissingTools(error.words);
     default:
       return { cause: status === undefined ? UNNAMED : `got the error ${status} from its model` };
   }
+}
+
+function describeMissingTools(words: string): Fault {
+  const server = FAILED_SERVER.exec(words)?.[1] ?? "bf";
+  if (server === "bf") return { cause: "could not start Brainframe's tools", remedy: REINSTALL };
+  return { cause: `could not start the MCP server ${server}`, remedy: "mend it, or take its entries out of tools" };
 }
 
 function resetOf(words: string): string {

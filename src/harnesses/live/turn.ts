@@ -6,6 +6,7 @@ import { SECOND } from "../../system/time.ts";
 import { startDeadline } from "../../system/timeout.ts";
 import type { HarnessExit, LiveOutput, Progress, Session } from "../driver.ts";
 import type { Turn, TurnClient, TurnSpec } from "../harness.ts";
+import { Refusal } from "../outage.ts";
 import { outcomeOf } from "../outcome.ts";
 import type { LiveProcess } from "./process.ts";
 
@@ -127,7 +128,8 @@ export class LiveTurn<Answer> {
 
   #exitAfter(error: unknown): HarnessExit {
     if (this.#cutoff) return this.#exitOf();
-    if (this.#session) return { ...this.#exitOf("refused the turn"), stderr: describe(error) };
+    const wasRefused = this.#session !== undefined || error instanceof Refusal;
+    if (wasRefused) return { ...this.#exitOf("refused the turn"), started: true, stderr: describe(error) };
     return { ...notStarted(error), stderr: this.#live.stderr.text };
   }
 

@@ -7,7 +7,8 @@ const EXPIRED_GRANT = JSON.stringify({ error: { code: "refresh_token_expired" } 
 
 /**
  * A model's API on loopback, which answers each request with the next turn of `script`, and with its last turn from
- * then on. Gives `{url, requests, paths, close}`, where a request is `{headers, body}`. `paths` are all that were asked.
+ * then on. A function in place of a turn is given the request, and the model waits until it gives one.
+ * Gives `{url, requests, paths, close}`, where a request is `{headers, body}`. `paths` are all that were asked.
  */
 export async function startMock(script, { path, eventsOf, errorOf }) {
   const requests = [];
@@ -18,7 +19,8 @@ export async function startMock(script, { path, eventsOf, errorOf }) {
     if (request.method !== "POST" || !path.test(request.url)) return response.writeHead(404).end();
     const body = await json(request);
     const number = requests.push({ headers: request.headers, body });
-    const next = script[number - 1] ?? script.at(-1);
+    const step = script[number - 1] ?? script.at(-1);
+    const next = typeof step === "function" ? await step(requests[number - 1]) : step;
     if (next.hangs) return;
     if (next.status) {
       return response.writeHead(next.status, { "content-type": "application/json" }).end(JSON.stringify(errorOf(next)));

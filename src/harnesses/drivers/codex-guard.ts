@@ -1,0 +1,77 @@
+import { resolve, sep } from "node:path";
+import { Failure } from "../../system/failure.ts";
+import type { DrivenTurn } from "../driver.ts";
+import type { ToolUse } from "../harness.ts";
+import { answerToolHook } from "../hook-protocol.ts";
+import { permitsPath } from "../path-rules.ts";
+import { askHooks, judge, outsideTools, type Verdict } from "../permissions.ts";
+import { nameInTools } from "./codex-mcp.ts";
+import { readsSkill } from "./codex-skills.ts";
+
+const AROUND_HOOKS = /(?:^|^-c|[=.{,\s])hooks(?:$|[=.\s])|^--(?:cloud|remote)\b/;
+
+/** The default models search with `webrun`. Older ones search at the provider, past any hook. */
+const SHARED_NAMES = new Map([
+  ["apply_patch", "Edit"],
+  ["webrun", "WebSearch"],
+]);
+
+export function requireToolsGuarded({ agent, toolHooks }: DrivenTurn): void {
+  if (agent.args?.some((arg) => AROUND_HOOKS.test(arg))) {
+    throw new Failure("args would get around the hooks that guard Codex's tools; remove that argument");
+  }
+  if (toolHooks && agent.tools?.includes("WebSearch")) {
+    throw new Failure("Codex's web search passes no hooks; remove WebSearch from tools, or remove hooks/tools");
+  }
+}
+
+export function answerHook(payload: unknown, turn: DrivenTurn): Promise<object> {
+  return answerToolHook(payload, {
+    translate: ({ name, args }) => ({ name: SHARED_NAMES.get(name) ?? nameInTools(turn, name), args }),
+    before: (call) => before(turn, call),
+    after: turn.toolHooks?.after,
+    onRewrite: { permissionDecision: "allow" },
+  });
+}
+
+async function before(turn: DrivenTurn, call: ToolUse): Promise<Verdict> {
+  const verdict = await judgeCall(turn, call);
+  if (verdict.denial !== undefined) return verdict;
+  if (call.name !== "Edit" && call.name !== "Bash") return verdict;
+  const { command } = verdict.args ?? call.args;
+  // Codex would drop such a rewrite, and run the call as it was.
+  if (typeof command !== "string") return { denial: "A hook left this call without its command." };
+  const strays = call.name === "Edit" && !staysWithin(turn, command);
+  return strays ? { denial: "Only files in the brain and the working folder may be edited." } : verdict;
+}
+
+function judgeCall(turn: DrivenTurn, call: ToolUse): Promise<Verdict> {
+  if (call.name === "Edit") return judgePatch(turn, call);
+  const isSkill = call.name === "Bash" && readsSkill(turn, String(call.args.command));
+  return (isSkill ? askHooks : judge)(turn.agent.tools, call, turn.toolHooks);
+}
+
+/** `Edit` allows any change to a file, and `Write` only a whole new text. */
+async function judgePatch(turn: DrivenTurn, call: ToolUse): Promise<Verdict> {
+  const { tools = [] } = turn.agent;
+  const changes = changesIn(String(call.args.command));
+  const permitted = await Promise.all(
+    changes.map(
+      async ({ action, path }) =>
+        (await permitsPath(tools, turn, "Edit", path)) ||
+        (action === "Add File" && permitsPath(tools, turn, "Write", path)),
+    ),
+  );
+  const isPermitted = tools.includes("Edit") || (changes.length > 0 && permitted.every(Boolean));
+  return isPermitted ? askHooks(tools, call, turn.toolHooks) : outsideTools(tools, call);
+}
+
+function staysWithin({ brain, folder }: DrivenTurn, patch: string): boolean {
+  const isWithin = (file: string) => file.startsWith(brain.root + sep) || file.startsWith(folder + sep);
+  return changesIn(patch).every(({ path }) => isWithin(resolve(folder, path)));
+}
+
+function changesIn(patch: string): { action: string; path: string }[] {
+  const headers = [...patch.matchAll(/^\s*\*\*\* (\w+ File|Move to): ([^\n]*)/gm)];
+  return headers.map(([, action = "", path = ""]) => ({ action, path: path.trim() }));
+}

@@ -1,0 +1,96 @@
+import { randomUUID } from "node:crypto";
+import * as z from "zod";
+import type { DrivenTurn, LiveOutput, Session, SessionLink } from "../driver.ts";
+import { isStrictSchema } from "../strict-schema.ts";
+import { TurnReader } from "./codex-events.ts";
+import type { AppServer } from "./codex-rpc.ts";
+import { openThread, startServer, type Thread } from "./codex-thread.ts";
+
+const startedSchema = z.object({ turn: z.object({ id: z.string() }) });
+const addressSchema = z.object({ threadId: z.string() });
+
+interface RunningTurn {
+  id: Promise<string>;
+  reader: TurnReader;
+  /** Settles each steering message that the model has yet to get, by its id. */
+  steers: Map<string, (isTaken: boolean) => void>;
+}
+
+export async function openSession(turn: DrivenTurn, link: SessionLink): Promise<Session> {
+  const server = await startServer(turn, link);
+  const thread = await openThread(server, turn);
+  return new CodexSession(server, link, thread, isStrictSchema(turn.schema) ? turn.schema : undefined);
+}
+
+class CodexSession implements Session {
+  readonly id: string;
+  readonly #server: AppServer;
+  readonly #link: SessionLink;
+  readonly #threadId: string;
+  readonly #outputSchema: object | undefined;
+  #running: RunningTurn | undefined;
+
+  constructor(server: AppServer, link: SessionLink, thread: Thread, outputSchema?: object) {
+    this.id = thread.sessionId;
+    this.#server = server;
+    this.#link = link;
+    this.#threadId = thread.id;
+    this.#outputSchema = outputSchema;
+    server.onNotification = (method, params) => this.#receive(method, params);
+  }
+
+  async prompt(text: string): Promise<LiveOutput> {
+    const steers: RunningTurn["steers"] = new Map();
+    const reader = new TurnReader(this.#link, (clientId) => steers.get(clientId)?.(true));
+    const starting = this.#request("turn/start", { input: inputOf(text), outputSchema: this.#outputSchema });
+    const id = starting.then((result) => startedSchema.parse(result).turn.id);
+    this.#running = { id, reader, steers };
+    await id;
+    const output = await reader.output;
+    this.#running = undefined;
+    await this.#endCommands();
+    // Codex accepted these and never passed them on. They must not turn up in a later turn as well.
+    if (steers.size > 0) this.#link.stop("held a message back");
+    for (const settle of steers.values()) settle(false);
+    return output;
+  }
+
+  async steer(text: string): Promise<boolean> {
+    const running = this.#running;
+    if (!running) return false;
+    const clientUserMessageId = randomUUID();
+    const params = { expectedTurnId: await running.id, clientUserMessageId, input: inputOf(text) };
+    return new Promise((resolve) => {
+      const settle = (isTaken: boolean) => {
+        running.steers.delete(clientUserMessageId);
+        resolve(isTaken);
+      };
+      running.steers.set(clientUserMessageId, settle);
+      this.#request("turn/steer", params).catch(() => settle(false));
+    });
+  }
+
+  interrupt(): void {
+    // It is refused only when the turn has ended anyway.
+    this.#running?.id.then((turnId) => this.#request("turn/interrupt", { turnId })).catch(() => {});
+  }
+
+  /** A command goes on after its turn, even after an interrupted one. */
+  async #endCommands(): Promise<void> {
+    await this.#request("thread/backgroundTerminals/clean", {}).catch(() => this.#link.stop("kept its commands"));
+  }
+
+  #request(method: string, params: object): Promise<unknown> {
+    return this.#server.request(method, { threadId: this.#threadId, ...params });
+  }
+
+  #receive(method: string, params: unknown): void {
+    if (addressSchema.safeParse(params).data?.threadId !== this.#threadId) return;
+    if (this.#running) this.#running.reader.read(method, params);
+    else if (method === "turn/started") this.#link.stop("began a turn by itself");
+  }
+}
+
+function inputOf(text: string) {
+  return [{ type: "text", text }];
+}

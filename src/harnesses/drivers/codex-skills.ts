@@ -1,0 +1,22 @@
+import fs from "node:fs";
+import { isAbsolute, sep } from "node:path";
+import type { DrivenTurn } from "../driver.ts";
+import { realPath } from "../path-rules.ts";
+import { describeSkills, skillsIn } from "../skills.ts";
+
+// `codex exec` takes no further folders of skills, and Codex reads a skill only with its shell. So we list them, and
+// allow the one command that reads them.
+
+const HOW_TO_READ = "You may always run `cat 'ABSOLUTE_PATH'` for one file in such a folder.";
+const READ_COMMAND = /^cat (?:'([^']+)'|"([^"$`\\]+)"|([\w./-]+))$/;
+
+export function skillListOf({ skillFolders }: DrivenTurn): string | undefined {
+  return describeSkills(skillFolders, HOW_TO_READ);
+}
+
+/** Whether a shell command does nothing but read a file that lies in a skill's folder, wherever links lead. */
+export function readsSkill({ skillFolders }: DrivenTurn, command: string): boolean {
+  const path = READ_COMMAND.exec(command.trim())?.slice(1).find(Boolean);
+  if (!path || !isAbsolute(path) || !fs.existsSync(path)) return false;
+  return skillsIn(skillFolders).some((skill) => realPath(path).startsWith(skill + sep));
+}
