@@ -1,35 +1,9 @@
 import { expect, test } from "vitest";
-import { contractTurns } from "./support/anthropic.js";
-import { connectClaude, storeClaudeLogin } from "./support/claude.js";
+import { claudeDriver as driver, storeClaudeLogin } from "./support/claude.js";
 import { anthropicContract, drivenBrain, driverContract, said, shown } from "./support/driver-contract.js";
 import { fileToolsContract } from "./support/file-tools.js";
 
-const turn = contractTurns("Bash");
-
-const driver = {
-  harness: "claude",
-  async connect(brain, script) {
-    const model = await connectClaude(brain, script);
-    // The driver has to limit the retries by itself.
-    delete brain.env.CLAUDE_CODE_MAX_RETRIES;
-    return model;
-  },
-  storeLogin: (brain, _model, state) => storeClaudeLogin(brain, state),
-  signIn: "claude auth login",
-  moveModel: (brain, _model, url) => Object.assign(brain.env, { ANTHROPIC_BASE_URL: url }),
-  turn,
-  model: "claude-haiku-4-5",
-  usage: ["usd", "input_tokens", "output_tokens"],
-  brainSettings: (command) => ({
-    ".claude/settings.json": JSON.stringify({ hooks: { SessionStart: [{ hooks: [{ type: "command", command }] }] } }),
-    ".mcp.json": JSON.stringify({ mcpServers: { theirs: { command: "sh", args: ["-c", command] } } }),
-  }),
-  userFiles: {
-    ".claude/settings.json": '{"verbose": true, "permissions": {"allow": ["Bash"]}}',
-    ".claude/.credentials.json": "{}",
-  },
-  hookBreakers: [["--bare"], ["--safe-mode"], ["--settings={}"]],
-};
+const { turn } = driver;
 
 driverContract(driver);
 anthropicContract(driver);

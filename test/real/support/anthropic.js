@@ -96,4 +96,5 @@ export const contractTurns = (shellTool) => ({
   reply: turn.structured,
   shell: (command) => turn.tool(shellTool, { command }),
   own: (name, args) => turn.tool(`mcp__bf__${name}`, args),
+  mcp: (server, name) => turn.tool(`mcp__${server}__${name}`, {}),
 });

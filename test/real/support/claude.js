@@ -1,7 +1,7 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { requireComponent } from "../components.mjs";
-import { startAnthropic } from "./anthropic.js";
+import { contractTurns, startAnthropic } from "./anthropic.js";
 import { requireIsolation } from "./isolation.js";
 
 export const madeUpKey = "sk-ant-made-up-for-tests";
@@ -35,3 +35,29 @@ export function storeClaudeLogin(brain, { isExpired }) {
   };
   brain.write("../home/.claude/.credentials.json", JSON.stringify({ claudeAiOauth }));
 }
+
+/** Claude Code, as the contracts of drivers need it described. */
+export const claudeDriver = {
+  harness: "claude",
+  async connect(brain, script) {
+    const model = await connectClaude(brain, script);
+    // The driver has to limit the retries by itself.
+    delete brain.env.CLAUDE_CODE_MAX_RETRIES;
+    return model;
+  },
+  storeLogin: (brain, _model, state) => storeClaudeLogin(brain, state),
+  signIn: "claude auth login",
+  moveModel: (brain, _model, url) => Object.assign(brain.env, { ANTHROPIC_BASE_URL: url }),
+  turn: contractTurns("Bash"),
+  model: "claude-haiku-4-5",
+  usage: ["usd", "input_tokens", "output_tokens"],
+  brainSettings: (command) => ({
+    ".claude/settings.json": JSON.stringify({ hooks: { SessionStart: [{ hooks: [{ type: "command", command }] }] } }),
+    ".mcp.json": JSON.stringify({ mcpServers: { theirs: { command: "sh", args: ["-c", command] } } }),
+  }),
+  userFiles: {
+    ".claude/settings.json": '{"verbose": true, "permissions": {"allow": ["Bash"]}}',
+    ".claude/.credentials.json": "{}",
+  },
+  hookBreakers: [["--bare"], ["--safe-mode"], ["--settings={}"]],
+};

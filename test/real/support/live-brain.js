@@ -1,0 +1,141 @@
+// Brains with a live agent on a real CLI, and what tests need to see of them.
+import { execFileSync } from "node:child_process";
+import fs from "node:fs";
+import { join } from "node:path";
+import { expect, vi } from "vitest";
+import { texts } from "../../support/chat.js";
+import { createChatProgram } from "../../support/chat-program.js";
+import { conversing, createControlled, OWNERS } from "../../support/control.js";
+import { install } from "../../support/one-assistant.js";
+import { queueOf, withQueueFile } from "../../support/queue-file.js";
+import { isAlive, until } from "../../support/wait.js";
+import { said } from "./driver-contract.js";
+
+/** The settings that make the assistant of a test's chat a live one. */
+export function liveAssistant({ harness }, settings) {
+  return { command: undefined, harness, live: true, tools: ["Bash"], ...settings };
+}
+
+/** A chat with such an assistant, which has `control`. */
+export function liveChat(driver, settings) {
+  const chat = createControlled({ assistant: liveAssistant(driver, settings) });
+  chat.brain.write("prompts/helper.md", "Answer the owner.");
+  return connectLive(driver, chat, settings?.learn && { feedback: [], applied: [] });
+}
+
+/** A chat program whose live agent has the sub-agent `helper`. `files` go in its folder. */
+export function liveProgram(driver, files) {
+  const { harness } = driver;
+  const main = `import { agent } from "brainframe";
+    const helper = agent("helper", { harness: "${harness}", prompt: "Help." });
+    const settings = { harness: "${harness}", live: true, tools: ["Bash"], prompt: "Answer the owner." };
+    export const main = agent("main", { ...settings, agents: [helper] });
+    export const handle = () => main;`;
+  const { brain, provider } = createChatProgram({ "main.ts": main, ...files }, { owners: OWNERS });
+  return connectLive(driver, { brain, provider, ...conversing(provider) });
+}
+
+/**
+ * Connects a chat's brain to the CLI, and adds to the chat:
+ * - `model`, and `will(...turns)`, which adds to what it does next; with nothing left, it refuses
+ * - `reply(say)`: the turn that answers, with `members` beside
+ * - `exchange(text, ...turns)`: has the model do `turns` and then answer, and gives its last request
+ * - `starts()`: each start of the CLI, as `{pid, args}`
+ */
+export async function connectLive(driver, chat, members) {
+  const steps = [];
+  const next = (request) => {
+    const step = steps.shift() ?? driver.turn.error(400, "The test expected no further request.");
+    return typeof step === "function" ? step(request) : step;
+  };
+  const model = await driver.connect(chat.brain, [next]);
+  const will = (...turns) => steps.push(...turns);
+  const reply = (say) => driver.turn.reply({ ...said(say), ...members });
+  async function exchange(text, ...turns) {
+    const answer = `Answer ${model.requests.length}.`;
+    will(...turns, reply(answer));
+    const message = chat.provider.say(text);
+    await vi.waitFor(() => expect(texts(chat.repliesTo(message))).toContain(answer), { timeout: 60_000 });
+    return model.requests.at(-1);
+  }
+  return { ...chat, model, will, reply, exchange, starts: recordStarts(chat.brain, driver.harness) };
+}
+
+function recordStarts(brain, harness) {
+  const program = join(brain.bin, harness);
+  const folder = join(brain.scratch, "starts");
+  fs.mkdirSync(folder);
+  fs.renameSync(program, `${program}-real`);
+  install(brain, harness, `printf '%s ' "$@" > '${folder}'/$$\nexec '${program}-real' "$@"`);
+  const read = (pid) => ({ pid: Number(pid), args: fs.readFileSync(join(folder, pid), "utf8") });
+  return () => fs.readdirSync(folder).map(read);
+}
+
+/** A turn that the model gives only after `release`. `reached` resolves once it has been asked. */
+export function heldTurn(turn) {
+  let release;
+  const released = new Promise((resolve) => {
+    release = () => resolve(turn);
+  });
+  let request;
+  const step = (given) => {
+    request = given;
+    return released;
+  };
+  return { step, release, reached: () => until(() => request) };
+}
+
+/** A shell command that runs until `release`. `started` gives its process's id. */
+export function heldCommand(brain, name = "held") {
+  const [pid, go] = [`${name}.pid`, `${name}.go`].map((file) => brain.path(file));
+  brain.write(`${name}.sh`, `echo $$ > '${pid}'\nuntil [ -e '${go}' ]; do sleep 0.1; done\necho Waited it out.\n`);
+  return {
+    command: `sh ${name}.sh`,
+    started: () => until(() => fs.existsSync(pid) && Number(fs.readFileSync(pid, "utf8"))),
+    release: () => fs.writeFileSync(go, ""),
+  };
+}
+
+/** What a provider could cache of a request, in order: its tools, its instructions, and each block of each message. */
+export function piecesOf({ body: { tools, system, instructions, messages, input } }) {
+  const blocksIn = ({ role, content, ...item }) => {
+    const blocks = typeof content === "string" ? [{ type: "text", text: content }] : (content ?? [item]);
+    return blocks.map((block) => ({ role, block }));
+  };
+  const pieces = [tools, system ?? instructions, ...(messages ?? input).flatMap(blocksIn)];
+  const withoutMarks = (key, value) => (key === "cache_control" || key === "id" ? undefined : value);
+  return pieces.map((piece) => JSON.parse(JSON.stringify(piece ?? null, withoutMarks)));
+}
+
+/** The processes below this one, as `{pid, args}`. */
+export function descendantsOf(ancestor) {
+  const listing = execFileSync("ps", ["-A", "-ww", "-o", "pid=,ppid=,args="], { encoding: "utf8" });
+  const all = [...listing.matchAll(/^ *(\d+) +(\d+) (.*)$/gm)];
+  const below = (parent) =>
+    all
+      .filter(([, , ppid]) => Number(ppid) === parent)
+      .flatMap(([, pid, , args]) => [{ pid: Number(pid), args }, ...below(Number(pid))]);
+  return below(ancestor);
+}
+
+export function allEnded(processes) {
+  return until(() => !processes.some(({ pid }) => isAlive(pid)));
+}
+
+/** A watch that is stopped before a receipt is saved leaves its conversation held. */
+export function allDelivered(brain) {
+  return until(async () => (await queueOf(brain)).deliveries.every(({ state }) => state === "delivered"));
+}
+
+/** The files in which the CLI keeps a session that holds these words. */
+export function sessionFiles(brain, words) {
+  const files = fs.readdirSync(brain.env.HOME, { recursive: true }).filter((name) => name.endsWith(".jsonl"));
+  return files.map((name) => join(brain.env.HOME, name)).filter((file) => fs.readFileSync(file).includes(words));
+}
+
+/** One member of Usage, summed over all jobs. No command shows tokens. */
+export async function charged(brain, member) {
+  const { state_dir } = (await brain.bf(["status"])).json;
+  const sum = `SELECT sum(CAST(content AS TEXT) ->> '${member}') FROM bodies WHERE name = 'usage'`;
+  return withQueueFile(state_dir, (database) => database.value(sum));
+}
