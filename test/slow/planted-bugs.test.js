@@ -171,11 +171,11 @@ const bugs = [
     caughtAs: /steering: .* another sender/,
   },
   {
-    what: "a follower that runs again by itself after its turn was cut off",
+    what: "a follower that is not marked as started",
     file: "queue/followers.ts",
-    from: "{ state, error, owner: job.owner && owner }",
-    to: '{ state: state === "uncertain" ? "queued" : state, error, owner: job.owner && owner }',
-    caughtAs: /promise 2|steering/,
+    from: 'leader.owner ?? ""), true);',
+    to: 'leader.owner ?? ""), false);',
+    caughtAs: /steering: .* marked as started/,
   },
   {
     what: "a session that is rebuilt without its history",

@@ -58,6 +58,7 @@ export class FollowUps {
     };
     this.#turn = turn;
     steerable.add(look);
+    look();
     await ended;
     steerable.delete(look);
     this.#turn = undefined;
