@@ -88,7 +88,7 @@ function* routes(
   { post, inputs }: Pick<Assistant, "post" | "inputs">,
   path: KeyPath,
 ): Generator<Finding> {
-  if (post) yield* channelUse(config, post, ["send"], [...path, "post"]);
+  yield* postFindings(config, { post }, path);
   const seen = new Set<string>();
   for (const [index, { channel }] of inputs.entries()) {
     const at = [...path, "inputs", index, "channel", "name"];
@@ -97,6 +97,10 @@ function* routes(
     seen.add(key);
     yield* channelUse(config, channel.name, [channel.mode, "send"], at);
   }
+}
+
+export function* postFindings(config: Config, { post }: Pick<Assistant, "post">, path: KeyPath): Generator<Finding> {
+  if (post) yield* channelUse(config, post, ["send"], [...path, "post"]);
 }
 
 function* channelUse(config: Config, name: string, needs: (keyof ChannelSettings)[], path: KeyPath) {

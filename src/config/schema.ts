@@ -106,14 +106,7 @@ export const runSettings = {
   max_bytes: maxBytes(MIB, 4 * MIB),
   learn: z.boolean().default(false).describe("Whether it follows the rules in Brain/, and learns from its owners."),
   budget,
-};
-
-const assistant = block({
-  prompt: z.string().min(1).describe("A Markdown file in the brain."),
-  ...runSettings,
-  enabled,
   keep: z.int().min(1).optional().describe("How many run records to keep; all by default."),
-  inputs: z.array(input).default([]).describe("The channels whose messages it answers."),
   post: name
     .optional()
     .describe("The channel that gets the answers of scheduled, wake and manual runs.")
@@ -121,9 +114,16 @@ const assistant = block({
   wake: block({ min: seconds(60).prefault(600), max: seconds(60).prefault(604_800) })
     .optional()
     .describe("Lets a reply ask for one later run, within these bounds."),
+  reminders: z.boolean().optional().describe("Whether a reply can set reminders, which are sent without a model."),
+};
+
+const assistant = block({
+  prompt: z.string().min(1).describe("A Markdown file in the brain."),
+  ...runSettings,
+  enabled,
+  inputs: z.array(input).default([]).describe("The channels whose messages it answers."),
   schedules: named(schedule),
   control,
-  reminders: z.boolean().optional().describe("Whether a reply can set reminders, which are sent without a model."),
 });
 
 /** A queued job does not run unasked once one of these has changed. */

@@ -28,6 +28,16 @@ export interface AgentOptions {
   tools?: string[];
   /** Further arguments for the harness. */
   args?: string[];
+  /** Makes a conversation one session of the harness, which a follow-up can steer. */
+  live?: boolean;
+  /** The folder that it works in, from the brain. The brain by default. */
+  cwd?: string;
+  /** Your MCP servers, by name. `tools` says which of their tools may run: `"mcp__SERVER"` or `"mcp__SERVER__TOOL"`. */
+  mcp?: Record<string, McpServer>;
+  /** Folders of skills, or single skills' folders, found as `promptFile` is. */
+  skills?: string[];
+  /** Markdown files that join its prompt as they are, found as `promptFile` is. */
+  instructions?: string[];
   /** Any other program, in place of `harness`. It gets the prompt on standard input. */
   command?: string[];
   /** Where that program's JSON output holds the reply. Without it, all output is the answer. */
@@ -41,12 +51,27 @@ export interface AgentOptions {
   /** For one turn: seconds, or a duration such as `"5m"`. 900 by default. */
   timeout?: number | string;
   /** Whether a broken attempt may repeat unasked. By default, only for a `harness` that can change nothing. */
-  idempotent?: boolean | ("input" | "call")[];
+  idempotent?: boolean | ("input" | "call" | "wake")[];
+  /** The most that one turn may print. 1 MiB by default. */
+  max_bytes?: number;
   /** Whether it follows the rules in Brain/, and learns from the owner's messages. */
   learn?: boolean;
   /** For each local day. Past it, a message waits and a call fails at once. */
   budget?: { runs_per_day?: number; usd_per_day?: number };
+  /** How many run records to keep. All by default. */
+  keep?: number;
+  /** Whether a reply can set reminders, which `bf watch` or `bf update` sends without a model. */
+  reminders?: boolean;
+  /** Lets a reply ask for one later run, within these bounds. 10 minutes to 7 days by default. */
+  wake?: { min?: number | string; max?: number | string };
+  /** The channel of bf.yaml that gets the answers of its wakes, and the reminders that are set outside any channel. */
+  post?: string;
 }
+
+/** In `env` and `headers`, `${NAME}` stands for the secret of that name. */
+export type McpServer =
+  | { type?: "stdio"; command: string; args?: string[]; env?: Record<string, string> }
+  | { type?: "http"; url: string; headers?: Record<string, string> };
 
 export interface Agent {
   /** Commits a run. The process stays alive until it ends, and needs no `bf watch`. */

@@ -1,15 +1,16 @@
+import type { Agent } from "../config/agent.ts";
 import { sql } from "./connection.ts";
 import type { Reader, Tx } from "./store.ts";
 
-/** The one later run that an assistant has asked for. */
+/** The one later run that an agent has asked for. */
 export interface Wake {
   agent: string;
   asked: number;
   due: number;
   /** The job that runs it, once there is one. */
   job: string | null;
-  /** Where its window starts, and why it was asked for. */
-  request: { start: number; reason: string };
+  /** Where its window starts, and why it was asked for. A program's agent is not in bf.yaml, so its `settings` go along. */
+  request: { start: number; reason: string; settings?: Agent };
 }
 
 export function setWake(tx: Tx, { agent, asked, due, job, request }: Wake): void {

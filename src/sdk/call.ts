@@ -3,7 +3,7 @@ import type { Agent } from "../config/agent.ts";
 import { block } from "../config/fields.ts";
 import type { Run } from "../programs/api.ts";
 import { SCRIPT } from "../programs/folder.ts";
-import { findJob, type Job } from "../queue/jobs.ts";
+import { findJob, type Job, LOCAL } from "../queue/jobs.ts";
 import { snapshotOf } from "../runtime/jobs/snapshot.ts";
 import { ownChecks } from "../runtime/runs/output-schema.ts";
 import { Failure } from "../system/failure.ts";
@@ -32,7 +32,7 @@ export async function call(agent: Agent, text: string, options: unknown): Promis
   const job = await caller.submit({
     kind: "call",
     id,
-    snapshot: snapshotOf(caller.runtime, agent),
+    snapshot: snapshotOf(caller.runtime, agent, { channel: LOCAL }),
     text,
     sender: process.env.BF_PROGRAM || SCRIPT,
     chatId,

@@ -13,6 +13,7 @@ import { folderOf, listPrograms, SCRIPT } from "../programs/folder.ts";
 import { framesOf } from "../programs/user-code.ts";
 import { Failure } from "../system/failure.ts";
 import { isObject } from "../system/json.ts";
+import { expandHome } from "../system/paths.ts";
 import { pathOnDisk } from "../system/spelling.ts";
 
 /** Every agent declared in this process, by `PROGRAM.AGENT`. */
@@ -30,6 +31,14 @@ const optionsSchema = block({
   maxTurns: z.int().min(1).max(100).optional(),
 });
 
+/** An assistant's settings that say what starts its runs. A program decides that for its agents. */
+const BELONGS_ELSEWHERE = {
+  inputs: "list the channel under chat.inputs in bf.yaml, and give this agent from handle in programs/chat",
+  control: "set chat.control in bf.yaml",
+  schedules: "set programs.NAME.schedule in bf.yaml, and call this agent from the program's main()",
+  enabled: "it runs when your code calls it or handle gives it, so put the condition there",
+};
+
 /** Checks what `agent()` was given. Throws a Failure that names the option. */
 export function declare(name: string, options: unknown): Settings {
   const { prompt, promptFile, agents, idempotent, ...rest } = checkOptions(name, options);
@@ -40,11 +49,14 @@ export function declare(name: string, options: unknown): Settings {
   const subAgents = agents?.flatMap(asSubAgent);
   const fault = subAgents?.map((one) => subAgentFault(one, program)).find(Boolean);
   if (fault) throw refusal(name, `agents: ${fault}`);
+  const find = (path: string) => pathInBrain(root, folder, expandHome(path));
   const isHarmless = changesNothing(rest) && (subAgents ?? []).every((one) => one.idempotent === true);
   return {
     ...rest,
     name: `${program}.${name}`,
-    prompt: promptFile && promptPath(root, folder, promptFile),
+    prompt: promptFile && find(promptFile),
+    skills: rest.skills?.map(find),
+    instructions: rest.instructions?.map(find),
     promptText: prompt,
     agents: subAgents,
     idempotent: idempotent ?? isHarmless,
@@ -58,6 +70,9 @@ function refusal(name: string, reason: string): Failure {
 function checkOptions(name: string, options: unknown) {
   if (typeof name !== "string" || !NAME.test(name)) throw refusal(name, `its name ${NAME_RULE}`);
   if (!isObject(options)) throw refusal(name, 'needs options, such as {harness: "claude", prompt: "…"}');
+  for (const [key, remedy] of Object.entries(BELONGS_ELSEWHERE)) {
+    if (options[key] !== undefined) throw refusal(name, `${key}: is not a setting of a program's agent; ${remedy}`);
+  }
   const { settings, findings } = checkSettings(optionsSchema, options);
   const [finding] = settings ? harnessFindings(settings, []) : findings;
   if (finding || !settings) throw refusal(name, `${finding?.path.join(".")}: ${finding?.message}`);
@@ -90,9 +105,9 @@ export function callersProgram(root: string): { program: string; folder: string 
   return { program: SCRIPT, folder: files[0] ? resolve(files[0], "..") : root };
 }
 
-/** Relative to the program's folder. One that is not there may be among the brain's own prompts. */
-function promptPath(root: string, folder: string, file: string): string {
+/** Relative to the program's folder. One that is not there may be among the brain's own files. */
+function pathInBrain(root: string, folder: string, file: string): string {
   const own = resolve(folder, file);
   const found = [own, resolve(root, file)].find((path) => fs.existsSync(pathOnDisk(root, relative(root, path))));
-  return relative(root, found ?? own);
+  return relative(root, found ?? own) || ".";
 }

@@ -1,6 +1,6 @@
 import { realpathSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { afterEach, expect, test, vi } from "vitest";
 import { agentOf } from "../../src/config/agent.ts";
 import { loadConfig } from "../../src/config/load.ts";
 import { saveSecret } from "../../src/config/secrets.ts";
@@ -17,8 +17,11 @@ const mail = { command: "cat" };
 function brainWith(settings) {
   const brain = helperBrain({ ...claude, ...settings });
   for (const file of ["skills/tea/SKILL.md", "skills/tax/SKILL.md", "app/README.md"]) brain.write(file, "Text.");
+  vi.stubEnv("XDG_STATE_HOME", brain.env.HOME);
   return brain;
 }
+
+afterEach(() => vi.unstubAllEnvs());
 
 const agentIn = (brain) => agentOf("helper", loadConfig(brain.root).assistants.get("helper"));
 

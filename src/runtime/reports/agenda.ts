@@ -1,3 +1,4 @@
+import { PROGRAMS_GROUP } from "../../config/agent.ts";
 import { folderOf } from "../../programs/folder.ts";
 import { listReminders, reminderSummary } from "../../queue/reminders.ts";
 import { comingRuns, monthlyRuns, type Position, positionBefore } from "../../schedules/due.ts";
@@ -37,7 +38,10 @@ export function agenda(runtime: Needs<"config" | "store" | "clock">, span: Span)
   return {
     runs: lists.flatMap(({ runs }) => runs).sort((a, b) => a.at.localeCompare(b.at)),
     truncated: lists.some(({ truncated }) => truncated),
-    wakes: pendingWakes(runtime, assistants).map(({ agent, due }) => ({ assistant: agent, due: formatTime(due) })),
+    wakes: pendingWakes(runtime, [...assistants, PROGRAMS_GROUP]).map(({ agent, due }) => ({
+      assistant: agent,
+      due: formatTime(due),
+    })),
     reminders: listReminders(runtime.store).map(reminderSummary),
     monthly: monthlyOf([...schedules, ...programs]),
     monthly_gated: monthlyOf(schedules.filter(({ timing }) => timing.gate)),

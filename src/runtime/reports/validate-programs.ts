@@ -2,6 +2,7 @@ import fs from "node:fs";
 import { join } from "node:path";
 import type { Brain } from "../../config/brain.ts";
 import { CONFIG_FILE } from "../../config/brain.ts";
+import { postFindings } from "../../config/consistency.ts";
 import { NAME, NAME_RULE } from "../../config/fields.ts";
 import type { Config } from "../../config/schema.ts";
 import type { Finding } from "../../config/yaml-file.ts";
@@ -86,9 +87,14 @@ async function checkMain(brain: Brain, config: Config, program: string): Promise
     );
   }
   const findings = agents.map((agent) => agentFindings(brain.root, agent, [agent.name]));
+  const posts = agents.flatMap((agent) => [...postFindings(config, agent, [agent.name])]);
   const line = ({ path, message }: Finding) => `${file}: ${path.join(".")}: ${message}`;
   return {
-    problems: findings.flatMap(({ problems }) => problems).map((one) => ({ file, error: line(one), namesFile: true })),
+    problems: [...findings.flatMap(({ problems }) => problems), ...posts].map((one) => ({
+      file,
+      error: line(one),
+      namesFile: true,
+    })),
     warnings: findings.flatMap(({ warnings }) => warnings).map(line),
   };
 }

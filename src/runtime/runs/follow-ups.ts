@@ -14,7 +14,7 @@ import type { RunHooks } from "./hooks.ts";
 import { promptContextOf } from "./prompt-context.ts";
 import { chooseAgent } from "./route.ts";
 
-type Dependencies = Needs<"brain" | "store" | "commitWithRetry" | "report" | "attempts" | "steerable">;
+type Dependencies = Needs<"brain" | "config" | "store" | "commitWithRetry" | "report" | "attempts" | "steerable">;
 
 /** Of all the messages of a turn. Those beyond it wait for the next. */
 const MOST_BYTES = 48 * KIB;

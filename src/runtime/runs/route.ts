@@ -1,18 +1,21 @@
 import { type Agent, CHAT, programOf } from "../../config/agent.ts";
-import { chatProgram, folderOf } from "../../programs/folder.ts";
-import { findTemplate } from "../../prompts/template.ts";
+import { chatProgram, folderOf, requireProgram, SCRIPT } from "../../programs/folder.ts";
 import { assignJob, type Job } from "../../queue/jobs.ts";
-import { loadSnapshot } from "../../queue/snapshots.ts";
 import type { Needs } from "../jobs/context.ts";
+import { snapshotOf } from "../jobs/snapshot.ts";
 import type { RunHooks } from "./hooks.ts";
 
+type Dependencies = Needs<"brain" | "config" | "store">;
+
 /** Opens a job's program, and settles which of its agents answers. The choice is saved, so a retry keeps it. */
-export async function route(runtime: Needs<"brain" | "store">, job: Job, hooks: RunHooks): Promise<Job> {
+export async function route(runtime: Dependencies, job: Job, hooks: RunHooks): Promise<Job> {
   const program = programAnswering(runtime, job);
+  // A wake may outlast its program, and must not run without that program's guards.
+  if (job.kind === "wake" && program !== SCRIPT) requireProgram(runtime.brain.root, program);
   await hooks.open(program);
   if (job.agent === CHAT) return chooseAgent(runtime, job, hooks);
   // Waiting, as for a budget, uses up no attempt but leaves its reason.
-  if (job.attempts === 1 && job.error === null) return job;
+  if (job.attempts === 1 && job.error === null && job.kind !== "wake") return job;
   // The agent may have been mended since. One that was declared on the fly is not found, and stays as it was saved.
   const declared = await hooks.ask("main", {}, folderOf(program)).catch(() => undefined);
   const mended = declared?.agents.find(({ name }) => name === job.agent);
@@ -20,7 +23,7 @@ export async function route(runtime: Needs<"brain" | "store">, job: Job, hooks: 
 }
 
 /** Asks `handle` who answers a message to the chat, unless it has said so. */
-export async function chooseAgent(runtime: Needs<"brain" | "store">, job: Job, hooks: RunHooks): Promise<Job> {
+export async function chooseAgent(runtime: Dependencies, job: Job, hooks: RunHooks): Promise<Job> {
   const { message } = job.request;
   if (job.agent !== CHAT || !message) return job;
   const seen = { text: message.text, chatId: message.conversation, userId: message.sender };
@@ -37,7 +40,7 @@ function programAnswering({ brain }: Needs<"brain">, { agent }: Job): string {
   return agent === CHAT ? chatProgram(brain.root) : (programOf(agent) ?? "");
 }
 
-function assign({ store, brain }: Needs<"brain" | "store">, job: Job, agent: Agent): Job {
-  const snapshot = { ...loadSnapshot(store, job.snapshot), agent, template: findTemplate(brain.root, agent) };
-  return store.commit((tx) => assignJob(tx, job, snapshot));
+function assign(runtime: Dependencies, job: Job, agent: Agent): Job {
+  const snapshot = snapshotOf(runtime, agent, job.request);
+  return runtime.store.commit((tx) => assignJob(tx, job, snapshot));
 }

@@ -62,9 +62,10 @@ async function listDue(runtime: Runtime, selection: Selection, cycle: Cycle): Pr
     await noteFailure(cycle, agent, () => {
       const schedules = schedulesOf(runtime.config(), [agent]).filter((one) => standing(runtime.store, one, now).isDue);
       cycle.assistants.push(...schedules.map(({ name }) => dueRow(agent, "schedule", name)));
-      if (pendingWakes(runtime, [agent]).some(({ due }) => due <= now)) cycle.assistants.push(dueRow(agent, "wake"));
     });
   }
+  const wakes = pendingWakes(runtime, groupsToDispatch(runtime.config(), selection)).filter(({ due }) => due <= now);
+  cycle.assistants.push(...wakes.map(({ agent }) => dueRow(agent, "wake")));
 }
 
 async function runDue(runtime: Runtime, selection: Selection, cycle: Cycle, events: RuntimeEvent[]): Promise<void> {

@@ -1,7 +1,7 @@
 import type { Agent } from "../../../config/agent.ts";
 import type { TurnClient } from "../../../harnesses/harness.ts";
 import { loadBody } from "../../../queue/bodies.ts";
-import { claimJob, getJob, type Job, moveJob } from "../../../queue/jobs.ts";
+import { claimJob, getJob, type Job, LOCAL, moveJob } from "../../../queue/jobs.ts";
 import { Failure } from "../../../system/failure.ts";
 import type { Needs } from "../../jobs/context.ts";
 import { reportAdmitted } from "../../jobs/events.ts";
@@ -42,7 +42,7 @@ function admitChild(runtime: Dependencies, parent: Job, agent: Agent, text: stri
     request: { spawned: true },
   } as const;
   const job = store.commit((tx) => {
-    const admitted = admitLocally(tx, { ...local, snapshot: snapshotOf(runtime, agent) });
+    const admitted = admitLocally(tx, { ...local, snapshot: snapshotOf(runtime, agent, { channel: LOCAL }) });
     return claimJob(tx, admitted, processes.self);
   });
   reportAdmitted(runtime, [job]);

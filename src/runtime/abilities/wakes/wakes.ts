@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { PROGRAMS_GROUP, programOf } from "../../../config/agent.ts";
 import { requireRoom } from "../../../queue/items.ts";
 import type { Job } from "../../../queue/jobs.ts";
 import { addJob } from "../../../queue/jobs.ts";
@@ -9,7 +10,7 @@ import { longerThan } from "../../../system/text.ts";
 import { formatTime, localMinute, MINUTE, SECOND } from "../../../system/time.ts";
 import type { Needs } from "../../jobs/context.ts";
 import { reportAdmitted } from "../../jobs/events.ts";
-import { takeSnapshot } from "../../jobs/snapshot.ts";
+import { snapshotOf, takeSnapshot } from "../../jobs/snapshot.ts";
 import type { Ability, Effects, Subject } from "../ability.ts";
 
 const MAX_REASON = 280;
@@ -31,7 +32,7 @@ const members = {
 // It still takes a request, so that the answer is not lost over one, and the person can be told that it was not set.
 const whenOff = { wake: members.wake.describe(NO_WAKES) };
 
-/** An assistant with `wake` may ask for one later run. */
+/** An agent with `wake` may ask for one later run. */
 export const wakes: Ability<typeof members> = {
   // A `command` may read the published schema from a file, and so is told in its context.
   members: ({ harness, wake }) => (harness && !wake ? whenOff : members),
@@ -45,18 +46,19 @@ export const wakes: Ability<typeof members> = {
     return { corrections: text && subject.job.kind !== "call" ? corrections : [], details };
   },
 
-  admitDue(runtime, assistants) {
+  admitDue(runtime, groups) {
     const now = runtime.clock.now();
-    const needingAction = () => pendingWakes(runtime, assistants).filter(({ due, asked }) => due <= now || asked > now);
+    const needingAction = () => pendingWakes(runtime, groups).filter(({ due, asked }) => due <= now || asked > now);
     if (needingAction().length === 0) return;
     const jobs = runtime.store.commit((tx) => needingAction().flatMap((wake) => advance(tx, runtime, wake)));
     reportAdmitted(runtime, jobs);
   },
 };
 
-/** The wakes that have no job yet, of those assistants that still allow them. */
-export function pendingWakes({ store, config }: Needs<"config" | "store">, assistants: string[]): Wake[] {
-  const mayWake = (name: string) => assistants.includes(name) && config().assistants.get(name)?.wake;
+/** The wakes of these dispatch groups that have no job yet. An assistant must still allow them. */
+export function pendingWakes({ store, config }: Needs<"config" | "store">, groups: string[]): Wake[] {
+  const mayWake = (name: string) =>
+    programOf(name) ? groups.includes(PROGRAMS_GROUP) : groups.includes(name) && config().assistants.get(name)?.wake;
   return listWakes(store).filter(({ agent, job }) => job === null && mayWake(agent));
 }
 
@@ -68,7 +70,8 @@ function setWanted(tx: Tx, { agent, job }: Subject, wanted: { in: number; reason
   const delay = Math.round(Math.min(Math.max(wanted.in, bounds.min), bounds.max) * SECOND);
   const due = tx.now + delay;
   const replaced = listWakes(tx).find((one) => one.agent === name && one.job === null);
-  setWake(tx, { agent: name, asked: tx.now, due, job: null, request: { start: job.request.end, reason } });
+  const request = { start: job.request.end, reason, settings: programOf(name) ? agent : undefined };
+  setWake(tx, { agent: name, asked: tx.now, due, job: null, request });
 
   const corrections = [];
   if (Math.abs(delay - wanted.in * SECOND) >= MINUTE) {
@@ -90,9 +93,10 @@ function advance(tx: Tx, runtime: Needs<"brain" | "config">, wake: Wake): Job[] 
     return [];
   }
   requireRoom(tx);
-  const { start, reason } = wake.request;
+  const { start, reason, settings } = wake.request;
   const request = { start: start <= now ? start : wake.asked, end: now, wake: { reason } };
-  const job = addJob(tx, { kind: "wake", request, snapshot: takeSnapshot(runtime, wake.agent) });
+  const snapshot = settings ? snapshotOf(runtime, settings) : takeSnapshot(runtime, wake.agent);
+  const job = addJob(tx, { kind: "wake", request, snapshot });
   setWake(tx, { ...wake, job: job.id });
   return [job];
 }
