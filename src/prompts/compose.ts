@@ -42,13 +42,21 @@ export function composePrompt(template: string, context: PromptContext, limit = 
   }
 }
 
-/** A program's prompt that places neither the input nor the context is instructions, and the input follows by itself. */
-export function composeTurn(template: string, context: PromptContext, isProgram: boolean) {
-  if (!isProgram || !isInstructions(template)) return { system: "", prompt: composePrompt(template, context) };
+/**
+ * A program's prompt that places neither the input nor the context is instructions, and the input follows by itself.
+ * `added` is the text of the agent's `instructions` files.
+ */
+export function composeTurn(template: string, context: PromptContext, isProgram: boolean, added = "") {
   const { kind, window, preferences } = context;
-  const system = composePrompt(template, { kind, window, preferences });
-  const room = MAX_PROMPT_BYTES - Buffer.byteLength(system) - 2;
+  const isSplit = isProgram && isInstructions(template);
+  const system = joinParts(isSplit ? composePrompt(template, { kind, window, preferences }) : "", added);
+  const room = MAX_PROMPT_BYTES - (system ? Buffer.byteLength(system) + 2 : 0);
+  if (!isSplit) return { system, prompt: composePrompt(template, context, room) };
   return { system, prompt: composePrompt("{{input}}", { ...context, preferences: undefined }, room) };
+}
+
+export function joinParts(first: string, second: string): string {
+  return first && second ? `${first.trimEnd()}\n\n${second}` : first + second;
 }
 
 export function isInstructions(template: string): boolean {

@@ -8,7 +8,8 @@ import { ownSetupOf } from "../../src/harnesses/own-setup.ts";
 import { validate } from "../../src/runtime/reports/validate.ts";
 import { listFolder } from "../../src/system/files.ts";
 import { scratchFolder } from "../support/brain.js";
-import { askHelper, helperBrain, node, runHelper } from "../support/one-assistant.js";
+import { askHelper, helperBrain, node } from "../support/one-assistant.js";
+import { slow } from "../support/tags.js";
 
 const named = (name) => `\${${name}}`;
 const claude = { command: undefined, harness: "claude" };
@@ -117,8 +118,19 @@ test("a harness works in its cwd, without the secrets of any assistant's servers
   expect(text).not.toContain(env.MAIL_KEY);
 });
 
-test("a run whose cwd is missing says so", async () => {
-  const { row } = await runHelper(helperBrain({ cwd: "gone" }));
+test("instructions join the prompt as they are written", async () => {
+  const brain = helperBrain({ instructions: ["style.md", "~/mine.md"] });
+  brain.write("style.md", "Write {{input}} for a blank.\n");
+  brain.write("../home/mine.md", "\uFEFFBe brief.\r\n");
 
-  expect(row.error).toMatch(/there is no folder gone; create it, or correct cwd/);
+  expect((await askHelper(brain, "hello")).text).toBe("Write {{input}} for a blank.\n\nBe brief.\n\nhello");
+});
+
+test.each([
+  [{ cwd: "gone" }, /there is no folder gone; create it, or correct cwd/],
+  [{ instructions: ["gone.md"] }, /gone.md: no such file or folder; restore the file, or correct instructions/],
+])("a message to an assistant with %j fails, and says why", slow, async (settings, error) => {
+  const { json } = await helperBrain(settings).bf(["chat", "--stdin", "--assistant", "helper"], { stdin: "hello" });
+
+  expect(json).toMatchObject({ state: "failed", error: expect.stringMatching(error) });
 });

@@ -15,12 +15,14 @@ export const planner = agent("planner", {
   wake: { min: "1h" },
   post: "chat",
   keep: 1,
+  instructions: ["style.md"],
 });
 export const main = async () => void (await planner("Plan.", { wait: true }));`;
 
 /** A program whose agent has just been called, and has asked for a wake and for `remind`. */
 async function afterPlanning(remind = () => []) {
-  const { brain, provider } = createCaller("", { files: { "programs/job/main.ts": planner("First wording.") } });
+  const files = { "programs/job/main.ts": planner("First wording."), "programs/job/style.md": "Be brief." };
+  const { brain, provider } = createCaller("", { files });
   const reply = (members) => brain.write("reply", JSON.stringify({ wake: null, remind: [], unremind: [], ...members }));
   reply({ say: "Planned.", wake: { in: HOUR, reason: "Look at the oven." }, remind: remind(brain.now()) });
   await brain.json(["program", "run", "job"]);
@@ -37,7 +39,7 @@ test("a program's agent wakes as it is declared by then, reminds, posts and keep
 
   const texts = provider.sent().map(({ text }) => text);
   expect(texts.sort()).toEqual([expect.stringMatching(/^Reminder.*: Tea$/), "The oven is off."]);
-  expect(brain.read("prompt")).toMatch(/^Second wording.*Look at the oven/s);
+  expect(brain.read("prompt")).toMatch(/^Second wording.\n\nBe brief.*Look at the oven/s);
   expect(brain.records("job.planner")).toMatchObject([{ text: "The oven is off." }]);
 });
 

@@ -5,10 +5,10 @@ import type { Finding, KeyPath } from "../../config/yaml-file.ts";
 import { checkTools } from "../../harnesses/drivers.ts";
 import { serverOf, skillsAt, workingFolder } from "../../harnesses/own-setup.ts";
 import { mcpServerOf, toolNames } from "../../harnesses/permissions.ts";
-import { requirePromptFits } from "../../prompts/compose.ts";
-import { readInstructions } from "../../prompts/template.ts";
+import { MAX_PROMPT_BYTES } from "../../prompts/compose.ts";
+import { findTemplate, readInstructions } from "../../prompts/template.ts";
 import { findExecutable } from "../../system/environment.ts";
-import { describe } from "../../system/failure.ts";
+import { describe, Failure } from "../../system/failure.ts";
 import { expandHome } from "../../system/paths.ts";
 import { nearest } from "../../system/suggest.ts";
 
@@ -29,7 +29,7 @@ export function agentFindings(root: string, agent: Agent, at: KeyPath): AgentFin
     ...refused,
     ...failureOf([...at, "cwd"], () => workingFolder(root, cwd)),
     ...skills.flatMap((given, index) => failureOf([...at, "skills", index], () => skillsAt(root, given))),
-    ...failureOf([...at, "instructions"], () => requirePromptFits(readInstructions(root, agent))),
+    ...failureOf([...at, "instructions"], () => checkInstructions(root, agent)),
   ];
   const warnings = Object.entries(mcp).flatMap(([name, server]) => [
     ...unusedServer(agent, name, [...at, "mcp", name]),
@@ -50,6 +50,13 @@ function failureOf(path: KeyPath, check: () => unknown): Finding[] {
     return [];
   } catch (error) {
     return [{ path, message: describe(error) }];
+  }
+}
+
+function checkInstructions(root: string, agent: Agent): void {
+  const text = readInstructions(root, agent);
+  if (text && Buffer.byteLength(text + (findTemplate(root, agent) ?? "")) > MAX_PROMPT_BYTES) {
+    throw new Failure({ cause: "with the prompt, they are over the limit of 120,000 bytes", remedy: "shorten them" });
   }
 }
 

@@ -1,7 +1,8 @@
 import { programOf } from "../../config/agent.ts";
 import { driverOf } from "../../harnesses/drivers.ts";
-import { composeTurn, followUp, type PromptContext, withSchema } from "../../prompts/compose.ts";
+import { composeTurn, followUp, joinParts, type PromptContext, withSchema } from "../../prompts/compose.ts";
 import { instructionsOf } from "../../prompts/live.ts";
+import { readInstructions } from "../../prompts/template.ts";
 import { newestEntry } from "../../queue/history.ts";
 import { loadProgress } from "../../queue/progress.ts";
 import type { PromptAdditions } from "../abilities/ability.ts";
@@ -30,9 +31,10 @@ export function composeRun(run: RunContext): Promise<ComposedRun> {
 }
 
 async function composeOneShot(run: RunContext): Promise<ComposedRun> {
-  const { job, agent, template } = run;
+  const { runtime, job, agent, template } = run;
+  const added = readInstructions(runtime.brain.root, agent);
   const { context } = await gatherContext(run);
-  const usual = composeTurn(template, context, programOf(agent.name) !== undefined);
+  const usual = composeTurn(template, context, programOf(agent.name) !== undefined, added);
   const { system, prompt = usual.prompt } = await askBuildHook(run, usual.system);
   const { schema } = job.request;
   const first = schema && !driverOf(agent).can.takeSchema ? withSchema(prompt, schema) : prompt;
@@ -42,9 +44,10 @@ async function composeOneShot(run: RunContext): Promise<ComposedRun> {
 
 async function composeLive(run: RunContext, at: HistoryPosition): Promise<ComposedRun> {
   const { runtime, job, agent, template, hooks } = run;
+  const added = readInstructions(runtime.brain.root, agent);
   const seq = newestEntry(runtime.store);
   const { context, isHistoryEdited } = await gatherContext(run);
-  const { system, prompt } = await askBuildHook(run, instructionsOf(template));
+  const { system, prompt } = await askBuildHook(run, joinParts(instructionsOf(template), added));
   const session = new RunSession(runtime.store, run, { at, system, context, seq, isHistoryEdited });
   const followUps = new FollowUps(runtime, job, hooks);
   await followUps.joinWaiting();

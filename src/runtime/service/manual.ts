@@ -1,8 +1,8 @@
 import { declared, requireEnabled } from "../../config/load.ts";
 import { resultOf } from "../../harnesses/harness.ts";
 import { localHarness } from "../../harnesses/local.ts";
-import { composePrompt } from "../../prompts/compose.ts";
-import { readTemplate } from "../../prompts/template.ts";
+import { composeTurn } from "../../prompts/compose.ts";
+import { readInstructions, readTemplate } from "../../prompts/template.ts";
 import { deliveriesOf } from "../../queue/deliveries.ts";
 import { requireRoom } from "../../queue/items.ts";
 import { addJob, findJob, getJob, type Job, moveJob, moveToGroup, type NewJob } from "../../queue/jobs.ts";
@@ -70,10 +70,17 @@ function withdrawIfUnstarted(tx: Tx, job: Job, failure?: AttemptFailure): void {
 
 /** Runs the harness, and records and delivers nothing. */
 export async function dryRun(runtime: Runtime, name: string, input?: string): Promise<RunRow> {
-  const { draft, prompt } = prepare(runtime, name, input);
+  const { draft, system, prompt } = prepare(runtime, name, input);
   const { agent } = draft.snapshot;
   const { schema, checkReply } = replyFormat(agent);
-  const spec = { agent, prompt, schema, window: draft.request, variables: variablesOf({ ...draft, id: newId() }) };
+  const spec = {
+    agent,
+    system,
+    prompt,
+    schema,
+    window: draft.request,
+    variables: variablesOf({ ...draft, id: newId() }),
+  };
   const started = runtime.clock.now();
   runtime.store.commit((tx) => spendOnStart(tx, runtime, agent, false));
   await runtime.store.durable();
@@ -87,7 +94,7 @@ export async function dryRun(runtime: Runtime, name: string, input?: string): Pr
 }
 
 /** Refuses, before there is a job, whatever can be known not to work. */
-function prepare(runtime: Runtime, name: string, input?: string): { draft: NewJob; prompt: string } {
+function prepare(runtime: Runtime, name: string, input?: string): { draft: NewJob; system: string; prompt: string } {
   requireEnabled(declared(runtime.config().assistants, "assistant", name), `assistant ${name}`);
   const now = runtime.clock.now();
   const snapshot = takeSnapshot(runtime, name);
@@ -100,5 +107,7 @@ function prepare(runtime: Runtime, name: string, input?: string): { draft: NewJo
   };
   const draft: NewJob = { kind: "manual", request, snapshot };
   const context = { ...promptContextOf(draft), preferences: guidanceFor(runtime, snapshot.agent)?.text };
-  return { draft, prompt: composePrompt(readTemplate(runtime.brain.root, snapshot.agent), context) };
+  const { root } = runtime.brain;
+  const template = readTemplate(root, snapshot.agent);
+  return { draft, ...composeTurn(template, context, false, readInstructions(root, snapshot.agent)) };
 }
