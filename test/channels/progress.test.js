@@ -60,8 +60,12 @@ async function setUp() {
     clock,
   });
   afterTest(() => runtime.store.close());
-  const begin = ({ channel = "phone", isFromOwner = true, conversation = `${OWNER}`, group } = {}) =>
-    showActivity(runtime, { agent: "helper", request: { channel, isFromOwner, message: { conversation, group } } });
+  const begin = ({ channel = "phone", isFromOwner = true, conversation = `${OWNER}`, group, error = null } = {}) =>
+    showActivity(runtime, {
+      agent: "helper",
+      error,
+      request: { channel, isFromOwner, message: { conversation, group } },
+    });
   const forgotten = () => until(() => postedActivities(runtime.store).length === 0);
   return { telegram, slack, brain, clock, runtime, begin, forgotten };
 }
@@ -69,6 +73,7 @@ async function setUp() {
 test("one silent message comes after ten seconds, follows the work every three, and goes at the end", async () => {
   const { telegram, brain, clock, begin, forgotten } = await setUp();
   begin().end();
+  begin({ error: "the model was down at the last try, and is silent at this one" });
   const display = begin();
   display.onEvent(run("npm test"));
   expect(await clock.skip()).toBe(10);

@@ -35,9 +35,19 @@ export function showActivity(runtime: Dependencies, job: Job): ActivityDisplay {
   // Commands and paths are for the owner's eyes alone.
   const showsDetails = job.request.isFromOwner && !job.request.message?.group;
   let activity: Activity = { action: "Working" };
-  keepShown(runtime, job, () => activity, ended.signal).catch((error) => log(runtime, job, "failed", describe(error)));
+  let hasBegun = false;
+  function begin() {
+    if (hasBegun) return;
+    hasBegun = true;
+    keepShown(runtime, job, () => activity, ended.signal).catch((error) =>
+      log(runtime, job, "failed", describe(error)),
+    );
+  }
+  // Each try during an outage would post a message, so a later try waits for a sign of the model.
+  if (job.error === null) begin();
   return {
     onEvent(event) {
+      begin();
       if (event.type === "reply") activity = { action: "Writing the answer" };
       if (event.type === "tool")
         activity = describeCall(showsDetails ? event : withoutDetails(event), runtime.brain.root);
@@ -46,7 +56,7 @@ export function showActivity(runtime: Dependencies, job: Job): ActivityDisplay {
   };
 }
 
-/** Removes the messages that a killed process left, or that could not be removed at the time. Never rejects for one. */
+/** Removes the messages that a killed process left, or that could not be removed at the time. */
 export async function removeLeftActivities(runtime: Dependencies): Promise<void> {
   const { store, processes } = runtime;
   const left = postedActivities(store).filter(({ owner }) => !owner || !processes.isAlive(owner));

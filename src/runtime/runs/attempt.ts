@@ -13,9 +13,11 @@ import { spawnerFor } from "../abilities/sub-agents/sub-agents.ts";
 import { BudgetSpent } from "../jobs/budgets.ts";
 import type { Needs } from "../jobs/context.ts";
 import { executionChanged } from "../jobs/snapshot.ts";
+import { showActivity } from "../outbox/activity.ts";
 import { passGate } from "./gate.ts";
 import { RunHooks } from "./hooks.ts";
 import { route } from "./route.ts";
+import { livePositionOf } from "./session.ts";
 import { type AttemptResult, settle } from "./settle.ts";
 import { runTurns } from "./turn-loop.ts";
 
@@ -122,7 +124,8 @@ async function tryJob(
   const hasWaited = job.attempts === 1 && job.error !== null;
   if (!hasWaited) showTyping(runtime, job, signal);
   const spawn = spawnerFor(runtime, job, agent, (child, stopping) => attempt(runtime, child, { stopping }));
-  return runTurns({ runtime, job, agent, template, events, hooks, spawn, signal });
+  const activity = livePositionOf({ agent, job }) && showActivity(runtime, job);
+  return runTurns({ runtime, job, agent, template, events, hooks, spawn, signal, activity }).finally(activity?.end);
 }
 
 function resumeFollowers({ store, attempts }: Needs<"store" | "attempts">, job: Job): void {

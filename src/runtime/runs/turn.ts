@@ -19,6 +19,8 @@ import { replyFormat } from "../abilities/reply.ts";
 import { spendOnEnd, spendOnStart } from "../jobs/budgets.ts";
 import type { Needs } from "../jobs/context.ts";
 import { aboutJob } from "../jobs/events.ts";
+import type { ActivityDisplay } from "../outbox/activity.ts";
+import { withoutDetails } from "../outbox/tool-wording.ts";
 import type { FollowUps } from "./follow-ups.ts";
 import type { RunHooks } from "./hooks.ts";
 import { variablesOf } from "./prompt-context.ts";
@@ -49,6 +51,7 @@ export interface RunContext {
   hooks: RunHooks;
   spawn?: TurnClient["spawn"];
   signal: AbortSignal;
+  activity?: ActivityDisplay;
 }
 
 export interface TurnInput extends Pick<TurnSpec, "system" | "prompt" | "model"> {
@@ -148,8 +151,12 @@ async function runHarness(run: RunContext, input: TurnInput) {
 }
 
 /** What a guard must see first is shown to nobody. */
-function showEvent({ runtime, job, hooks }: RunContext, event: TurnEvent): void {
-  if (event.type === "tool" || !hooks.has("guard.onOutput")) runtime.showTurn?.(job, event);
+function showEvent({ runtime, job, hooks, activity }: RunContext, event: TurnEvent): void {
+  const bare = event.type === "tool" ? { ...event, ...withoutDetails(event) } : undefined;
+  const shown = hooks.has("guard.onOutput") ? bare : event;
+  if (!shown) return;
+  activity?.onEvent(shown);
+  runtime.showTurn?.(job, shown);
 }
 
 function saveOutcome(tx: Tx, job: Job, input: TurnInput, { usage, answer, fault }: Outcome<Answer>): void {
