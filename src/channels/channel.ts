@@ -39,8 +39,8 @@ export interface Inbox {
   savePieces<Piece extends Identity>(pieces: Piece[]): Promise<Piece[]>;
   loadPieces<Piece extends Identity>(): Piece[];
   dropPieces(pieces: Identity[]): Promise<void>;
-  /** The name of the chat command that these words of this sender would be obeyed as. */
-  commandIn(sender: string, text: string): string | undefined;
+  /** The name of the chat command that such a message would be obeyed as. */
+  commandIn(message: Pick<Message, "sender" | "conversation" | "text">): string | undefined;
   /** Commits progress that no message carries, such as having passed over a stranger's. */
   saveCursor(cursor: string): void;
   /** Reports input that was no message. The stream goes on. */

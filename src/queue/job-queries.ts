@@ -1,3 +1,4 @@
+import { CHAT } from "../config/agent.ts";
 import type { Conversation } from "./chats.ts";
 import { sql } from "./connection.ts";
 import type { Job, Pool } from "./jobs.ts";
@@ -58,6 +59,12 @@ export function unfinishedChildren(store: Reader, { id }: Job): Job[] {
 
 export function latestJobOf(store: Reader, agent: string): Job | undefined {
   return selectJobs(store, "WHERE agent = ? ORDER BY seq DESC LIMIT 1", agent)[0];
+}
+
+/** The latest message for which the chat program has chosen one of its agents. */
+export function latestRoutedJob(store: Reader): Job | undefined {
+  const clause = "WHERE kind = 'input' AND agent LIKE '%.%' AND agent != ? ORDER BY seq DESC LIMIT 1";
+  return selectJobs(store, clause, CHAT)[0];
 }
 
 export function firstQueuedJobOf(store: Reader, agent: string): Job | undefined {

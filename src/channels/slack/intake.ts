@@ -54,7 +54,7 @@ function pieceOf({ inbox, bot }: Session, post: Post): Piece<Post> {
     sender: post.user,
     time: Number(post.ts) * SECOND,
     kind: hasFiles ? fileKind : "words",
-    command: inbox.commandIn(post.user, text),
+    command: inbox.commandIn({ sender: post.user, conversation: conversationOf(post), text }),
     cut: cutOf(plainText(post.text), LONGEST_TEXT),
     hasDownloads: hasFiles,
     content: post,

@@ -93,7 +93,7 @@ async function receive(listener: Listener, update: Update): Promise<Piece<Conten
   const isAddressed = !isGroup || (await addressesBot(listener, message));
   const piece = pieceOf(bot, message, { isAddressed, username: listener.username });
   if (update.edited_message) return isAddressed ? receiveEdit(inbox, message, piece) : undefined;
-  const command = isAddressed && !piece.album ? inbox.commandIn(piece.sender, piece.content.words) : undefined;
+  const command = isAddressed && !piece.album ? inbox.commandIn({ ...piece, text: piece.content.words }) : undefined;
   return { ...piece, command };
 }
 

@@ -38,7 +38,7 @@ export function admitMessage(
   const config = runtime.config();
   const controllers = controllersFor(config, channel, message);
   for (const name of controllers) noteHome(tx, name, channel, message);
-  const request = controllers.length > 0 && commandIn(message);
+  const request = commandIn({ runtime, channel, message, controllers });
   if (!request) return recipients.map((name) => admitFor(tx, runtime, name, channel, message));
   // Two assistants may read it in batches of their own.
   const isUnanswered = seeOnce(tx, channel, message, "command");

@@ -12,7 +12,9 @@ import { remindersIn } from "../../queue/reminders.ts";
 import { describe, Failure } from "../../system/failure.ts";
 import { localMinute } from "../../system/time.ts";
 import { describeSpent } from "../jobs/budgets.ts";
+import type { Needs } from "../jobs/context.ts";
 import { cancelItem, retryItem } from "../jobs/decisions.ts";
+import { chooseModel, liveAgentIn } from "../jobs/live-chat.ts";
 import { addressOf, queueNotice } from "../outbox/addresses.ts";
 import { bulleted } from "../outbox/wording.ts";
 import { status } from "../reports/status.ts";
@@ -32,6 +34,8 @@ interface Command {
   isPrivate?: boolean;
   /** Without this, `/help me pack` is a message for the agent. */
   takesWords?: boolean;
+  /** Where no live agent answers, it is a message like any other. */
+  needsLive?: boolean;
   run(origin: Origin, words: string): string;
 }
 
@@ -44,20 +48,37 @@ const commands: Command[] = [
   { name: "status", help: "what is running, and what needs you", isPrivate: true, run: showStatus },
   { name: "stop", help: "end the run in progress", takesWords: true, run: stop },
   { name: "new", help: "start over, without this chat's history", run: startOver },
+  { name: "model", help: "show or change this chat's model", takesWords: true, needsLive: true, run: model },
   { name: "retry", help: "try again what failed", takesWords: true, run: resolving(retry, "Trying again.") },
   { name: "skip", help: "give up what failed", takesWords: true, run: resolving(skip, "Skipped.") },
   { name: "reminders", help: "the reminders of this chat", isPrivate: true, run: showReminders },
   { name: "rules", help: "what I have learned", isPrivate: true, run: showRules },
   { name: "forget", help: "drop the rule that you name", isPrivate: true, takesWords: true, run: forget },
-  { name: "help", help: "this list", run: () => bulleted(commands.map(({ name, help }) => `/${name}: ${help}`)) },
+  { name: "help", help: "this list", run: showHelp },
 ];
 
+/** Where a command is sent, and to whom. */
+interface Place extends Pick<Origin, "channel" | "controllers"> {
+  runtime: Needs<"config" | "store">;
+  message: Pick<Message, "text" | "conversation">;
+}
+
 /** The command that a message is, if it is one. What a mail quotes below it does not count. */
-export function commandIn({ text }: Pick<Message, "text">): Invocation | undefined {
-  if (!text.trimStart().startsWith("/")) return undefined;
+export function commandIn(place: Place): Invocation | undefined {
+  const { text } = place.message;
+  if (place.controllers.length === 0 || !text.trimStart().startsWith("/")) return undefined;
   const [, name = "", words = ""] = COMMAND_LINE.exec(ownStretches(text).join("").trim()) ?? [];
   const command = commands.find((one) => one.name === name.toLowerCase());
-  return command && (command.takesWords || words === "") ? { command, words } : undefined;
+  if (!command || !isOffered(place, command)) return undefined;
+  return command.takesWords || words === "" ? { command, words } : undefined;
+}
+
+function isOffered(place: Place, { needsLive }: Command): boolean {
+  return !needsLive || liveAgentAt(place) !== undefined;
+}
+
+function liveAgentAt({ runtime, controllers, channel, message }: Place) {
+  return liveAgentIn(runtime, controllers, { channel, conversation: message.conversation });
 }
 
 export function runCommand(origin: Origin, invocation: Invocation): void {
@@ -78,6 +99,10 @@ function replyTo(origin: Origin, { command, words }: Invocation): string {
     const cause = (error instanceof Failure && error.fault?.cause) || describe(error);
     return `That did not work: ${cause.replace(/[^?]$/, "$&.")}`;
   }
+}
+
+function showHelp(origin: Origin): string {
+  return bulleted(commands.filter((one) => isOffered(origin, one)).map(({ name, help }) => `/${name}: ${help}`));
 }
 
 function showStatus({ runtime }: Origin): string {
@@ -101,6 +126,11 @@ function stop(origin: Origin): string {
 function startOver({ tx, channel, message }: Origin): string {
   startAfresh(tx, { channel, conversation: message.conversation });
   return "Started over. I no longer see the earlier messages.";
+}
+
+function model(origin: Origin, words: string): string {
+  const { tx, channel, message } = origin;
+  return chooseModel(tx, liveAgentAt(origin), { channel, conversation: message.conversation }, words);
 }
 
 function retry({ tx, runtime }: Origin, item: Found): void {

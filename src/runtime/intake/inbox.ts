@@ -65,8 +65,10 @@ export async function openInbox(
       commit((tx) => {
         for (const piece of pieces) dropPiece(tx, channel, piece);
       }),
-    commandIn: (sender, text) =>
-      controllersFor(runtime.config(), channel, { sender }).length > 0 ? commandIn({ text })?.command.name : undefined,
+    commandIn(message) {
+      const controllers = controllersFor(runtime.config(), channel, message);
+      return commandIn({ runtime, channel, message, controllers })?.command.name;
+    },
     connected,
     hasSeen,
     saveCursor: (cursor) =>

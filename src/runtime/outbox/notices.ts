@@ -18,6 +18,7 @@ import { needsPerson } from "../../queue/states.ts";
 import type { Tx } from "../../queue/store.ts";
 import { DAY } from "../../system/time.ts";
 import type { Needs } from "../jobs/context.ts";
+import { modelHint } from "../jobs/live-chat.ts";
 import { addressOf, controllerOf, controllers, ownersAddress, queueNotice } from "./addresses.ts";
 import { bulleted, describeStuck } from "./wording.ts";
 
@@ -76,12 +77,13 @@ function tellOfJob(runtime: Needs<"config" | "store" | "clock">, job: Job): void
   // Whoever typed it is looking at the outcome.
   if (kind === "input" && request.channel === LOCAL) return;
   const today = dayKey(runtime.clock.now());
+  const hint = isOwnersMessage(job) ? modelHint(runtime.store, job) : "";
   if (needsPerson(job)) {
     // A program that fans out may fail five hundred times for one reason.
     const key = kind === "call" ? `call ${today} ${agent} ${error}` : `job ${id} ${attempts}`;
-    tellOnce(runtime, key, `${failureOf(job)}: ${describeStuck(job)}`, job);
+    tellOnce(runtime, key, `${failureOf(job)}: ${describeStuck(job)}${hint}`, job);
   } else if (isOwnersMessage(job)) {
-    tellOnce(runtime, `waiting ${id} ${error}`, savedBecause(`${error}.`), job);
+    tellOnce(runtime, `waiting ${id} ${error}`, savedBecause(`${error}.${hint}`), job);
   } else {
     tellOnce(runtime, `waiting ${today} ${error}`, `Work is waiting, and nothing is lost: ${error}.`, job);
   }

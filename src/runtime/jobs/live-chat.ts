@@ -1,0 +1,63 @@
+import { type Agent, agentOf, CHAT, programOf } from "../../config/agent.ts";
+import { runSettings } from "../../config/schema.ts";
+import { type Conversation, findChat } from "../../queue/chats.ts";
+import { latestJobOf, latestRoutedJob, unfinishedIn } from "../../queue/job-queries.ts";
+import type { Job } from "../../queue/jobs.ts";
+import { loadProgress, saveProgress } from "../../queue/progress.ts";
+import { loadSnapshot } from "../../queue/snapshots.ts";
+import { needsPerson } from "../../queue/states.ts";
+import type { Reader, Tx } from "../../queue/store.ts";
+import { Failure } from "../../system/failure.ts";
+import { checkShape } from "../../system/shape.ts";
+import type { Needs } from "./context.ts";
+
+// Whether a conversation is live, and the model that `/model` chooses for one that is.
+
+type Dependencies = Needs<"config" | "store">;
+
+/** The first of these assistants that is live. `CHAT` stands for the agent that the chat program is likely to choose. */
+export function liveAgentIn(runtime: Dependencies, answerers: string[], place: Conversation): Agent | undefined {
+  const agents = answerers.map((name) => (name === CHAT ? lastChosen(runtime, place) : assistant(runtime, name)));
+  return agents.find((agent) => agent?.live);
+}
+
+function assistant({ config }: Dependencies, name: string): Agent | undefined {
+  const settings = config().assistants.get(name);
+  return settings && agentOf(name, settings);
+}
+
+/** A command cannot wait for `handle`, so its last choice counts: in this conversation, or else in any. */
+function lastChosen({ store }: Dependencies, place: Conversation): Agent | undefined {
+  const name = findChat(store, place)?.agent ?? CHAT;
+  const job = name !== CHAT && programOf(name) ? latestJobOf(store, name) : latestRoutedJob(store);
+  return job && loadSnapshot(store, job.snapshot).agent;
+}
+
+const keyOf = ({ channel, conversation }: Conversation) => JSON.stringify([channel, conversation]);
+
+/** Obeys `/model WORDS`, and gives the reply. Throws a Failure for what is no name. */
+export function chooseModel(tx: Tx, agent: Agent | undefined, place: Conversation, words: string): string {
+  if (words === "") return describeModel(tx, agent, place);
+  const { fault } = checkShape(runSettings.model, words);
+  if (fault) throw new Failure("a model's name cannot start with a hyphen, or hold a NUL");
+  saveProgress(tx, "model", keyOf(place), words.toLowerCase() === "default" ? {} : { name: words });
+  const isHeld = unfinishedIn(tx, place).some((job) => needsPerson(job) || job.due > 0);
+  return (
+    describeModel(tx, agent, place) + (isHeld ? " An earlier message has no answer yet; send /retry or /skip." : "")
+  );
+}
+
+function describeModel(store: Reader, agent: Agent | undefined, place: Conversation): string {
+  const usual = agent?.model ?? "the harness's own choice";
+  const chosen = loadProgress(store, "model", keyOf(place))?.name;
+  return chosen
+    ? `This chat's model is ${chosen}. /model default goes back to ${usual}.`
+    : `This chat's model is the default, ${usual}. /model NAME changes it.`;
+}
+
+/** A line to add where a job is said to have no answer, since a mistyped name shows only then. Often empty. */
+export function modelHint(store: Reader, { request: { channel, message }, snapshot }: Job): string {
+  const chosen = channel && message && loadProgress(store, "model", keyOf({ ...message, channel }))?.name;
+  if (!chosen || !loadSnapshot(store, snapshot).agent.live) return "";
+  return `\nThis chat's model is ${chosen}. If that is the cause, first send /model default, or another name.`;
+}
