@@ -2,6 +2,7 @@ import { createInterface, type Interface, type Key } from "node:readline";
 import { styleText } from "node:util";
 import { printable } from "../system/text.ts";
 import { SECOND } from "../system/time.ts";
+import { lastRows } from "./answer-preview.ts";
 
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const FRAME_MS = 100;
@@ -10,10 +11,15 @@ const UNMARK_PASTES = "\x1b[?2004l";
 // On a terminal that does not mark a paste, its lines still arrive together.
 const PASTE_GAP_MS = 20;
 const LONG_LINE = 2000;
+/** Holds the spinner's words, and rounding. */
+const ROWS_FOR_PROMPT = 3;
 
 export const dim = (text: string) => (process.env.NO_COLOR ? printable(text) : styleText("dim", printable(text)));
 
-/** The bottom of a terminal chat: the message being typed, behind a prompt that doubles as the busy indicator. */
+/**
+ * The bottom of a terminal chat: the message being typed, behind a prompt that doubles as the busy indicator and holds
+ * the preview of an answer. Readline redraws a prompt, so nothing of either stays on the screen.
+ */
 export class MessageEditor {
   readonly #terminal: Interface;
   /** The finished lines of the message being typed. */
@@ -22,6 +28,7 @@ export class MessageEditor {
   #sending: NodeJS.Timeout | undefined;
   #wake = () => {};
   #status = "";
+  #preview = "";
   #isPasting = false;
   #isClosed = false;
 
@@ -31,14 +38,15 @@ export class MessageEditor {
     this.#terminal.on("line", (line) => this.#addLine(line));
     this.#terminal.on("close", () => {
       this.#isClosed = true;
-      process.stdout.write(`${UNMARK_PASTES}\r\x1b[J`);
+      if (this.#sending) this.#send();
+      process.stdout.write(`${UNMARK_PASTES}${eraseFrom(this.#terminal.getCursorPos().rows)}`);
       this.#wake();
     });
     process.stdin.prependListener("keypress", (_, key: Key) => this.#beforeKey(key));
     process.stdout.write(MARK_PASTES);
   }
 
-  /** Each message, until the person leaves. One that is sent during a run waits for its turn. */
+  /** Each message, until the person leaves. Those that are not yet asked for are kept. */
   async *messages(): AsyncGenerator<string> {
     while (!this.#isClosed || this.#sent.length > 0) {
       const text = this.#sent.shift();
@@ -49,11 +57,20 @@ export class MessageEditor {
 
   /** Prints a paragraph above whatever is being typed. */
   show(paragraph: string): void {
+    this.showLine(`${paragraph}\n`);
+  }
+
+  showLine(line: string): void {
+    this.#drawBare();
     const rows = this.#isClosed ? 0 : this.#terminal.getCursorPos().rows;
-    const toPrompt = rows > 0 ? `\x1b[${rows}A` : "";
     // Readline climbs those rows again when it redraws.
-    process.stdout.write(`${toPrompt}\r\x1b[J${paragraph}\n\n${"\n".repeat(rows)}`);
+    process.stdout.write(`${eraseFrom(rows)}${line}\n${"\n".repeat(rows)}`);
     this.#draw();
+  }
+
+  /** Shows a text in place of the last one, from the spinner's next frame until the work ends. */
+  preview(text: string): void {
+    this.#preview = text;
   }
 
   async whileBusy<T>(work: Promise<T>): Promise<T> {
@@ -67,6 +84,7 @@ export class MessageEditor {
     return work.finally(() => {
       clearInterval(timer);
       this.#status = "";
+      this.#preview = "";
       this.#draw();
     });
   }
@@ -96,8 +114,8 @@ export class MessageEditor {
     const { line, cursor } = this.#terminal;
     Object.assign(this.#terminal, { isCompletionEnabled: line.length < LONG_LINE || cursor < line.length });
     if (name === "paste-start" || name === "paste-end") this.#isPasting = name === "paste-start";
-    // The line stays on the screen, and should do so without the spinner.
-    if (name === "return" && this.#status) this.#draw("");
+    // The line stays on the screen, and should do so without the spinner and the preview.
+    if (name === "return" || name === "enter") this.#drawBare();
   }
 
   #addLine(line: string): void {
@@ -109,16 +127,33 @@ export class MessageEditor {
   }
 
   #send(): void {
+    clearTimeout(this.#sending);
     this.#sending = undefined;
     const text = this.#lines.splice(0).join("\n").trimEnd();
     if (text) this.#sent.push(text);
     this.#wake();
   }
 
-  #draw(status = this.#status): void {
+  #drawBare(): void {
+    if (this.#status || this.#preview) this.#draw("");
+  }
+
+  #previewRows(): string {
+    const { columns, rows } = process.stdout;
+    const typedRows = Math.floor((2 * this.#terminal.line.length) / columns);
+    const shown = lastRows(this.#preview, columns, rows - typedRows - ROWS_FOR_PROMPT);
+    return shown.map((row) => `${row}\n`).join("");
+  }
+
+  #draw(status = this.#previewRows() + this.#status): void {
     if (this.#isClosed) return;
     const isContinuing = this.#lines.length > 0 && !this.#sending;
     this.#terminal.setPrompt(`${status}${isContinuing ? "… " : "> "}`);
     this.#terminal.prompt(true);
   }
+}
+
+/** Erases the cursor's row, that many above it, and all below. */
+function eraseFrom(rows: number): string {
+  return `${rows > 0 ? `\x1b[${rows}A` : ""}\r\x1b[J`;
 }

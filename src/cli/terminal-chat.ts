@@ -1,19 +1,25 @@
+import { activityText } from "../channels/activity.ts";
+import { type Agent, CHAT } from "../config/agent.ts";
+import type { TurnEvent } from "../harnesses/harness.ts";
 import { wholeHistory } from "../queue/history.ts";
 import { unfinishedIn } from "../queue/job-queries.ts";
 import { type Job, LOCAL } from "../queue/jobs.ts";
 import { needsPerson } from "../queue/states.ts";
 import { isOwnersTerminal } from "../runtime/abilities/learning/lessons.ts";
 import { assistantOf, typedMessage, whoAnswers, whyUnanswered } from "../runtime/intake/typed.ts";
+import { chooseModel, liveAgentIn, modelHint } from "../runtime/jobs/live-chat.ts";
 import { newChatId } from "../runtime/jobs/local-message.ts";
+import { describeCall } from "../runtime/outbox/tool-wording.ts";
 import { runRow } from "../runtime/reports/rows.ts";
 import { stopCancelled } from "../runtime/runs/attempt.ts";
 import { Caller } from "../runtime/service/caller.ts";
 import { cancel, retry } from "../runtime/service/resolve.ts";
 import { describe, Failure } from "../system/failure.ts";
 import { printable } from "../system/text.ts";
+import { saySoFar } from "./answer-preview.ts";
 import { openForRun, runtimeOptions } from "./context.ts";
 import { dim, MessageEditor } from "./message-editor.ts";
-import type { GlobalOptions } from "./output.ts";
+import { type GlobalOptions, isForPeople } from "./output.ts";
 
 const HELP = `Enter    sends; end a line with \\ to go on in the next
 Ctrl-C   stops the run, or clears what you typed
@@ -21,14 +27,19 @@ Ctrl-D   leaves, as /exit does
 /new     starts another chat
 /retry   tries a failed run again
 /skip    gives it up`;
+const LIVE_HELP = `
+/stop    stops the run, as Ctrl-C does
+/model   shows this chat's model; /model NAME changes it, and /model default goes back`;
+const MODEL_COMMAND = /^\/model(?:[ \t]+(.+))?$/;
+/** These wait for a live turn to end. */
+const BETWEEN_RUNS = ["/new", "/retry", "/skip"];
 const REMEDY = "/retry tries again, and /skip gives up.";
 const SHOWN_ON_RESUMING = 6;
 
 type Options = GlobalOptions & { chat?: string; assistant?: string };
 
 export async function chatOnTerminal(options: Options): Promise<void> {
-  const caller = new Caller(runtimeOptions(options, openForRun), { isImpatient: true });
-  await new TerminalChat(caller, options).run();
+  await new TerminalChat(options).run();
 }
 
 class TerminalChat {
@@ -36,18 +47,26 @@ class TerminalChat {
   readonly #assistant: string | undefined;
   readonly #editor: MessageEditor;
   #chatId: string;
-  #runningJob: string | undefined;
+  /** The jobs whose outcome is yet to be shown, oldest first. */
+  readonly #awaited: string[] = [];
+  /** Resolves once all of those have been. Never rejects. */
+  #shown: Promise<void> = Promise.resolve();
+  #lastOutcome = "";
   #wasAskedToLeave = false;
 
   readonly #commands = new Map<string, () => unknown>([
-    ["/help", () => this.#note(HELP)],
+    ["/help", () => this.#note(HELP + (this.#liveAgent() ? LIVE_HELP : ""))],
     ["/new", () => this.#enter(newChatId())],
     ["/retry", () => this.#resolve(retry)],
     ["/skip", () => this.#resolve(cancel, "Skipped.")],
     ["/exit", () => this.#editor.close()],
   ]);
 
-  constructor(caller: Caller, { chat = newChatId(), assistant }: Options) {
+  constructor(options: Options) {
+    const { chat = newChatId(), assistant } = options;
+    const canRedraw = isForPeople(options) && process.env.TERM !== "dumb";
+    const showTurn = canRedraw ? (_job: Job, event: TurnEvent) => this.#showTurn(event) : undefined;
+    const caller = new Caller({ ...runtimeOptions(options, openForRun), showTurn }, { isImpatient: true });
     this.#caller = caller;
     this.#chatId = chat;
     this.#assistant = assistant ?? assistantOf(caller.runtime, chat);
@@ -59,14 +78,33 @@ class TerminalChat {
     this.#enter(this.#chatId);
     for await (const text of this.#editor.messages()) {
       this.#wasAskedToLeave = false;
-      const command = this.#commands.get(text) ?? (() => this.#send(text));
-      try {
-        await command();
-      } catch (error) {
-        this.#note(describe(error));
-      }
+      await this.#take(text).catch((error) => this.#note(describe(error)));
     }
+    await this.#shown;
+    await this.#caller.runtime.harness.close();
     if (this.#history().length > 0) this.#note(`To go on later: bf chat ${this.#chatId}`);
+  }
+
+  /** Where a live agent answers, a line is taken at once, so that it steers the turn. */
+  async #take(text: string): Promise<void> {
+    const liveAgent = this.#liveAgent();
+    if (!liveAgent || BETWEEN_RUNS.includes(text)) await this.#shown;
+    const command = this.#commands.get(text) ?? (liveAgent && this.#liveCommand(text, liveAgent));
+    await (command ? command() : this.#send(text));
+  }
+
+  #liveCommand(text: string, agent: Agent): (() => unknown) | undefined {
+    if (text === "/stop")
+      return () => (this.#awaited.length > 0 ? this.#stop() : this.#note("Nothing is running here."));
+    const [isModel, words = ""] = MODEL_COMMAND.exec(text) ?? [];
+    return isModel ? () => this.#chooseModel(agent, words) : undefined;
+  }
+
+  async #chooseModel(agent: Agent, words: string): Promise<void> {
+    const { store } = this.#caller.runtime;
+    const reply = store.commit((tx) => chooseModel(tx, agent, this.#place(), words));
+    await store.durable();
+    this.#note(reply);
   }
 
   #enter(chatId: string): void {
@@ -83,7 +121,7 @@ class TerminalChat {
   }
 
   #interrupt(): void {
-    if (this.#runningJob) return void this.#stop(this.#runningJob);
+    if (this.#awaited.length > 0) return void this.#stop();
     if (this.#editor.discard()) return;
     // One Ctrl-C too many, meant for a run that had just ended, should not end the chat.
     if (this.#wasAskedToLeave) this.#editor.close();
@@ -91,8 +129,9 @@ class TerminalChat {
     this.#wasAskedToLeave = true;
   }
 
-  async #stop(id: string): Promise<void> {
+  async #stop(): Promise<void> {
     const { runtime } = this.#caller;
+    const [id = ""] = this.#awaited;
     // It may have ended this very moment, and then its answer is shown.
     await cancel(runtime, id).catch(() => {});
     stopCancelled(runtime);
@@ -101,7 +140,7 @@ class TerminalChat {
   async #send(text: string): Promise<void> {
     const message = { text, chatId: this.#chatId, assistant: this.#assistant, isFromOwner: isOwnersTerminal() };
     const job = await this.#caller.submit(typedMessage(this.#caller.runtime, message));
-    await this.#follow(job);
+    this.#follow(job);
   }
 
   /** Decides about the run that failed, then answers the messages that waited behind it. */
@@ -110,33 +149,60 @@ class TerminalChat {
     if (!stuck) throw new Failure("No run of this chat has failed.");
     await decide(this.#caller.runtime, stuck.id);
     if (confirmation) this.#note(confirmation);
-    for (const job of this.#unfinished().filter(({ state }) => state === "queued")) await this.#follow(job);
+    for (const job of this.#unfinished().filter(({ state }) => state === "queued")) this.#follow(job);
   }
 
-  async #follow({ id }: Job): Promise<void> {
-    this.#runningJob = id;
-    const job = await this.#editor.whileBusy(this.#caller.settled(id));
-    this.#runningJob = undefined;
-    this.#showOutcome(job);
+  #follow({ id }: Job): void {
+    const settled = this.#caller.settled(id);
+    const isFollowUp = this.#awaited.push(id) > 1;
+    const show = async () => {
+      const job = await this.#editor.whileBusy(settled);
+      this.#awaited.shift();
+      this.#showOutcome(job, isFollowUp);
+    };
+    this.#shown = this.#shown.then(show).catch((error) => this.#note(describe(error)));
   }
 
-  #showOutcome(job: Job): void {
+  #showTurn(event: TurnEvent): void {
+    if (event.type === "reply") this.#editor.preview(saySoFar(event.json));
+    if (event.type !== "tool") return;
+    this.#editor.preview("");
+    this.#editor.showLine(dim(activityText(describeCall(event, this.#caller.runtime.brain.root))));
+  }
+
+  /** A follow-up that steered a turn has no answer of its own, and shares that turn's failure. */
+  #showOutcome(job: Job, isFollowUp = false): void {
+    const outcome = this.#outcomeOf(job);
+    const isShared = isFollowUp && (job.state === "done" ? outcome === "" : outcome === this.#lastOutcome);
+    if (!isShared) this.#editor.show(outcome);
+    this.#lastOutcome = outcome;
+  }
+
+  #outcomeOf(job: Job): string {
     const { runtime } = this.#caller;
-    if (job.state === "done") this.#editor.show(printable(runRow(runtime.store, job.id).text ?? ""));
-    else if (job.state === "cancelled") this.#note("Stopped.");
-    else this.#note(`No answer: ${whyUnanswered(runtime, job)}\n${REMEDY}`);
+    if (job.state === "done") return printable(runRow(runtime.store, job.id).text ?? "");
+    if (job.state === "cancelled") return dim("Stopped.");
+    return dim(`No answer: ${whyUnanswered(runtime, job)}\n${REMEDY}${modelHint(runtime.store, job)}`);
   }
 
   #note(text: string): void {
     this.#editor.show(dim(text));
   }
 
+  #place() {
+    return { channel: LOCAL, conversation: this.#chatId };
+  }
+
+  #liveAgent(): Agent | undefined {
+    return liveAgentIn(this.#caller.runtime, [this.#assistant ?? CHAT], this.#place());
+  }
+
   #history() {
-    return wholeHistory(this.#caller.runtime.store, { channel: LOCAL, conversation: this.#chatId });
+    return wholeHistory(this.#caller.runtime.store, this.#place());
   }
 
   #unfinished(): Job[] {
-    return unfinishedIn(this.#caller.runtime.store, { channel: LOCAL, conversation: this.#chatId });
+    return unfinishedIn(this.#caller.runtime.store, this.#place());
   }
 
   /** The latest, since earlier ones that failed before their harness started hold nothing up. */

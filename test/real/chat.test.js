@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { createChatProgram } from "../support/chat-program.js";
+import { createChatProgram, mainSource } from "../support/chat-program.js";
+import { installClaude } from "../support/claude.js";
 import { isAlive, until } from "../support/wait.js";
 import { openTerminal } from "./support/terminal.js";
 
@@ -81,4 +82,92 @@ test("a resumed chat shows where it stood, and its failures can be retried or sk
   await shows(/New chat \w+/);
   press("/exit", "Enter");
   await shows(/ended 0/);
+});
+
+const RUN_TESTS = { call: ["Bash", { command: "npm test" }] };
+const occurrences = (text, words) => text.split(words).length - 1;
+
+async function openLiveChat(files = {}, ...args) {
+  const helper = 'const helper = agent("helper", { prompt: "Help.", harness: "claude", live: true, tools: ["Bash"] });';
+  const { brain } = createChatProgram({
+    "main.ts": mainSource(helper, "export const handle = () => helper;"),
+    ...files,
+  });
+  const claude = installClaude(brain);
+  const terminal = openTerminal(brain, ["chat", ...args], { columns: 60, rows: 20 });
+  await terminal.shows(/^>$/m);
+  return { ...terminal, claude };
+}
+
+test("a live answer streams, a typed line steers it, and the saved answer stands there once", async () => {
+  const { claude, press, shows, transcript } = await openLiveChat();
+  claude.onTurn(
+    RUN_TESTS,
+    { write: '{"wake":null,"say":"All \\u001b[2J\\"good\\" \\ud83d', wait: "emoji" },
+    { write: "\\ude00\\nso f", awaitMessages: 2 },
+    { wait: "end", say: "Two tests fail." },
+  );
+  press("test it", "Enter");
+  await shows(/> test it\nRunning npm test\nAll \\u001b\[2J"good"\n. working/);
+  claude.open("emoji");
+  await shows(/"good" 😀\nso f\n. working/);
+  press("and lint", "Enter");
+  expect((await claude.received(2)).text).toContain("and lint");
+  await shows(/Running npm test\n> and lint\nAll .*\nso f\n. working/);
+  claude.open("end");
+  await shows(/> test it\nRunning npm test\n> and lint\nTwo tests fail\.\n\n>\s*$/);
+
+  const lines = Array.from({ length: 60 }, (_, index) => `line ${index}: ${"漢字 ".repeat(index % 20)}`.trim());
+  claude.onTurn({ write: JSON.stringify({ say: lines.join("\n") }), wait: "long", say: lines.join("\n") });
+  press("a long one", "Enter");
+  await shows(/line 59:[\s\S]*working, 1 s/);
+  press("C-d");
+  claude.open("long");
+  await shows(/ended 0/);
+  expect(lines.map((_, index) => occurrences(transcript(), `line ${index}:`))).toEqual(lines.map(() => 1));
+  expect(transcript()).toMatch(/Two tests fail\.\n\n> a long one\nline 0:/);
+  expect(claude.running()).toEqual([]);
+});
+
+test("Ctrl-C and /stop interrupt a live turn with all that steered it, and /model and /new work", async () => {
+  const { claude, press, shows } = await openLiveChat();
+  claude.onTurn(RUN_TESTS, { write: '{"say":"half', wait: "never" });
+  press("first", "Enter");
+  await shows(/^half$/m);
+  press("second", "Enter");
+  await claude.received(2);
+  press("C-c");
+  await shows(/Running npm test\n> second\nStopped\.\n\n>\s*$/);
+  claude.onTurn({ wait: "never" });
+  press("third", "Enter");
+  await claude.received(3);
+  press("/stop", "Enter");
+  await shows(/> \/stop\nStopped\.\n\n>\s*$/);
+  expect(claude.events("interrupt")).toHaveLength(2);
+
+  press("/model large", "Enter");
+  await shows(/This chat's model is large/);
+  claude.onTurn({ say: "As large." });
+  press("fourth", "Enter");
+  await shows(/As large/);
+  press("/new", "Enter");
+  await shows(/As large[\s\S]*New chat/);
+  press("fifth", "Enter");
+  const [fourth, fifth] = [await claude.received(4), await claude.received(5)];
+  expect([fourth.model, fifth.model]).toEqual(["large", "claude-default"]);
+  expect(fifth.text).not.toContain("fourth");
+});
+
+test.for([
+  ["a guard", { "hooks/guard.ts": 'export const onOutput = () => "Screened.";' }, [], "Running a command\nScreened."],
+  ["--json", {}, ["--json"], "secret"],
+])("with %s, nothing that the model writes is streamed", async ([, files, args, shown]) => {
+  const { claude, press, shows, screen } = await openLiveChat(files, ...args);
+  claude.onTurn(RUN_TESTS, { write: '{"say":"secret', wait: "end", say: "secret" });
+  press("go", "Enter");
+  await claude.received(1);
+  await shows(/working, [2-9] s/);
+  expect(screen()).not.toMatch(/secret|npm test/);
+  claude.open("end");
+  await shows(`> go\n${shown}\n\n>`);
 });

@@ -23,6 +23,8 @@ export function openTerminal(brain, args, { columns = 80, rows = 24 } = {}) {
   const screen = () => tmux("capture-pane", "-p");
   return {
     screen,
+    /** The screen with all that has scrolled off it. */
+    transcript: () => tmux("capture-pane", "-p", "-S", "-"),
     /** Keys by their tmux names, such as "Down" or "C-c". Anything else is typed as it is. */
     press: (...keys) => tmux("send-keys", ...keys),
     resize: (width, height) => tmux("resize-window", "-x", `${width}`, "-y", `${height}`),
