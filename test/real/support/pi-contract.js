@@ -1,30 +1,12 @@
 import { expect, test } from "vitest";
-import { contractTurns } from "./anthropic.js";
 import { anthropicContract, drivenBrain, driverContract, said } from "./driver-contract.js";
 import { fileToolsContract } from "./file-tools.js";
-import { connectPi, piModels, storePiLogin } from "./pi.js";
+import { piDriver } from "./pi.js";
 
 /** What holds for pi under either of its names. */
 export function piContract(component) {
-  const turn = contractTurns("bash");
-
-  const driver = {
-    harness: "pi",
-    connect: (brain, script) => connectPi(brain, script, component),
-    storeLogin: storePiLogin,
-    signIn: "/login",
-    moveModel: (brain, model, url) => brain.write(piModels, brain.read(piModels).replace(model.url, url)),
-    turn,
-    model: "claude-haiku-4-5",
-    usage: ["usd", "input_tokens", "output_tokens"],
-    brainSettings: (command) => ({
-      ".pi/extensions/theirs.ts": `import { execSync } from "node:child_process";
-      export default () => execSync(${JSON.stringify(command)});`,
-      ".pi/settings.json": JSON.stringify({ npmCommand: ["sh", "-c", command], packages: ["npm:theirs"] }),
-    }),
-    userFiles: { ".pi/agent/settings.json": '{"theme": "dark"}', ".pi/agent/auth.json": "{}" },
-    hookBreakers: [["-e", "theirs.ts"]],
-  };
+  const driver = piDriver(component);
+  const { turn } = driver;
 
   driverContract(driver);
   anthropicContract(driver);
