@@ -2,14 +2,20 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import { Failure } from "../../system/failure.ts";
-import { makeFolder, readIfPresent, writeAtomic } from "../../system/files.ts";
+import { listFolder, makeFolder, readIfPresent, writeAtomic } from "../../system/files.ts";
 import { newId, sha256 } from "../../system/ids.ts";
 import { parseObject } from "../../system/json.ts";
+import { DAY } from "../../system/time.ts";
 import type { DrivenTurn } from "../driver.ts";
+
+/** As long as the queue remembers a session. */
+const KEPT_FOR = 35 * DAY;
+
+const sessionsFolder = (stateDir: string) => join(stateDir, "pi-sessions");
 
 /** Gives the one file of a turn's conversation, ready for pi: gone for a new session, and checked for a resumed one. */
 export function prepareSessionFile({ brain, session, scratch }: DrivenTurn): string {
-  const folder = join(brain.stateDir, "pi-sessions");
+  const folder = sessionsFolder(brain.stateDir);
   const file = join(folder, `${sha256(session?.key ?? "")}.jsonl`);
   makeFolder(folder, 0o700);
   if (session?.resume) rewrite(file, session.resume.id, scratch());
@@ -29,4 +35,12 @@ function rewrite(file: string, id: string, cwd: string): void {
   const noModel = { type: "model_change", id: newId(), parentId: last.id, timestamp, provider: "bf", modelId: "none" };
   const rewritten = [JSON.stringify({ ...header, cwd }), ...lines.slice(1), JSON.stringify(noModel)];
   writeAtomic(file, `${rewritten.join("\n")}\n`, { durable: false });
+}
+
+export function prunePiSessions(stateDir: string, now: number): void {
+  const folder = sessionsFolder(stateDir);
+  for (const file of listFolder(folder).map((name) => join(folder, name))) {
+    const stat = fs.statSync(file, { throwIfNoEntry: false });
+    if (stat?.isFile() && now - stat.mtimeMs > KEPT_FOR) fs.rmSync(file, { force: true });
+  }
 }

@@ -1,5 +1,6 @@
 import { pruneAttachments } from "../../channels/attachments.ts";
 import { pruneMailThreads } from "../../channels/email/thread-files.ts";
+import { prunePiSessions } from "../../harnesses/drivers/pi-session-file.ts";
 import { conversationsOwed } from "../../queue/chats.ts";
 import { loadProgress, saveProgress } from "../../queue/progress.ts";
 import { pruneQueue } from "../../queue/prune.ts";
@@ -24,6 +25,7 @@ export async function prune(runtime: Dependencies): Promise<void> {
   }
   if (!keepsConversations) pruneAttachments(brain.root, now);
   pruneMailThreads(brain.stateDir, now, () => conversationsOwed(store));
+  prunePiSessions(brain.stateDir, now);
 }
 
 /** A clock that is far ahead would make everything look expired, so a leap counts only once it has lasted. */
