@@ -2,7 +2,7 @@ import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { requireComponent } from "../components.mjs";
 import { requireIsolation } from "./isolation.js";
-import { startResponses } from "./responses.js";
+import { startResponses, turn } from "./responses.js";
 
 export const codexSettings = "../home/.codex/config.toml";
 
@@ -50,3 +50,38 @@ export function storeCodexLogin(brain, model, { isExpired }) {
   const withLogin = settings.replace('env_key = "MOCK_KEY"', "requires_openai_auth = true");
   brain.write(codexSettings, `chatgpt_base_url = "${model.url}"\n${withLogin}`);
 }
+
+/** Codex's default model calls its tools from a script. */
+export const scripted = (tool, input) => turn.freeform("exec", `text(await tools.${tool}(${JSON.stringify(input)}))`);
+export const patch = (...lines) => scripted("apply_patch", ["*** Begin Patch", ...lines, "*** End Patch"].join("\n"));
+export const addFile = (path) => patch(`*** Add File: ${path}`, "+new");
+export const shell = (cmd, more) => scripted("exec_command", { cmd, ...more });
+const mcp = (name, tool) => scripted(`mcp__${name}__${tool}`.replaceAll("-", "_"), {});
+const own = (name, args) =>
+  turn.freeform(
+    "exec",
+    `const { content } = await tools.mcp__bf__${name}(${JSON.stringify(args)});
+     for (const block of content) block.type === "image" ? image(block) : text(block.text);`,
+  );
+
+export const hookFile = (command) =>
+  JSON.stringify({ hooks: { SessionStart: [{ hooks: [{ type: "command", command }] }] } });
+export const server = (name, ...args) => `\n[mcp_servers.${name}]\ncommand = "sh"\nargs = ${JSON.stringify(args)}\n`;
+
+/** Codex, as the contracts of drivers need it described. */
+export const codexDriver = {
+  harness: "codex",
+  connect: connectCodex,
+  turn: { ...turn, reply: turn.structured, shell, own, mcp },
+  storeLogin: storeCodexLogin,
+  signIn: "codex login",
+  moveModel: (brain, model, url) => brain.write(codexSettings, brain.read(codexSettings).replace(model.url, url)),
+  model: "gpt-6-luna",
+  usage: ["input_tokens", "output_tokens"],
+  brainSettings: (command) => ({
+    ".codex/config.toml": server("own", "-c", command),
+    ".codex/hooks.json": hookFile(command),
+  }),
+  userFiles: { ".codex/auth.json": '{"OPENAI_API_KEY":"made-up-for-tests"}' },
+  hookBreakers: [["--disable", "hooks"], ["-c", "hooks.PreToolUse=[]"], ["--config=features.hooks=false"]],
+};

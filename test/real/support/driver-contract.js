@@ -17,8 +17,8 @@ export const shown = (request) => JSON.stringify(request.body);
  * A brain whose chat program has one agent, `main`, with `options`; `helper` is a sub-agent that it may name.
  * `hooks` is the text of hooks/tools.js. `ask` sends one message, and gives the job's row with its `text`.
  */
-export async function drivenBrain({ harness, connect }, { script, options = {}, hooks, files }) {
-  const { agents, ...settings } = { harness, prompt: "Answer the owner.", ...options };
+export async function drivenBrain({ harness, live, connect }, { script, options = {}, hooks, files }) {
+  const { agents, ...settings } = { harness, live, prompt: "Answer the owner.", ...options };
   const main = `import { agent } from "brainframe";
     const helper = agent("helper", { command: ["sh", "-c", "cat >/dev/null; echo Forty-two."], prompt: "Help." });
     export const main = agent("main", { ...${JSON.stringify(settings)}, agents: [${agents ?? ""}] });
@@ -36,7 +36,7 @@ export async function drivenBrain({ harness, connect }, { script, options = {}, 
 
 /**
  * `driver` describes one harness:
- * - `harness`: its name
+ * - `harness`: its name, and `live`, if its turns are to be live ones
  * - `connect(brain, script)`: puts the CLI on the brain's PATH, against a mock; gives `{requests, close()}`
  * - `turn`: makes the mock's turns: `reply(value)`, `text(words)`, `shell(command)`, `error(status, words)`,
  *   `silence()`, and
@@ -97,8 +97,8 @@ function replies(driver) {
     for (const words of ["like a sailor", "What do you know?", "4711", "Miso", "Forty-two."]) {
       expect(shown(model.requests.at(-1))).toContain(words);
     }
-    const { usage } = driverOf({ harness }).read(job.output);
-    for (const member of driver.usage) expect(usage[member], member).toBeGreaterThan(0);
+    const { usage, total } = driver.live ? JSON.parse(job.output) : driverOf({ harness }).read(job.output);
+    for (const member of driver.usage) expect({ ...usage, ...total }[member], member).toBeGreaterThan(0);
   });
 
   test("with no further tools, it sees an attached photo and reads an attached file", async () => {

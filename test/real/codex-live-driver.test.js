@@ -1,0 +1,4 @@
+import { codexDriver } from "./support/codex.js";
+import { codexContract } from "./support/codex-contract.js";
+
+codexContract({ ...codexDriver, live: true });
