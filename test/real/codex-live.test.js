@@ -107,27 +107,29 @@ describe("codex app-server", () => {
   });
 
   test("a thread that another process is writing is left alone, and the history takes its place", async () => {
-    const script = [shell("echo swordfish"), done];
-    const { brain, model, ask } = await drivenBrain(live, { script, options: { tools: ["Bash"] } });
-    await ask("My cat is Miso.");
-    expect(await ask()).toMatchObject({ state: "done" });
-    expect(shown(model.requests.at(-1))).toContain("swordfish");
-
+    const { brain, exchange } = await liveChat(codex);
+    const watch = await brain.watch();
+    await exchange("My cat is Miso.", shell("echo swordfish"));
+    await watch.event({ event: "delivery", state: "delivered" });
+    await watch.stop();
     const [, threadId] = /([\da-f-]{36})\.jsonl$/.exec(sessionFiles(brain, "swordfish")[0]);
     await holdThread(brain, threadId);
+    await brain.watch();
 
-    expect(await ask()).toMatchObject({ state: "done", text: "Done." });
-    expect(shown(model.requests.at(-1))).toContain("My cat is Miso.");
-    expect(shown(model.requests.at(-1))).not.toContain("swordfish");
+    const rebuilt = shown(await exchange("Who is my cat?"));
+
+    expect(rebuilt).toContain("My cat is Miso.");
+    expect(rebuilt).not.toContain("swordfish");
   });
 
   test("after a compaction it is told the rules again", async () => {
     const { brain, ask, will, reply, exchange } = await liveChat(codex, { learn: true });
     const rule = ["--topic", "brevity", "--signal", "positive", "--principle", "Keep to ten words"];
-    await brain.json(["brain", "feedback", "--json", "--force-confirmed", ...rule]);
+    await brain.json(["brain", "init"]);
     await brain.watch();
     const newest = ({ body }) => JSON.stringify(body.input.at(-1));
     await exchange("Hello.");
+    await brain.json(["brain", "feedback", "--json", "--force-confirmed", ...rule]);
     will({ ...reply("Full."), tokens: 900_000 });
     await ask("Fill it up.");
 
