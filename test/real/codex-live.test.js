@@ -123,15 +123,15 @@ describe("codex app-server", () => {
   });
 
   test("after a compaction it is told the rules again", async () => {
-    const { brain, ask, will, reply, exchange } = await liveChat(codex, { learn: true });
+    const { brain, provider, will, reply, exchange } = await liveChat(codex, { learn: true });
     const rule = ["--topic", "brevity", "--signal", "positive", "--principle", "Keep to ten words"];
     await brain.json(["brain", "init"]);
-    await brain.watch();
-    const newest = ({ body }) => JSON.stringify(body.input.at(-1));
-    await exchange("Hello.");
     await brain.json(["brain", "feedback", "--json", "--force-confirmed", ...rule]);
+    const watch = await brain.watch();
+    const newest = ({ body }) => JSON.stringify(body.input.at(-1));
     will({ ...reply("Full."), tokens: 900_000 });
-    await ask("Fill it up.");
+    provider.say("Fill it up.");
+    await watch.event({ event: "job", state: "done" });
 
     expect(newest(await exchange("Compact it.", turn.text("A summary.")))).not.toContain("Keep to ten words");
     expect(newest(await exchange("And now?"))).toContain("Keep to ten words");
