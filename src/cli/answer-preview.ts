@@ -2,7 +2,7 @@ import stringWidth from "string-width";
 import { printable } from "../system/text.ts";
 
 /** As far as its last whole character or escape. Inside another string, the quotes of `"say"` would be escaped. */
-const SAY_SO_FAR = /"say"\s*:\s*"((?:[^"\\\p{Cc}]|\\["\\/bfnrt]|\\u[\da-fA-F]{4})*)/u;
+const SAY_SO_FAR = /"say"\s*:\s*"((?:(?!["\\])[ -\u{10FFFF}]|\\["\\/bfnrt]|\\u[\da-fA-F]{4})*)/u;
 /** Widens the character before it to an emoji. */
 const EMOJI_FORM = "\uFE0F";
 

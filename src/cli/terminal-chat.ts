@@ -1,4 +1,3 @@
-import { activityText } from "../channels/activity.ts";
 import { type Agent, CHAT } from "../config/agent.ts";
 import type { TurnEvent } from "../harnesses/harness.ts";
 import { wholeHistory } from "../queue/history.ts";
@@ -6,20 +5,18 @@ import { unfinishedIn } from "../queue/job-queries.ts";
 import { type Job, LOCAL } from "../queue/jobs.ts";
 import { needsPerson } from "../queue/states.ts";
 import { isOwnersTerminal } from "../runtime/abilities/learning/lessons.ts";
-import { assistantOf, typedMessage, whoAnswers, whyUnanswered } from "../runtime/intake/typed.ts";
-import { chooseModel, liveAgentIn, modelHint } from "../runtime/jobs/live-chat.ts";
+import { assistantOf, typedMessage, whoAnswers } from "../runtime/intake/typed.ts";
+import { chooseModel, liveAgentIn } from "../runtime/jobs/live-chat.ts";
 import { newChatId } from "../runtime/jobs/local-message.ts";
-import { describeCall } from "../runtime/outbox/tool-wording.ts";
-import { runRow } from "../runtime/reports/rows.ts";
 import { stopCancelled } from "../runtime/runs/attempt.ts";
 import { Caller } from "../runtime/service/caller.ts";
 import { cancel, retry } from "../runtime/service/resolve.ts";
 import { describe, Failure } from "../system/failure.ts";
 import { printable } from "../system/text.ts";
-import { saySoFar } from "./answer-preview.ts";
 import { openForRun, runtimeOptions } from "./context.ts";
 import { dim, MessageEditor } from "./message-editor.ts";
 import { type GlobalOptions, isForPeople } from "./output.ts";
+import { RunDisplay } from "./run-display.ts";
 
 const HELP = `Enter    sends; end a line with \\ to go on in the next
 Ctrl-C   stops the run, or clears what you typed
@@ -33,7 +30,6 @@ const LIVE_HELP = `
 const MODEL_COMMAND = /^\/model(?:[ \t]+(.+))?$/;
 /** These wait for a live turn to end. */
 const BETWEEN_RUNS = ["/new", "/retry", "/skip"];
-const REMEDY = "/retry tries again, and /skip gives up.";
 const SHOWN_ON_RESUMING = 6;
 
 type Options = GlobalOptions & { chat?: string; assistant?: string };
@@ -46,12 +42,8 @@ class TerminalChat {
   readonly #caller: Caller;
   readonly #assistant: string | undefined;
   readonly #editor: MessageEditor;
+  readonly #runs: RunDisplay;
   #chatId: string;
-  /** The jobs whose outcome is yet to be shown, oldest first. */
-  readonly #awaited: string[] = [];
-  /** Resolves once all of those have been. Never rejects. */
-  #shown: Promise<void> = Promise.resolve();
-  #lastOutcome = "";
   #wasAskedToLeave = false;
 
   readonly #commands = new Map<string, () => unknown>([
@@ -65,13 +57,14 @@ class TerminalChat {
   constructor(options: Options) {
     const { chat = newChatId(), assistant } = options;
     const canRedraw = isForPeople(options) && process.env.TERM !== "dumb";
-    const showTurn = canRedraw ? (_job: Job, event: TurnEvent) => this.#showTurn(event) : undefined;
+    const showTurn = canRedraw ? (_job: Job, event: TurnEvent) => this.#runs.showEvent(event) : undefined;
     const caller = new Caller({ ...runtimeOptions(options, openForRun), showTurn }, { isImpatient: true });
     this.#caller = caller;
     this.#chatId = chat;
     this.#assistant = assistant ?? assistantOf(caller.runtime, chat);
     whoAnswers(caller.runtime, this.#assistant);
     this.#editor = new MessageEditor(caller.runtime.stopping, () => this.#interrupt());
+    this.#runs = new RunDisplay(caller.runtime, this.#editor);
   }
 
   async run(): Promise<void> {
@@ -80,7 +73,7 @@ class TerminalChat {
       this.#wasAskedToLeave = false;
       await this.#take(text).catch((error) => this.#note(describe(error)));
     }
-    await this.#shown;
+    await this.#runs.finished();
     await this.#caller.runtime.harness.close();
     if (this.#history().length > 0) this.#note(`To go on later: bf chat ${this.#chatId}`);
   }
@@ -88,14 +81,13 @@ class TerminalChat {
   /** Where a live agent answers, a line is taken at once, so that it steers the turn. */
   async #take(text: string): Promise<void> {
     const liveAgent = this.#liveAgent();
-    if (!liveAgent || BETWEEN_RUNS.includes(text)) await this.#shown;
+    if (!liveAgent || BETWEEN_RUNS.includes(text)) await this.#runs.finished();
     const command = this.#commands.get(text) ?? (liveAgent && this.#liveCommand(text, liveAgent));
     await (command ? command() : this.#send(text));
   }
 
   #liveCommand(text: string, agent: Agent): (() => unknown) | undefined {
-    if (text === "/stop")
-      return () => (this.#awaited.length > 0 ? this.#stop() : this.#note("Nothing is running here."));
+    if (text === "/stop") return () => this.#stop();
     const [isModel, words = ""] = MODEL_COMMAND.exec(text) ?? [];
     return isModel ? () => this.#chooseModel(agent, words) : undefined;
   }
@@ -117,11 +109,11 @@ class TerminalChat {
       .map(({ role, text }) => (role === "user" ? `> ${text}` : `${text}\n`));
     if (recent.length > 0) this.#editor.show(printable(recent.join("\n").trimEnd()));
     const stuck = this.#stuckJob();
-    if (stuck) this.#showOutcome(stuck);
+    if (stuck) this.#runs.showOutcome(stuck);
   }
 
   #interrupt(): void {
-    if (this.#awaited.length > 0) return void this.#stop();
+    if (this.#runs.current) return void this.#stop();
     if (this.#editor.discard()) return;
     // One Ctrl-C too many, meant for a run that had just ended, should not end the chat.
     if (this.#wasAskedToLeave) this.#editor.close();
@@ -131,7 +123,8 @@ class TerminalChat {
 
   async #stop(): Promise<void> {
     const { runtime } = this.#caller;
-    const [id = ""] = this.#awaited;
+    const id = this.#runs.current;
+    if (!id) throw new Failure("Nothing is running here.");
     // It may have ended this very moment, and then its answer is shown.
     await cancel(runtime, id).catch(() => {});
     stopCancelled(runtime);
@@ -153,36 +146,7 @@ class TerminalChat {
   }
 
   #follow({ id }: Job): void {
-    const settled = this.#caller.settled(id);
-    const isFollowUp = this.#awaited.push(id) > 1;
-    const show = async () => {
-      const job = await this.#editor.whileBusy(settled);
-      this.#awaited.shift();
-      this.#showOutcome(job, isFollowUp);
-    };
-    this.#shown = this.#shown.then(show).catch((error) => this.#note(describe(error)));
-  }
-
-  #showTurn(event: TurnEvent): void {
-    if (event.type === "reply") this.#editor.preview(saySoFar(event.json));
-    if (event.type !== "tool") return;
-    this.#editor.preview("");
-    this.#editor.showLine(dim(activityText(describeCall(event, this.#caller.runtime.brain.root))));
-  }
-
-  /** A follow-up that steered a turn has no answer of its own, and shares that turn's failure. */
-  #showOutcome(job: Job, isFollowUp = false): void {
-    const outcome = this.#outcomeOf(job);
-    const isShared = isFollowUp && (job.state === "done" ? outcome === "" : outcome === this.#lastOutcome);
-    if (!isShared) this.#editor.show(outcome);
-    this.#lastOutcome = outcome;
-  }
-
-  #outcomeOf(job: Job): string {
-    const { runtime } = this.#caller;
-    if (job.state === "done") return printable(runRow(runtime.store, job.id).text ?? "");
-    if (job.state === "cancelled") return dim("Stopped.");
-    return dim(`No answer: ${whyUnanswered(runtime, job)}\n${REMEDY}${modelHint(runtime.store, job)}`);
+    this.#runs.add(id, this.#caller.settled(id));
   }
 
   #note(text: string): void {

@@ -61,7 +61,13 @@ export function latestJobOf(store: Reader, agent: string): Job | undefined {
   return selectJobs(store, "WHERE agent = ? ORDER BY seq DESC LIMIT 1", agent)[0];
 }
 
-/** The latest message for which the chat program has chosen one of its agents. */
+/** The latest message of a conversation whose agent has been chosen. */
+export function latestRoutedIn(store: Reader, { channel, conversation }: Conversation): Job | undefined {
+  const isHere = "request ->> 'channel' = ? AND request ->> '$.message.conversation' = ?";
+  return selectJobs(store, `WHERE agent != ? AND ${isHere} ORDER BY seq DESC LIMIT 1`, CHAT, channel, conversation)[0];
+}
+
+/** The latest message for which the chat program has chosen one of its own agents. */
 export function latestRoutedJob(store: Reader): Job | undefined {
   const clause = "WHERE kind = 'input' AND agent LIKE '%.%' AND agent != ? ORDER BY seq DESC LIMIT 1";
   return selectJobs(store, clause, CHAT)[0];

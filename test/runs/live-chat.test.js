@@ -2,15 +2,12 @@ import { expect, test } from "vitest";
 import { createChat, texts } from "../support/chat.js";
 import { createChatProgram, mainSource } from "../support/chat-program.js";
 import { installClaude, LIVE_CLAUDE } from "../support/claude.js";
+import { conversing } from "../support/control.js";
 import { until } from "../support/wait.js";
 
-/** Sends an owner's message, and gives the first reply to it. */
-const askerOf =
-  (provider) =>
-  async (text, conversation = "home") => {
-    const { id } = provider.say(text, { conversation, sender: "owner" });
-    return (await until(() => provider.sent().find(({ reply_to }) => reply_to === id))).text;
-  };
+function askerOf(provider) {
+  return (text, conversation = "home") => conversing(provider).ask(text, { conversation });
+}
 
 test("/model shows and changes the model of one conversation, and a refused one can be taken back", async () => {
   const { brain, provider } = createChat({

@@ -1,7 +1,7 @@
-import { type Agent, agentOf, CHAT, programOf } from "../../config/agent.ts";
+import { type Agent, agentOf, CHAT } from "../../config/agent.ts";
 import { runSettings } from "../../config/schema.ts";
-import { type Conversation, findChat } from "../../queue/chats.ts";
-import { latestJobOf, latestRoutedJob, unfinishedIn } from "../../queue/job-queries.ts";
+import type { Conversation } from "../../queue/chats.ts";
+import { latestRoutedIn, latestRoutedJob, unfinishedIn } from "../../queue/job-queries.ts";
 import type { Job } from "../../queue/jobs.ts";
 import { loadProgress, saveProgress } from "../../queue/progress.ts";
 import { loadSnapshot } from "../../queue/snapshots.ts";
@@ -28,8 +28,7 @@ function assistant({ config }: Dependencies, name: string): Agent | undefined {
 
 /** A command cannot wait for `handle`, so its last choice counts: in this conversation, or else in any. */
 function lastChosen({ store }: Dependencies, place: Conversation): Agent | undefined {
-  const name = findChat(store, place)?.agent ?? CHAT;
-  const job = name !== CHAT && programOf(name) ? latestJobOf(store, name) : latestRoutedJob(store);
+  const job = latestRoutedIn(store, place) ?? latestRoutedJob(store);
   return job && loadSnapshot(store, job.snapshot).agent;
 }
 

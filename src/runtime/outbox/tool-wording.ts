@@ -33,8 +33,14 @@ export function describeCall({ name, args }: ToolUse, root: string): Activity {
   const wording = WORDINGS.get(name);
   if (!wording) return activityOf("Using", name.replace(/^mcp__(bf__)?/, "").replace("__", ": "), "Using a tool");
   const given = args[wording.argument];
-  const subject = typeof given === "string" ? given.replaceAll(`${root}/`, "") : "";
-  return activityOf(wording.action, subject, wording.general);
+  const words = typeof given === "string" ? given : "";
+  return activityOf(wording.action, wording.argument === "file_path" ? shortPath(words, root) : words, wording.general);
+}
+
+/** A long path keeps its end, which names the file. */
+function shortPath(path: string, root: string): string {
+  const characters = [...(path.startsWith(`${root}/`) ? path.slice(root.length + 1) : path)];
+  return (characters.length > LONGEST_SUBJECT ? ["…", ...characters.slice(1 - LONGEST_SUBJECT)] : characters).join("");
 }
 
 /** The call with nothing in it that the model chose freely, which goes for the name of an unknown tool too. */

@@ -1,0 +1,70 @@
+import { activityText } from "../channels/activity.ts";
+import type { TurnEvent } from "../harnesses/harness.ts";
+import type { Job } from "../queue/jobs.ts";
+import { whyUnanswered } from "../runtime/intake/typed.ts";
+import type { Needs } from "../runtime/jobs/context.ts";
+import { modelHint } from "../runtime/jobs/live-chat.ts";
+import { describeCall } from "../runtime/outbox/tool-wording.ts";
+import { runRow } from "../runtime/reports/rows.ts";
+import { describe } from "../system/failure.ts";
+import { printable } from "../system/text.ts";
+import { saySoFar } from "./answer-preview.ts";
+import { dim, type MessageEditor } from "./message-editor.ts";
+
+const REMEDY = "/retry tries again, and /skip gives up.";
+
+/** Shows the runs of a terminal chat: what they are doing, and then how each ended, in the order of their messages. */
+export class RunDisplay {
+  readonly #runtime: Needs<"brain" | "store">;
+  readonly #editor: MessageEditor;
+  readonly #awaited: string[] = [];
+  #shown: Promise<void> = Promise.resolve();
+  #lastOutcome = "";
+
+  constructor(runtime: Needs<"brain" | "store">, editor: MessageEditor) {
+    this.#runtime = runtime;
+    this.#editor = editor;
+  }
+
+  /** The id of the oldest job whose outcome is yet to be shown. */
+  get current(): string | undefined {
+    return this.#awaited[0];
+  }
+
+  /** Resolves once there is none. Never rejects. */
+  finished(): Promise<void> {
+    return this.#shown;
+  }
+
+  add(id: string, settled: Promise<Job>): void {
+    const isFollowUp = this.#awaited.push(id) > 1;
+    const show = async () => {
+      const job = await this.#editor.whileBusy(settled);
+      this.#awaited.shift();
+      this.showOutcome(job, isFollowUp);
+    };
+    this.#shown = this.#shown.then(show).catch((error) => this.#editor.show(dim(describe(error))));
+  }
+
+  showEvent(event: TurnEvent): void {
+    if (event.type === "reply") this.#editor.preview(saySoFar(event.json));
+    if (event.type !== "tool") return;
+    this.#editor.preview("");
+    this.#editor.showLine(dim(activityText(describeCall(event, this.#runtime.brain.root))));
+  }
+
+  /** A follow-up that steered a turn has no answer of its own, and shares that turn's failure. */
+  showOutcome(job: Job, isFollowUp = false): void {
+    const outcome = this.#outcomeOf(job);
+    const isShared = isFollowUp && (job.state === "done" ? outcome === "" : outcome === this.#lastOutcome);
+    if (!isShared) this.#editor.show(outcome);
+    this.#lastOutcome = outcome;
+  }
+
+  #outcomeOf(job: Job): string {
+    const { store } = this.#runtime;
+    if (job.state === "done") return printable(runRow(store, job.id).text ?? "");
+    if (job.state === "cancelled") return dim("Stopped.");
+    return dim(`No answer: ${whyUnanswered({ store }, job)}\n${REMEDY}${modelHint(store, job)}`);
+  }
+}
