@@ -72,6 +72,27 @@ function sessions(driver) {
     expect((await charged(brain, member)) / costOfRequest).toBeCloseTo(model.requests.length);
   });
 
+  test("a model that is refused is named in the notice, and /model default and /retry get the answer", async () => {
+    const { brain, provider, ask, exchange, will, reply, model } = await liveChat(driver);
+    await brain.watch();
+    await exchange("My cat is Miso.");
+    function refuseTypo({ body }) {
+      if (body.model !== "lrage") return reply("Miso.");
+      will(refuseTypo);
+      return turn.error(404, "The model lrage does not exist or you do not have access to it.");
+    }
+    will(refuseTypo);
+
+    await ask("/model lrage");
+    const notice = await ask("Who is my cat?");
+    expect(notice).toMatch(/^I could not answer: .*model is lrage.*\/model default/s);
+    expect(notice).not.toContain("may have done");
+    await ask("/model default");
+    await ask("/retry");
+    await until(() => texts(provider.sent()).includes("Miso."));
+    expect(shown(model.requests.at(-1))).toContain("My cat is Miso.");
+  });
+
   test("a lost or damaged session is rebuilt from the history, and /new forgets both", async () => {
     const { brain, provider, ask, exchange, starts } = await liveChat(driver);
     brain.write("note.md", "swordfish");
