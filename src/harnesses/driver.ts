@@ -108,8 +108,8 @@ export interface Progress {
   hasBegun?: true;
   hasSpoken?: true;
   hasCalledTool?: true;
-  /** `search` and `read` did not start, and the harness would go on without them. */
-  lacksTools?: true;
+  /** This MCP server did not start, and the harness would go on without its tools. */
+  missingServer?: string;
   /** The latest error after which the harness meant to go on. */
   error?: HarnessError;
 }

@@ -32,7 +32,8 @@ function endingOf({ error, parts }: HarnessExit, lead = ""): Fault {
 
 /** Without a verdict, the last complaint stands for one. An unknown one may only be about being cut off. */
 function errorOf({ progress, stop, error }: HarnessExit, output: HarnessOutput): HarnessError | undefined {
-  if (progress?.lacksTools) return { words: "the required MCP server bf did not start" };
+  const server = progress?.missingServer;
+  if (server) return { server, words: `the required MCP server ${server} did not start` };
   const complaint = error && progress?.error && causeOf(progress.error) !== "unknown" ? progress.error : undefined;
   return stop ? complaint : (output.error ?? complaint);
 }
@@ -77,7 +78,7 @@ function describeIdle(agent: Agent, error: HarnessError, signIn: string): Fault 
 }
 
 function doubtfulFault(agent: Agent, exit: HarnessExit, error?: HarnessError): TurnFault {
-  if (!error || (exit.stop && !exit.progress?.lacksTools))
+  if (!error || (exit.stop && !exit.progress?.missingServer))
     return { kind: "failed", message: `the harness ${exit.error}` };
   const reason = lineOf(describeOutage(error, driverOf(agent).signIn));
   return { kind: "failed", message: `the harness ${reason}; ${seeLog(agent)}` };

@@ -27,7 +27,7 @@ export function directLauncher(machine: Machine, spec: TurnSpec, stop: AbortCont
       observe &&
       eventFilter((event) => {
         const kept = observe(event, progress);
-        if (progress.lacksTools) stop.abort();
+        if (progress.missingServer) stop.abort();
         return kept;
       });
     const stderr = new StderrTail();

@@ -11,6 +11,8 @@ export type Cause = "quota" | "login" | "busy" | "network" | "tools" | "refused"
 export interface HarnessError {
   /** The HTTP status, where the harness reports it apart from the words. */
   status?: number;
+  /** The MCP server that did not start, likewise. */
+  server?: string;
   words: string;
 }
 
@@ -80,14 +82,14 @@ export function describeOutage(error: HarnessError, signIn: string): Fault {
     case "network":
       return { cause: "cannot reach its model over the network" };
     case "tools":
-      return describeMissingTools(error.words);
+      return describeMissingTools(error);
     default:
       return { cause: status === undefined ? UNNAMED : `got the error ${status} from its model` };
   }
 }
 
-function describeMissingTools(words: string): Fault {
-  const server = FAILED_SERVER.exec(words)?.[1] ?? "bf";
+function describeMissingTools(error: HarnessError): Fault {
+  const server = error.server ?? FAILED_SERVER.exec(error.words)?.[1] ?? "bf";
   if (server === "bf") return { cause: "could not start Brainframe's tools", remedy: REINSTALL };
   return { cause: `could not start the MCP server ${server}`, remedy: "mend it, or take its entries out of tools" };
 }

@@ -8,20 +8,16 @@ import type { DrivenTurn } from "./driver.ts";
 const FILE_NAMES = ["AGENTS.md", "CLAUDE.md"];
 
 /** With `cwd`: the AGENTS.md, or else the CLAUDE.md, of each folder from the repository's root down to that one. */
-export function projectInstructions({ agent, folder }: DrivenTurn): string | undefined {
-  if (agent.cwd === undefined) return undefined;
+export function projectInstructions(turn: DrivenTurn): string | undefined {
+  return projectFolders(turn).flatMap(instructionsIn).join("\n\n") || undefined;
+}
+
+/** Those folders. */
+export function projectFolders({ agent, folder }: DrivenTurn): string[] {
+  if (agent.cwd === undefined) return [];
   const parents = withParents(folder);
-  const depth = Math.max(
-    0,
-    parents.findIndex((one) => fs.existsSync(join(one, ".git"))),
-  );
-  return (
-    parents
-      .slice(0, depth + 1)
-      .reverse()
-      .flatMap(instructionsIn)
-      .join("\n\n") || undefined
-  );
+  const root = parents.findIndex((one) => fs.existsSync(join(one, ".git")));
+  return parents.slice(0, Math.max(0, root) + 1).reverse();
 }
 
 /** A folder and all above it, the nearest first. */
@@ -30,7 +26,7 @@ export function withParents(folder: string): string[] {
   return parent === folder ? [folder] : [folder, ...withParents(parent)];
 }
 
-function instructionsIn(folder: string): string[] {
+export function instructionsIn(folder: string): string[] {
   const file = FILE_NAMES.map((name) => join(folder, name)).find((path) => fs.existsSync(path));
   if (!file) return [];
   try {

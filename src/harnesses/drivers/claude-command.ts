@@ -1,15 +1,16 @@
 import fs from "node:fs";
 import { dirname, join } from "node:path";
 import { isRepeatable, RUN_TOOLS } from "../../config/own-tools.ts";
+import type { McpServer } from "../../config/schema.ts";
 import { bfScript, nodePath } from "../../system/installation.ts";
 import { SECOND } from "../../system/time.ts";
 import type { DrivenTurn, LiveCommand } from "../driver.ts";
 import { bridgedHook } from "../hook-protocol.ts";
 import { pathRuleOf } from "../path-rules.ts";
 import { mcpServerOf, OWN_PREFIX, requireHooksKept, toolNames } from "../permissions.ts";
-import { skillsIn } from "../skills.ts";
+import { instructionsIn, projectFolders } from "../project-instructions.ts";
+import { describeSkills, skillsIn } from "../skills.ts";
 import { REPLY_TOOL } from "./claude-output.ts";
-import { agentsFileOf, skillListOf } from "./claude-setup.ts";
 
 /** Starts Claude Code for one turn or for many. `mode` holds the options and variables in which the two differ. */
 export function claudeCommand(turn: DrivenTurn, mode: LiveCommand): LiveCommand {
@@ -21,7 +22,6 @@ export function claudeCommand(turn: DrivenTurn, mode: LiveCommand): LiveCommand 
     return join(scratch(), name);
   };
   const variables = { ...variablesOf(turn), ...mode.variables };
-  const mcpServers = { ...turn.mcpServers, bf: { command: nodePath(), args: [bfScript, "mcp", "--read-only"] } };
   const argv = [
     "claude",
     "--print",
@@ -33,11 +33,13 @@ export function claudeCommand(turn: DrivenTurn, mode: LiveCommand): LiveCommand 
     "--permission-mode=dontAsk",
     "--setting-sources=user",
     `--settings=${saved("settings.json", JSON.stringify(settingsOf(turn, tools, variables)))}`,
-    `--mcp-config=${saved("mcp.json", JSON.stringify({ mcpServers }))}`,
+    `--mcp-config=${saved("mcp.json", JSON.stringify({ mcpServers: serversOf(turn) }))}`,
     "--strict-mcp-config",
     "--disable-slash-commands",
     // An added folder brings its CLAUDE.md alone. As a source of settings, it would bring its hooks too.
-    ...(agent.cwd ? [`--add-dir=${folder}`] : []),
+    ...projectFolders(turn)
+      .filter(hasClaudeFile)
+      .map((one) => `--add-dir=${one}`),
     ...mode.argv,
     ...(model ? [`--model=${model}`] : []),
     ...(agent.args ?? []),
@@ -57,8 +59,24 @@ export function toolsOf({ agent: { tools = [] }, skillFolders }: DrivenTurn): st
   return [...new Set([...tools, ...edited, ...skills])];
 }
 
-function systemOf({ agent, system, folder, skillFolders }: DrivenTurn): string {
-  return [system, agent.cwd && agentsFileOf(folder), skillListOf(skillFolders)].filter(Boolean).join("\n\n");
+/** Brainframe's own server, and those of the agent's `mcp` that `tools` has a use for. */
+export function serversOf({ agent: { tools = [] }, mcpServers }: DrivenTurn): Record<string, McpServer> {
+  const used = Object.entries(mcpServers).filter(([name]) => tools.some((rule) => mcpServerOf(rule) === name));
+  return { bf: { command: nodePath(), args: [bfScript, "mcp", "--read-only"] }, ...Object.fromEntries(used) };
+}
+
+function systemOf(turn: DrivenTurn): string {
+  // It would read an AGENTS.md only together with the folder's settings.
+  const agentsFiles = projectFolders(turn)
+    .filter((folder) => !hasClaudeFile(folder))
+    .flatMap(instructionsIn);
+  // Its own tool for skills offers all of the user's too, and runs a skill's commands and hooks whatever `tools` says.
+  const skills = describeSkills(turn.skillFolders, "Read them with the Read tool.");
+  return [turn.system, ...agentsFiles, skills].filter(Boolean).join("\n\n");
+}
+
+function hasClaudeFile(folder: string): boolean {
+  return ["CLAUDE.md", ".claude/CLAUDE.md"].some((name) => fs.existsSync(join(folder, name)));
 }
 
 /** Claude Code matches a write against the rules of `Edit`. */

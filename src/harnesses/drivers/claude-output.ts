@@ -40,22 +40,27 @@ const messageSchema = z.object({
   content: z.array(z.object({ type: z.string(), name: z.string().optional() })),
 });
 
-/** Keeps only the result. The other events repeat all that the tools read. */
-export function observeClaude(event: Record<string, unknown>, progress: Progress): object | undefined {
-  if (event.type === "system") noteSystem(event, progress);
+/** Keeps only the result. The other events repeat all that the tools read. `servers` are the MCP servers that it needs. */
+export function observeClaude(
+  event: Record<string, unknown>,
+  progress: Progress,
+  servers: string[],
+): object | undefined {
+  if (event.type === "system") noteSystem(event, progress, servers);
   if (event.type === "assistant") noteMessage(event.message, progress);
   return event.type === undefined || event.type === "result" ? event : undefined;
 }
 
-function noteSystem(event: object, progress: Progress): void {
+function noteSystem(event: object, progress: Progress, servers: string[]): void {
   const { data: retry } = retrySchema.safeParse(event);
   if (retry)
     progress.error = retry.error_status ? { status: retry.error_status, words: "" } : { words: "Connection error" };
   const { data: init } = initSchema.safeParse(event);
   if (!init) return;
   progress.hasBegun = true;
-  const hasTools = init.mcp_servers.some(({ name, status }) => name === "bf" && status === "connected");
-  if (!hasTools) progress.lacksTools = true;
+  const connected = init.mcp_servers.filter(({ status }) => status === "connected").map(({ name }) => name);
+  const missing = servers.find((name) => !connected.includes(name));
+  if (missing) progress.missingServer = missing;
 }
 
 function noteMessage(message: unknown, progress: Progress): void {

@@ -4,7 +4,7 @@ import type { Usage } from "../../queue/bodies.ts";
 import { Failure } from "../../system/failure.ts";
 import type { DrivenTurn, LiveOutput, Session, SessionLink } from "../driver.ts";
 import { quote } from "../outage.ts";
-import { asPlainMessage, claudeCommand } from "./claude-command.ts";
+import { asPlainMessage, claudeCommand, serversOf } from "./claude-command.ts";
 import { ClaudeEvents } from "./claude-events.ts";
 import { observeClaude, readClaudeResult } from "./claude-output.ts";
 
@@ -34,23 +34,24 @@ interface OpenTurn {
 export class ClaudeSession implements Session {
   readonly id: string;
   readonly #link: SessionLink;
+  readonly #servers: string[];
   readonly #events = new ClaudeEvents();
   #send: (frame: object) => void = () => {};
   #opening: { resolve(): void; reject(error: Failure): void } | undefined;
   #turn: OpenTurn | undefined;
 
-  private constructor(id: string, link: SessionLink) {
-    this.id = id;
+  private constructor(turn: DrivenTurn, link: SessionLink) {
+    this.id = turn.session?.resume?.id ?? randomUUID();
+    this.#servers = Object.keys(serversOf(turn));
     this.#link = link;
   }
 
   static async open(turn: DrivenTurn, link: SessionLink): Promise<Session> {
-    const resumed = turn.session?.resume?.id;
-    const session = new ClaudeSession(resumed ?? randomUUID(), link);
+    const session = new ClaudeSession(turn, link);
     const argv = [
       "--input-format=stream-json",
       "--include-partial-messages",
-      `${resumed ? "--resume" : "--session-id"}=${session.id}`,
+      `${turn.session?.resume ? "--resume" : "--session-id"}=${session.id}`,
     ];
     const command = claudeCommand(turn, { argv, variables: ONLY_WHEN_ASKED });
     session.#send = await link.start(command, (frame) => session.#receive(frame));
@@ -109,7 +110,7 @@ export class ClaudeSession implements Session {
   }
 
   #follow(turn: OpenTurn, frame: Frame): void {
-    observeClaude(frame, this.#link.progress);
+    observeClaude(frame, this.#link.progress, this.#servers);
     for (const event of this.#events.of(frame)) this.#link.emit(event);
     if (frame.subtype === "compact_boundary") turn.output.hasCompacted = true;
     if (frame.type === "result") this.#takeResult(turn, frame);

@@ -4,7 +4,7 @@ import { answerToolHook } from "../hook-protocol.ts";
 import { pathRuleOf } from "../path-rules.ts";
 import { askHooks, judge, judgeWithPaths, mcpServerOf, refusePatterns, type Verdict } from "../permissions.ts";
 import { claudeUsesApi } from "./billing.ts";
-import { asPlainMessage, claudeCommand, toolsOf } from "./claude-command.ts";
+import { asPlainMessage, claudeCommand, serversOf, toolsOf } from "./claude-command.ts";
 import { observeClaude, REPLY_TOOL, readClaude } from "./claude-output.ts";
 
 export const claude: Driver = {
@@ -15,7 +15,9 @@ export const claude: Driver = {
 
   run(turn, launch) {
     const command = claudeCommand(turn, { argv: ["--no-session-persistence"] });
-    return launch({ ...command, stdin: asPlainMessage(turn.prompt), observe: observeClaude });
+    const servers = Object.keys(serversOf(turn));
+    const stdin = asPlainMessage(turn.prompt);
+    return launch({ ...command, stdin, observe: (event, progress) => observeClaude(event, progress, servers) });
   },
 
   read: readClaude,

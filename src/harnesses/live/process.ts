@@ -135,7 +135,7 @@ export class LiveProcess {
   #pass(frame: Record<string, unknown>, onFrame: (frame: Record<string, unknown>) => void): void {
     try {
       onFrame(frame);
-      if (this.#current?.progress.lacksTools) this.stop("lacked its tools");
+      if (this.#current?.progress.missingServer) this.stop("lacked its tools");
     } catch (error) {
       this.stop(`printed what could not be understood: ${describe(error)}`);
     }

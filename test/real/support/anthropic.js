@@ -29,7 +29,7 @@ export async function startAnthropic(script) {
     const next = typeof step === "function" ? await step(requests[number - 1]) : step;
     if (next.hangs) return;
     if (next.status) return sendError(response, next);
-    sendEvents(response, messageEvents(next.block, body.model, number));
+    sendEvents(response, messageEvents(next, body.model, number));
   });
   // As a proxy, it refuses every other service, such as the one that renews a login.
   server.on("connect", (_, socket) => socket.on("error", () => {}).end("HTTP/1.1 401 Unauthorized\r\n\r\n"));
@@ -65,14 +65,14 @@ function sendEvents(response, events) {
   response.end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(""));
 }
 
-function messageEvents(block, model, number) {
-  const usage = { input_tokens: 1, output_tokens: 1 };
+function messageEvents({ block, inputTokens = 1 }, model, number) {
+  const usage = { input_tokens: inputTokens, output_tokens: 1 };
   const message = { id: `msg_${number}`, type: "message", role: "assistant", model, content: [], usage };
-  const { start, delta, stopReason } = streamedForm(block, number);
+  const { start, deltas, stopReason } = streamedForm(block, number);
   return [
     { type: "message_start", message },
     { type: "content_block_start", index: 0, content_block: start },
-    { type: "content_block_delta", index: 0, delta },
+    ...deltas.map((delta) => ({ type: "content_block_delta", index: 0, delta })),
     { type: "content_block_stop", index: 0 },
     { type: "message_delta", delta: { stop_reason: stopReason }, usage },
     { type: "message_stop" },
@@ -81,13 +81,23 @@ function messageEvents(block, model, number) {
 
 function streamedForm(block, number) {
   if (block.type === "text") {
-    return { start: { ...block, text: "" }, delta: { type: "text_delta", text: block.text }, stopReason: "end_turn" };
+    const deltas = halvesOf(block.text).map((text) => ({ type: "text_delta", text }));
+    return { start: { ...block, text: "" }, deltas, stopReason: "end_turn" };
   }
   return {
     start: { ...block, id: `toolu_${number}`, input: {} },
-    delta: { type: "input_json_delta", partial_json: JSON.stringify(block.input) },
+    deltas: ["", ...halvesOf(JSON.stringify(block.input))].map((json) => ({
+      type: "input_json_delta",
+      partial_json: json,
+    })),
     stopReason: "tool_use",
   };
+}
+
+function halvesOf(text) {
+  const characters = [...text];
+  const middle = Math.ceil(characters.length / 2);
+  return [characters.slice(0, middle).join(""), characters.slice(middle).join("")];
 }
 
 /** The turns that the driver contract asks for, given the harness's name for its shell tool. */

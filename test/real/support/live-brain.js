@@ -2,14 +2,17 @@
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { expect, vi } from "vitest";
-import { texts } from "../../support/chat.js";
+import { streamInput, texts } from "../../support/chat.js";
 import { createChatProgram } from "../../support/chat-program.js";
 import { conversing, createControlled, OWNERS } from "../../support/control.js";
 import { install } from "../../support/one-assistant.js";
 import { queueOf, withQueueFile } from "../../support/queue-file.js";
 import { isAlive, until } from "../../support/wait.js";
 import { said } from "./driver-contract.js";
+
+export const shopServer = fileURLToPath(new URL("shop-server.mjs", import.meta.url));
 
 /** The settings that make the assistant of a test's chat a live one. */
 export function liveAssistant({ harness }, settings) {
@@ -31,7 +34,8 @@ export function liveProgram(driver, files) {
     const settings = { harness: "${harness}", live: true, tools: ["Bash"], prompt: "Answer the owner." };
     export const main = agent("main", { ...settings, agents: [helper] });
     export const handle = () => main;`;
-  const { brain, provider } = createChatProgram({ "main.ts": main, ...files }, { owners: OWNERS });
+  const config = { owners: OWNERS, chat: { inputs: [streamInput()], control: true } };
+  const { brain, provider } = createChatProgram({ "main.ts": main, ...files }, config);
   return connectLive(driver, { brain, provider, ...conversing(provider) });
 }
 
@@ -55,7 +59,8 @@ export async function connectLive(driver, chat, members) {
     const answer = `Answer ${model.requests.length}.`;
     will(...turns, reply(answer));
     const message = chat.provider.say(text);
-    await vi.waitFor(() => expect(texts(chat.repliesTo(message))).toContain(answer), { timeout: 60_000 });
+    const replies = () => texts(chat.repliesTo(message));
+    await vi.waitFor(() => expect(replies(), replies().join("\n")).toContain(answer), { timeout: 30_000 });
     return model.requests.at(-1);
   }
   return { ...chat, model, will, reply, exchange, starts: recordStarts(chat.brain, driver.harness) };
@@ -94,6 +99,12 @@ export function heldCommand(brain, name = "held") {
     started: () => until(() => fs.existsSync(pid) && Number(fs.readFileSync(pid, "utf8"))),
     release: () => fs.writeFileSync(go, ""),
   };
+}
+
+/** Resolves once the `count`th message has gone to the CLI. That follows its start by a flush, which a command outlasts. */
+export async function handedOver({ ask }, watch, count) {
+  await watch.event({ event: "started" }, count);
+  await ask("/help");
 }
 
 /** What a provider could cache of a request, in order: its tools, its instructions, and each block of each message. */

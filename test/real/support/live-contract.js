@@ -1,6 +1,5 @@
 // What every driver promises of live turns and of a user's own setup, checked against its real CLI.
 import fs from "node:fs";
-import { fileURLToPath } from "node:url";
 import { describe, expect, test } from "vitest";
 import { texts } from "../../support/chat.js";
 import { createTelegramChat, inTopic } from "../../support/telegram.js";
@@ -12,6 +11,7 @@ import {
   charged,
   connectLive,
   descendantsOf,
+  handedOver,
   heldCommand,
   heldTurn,
   liveAssistant,
@@ -19,9 +19,8 @@ import {
   liveProgram,
   piecesOf,
   sessionFiles,
+  shopServer,
 } from "./live-brain.js";
-
-const shopServer = fileURLToPath(new URL("shop-server.mjs", import.meta.url));
 
 /**
  * `driver` is as for `driverContract`, with one more turn: `mcp(server, tool)` calls a tool of a user's MCP server.
@@ -119,12 +118,6 @@ function sessions(driver) {
     expect(provider.sent()).toHaveLength(5);
     expect(watch.events({ event: "job" }).map(({ state }) => state)).toEqual(Array(4).fill("done"));
   });
-}
-
-/** Resolves once the `count`th message has gone to the CLI. That follows its start by a flush, which a command outlasts. */
-async function handedOver({ ask }, watch, count) {
-  await watch.event({ event: "started" }, count);
-  await ask("/help");
 }
 
 function followUps(driver) {
