@@ -44,7 +44,7 @@ async function playTurn(spec, play) {
   const machine = {
     brain: { root: brain.root, stateDir: brain.scratch },
     processes: { run },
-    config: () => ({ channels: new Map() }),
+    config: () => ({ channels: new Map(), assistants: new Map() }),
   };
   vi.stubEnv("PATH", brain.bin);
   onTestFinished(() => vi.unstubAllEnvs());
@@ -79,8 +79,12 @@ test("a spec that has travelled as JSON starts the same plain command, with no b
   expect(commands[0].variables).toEqual({ BF_JOB: "1" });
 });
 
-test("the settings whose change holds a queued job are those of 0.1.0", () => {
-  expect(EXECUTION_SETTINGS.toSorted()).toEqual(["args", "command", "harness", "model", "post", "reply", "tools"]);
+test("the settings whose change holds a queued job are those of 0.1.0, and later ones that have no default", () => {
+  const released = ["args", "command", "harness", "model", "post", "reply", "tools"];
+  const { agent } = specOf({ harness: "claude" });
+
+  expect(EXECUTION_SETTINGS.filter((key) => released.includes(key)).toSorted()).toEqual(released);
+  expect(EXECUTION_SETTINGS.filter((key) => !released.includes(key) && agent[key] !== undefined)).toEqual([]);
 });
 
 test("watch ends a Codex that hangs while it lists its hooks, and the message is answered later", async () => {
