@@ -1,4 +1,5 @@
-// A row is `{label, figure, baseline, target, unit}`. Only the first two are required, and lower is better.
+// A row is `{label, figure, baseline, target, unit}`. Only the first two are required.
+// Lower is better, unless it has `isMinimum`.
 import * as os from "node:os";
 
 export function hardware() {
@@ -8,8 +9,8 @@ export function hardware() {
   return [processor, memory, `${os.type()} ${os.arch()}`, `Node ${process.version}`, load].join(", ");
 }
 
-export function missesTarget({ figure, target }) {
-  return target !== undefined && !(figure <= target);
+export function missesTarget({ figure, target, isMinimum }) {
+  return target !== undefined && !(isMinimum ? figure >= target : figure <= target);
 }
 
 export function formatRows(title, rows) {
@@ -22,6 +23,7 @@ export function formatRows(title, rows) {
 function cellsOf(row) {
   const { label, figure, baseline, target, unit = "ms" } = row;
   const amount = (value) => (value === undefined ? "" : `${value.toFixed(value < 1 ? 2 : 1)} ${unit}`);
-  const verdict = target === undefined ? "" : `≤ ${target} ${unit}: ${missesTarget(row) ? "MISSED" : "met"}`;
+  const sign = row.isMinimum ? "≥" : "≤";
+  const verdict = target === undefined ? "" : `${sign} ${target} ${unit}: ${missesTarget(row) ? "MISSED" : "met"}`;
   return [`  ${label}`, amount(figure), amount(baseline), verdict];
 }
