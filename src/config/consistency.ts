@@ -7,7 +7,7 @@ import type { Finding, KeyPath } from "./yaml-file.ts";
 /** The rules that span several keys. */
 export function* inconsistencies(config: Config): Generator<Finding> {
   yield* sharedNames(config);
-  yield* routes(config, config.chat, ["chat"]);
+  yield* chat(config);
   for (const [name, { schedule }] of config.programs)
     if (schedule) yield* timing(schedule, ["programs", name, "schedule"]);
   yield* channels(config);
@@ -17,6 +17,15 @@ export function* inconsistencies(config: Config): Generator<Finding> {
     yield* routes(config, assistant, path);
     for (const [key, schedule] of assistant.schedules) yield* timing(schedule, [...path, "schedules", key]);
   }
+}
+
+function* chat(config: Config): Generator<Finding> {
+  const { assistant } = config.chat;
+  if (assistant && !config.assistants.has(assistant)) {
+    const remedy = suggest(assistant, [...config.assistants.keys()]);
+    yield { path: ["chat", "assistant"], message: `there is no assistant ${assistant}; ${remedy}` };
+  }
+  yield* routes(config, config.chat, ["chat"]);
 }
 
 function* channels(config: Config): Generator<Finding> {

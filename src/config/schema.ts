@@ -188,6 +188,7 @@ export const configSchema = block({
   channels: named(channel),
   assistants: named(assistant),
   chat: block({
+    assistant: name.optional().describe("Answers bf chat and the console, and gets the hooks of programs/chat."),
     inputs: z.array(input).default([]).describe("The channels whose messages programs/chat answers."),
     control,
   }).prefault({}),

@@ -1,3 +1,4 @@
+import { CHAT } from "../config/agent.ts";
 import { settleVault } from "../preferences/changes.ts";
 import { describeRetired, describeRule } from "../preferences/notes/rule.ts";
 import { preferenceSummary } from "../preferences/summary.ts";
@@ -27,13 +28,15 @@ const RUNS_SHOWN = 100;
 export function overview(runtime: Needs<"brain" | "config" | "store" | "clock" | "processes">) {
   const { attention, jobs, deliveries, spending, budget } = status(runtime);
   const stuck = [jobs, deliveries].reduce((sum, { failed = 0, uncertain = 0 }) => sum + failed + uncertain, 0);
-  const assistants = selected(runtime.config(), EVERYTHING, "assistants");
+  // The page offers the first, unless there is a chat program.
+  const isDefault = (name: string) => Number(name === runtime.config().chat.assistant);
+  const assistants = selected(runtime.config(), EVERYTHING, "assistants").sort((a, b) => isDefault(b) - isDefault(a));
   return { name: runtime.config().name, attention, stuck, spending, budget, assistants, hasChat: hasChat(runtime) };
 }
 
 function hasChat(runtime: Needs<"brain" | "config">): boolean {
   try {
-    return Boolean(whoAnswers(runtime, undefined));
+    return whoAnswers(runtime, undefined) === CHAT;
   } catch {
     return false;
   }

@@ -140,7 +140,7 @@ export interface Message {
   userId: string;
 }
 
-/** Who answers a message. With `message`, the agent gets that text, while history keeps what was written. */
+/** Who answers a message: an agent, its name, or the name that `chat.assistant` has in bf.yaml. With `message`, the agent gets that text, while history keeps what was written. */
 export type Route = Agent | string | { agent: Agent | string; message?: string };
 
 export interface HistoryMessage {

@@ -30,11 +30,15 @@ export function requireProgram(root: string, name: string): string {
   throw new Failure(`there is no program ${name}; ${remedy}`);
 }
 
+export function findMainFile(root: string, program: string): string | undefined {
+  return EXTENSIONS.map((one) => `${folderOf(program)}/main.${one}`).find((file) => fs.existsSync(join(root, file)));
+}
+
 export function mainFile(root: string, program: string): string {
-  const main = `${folderOf(program)}/main`;
-  const extension = EXTENSIONS.find((one) => fs.existsSync(join(root, `${main}.${one}`)));
-  if (!extension) throw new FileFailure(`${main}.ts is missing; create it`, `${main}.ts`);
-  return `${main}.${extension}`;
+  const file = findMainFile(root, program);
+  const usual = `${folderOf(program)}/main.ts`;
+  if (!file) throw new FileFailure(`${usual} is missing; create it`, usual);
+  return file;
 }
 
 /** The program that answers the chat. */
@@ -42,7 +46,9 @@ export function chatProgram(root: string): string {
   const [program, rival] = CHAT_NAMES.filter((name) => fs.existsSync(join(root, folderOf(name))));
   if (rival) throw new FileFailure("programs/chat and programs/splox both claim the chat; remove one", "programs/chat");
   if (!program)
-    throw new Failure("nothing answers the chat; create programs/chat/main.ts, or use bf chat --assistant NAME");
+    throw new Failure(
+      "nothing answers the chat; set chat.assistant in bf.yaml, create programs/chat/main.ts, or use bf chat --assistant NAME",
+    );
   return program;
 }
 

@@ -12,7 +12,11 @@ export interface Requests {
   hooks: { ask: object; answer: Point[] };
   /** Opens main.ts, and gives what it declares. */
   main: { ask: object; answer: { agents: Agent[]; hasHandle: boolean; hasMain: boolean } };
-  handle: { ask: { runId: string; message: Message }; answer: { agent: Agent; text?: string } };
+  /** It may also answer with the name that it is given as `assistant`. */
+  handle: {
+    ask: { runId: string; message: Message; assistant?: string };
+    answer: { agent: Agent | string; text?: string };
+  };
   hook: { ask: { point: Point; facts: TurnFacts; value?: unknown }; answer: unknown };
 }
 

@@ -1,4 +1,4 @@
-import { dispatchGroupOf } from "../config/agent.ts";
+import { dispatchGroupOf, programOf } from "../config/agent.ts";
 import type { RunKind } from "../config/schema.ts";
 import { newId } from "../system/ids.ts";
 import type { Window } from "../system/time.ts";
@@ -101,7 +101,9 @@ export function addJob(tx: Tx, job: NewJob): Job {
 export function assignJob(tx: Tx, job: Job, snapshot: Snapshot): Job {
   const values = [snapshot.agent.name, saveSnapshot(tx, snapshot), JSON.stringify(job.request), job.seq];
   sql(tx).run("UPDATE jobs SET agent = ?, snapshot = ?, request = ? WHERE seq = ?", ...values);
-  return noteInChat(tx, getJob(tx, job.id));
+  const assigned = getJob(tx, job.id);
+  // A chat that an assistant holds stays with it, and would pass `handle` by.
+  return programOf(assigned.agent) ? noteInChat(tx, assigned) : assigned;
 }
 
 function noteInChat(tx: Tx, job: Job): Job {

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import type { Brain } from "../config/brain.ts";
-import type { Agent, Message } from "../programs/api.ts";
+import type { Agent } from "../programs/api.ts";
 import { folderOf, hookFiles, hookNameOf, mainFile } from "../programs/folder.ts";
 import { exportsOf, type Point } from "../programs/points.ts";
 import { MARK, type Request, type Requests, type Response } from "../programs/protocol.ts";
@@ -62,7 +62,7 @@ function answererFor(brain: Brain, program: string) {
     if (request.kind === "main") return describeMain(brain.root, program);
     if (request.kind === "handle") {
       enclosing.runId = request.runId;
-      return handle(brain.root, program, request.message);
+      return handle(brain.root, program, request);
     }
     hooks ??= loadHooks(brain.root, program);
     if (request.kind === "hooks") return [...(await hooks).keys()];
@@ -109,7 +109,11 @@ async function describeMain(root: string, program: string): Promise<Requests["ma
   return { agents, hasHandle: typeof main.handle === "function", hasMain: typeof main.main === "function" };
 }
 
-async function handle(root: string, program: string, message: Message): Promise<Requests["handle"]["answer"]> {
+async function handle(
+  root: string,
+  program: string,
+  { message, assistant }: Requests["handle"]["ask"],
+): Promise<Requests["handle"]["answer"]> {
   const file = mainFile(root, program);
   const { handle } = await importUserCode(root, join(root, file));
   if (typeof handle !== "function")
@@ -119,17 +123,20 @@ async function handle(root: string, program: string, message: Message): Promise<
   if (text !== undefined && typeof text !== "string") {
     throw new FileFailure(`${file}: the message that handle gives must be text`, file);
   }
-  return { agent: chosenAgent(program, chosen, file), text };
+  return { agent: chosenAgent(program, chosen, file, assistant), text };
 }
 
-/** The settings of an agent that is given itself, or by name. */
-function chosenAgent(program: string, chosen: unknown, file: string) {
+/** The settings of an agent that is given itself, or by name. Of the chat's assistant, only the name. */
+function chosenAgent(program: string, chosen: unknown, file: string, assistant?: string) {
   const isName = typeof chosen === "string";
   const agent = settingsOf.get((isName ? declared.get(`${program}.${chosen}`) : chosen) as Agent);
   if (agent?.name.startsWith(`${program}.`)) return agent;
+  if (isName && chosen === assistant) return assistant;
   const name = isName ? chosen : agent?.name;
   const what = name ? `the agent ${name}, which this program does not declare` : "no agent";
-  const known = agentsOf(program).map((one) => one.name);
+  const known = agentsOf(program)
+    .map((one) => one.name)
+    .concat(assistant ?? []);
   throw new FileFailure(`${file}: handle answered with ${what}; ${suggest(name ?? "", known)}`, file);
 }
 

@@ -63,7 +63,7 @@ test("an album, a later question, an expired login and a move to a new home lose
   telegram.say("What colour is it?");
   await shown(/It is grey/);
   expect(photosIn(model.requests[1])).toContain(photo);
-  expect(blocksOf(model.requests[2], "tool_result")[0].content).toContainEqual(
+  expect(blocksOf(model.requests[2], "tool_result").at(-1).content).toContainEqual(
     expect.objectContaining({ type: "image" }),
   );
 

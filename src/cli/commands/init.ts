@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { basename, join, resolve } from "node:path";
-import { parse, stringify } from "yaml";
+import { stringify } from "yaml";
 import { NAME, NAME_RULE } from "../../config/fields.ts";
 import { configJsonSchema } from "../../config/schema.ts";
 import { openBrain, openNewBrain } from "../../config/state-folder.ts";
@@ -21,6 +21,8 @@ const TEMPLATES = join(packageRoot, "templates");
 const RECIPES = ["gemini", "opencode"];
 const HARNESSES = [...Object.keys(drivers), ...RECIPES];
 const STAND_IN = "cat";
+const EXAMPLE_HOOK = "programs/chat/hooks/_guard.ts";
+const WORKERS = "# A long task in one conversation holds up no other.\nworkers: { reactive: 3 }\n\n";
 
 export function init(path = ".", options: GlobalOptions & { name?: string; harness?: string } = {}) {
   const folder = resolve(options.brain && path === "." ? options.brain : path);
@@ -30,7 +32,7 @@ export function init(path = ".", options: GlobalOptions & { name?: string; harne
 
   const files = starterFiles(name, harness);
   const keepsItsChat = fs.existsSync(join(folder, "bf.yaml")) || fs.existsSync(join(folder, "programs", "splox"));
-  if (keepsItsChat) delete files["programs/chat/main.ts"];
+  if (keepsItsChat) delete files[EXAMPLE_HOOK];
   const created = Object.keys(files).filter((file) => !fs.lstatSync(join(folder, file), { throwIfNoEntry: false }));
   const isNew = created.includes("bf.yaml");
   const hidden = isNew ? foldersWithUnsearchedNotes(folder, Object.keys(files)) : [];
@@ -85,13 +87,14 @@ function chooseHarness(asked: string | undefined, folder: string): string {
 
 function starterFiles(name: string, harness: string): Record<string, string> {
   const template = (file: string) => fs.readFileSync(join(TEMPLATES, file), "utf8");
-  const isBilled = new Map(Object.entries(drivers)).get(harness)?.isBilled?.();
-  const budget = isBilled ? "{ runs_per_day: 100, usd_per_day: 10 }" : "{ runs_per_day: 100 }";
+  const driver = new Map(Object.entries(drivers)).get(harness);
+  const workers = driver ? WORKERS : "";
+  const budget = driver?.isBilled?.() ? "{ runs_per_day: 100, usd_per_day: 10 }" : "{ runs_per_day: 100 }";
   const settings = template(`harnesses/${harness}.yaml`).trimEnd().replaceAll("\n", "\n    ");
   return {
-    "bf.yaml": expand(template("brain/bf.yaml"), { name: stringify(name).trim(), harness: settings, budget }),
+    "bf.yaml": expand(template("brain/bf.yaml"), { name: stringify(name).trim(), harness: settings, budget, workers }),
     "prompts/assistant.md": template("brain/prompts/assistant.md"),
-    "programs/chat/main.ts": expand(template("brain/programs/chat/main.ts.txt"), { harness: asOptions(settings) }),
+    [EXAMPLE_HOOK]: template(`brain/${EXAMPLE_HOOK}.txt`),
     "programs/tsconfig.json": template("brain/programs/tsconfig.txt"),
     ...(harness === "gemini" && { "gemini-policy.toml": template("harnesses/gemini-policy.toml") }),
     ".gitignore": template("brain/gitignore"),
@@ -99,13 +102,6 @@ function starterFiles(name: string, harness: string): Record<string, string> {
     ".bf/brainframe.d.ts": fs.readFileSync(join(packageRoot, "dist", "index.d.mts"), "utf8"),
     ".bf/zod.d.ts": fs.readFileSync(join(packageRoot, "dist", "zod-types.d.ts"), "utf8"),
   };
-}
-
-/** An assistant's settings as the options of `agent()`. */
-function asOptions(yaml: string): string {
-  const { reminders: _reminders, ...options } = parse(`    ${yaml}`);
-  const settings = Object.entries(options);
-  return settings.map(([key, value]) => `${key}: ${JSON.stringify(value).replaceAll('","', '", "')},`).join("\n  ");
 }
 
 function nextSteps(root: string, harness: string): string {

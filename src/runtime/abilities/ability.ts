@@ -46,9 +46,11 @@ export interface Ability<Members extends z.ZodRawShape = Record<never, never>> {
     context: Needs<"brain" | "store" | "clock" | "dreamer">,
     subject: Subject,
   ): PromptAdditions | Promise<PromptAdditions>;
+  /** Gives the answer with each text that it would send later passed through `guard`. */
+  screen?(answer: Answer & Asked<Members>, guard: (text: string) => Promise<string>): Promise<Answer & Asked<Members>>;
   commit(tx: Tx, subject: Subject, answer: Answer & Asked<Members>): Effects;
   /** Makes deliveries of what has come due in these dispatch groups. That goes on while no run may start. */
   sendDue?(context: Needs<"store" | "clock" | "config">, groups: string[]): void;
-  /** Makes jobs of what has come due for these assistants. */
-  admitDue?(context: Needs<"brain" | "store" | "clock" | "config" | "report">, assistants: string[]): void;
+  /** Makes jobs of what has come due in these dispatch groups. */
+  admitDue?(context: Needs<"brain" | "store" | "clock" | "config" | "report">, groups: string[]): void;
 }

@@ -1,4 +1,4 @@
-import { dispatchGroupOf } from "../../config/agent.ts";
+import { CHAT, dispatchGroupOf } from "../../config/agent.ts";
 import { deliveriesInState } from "../../queue/deliveries.ts";
 import { delayedJobs, jobsAboutToStart, jobsInState } from "../../queue/job-queries.ts";
 import type { Job } from "../../queue/jobs.ts";
@@ -42,8 +42,9 @@ export function itemToResolve(origin: Origin): Found | undefined {
   return [...failures("here"), ...failures("unasked"), ...delayed][0];
 }
 
-function jobsAround({ channel, message, controllers }: Origin, all: Job[]) {
-  const groups = controllers.map(dispatchGroupOf);
+function jobsAround({ runtime, channel, message, controllers }: Origin, all: Job[]) {
+  const ofChat = controllers.includes(CHAT) ? runtime.config().chat.assistant : undefined;
+  const groups = controllers.concat(ofChat ?? []).map(dispatchGroupOf);
   const jobs = all.filter(({ agent }) => groups.includes(dispatchGroupOf(agent)));
   const isHere = ({ request }: Job) =>
     request.channel === channel && request.message?.conversation === message.conversation;

@@ -1,6 +1,6 @@
 import { CHAT } from "../../config/agent.ts";
 import { declared, requireEnabled } from "../../config/load.ts";
-import { chatProgram } from "../../programs/folder.ts";
+import { CHAT_NAMES, chatProgram, findMainFile } from "../../programs/folder.ts";
 import { findChat } from "../../queue/chats.ts";
 import { blockerOf } from "../../queue/job-queries.ts";
 import { type Job, LOCAL } from "../../queue/jobs.ts";
@@ -23,7 +23,8 @@ interface ChatMessage {
 }
 
 /** Throws a Failure that says why nobody would answer. */
-export function whoAnswers(runtime: Needs<"brain" | "config">, assistant: string | undefined): string {
+export function whoAnswers(runtime: Needs<"brain" | "config">, asked: string | undefined): string {
+  const assistant = asked ?? defaultAssistant(runtime);
   if (assistant === undefined) {
     chatProgram(runtime.brain.root);
     return CHAT;
@@ -31,6 +32,11 @@ export function whoAnswers(runtime: Needs<"brain" | "config">, assistant: string
   const settings = declared(runtime.config().assistants, "assistant", assistant);
   requireEnabled(settings, `assistant ${assistant}`, "talk to it");
   return assistant;
+}
+
+/** A chat program comes first, since its `handle` can still choose this assistant. */
+function defaultAssistant({ brain, config }: Needs<"brain" | "config">): string | undefined {
+  return CHAT_NAMES.some((program) => findMainFile(brain.root, program)) ? undefined : config().chat.assistant;
 }
 
 /** The assistant that an earlier chat was held with, which goes on answering it. */

@@ -1,15 +1,18 @@
 import fs from "node:fs";
 import { join } from "node:path";
+import { type Agent, agentOf } from "../../config/agent.ts";
 import type { Brain } from "../../config/brain.ts";
 import { CONFIG_FILE } from "../../config/brain.ts";
 import { postFindings } from "../../config/consistency.ts";
 import { NAME, NAME_RULE } from "../../config/fields.ts";
+import { declared } from "../../config/load.ts";
 import type { Config } from "../../config/schema.ts";
 import type { Finding } from "../../config/yaml-file.ts";
 import { driverOf } from "../../harnesses/drivers.ts";
 import {
   CHAT_NAMES,
   chatProgram,
+  findMainFile,
   folderOf,
   hookFiles,
   hookNameOf,
@@ -62,7 +65,7 @@ async function problemOf(fallback: string, check: () => unknown): Promise<Proble
     return [];
   } catch (cause) {
     const file = cause instanceof FileFailure ? cause.file : undefined;
-    return [problemIn(file?.startsWith("programs/") ? file : fallback, cause)];
+    return [problemIn(file === CONFIG_FILE || file?.startsWith("programs/") ? file : fallback, cause)];
   }
 }
 
@@ -72,6 +75,10 @@ async function ask<Kind extends "main" | "hooks">(brain: Brain, program: string,
 }
 
 async function checkMain(brain: Brain, config: Config, program: string): Promise<Results> {
+  const assistant = CHAT_NAMES.includes(program) ? chatAssistant(config) : undefined;
+  if (assistant) requireToolHooksKept(brain.root, program, [assistant], CONFIG_FILE);
+  const needsMain = !assistant || config.chat.inputs.length > 0 || config.programs.has(program);
+  if (!needsMain && !findMainFile(brain.root, program)) return { problems: [], warnings: [] };
   const file = mainFile(brain.root, program);
   const { agents, hasHandle, hasMain } = await ask(brain, program, "main");
   if (!hasHandle && CHAT_NAMES.includes(program))
@@ -79,13 +86,25 @@ async function checkMain(brain: Brain, config: Config, program: string): Promise
   if (!hasMain && config.programs.has(program))
     throw new FileFailure(`${file} exports no main(), so it cannot run by itself`, file);
   for (const agent of agents) readTemplate(brain.root, agent);
+  requireToolHooksKept(brain.root, program, agents, file);
+  return agentResults(brain, config, agents, file);
+}
+
+function chatAssistant({ chat, assistants }: Config): Agent | undefined {
+  return chat.assistant ? agentOf(chat.assistant, declared(assistants, "assistant", chat.assistant)) : undefined;
+}
+
+function requireToolHooksKept(root: string, program: string, agents: Agent[], file: string): void {
   const bare = agents.find((agent) => !driverOf(agent).can.gateCalls);
-  if (bare && hookFiles(brain.root, program).some((hook) => hook.includes("/hooks/tools."))) {
+  if (bare && hookFiles(root, program).some((hook) => hook.includes("/hooks/tools."))) {
     throw new FileFailure(
       `${file}: ${bare.name} has a command, on which hooks/tools cannot be enforced; give it a harness`,
       file,
     );
   }
+}
+
+function agentResults(brain: Brain, config: Config, agents: Agent[], file: string): Results {
   const findings = agents.map((agent) => agentFindings(brain.root, agent, [agent.name]));
   const posts = agents.flatMap((agent) => [...postFindings(config, agent, [agent.name])]);
   const line = ({ path, message }: Finding) => `${file}: ${path.join(".")}: ${message}`;

@@ -10,7 +10,7 @@ import { ABILITIES } from "../abilities/all.ts";
 import { FollowUps } from "./follow-ups.ts";
 import { recall } from "./history.ts";
 import type { HistoryPosition } from "./history-position.ts";
-import { promptContextOf } from "./prompt-context.ts";
+import { hasInput, promptContextOf } from "./prompt-context.ts";
 import { livePositionOf, RunSession } from "./session.ts";
 import type { RunContext, TurnInput } from "./turn.ts";
 
@@ -67,7 +67,7 @@ async function gatherContext(run: RunContext) {
   const { runtime, job, agent, events, hooks } = run;
   const { history, summary, isEdited = false } = await recall(run);
   hooks.amend({ history: history ?? [] });
-  const request = programOf(agent.name) ? { ...job.request, input: hooks.facts?.incoming } : job.request;
+  const request = hasInput(job) ? { ...job.request, input: hooks.facts?.incoming } : job.request;
   const context: PromptContext & PromptAdditions = {
     ...promptContextOf({ ...job, request }),
     events,

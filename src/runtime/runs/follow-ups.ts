@@ -5,7 +5,6 @@ import { historyStart } from "../../queue/chats.ts";
 import { addFollower, type Follower, followersOf, nextInOrder, removeFollower } from "../../queue/followers.ts";
 import { guardMessage } from "../../queue/history.ts";
 import { getJob, type Job } from "../../queue/jobs.ts";
-import type { Reader } from "../../queue/store.ts";
 import { KIB } from "../../system/text.ts";
 import type { Needs } from "../jobs/context.ts";
 import { aboutJob } from "../jobs/events.ts";
@@ -90,7 +89,8 @@ export class FollowUps {
     if (!next) return undefined;
     const fits = Buffer.byteLength(JSON.stringify([...jobs, next].map(({ request }) => request))) <= MOST_BYTES;
     // Whatever goes wrong in its hooks will again in its own run, which reports it.
-    const screened = fits && mayFollow(store, this.#leader, next) && (await this.#screen(next).catch(() => undefined));
+    const screened =
+      fits && mayFollow(this.#runtime, this.#leader, next) && (await this.#screen(next).catch(() => undefined));
     this.#isClosed = !screened;
     return screened || undefined;
   }
@@ -128,7 +128,7 @@ export class FollowUps {
 }
 
 /** Only the same sender steers, under the same settings, and not across `/new`. */
-function mayFollow(store: Reader, leader: Job, next: Job): boolean {
+function mayFollow({ store, config }: Needs<"store" | "config">, leader: Job, next: Job): boolean {
   const traits = (job: Job) => {
     const at = positionOf(job);
     const { message, isFromOwner = false } = job.request;
@@ -136,7 +136,7 @@ function mayFollow(store: Reader, leader: Job, next: Job): boolean {
     return JSON.stringify([
       job.kind,
       job.dispatchGroup,
-      programOf(job.agent) && true,
+      programOf(job.agent) !== undefined || job.agent === config().chat.assistant,
       message?.sender,
       isFromOwner,
       start,

@@ -11,7 +11,7 @@ import type { Needs } from "../jobs/context.ts";
 
 const MOST_TRACED = 1000;
 
-/** The hooks of one run, and the trace of what they did. An assistant's run has none, so every default applies. */
+/** The hooks of one run, and the trace of what they did. In a run that has none, every default applies. */
 export class RunHooks {
   readonly trace: TraceEntry[] = [];
   /** Known once the run has its agent. */
@@ -36,6 +36,11 @@ export class RunHooks {
     this.#program = program;
     this.#files = hookFiles(this.#runtime.brain.root, program);
     if (this.#files.length > 0) this.#points = await this.ask("hooks", {}, `${folderOf(program)}/hooks`);
+  }
+
+  /** Empty unless it has been opened. */
+  get program(): string {
+    return this.#program;
   }
 
   close(): void {

@@ -18,6 +18,11 @@ export function promptContextOf({ kind, request }: Omit<Run, "id">): PromptConte
   return { kind, window: request, schedule, channel: origin.channel, message: said, wake };
 }
 
+/** A schedule and a wake have none. */
+export function hasInput({ request }: Pick<Run, "request">): boolean {
+  return (request.input ?? request.message) !== undefined;
+}
+
 /** What a harness or a gate is told in its environment. */
 export function variablesOf({ id, kind, request }: Run): Record<string, string> {
   const variables = { BF_TRIGGER: kind, BF_JOB: id, BF_DEPTH: String(Math.max(request.depth ?? 0, ownDepth()) + 1) };

@@ -1,4 +1,5 @@
-import { type Agent, CHAT, programOf } from "../../config/agent.ts";
+import { type Agent, agentOf, CHAT, programOf } from "../../config/agent.ts";
+import { declared, requireEnabled } from "../../config/load.ts";
 import { chatProgram, folderOf, requireProgram, SCRIPT } from "../../programs/folder.ts";
 import { assignJob, type Job } from "../../queue/jobs.ts";
 import type { Needs } from "../jobs/context.ts";
@@ -17,8 +18,8 @@ export async function route(runtime: Dependencies, job: Job, hooks: RunHooks): P
   // Waiting, as for a budget, uses up no attempt but leaves its reason.
   if (job.attempts === 1 && job.error === null && job.kind !== "wake") return job;
   // The agent may have been mended since. One that was declared on the fly is not found, and stays as it was saved.
-  const declared = await hooks.ask("main", {}, folderOf(program)).catch(() => undefined);
-  const mended = declared?.agents.find(({ name }) => name === job.agent);
+  const main = await hooks.ask("main", {}, folderOf(program)).catch(() => undefined);
+  const mended = main?.agents.find(({ name }) => name === job.agent);
   return mended ? assign(runtime, job, mended) : job;
 }
 
@@ -30,10 +31,17 @@ export async function chooseAgent(runtime: Dependencies, job: Job, hooks: RunHoo
   const place = `handle of ${folderOf(programAnswering(runtime, job))}`;
   const { agent, text } = await hooks.traced(
     "handle",
-    () => hooks.ask("handle", { runId: job.id, message: seen }, place),
-    ({ agent }) => agent.name,
+    () => hooks.ask("handle", { runId: job.id, message: seen, assistant: runtime.config().chat.assistant }, place),
+    ({ agent }) => (typeof agent === "string" ? agent : agent.name),
   );
-  return assign(runtime, { ...job, request: { ...job.request, input: text } }, agent);
+  return assign(runtime, { ...job, request: { ...job.request, input: text } }, settingsOf(runtime, agent));
+}
+
+function settingsOf({ config }: Needs<"config">, chosen: Agent | string): Agent {
+  if (typeof chosen !== "string") return chosen;
+  const assistant = declared(config().assistants, "assistant", chosen);
+  requireEnabled(assistant, `assistant ${chosen}`, "talk to it");
+  return agentOf(chosen, assistant);
 }
 
 function programAnswering({ brain }: Needs<"brain">, { agent }: Job): string {

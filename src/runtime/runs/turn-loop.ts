@@ -1,6 +1,7 @@
-import { programOf } from "../../config/agent.ts";
+import { isDeepStrictEqual } from "node:util";
 import { driverOf } from "../../harnesses/drivers.ts";
 import type { TurnFault } from "../../harnesses/harness.ts";
+import { chatProgram } from "../../programs/folder.ts";
 import type { TurnFacts } from "../../programs/points.ts";
 import { isInstructions } from "../../prompts/compose.ts";
 import { type Draft, loadBody } from "../../queue/bodies.ts";
@@ -11,9 +12,12 @@ import { Failure } from "../../system/failure.ts";
 import { noteInLog } from "../../system/log.ts";
 import { MINUTE, SECOND } from "../../system/time.ts";
 import type { Answer } from "../abilities/ability.ts";
+import { hasHooks } from "../jobs/has-hooks.ts";
 import { type ComposedRun, type Correction, composeRun } from "./compose-turn.ts";
 import { historyOf } from "./history.ts";
+import { isSilence, screenOutput } from "./output-guard.ts";
 import { violationOf } from "./output-schema.ts";
+import { hasInput } from "./prompt-context.ts";
 import { closeSession, livePositionOf, suggestsLostSession } from "./session.ts";
 import type { AttemptResult } from "./settle.ts";
 import { type RunContext, takeTurn } from "./turn.ts";
@@ -39,6 +43,7 @@ interface Progress {
 
 export async function runTurns(run: RunContext): Promise<AttemptResult> {
   const { runtime, job, agent, hooks } = run;
+  if (!hooks.program && hasHooks(runtime, agent.name)) await hooks.open(chatProgram(runtime.brain.root));
   if (hooks.toolHooks && !driverOf(agent).can.gateCalls) {
     throw new Failure(`${agent.name} has a command, on which hooks/tools cannot be enforced; give it a harness`);
   }
@@ -52,6 +57,7 @@ export async function runTurns(run: RunContext): Promise<AttemptResult> {
 
 /** What the guard keeps from the agent now must not reach it with the next message, as history. */
 async function screenInput({ runtime: { store }, job, hooks }: RunContext) {
+  if (!hasInput(job)) return undefined;
   const { position } = job.request;
   const incoming = hooks.facts?.incoming;
   const showLater = (text: string | null) => position && store.commit((tx) => guardMessage(tx, position, text));
@@ -61,7 +67,7 @@ async function screenInput({ runtime: { store }, job, hooks }: RunContext) {
   });
   if (typeof screened === "object") showLater(WITHHELD);
   else if (screened !== undefined && screened !== incoming) showLater(screened);
-  else if (job.attempts > 1 && programOf(job.agent)) showLater(null);
+  else if (job.attempts > 1 && hooks.program) showLater(null);
   return screened;
 }
 
@@ -98,10 +104,10 @@ async function takeTurnOrRebuild(run: RunContext, composed: ComposedRun, correct
   return take();
 }
 
-function factsOf({ runtime, job, agent, template }: RunContext): TurnFacts {
+function factsOf({ runtime, job, agent, template, hooks }: RunContext): TurnFacts {
   const { message, input = message?.text ?? "", spawned = false } = job.request;
   return {
-    program: programOf(agent.name) ?? "",
+    program: hooks.program,
     agent: agent.name.replace(/^.*\./, ""),
     runId: job.id,
     chatId: message?.conversation ?? "",
@@ -111,7 +117,7 @@ function factsOf({ runtime, job, agent, template }: RunContext): TurnFacts {
     incoming: input,
     system: isInstructions(template) ? template : "",
     spawned,
-    history: (programOf(agent.name) && historyOf(runtime, job)) || [],
+    history: (hooks.program && historyOf(runtime, job)) || [],
   };
 }
 
@@ -124,7 +130,7 @@ async function afterAnswer(run: RunContext, answer: Answer, progress: Progress):
       correction: { answer: answer.text, request: `That does not match the schema: ${violation}. Answer again.` },
     };
   }
-  const verdict = await hooks.callOrDefault("stop.done", answer.text);
+  const verdict = isSilence(job, answer.text) ? undefined : await hooks.callOrDefault("stop.done", answer.text);
   if (typeof verdict === "object" && verdict.decision === "askAgain" && !progress.isLast) {
     return { correction: { answer: answer.text, request: verdict.value } };
   }
@@ -134,16 +140,16 @@ async function afterAnswer(run: RunContext, answer: Answer, progress: Progress):
 /** The only way from a harness's answer to the run's, and it leads through the guard. */
 async function release(run: RunContext, answer: Answer, accepted: string): Promise<Next> {
   const { runtime, hooks, job } = run;
-  const screened = (await hooks.callGuard("guard.onOutput", accepted)) ?? accepted;
-  const isReplaced = screened !== answer.text;
+  const { screened, rejection } = await screenOutput(run, { ...answer, text: accepted });
+  const isReplaced = rejection !== undefined || !isDeepStrictEqual(screened, answer);
   if (livePositionOf(run) && (isReplaced || hooks.has("guard.onOutput"))) {
     await runtime.commitWithRetry((tx) => closeSession(tx, run, !isReplaced));
   }
-  if (typeof screened === "object") return { result: { answer: { text: screened.value }, isRejected: true } };
+  if (rejection !== undefined) return { result: { answer: { text: rejection }, isRejected: true } };
   if (!isReplaced) return { result: { answer } };
-  if (await violationOf(job, screened)) return mismatch();
+  if (await violationOf(job, screened.text)) return mismatch();
   // The rest of a harness's JSON may repeat the words that a hook has replaced.
-  return { result: { answer: { ...answer, text: screened, output: undefined } } };
+  return { result: { answer: { ...screened, output: undefined } } };
 }
 
 function mismatch(): Next {

@@ -1,4 +1,4 @@
-import { type Agent, programOf } from "../../config/agent.ts";
+import type { Agent } from "../../config/agent.ts";
 import {
   type Outcome,
   resultOf,
@@ -96,8 +96,8 @@ export async function takeTurn(run: RunContext, input: TurnInput): Promise<Outco
     return input.live?.session.saveOutcome(tx, outcome);
   });
   input.live?.session.adopt(session, outcome);
-  // A program's hooks may act on the answer. An assistant's goes straight on to the commit that settles its job.
-  if (programOf(agent.name)) await store.durable();
+  // Hooks may act on the answer. Without them, it goes straight on to the commit that settles its job.
+  if (hooks.program) await store.durable();
   return outcome;
 }
 

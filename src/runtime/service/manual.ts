@@ -8,7 +8,7 @@ import { requireRoom } from "../../queue/items.ts";
 import { addJob, findJob, getJob, type Job, moveJob, moveToGroup, type NewJob } from "../../queue/jobs.ts";
 import type { AttemptFailure } from "../../queue/states.ts";
 import type { Tx } from "../../queue/store.ts";
-import { lineOf } from "../../system/failure.ts";
+import { Failure, lineOf } from "../../system/failure.ts";
 import { newId } from "../../system/ids.ts";
 import { ownDepth } from "../../system/nesting.ts";
 import { onQueueChange, signalQueueChange } from "../../system/queue-signal.ts";
@@ -17,6 +17,7 @@ import { guidanceFor, isOwnersTerminal } from "../abilities/learning/lessons.ts"
 import { replyFormat } from "../abilities/reply.ts";
 import { spendOnEnd, spendOnStart } from "../jobs/budgets.ts";
 import { reportAdmitted } from "../jobs/events.ts";
+import { hasHooks } from "../jobs/has-hooks.ts";
 import { takeSnapshot } from "../jobs/snapshot.ts";
 import { deliverNow } from "../outbox/deliver.ts";
 import { failedRow, type RunRow, runRow } from "../reports/rows.ts";
@@ -72,6 +73,9 @@ function withdrawIfUnstarted(tx: Tx, job: Job, failure?: AttemptFailure): void {
 export async function dryRun(runtime: Runtime, name: string, input?: string): Promise<RunRow> {
   const { draft, system, prompt } = prepare(runtime, name, input);
   const { agent } = draft.snapshot;
+  if (hasHooks(runtime, name)) {
+    throw new Failure({ cause: `a dry run would pass by the hooks of ${name}`, remedy: "leave out --dry-run" });
+  }
   const { schema, checkReply } = replyFormat(agent);
   const spec = {
     agent,

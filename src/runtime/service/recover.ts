@@ -1,10 +1,10 @@
-import { programOf } from "../../config/agent.ts";
 import { loadBody } from "../../queue/bodies.ts";
 import { queueFault } from "../../queue/faults.ts";
 import { callerGroups, unfinishedOfCaller } from "../../queue/job-queries.ts";
 import { type Job, moveJob, moveToGroup } from "../../queue/jobs.ts";
 import { abandoned } from "../jobs/abandoned.ts";
 import type { Needs } from "../jobs/context.ts";
+import { hasHooks } from "../jobs/has-hooks.ts";
 import { settleDelivery } from "../outbox/deliver.ts";
 import { NOT_YET_STARTED } from "../runs/attempt.ts";
 import { type AttemptResult, settle } from "../runs/settle.ts";
@@ -36,10 +36,10 @@ function inheritCalls({ store, processes }: Needs<"store" | "processes">): void 
   }
 }
 
-function resultOf({ store }: Needs<"store">, job: Job): AttemptResult {
-  // A program's draft must still pass its hooks, which the next attempt sees to.
-  const draft = programOf(job.agent) ? undefined : loadBody(store, job, "draft");
-  if (draft) return { answer: draft.answer };
+function resultOf(runtime: Needs<"brain" | "config" | "store">, job: Job): AttemptResult {
+  const draft = loadBody(runtime.store, job, "draft");
+  // A draft must still pass any hooks, which the next attempt sees to.
+  if (draft && !hasHooks(runtime, job.agent)) return { answer: draft.answer };
   if (!job.started) return { failure: NOT_YET_STARTED };
   return {
     failure: {

@@ -80,10 +80,11 @@ function existingSettings({ channels }: Config, { name, kind }: Request): Answer
 }
 
 /** A channel that is there already stays connected as it is. */
-function chooseAssistant({ assistants, channels }: Config, { assistant, name }: Request): string | undefined {
+function chooseAssistant({ assistants, channels, chat }: Config, { assistant, name }: Request): string | undefined {
   if (assistant !== undefined) declared(assistants, "assistant", assistant);
   if (assistant !== undefined || channels.has(name)) return assistant;
   const names = [...assistants].filter(([, { enabled }]) => enabled).map(([one]) => one);
+  if (chat.assistant && names.includes(chat.assistant)) return chat.assistant;
   if (names.length > 1) throw new UsageFailure(`choose who gets this channel with --assistant: ${names.join(", ")}`);
   return names[0];
 }

@@ -41,6 +41,12 @@ export const reminders: Ability<typeof members> = {
 
   prompt: (context, { agent, job }) => (agent.reminders ? { calendar: calendarOf(context, agent, job) } : {}),
 
+  async screen(answer, guard) {
+    if (!answer.remind) return answer;
+    const remind = await Promise.all(answer.remind.map(async (one) => ({ ...one, text: await guard(one.text) })));
+    return { ...answer, remind };
+  },
+
   commit(tx, { agent, job }, { remind = [], unremind = [] }) {
     const notDropped = [...new Set(unremind)].flatMap((id) => tryDropping(tx, agent, job, id) ?? []);
     const notSet = remind.flatMap((wanted) => trySetting(tx, agent, job, wanted) ?? []);
