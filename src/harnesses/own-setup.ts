@@ -7,6 +7,7 @@ import { findSecret, requireSecret } from "../config/secrets.ts";
 import { Failure } from "../system/failure.ts";
 import { listFolder, unlessMissing } from "../system/files.ts";
 import { expandHome, userPath } from "../system/paths.ts";
+import { describeSkill, skillsIn } from "./skills.ts";
 
 /** What an agent's `cwd`, `skills` and `mcp` come to on this machine. */
 export interface OwnSetup {
@@ -32,8 +33,13 @@ export function workingFolder(root: string, cwd: string | undefined): string {
   return cwd === undefined ? root : fs.realpathSync(requireFolder(root, cwd, "cwd"));
 }
 
-/** The path of an entry of `skills`. */
-export function skillsAt(root: string, given: string): string {
+/** Throws a Failure unless an entry of `skills` holds skills, all of which can be read. */
+export function checkSkills(root: string, given: string): void {
+  const folder = skillsAt(root, given);
+  for (const skill of isSkill(folder) ? [folder] : skillsIn([folder])) describeSkill(skill);
+}
+
+function skillsAt(root: string, given: string): string {
   const folder = requireFolder(root, given, "skills");
   if (isSkill(folder) || listFolder(folder).some((name) => isSkill(join(folder, name)))) return folder;
   throw new Failure({

@@ -21,7 +21,8 @@ export function describeSkills(folders: string[], howToRead: string): string | u
   return ["# Skills", "", `${usage} ${howToRead}`, "", ...lines].join("\n");
 }
 
-function describeSkill(folder: string): string | undefined {
+/** Throws a Failure when its file cannot be read. */
+export function describeSkill(folder: string): string | undefined {
   const file = join(folder, SKILL_FILE);
   try {
     const note = parseNote(fs.readFileSync(file, "utf8"));

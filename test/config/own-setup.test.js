@@ -17,7 +17,8 @@ const mail = { command: "cat" };
 
 function brainWith(settings) {
   const brain = helperBrain({ ...claude, ...settings });
-  for (const file of ["skills/tea/SKILL.md", "skills/tax/SKILL.md", "app/README.md"]) brain.write(file, "Text.");
+  for (const file of ["skills/tea/SKILL.md", "skills/tax/SKILL.md", "app/README.md"]) brain.write(file, "---\ndescription: Text.\n---\n");
+  brain.write("broken/SKILL.md", "---\nname: [unclosed\n---\n");
   vi.stubEnv("XDG_STATE_HOME", brain.env.HOME);
   return brain;
 }
@@ -44,6 +45,7 @@ test.each([
   [{ cwd: "gone" }, /cwd: there is no folder gone/],
   [{ cwd: "app/README.md" }, /cwd: .* is a file/],
   [{ skills: ["skills", "app"] }, /skills.1: there is no SKILL.md in app/],
+  [{ skills: ["broken"] }, /skills.0: the skill .* cannot be read/],
   [{ instructions: ["gone.md"] }, /instructions: gone.md: no such file/],
   [{ harness: undefined, command: ["cat"], live: true }, /live: cannot work with command/],
   [{ harness: undefined, command: ["cat"], mcp: { mail } }, /mcp: cannot work with command/],

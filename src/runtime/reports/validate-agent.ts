@@ -3,7 +3,7 @@ import { type McpServer, valuesOf } from "../../config/mcp-servers.ts";
 import { openBrain } from "../../config/state-folder.ts";
 import type { Finding, KeyPath } from "../../config/yaml-file.ts";
 import { checkTools } from "../../harnesses/drivers.ts";
-import { serverOf, skillsAt, workingFolder } from "../../harnesses/own-setup.ts";
+import { checkSkills, serverOf, workingFolder } from "../../harnesses/own-setup.ts";
 import { mcpServerOf, toolNames } from "../../harnesses/permissions.ts";
 import { MAX_PROMPT_BYTES } from "../../prompts/compose.ts";
 import { findTemplate, readInstructions } from "../../prompts/template.ts";
@@ -28,7 +28,7 @@ export function agentFindings(root: string, agent: Agent, at: KeyPath): AgentFin
   const problems = [
     ...refused,
     ...failureOf([...at, "cwd"], () => workingFolder(root, cwd)),
-    ...skills.flatMap((given, index) => failureOf([...at, "skills", index], () => skillsAt(root, given))),
+    ...skills.flatMap((given, index) => failureOf([...at, "skills", index], () => checkSkills(root, given))),
     ...failureOf([...at, "instructions"], () => checkInstructions(root, agent)),
   ];
   const warnings = Object.entries(mcp).flatMap(([name, server]) => [
