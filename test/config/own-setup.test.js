@@ -17,7 +17,8 @@ const mail = { command: "cat" };
 
 function brainWith(settings) {
   const brain = helperBrain({ ...claude, ...settings });
-  for (const file of ["skills/tea/SKILL.md", "skills/tax/SKILL.md", "app/README.md"]) brain.write(file, "---\ndescription: Text.\n---\n");
+  for (const file of ["skills/tea/SKILL.md", "skills/tax/SKILL.md", "app/README.md"])
+    brain.write(file, "---\ndescription: Text.\n---\n");
   brain.write("broken/SKILL.md", "---\nname: [unclosed\n---\n");
   vi.stubEnv("XDG_STATE_HOME", brain.env.HOME);
   return brain;

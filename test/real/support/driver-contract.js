@@ -116,7 +116,9 @@ function replies(driver) {
 
   test("its default model is shown the tools that the starter prompt names", async () => {
     const brain = createBrain(null);
-    const model = await driver.connect(brain, [turn.reply({ ...said("Ahoy."), feedback: [], applied: [] })]);
+    const model = await driver.connect(brain, [
+      turn.reply({ ...said("Ahoy."), feedback: [], applied: [], remind: [], unremind: [] }),
+    ]);
     await brain.json(["init", "--harness", harness]);
 
     expect(await brain.json(["chat", "--stdin", "--json"], { stdin: "Hello." })).toMatchObject({ text: "Ahoy." });
