@@ -6,6 +6,9 @@ import { driverOf } from "./drivers.ts";
 import type { TurnFault } from "./harness.ts";
 import { causeOf, describeOutage, type HarnessError, quote } from "./outage.ts";
 
+const UNKNOWN_OPTION = /(?:unknown|unrecognized|unexpected) (?:option|argument|subcommand)/i;
+const MAY_BE_OLD = "update it, since it may be too old for live turns, or correct its args";
+
 /** The fault of a turn whose harness did not end well, or reported an error. */
 export function faultOf(agent: Agent, exit: HarnessExit, output: HarnessOutput): TurnFault | undefined {
   if (exit.isShortage) return unavailable("shortage", endingOf(exit));
@@ -64,7 +67,8 @@ function startFault(agent: Agent, { stderr: words }: HarnessExit, signIn: string
   if (!words) return undefined;
   const cause = causeOf({ words });
   if (cause === "unknown" || cause === "refused") {
-    return { kind: "not-started", message: `the harness could not start: ${quote(words)}; ${seeLog(agent)}` };
+    const remedy = agent.live && UNKNOWN_OPTION.test(words) ? MAY_BE_OLD : seeLog(agent);
+    return { kind: "not-started", message: `the harness could not start: ${quote(words)}; ${remedy}` };
   }
   return unavailable(cause, describeOutage({ words }, signIn));
 }

@@ -23,7 +23,7 @@ export class LivePool {
   start<Answer>(spec: TurnSpec, client: TurnClient<Answer>): Turn<Answer> {
     const key = spec.session?.key ?? "";
     const warm = this.#take(key);
-    const live = warm?.canServe(spec, client) ? warm : new LiveProcess(this.#machine, spec, client);
+    const live = warm?.canServe(spec, client) ? warm : this.#create(key, spec, client);
     // A CLI may refuse a session that another process still holds.
     if (warm && warm !== live) this.#end(warm);
     const turn = new LiveTurn(live, spec, client);
@@ -37,6 +37,13 @@ export class LivePool {
   async close(): Promise<void> {
     for (const key of [...this.#idle.keys()]) this.#evict(key);
     await Promise.all(this.#ending);
+  }
+
+  #create(key: string, spec: TurnSpec, client: TurnClient): LiveProcess {
+    const live = new LiveProcess(this.#machine, spec, client);
+    // One that dies while idle must not keep the place of one that works.
+    void live.ended.then(() => this.#idle.get(key)?.live === live && this.#evict(key));
+    return live;
   }
 
   #take(key: string): LiveProcess | undefined {

@@ -1,7 +1,9 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import type { SessionState } from "../../queue/sessions.ts";
-import { describe, Failure } from "../../system/failure.ts";
+import { Failure } from "../../system/failure.ts";
+import { noteInLog } from "../../system/log.ts";
+import { oneLine } from "../../system/text.ts";
 import { type Bridge, type BridgeRequest, openBridge } from "../bridge.ts";
 import { answerBridge, bridged, drivenTurn, Scratch } from "../driven-turn.ts";
 import type { DrivenTurn, LiveCommand, Progress, Session, SessionLink } from "../driver.ts";
@@ -33,7 +35,7 @@ export class LiveProcess {
   #opening: Promise<Session> | undefined;
   #bridge: Bridge | undefined;
   #child: Awaited<ReturnType<typeof startDirectly>> | undefined;
-  /** The bytes of what it has printed that is no frame. */
+  /** The bytes of what it has printed that is no frame, since its latest turn began. */
   #noise = 0;
 
   constructor(machine: Machine, spec: TurnSpec, client: TurnClient) {
@@ -59,6 +61,7 @@ export class LiveProcess {
   beginTurn({ variables }: TurnSpec, current: CurrentTurn): Promise<Session> {
     this.#current = current;
     this.stderr.clear();
+    this.#noise = 0;
     fs.writeFileSync(this.#jobFile(), variables.BF_JOB ?? "");
     this.#opening ??= this.#open(current.client);
     return this.#opening;
@@ -137,7 +140,13 @@ export class LiveProcess {
       onFrame(frame);
       if (this.#current?.progress.missingServer) this.stop("lacked its tools");
     } catch (error) {
-      this.stop(`printed what could not be understood: ${describe(error)}`);
+      // The error may run over many lines, or quote the frame.
+      noteInLog(
+        this.#machine.brain.root,
+        this.#spec.agent.name,
+        `a frame was not understood: ${oneLine(String(error))}`,
+      );
+      this.stop("printed what this version of bf does not understand");
     }
   }
 
