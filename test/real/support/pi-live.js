@@ -6,7 +6,8 @@ import { install } from "../../support/one-assistant.js";
 import { until } from "../../support/wait.js";
 import { blocksOf } from "./anthropic.js";
 import { shown } from "./driver-contract.js";
-import { allEnded, descendantsOf, heldTurn, liveChat, liveProgram, sessionFiles } from "./live-brain.js";
+import { allEnded, descendantsOf, heldCommand, heldTurn, liveChat, liveProgram, sessionFiles } from "./live-brain.js";
+import { openTerminal } from "./terminal.js";
 
 /** Stands between Brainframe and pi, and passes a steer on only once pi's run has ended. */
 const DELAY_STEERS = `import { writeFileSync } from "node:fs";
@@ -23,6 +24,7 @@ const DELAY_STEERS = `import { writeFileSync } from "node:fs";
   }`;
 
 const isSummaryRequest = ({ body }) => !body.tools?.length;
+const lastText = (request) => blocksOf(request, "text").at(-1).text;
 
 function setCompaction(brain, compaction) {
   const file = "../home/.pi/agent/settings.json";
@@ -38,10 +40,10 @@ async function teach(brain, principle) {
 export function piLiveTests(driver) {
   const { turn } = driver;
 
-  /** Gives as many summaries as pi asks for, and `then` to the request after them. */
+  /** Gives as many summaries as pi asks for, and what `then` gives to the request after them. */
   function summaries(chat, then) {
     const step = (request) => {
-      if (!isSummaryRequest(request)) return then;
+      if (!isSummaryRequest(request)) return then();
       chat.will(step);
       return turn.text("They spoke of fish.");
     };
@@ -54,35 +56,79 @@ export function piLiveTests(driver) {
     setCompaction(brain, { keepRecentTokens: 1 });
     await teach(brain, "Keep to ten words");
     await brain.watch();
-    const told = (request) => blocksOf(request, "text").at(-1).text;
 
     const first = await exchange("Hello, marlin.", turn.error(529, "Overloaded"), turn.text("Hi."));
-    expect(told(first)).toContain("Nobody has seen that");
+    expect(lastText(first)).toContain("Nobody has seen that");
     expect(JSON.stringify(first.body.system)).not.toContain("Current date");
-    expect(told(await exchange("And now?"))).not.toContain("ten words");
+    expect(lastText(await exchange("And now?"))).not.toContain("ten words");
 
-    will(turn.error(400, "prompt is too long: 1213462 tokens > 1000000 maximum"), summaries(chat, reply("Shortened.")));
+    will(
+      turn.error(400, "prompt is too long: 1213462 tokens > 1000000 maximum"),
+      summaries(chat, () => reply("Shortened.")),
+    );
     expect(await ask("Go on.")).toBe("Shortened.");
     const last = await exchange("Once more.");
 
     expect(shown(last)).toContain("They spoke of fish.");
     expect(shown(last)).not.toContain("marlin");
-    expect(told(last)).toContain("Keep to ten words");
+    expect(lastText(last)).toContain("Keep to ten words");
     expect(starts()).toHaveLength(1);
   });
 
-  test("a compaction that follows the reply belongs to its turn", async () => {
-    const chat = await liveChat(driver);
+  test("a compaction that follows the reply belongs to its turn, so the next is told the rules again", async () => {
+    const chat = await liveChat(driver, { learn: true });
     const { brain, model, ask, will, reply } = chat;
     setCompaction(brain, { keepRecentTokens: 1, reserveTokens: 10_000_000 });
+    await teach(brain, "Keep to ten words");
     await brain.watch();
 
-    will(reply("One."), summaries(chat, reply("Two.")));
+    const answerTwo = () => {
+      will(summaries(chat));
+      return reply("Two.");
+    };
+    will(reply("One."), summaries(chat, answerTwo));
     expect(await ask("Hello.")).toBe("One.");
+    expect(await ask("And now?")).toBe("Two.");
 
-    expect(isSummaryRequest(model.requests.at(-1))).toBe(true);
-    const [file] = sessionFiles(brain, "They spoke of fish.");
-    expect(fs.readFileSync(file, "utf8")).toContain('"type":"compaction"');
+    const second = model.requests.findLast((request) => !isSummaryRequest(request));
+    expect(shown(second)).toContain("They spoke of fish.");
+    expect(lastText(second)).toContain("Keep to ten words");
+  });
+
+  test("the terminal shows its tool, its words and its reply as they come", async () => {
+    const { brain, will, reply } = await liveProgram(driver, {});
+    const [invalid, valid] = [heldTurn(turn.reply({ say: "A first draft." })), heldTurn(reply("The last word."))];
+    will(turn.shell("echo hello"), turn.text("Let me think."), invalid.step, valid.step);
+    const { press, shows } = openTerminal(brain, ["chat"]);
+    await shows(/^>$/m);
+
+    press("Go on.", "Enter");
+    await shows(/Running echo hello\nLet me think\./);
+    invalid.release();
+    await shows(/^A first draft\.$/m);
+    valid.release();
+    await shows(/^The last word\.$/m);
+  });
+
+  test("two steers reach the model together, and what pi repeats does not count towards max_bytes", async () => {
+    const { brain, provider, model, ask, will, reply, replyTo } = await liveChat(driver, { max_bytes: 8192 });
+    const watch = await brain.watch();
+    const work = heldCommand(brain);
+    const long = "word ".repeat(700).trim();
+
+    will(turn.shell(work.command), reply(long));
+    provider.say("Order tea.");
+    await work.started();
+    provider.say("And cake.");
+    await watch.event({ event: "started" }, 2);
+    const last = provider.say("And cream.");
+    await watch.event({ event: "started" }, 3);
+    await ask("/help");
+    work.release();
+
+    expect(await replyTo(last)).toBe(long);
+    expect(model.requests).toHaveLength(2);
+    expect(shown(model.requests[1])).toMatch(/And cake.*And cream/);
   });
 
   test("a steer that crosses the end of the run reaches the model once, in a turn of its own", async () => {
