@@ -8,6 +8,8 @@ import { lacksReply, REMINDER } from "./pi-report.ts";
 import { prepareSessionFile } from "./pi-session-file.ts";
 import { PiTurn } from "./pi-turn.ts";
 
+const MOST_EXTRA_RUNS = 3;
+
 export async function openSession(turn: DrivenTurn, link: SessionLink): Promise<Session> {
   const session = new PiSession(link);
   await session.open(turn);
@@ -42,18 +44,17 @@ class PiSession implements Session {
     const turn = new PiTurn(this.#link);
     this.#turn = turn;
     this.#isInterrupted = false;
-    await this.#run(turn, text);
-    if (lacksReply(turn.report) && !this.#isInterrupted) await this.#run(turn, REMINDER);
+    await this.#tell(turn, text);
+    if (lacksReply(turn.report) && !this.#isInterrupted) await this.#tell(turn, REMINDER);
     this.#turn = undefined;
-    // A steer that crossed the end of the run would wait there for the next turn, and 0.73.1 cannot take it back.
-    if (turn.dropUnseen()) this.#link.stop("kept a message that came too late");
     return turn.output;
   }
 
   async steer(text: string): Promise<boolean> {
     if (!this.#turn || !this.#isRunning) return false;
+    this.#turn.unread++;
     this.#send({ type: "steer", message: asPlainText(text) });
-    return this.#turn.expectSteer();
+    return true;
   }
 
   interrupt(): void {
@@ -61,9 +62,18 @@ class PiSession implements Session {
     this.#send({ type: "abort" });
   }
 
+  /** A steer that crosses the end of a run waits in pi for the next, and 0.73.1 cannot take it back. So one is begun. */
+  async #tell(turn: PiTurn, text: string): Promise<void> {
+    await this.#run(turn, text);
+    for (let extra = 0; extra < MOST_EXTRA_RUNS && turn.unread > 0; extra++) {
+      if (this.#isInterrupted || turn.report.error !== undefined) return;
+      await this.#run(turn, "Another message follows.");
+    }
+  }
+
   async #run(turn: PiTurn, text: string): Promise<void> {
     this.#isRunning = true;
-    turn.expectPrompt();
+    turn.unread++;
     await this.#idleAfter({ type: "prompt", message: asPlainText(text) });
   }
 

@@ -6,10 +6,10 @@ import { addMessage, addUsage, emptyReport, noteProgress, type PiMessage, REPLY_
 /** Gathers what pi prints during one live turn. */
 export class PiTurn {
   readonly report = emptyReport();
+  /** How many of the messages that pi was sent it has not yet shown its model. */
+  unread = 0;
   readonly #link: SessionLink;
   readonly #earlier: unknown[] = [];
-  /** The messages that pi was sent and has not yet shown its model, oldest first. A prompt has nobody to tell. */
-  readonly #unseen: (((wasSeen: boolean) => void) | undefined)[] = [];
   /** The reply's JSON so far, while the model writes it. */
   #partialReply: string | undefined;
   #hasCompacted = false;
@@ -19,25 +19,11 @@ export class PiTurn {
   }
 
   get output(): LiveOutput {
-    const { reply, error, usage } = this.report;
+    const { reply, usage } = this.report;
+    // A reply would pass for the answer to that message too.
+    const error = this.report.error ?? (this.unread > 0 ? "pi left a message unread" : undefined);
     const ending = error === undefined ? { reply, earlier: this.#earlier } : { error: { words: error } };
     return { ...ending, usage, hasCompacted: this.#hasCompacted };
-  }
-
-  expectPrompt(): void {
-    this.#unseen.push(undefined);
-  }
-
-  /** Resolves with whether the model got it. */
-  expectSteer(): Promise<boolean> {
-    return new Promise((resolve) => this.#unseen.push(resolve));
-  }
-
-  /** Gives up on the steers that the model has not got, and says whether there were any. */
-  dropUnseen(): boolean {
-    const steers = this.#unseen.splice(0).filter((tell) => tell !== undefined);
-    for (const tell of steers) tell(false);
-    return steers.length > 0;
   }
 
   read(frame: Frame): void {
@@ -79,7 +65,7 @@ export class PiTurn {
   #endMessage(message: PiMessage): void {
     addMessage(this.report, message);
     if (message.role !== "user") return;
-    this.#unseen.shift()?.(true);
+    this.unread--;
     if (this.report.reply !== undefined) this.#earlier.push(this.report.reply);
     this.report.reply = undefined;
   }

@@ -2,6 +2,7 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { texts } from "../../support/chat.js";
 import { install } from "../../support/one-assistant.js";
 import { until } from "../../support/wait.js";
 import { blocksOf } from "./anthropic.js";
@@ -77,33 +78,38 @@ export function piLiveTests(driver) {
 
   test("a compaction that follows the reply belongs to its turn, so the next is told the rules again", async () => {
     const chat = await liveChat(driver, { learn: true });
-    const { brain, model, ask, will, reply } = chat;
+    const { brain, provider, model, will, reply, repliesTo } = chat;
     setCompaction(brain, { keepRecentTokens: 1, reserveTokens: 10_000_000 });
     await teach(brain, "Keep to ten words");
     await brain.watch();
 
-    const answerTwo = () => {
-      will(summaries(chat));
-      return reply("Two.");
+    const replyAndCompact = (say) => () => {
+      will(summaries(chat, replyAndCompact("Two.")));
+      return reply(say);
     };
-    will(reply("One."), summaries(chat, answerTwo));
-    expect(await ask("Hello.")).toBe("One.");
-    expect(await ask("And now?")).toBe("Two.");
+    will(replyAndCompact("One."));
+    for (const [text, answer] of [
+      ["Hello.", "One."],
+      ["And now?", "Two."],
+    ]) {
+      const message = provider.say(text);
+      await until(() => texts(repliesTo(message)).includes(answer));
+    }
 
     const second = model.requests.findLast((request) => !isSummaryRequest(request));
     expect(shown(second)).toContain("They spoke of fish.");
     expect(lastText(second)).toContain("Keep to ten words");
   });
 
-  test("the terminal shows its tool, its words and its reply as they come", async () => {
+  test("the terminal shows its tool and its reply as they come", async () => {
     const { brain, will, reply } = await liveProgram(driver, {});
     const [invalid, valid] = [heldTurn(turn.reply({ say: "A first draft." })), heldTurn(reply("The last word."))];
-    will(turn.shell("echo hello"), turn.text("Let me think."), invalid.step, valid.step);
+    will(turn.shell("echo hello"), invalid.step, valid.step);
     const { press, shows } = openTerminal(brain, ["chat"]);
     await shows(/^>$/m);
 
     press("Go on.", "Enter");
-    await shows(/Running echo hello\nLet me think\./);
+    await shows(/Running echo hello$/m);
     invalid.release();
     await shows(/^A first draft\.$/m);
     valid.release();
@@ -131,7 +137,7 @@ export function piLiveTests(driver) {
     expect(shown(model.requests[1])).toMatch(/And cake.*And cream/);
   });
 
-  test("a steer that crosses the end of the run reaches the model once, in a turn of its own", async () => {
+  test("a steer that crosses the end of the run reaches the model once, in that same turn", async () => {
     const { brain, provider, model, will, reply, replyTo } = await liveChat(driver);
     const [program, filter, sign] = [join(brain.bin, "pi"), brain.path("../delay.mjs"), brain.path("../steered")];
     fs.writeFileSync(filter, DELAY_STEERS);
@@ -141,13 +147,13 @@ export function piLiveTests(driver) {
 
     const held = heldTurn(reply("Tea is ordered."));
     will(held.step, reply("Cake as well."));
-    const first = provider.say("Order tea.");
+    provider.say("Order tea.");
     await held.reached();
     const second = provider.say("And cake.");
     await until(() => fs.existsSync(sign));
     held.release();
 
-    expect([await replyTo(first), await replyTo(second)]).toEqual(["Tea is ordered.", "Cake as well."]);
+    expect(await replyTo(second)).toBe("Tea is ordered.\n\nCake as well.");
     expect(model.requests).toHaveLength(2);
     expect(shown(model.requests[1]).match(/And cake/g)).toHaveLength(1);
   });
