@@ -8,7 +8,7 @@ import { block } from "./fields.ts";
 const REFERENCE = /\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}/g;
 
 /** In the name of a tool, two underscores end that of its server. */
-const SERVER_NAME = /^[a-z\d]+(?:[-_][a-z\d]+)*$/i;
+const SERVER_NAME = /^[A-Za-z\d]+(?:[-_][A-Za-z\d]+)*$/;
 
 type Texts = Record<string, string>;
 

@@ -66,7 +66,11 @@ function syntaxFault({ code, message }: YAMLError, text: string, line: number): 
   const fault = (cause: string) => ({ path: [], line, message: cause });
   if (code === "MULTIPLE_DOCS") return fault("must hold one document; remove this ---");
   if (code === "TAB_AS_INDENT") return fault("is indented with a tab; use spaces");
-  const mistake = code === "DUPLICATE_KEY" ? undefined : likelyMistakeIn(text.split("\n")[line - 1] ?? "");
+  const written = text.split("\n")[line - 1] ?? "";
+  if (code === "BAD_INDENT" && /^\s*("[^"]*"\s*:|[}\]])/.test(written)) {
+    return fault("is JSON that stands left of its key; indent every line of it further than that key");
+  }
+  const mistake = code === "DUPLICATE_KEY" ? undefined : likelyMistakeIn(written);
   return fault(mistake ? `${mistake.cause}; ${mistake.remedy}` : `is not valid YAML: ${message}`);
 }
 
