@@ -61,8 +61,8 @@ class TerminalChat {
     const caller = new Caller({ ...runtimeOptions(options, openForRun), showTurn }, { isImpatient: true });
     this.#caller = caller;
     this.#chatId = chat;
-    this.#assistant = assistant ?? assistantOf(caller.runtime, chat);
-    whoAnswers(caller.runtime, this.#assistant);
+    const answerer = whoAnswers(caller.runtime, assistant ?? assistantOf(caller.runtime, chat));
+    this.#assistant = answerer === CHAT ? undefined : answerer;
     this.#editor = new MessageEditor(caller.runtime.stopping, () => this.#interrupt());
     this.#runs = new RunDisplay(caller.runtime, this.#editor);
   }

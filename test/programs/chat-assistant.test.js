@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { createBrain } from "../support/brain.js";
 import { createChat, streamInput, texts } from "../support/chat.js";
 import { agentSource, mainSource } from "../support/chat-program.js";
+import { installClaude, LIVE_CLAUDE } from "../support/claude.js";
 import { startConsole } from "../support/console.js";
 import { openHarness } from "../support/harness.js";
 import { expectRefusal, helperBrain, shell } from "../support/one-assistant.js";
@@ -63,6 +64,21 @@ test("handle may choose the chat's assistant, is asked again in that chat, and /
   await harness.started(2);
   provider.say("/stop");
   await watch.event({ event: "job", state: "cancelled" });
+});
+
+test("a follow-up steers the live assistant that handle chose", slow, async () => {
+  const chat = { assistant: "helper", inputs: [streamInput()] };
+  const { brain, provider } = createChat({ chat, assistant: { ...LIVE_CLAUDE, inputs: [] } });
+  brain.write("programs/chat/main.ts", 'export const handle = () => "helper";');
+  const claude = installClaude(brain);
+  claude.onTurn({ wait: "work" }, { say: "By date." });
+  await brain.watch();
+
+  provider.say("Sort by name.");
+  await claude.received(1);
+  provider.say("No, by date.");
+
+  expect((await claude.received(2)).text).toContain("No, by date.");
 });
 
 test("a guard sees a reminder's text, and leaves a silent schedule silent", slow, async () => {
