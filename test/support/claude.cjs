@@ -1,5 +1,5 @@
 // Stands in for `claude --input-format=stream-json`, with the frames of Claude Code 2.1. claude.js says what it does.
-const { spawn } = require("node:child_process");
+const { spawn, spawnSync } = require("node:child_process");
 const fs = require("node:fs");
 const { join } = require("node:path");
 const { createInterface } = require("node:readline");
@@ -43,13 +43,16 @@ const steps = {
   },
   say(say) {
     const members = Object.entries(JSON.parse(option("json-schema")).properties);
-    const reply = {
+    steps.reply({
       ...Object.fromEntries(members.map(([name, { type }]) => [name, type === "array" ? [] : null])),
       say,
-    };
+    });
+  },
+  reply(reply) {
     assistant(toolUse("StructuredOutput", reply));
     result({ result: "", structured_output: reply });
   },
+  run: (command) => spawnSync("sh", ["-c", command]),
   refuse([status, words]) {
     assistant({ type: "text", text: words }, "<synthetic>");
     result({ is_error: true, api_error_status: status, result: words });
