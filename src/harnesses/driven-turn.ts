@@ -1,6 +1,3 @@
-import fs from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import type { Brain } from "../config/brain.ts";
 import { Failure } from "../system/failure.ts";
 import { type BridgeRequest, socketIn } from "./bridge.ts";
@@ -9,20 +6,7 @@ import { driverOf } from "./drivers.ts";
 import type { TurnClient, TurnSpec } from "./harness.ts";
 import { asObjectSchema } from "./object-schema.ts";
 import { ownSetupOf } from "./own-setup.ts";
-
-/** A private folder that is made at first use. */
-export class Scratch {
-  #folder: string | undefined;
-
-  readonly path = (): string => {
-    this.#folder ??= fs.mkdtempSync(join(tmpdir(), "bf-turn-"));
-    return this.#folder;
-  };
-
-  remove(): void {
-    if (this.#folder) fs.rmSync(this.#folder, { recursive: true, force: true });
-  }
-}
+import type { Scratch } from "./scratch.ts";
 
 /** A turn as its driver sees it. Throws a Failure when the driver cannot keep to the agent's settings. */
 export function drivenTurn(brain: Brain, spec: TurnSpec, client: TurnClient, scratch: Scratch): DrivenTurn {

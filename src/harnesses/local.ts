@@ -1,12 +1,13 @@
 import { notStarted } from "../system/processes.ts";
 import { openBridge } from "./bridge.ts";
-import { answerBridge, bridged, drivenTurn, Scratch } from "./driven-turn.ts";
+import { answerBridge, bridged, drivenTurn } from "./driven-turn.ts";
 import type { DrivenTurn, HarnessExit, Progress } from "./driver.ts";
 import { driverOf } from "./drivers.ts";
 import type { Harness, Turn, TurnClient, TurnSpec } from "./harness.ts";
 import { directLauncher, type Machine } from "./launcher.ts";
 import { LivePool } from "./live/pool.ts";
 import { readOutcome } from "./outcome.ts";
+import { Scratch } from "./scratch.ts";
 
 /** Runs turns on this machine: a live one in its conversation's process, and any other in processes of its own. */
 export function localHarness(machine: Machine): Harness {
@@ -27,7 +28,7 @@ function startOneShot<Answer>(machine: Machine, spec: TurnSpec, client: TurnClie
 
 async function run(machine: Machine, spec: TurnSpec, client: TurnClient, stop: AbortController): Promise<HarnessExit> {
   const driver = driverOf(spec.agent);
-  const scratch = new Scratch();
+  const scratch = new Scratch(machine);
   const turn = drivenTurn(machine.brain, spec, client, scratch);
   const start = async (driven: DrivenTurn) => driver.run(driven, directLauncher(machine, driven, stop));
   try {

@@ -24,6 +24,8 @@ export interface SavedAnswer {
 export interface Draft {
   turn: number;
   answer: { text: string };
+  /** How many of the job's followers it answers too. */
+  followers?: number;
 }
 
 /** What one point of a run did. */

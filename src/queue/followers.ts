@@ -1,7 +1,17 @@
 import { dropBody, loadBody, saveBody } from "./bodies.ts";
 import { sql } from "./connection.ts";
 import { blockerOf } from "./job-queries.ts";
-import { claimJob, getJob, type Job, moveJob, releaseCancelled, selectJobs, setStarted } from "./jobs.ts";
+import {
+  claimJob,
+  getJob,
+  type Job,
+  moveJob,
+  releaseCancelled,
+  replaceSnapshot,
+  selectJobs,
+  setStarted,
+} from "./jobs.ts";
+import { loadSnapshot } from "./snapshots.ts";
 import type { Reader, Tx } from "./store.ts";
 
 // A follower is a job whose message shares the turn of an earlier job, its leader. From then on it does as that does.
@@ -44,21 +54,24 @@ export function removeFollower(tx: Tx, leader: Job, id: string): void {
   else moveJob(tx, job, { state: "queued", owner: null, attempts: job.attempts - 1 });
 }
 
-/** At the start of another attempt. A saved draft answers the followers too; without one, they join anew. */
+/** At the start of another attempt. Those that a saved draft answers stay with it, and the others may join anew. */
 export function reclaimFollowers(tx: Tx, leader: Job): void {
   const followers = followersOf(tx, leader);
+  const answered = loadBody(tx, leader, "draft")?.followers ?? 0;
   dropBody(tx, leader, "followers");
-  if (loadBody(tx, leader, "draft")) for (const follower of followers) addFollower(tx, leader, follower);
+  // A retry, or a mended program, has given the leader today's settings.
+  for (const { job } of followers) replaceSnapshot(tx, job, loadSnapshot(tx, leader.snapshot));
+  for (const follower of followers.slice(0, answered)) addFollower(tx, leader, follower);
 }
 
 /** Gives the followers the state of their leader, which has just moved. The owner is told of the leader alone. */
 export function moveFollowers(tx: Tx, leader: Job): Job[] {
-  const { state, owner, error } = leader;
+  const { state, owner, error, attempts, attemptsBeforeRetry } = leader;
   return followersOf(tx, leader).map(({ job }) => {
     if (job.state === "cancelled") return owner === null ? releaseCancelled(tx, job) : job;
     if (job.state === state) return job;
     if (state === "done") saveBody(tx, job, "answer", { text: "", record: null, leader: leader.id });
-    const moved = moveJob(tx, job, { state, error, owner: job.owner && owner });
+    const moved = moveJob(tx, job, { state, error, attempts, attemptsBeforeRetry, owner: job.owner && owner });
     sql(tx).run("UPDATE jobs SET told = 1 WHERE seq = ?", job.seq);
     return moved;
   });

@@ -51,3 +51,7 @@ export function saveSession(tx: Tx, name: string, session: StoredSession): void 
 export function dropSession(tx: Tx, name: string): void {
   sql(tx).run("DELETE FROM progress WHERE key = ?", keyOf(name));
 }
+
+export function dropAllSessions(tx: Tx): void {
+  sql(tx).run("DELETE FROM progress WHERE key GLOB ?", keyOf("*"));
+}

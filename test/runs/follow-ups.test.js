@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { states, texts } from "../support/chat.js";
 import { createChatProgram, mainSource } from "../support/chat-program.js";
 import { installClaude, LIVE_CLAUDE } from "../support/claude.js";
-import { createControlled } from "../support/control.js";
+import { createControlled, OWNERS } from "../support/control.js";
 import { remark } from "../support/pupil.js";
 import { slow } from "../support/tags.js";
 import { until } from "../support/wait.js";
@@ -15,9 +15,12 @@ function createLiveChat(settings, config) {
   return { ...chat, claude: installClaude(chat.brain) };
 }
 
-/** The texts of the messages in each prompt that the CLI has been given. */
-const prompts = (claude) =>
-  claude.events("message").map(({ text }) => [...text.matchAll(/^Message: (.*)$/gm)].map(([, words]) => words));
+/** The texts of the messages in each prompt that the CLI has been given. A stranger's stand in its JSON. */
+function prompts(claude) {
+  const messagesIn = (text) => [...text.matchAll(/^(\{.*)\n\n(?:Message: (.*))?/gm)];
+  const wordsOf = ([, json, words]) => words ?? `stranger: ${JSON.parse(json).message.text}`;
+  return claude.events("message").map(({ text }) => messagesIn(text).map(wordsOf));
+}
 
 describe("a follow-up", () => {
   test("steers if the same sender wrote it, and those that wait start as one turn", async () => {
@@ -34,7 +37,7 @@ describe("a follow-up", () => {
     claude.open("guests");
     await watch.event({ event: "delivery", state: "delivered" }, 2);
 
-    expect(prompts(claude)).toEqual([["Thursday"], ["no, Friday"], ["hello", "anyone?"]]);
+    expect(prompts(claude)).toEqual([["Thursday"], ["no, Friday"], ["stranger: hello", "stranger: anyone?"]]);
     expect(provider.sent()).toMatchObject([
       { text: "Friday it is.", reply_to: correction.id },
       { text: "Welcome.", reply_to: last.id },
@@ -48,7 +51,9 @@ describe("a follow-up", () => {
     ["/retry", [["send it", "to Bob"], ["next"]], ["done", "done", "done"]],
     ["/skip", [["next"]], ["cancelled", "cancelled", "done"]],
   ])("is not repeated after a kill, and one %s settles its whole turn", slow, async (command, later, ends) => {
-    const { brain, provider, claude, queue, ask } = createLiveChat();
+    const { brain, provider, claude, queue, ask, edit } = createLiveChat();
+    brain.env.TMPDIR = brain.scratch;
+    const scratchFolders = () => fs.readdirSync(brain.scratch).filter((name) => name.startsWith("bf-turn-"));
     claude.onTurn(WORK, { wait: "never" });
     const watch = await brain.watch();
     provider.say("send it");
@@ -56,9 +61,12 @@ describe("a follow-up", () => {
     provider.say("to Bob");
     await claude.received(2);
     await watch.stop("SIGKILL");
+    expect(scratchFolders()).toHaveLength(1);
+    edit(({ assistants }) => Object.assign(assistants.helper, { model: "another" }));
     const restarted = await brain.watch();
     await provider.received(1);
 
+    expect(scratchFolders()).toEqual([]);
     expect(states((await queue()).jobs)).toEqual(["uncertain", "uncertain"]);
     await ask(command);
     await until(async () => states((await queue()).jobs).every((state) => state === ends[0]));
@@ -87,6 +95,30 @@ describe("a follow-up", () => {
     ]);
   });
 
+  test("is not taken as answered by a draft that was written before it came", slow, async () => {
+    const main = mainSource('export const main = agent("main", { harness: "claude", live: true, prompt: "Help." });');
+    const stop = `import { existsSync, writeFileSync } from "node:fs";
+      export function done(t) {
+        if (existsSync("asked")) return;
+        writeFileSync("asked", "");
+        return t.askAgain("Check it.");
+      }`;
+    const files = { "main.ts": `${main}\nexport const handle = () => main;`, "hooks/stop.ts": stop };
+    const { brain, provider, watch } = createChatProgram(files, { owners: OWNERS });
+    const claude = installClaude(brain);
+    claude.onTurn({ say: "Draft." });
+    claude.onTurn({ awaitMessages: 2, refuse: [529, "Overloaded"] });
+    claude.onTurn({ say: "Second." });
+    const running = await watch();
+    provider.say("first");
+    await claude.received(2);
+    provider.say("second");
+    await running.event({ event: "job", state: "queued" });
+    brain.advance(60);
+
+    expect(texts(await provider.received(2))).toEqual(["Draft.", "Second."]);
+  });
+
   test("passes a program's handle and guard before it steers", slow, async () => {
     const main = mainSource(
       'const settings = { harness: "claude", live: true, prompt: "Help." };',
@@ -95,7 +127,10 @@ describe("a follow-up", () => {
       'export const handle = ({ text }) => (text.startsWith("@other") ? other : main);',
     );
     const guard = `export const onInput = (t, text) => text === "rude" ? t.reject("No.") : text.replace("4711", "X");`;
-    const { brain, provider, watch } = createChatProgram({ "main.ts": main, "hooks/guard.ts": guard });
+    const { brain, provider, watch } = createChatProgram(
+      { "main.ts": main, "hooks/guard.ts": guard },
+      { owners: OWNERS },
+    );
     const claude = installClaude(brain);
     claude.onTurn({ awaitMessages: 2 }, { wait: "all", say: "First." });
     claude.onTurn({ say: "Other." });
@@ -121,7 +156,7 @@ describe("a session", () => {
     await brain.watch();
     await ask("first");
     await ask("second");
-    await brain.json(["channel", "send", "chat", "--conversation", "home", "--stdin"], { stdin: "A post." });
+    await brain.json(["channel", "send", "chat", "--stdin"], { stdin: '{"text": "A post.", "conversation": "home"}' });
     await ask("third");
     await ask("fourth");
     brain.write("prompts/helper.md", "Be brief.");

@@ -42,6 +42,10 @@ export class QueueReader {
     return this.#database.value(sql, message.conversation, position);
   }
 
+  savedReadEnd() {
+    return this.#database.value("SELECT value ->> 'end' FROM progress WHERE key = 'read clerk mail'");
+  }
+
   agentOf({ snapshot }) {
     return parse(this.#database.value("SELECT content FROM snapshots WHERE hash = ?", snapshot)).agent;
   }

@@ -170,6 +170,8 @@ export class Simulation {
       await this.#kill();
       if (this.world.goesWrong(0.5)) this.#cutPower();
       else this.steps.push("KILL");
+      // A read whose end was never saved cannot show that the clock has gone back since.
+      this.world.readUntil = Math.min(this.world.readUntil, this.queue.savedReadEnd() ?? 0);
       promises.checkPromises(this);
       await this.#boot();
     }

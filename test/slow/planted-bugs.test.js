@@ -180,8 +180,8 @@ const bugs = [
   {
     what: "a session that is rebuilt without its history",
     file: "runtime/runs/session.ts",
-    from: "composeMessage(this.#context, false, limit)",
-    to: "composeMessage({ ...this.#context, history: [] }, false, limit)",
+    from: "composeMessage(this.#context, framing)",
+    to: "composeMessage({ ...this.#context, history: [] }, framing)",
     caughtAs: /sessions: .* last reply/,
   },
   {

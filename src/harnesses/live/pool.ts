@@ -55,6 +55,7 @@ export class LivePool {
   }
 
   #keep(key: string, live: LiveProcess): void {
+    this.#evict(key);
     live.holdOpen(false);
     process.off("beforeExit", this.#closeAtExit).once("beforeExit", this.#closeAtExit);
     this.#idle.set(key, { live, timer: setTimeout(() => this.#evict(key), KEPT_WARM).unref() });

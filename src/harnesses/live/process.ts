@@ -5,12 +5,13 @@ import { Failure } from "../../system/failure.ts";
 import { noteInLog } from "../../system/log.ts";
 import { oneLine } from "../../system/text.ts";
 import { type Bridge, type BridgeRequest, openBridge } from "../bridge.ts";
-import { answerBridge, bridged, drivenTurn, Scratch } from "../driven-turn.ts";
+import { answerBridge, bridged, drivenTurn } from "../driven-turn.ts";
 import type { DrivenTurn, LiveCommand, Progress, Session, SessionLink } from "../driver.ts";
 import { driverOf } from "../drivers.ts";
 import type { TurnClient, TurnSpec } from "../harness.ts";
 import { directLauncher, type Machine, StderrTail, startDirectly } from "../launcher.ts";
 import { eventFilter } from "../output.ts";
+import { Scratch } from "../scratch.ts";
 
 /** What is particular to the turn under way. Between turns there is none, and so no call is allowed. */
 interface CurrentTurn {
@@ -28,7 +29,7 @@ export class LiveProcess {
   readonly #machine: Machine;
   readonly #spec: TurnSpec;
   readonly #settings: string;
-  readonly #scratch = new Scratch();
+  readonly #scratch: Scratch;
   readonly #stop = new AbortController();
   #onEnded: (reason: string) => void = () => {};
   #current: CurrentTurn | undefined;
@@ -41,6 +42,7 @@ export class LiveProcess {
   constructor(machine: Machine, spec: TurnSpec, client: TurnClient) {
     this.#machine = machine;
     this.#spec = spec;
+    this.#scratch = new Scratch(machine);
     this.#settings = settingsOf(spec, client);
     this.ended = new Promise((resolve) => {
       this.#onEnded = resolve;

@@ -103,11 +103,11 @@ async function tryJob(
   signal: AbortSignal,
 ): Promise<AttemptResult> {
   const { store, brain } = runtime;
-  resumeFollowers(runtime, claimed);
   if (executionChanged(runtime.config(), loadSnapshot(store, claimed.snapshot), claimed.request)) {
     throw queueFault("settings-changed", "its settings changed after it was queued");
   }
   const job = programOf(claimed.agent) ? await route(runtime, claimed, hooks) : claimed;
+  resumeFollowers(runtime, job);
   const { agent, template = findTemplate(brain.root, agent) } = loadSnapshot(store, job.snapshot);
   if (template === undefined) {
     return { failure: { kind: programOf(job.agent) ? "final" : "waiting", ...withParts(unreadablePrompt(agent)) } };

@@ -50,6 +50,8 @@ async function composeLive(run: RunContext, at: HistoryPosition): Promise<Compos
   const { system, prompt } = await askBuildHook(run, joinParts(instructionsOf(template), added));
   const session = new RunSession(runtime.store, run, { at, system, context, seq, isHistoryEdited });
   const followUps = new FollowUps(runtime, job, hooks);
+  // A hook that writes the prompt must see each message.
+  if (prompt !== undefined) followUps.close();
   await followUps.joinWaiting();
 
   function promptAfter(corrections: Correction[]): string {

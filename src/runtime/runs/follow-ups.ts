@@ -1,6 +1,6 @@
 import { CHAT, programOf } from "../../config/agent.ts";
 import type { Turn } from "../../harnesses/harness.ts";
-import { composeMessage } from "../../prompts/live.ts";
+import { composeMessage, MID_TURN } from "../../prompts/live.ts";
 import { historyStart } from "../../queue/chats.ts";
 import { addFollower, type Follower, followersOf, nextInOrder, removeFollower } from "../../queue/followers.ts";
 import { guardMessage } from "../../queue/history.ts";
@@ -10,7 +10,7 @@ import type { Needs } from "../jobs/context.ts";
 import { aboutJob } from "../jobs/events.ts";
 import { positionOf } from "./history-position.ts";
 import type { RunHooks } from "./hooks.ts";
-import { promptContextOf } from "./prompt-context.ts";
+import { isFromStranger, promptContextOf } from "./prompt-context.ts";
 import { chooseAgent } from "./route.ts";
 
 type Dependencies = Needs<"brain" | "config" | "store" | "commitWithRetry" | "report" | "attempts" | "steerable">;
@@ -18,21 +18,26 @@ type Dependencies = Needs<"brain" | "config" | "store" | "commitWithRetry" | "re
 /** Of all the messages of a turn. Those beyond it wait for the next. */
 const MOST_BYTES = 48 * KIB;
 
-/** Brings the later messages of a conversation into a live run: those that wait at its start, and those that come during it. */
+/** Brings a conversation's later messages into a live run: those that wait at its start, and those that come in it. */
 export class FollowUps {
   readonly #runtime: Dependencies;
   readonly #leader: Job;
   readonly #hooks: RunHooks;
+  /** The leader's own message, as its hooks see it. */
+  readonly #incoming: string;
   /** One message could not join. Those behind it keep their order, and wait too. */
   #isClosed = false;
   /** The turn that can be steered now. */
   #turn: Turn | undefined;
+  /** A turn that has refused a message is offered no more. */
+  #refusing: Turn | undefined;
   #steering: Promise<void> = Promise.resolve();
 
   constructor(runtime: Dependencies, leader: Job, hooks: RunHooks) {
     this.#runtime = runtime;
     this.#leader = leader;
     this.#hooks = hooks;
+    this.#incoming = hooks.facts?.incoming ?? "";
   }
 
   /** The messages that have joined, as a prompt gives them. */
@@ -40,6 +45,11 @@ export class FollowUps {
     return followersOf(this.#runtime.store, this.#leader)
       .map((follower) => `\n${promptOf(follower)}`)
       .join("");
+  }
+
+  /** Lets no further message join. */
+  close(): void {
+    this.#isClosed = true;
   }
 
   async joinWaiting(): Promise<void> {
@@ -58,25 +68,28 @@ export class FollowUps {
     this.#turn = turn;
     steerable.add(look);
     look();
-    await ended;
-    steerable.delete(look);
-    this.#turn = undefined;
+    await ended.finally(() => {
+      steerable.delete(look);
+      this.#turn = undefined;
+    });
     await this.#steering;
   }
 
   async #steerAll(): Promise<void> {
     const { store, commitWithRetry, attempts } = this.#runtime;
-    while (this.#turn) {
+    while (this.#turn && this.#turn !== this.#refusing) {
+      const turn = this.#turn;
       const next = await this.#screenNext();
       if (!next || !this.#turn || !this.#add(next)) return;
       const isTaken = await store.durable().then(
-        () => this.#turn?.steer?.(promptOf(next)),
+        () => this.#turn?.steer?.(MID_TURN + promptOf(next)),
         () => false,
       );
       if (isTaken) continue;
-      this.#isClosed = true;
+      this.#refusing = turn;
       await commitWithRetry((tx) => removeFollower(tx, this.#leader, next.job.id));
       attempts.delete(next.job.id);
+      this.#tellHooks();
     }
   }
 
@@ -105,6 +118,11 @@ export class FollowUps {
     return { job, text };
   }
 
+  #tellHooks(): void {
+    const later = followersOf(this.#runtime.store, this.#leader).map(({ text }) => text);
+    this.#hooks.amend({ incoming: [this.#incoming, ...later].join("\n\n") });
+  }
+
   /** False when it has been cancelled meanwhile, or its leader has, or the disk is full. */
   #add({ job: { id }, text }: Follower): boolean {
     const { store, attempts, report } = this.#runtime;
@@ -118,6 +136,7 @@ export class FollowUps {
       });
       if (!job) return false;
       attempts.set(id, attempts.get(leader.id) ?? new AbortController());
+      this.#tellHooks();
       report({ event: "started", ...aboutJob(job) });
       return true;
     } catch {
@@ -147,5 +166,6 @@ function mayFollow({ store, config }: Needs<"store" | "config">, leader: Job, ne
 }
 
 function promptOf({ job, text }: Follower): string {
-  return composeMessage(promptContextOf({ ...job, request: { ...job.request, input: text } }));
+  const context = promptContextOf({ ...job, request: { ...job.request, input: text } });
+  return composeMessage(context, { isFromStranger: isFromStranger(job) });
 }

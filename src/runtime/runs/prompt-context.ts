@@ -28,3 +28,8 @@ export function variablesOf({ id, kind, request }: Run): Record<string, string> 
   const variables = { BF_TRIGGER: kind, BF_JOB: id, BF_DEPTH: String(Math.max(request.depth ?? 0, ownDepth()) + 1) };
   return request.schedule ? { ...variables, BF_SCHEDULE: request.schedule } : variables;
 }
+
+/** Whether it came by a channel, from someone who is no owner. */
+export function isFromStranger({ request }: Pick<Run, "request">): boolean {
+  return request.channel !== LOCAL && !request.isFromOwner;
+}

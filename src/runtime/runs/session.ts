@@ -12,13 +12,16 @@ import type { Answer, Subject } from "../abilities/ability.ts";
 import { replyFormat } from "../abilities/reply.ts";
 import { type HistoryPosition, positionOf } from "./history-position.ts";
 import type { RunHooks } from "./hooks.ts";
+import { isFromStranger } from "./prompt-context.ts";
 
 /** Each try during an outage leaves its message in the session once more. */
 const MOST_FAILURES = 10;
 
 /** Where the run's message stands, if the run is a live turn. */
 export function livePositionOf({ agent, job }: Subject): HistoryPosition | undefined {
-  return agent.live && !job.request.spawned ? positionOf(job) : undefined;
+  // One that has left its conversation's order may run beside the turn that holds the session.
+  const isInOrder = job.orderKey !== job.id;
+  return agent.live && !job.request.spawned && isInOrder ? positionOf(job) : undefined;
 }
 
 /** Whether a turn failed before it did anything, in a way that a dead or damaged session can cause. */
@@ -70,9 +73,9 @@ export class RunSession {
 
   /** The job's message with all that the session does not know yet, which for a new one is the history. */
   prompt(bytesTaken: number): string {
-    const limit = MAX_PROMPT_BYTES - bytesTaken;
+    const framing = { isFromStranger: isFromStranger(this.#run.job), limit: MAX_PROMPT_BYTES - bytesTaken };
     const told = this.#stored?.told;
-    if (!told) return composeMessage(this.#context, false, limit);
+    if (!told) return composeMessage(this.#context, framing);
     const missed = historySince(this.#store, this.#at.where, told, this.#at.position);
     const history = missed.filter(({ role, text }) => role === "user" || sha256(text) !== told.answer);
     const { preferences } = this.#context;
@@ -81,7 +84,7 @@ export class RunSession {
       summary: undefined,
       preferences: sha256(preferences ?? "") === told.preferences ? undefined : preferences,
     };
-    return composeMessage({ ...this.#context, ...news }, true, limit);
+    return composeMessage({ ...this.#context, ...news }, { ...framing, isUnderWay: true });
   }
 
   saveStart(tx: Tx): void {

@@ -91,7 +91,7 @@ function recordFailure(tx: Tx, job: Job, failure: AttemptFailure, idempotent: bo
   const moved = moveJob(tx, job, moveAfterFailure(job, failure, { again: "queued", idempotent, now: tx.now }));
   // A program's fault before any harness started has done nothing that its chat must wait for.
   const isHarmless = moved.state === "failed" && loadBody(tx, job, "prompt") === undefined;
-  if (isHarmless && programOf(job.agent)) leaveOrder(tx, moved);
+  if (isHarmless && followersOf(tx, job).length === 0 && programOf(job.agent)) leaveOrder(tx, moved);
   return moved;
 }
 

@@ -10,11 +10,11 @@ import {
 import { requirePromptFits } from "../../prompts/compose.ts";
 import type { Draft } from "../../queue/bodies.ts";
 import { addUsage, dropBody, type GateEvent, loadBody, saveBody, saveOutput } from "../../queue/bodies.ts";
+import { followersOf } from "../../queue/followers.ts";
 import { findJob, getJob, type Job, setStarted } from "../../queue/jobs.ts";
 import type { Reader, Tx } from "../../queue/store.ts";
 import { noteInLog } from "../../system/log.ts";
 import type { Answer } from "../abilities/ability.ts";
-import { joinAnswers } from "../abilities/join-answers.ts";
 import { replyFormat } from "../abilities/reply.ts";
 import { spendOnEnd, spendOnStart } from "../jobs/budgets.ts";
 import type { Needs } from "../jobs/context.ts";
@@ -145,9 +145,9 @@ async function runHarness(run: RunContext, input: TurnInput) {
   const result = resultOf(turn, signal);
   await live?.followUps.steer(turn, result);
   const outcome = await result;
-  return outcome.answer && outcome.earlier
-    ? { ...outcome, answer: joinAnswers([...outcome.earlier, outcome.answer]) }
-    : outcome;
+  // A model that has answered, and is then only thanked, may add nothing.
+  if (outcome.fault || outcome.answer.text !== "") return outcome;
+  return { ...outcome, answer: outcome.earlier?.findLast(({ text }) => text !== "") ?? outcome.answer };
 }
 
 /** What a guard must see first is shown to nobody. */
@@ -163,7 +163,8 @@ function saveOutcome(tx: Tx, job: Job, input: TurnInput, { usage, answer, fault 
   if (usage) addUsage(tx, job, usage);
   if (fault?.words) saveBody(tx, job, "harness_error", fault.words);
   if (!answer) return;
-  if (input.number) saveBody(tx, job, "draft", { turn: input.number, answer });
+  const followers = input.live && followersOf(tx, job).length;
+  if (input.number) saveBody(tx, job, "draft", { turn: input.number, answer, followers });
   // Whatever happens from here, the answer is saved, and no harness is at work that a later attempt could repeat.
   setStarted(tx, job, false);
 }

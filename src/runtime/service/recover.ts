@@ -1,3 +1,4 @@
+import { removeLeftScratch } from "../../harnesses/scratch.ts";
 import { loadBody } from "../../queue/bodies.ts";
 import { queueFault } from "../../queue/faults.ts";
 import { callerGroups, unfinishedOfCaller } from "../../queue/job-queries.ts";
@@ -14,6 +15,7 @@ import { guarded, type Runtime } from "./runtime.ts";
 export async function recover(runtime: Runtime): Promise<void> {
   const { jobs, deliveries } = abandoned(runtime);
   await runtime.processes.endOrphans();
+  await guarded(runtime, "scratch", () => removeLeftScratch(runtime));
   for (const job of jobs) await settle(runtime, job, resultOf(runtime, job));
   for (const delivery of deliveries) {
     const error = queueFault("killed", "bf was killed during the send, which may have been shown").message;

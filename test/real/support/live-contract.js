@@ -141,7 +141,7 @@ function followUps(driver) {
     expect(shown(model.requests[1])).toMatch(/Waited it out.*No, Friday/);
 
     const last = heldTurn(reply("Tea is ordered."));
-    will(last.step, reply("Cake as well."));
+    will(last.step, reply("Tea and cake are ordered."));
     provider.say("Order tea.");
     await last.reached();
     provider.say("And cake.");
@@ -160,8 +160,7 @@ function followUps(driver) {
     expect(shown(await exchange("Are you there?"))).toContain("Waited it out");
 
     expect(answers("Friday")).toEqual(["Booked for Friday."]);
-    expect(answers("Cake")).toEqual(["Tea is ordered.\n\nCake as well."]);
-    expect(answers("Tea")).toHaveLength(1);
+    expect(answers("Tea")).toEqual(["Tea and cake are ordered."]);
     const processes = descendantsOf(watch.pid);
     await watch.stop("SIGKILL");
     await allEnded(processes.filter(({ pid }) => chat.starts().some((one) => one.pid === pid)));

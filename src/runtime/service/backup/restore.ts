@@ -11,6 +11,7 @@ import { moveJob, moveToGroup, releaseCancelled } from "../../../queue/jobs.ts";
 import { releaseLeases } from "../../../queue/leases.ts";
 import { doubtEarlierMessages } from "../../../queue/loss.ts";
 import { closeIntoOneFile, isInUse, queueFile } from "../../../queue/open.ts";
+import { dropAllSessions } from "../../../queue/sessions.ts";
 import type { Tx } from "../../../queue/store.ts";
 import { describe, Failure } from "../../../system/failure.ts";
 import { flush, ignoreInGit, unlessMissing, writeAtomic } from "../../../system/files.ts";
@@ -97,6 +98,8 @@ function doubtUnfinished(tx: Tx, runtime: Dependencies): number {
   }
   doubtEarlierMessages(tx, tx.now);
   releaseLeases(tx);
+  // Each has gone on since, or been dropped for what it holds.
+  dropAllSessions(tx);
   for (const job of claimedJobs(tx)) if (job.state === "cancelled") releaseCancelled(tx, job);
   const jobs = jobsInState(tx, "queued", "running", "failed");
   const deliveries = deliveriesInState(tx, "pending", "sending", "failed");
