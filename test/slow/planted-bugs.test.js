@@ -82,7 +82,7 @@ const bugs = [
   {
     what: "a program's draft that skips its guard after a crash",
     file: "runtime/service/recover.ts",
-    from: "programOf(job.agent) ? undefined :",
+    from: " && !hasHooks(runtime, job.agent)",
     to: "",
     caughtAs: /guards: .* was shown/,
   },
@@ -95,7 +95,7 @@ const bugs = [
   },
   {
     what: "a guard whose failure lets the answer through",
-    file: "runtime/runs/turn-loop.ts",
+    file: "runtime/runs/output-guard.ts",
     from: 'callGuard("guard.onOutput"',
     to: 'callOrDefault("guard.onOutput"',
     caughtAs: /guards: .* was shown/,
