@@ -10,6 +10,7 @@ import { drivenBrain, said, shown } from "./support/driver-contract.js";
 import { allEnded, heldCommand, liveChat, sessionFiles } from "./support/live-brain.js";
 import { liveContract } from "./support/live-contract.js";
 import { turn } from "./support/responses.js";
+import { openTerminal } from "./support/terminal.js";
 
 liveContract(codex);
 
@@ -80,6 +81,38 @@ describe("codex app-server", () => {
     await allEnded([{ pid }]);
     await exchange("Still there?");
     expect(starts()).toEqual(started);
+  });
+
+  test("a script that one turn leaves running can call no tool in the next", async () => {
+    const { brain, exchange } = await liveChat(codex);
+    await brain.watch();
+    const loop = `yield_control();
+      for (let seen = ""; !/Go on|earlier turn/.test(seen); ) {
+        seen = await tools.exec_command({ cmd: "cat go" }).then(({ output }) => output, String);
+      }
+      await tools.exec_command({ cmd: "git init late" });`;
+    await exchange("Start it.", turn.freeform("exec", loop));
+
+    const last = await exchange("Something else.", shell("echo Go on. > go"), turn.tool("wait", { cell_id: "1" }));
+
+    expect(["go", "late"].filter((file) => brain.exists(file))).toEqual(["go"]);
+    expect(shown(last)).toContain("An earlier turn left this script running");
+  });
+
+  test("the terminal shows its command and its answer as they come", async () => {
+    const script = [];
+    const { brain } = await drivenBrain(live, { script, options: { tools: ["Bash"] } });
+    const work = heldCommand(brain);
+    const unfinished = { ...turn.structured(said("Half of it is here")), stallsAfter: 4 };
+    script.push(turn.together(turn.commentary("Let me look into that."), shell(work.command)), unfinished);
+    const { press, shows } = openTerminal(brain, ["chat"]);
+    await shows(/^>$/m);
+
+    press("Look.", "Enter");
+
+    await shows(/Running sh held\.sh\n/);
+    work.release();
+    await shows(/^Half of it is he$/m);
   });
 
   test("a resumed thread has its hook, sandbox and tools, and today's model and AGENTS.md", async () => {

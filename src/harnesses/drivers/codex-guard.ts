@@ -1,5 +1,8 @@
-import { resolve, sep } from "node:path";
+import fs from "node:fs";
+import { join, resolve, sep } from "node:path";
 import { Failure } from "../../system/failure.ts";
+import { readIfPresent } from "../../system/files.ts";
+import { isObject } from "../../system/json.ts";
 import type { DrivenTurn } from "../driver.ts";
 import type { ToolUse } from "../harness.ts";
 import { answerToolHook } from "../hook-protocol.ts";
@@ -25,10 +28,24 @@ export function requireToolsGuarded({ agent, toolHooks }: DrivenTurn): void {
   }
 }
 
+/** A script of the model's outlives its turn, and its calls would run in the next with that one's authority. */
+export function allowCallsOf(turn: DrivenTurn, turnId: string): void {
+  fs.writeFileSync(turnIdFile(turn), turnId);
+}
+
+function isOfThisTurn(payload: unknown, turn: DrivenTurn): boolean {
+  return !turn.session || (isObject(payload) && payload.turn_id === (readIfPresent(turnIdFile(turn)) ?? ""));
+}
+
+function turnIdFile({ scratch }: DrivenTurn): string {
+  return join(scratch(), "turn-id");
+}
+
 export function answerHook(payload: unknown, turn: DrivenTurn): Promise<object> {
+  const leftOver = { denial: "An earlier turn left this script running." };
   return answerToolHook(payload, {
     translate: ({ name, args }) => ({ name: SHARED_NAMES.get(name) ?? nameInTools(turn, name), args }),
-    before: (call) => before(turn, call),
+    before: async (call) => (isOfThisTurn(payload, turn) ? before(turn, call) : leftOver),
     after: turn.toolHooks?.after,
     onRewrite: { permissionDecision: "allow" },
   });

@@ -3,6 +3,7 @@ import * as z from "zod";
 import type { DrivenTurn, LiveOutput, Session, SessionLink } from "../driver.ts";
 import { isStrictSchema } from "../strict-schema.ts";
 import { TurnReader } from "./codex-events.ts";
+import { allowCallsOf } from "./codex-guard.ts";
 import type { AppServer } from "./codex-rpc.ts";
 import { openThread, startServer, type Thread } from "./codex-thread.ts";
 
@@ -19,7 +20,7 @@ interface RunningTurn {
 export async function openSession(turn: DrivenTurn, link: SessionLink): Promise<Session> {
   const server = await startServer(turn, link);
   const thread = await openThread(server, turn);
-  return new CodexSession(server, link, thread, isStrictSchema(turn.schema) ? turn.schema : undefined);
+  return new CodexSession(server, link, thread, turn);
 }
 
 class CodexSession implements Session {
@@ -27,25 +28,26 @@ class CodexSession implements Session {
   readonly #server: AppServer;
   readonly #link: SessionLink;
   readonly #threadId: string;
-  readonly #outputSchema: object | undefined;
+  readonly #turn: DrivenTurn;
   #running: RunningTurn | undefined;
 
-  constructor(server: AppServer, link: SessionLink, thread: Thread, outputSchema?: object) {
+  constructor(server: AppServer, link: SessionLink, thread: Thread, turn: DrivenTurn) {
     this.id = thread.sessionId;
     this.#server = server;
     this.#link = link;
     this.#threadId = thread.id;
-    this.#outputSchema = outputSchema;
+    this.#turn = turn;
     server.onNotification = (method, params) => this.#receive(method, params);
   }
 
   async prompt(text: string): Promise<LiveOutput> {
     const steers: RunningTurn["steers"] = new Map();
     const reader = new TurnReader(this.#link, (clientId) => steers.get(clientId)?.(true));
-    const starting = this.#request("turn/start", { input: inputOf(text), outputSchema: this.#outputSchema });
+    const outputSchema = isStrictSchema(this.#turn.schema) ? this.#turn.schema : undefined;
+    const starting = this.#request("turn/start", { input: inputOf(text), outputSchema });
     const id = starting.then((result) => startedSchema.parse(result).turn.id);
     this.#running = { id, reader, steers };
-    await id;
+    allowCallsOf(this.#turn, await id);
     const output = await reader.output;
     this.#running = undefined;
     await this.#endCommands();

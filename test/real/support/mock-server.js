@@ -8,6 +8,7 @@ const EXPIRED_GRANT = JSON.stringify({ error: { code: "refresh_token_expired" } 
 /**
  * A model's API on loopback, which answers each request with the next turn of `script`, and with its last turn from
  * then on. A function in place of a turn is given the request, and the model waits until it gives one.
+ * A turn with `stallsAfter` sends only that many events.
  * Gives `{url, requests, paths, close}`, where a request is `{headers, body}`. `paths` are all that were asked.
  */
 export async function startMock(script, { path, eventsOf, errorOf }) {
@@ -26,7 +27,8 @@ export async function startMock(script, { path, eventsOf, errorOf }) {
       return response.writeHead(next.status, { "content-type": "application/json" }).end(JSON.stringify(errorOf(next)));
     }
     const frames = eventsOf(next, number).map(frameOf);
-    response.writeHead(200, { "content-type": "text/event-stream" }).end(frames.join(""));
+    response.writeHead(200, { "content-type": "text/event-stream" }).write(frames.slice(0, next.stallsAfter).join(""));
+    if (next.stallsAfter === undefined) response.end();
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   const close = () => server.close().closeAllConnections();
