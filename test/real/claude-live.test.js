@@ -3,7 +3,7 @@ import { isAlive } from "../support/wait.js";
 import { blocksOf } from "./support/anthropic.js";
 import { claudeDriver as driver } from "./support/claude.js";
 import { shown } from "./support/driver-contract.js";
-import { allEnded, charged, handedOver, heldCommand, liveChat, liveProgram } from "./support/live-brain.js";
+import { allEnded, charged, handedOver, heldCommand, killAll, liveChat, liveProgram } from "./support/live-brain.js";
 import { liveContract } from "./support/live-contract.js";
 
 const { turn } = driver;
@@ -69,8 +69,7 @@ test("a kill, before which it saves no sum of costs, changes no later charge", a
   await exchange("One.");
   const costOfTurn = await charged(brain, "usd");
 
-  process.kill(starts()[0].pid, "SIGKILL");
-  await allEnded(starts());
+  await killAll(starts());
 
   expect(blocksOf(await exchange("Two."), "tool_use")).toHaveLength(1);
   expect((await charged(brain, "usd")) / costOfTurn).toBeCloseTo(2);

@@ -5,6 +5,7 @@ import { expect, test } from "vitest";
 import { claudeDriver as driver } from "./support/claude.js";
 import { drivenBrain, said, shown } from "./support/driver-contract.js";
 import { shopServer } from "./support/live-brain.js";
+import { startRemoteServer } from "./support/remote-server.js";
 
 const { turn } = driver;
 const done = turn.reply(said("Done."));
@@ -85,6 +86,24 @@ test("the user's settings allow no further tool of an MCP server, and Read does 
   expect(brain.lines("shop.jsonl")).toEqual([{ tool: "browse", key: "made-up-shop-key" }]);
   expect(config).toContain("made-up-shop-key");
   expect(shown(model.requests.at(-1))).not.toContain("made-up-shop-key");
+});
+
+test("a remote server gets its secret in a header, and a local one expands its own argument", async () => {
+  const { url, keys } = await startRemoteServer();
+  const secret = `\${MY_KEY}`;
+  const shop = { command: "node", args: [shopServer, secret], env: { MY_KEY: secret } };
+  const mcp = { remote: { url, headers: { "X-Key": secret } }, shop };
+  const script = [turn.mcp("remote", "look-up"), turn.mcp("shop", "browse"), done];
+  const options = { mcp, tools: ["mcp__remote__look-up", "mcp__shop"] };
+  const { brain, model, ask } = await drivenBrain(driver, { script, options });
+  brain.env.MY_KEY = "made-up-shop-key";
+
+  expect(await ask()).toMatchObject({ state: "done" });
+
+  expect(shown(model.requests.at(-1))).toContain("Found it.");
+  expect([...keys]).toEqual(["made-up-shop-key"]);
+  // The shop names its file by the argument that it was given.
+  expect(brain.lines(secret)).toHaveLength(1);
 });
 
 test("a message waits for an MCP server that does not start, unless tools has no use for it", async () => {

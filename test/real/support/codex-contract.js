@@ -1,15 +1,11 @@
 // What holds for Codex both under `codex exec` and, with `live`, under `codex app-server`.
 
-import { once } from "node:events";
 import fs from "node:fs";
-import { createServer } from "node:http";
 import { join } from "node:path";
-import { json } from "node:stream/consumers";
-import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
-import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { addFile, codexSettings, hookFile, patch, scripted, server, shell } from "./codex.js";
 import { drivenBrain, driverContract, said, shown } from "./driver-contract.js";
+import { startRemoteServer } from "./remote-server.js";
 import { turn } from "./responses.js";
 
 const done = turn.structured(said("Done."));
@@ -278,21 +274,4 @@ function ownSetup(codex) {
     expect(await ask()).toMatchObject({ state: "queued", attempts: 0, error });
     expect(model.requests).toEqual([]);
   });
-}
-
-/** An MCP server on loopback. `keys` holds each X-Key that it was posted. */
-async function startRemoteServer() {
-  const keys = new Set();
-  const http = createServer(async (request, response) => {
-    if (request.method !== "POST") return response.writeHead(405).end();
-    keys.add(request.headers["x-key"]);
-    const mcp = new McpServer({ name: "remote", version: "1.0.0" });
-    mcp.registerTool("look-up", {}, () => ({ content: [{ type: "text", text: "Found it." }] }));
-    const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined });
-    await mcp.connect(transport);
-    await transport.handleRequest(request, response, await json(request));
-  });
-  await once(http.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => http.close().closeAllConnections());
-  return { url: `http://127.0.0.1:${http.address().port}/mcp`, keys };
 }

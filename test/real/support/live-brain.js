@@ -1,5 +1,5 @@
 // Brains with a live agent on a real CLI, and what tests need to see of them.
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -131,6 +131,12 @@ export function descendantsOf(ancestor) {
 
 export function allEnded(processes) {
   return until(() => !processes.some(({ pid }) => isAlive(pid)));
+}
+
+/** Kills each with its group, and resolves once its parent has seen that, which a zombie's has not. */
+export async function killAll(processes) {
+  for (const { pid } of processes) process.kill(-pid, "SIGKILL");
+  await until(() => processes.every(({ pid }) => spawnSync("ps", ["-p", String(pid)]).status !== 0));
 }
 
 /** A watch that is stopped before a receipt is saved leaves its conversation held. */

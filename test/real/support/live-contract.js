@@ -14,6 +14,7 @@ import {
   handedOver,
   heldCommand,
   heldTurn,
+  killAll,
   liveAssistant,
   liveChat,
   liveProgram,
@@ -100,8 +101,7 @@ function sessions(driver) {
 
     for (const spoil of [(file) => fs.rmSync(file), (file) => fs.writeFileSync(file, "\0 not a session\n")]) {
       const warm = descendantsOf(watch.pid).filter(({ pid }) => starts().some((one) => one.pid === pid));
-      for (const { pid } of warm) process.kill(-pid, "SIGKILL");
-      await allEnded(warm);
+      await killAll(warm);
       const files = sessionFiles(brain, "swordfish");
       expect(files).toHaveLength(1);
       spoil(files[0]);
