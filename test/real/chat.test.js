@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
+import { createChat } from "../support/chat.js";
 import { createChatProgram, mainSource } from "../support/chat-program.js";
-import { installClaude } from "../support/claude.js";
+import { installClaude, LIVE_CLAUDE } from "../support/claude.js";
 import { isAlive, until } from "../support/wait.js";
 import { openTerminal } from "./support/terminal.js";
 
@@ -170,4 +171,14 @@ test.for([
   expect(screen()).not.toMatch(/secret|npm test/);
   claude.open("end");
   await shows(`> go\n${shown}\n\n>`);
+});
+
+test("with the chat's own assistant, /model works before the first message", async () => {
+  const { brain } = createChat({ assistant: LIVE_CLAUDE, chat: { assistant: "helper" } });
+  const claude = installClaude(brain);
+  const { press, shows } = await openChat({ brain });
+  press("/model large", "Enter");
+  await shows(/This chat's model is large/);
+  press("hello", "Enter");
+  expect(await claude.received(1)).toMatchObject({ model: "large" });
 });

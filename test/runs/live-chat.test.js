@@ -51,6 +51,7 @@ test("for the chat program, /model is a command only where a live agent answered
   expect(await ask("/model large", "other")).toMatch(/^plain/);
   expect(await ask("hello", "live")).toBe("ok");
   expect(await ask("/model", "live")).toMatch(/^This chat's model is the default/);
+  expect(await ask("/model", "new")).toMatch(/^This chat's model is the default/);
   expect(await ask("/help", "other")).not.toContain("/model");
   expect(await ask("/model", "other")).toMatch(/^plain/);
 });

@@ -15,21 +15,26 @@ import type { Needs } from "./context.ts";
 
 type Dependencies = Needs<"config" | "store">;
 
-/** The first of these assistants that is live. `CHAT` stands for the agent that the chat program is likely to choose. */
+/** The first of these assistants that is live. `CHAT` stands for the agent that the chat is likely to choose. */
 export function liveAgentIn(runtime: Dependencies, answerers: string[], place: Conversation): Agent | undefined {
-  const agents = answerers.map((name) => (name === CHAT ? lastChosen(runtime, place) : assistant(runtime, name)));
+  const agents = answerers.map((name) => (name === CHAT ? likelyChoice(runtime, place) : assistant(runtime, name)));
   return agents.find((agent) => agent?.live);
 }
 
-function assistant({ config }: Dependencies, name: string): Agent | undefined {
+function assistant({ config }: Dependencies, name = ""): Agent | undefined {
   const settings = config().assistants.get(name);
   return settings && agentOf(name, settings);
 }
 
-/** A command cannot wait for `handle`, so its last choice counts: in this conversation, or else in any. */
-function lastChosen({ store }: Dependencies, place: Conversation): Agent | undefined {
-  const job = latestRoutedIn(store, place) ?? latestRoutedJob(store);
-  return job && loadSnapshot(store, job.snapshot).agent;
+/** A command cannot wait for `handle`, so its last choice here counts. A new conversation has to guess. */
+function likelyChoice(runtime: Dependencies, place: Conversation): Agent | undefined {
+  const { store, config } = runtime;
+  const agentOfJob = (job?: Job) => job && (assistant(runtime, job.agent) ?? loadSnapshot(store, job.snapshot).agent);
+  return (
+    agentOfJob(latestRoutedIn(store, place)) ??
+    assistant(runtime, config().chat.assistant) ??
+    agentOfJob(latestRoutedJob(store))
+  );
 }
 
 const keyOf = ({ channel, conversation }: Conversation) => JSON.stringify([channel, conversation]);
