@@ -48,12 +48,6 @@ function skillsAt(root: string, given: string): string {
   });
 }
 
-/** The real folder of each skill, which stays the same from one process to the next. */
-export function skillsOf({ skillFolders }: OwnSetup): string[] {
-  const entries = skillFolders.flatMap((folder) => listFolder(folder).map((name) => join(folder, name)));
-  return entries.filter(isSkill).map((skill) => fs.realpathSync(skill));
-}
-
 function requireFolder(root: string, given: string, key: string): string {
   const path = userPath(root, given);
   const stat = unlessMissing(() => fs.statSync(path));

@@ -14,14 +14,13 @@ const MOST_INVALID_REPLIES = 5;
 const setup: Setup = JSON.parse(fs.readFileSync("setup.json", "utf8"));
 
 export default async function extend(pi: Pi): Promise<void> {
-  const [own, servers] = await Promise.all([ownTools(), connectServers(pi)]);
-  const tools = [...own, ...servers.tools, replyTool];
+  const tools = [...(await Promise.all([ownTools(), serverTools(pi)])).flat(), replyTool];
   for (const tool of tools) pi.registerTool(tool);
   pi.on("session_start", () => pi.setActiveTools([...setup.builtIns, ...tools.map(({ name }) => name)]));
   // The project is the driver's scratch folder, with the driver's settings.
   pi.on("project_trust", () => ({ trusted: "yes" }));
   pi.on("before_agent_start", ({ systemPrompt }) => ({
-    systemPrompt: [tidied(systemPrompt), setup.system, ...servers.notes].join("\n\n"),
+    systemPrompt: `${tidied(systemPrompt)}\n\n${setup.system}`,
   }));
   limitInvalidReplies(pi);
   checkCalls(pi);
@@ -97,10 +96,10 @@ async function ownTools(): Promise<PiTool[]> {
   }));
 }
 
-async function connectServers(pi: Pi): Promise<McpClient.Offer> {
-  if (!setup.mcpClient) return { tools: [], notes: [] };
+async function serverTools(pi: Pi): Promise<PiTool[]> {
+  if (!setup.mcpClient) return [];
   const client: typeof McpClient = createRequire(setup.mcpClient)(setup.mcpClient);
-  return client.connectServers(pi);
+  return client.serverTools(pi, (server) => print({ type: "missing_server", server }));
 }
 
 /** A handler that throws, as it does when the bridge fails, stops the call. */

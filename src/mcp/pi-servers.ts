@@ -14,31 +14,24 @@ import { type Content, fromMcp, type Pi, type PiTool } from "./pi-api.ts";
 
 const STARTING = { timeout: 30 * SECOND };
 
-export interface Offer {
-  tools: PiTool[];
-  /** For the model, about the servers that did not start. */
-  notes: string[];
-}
-
 const setup: ServersSetup = JSON.parse(fs.readFileSync("servers.json", "utf8"));
 fs.rmSync("servers.json");
 
-export async function connectServers(pi: Pi): Promise<Offer> {
+/** The tools that the agent may use. Throws when a server does not start, once `onMissing` has been told its name. */
+export async function serverTools(pi: Pi, onMissing: (server: string) => Promise<void>): Promise<PiTool[]> {
   const connections = Object.entries(setup.servers).map(([name, server]) => new Connection(name, server));
   pi.on("session_shutdown", () => Promise.all(connections.map((connection) => connection.close())));
-  const offers = await Promise.all(connections.map(offerOf));
-  return { tools: offers.flatMap(({ tools }) => tools), notes: offers.flatMap(({ notes }) => notes) };
-}
-
-async function offerOf(connection: Connection): Promise<Offer> {
-  try {
-    const tools = (await listTools(await connection.client())).map((tool) => toolFor(connection, tool));
-    return { tools: tools.filter(({ name }) => permits(setup.tools, { name, args: {} })), notes: [] };
-  } catch (error) {
-    const missing = `MCP server ${connection.name} did not start`;
-    console.error(`the ${missing}: ${describe(error)}`);
-    return { tools: [], notes: [`The ${missing}, so its tools are missing. Say so if a task needs them.`] };
-  }
+  const toolsOf = async (connection: Connection) => {
+    try {
+      return (await listTools(await connection.client())).map((tool) => toolFor(connection, tool));
+    } catch (error) {
+      console.error(`the MCP server ${connection.name} did not start: ${describe(error)}`);
+      await onMissing(connection.name);
+      throw error;
+    }
+  };
+  const tools = (await Promise.all(connections.map(toolsOf))).flat();
+  return tools.filter(({ name }) => permits(setup.tools, { name, args: {} }));
 }
 
 async function listTools(client: Client, cursor?: string): Promise<Tool[]> {

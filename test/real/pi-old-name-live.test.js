@@ -1,10 +1,10 @@
-import { liveContract } from "./support/live-contract.js";
+import { coreLiveContract } from "./support/live-contract.js";
 import { piDriver } from "./support/pi.js";
 import { piLiveTests } from "./support/pi-live.js";
 import { piSetupTests } from "./support/pi-setup.js";
 
 const driver = piDriver("old-pi");
 
-liveContract(driver);
+coreLiveContract(driver);
 piLiveTests(driver);
 piSetupTests(driver);

@@ -16,6 +16,8 @@ const LONGEST = [
   "real/codex-driver",
   "real/claude-driver",
   "real/pi-driver",
+  "real/pi-old-name-live",
+  "real/pi-live",
 ];
 
 function rank({ moduleId }) {

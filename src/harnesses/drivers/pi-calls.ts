@@ -4,9 +4,9 @@ import * as z from "zod";
 import { shellQuote } from "../../system/environment.ts";
 import type { DrivenTurn } from "../driver.ts";
 import type { ToolUse } from "../harness.ts";
-import { skillsOf } from "../own-setup.ts";
 import { expandHome, realPath } from "../path-rules.ts";
 import { askHooks, judgeWithPaths, mcpServerOf, type Verdict } from "../permissions.ts";
+import { skillsIn } from "../skills.ts";
 
 export const TOOLS = ["Read", "Edit", "Write", "Bash"];
 
@@ -36,7 +36,8 @@ export function sharedForm(toolName: string, input: ToolUse["args"]): ToolUse {
 
 /** pi uses a skill by reading its files, so that needs no entry in `tools`. */
 function judgeCall(turn: DrivenTurn, call: ToolUse): Promise<Verdict> {
-  const readsSkill = call.name === "Read" && skillsOf(turn).some((skill) => isWithin(skill, pathOf(turn, call)));
+  const skills = call.name === "Read" ? skillsIn(turn.skillFolders) : [];
+  const readsSkill = skills.some((skill) => isWithin(skill, pathOf(turn, call)));
   return readsSkill ? askHooks(turn.agent.tools, call, turn.toolHooks) : judgeWithPaths(turn, call);
 }
 

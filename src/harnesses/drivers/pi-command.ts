@@ -6,9 +6,9 @@ import type { McpServer } from "../../config/schema.ts";
 import { bfScript, nodePath, packageRoot } from "../../system/installation.ts";
 import { SECOND } from "../../system/time.ts";
 import type { DrivenTurn, LiveCommand } from "../driver.ts";
-import { skillsOf } from "../own-setup.ts";
 import { mcpServerOf, OWN_PREFIX, requireHooksKept, toolNames } from "../permissions.ts";
 import { projectInstructions } from "../project-instructions.ts";
+import { describeSkills } from "../skills.ts";
 import { TOOLS } from "./pi-calls.ts";
 import { ASK_FOR_REPLY } from "./pi-report.ts";
 
@@ -56,7 +56,6 @@ export function piCommand(turn: DrivenTurn, mode: string[]): LiveCommand {
     // The extension turns them on, so none runs unchecked if it fails to load.
     "--no-builtin-tools",
     ...["--extension", join(packageRoot, "dist/pi-extension.mjs")],
-    ...skillsOf(turn).flatMap((skill) => ["--skill", skill]),
     ...(model ? ["--model", model] : []),
     ...(agent.args ?? []),
   ];
@@ -66,9 +65,9 @@ export function piCommand(turn: DrivenTurn, mode: string[]): LiveCommand {
 function setupOf(turn: DrivenTurn): Setup {
   const { agent, folder, schema } = turn;
   const isLive = turn.session !== undefined;
-  // pi lists its skills only to a model that can read.
-  const wanted = [...toolNames(agent.tools), ...(turn.skillFolders.length > 0 ? ["Read"] : [])];
-  const system = [projectInstructions(turn), turn.system, isLive && ASK_FOR_REPLY];
+  const skills = describeSkills(turn.skillFolders, "Read them with the read tool.");
+  const wanted = [...toolNames(agent.tools), ...(skills ? ["Read"] : [])];
+  const system = [projectInstructions(turn), turn.system, skills, isLive && ASK_FOR_REPLY];
   return {
     bf: [nodePath(), bfScript],
     folder,

@@ -30,6 +30,8 @@ const kind = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shap
   z.object({ type: z.literal(type), ...shape });
 
 const frameSchema = z.discriminatedUnion("type", [
+  // The extension's own.
+  kind("missing_server", { server: z.string() }),
   kind("response", { command: z.string(), error: z.string().optional(), data: z.unknown().optional() }),
   kind("extension_ui_request", { id: z.string() }),
   kind("agent_start", {}),

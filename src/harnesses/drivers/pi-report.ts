@@ -53,3 +53,8 @@ export function noteProgress(progress: Progress, { reply, error, hasCalledTool, 
   if (usage.output_tokens > 0 || reply !== undefined) progress.hasSpoken = true;
   if (hasCalledTool) progress.hasCalledTool = true;
 }
+
+export function noteMissingServer(progress: Progress, server: string): void {
+  progress.hasBegun = true;
+  progress.missingServer = server;
+}

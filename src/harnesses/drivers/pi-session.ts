@@ -4,7 +4,7 @@ import { Failure } from "../../system/failure.ts";
 import type { DrivenTurn, LiveOutput, Session, SessionLink } from "../driver.ts";
 import { piCommand } from "./pi-command.ts";
 import { type Frame, frameOf, type State, stateSchema } from "./pi-frames.ts";
-import { lacksReply, REMINDER } from "./pi-report.ts";
+import { lacksReply, noteMissingServer, REMINDER } from "./pi-report.ts";
 import { prepareSessionFile } from "./pi-session-file.ts";
 import { PiTurn } from "./pi-turn.ts";
 
@@ -88,6 +88,9 @@ class PiSession implements Session {
     if (!frame) return;
     this.#turn?.read(frame);
     switch (frame.type) {
+      case "missing_server":
+        noteMissingServer(this.#link.progress, frame.server);
+        break;
       case "response":
         if (frame.command === "get_state") this.#checkIdle(stateSchema.parse(frame.data));
         if (frame.command === "prompt" && frame.error !== undefined) this.#refuse(frame.error);

@@ -6,7 +6,7 @@ import { mcpServerOf, toolNames } from "../permissions.ts";
 import { piHasSubscription } from "./billing.ts";
 import { answerHook, TOOLS } from "./pi-calls.ts";
 import { piCommand } from "./pi-command.ts";
-import { ASK_FOR_REPLY, noteProgress, REMINDER } from "./pi-report.ts";
+import { ASK_FOR_REPLY, noteMissingServer, noteProgress, REMINDER } from "./pi-report.ts";
 
 const reportSchema = z.object({
   reply: z.unknown().optional(),
@@ -47,6 +47,7 @@ export const pi: Driver = {
 
 // The extension reports, and not pi's JSON mode, which repeats the whole message for every token.
 function observe(event: Record<string, unknown>, progress: Progress): object | undefined {
+  if (event.type === "missing_server") noteMissingServer(progress, String(event.server));
   const { data } = reportSchema.safeParse(event);
   if (!data) return event;
   noteProgress(progress, data);

@@ -34,6 +34,11 @@ export function liveContract(driver) {
   describe(`${driver.harness}: the user's own setup`, () => ownSetup(driver));
 }
 
+/** The part of it that is worth its time for a second version of a CLI. */
+export function coreLiveContract(driver) {
+  describe(`${driver.harness}: live sessions`, () => sessions(driver));
+}
+
 const timesIn = (request, words) => shown(request).split(words).length - 1;
 
 function sessions(driver) {

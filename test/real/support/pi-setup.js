@@ -7,9 +7,7 @@ import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/
 import { expect, onTestFinished, test } from "vitest";
 import { PNG } from "../../support/pictures.js";
 import { shown } from "./driver-contract.js";
-import { allEnded, descendantsOf, liveChat } from "./live-brain.js";
-
-const shopServer = new URL("shop-server.mjs", import.meta.url).pathname;
+import { allEnded, descendantsOf, liveChat, shopServer } from "./live-brain.js";
 
 /** An MCP server on loopback, whose one tool gives a picture and a file. `keys` are those that it was sent. */
 async function startCamera() {
@@ -51,7 +49,7 @@ export function piSetupTests(driver) {
     fs.symlinkSync("../secret.txt", brain.path("../skills/bread/link.txt"));
     const watch = await brain.watch();
 
-    const listed = (request) => read(/<location>(.*?)<\/location>/.exec(shown(request))[1]);
+    const listed = (request) => read(/bread \((.*?)\): Bakes/.exec(shown(request))[1]);
     const outside = ["secret.txt", "bread/link.txt"].map((file) => read(brain.path("../skills", file)));
     const writes = ["inbox/a.md", brain.path("inbox/b.md")].map((path) => turn.tool("write", { path, content: "" }));
     const last = await exchange("Bake.", listed, ...outside, ...writes);
@@ -68,14 +66,14 @@ export function piSetupTests(driver) {
     expect((await exchange("Again.")).body.system).toEqual(model.requests[0].body.system);
   });
 
-  test("a remote MCP server works, one that dies is started again, and one that cannot start is named", async () => {
+  test("a remote MCP server works, one that dies is started again, and no secret is left to read", async () => {
     const camera = await startCamera();
     const mcp = {
       camera: { url: camera.url, headers: { authorization: `Bearer \${CAMERA_KEY}` } },
       shop: { command: "node", args: [shopServer, "shop.jsonl"] },
-      broken: { command: "false" },
+      unused: { command: "false" },
     };
-    const tools = ["Bash", "mcp__camera", "mcp__shop__browse", "mcp__broken"];
+    const tools = ["Bash", "mcp__camera", "mcp__shop__browse"];
     const { brain, exchange, starts } = await liveChat(driver, { mcp, tools });
     brain.env.CAMERA_KEY = "made-up-camera-key";
     await brain.watch();
@@ -88,10 +86,21 @@ export function piSetupTests(driver) {
     const second = await exchange("Browse.", turn.mcp("shop", "browse"));
 
     expect(shown(first)).toMatch(/"type":"image"[^}]*iVBORw0KGgo/);
-    for (const words of ["A heron.", "server broken did not start", "hasHooks"]) expect(shown(first)).toContain(words);
+    for (const words of ["A heron.", "hasHooks"]) expect(shown(first)).toContain(words);
     expect(shown(first)).not.toMatch(/made-up-camera-key|mcp__shop__buy/);
     expect([...camera.keys]).toEqual(["Bearer made-up-camera-key"]);
-    expect(brain.read("logs/helper.log")).toContain("the MCP server broken did not start");
     expect(shown(second)).toContain("Leeks are in stock.");
+  });
+
+  test.each([true, false])("while an MCP server does not start, the job waits and names it; live: %s", async (live) => {
+    const mcp = { shop: { command: "node", args: [shopServer] }, broken: { command: "false" } };
+    const { brain, provider, model } = await liveChat(driver, { live, mcp, tools: ["mcp__shop", "mcp__broken"] });
+    const watch = await brain.watch();
+
+    provider.say("Hello.");
+
+    const error = expect.stringContaining("could not start the MCP server broken");
+    expect(await watch.event({ event: "job" })).toMatchObject({ state: "queued", attempts: 0, error });
+    expect(model.requests).toEqual([]);
   });
 }
