@@ -68,7 +68,8 @@ function startFault(agent: Agent, { stderr: words }: HarnessExit, signIn: string
   const cause = causeOf({ words });
   if (cause === "unknown" || cause === "refused") {
     const remedy = agent.live && UNKNOWN_OPTION.test(words) ? MAY_BE_OLD : seeLog(agent);
-    return { kind: "not-started", message: `the harness could not start: ${quote(words)}; ${remedy}` };
+    const message = `the harness could not start: ${quote(words)}; ${remedy}`;
+    return { kind: "not-started", message, cause: cause === "refused" ? cause : undefined };
   }
   return unavailable(cause, describeOutage({ words }, signIn));
 }

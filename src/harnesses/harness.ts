@@ -98,7 +98,7 @@ export interface TurnFault {
   message: string;
   /** The message of one that is `unavailable`, in parts. */
   parts?: Fault;
-  /** Why it is `unavailable`: `silence` when we ended it before it named an error, `shortage` when the machine ran short. */
+  /** Why it did nothing: `silence` when we ended it before it named an error, `shortage` when the machine ran short. */
   cause?: Cause | "silence" | "shortage";
   /** The harness's own words, which may be private. */
   words?: string;

@@ -29,6 +29,8 @@ export interface StoredSession {
   state: SessionState;
   /** A hash of the settings that it was made under. */
   settings: string;
+  /** That of its latest turn. */
+  model?: string;
   told: Told;
   /** Its turns since the last one that answered. */
   failures: number;

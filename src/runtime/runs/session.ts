@@ -24,11 +24,6 @@ export function livePositionOf({ agent, job }: Subject): HistoryPosition | undef
   return agent.live && !job.request.spawned && isInOrder ? positionOf(job) : undefined;
 }
 
-/** Whether a turn failed before it did anything, in a way that a dead or damaged session can cause. */
-export function suggestsLostSession({ fault }: Outcome): boolean {
-  return fault?.kind === "not-started" || fault?.cause === "refused" || fault?.cause === "unknown";
-}
-
 /** Called once the hooks have had their say. An answer that they have replaced must not be remembered. */
 export function closeSession(tx: Tx, run: Subject, isAnswerKept: boolean): void {
   const key = keyOf(run);
@@ -94,8 +89,8 @@ export class RunSession {
   }
 
   /** Gives the session as it then stands, for `adopt` once that is committed. */
-  saveOutcome(tx: Tx, outcome: Outcome<Answer>): StoredSession | undefined {
-    const next = this.#after(tx, outcome);
+  saveOutcome(tx: Tx, outcome: Outcome<Answer>, model: string | undefined): StoredSession | undefined {
+    const next = this.#after(tx, outcome, model);
     if (next) saveSession(tx, keyOf(this.#run), next);
     else dropSession(tx, keyOf(this.#run));
     return next;
@@ -106,16 +101,17 @@ export class RunSession {
     this.#hasAnswered = stored !== undefined && answer !== undefined;
   }
 
-  #after(tx: Tx, outcome: Outcome<Answer>): StoredSession | undefined {
+  #after(tx: Tx, outcome: Outcome<Answer>, model: string | undefined): StoredSession | undefined {
     const { session: state, answer, fault, hasCompacted } = outcome;
     const before = this.#stored;
     const didNothing = fault !== undefined && fault.kind !== "failed";
-    if (!state || suggestsLostSession(outcome) || (didNothing && !before)) return undefined;
+    if (!state || (before ? suggestsLoss(before, outcome, model) : didNothing)) return undefined;
     const told = answer || !before ? this.#toldBy(tx, answer) : before.told;
     const isGuarded = this.#run.hooks.has("guard.onOutput");
     return {
       state,
       settings: this.#settings,
+      model,
       told: hasCompacted ? { ...told, preferences: undefined } : told,
       failures: answer ? 0 : (before?.failures ?? 0) + 1,
       isUnscreened: isGuarded && (!didNothing || before?.isUnscreened),
@@ -142,6 +138,14 @@ interface SessionInput {
   seq: number;
   /** A hook has changed that history, which only a new session can follow. */
   isHistoryEdited: boolean;
+}
+
+/** Whether a turn failed before it did anything, in a way that a dead or damaged session can cause. */
+function suggestsLoss(session: StoredSession, { fault }: Outcome, model: string | undefined): boolean {
+  const wasRefused = fault?.cause === "refused" || fault?.cause === "unknown";
+  // A model that has just been chosen is the likelier cause.
+  const isModelNew = model !== session.model && session.failures === 0;
+  return wasRefused ? !isModelNew : fault?.kind === "not-started";
 }
 
 function keyOf({ agent, job: { request } }: Subject): string {

@@ -18,7 +18,7 @@ import { historyOf } from "./history.ts";
 import { isSilence, screenOutput } from "./output-guard.ts";
 import { violationOf } from "./output-schema.ts";
 import { hasInput } from "./prompt-context.ts";
-import { closeSession, livePositionOf, suggestsLostSession } from "./session.ts";
+import { closeSession, livePositionOf } from "./session.ts";
 import type { AttemptResult } from "./settle.ts";
 import { type RunContext, takeTurn } from "./turn.ts";
 
@@ -97,9 +97,11 @@ async function takeTurns(run: RunContext, draft: Draft | undefined): Promise<Att
 /** A session that turns out to be lost is dropped with the turn's outcome, and the history then stands in for it. */
 async function takeTurnOrRebuild(run: RunContext, composed: ComposedRun, corrections: Correction[], number: number) {
   const take = () => takeTurn(run, { ...composed, prompt: composed.promptAfter(corrections), number });
-  const wasResumed = composed.live?.session.spec?.resume !== undefined;
+  const hasSession = () => composed.live?.session.spec?.resume !== undefined;
+  const wasResumed = hasSession();
   const outcome = await take();
-  if (!wasResumed || !suggestsLostSession(outcome) || run.signal.aborted) return outcome;
+  const isLost = wasResumed && !hasSession() && outcome.fault !== undefined && outcome.fault.kind !== "failed";
+  if (!isLost || run.signal.aborted) return outcome;
   noteInLog(run.runtime.brain.root, run.agent.name, "its session could not be resumed, so the history rebuilds it");
   return take();
 }

@@ -93,7 +93,7 @@ export async function takeTurn(run: RunContext, input: TurnInput): Promise<Outco
     saveOutput(tx, job, outcome.stdout);
     saveOutcome(tx, job, input, outcome);
     if (outcome.fault && outcome.fault.kind !== "failed") undoStart(tx, job, before);
-    return input.live?.session.saveOutcome(tx, outcome);
+    return input.live?.session.saveOutcome(tx, outcome, input.model);
   });
   input.live?.session.adopt(session, outcome);
   // Hooks may act on the answer. Without them, it goes straight on to the commit that settles its job.

@@ -80,7 +80,7 @@ function sessions(driver) {
   test("a model that is refused is named in the notice, and /model default and /retry get the answer", async () => {
     const { brain, provider, ask, exchange, will, reply, model } = await liveChat(driver);
     await brain.watch();
-    await exchange("My cat is Miso.");
+    await exchange("My cat is Miso.", turn.shell("echo sword''fish"));
     function refuseTypo({ body }) {
       if (body.model !== "lrage") return reply("Miso.");
       will(refuseTypo);
@@ -95,7 +95,7 @@ function sessions(driver) {
     await ask("/model default");
     await ask("/retry");
     await until(() => texts(provider.sent()).includes("Miso."));
-    expect(shown(model.requests.at(-1))).toContain("My cat is Miso.");
+    expect(shown(model.requests.at(-1))).toContain("swordfish");
   });
 
   test("a lost or damaged session is rebuilt from the history, and /new forgets both", async () => {
