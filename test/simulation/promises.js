@@ -27,8 +27,11 @@ export function mayStart({ queue, world, asked, answered }, id, prompt) {
   const requests = count(asked, (other) => other === id) + count([...sentBack], (text) => isAnswerOf(id, text));
   const isRepeat = count(world.starts, (other) => other === id) > requests;
   assert.ok(!isRepeat || queue.agentOf(job).idempotent, `promise 2: ${id} gets a second attempt unasked`);
-  // A message whose run ended before the guard stays in the history as written.
-  const judged = [job, ...queue.jobs("state = 'done'")].filter(isProgram).map(({ request }) => request.message.text);
+  // A message whose run ended before the guard stays in the history as written. It has left its order, so its retry
+  // may be judged after this prompt was composed.
+  const judged = [job, ...queue.jobs("state = 'done' AND line != id")]
+    .filter(isProgram)
+    .map(({ request }) => request.message.text);
   const leaks = (text) => text.includes(FORBIDDEN) && prompt.includes(text);
   assert.ok(!isProgram(job) || !judged.some(leaks), `guards: ${id} is told a message that the guard rejects`);
 }
