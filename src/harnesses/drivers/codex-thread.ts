@@ -10,7 +10,7 @@ import { CLIENT_INFO, listHooks, requireHooksActive, trustFlags } from "./codex-
 
 const LIVE_OPTION = /^(?:-c|--(?:config|enable|disable|strict-config)(?:=|$))/;
 
-const configSchema = z.object({ config: z.object({ model_provider: z.string().nullish(), sandbox_mode: z.string() }) });
+const configSchema = z.object({ config: z.object({ model_provider: z.string().nullish() }) });
 const openedSchema = z.object({ thread: z.object({ id: z.string() }) });
 
 export interface Thread {
@@ -56,10 +56,10 @@ export async function openThread(server: AppServer, turn: DrivenTurn): Promise<T
   return { id, sessionId: `${id}.${hash}` };
 }
 
-/** A resumed thread has its old model and sandbox unless it is told otherwise, whatever the flags say. */
+/** The rest is in the flags, which a resumed thread obeys too. It keeps its old model unless a provider is named. */
 async function threadSettings(server: AppServer, { agent, model = agent.model, folder }: DrivenTurn) {
   const { config } = configSchema.parse(await server.request("config/read", { cwd: folder }));
-  return { cwd: folder, model, modelProvider: config.model_provider ?? "openai", sandbox: config.sandbox_mode };
+  return { cwd: folder, model, modelProvider: config.model_provider ?? "openai" };
 }
 
 /** A resumed thread shows its model new instructions only after its next compaction. */
