@@ -2,7 +2,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { splitFrames } from "../src/channels/script/frames.ts";
-import { outcomeOf } from "../src/harnesses/outcome.ts";
+import { readOutcome } from "../src/harnesses/outcome.ts";
 import { writeRecord } from "../src/records/store.ts";
 import { replyFormat } from "../src/runtime/abilities/reply.ts";
 import { parsePeriod } from "../src/search/period.ts";
@@ -38,7 +38,7 @@ test("frames are the lines of a stream, wherever its chunks break, and an overlo
 
 function outcomeFor(agent, stdout) {
   const { schema, checkReply } = replyFormat(agent);
-  return outcomeOf({ agent, schema }, { checkReply }, { started: true, stdout: Buffer.from(stdout) });
+  return readOutcome({ agent, schema }, { checkReply }, { started: true, stdout: Buffer.from(stdout) });
 }
 
 test("a reply is found at any JSON Pointer, with its words exact", () => {
