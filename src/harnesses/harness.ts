@@ -30,8 +30,6 @@ export interface TurnSpec {
 /** What a live turn shows while it runs. */
 export type TurnEvent =
   | ({ type: "tool" } & ToolUse)
-  /** The next piece of what the model writes beside its reply. */
-  | { type: "text"; delta: string }
   /** All of the reply's JSON so far, which may end anywhere. */
   | { type: "reply"; json: string };
 

@@ -44,7 +44,6 @@ test("it shows calls, text and the growing reply, but no call's arguments as a r
   print(message(replying));
 
   expect(events).toEqual([
-    { type: "text", delta: "Let me see." },
     { type: "tool", name: "Bash", args: { command: "ls" } },
     { type: "reply", json: '{"say":"H' },
     { type: "reply", json: '{"say":"Hi."}' },

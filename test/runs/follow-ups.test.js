@@ -173,6 +173,16 @@ describe("a session", () => {
     expect(claude.events("start").map(({ resumes }) => resumes)).toEqual([false, false]);
   });
 
+  test("whose process dies just as a message is sent to it gives way to a new one", slow, async () => {
+    const { brain, claude, ask } = createLiveChat();
+    claude.onTurn({ exitOnNextMessage: true, say: "One." });
+    await brain.watch();
+    await ask("first");
+
+    expect(await ask("second")).toBe("ok");
+    expect(claude.events("start")).toHaveLength(2);
+  });
+
   test("outlasts an outage", slow, async () => {
     const { brain, provider, claude, ask, replyTo } = createLiveChat();
     claude.onTurn({ say: "One." });

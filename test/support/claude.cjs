@@ -20,6 +20,7 @@ const assistant = (block, author = model) => print({ type: "assistant", message:
 let turn;
 let cost = 0;
 let isDeaf = false;
+let exitsOnMessage = false;
 
 async function until(check, owner = turn) {
   while (!check() && turn === owner) await sleep(10);
@@ -61,6 +62,9 @@ const steps = {
   awaitMessages: (count) => until(() => turn?.uuids.length >= count),
   print: (text) => fs.writeSync(1, text),
   complain: (text) => fs.writeSync(2, text),
+  exitOnNextMessage() {
+    exitsOnMessage = true;
+  },
   exit: (code) => process.exit(code),
   /** Starts a command that only SIGKILL ends. */
   litter: () => note({ event: "child", pid: spawn("sh", ["-c", "trap '' TERM; sleep 600"], { stdio: "ignore" }).pid }),
@@ -93,6 +97,7 @@ function receive({ type, uuid, message, request_id, request }) {
       num_turns: 2,
     });
   }
+  if (exitsOnMessage) process.exit(1);
   note({ event: "message", text: message.content, model });
   if (turn) return turn.uuids.push(uuid);
   turn = { uuids: [uuid] };

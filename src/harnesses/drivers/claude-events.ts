@@ -12,7 +12,7 @@ const callSchema = z.object({
 
 const streamSchema = z.object({
   content_block: z.object({ name: z.string().optional() }).optional(),
-  delta: z.object({ text: z.string().optional(), partial_json: z.string().optional() }).optional(),
+  delta: z.object({ partial_json: z.string().optional() }).optional(),
 });
 
 /** Finds what a turn shows in the frames of Claude Code. */
@@ -29,7 +29,6 @@ export class ClaudeEvents {
   #ofStream(event: unknown): TurnEvent[] {
     const { content_block: block, delta } = streamSchema.safeParse(event).data ?? {};
     if (block) this.#reply = block.name === REPLY_TOOL ? "" : undefined;
-    if (delta?.text) return [{ type: "text", delta: delta.text }];
     if (!delta?.partial_json || this.#reply === undefined) return [];
     this.#reply += delta.partial_json;
     return [{ type: "reply", json: this.#reply }];

@@ -46,7 +46,7 @@ export class TurnReader {
   readonly #earlier: unknown[] = [];
   #onEnd: (output: LiveOutput) => void = () => {};
   /** The message that the model is writing, and how much of it has been emitted as text. */
-  #draft = { text: "", shown: 0, isCommentary: false };
+  #draft = { text: "", isCommentary: false };
   /** The model's latest message, unless more work has followed it. */
   #reply: unknown;
   #total: Usage | undefined;
@@ -86,7 +86,7 @@ export class TurnReader {
     const { progress } = this.#link;
     progress.hasSpoken = true;
     delete progress.error;
-    if (item.type === "agentMessage") this.#draft = { text: "", shown: 0, isCommentary: item.phase === "commentary" };
+    if (item.type === "agentMessage") this.#draft = { text: "", isCommentary: item.phase === "commentary" };
     if (TALK.includes(item.type)) return;
     progress.hasCalledTool = true;
     this.#reply = undefined;
@@ -97,10 +97,8 @@ export class TurnReader {
   #addToDraft(delta: string): void {
     const draft = this.#draft;
     draft.text += delta;
-    if (!draft.text.trim()) return;
-    if (!REPLY_START.test(draft.text)) this.#link.emit({ type: "text", delta: draft.text.slice(draft.shown) });
-    else if (!draft.isCommentary) this.#link.emit({ type: "reply", json: draft.text.replace(/^[^{]*/, "") });
-    draft.shown = draft.text.length;
+    if (draft.isCommentary || !REPLY_START.test(draft.text)) return;
+    this.#link.emit({ type: "reply", json: draft.text.replace(/^[^{]*/, "") });
   }
 
   #completeItem({ type, text = "", phase }: Item): void {

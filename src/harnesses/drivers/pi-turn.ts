@@ -51,7 +51,6 @@ export class PiTurn {
   }
 
   #stream({ type, delta, toolName, partial, contentIndex }: Piece): void {
-    if (type === "text_delta") this.#link.emit({ type: "text", delta });
     if (type === "toolcall_start") {
       const isReply = (toolName ?? partial?.content[contentIndex]?.name) === REPLY_TOOL;
       this.#partialReply = isReply ? "" : undefined;

@@ -137,8 +137,9 @@ export class LiveTurn<Answer> {
     const { stop, reason = ending } = this.#cutoff ?? {};
     const stderr = this.#live.stderr.text;
     const error = reason && `${reason}; see ${logPath(this.#spec.agent.name)}`;
-    // Before the prompt, a CLI's own words say best why it gave up.
-    const started = this.#session !== undefined || (!stop && stderr !== "");
+    // A warm CLI may have died unnoticed before the prompt. If it left words, they say best why it gave up.
+    const diedUnasked = ending !== undefined && !this.#progress.hasBegun && !this.#progress.hasCalledTool;
+    const started = stop ? this.#session !== undefined : stderr !== "" || (this.#session !== undefined && !diedUnasked);
     return { started, stdout: Buffer.alloc(0), error, stop, stderr, progress: this.#progress };
   }
 
