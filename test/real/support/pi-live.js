@@ -153,7 +153,7 @@ export function piLiveTests(driver) {
     await until(() => fs.existsSync(sign));
     held.release();
 
-    expect(await replyTo(second)).toBe("Tea is ordered.\n\nCake as well.");
+    expect(await replyTo(second)).toBe("Cake as well.");
     expect(model.requests).toHaveLength(2);
     expect(shown(model.requests[1]).match(/And cake/g)).toHaveLength(1);
   });
