@@ -45,6 +45,11 @@ export function loadSession(store: Reader, name: string): StoredSession | undefi
   return value === undefined ? undefined : JSON.parse(value);
 }
 
+export function sessionNames(store: Reader): string[] {
+  const keys = sql(store).column<string>("SELECT key FROM progress WHERE key GLOB ?", keyOf("*"));
+  return keys.map((key) => key.slice(keyOf("").length));
+}
+
 export function saveSession(tx: Tx, name: string, session: StoredSession): void {
   const value = JSON.stringify({ ...session, updated: tx.now });
   sql(tx).run("INSERT OR REPLACE INTO progress (key, value) VALUES (?, ?)", keyOf(name), value);

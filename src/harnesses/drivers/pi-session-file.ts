@@ -8,15 +8,13 @@ import { parseObject } from "../../system/json.ts";
 import { DAY } from "../../system/time.ts";
 import type { DrivenTurn } from "../driver.ts";
 
-/** As long as the queue remembers a session. */
-const KEPT_FOR = 35 * DAY;
-
 const sessionsFolder = (stateDir: string) => join(stateDir, "pi-sessions");
+const fileNameOf = (key: string) => `${sha256(key)}.jsonl`;
 
 /** Gives the one file of a turn's conversation, ready for pi: gone for a new session, and checked for a resumed one. */
 export function prepareSessionFile({ brain, session, scratch }: DrivenTurn): string {
   const folder = sessionsFolder(brain.stateDir);
-  const file = join(folder, `${sha256(session?.key ?? "")}.jsonl`);
+  const file = join(folder, fileNameOf(session?.key ?? ""));
   makeFolder(folder, 0o700);
   if (session?.resume) rewrite(file, session.resume.id, scratch());
   else fs.rmSync(file, { force: true });
@@ -37,10 +35,13 @@ function rewrite(file: string, id: string, cwd: string): void {
   writeAtomic(file, `${rewritten.join("\n")}\n`, { durable: false });
 }
 
-export function prunePiSessions(stateDir: string, now: number): void {
+/** Deletes the files of the sessions that `storedKeys` lacks. A new file stays, since its first turn may be under way. */
+export function prunePiSessions(stateDir: string, now: number, storedKeys: () => string[]): void {
   const folder = sessionsFolder(stateDir);
-  for (const file of listFolder(folder).map((name) => join(folder, name))) {
-    const stat = fs.statSync(file, { throwIfNoEntry: false });
-    if (stat?.isFile() && now - stat.mtimeMs > KEPT_FOR) fs.rmSync(file, { force: true });
-  }
+  const old = listFolder(folder).filter((name) => {
+    const stat = fs.statSync(join(folder, name), { throwIfNoEntry: false });
+    return stat?.isFile() && now - stat.mtimeMs > DAY;
+  });
+  const kept = new Set(old.length > 0 ? storedKeys().map(fileNameOf) : []);
+  for (const name of old) if (!kept.has(name)) fs.rmSync(join(folder, name), { force: true });
 }
