@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { isObject } from "../system/json.ts";
 import { block } from "./fields.ts";
+import { harnessNeeds } from "./harness-variables.ts";
 
 // The setting `mcp`, in the form that agent CLIs keep in their JSON files.
 
@@ -78,7 +79,9 @@ function* mismatches(given: Written): Generator<Mistake> {
 /** Any user of the machine can read arguments, and errors quote an address. A server may expand its own `env`. */
 function* misplacedSecrets(given: Written): Generator<Mistake> {
   for (const key of ["command", "args", "url"] as const) {
-    const name = namesIn([given[key] ?? []].flat()).find((one) => key !== "args" || !given.env?.[one]);
+    // Claude Code would itself fill in a name that it has in its own environment.
+    const isLeftToServer = (one: string) => key === "args" && given.env?.[one] && !harnessNeeds(one);
+    const name = namesIn([given[key] ?? []].flat()).find((one) => !isLeftToServer(one));
     if (name) yield [key, `\${${name}} is filled in only under env and headers; move it there, or write it out`];
   }
 }

@@ -1,23 +1,40 @@
 import fs from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, sep } from "node:path";
 import { Failure, partsOf } from "../system/failure.ts";
-import { readDocument } from "../system/files.ts";
+import { listFolder, readDocument, unlessMissing } from "../system/files.ts";
 import { MIB } from "../system/text.ts";
 import type { DrivenTurn } from "./driver.ts";
 
 const FILE_NAMES = ["AGENTS.md", "CLAUDE.md"];
+const READ_UNASKED = [...FILE_NAMES, "CLAUDE.local.md", ".claude/CLAUDE.md", ".claude/rules"];
 
 /** With `cwd`: the AGENTS.md, or else the CLAUDE.md, of each folder from the repository's root down to that one. */
 export function projectInstructions(turn: DrivenTurn): string | undefined {
   return projectFolders(turn).flatMap(instructionsIn).join("\n\n") || undefined;
 }
 
-/** Those folders. */
-export function projectFolders({ agent, folder }: DrivenTurn): string[] {
+/** Those folders. Throws a Failure when the instructions of one lead out of the repository. */
+export function projectFolders({ agent, brain, folder }: DrivenTurn): string[] {
   if (agent.cwd === undefined) return [];
   const parents = withParents(folder);
   const root = parents.findIndex((one) => fs.existsSync(join(one, ".git")));
-  return parents.slice(0, Math.max(0, root) + 1).reverse();
+  const folders = parents.slice(0, Math.max(0, root) + 1).reverse();
+  const bounds = { within: parents[Math.max(0, root)] ?? folder, outside: fs.realpathSync(dirname(brain.stateDir)) };
+  for (const one of folders) for (const name of READ_UNASKED) requireWithin(bounds, join(one, name));
+  return folders;
+}
+
+/** Git keeps links, so a clone or a pull could otherwise have any file sent to the model. */
+function requireWithin(bounds: { within: string; outside: string }, path: string, seen = new Set<string>()): void {
+  const real = unlessMissing(() => fs.realpathSync(path));
+  if (real === undefined || seen.has(real)) return;
+  seen.add(real);
+  const isIn = (folder: string) => join(real, sep).startsWith(join(folder, sep));
+  if (!isIn(bounds.within) || isIn(bounds.outside)) {
+    throw new Failure({ cause: `${path} is a link that leaves the repository`, remedy: "replace it with a copy" });
+  }
+  if (fs.statSync(real).isDirectory())
+    for (const name of listFolder(real)) requireWithin(bounds, join(path, name), seen);
 }
 
 /** A folder and all above it, the nearest first. */

@@ -37,6 +37,10 @@ test.each([
   [{ mcp: { mail: { ...mail, url: "https://mail.example" } } }, /mail.command: does not apply/],
   [{ mcp: { mail: { type: "sse", url: "https://mail.example" } } }, /mail.type: .*use http/],
   [{ mcp: { mail: { url: "mail.example" } } }, /mail.url: must be an address/],
+  [
+    { mcp: { mail: { ...mail, env: { OPENAI_API_KEY: "x" }, args: [named("OPENAI_API_KEY")] } } },
+    /mail.args: .*only under/,
+  ],
   [{ mcp: { mail: { ...mail, args: [named("KEY")] } } }, /mail.args: .*only under env and headers/],
   [{ mcp: { mail: { ...mail, env: { KEY: named("env:KEY") } } } }, /env.KEY: must name a secret as/],
   [{ mcp: { mail }, tools: ["mcp__mial__send"] }, /tools.0: nothing supplies .*did you mean the server mail/],

@@ -36,7 +36,7 @@ export function claudeCommand(turn: DrivenTurn, mode: LiveCommand): LiveCommand 
     `--mcp-config=${saved("mcp.json", JSON.stringify({ mcpServers: serversOf(turn) }))}`,
     "--strict-mcp-config",
     "--disable-slash-commands",
-    // An added folder brings its CLAUDE.md alone. As a source of settings, it would bring its hooks too.
+    // An added folder brings only its CLAUDE.md and rules. As a source of settings, it would bring its hooks too.
     ...projectFolders(turn)
       .filter(hasClaudeFile)
       .map((one) => `--add-dir=${one}`),
