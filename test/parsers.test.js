@@ -8,6 +8,7 @@ import { replyFormat } from "../src/runtime/abilities/reply.ts";
 import { parsePeriod } from "../src/search/period.ts";
 import { read } from "../src/search/read.ts";
 import { Failure } from "../src/system/failure.ts";
+import { jsonLine } from "../src/system/json.ts";
 import { createBrain } from "./support/brain.js";
 
 const seeded = { seed: 20_260_301, numRuns: 200 };
@@ -138,4 +139,11 @@ test("a day's period holds its noon, and joins the next day's", () => {
     expect(parsePeriod(next, 0).start).toBe(end);
   });
   fc.assert(property, seeded);
+});
+
+test("a line of JSON holds nothing that any Node takes for the end of a line", () => {
+  const text = "a\u2028b\u2029c\rd\ne";
+
+  expect(jsonLine({ text })).toMatch(/^[ -~]+\n$/);
+  expect(JSON.parse(jsonLine({ text }))).toEqual({ text });
 });

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import * as z from "zod";
 import { describe, Failure } from "../system/failure.ts";
+import { jsonLine } from "../system/json.ts";
 import { parseShape } from "../system/shape.ts";
 
 // How a running harness reaches back to the process that started it: a socket in a private folder, named by
@@ -58,16 +59,16 @@ async function serve(socket: Socket, answer: Answerer): Promise<void> {
   try {
     const request = parseShape(requestSchema, await firstLine(socket));
     if (request.fault !== undefined) throw new Failure(`the request is ${request.fault}`);
-    socket.end(`${JSON.stringify({ value: await answer(request.value, gone.signal) })}\n`);
+    socket.end(jsonLine({ value: await answer(request.value, gone.signal) }));
   } catch (error) {
-    socket.end(`${JSON.stringify({ fault: describe(error) })}\n`);
+    socket.end(jsonLine({ fault: describe(error) }));
   }
 }
 
 /** Asks the process that runs the current turn. Throws a Failure unless it answers. */
 export async function askBridge(request: BridgeRequest, signal?: AbortSignal): Promise<unknown> {
   const socket = connect({ path: process.env.BF_BRIDGE ?? "", signal });
-  socket.write(`${JSON.stringify(request)}\n`);
+  socket.write(jsonLine(request));
   const response = parseShape(responseSchema, await firstLine(socket).finally(() => socket.destroy()));
   if (response.fault !== undefined) throw new Failure(response.fault);
   const { value, fault } = response.value;

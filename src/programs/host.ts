@@ -7,7 +7,7 @@ import { describe, Failure, isShortage } from "../system/failure.ts";
 import { FileFailure } from "../system/file-failure.ts";
 import { readIfPresent } from "../system/files.ts";
 import { newId } from "../system/ids.ts";
-import { parseJson } from "../system/json.ts";
+import { jsonLine, parseJson } from "../system/json.ts";
 import { appendLog } from "../system/log.ts";
 import type { Processes } from "../system/processes.ts";
 import { SECOND } from "../system/time.ts";
@@ -89,7 +89,7 @@ export class ProgramHost {
       this.#waiting.get(id)?.({ id, file, fault: `${where} did not answer within ${TIME_LIMIT} s` });
     });
     this.#stuckAt = undefined;
-    this.#child.stdin.write(`${JSON.stringify({ id, ...request })}\n`);
+    this.#child.stdin.write(jsonLine({ id, ...request }));
     return responding.finally(() => {
       cancelDeadline();
       this.#waiting.delete(id);

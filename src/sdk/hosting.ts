@@ -11,7 +11,7 @@ import { importUserCode, userCodeFailure } from "../programs/user-code.ts";
 import { startWatchdog } from "../programs/watchdog.ts";
 import { describe, Failure } from "../system/failure.ts";
 import { FileFailure } from "../system/file-failure.ts";
-import { isObject } from "../system/json.ts";
+import { isObject, jsonLine } from "../system/json.ts";
 import { suggest } from "../system/suggest.ts";
 import { declared, settingsOf } from "./declarations.ts";
 import { enclosing } from "./enclosing.ts";
@@ -25,7 +25,7 @@ const DECISIONS = ["reject", "deny", "done", "askAgain", "retry", "switch", "esc
 
 export function hostProgram(brain: Brain, program: string): void {
   const write = process.stdout.write.bind(process.stdout);
-  const respond = (response: Response) => write(`${MARK}${JSON.stringify(response)}\n`);
+  const respond = (response: Response) => write(MARK + jsonLine(response));
   const exit = process.exit.bind(process);
   const leave = (error: unknown): never => {
     respond(faultOf(userCodeFailure(brain.root, error, folderOf(program))));

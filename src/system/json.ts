@@ -46,3 +46,8 @@ export function nestsDeeperThan(value: unknown, depth: number): boolean {
 export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
+
+/** A line of JSON that stays one under `readline`, which on Node 24 also ends a line at these two separators. */
+export function jsonLine(value: unknown): string {
+  return `${JSON.stringify(value).replaceAll("\u2028", "\\u2028").replaceAll("\u2029", "\\u2029")}\n`;
+}

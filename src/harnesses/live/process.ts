@@ -2,6 +2,7 @@ import fs from "node:fs";
 import { join } from "node:path";
 import type { SessionState } from "../../queue/sessions.ts";
 import { Failure } from "../../system/failure.ts";
+import { jsonLine } from "../../system/json.ts";
 import { noteInLog } from "../../system/log.ts";
 import { oneLine } from "../../system/text.ts";
 import { type Bridge, type BridgeRequest, openBridge } from "../bridge.ts";
@@ -134,7 +135,7 @@ export class LiveProcess {
     const frames = eventFilter((frame) => void this.#pass(frame, onFrame));
     child.stdout.pipe(frames).on("data", (line: Buffer) => this.#countNoise(line));
     void child.ended.then((ending) => this.#onEnded(ending?.reason ?? "exited before it had answered"));
-    return (frame: object) => void child.stdin.write(`${JSON.stringify(frame)}\n`);
+    return (frame: object) => void child.stdin.write(jsonLine(frame));
   }
 
   #pass(frame: Record<string, unknown>, onFrame: (frame: Record<string, unknown>) => void): void {
