@@ -91,6 +91,8 @@ function isInCurlyQuotes(value: unknown): boolean {
 function tidy(document: Document): void {
   visit(document, {
     Pair(_, { key, value }) {
+      // YAML reads `~` as null, but here it is the home folder.
+      if (isScalar(key) && key.value === "cwd" && isScalar(value) && value.source === "~") value.value = "~";
       // `{ timeout:5 }` is one key with no value node. It stays, to be reported as unknown.
       if (isScalar(value) && value.value === null) return visit.REMOVE;
       // In `[sleep, 1.50]` the argument is the text as typed, not a number.

@@ -75,7 +75,8 @@ export async function judgeWithPaths(
 }
 
 export function outsideTools(tools: string[] | undefined, call: ToolUse): Verdict {
-  const hint = call.name === "Bash" ? " A pattern takes one command, with no operator or redirection." : "";
+  const isCompound = call.name === "Bash" && !SIMPLE_COMMAND.test(String(call.args.command));
+  const hint = isCompound ? " A pattern takes one command, with no operator or redirection." : "";
   return { denial: `This call is not among the agent's tools: ${tools?.join(", ") || "none"}.${hint}` };
 }
 

@@ -1,8 +1,7 @@
 import { CHAT } from "../config/agent.ts";
 import type { Conversation } from "./chats.ts";
 import { sql } from "./connection.ts";
-import type { Job, Pool } from "./jobs.ts";
-import { selectJobs } from "./jobs.ts";
+import { type Job, type Pool, selectJobs } from "./jobs.ts";
 import type { JobState } from "./states.ts";
 import type { Reader } from "./store.ts";
 

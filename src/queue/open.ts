@@ -1,8 +1,7 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import { type QueuePast, readQueuePast, saveQueuePast } from "../config/queue-past.ts";
-import type { Clock } from "../system/clock.ts";
-import { systemClock } from "../system/clock.ts";
+import { type Clock, systemClock } from "../system/clock.ts";
 import { damageTo, describe, Failure, isShortage } from "../system/failure.ts";
 import { flush, requireWritable, unlessMissing } from "../system/files.ts";
 import { tryLock } from "../system/lock.ts";
@@ -10,8 +9,7 @@ import { Database, isBusy } from "../system/sqlite.ts";
 import { sql } from "./connection.ts";
 import { doubtEarlierMessages } from "./loss.ts";
 import { migrations } from "./migrations.ts";
-import type { Reader } from "./store.ts";
-import { Store } from "./store.ts";
+import { type Reader, Store } from "./store.ts";
 
 export function queueFile(stateDir: string): string {
   return join(stateDir, "queue.db");

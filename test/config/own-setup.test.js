@@ -7,7 +7,7 @@ import { saveSecret } from "../../src/config/secrets.ts";
 import { ownSetupOf } from "../../src/harnesses/own-setup.ts";
 import { validate } from "../../src/runtime/reports/validate.ts";
 import { listFolder } from "../../src/system/files.ts";
-import { scratchFolder } from "../support/brain.js";
+import { createBrain, scratchFolder } from "../support/brain.js";
 import { askHelper, helperBrain, node } from "../support/one-assistant.js";
 import { slow } from "../support/tags.js";
 
@@ -140,4 +140,12 @@ test.each([
   const { json } = await helperBrain(settings).bf(["chat", "--stdin", "--assistant", "helper"], { stdin: "hello" });
 
   expect(json).toMatchObject({ state: "failed", error: expect.stringMatching(error) });
+});
+
+test("cwd: ~ is the home folder, though YAML reads it as null", () => {
+  const brain = createBrain(
+    "version: 8\nname: test\nassistants:\n  helper: { prompt: p.md, harness: claude, cwd: ~ }\n",
+  );
+
+  expect(agentIn(brain).cwd).toBe("~");
 });

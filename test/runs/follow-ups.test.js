@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import { describe, expect, test } from "vitest";
+import { instructionsOf } from "../../src/prompts/live.ts";
 import { states, texts } from "../support/chat.js";
 import { createChatProgram, mainSource } from "../support/chat-program.js";
 import { installClaude, LIVE_CLAUDE } from "../support/claude.js";
@@ -17,7 +18,7 @@ function createLiveChat(settings, config) {
 
 /** The texts of the messages in each prompt that the CLI has been given. A stranger's stand in its JSON. */
 function prompts(claude) {
-  const messagesIn = (text) => [...text.matchAll(/^(\{.*)\n\n(?:Message: (.*))?/gm)];
+  const messagesIn = (text) => [...text.matchAll(/^(\{.*)\n\n(?:Message from the owner: (.*))?/gm)];
   const wordsOf = ([, json, words]) => words ?? `stranger: ${JSON.parse(json).message.text}`;
   return claude.events("message").map(({ text }) => messagesIn(text).map(wordsOf));
 }
@@ -148,6 +149,15 @@ describe("a follow-up", () => {
 });
 
 describe("a session", () => {
+  test("has instructions without the lines that only place a message or its context", () => {
+    const template =
+      "Review {{start}} to {{end}}.\n\nContext: {{context}}\n\n{{preferences}}\nTranslate {{input}}.\n\nMessage: {{input}}";
+
+    expect(instructionsOf(template)).toBe(
+      "Review the run's `start` time to the run's `end` time.\n\nTranslate (each message follows by itself).\n\n",
+    );
+  });
+
   test("is told only what it has missed, and is rebuilt under a new prompt", slow, async () => {
     const { brain, claude, ask } = createLiveChat({ reminders: true });
     const historyIn = ({ text }) => JSON.parse(/^\{.*/m.exec(text)[0]).history?.map((entry) => entry.text);

@@ -5,8 +5,7 @@ import type { Tx } from "../../queue/store.ts";
 import { fire } from "../../schedules/due.ts";
 import type { Needs } from "../jobs/context.ts";
 import { reportAdmitted } from "../jobs/events.ts";
-import type { NamedSchedule } from "../jobs/schedules.ts";
-import { explainPause, schedulesOf, standing, titleOf } from "../jobs/schedules.ts";
+import { explainPause, type NamedSchedule, schedulesOf, standing, titleOf } from "../jobs/schedules.ts";
 import { takeSnapshot } from "../jobs/snapshot.ts";
 import { tellOnce } from "../outbox/notices.ts";
 

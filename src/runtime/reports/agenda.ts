@@ -6,8 +6,7 @@ import { DAY, formatTime } from "../../system/time.ts";
 import { pendingWakes } from "../abilities/wakes/wakes.ts";
 import { programPosition, scheduledPrograms } from "../background/program-keeper.ts";
 import type { Needs } from "../jobs/context.ts";
-import type { NamedSchedule } from "../jobs/schedules.ts";
-import { schedulesOf, standing } from "../jobs/schedules.ts";
+import { type NamedSchedule, schedulesOf, standing } from "../jobs/schedules.ts";
 import { EVERYTHING, selected } from "../jobs/selection.ts";
 
 const MOST_RUNS_OF_A_SCHEDULE = 5000;

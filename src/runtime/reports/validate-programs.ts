@@ -1,8 +1,7 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import { type Agent, agentOf } from "../../config/agent.ts";
-import type { Brain } from "../../config/brain.ts";
-import { CONFIG_FILE } from "../../config/brain.ts";
+import { type Brain, CONFIG_FILE } from "../../config/brain.ts";
 import { postFindings } from "../../config/consistency.ts";
 import { NAME, NAME_RULE } from "../../config/fields.ts";
 import { declared } from "../../config/load.ts";

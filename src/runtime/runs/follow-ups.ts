@@ -10,7 +10,7 @@ import type { Needs } from "../jobs/context.ts";
 import { aboutJob } from "../jobs/events.ts";
 import { positionOf } from "./history-position.ts";
 import type { RunHooks } from "./hooks.ts";
-import { isFromStranger, promptContextOf } from "./prompt-context.ts";
+import { authorOf, promptContextOf } from "./prompt-context.ts";
 import { chooseAgent } from "./route.ts";
 
 type Dependencies = Needs<"brain" | "config" | "store" | "commitWithRetry" | "report" | "attempts" | "steerable">;
@@ -167,5 +167,5 @@ function mayFollow({ store, config }: Needs<"store" | "config">, leader: Job, ne
 
 function promptOf({ job, text }: Follower): string {
   const context = promptContextOf({ ...job, request: { ...job.request, input: text } });
-  return composeMessage(context, { isFromStranger: isFromStranger(job) });
+  return composeMessage(context, { author: authorOf(job) });
 }

@@ -1,5 +1,6 @@
 import type { RunKind } from "../../config/schema.ts";
 import type { PromptContext } from "../../prompts/compose.ts";
+import type { Framing } from "../../prompts/live.ts";
 import { type JobRequest, LOCAL } from "../../queue/jobs.ts";
 import { ownDepth } from "../../system/nesting.ts";
 
@@ -29,7 +30,8 @@ export function variablesOf({ id, kind, request }: Run): Record<string, string> 
   return request.schedule ? { ...variables, BF_SCHEDULE: request.schedule } : variables;
 }
 
-/** Whether it came by a channel, from someone who is no owner. */
-export function isFromStranger({ request }: Pick<Run, "request">): boolean {
-  return request.channel !== LOCAL && !request.isFromOwner;
+/** A caller is a program or a script on this machine. */
+export function authorOf({ request }: Pick<Run, "request">): Framing["author"] {
+  if (request.isFromOwner) return "owner";
+  return request.channel === LOCAL ? "caller" : "stranger";
 }

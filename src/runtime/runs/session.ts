@@ -12,7 +12,7 @@ import type { Answer, Subject } from "../abilities/ability.ts";
 import { replyFormat } from "../abilities/reply.ts";
 import { type HistoryPosition, positionOf } from "./history-position.ts";
 import type { RunHooks } from "./hooks.ts";
-import { isFromStranger } from "./prompt-context.ts";
+import { authorOf } from "./prompt-context.ts";
 
 /** Each try during an outage leaves its message in the session once more. */
 const MOST_FAILURES = 10;
@@ -68,7 +68,7 @@ export class RunSession {
 
   /** The job's message with all that the session does not know yet, which for a new one is the history. */
   prompt(bytesTaken: number): string {
-    const framing = { isFromStranger: isFromStranger(this.#run.job), limit: MAX_PROMPT_BYTES - bytesTaken };
+    const framing = { author: authorOf(this.#run.job), limit: MAX_PROMPT_BYTES - bytesTaken };
     const told = this.#stored?.told;
     if (!told) return composeMessage(this.#context, framing);
     const missed = historySince(this.#store, this.#at.where, told, this.#at.position);

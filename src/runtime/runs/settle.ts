@@ -1,6 +1,5 @@
 import { isIdempotent, programOf } from "../../config/agent.ts";
-import type { SavedAnswer } from "../../queue/bodies.ts";
-import { dropBody, loadBody, saveBody, type TraceEntry } from "../../queue/bodies.ts";
+import { dropBody, loadBody, type SavedAnswer, saveBody, type TraceEntry } from "../../queue/bodies.ts";
 import { addDelivery } from "../../queue/deliveries.ts";
 import { queueFault } from "../../queue/faults.ts";
 import { followersOf, moveFollowers } from "../../queue/followers.ts";

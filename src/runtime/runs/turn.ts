@@ -8,8 +8,7 @@ import {
   wholePrompt,
 } from "../../harnesses/harness.ts";
 import { requirePromptFits } from "../../prompts/compose.ts";
-import type { Draft } from "../../queue/bodies.ts";
-import { addUsage, dropBody, type GateEvent, loadBody, saveBody, saveOutput } from "../../queue/bodies.ts";
+import { addUsage, type Draft, dropBody, type GateEvent, loadBody, saveBody, saveOutput } from "../../queue/bodies.ts";
 import { followersOf } from "../../queue/followers.ts";
 import { findJob, getJob, type Job, setStarted } from "../../queue/jobs.ts";
 import type { Reader, Tx } from "../../queue/store.ts";

@@ -1,18 +1,14 @@
 import type { Config } from "../../config/schema.ts";
 import { releaseDue, releaseWaiting } from "../../queue/items.ts";
-import type { Job } from "../../queue/jobs.ts";
-import { claimJob } from "../../queue/jobs.ts";
-import type { Lease } from "../../queue/leases.ts";
-import { releaseLeases, takeLeases } from "../../queue/leases.ts";
+import { claimJob, type Job } from "../../queue/jobs.ts";
+import { type Lease, releaseLeases, takeLeases } from "../../queue/leases.ts";
 import type { Tx } from "../../queue/store.ts";
 import { ABILITIES } from "../abilities/all.ts";
 import { admitSchedules } from "../intake/schedules.ts";
 import { tellOfQueue } from "../outbox/notices.ts";
 import { type AttemptOptions, attempt, stopCancelled } from "../runs/attempt.ts";
-import type { Permits } from "./dispatcher.ts";
-import { Dispatcher } from "./dispatcher.ts";
-import type { Runtime } from "./runtime.ts";
-import { guarded } from "./runtime.ts";
+import { Dispatcher, type Permits } from "./dispatcher.ts";
+import { guarded, type Runtime } from "./runtime.ts";
 
 const ALWAYS: Permits = { mayStart: () => true, mayNotify: () => true };
 

@@ -7,8 +7,7 @@ import { removeLeftActivities } from "../outbox/activity.ts";
 import { tellOfConfig } from "../outbox/notices.ts";
 import { prune } from "./prune.ts";
 import { recover } from "./recover.ts";
-import type { Runtime } from "./runtime.ts";
-import { guarded } from "./runtime.ts";
+import { guarded, type Runtime } from "./runtime.ts";
 
 /** What a watch sees to now and then, beside its work. */
 export class Maintenance {

@@ -1,11 +1,9 @@
 import * as z from "zod";
 import { PROGRAMS_GROUP, programOf } from "../../../config/agent.ts";
 import { requireRoom } from "../../../queue/items.ts";
-import type { Job } from "../../../queue/jobs.ts";
-import { addJob } from "../../../queue/jobs.ts";
+import { addJob, type Job } from "../../../queue/jobs.ts";
 import type { Tx } from "../../../queue/store.ts";
-import type { Wake } from "../../../queue/wakes.ts";
-import { listWakes, setWake } from "../../../queue/wakes.ts";
+import { listWakes, setWake, type Wake } from "../../../queue/wakes.ts";
 import { longerThan } from "../../../system/text.ts";
 import { formatTime, localMinute, MINUTE, SECOND } from "../../../system/time.ts";
 import type { Needs } from "../../jobs/context.ts";

@@ -1,7 +1,6 @@
 import fs from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import type { SavedFile } from "../../../queue/backup.ts";
-import { readConsistently, writeBackup } from "../../../queue/backup.ts";
+import { readConsistently, type SavedFile, writeBackup } from "../../../queue/backup.ts";
 import { MEMORIES } from "../../../records/store.ts";
 import { Failure } from "../../../system/failure.ts";
 import { flush, listFolder, unlessMissing } from "../../../system/files.ts";
