@@ -28,8 +28,7 @@ export async function permitsPath(
   path: string,
 ): Promise<boolean> {
   if (tools.includes(tool)) return true;
-  // After a link, `..` leads elsewhere than it reads.
-  if (path.split("/").includes("..")) return false;
+  if (hasParentSegment(path)) return false;
   const file = realPath(resolve(folder, expandHome(path)));
   const { default: ignore } = await import("ignore");
   return tools.some((rule) => {
@@ -48,6 +47,16 @@ function anchored(pattern: string, root: string): { base: string; line: string }
 }
 
 export { expandHome };
+
+/** After a link, `..` leads elsewhere than it reads. */
+export function hasParentSegment(path: string): boolean {
+  return path.split("/").includes("..");
+}
+
+/** Whether a path is a folder or lies in it, wherever links lead. */
+export function isWithin(folder: string, path: string): boolean {
+  return join(realPath(path), "/").startsWith(join(realPath(folder), "/"));
+}
 
 /** Also for a file that is yet to be written, and for a link to one. */
 export function realPath(path: string): string {

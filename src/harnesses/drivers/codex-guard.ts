@@ -1,12 +1,12 @@
 import fs from "node:fs";
-import { join, resolve, sep } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { Failure } from "../../system/failure.ts";
 import { readIfPresent } from "../../system/files.ts";
 import { isObject } from "../../system/json.ts";
 import type { DrivenTurn } from "../driver.ts";
 import type { ToolUse } from "../harness.ts";
 import { answerToolHook } from "../hook-protocol.ts";
-import { permitsPath } from "../path-rules.ts";
+import { hasParentSegment, isWithin, permitsPath } from "../path-rules.ts";
 import { askHooks, judge, outsideTools, type Verdict } from "../permissions.ts";
 import { nameInTools } from "./codex-mcp.ts";
 import { readsSkill } from "./codex-skills.ts";
@@ -58,8 +58,9 @@ async function before(turn: DrivenTurn, call: ToolUse): Promise<Verdict> {
   const { command } = verdict.args ?? call.args;
   // Codex would drop such a rewrite, and run the call as it was.
   if (typeof command !== "string") return { denial: "A hook left this call without its command." };
-  const strays = call.name === "Edit" && !staysWithin(turn, command);
-  return strays ? { denial: "Only files in the brain and the working folder may be edited." } : verdict;
+  const changes = call.name === "Edit" ? changesIn(command) : [];
+  const denial = changes.map(({ path }) => editDenial(turn, path)).find(Boolean);
+  return denial ? { denial } : verdict;
 }
 
 function judgeCall(turn: DrivenTurn, call: ToolUse): Promise<Verdict> {
@@ -83,9 +84,12 @@ async function judgePatch(turn: DrivenTurn, call: ToolUse): Promise<Verdict> {
   return isPermitted ? askHooks(tools, call, turn.toolHooks) : outsideTools(tools, call);
 }
 
-function staysWithin({ brain, folder }: DrivenTurn, patch: string): boolean {
-  const isWithin = (file: string) => file.startsWith(brain.root + sep) || file.startsWith(folder + sep);
-  return changesIn(patch).every(({ path }) => isWithin(resolve(folder, path)));
+function editDenial({ brain, folder }: DrivenTurn, path: string): string | undefined {
+  if (hasParentSegment(path)) return "Name the file by a path without `..`.";
+  const file = resolve(folder, path);
+  if (isWithin(dirname(brain.stateDir), file)) return "Brainframe's state folder is private.";
+  if (isWithin(brain.root, file) || isWithin(folder, file)) return undefined;
+  return "Only files in the brain and the working folder may be edited.";
 }
 
 function changesIn(patch: string): { action: string; path: string }[] {

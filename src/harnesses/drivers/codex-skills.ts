@@ -1,7 +1,7 @@
 import fs from "node:fs";
-import { isAbsolute, sep } from "node:path";
+import { isAbsolute } from "node:path";
 import type { DrivenTurn } from "../driver.ts";
-import { realPath } from "../path-rules.ts";
+import { isWithin } from "../path-rules.ts";
 import { describeSkills, skillsIn } from "../skills.ts";
 
 // `codex exec` takes no further folders of skills, and Codex reads a skill only with its shell. So we list them, and
@@ -18,5 +18,5 @@ export function skillListOf({ skillFolders }: DrivenTurn): string | undefined {
 export function readsSkill({ skillFolders }: DrivenTurn, command: string): boolean {
   const path = READ_COMMAND.exec(command.trim())?.slice(1).find(Boolean);
   if (!path || !isAbsolute(path) || !fs.existsSync(path)) return false;
-  return skillsIn(skillFolders).some((skill) => realPath(path).startsWith(skill + sep));
+  return skillsIn(skillFolders).some((skill) => isWithin(skill, path));
 }

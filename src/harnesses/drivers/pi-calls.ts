@@ -4,7 +4,7 @@ import * as z from "zod";
 import { shellQuote } from "../../system/environment.ts";
 import type { DrivenTurn } from "../driver.ts";
 import type { ToolUse } from "../harness.ts";
-import { expandHome, realPath } from "../path-rules.ts";
+import { expandHome, isWithin } from "../path-rules.ts";
 import { askHooks, judgeWithPaths, mcpServerOf, type Verdict } from "../permissions.ts";
 import { skillsIn } from "../skills.ts";
 
@@ -54,10 +54,6 @@ function inputFor(turn: DrivenTurn, call: ToolUse) {
 
 function pathOf({ folder }: DrivenTurn, { args }: ToolUse): string {
   return resolve(folder, expandHome(spelledForPi(args.file_path)));
-}
-
-function isWithin(folder: string, path: string): boolean {
-  return `${realPath(path)}/`.startsWith(`${realPath(folder)}/`);
 }
 
 /** pi reads any kind of space as a plain one. */

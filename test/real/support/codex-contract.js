@@ -229,6 +229,20 @@ function ownSetup(codex) {
     expect(await edit(["Edit"])).toEqual(["notes/a.md", "../brain/notes/a.md"]);
   });
 
+  test("in the home folder and with no sandbox, a patch reaches neither the state folder nor where a link leads", async () => {
+    const strays = [".local/state/brainframe/planted", "docs/linked.md", "docs/../above.md"];
+    const script = [...["note.md", ...strays].map(addFile), done];
+    const options = { cwd: "~", tools: ["Edit", "Bash(true)"] };
+    const { brain, model, ask } = await drivenBrain(codex, { script, options, files: { "../outside/.keep": "" } });
+    fs.symlinkSync(brain.path("../outside"), brain.path("../home/docs"));
+
+    expect(await ask()).toMatchObject({ state: "done" });
+
+    const written = ["note.md", ...strays].filter((path) => brain.exists(`../home/${path}`));
+    expect(written).toEqual(["note.md"]);
+    expect(shown(model.requests.at(-1))).toMatch(/state folder is private.*Only files in the brain.*a path without/);
+  });
+
   test("with no shell among its tools it reads a skill's files, and nothing else", async () => {
     const script = [];
     const files = {
