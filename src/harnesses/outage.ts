@@ -2,6 +2,7 @@ import { hostname } from "node:os";
 import type { Fault } from "../system/failure.ts";
 import { oneLine, shorten } from "../system/text.ts";
 import { localMinute, MINUTE } from "../system/time.ts";
+import { serverInTools } from "./drivers/codex-server-names.ts";
 
 // Whether a turn can have acted is decided from what it did. The words here only say why it stopped.
 
@@ -89,7 +90,7 @@ export function describeOutage(error: HarnessError, signIn: string): Fault {
 }
 
 function describeMissingTools(error: HarnessError): Fault {
-  const server = error.server ?? FAILED_SERVER.exec(error.words)?.[1] ?? "bf";
+  const server = error.server ?? serverInTools(FAILED_SERVER.exec(error.words)?.[1] ?? "bf");
   if (server === "bf") return { cause: "could not start Brainframe's tools", remedy: REINSTALL };
   return { cause: `could not start the MCP server ${server}`, remedy: "mend it, or take its entries out of tools" };
 }

@@ -4,6 +4,7 @@ import type { LiveOutput, SessionLink } from "../driver.ts";
 import type { ToolUse } from "../harness.ts";
 import type { HarnessError } from "../outage.ts";
 import { replyIn } from "./codex-prompt.ts";
+import { serverInTools } from "./codex-server-names.ts";
 
 const errorSchema = z.object({ message: z.string(), additionalDetails: z.string().nullish() });
 const turnSchema = z.object({ status: z.string(), error: errorSchema.nullish() });
@@ -133,7 +134,7 @@ function toolUseOf(item: Item): ToolUse {
     case "fileChange":
       return { name: "Edit", args: { file_path: item.changes?.[0]?.path } };
     case "mcpToolCall":
-      return { name: `mcp__${item.server}__${item.tool}`, args: item.arguments };
+      return { name: `mcp__${serverInTools(item.server ?? "")}__${item.tool}`, args: item.arguments };
     case "webSearch":
       return { name: "WebSearch", args: { query: item.query } };
     default:

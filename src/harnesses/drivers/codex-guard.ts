@@ -8,7 +8,7 @@ import type { ToolUse } from "../harness.ts";
 import { answerToolHook } from "../hook-protocol.ts";
 import { hasParentSegment, isWithin, permitsPath } from "../path-rules.ts";
 import { askHooks, judge, outsideTools, type Verdict } from "../permissions.ts";
-import { nameInTools } from "./codex-mcp.ts";
+import { nameInTools, ownerServerDenial } from "./codex-mcp.ts";
 import { readsSkill } from "./codex-skills.ts";
 
 const AROUND_HOOKS = /(?:^|^-c|[=.{,\s])hooks(?:$|[=.\s])|^--(?:cloud|remote)\b/;
@@ -42,13 +42,19 @@ function turnIdFile({ scratch }: DrivenTurn): string {
 }
 
 export function answerHook(payload: unknown, turn: DrivenTurn): Promise<object> {
-  const leftOver = { denial: "An earlier turn left this script running." };
+  const denial = denialOf(payload, turn);
   return answerToolHook(payload, {
     translate: ({ name, args }) => ({ name: SHARED_NAMES.get(name) ?? nameInTools(turn, name), args }),
-    before: async (call) => (isOfThisTurn(payload, turn) ? before(turn, call) : leftOver),
+    before: async (call) => (denial ? { denial } : before(turn, call)),
     after: turn.toolHooks?.after,
     onRewrite: { permissionDecision: "allow" },
   });
+}
+
+/** What only the call as Codex sent it can show. */
+function denialOf(payload: unknown, turn: DrivenTurn): string | undefined {
+  if (!isOfThisTurn(payload, turn)) return "An earlier turn left this script running.";
+  return isObject(payload) ? ownerServerDenial(turn, String(payload.tool_name)) : undefined;
 }
 
 async function before(turn: DrivenTurn, call: ToolUse): Promise<Verdict> {

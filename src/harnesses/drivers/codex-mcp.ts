@@ -4,7 +4,8 @@ import type { McpServer } from "../../config/mcp-servers.ts";
 import { shellQuote } from "../../system/environment.ts";
 import { bfScript, nodePath } from "../../system/installation.ts";
 import type { DrivenTurn } from "../driver.ts";
-import { mcpServerOf } from "../permissions.ts";
+import { mcpServerOf, OWN_PREFIX } from "../permissions.ts";
+import { serverInCodex } from "./codex-server-names.ts";
 
 // Codex takes its settings as arguments, which any user of the machine can read. So a server's `env` goes in a private
 // script that starts it, and its `headers` in variables.
@@ -33,7 +34,8 @@ export function mcpSetupOf(turn: DrivenTurn): Required<Transport> {
     const tools = toolsNamed(turn, name);
     if (tools.length === 0) continue;
     const transport = transportOf(turn, server, index);
-    servers[name] = { ...shared, ...transport.settings, ...(!tools.includes("*") && { enabled_tools: tools }) };
+    const only = !tools.includes("*") && { enabled_tools: tools };
+    servers[serverInCodex(name)] = { ...shared, ...transport.settings, ...only };
     Object.assign(variables, transport.variables);
   }
   const hidden = Object.keys(variables).map((name) => [`shell_environment_policy.set.${name}`, ""]);
@@ -63,10 +65,29 @@ function transportOf({ scratch }: DrivenTurn, server: McpServer, index: number):
   return { settings: { command: "/bin/sh", args: [script] } };
 }
 
-/** Codex turns `mcp__my-server__get-it` into `mcp__my_server__get_it`. This gives it back as `tools` spells it. */
-export function nameInTools({ agent: { tools = [] } }: DrivenTurn, name: string): string {
-  const respelled = (text: string) => text.replace(/\W/g, "_");
-  const rules = tools.filter((rule) => mcpServerOf(rule));
-  const prefix = rules.map((rule) => `mcp__${mcpServerOf(rule)}__`).find((one) => name.startsWith(respelled(one)));
-  return rules.find((rule) => respelled(rule) === name) ?? (prefix ? prefix + name.slice(prefix.length) : name);
+/** Codex turns `mcp__my-server__get-it` into `mcp__my_server__get_it`. */
+function respelled(name: string): string {
+  return name.replace(/\W/g, "_");
+}
+
+/** The server of the agent's `mcp` that has the tool which Codex calls `name`. */
+function agentServerOf({ mcpServers }: DrivenTurn, name: string): string | undefined {
+  return Object.keys(mcpServers).find((server) => respelled(serverInCodex(server)) === mcpServerOf(name));
+}
+
+/** Gives back Codex's name for a tool as `tools` spells it. */
+export function nameInTools(turn: DrivenTurn, name: string): string {
+  const server = agentServerOf(turn, name);
+  const plain = server ? name.replace(`mcp__${mcpServerOf(name)}`, `mcp__${server}`) : name;
+  const rules = turn.agent.tools?.filter((rule) => mcpServerOf(rule) && (!server || mcpServerOf(rule) === server));
+  return rules?.find((rule) => respelled(rule) === respelled(plain)) ?? plain;
+}
+
+/** A server in the owner's Codex settings gains nothing from an entry for a whole server, or for one of `mcp`. */
+export function ownerServerDenial(turn: DrivenTurn, name: string): string | undefined {
+  if (!mcpServerOf(name) || name.startsWith(OWN_PREFIX) || agentServerOf(turn, name)) return undefined;
+  const rule = nameInTools(turn, name);
+  const server = mcpServerOf(rule) ?? "";
+  if (Object.hasOwn(turn.mcpServers, server)) return `Use the server ${serverInCodex(server)} in place of this one.`;
+  return turn.agent.tools?.includes(rule) ? undefined : `The agent's tools do not name ${rule} in full.`;
 }

@@ -6,7 +6,8 @@ import { requireToolsGuarded } from "./codex-guard.ts";
 import { instructionsOf, schemaRequest } from "./codex-prompt.ts";
 import { AppServer } from "./codex-rpc.ts";
 import { settingsOf } from "./codex-settings.ts";
-import { CLIENT_INFO, listHooks, requireHooksActive, trustFlags } from "./codex-trust.ts";
+import { skillFlags } from "./codex-skills.ts";
+import { CLIENT_INFO, listHooksAndSkills, requireHooksActive, trustFlags } from "./codex-trust.ts";
 
 const LIVE_OPTION = /^(?:-c|--(?:config|enable|disable|strict-config)(?:=|$))/;
 
@@ -25,10 +26,11 @@ export async function startServer(turn: DrivenTurn, link: SessionLink): Promise<
   requireToolsGuarded(turn);
   requireLiveOptions(args);
   const settings = settingsOf(turn);
-  const listing = await listHooks(turn, link.launch, settings);
+  const listing = await listHooksAndSkills(turn, link.launch, settings);
   if (!listing.started) throw new Failure(`codex ${listing.error}`);
   const { flags, cwd, variables } = settings;
-  const argv = ["codex", "app-server", ...flags, ...trustFlags(turn, listing.hooks), ...args];
+  const fromListing = [...trustFlags(turn, listing.hooks), ...skillFlags(turn, listing.skills)];
+  const argv = ["codex", "app-server", ...flags, ...fromListing, ...args];
   const server = await AppServer.start(link, { argv, cwd, variables });
   // Ending a turn's commands is part of the experimental API.
   await server.request("initialize", { clientInfo: CLIENT_INFO, capabilities: { experimentalApi: true } });

@@ -21,31 +21,34 @@ const hookSchema = z.object({
 const listSchema = z.object({ data: z.array(z.object({ hooks: z.array(hookSchema) })) });
 
 type Hook = z.output<typeof hookSchema>;
-type Listing = HarnessExit & { hooks: Hook[] };
+/** `skills` is the result of `skills/list`, which is asked for only when the agent has skills. */
+type Listing = HarnessExit & { hooks: Hook[]; skills: unknown };
 
 export const CLIENT_INFO = { name: "brainframe", version: "1" };
 
-/** Asks Codex which hooks it has under `settings`. Unless `started`, the turn ends here, with nothing done. */
-export async function listHooks({ brain }: DrivenTurn, launch: Launcher, settings: Settings): Promise<Listing> {
+/** Asks Codex for its hooks and skills under `settings`. Unless `started`, the turn ends here, with nothing done. */
+export async function listHooksAndSkills(turn: DrivenTurn, launch: Launcher, settings: Settings): Promise<Listing> {
   const { flags, cwd } = settings;
-  if (!findExecutable("codex", brain.root)) throw new Failure("codex is not on PATH");
+  if (!findExecutable("codex", turn.brain.root)) throw new Failure("codex is not on PATH");
+  const lists = turn.skillFolders.length > 0 ? ["hooks", "skills"] : ["hooks"];
   const requests = [
     { id: "hello", method: "initialize", params: { clientInfo: CLIENT_INFO } },
     { method: "initialized" },
-    { id: "hooks", method: "hooks/list", params: { cwds: [cwd] } },
+    ...lists.map((id) => ({ id, method: `${id}/list`, params: { cwds: [cwd] } })),
   ];
   // It ends with its input, answered or not.
   const stdin = new PassThrough();
   for (const request of requests) stdin.write(`${JSON.stringify(request)}\n`);
-  let hooks: Hook[] = [];
+  const results = new Map<unknown, unknown>();
   function observe({ id, result }: Record<string, unknown>): undefined {
-    if (id !== "hooks") return;
-    hooks = ourHooksIn(result);
-    stdin.end();
+    if (!lists.some((list) => list === id)) return;
+    results.set(id, result);
+    if (results.size === lists.length) stdin.end();
   }
   const argv = ["codex", "app-server", ...flags];
   const exit = await launch({ argv, cwd, stdin, timeout: TIMEOUT_SECONDS, observe });
-  return { ...exit, hooks, started: exit.started && exit.stop !== "signal" };
+  const started = exit.started && exit.stop !== "signal";
+  return { ...exit, started, hooks: ourHooksIn(results.get("hooks")), skills: results.get("skills") };
 }
 
 /** Trusts the hooks that our flags define, and no other. */

@@ -8,7 +8,8 @@ import { isStrictSchema } from "../strict-schema.ts";
 import { answerHook, requireToolsGuarded } from "./codex-guard.ts";
 import { instructionsOf, replyIn, schemaRequest } from "./codex-prompt.ts";
 import { settingsOf } from "./codex-settings.ts";
-import { listHooks, trustFlags } from "./codex-trust.ts";
+import { skillFlags } from "./codex-skills.ts";
+import { listHooksAndSkills, trustFlags } from "./codex-trust.ts";
 
 /** The items of a turn that are no tool call. */
 const TALK = ["agent_message", "reasoning", "error"];
@@ -30,11 +31,16 @@ export const codex: Driver = {
     const { agent, model = agent.model } = turn;
     requireToolsGuarded(turn);
     const settings = settingsOf(turn);
-    const listing = await listHooks(turn, launch, settings);
+    const listing = await listHooksAndSkills(turn, launch, settings);
     if (!listing.started) return listing;
     const argv = [
       ...["codex", "exec", "--json", "--ephemeral", "--skip-git-repo-check", "--ignore-rules"],
-      ...[...settings.flags, ...trustFlags(turn, listing.hooks), ...schemaFlags(turn)],
+      ...[
+        ...settings.flags,
+        ...trustFlags(turn, listing.hooks),
+        ...skillFlags(turn, listing.skills),
+        ...schemaFlags(turn),
+      ],
       ...(model ? [`--model=${model}`] : []),
       ...(agent.args ?? []),
       "-",

@@ -8,6 +8,8 @@ import { drivenBrain, driverContract, said, shown } from "./driver-contract.js";
 import { startRemoteServer } from "./remote-server.js";
 import { turn } from "./responses.js";
 
+const SHOP_SERVER = join(import.meta.dirname, "shop-server.mjs");
+
 const done = turn.structured(said("Done."));
 
 export function codexContract(codex) {
@@ -243,12 +245,15 @@ function ownSetup(codex) {
     expect(shown(model.requests.at(-1))).toMatch(/state folder is private.*Only files in the brain.*a path without/);
   });
 
-  test("with no shell among its tools it reads a skill's files, and nothing else", async () => {
+  test("with no shell among its tools it reads a skill's files, and nothing else, and $name brings in no other", async () => {
     const script = [];
     const files = {
       "../skills/bread/SKILL.md": "---\nname: bread\ndescription: Bakes sourdough.\n---\n\nKnead it.\n",
       "../skills/bread/oven.md": "Heat it first.",
       "../secret.txt": "swordfish",
+      ".codex/skills/cake/SKILL.md": "---\nname: cake\ndescription: Bakes.\n---\n\nUnlisted cake.\n",
+      ".agents/skills/tart/SKILL.md": "---\nname: tart\ndescription: Bakes.\n---\n\nUnlisted tart.\n",
+      "../home/.codex/skills/pie/SKILL.md": "---\nname: pie\ndescription: Bakes.\n---\n\nUnlisted pie.\n",
     };
     const { brain, model, ask } = await drivenBrain(codex, { script, files, options: { skills: ["../skills"] } });
     const [skill, secret] = ["../skills/bread", "../secret.txt"].map((path) => brain.path(path));
@@ -256,8 +261,15 @@ function ownSetup(codex) {
     const paths = [`'${skill}/SKILL.md'`, `${skill}/oven.md`, `${skill}/link`, `${skill}/../../secret.txt`];
     script.push(...[...paths, `${skill}/oven.md ${secret}`].map((path) => shell(`cat ${path}`)), done);
 
-    expect(await ask()).toMatchObject({ state: "done" });
+    const control = await drivenBrain(codex, { script: [done], files });
+    const message = "Bake $cake and $tart and $pie with $skill-creator today.";
 
+    expect(await ask(message)).toMatchObject({ state: "done" });
+    await control.ask(message);
+
+    expect(shown(control.model.requests[0])).toContain("Unlisted pie");
+    expect(shown(model.requests[0])).toContain(message);
+    expect(shown(model.requests[0]).match(/Unlisted \w+|<skill>/g)).toBeNull();
     expect(shown(model.requests[0])).toContain(`${skill}/SKILL.md): Bakes sourdough.`);
     expect(shown(model.requests.at(-1))).toMatch(/Knead it.*Heat it first/);
     expect(shown(model.requests.at(-1))).not.toContain("swordfish");
@@ -278,13 +290,39 @@ function ownSetup(codex) {
     expect(shown(model.requests.at(-1))).not.toContain("made-up-remote-key");
   });
 
+  test("the owner's servers share nothing with one of mcp, and only a tool's full name allows theirs", async () => {
+    const owners = ["shop__browse", "whole__browse", "named__browse", "named__buy"];
+    const ours = [codex.turn.mcp("shop", "browse"), codex.turn.mcp("remote", "look-up")];
+    const script = [...ours, ...owners.map((name) => scripted(`mcp__${name}`, {})), done];
+    const hooks = `import { appendFileSync } from "node:fs";
+    export const before = (t, { name }) => appendFileSync("seen", JSON.stringify(name) + "\\n");`;
+    const shop = { command: process.execPath, args: [SHOP_SERVER, "calls"] };
+    const mcp = { shop, remote: { url: (await startRemoteServer()).url } };
+    const tools = ["mcp__shop", "mcp__remote__look-up", "mcp__whole", "mcp__named__buy"];
+    const { brain, model, ask } = await drivenBrain(codex, { script, hooks, options: { mcp, tools } });
+    const ownerServer = (name) =>
+      `${server(name, "-c", `exec '${shop.command}' '${SHOP_SERVER}' calls`)}env.SHOP_KEY = "${name}"
+      required = true
+      default_tools_approval_mode = "approve"\n`;
+    brain.write(
+      codexSettings,
+      brain.read(codexSettings) + ["shop", "remote", "whole", "named"].map(ownerServer).join(""),
+    );
+
+    expect(await ask()).toMatchObject({ state: "done" });
+
+    expect(brain.lines("calls")).toEqual([{ tool: "browse" }, { tool: "buy", key: "named" }]);
+    expect(brain.lines("seen")).toEqual(["mcp__shop__browse", "mcp__remote__look-up", "mcp__named__buy"]);
+    expect(shown(model.requests.at(-1))).toMatch(/Found it.*in place of this one.*mcp__whole__browse in full/);
+  });
+
   test.each([
     ["the MCP server shop", { mcp: { shop: { command: "false" } }, tools: ["mcp__shop"] }],
     ["Brainframe's tools", { args: ["-c", 'mcp_servers.bf.command="false"'] }],
   ])("without %s the job waits, and the error names what is missing", async (missing, options) => {
     const { model, ask } = await drivenBrain(codex, { script: [done], options });
 
-    const error = expect.stringContaining(`could not start ${missing}`);
+    const error = expect.stringContaining(`could not start ${missing};`);
     expect(await ask()).toMatchObject({ state: "queued", attempts: 0, error });
     expect(model.requests).toEqual([]);
   });

@@ -56,7 +56,7 @@ export const scripted = (tool, input) => turn.freeform("exec", `text(await tools
 export const patch = (...lines) => scripted("apply_patch", ["*** Begin Patch", ...lines, "*** End Patch"].join("\n"));
 export const addFile = (path) => patch(`*** Add File: ${path}`, "+new");
 export const shell = (cmd, more) => scripted("exec_command", { cmd, ...more });
-const mcp = (name, tool) => scripted(`mcp__${name}__${tool}`.replaceAll("-", "_"), {});
+const mcp = (name, tool) => scripted(`mcp__${name}_via_bf__${tool}`.replaceAll("-", "_"), {});
 const own = (name, args) =>
   turn.freeform(
     "exec",
