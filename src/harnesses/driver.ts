@@ -74,6 +74,8 @@ export type LiveCommand = Pick<HarnessCommand, "argv" | "cwd" | "variables">;
 /** A CLI that holds one conversation, and stays between its turns. None of these need settle once it has died. */
 export interface Session {
   readonly id: string;
+  /** Comes before each prompt, and throws if the turn could not succeed, so that no model is paid for it. */
+  checkReady?(): Promise<void>;
   /** Resolves when the turn has ended, with all that steered it. */
   prompt(text: string): Promise<LiveOutput>;
   /** Only during a turn. False means that the model will never get the text. */

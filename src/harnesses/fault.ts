@@ -77,7 +77,11 @@ function startFault(agent: Agent, { stderr: words }: HarnessExit, signIn: string
 function describeIdle(agent: Agent, error: HarnessError, signIn: string): Fault {
   const [cause, words, remedy] = [causeOf(error), quote(error.words), seeLog(agent)];
   if (cause === "refused") return { cause: `was refused by its model: ${words}`, remedy };
-  if (cause !== "unknown") return describeOutage(error, signIn);
+  if (cause !== "unknown") {
+    const outage = describeOutage(error, signIn);
+    const isLogged = agent.live && error.server !== undefined && error.server !== "bf";
+    return isLogged ? { ...outage, remedy: `${remedy}, then ${outage.remedy}` } : outage;
+  }
   // Numbers change from try to try, and each new wording would be told to the owner again.
   return { cause: `got no answer from its model: ${words.replace(/[\w.-]*\d[\w.-]*/g, "…")}`, remedy };
 }

@@ -1,7 +1,8 @@
 // What `cwd`, `mcp` and `skills` come to on Claude Code, beyond the contract that all drivers share.
 import fs from "node:fs";
+import { createServer } from "node:http";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { claudeDriver as driver } from "./support/claude.js";
 import { drivenBrain, said, shown } from "./support/driver-contract.js";
 import { shopServer } from "./support/live-brain.js";
@@ -112,6 +113,43 @@ test("a message waits for an MCP server that does not start, unless tools has no
   const waiting = { state: "queued", attempts: 0, error: expect.stringContaining("the MCP server shop") };
 
   expect(await ask({ tools: ["mcp__shop"] })).toMatchObject(waiting);
-  expect(await ask({ tools: ["mcp__shop"], live: true })).toMatchObject(waiting);
   expect(await ask({})).toMatchObject({ state: "done" });
 });
+
+test("a live turn asks no model until its servers have started, and logs why one did not", async () => {
+  const shop = { command: "sh", args: ["-c", "sleep 1; exec node shop.mjs shop.jsonl"] };
+  const options = { live: true, mcp: { shop }, tools: ["mcp__shop"] };
+  const broken = await drivenBrain(driver, { script: [done], options });
+
+  const error = expect.stringMatching(/the MCP server shop; see logs\//);
+  const job = await broken.ask();
+  expect(job).toMatchObject({ state: "queued", attempts: 0, error });
+  expect(broken.model.requests).toHaveLength(0);
+  expect(logOf(broken.brain, job)).toContain('the MCP server shop did not start: "Connection closed"');
+
+  const files = { "shop.mjs": `import ${JSON.stringify(shopServer)};` };
+  const slow = await drivenBrain(driver, { script: [turn.mcp("shop", "browse"), done], options, files });
+  expect(await slow.ask()).toMatchObject({ state: "done" });
+  expect(slow.brain.lines("shop.jsonl")).toHaveLength(1);
+});
+
+test("the log leaves out a secret that a server's refusal quotes", async () => {
+  const server = createServer(({ headers }, response) =>
+    response.writeHead(400).end(`Odd key ${headers.shop.slice(3)}`),
+  );
+  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
+  onTestFinished(() => void server.close());
+  const remote = { url: `http://127.0.0.1:${server.address().port}/mcp`, headers: { Shop: `me.\${MY_KEY}` } };
+  const options = { live: true, mcp: { remote }, tools: ["mcp__remote"] };
+  const { brain, ask } = await drivenBrain(driver, { script: [done], options });
+  brain.env.MY_KEY = "swordfish";
+
+  const log = logOf(brain, await ask());
+
+  expect(log).toContain("Odd key …");
+  expect(log).not.toContain("swordfish");
+});
+
+function logOf(brain, { error }) {
+  return fs.readFileSync(brain.path(/logs\/\S+\.log/.exec(error)[0]), "utf8");
+}

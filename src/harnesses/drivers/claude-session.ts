@@ -3,10 +3,11 @@ import * as z from "zod";
 import type { Usage } from "../../queue/bodies.ts";
 import { Failure } from "../../system/failure.ts";
 import type { DrivenTurn, LiveOutput, Session, SessionLink } from "../driver.ts";
-import { quote } from "../outage.ts";
+import { quote, Refusal } from "../outage.ts";
 import { asPlainMessage, claudeCommand, serversOf } from "./claude-command.ts";
 import { ClaudeEvents } from "./claude-events.ts";
 import { observeClaude, readClaudeResult } from "./claude-output.ts";
+import { findMissingServer } from "./claude-servers.ts";
 
 /** A command that ends in the background, or a timer, would start a turn that nobody asked for. */
 const ONLY_WHEN_ASKED = { CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1", CLAUDE_CODE_DISABLE_CRON: "1" };
@@ -21,6 +22,8 @@ const resultSchema = z.object({
   model_usage_since_last_result: z.record(z.string(), z.object({ costUSD: z.number() })).optional(),
 });
 
+const responseSchema = z.object({ request_id: z.string(), response: z.unknown().optional() });
+
 type Frame = Record<string, unknown>;
 
 /** One of our turns. It is several of Claude Code's when a message comes too late to join the first. */
@@ -34,15 +37,18 @@ interface OpenTurn {
 export class ClaudeSession implements Session {
   readonly id: string;
   readonly #link: SessionLink;
+  readonly #setup: DrivenTurn;
   readonly #servers: string[];
   readonly #events = new ClaudeEvents();
   #send: (frame: object) => void = () => {};
-  #opening: { resolve(): void; reject(error: Failure): void } | undefined;
+  /** Our latest request. None is made while another is awaited. */
+  #asked: { id: string; resolve(response: unknown): void; reject(error: Failure): void } | undefined;
   #turn: OpenTurn | undefined;
 
   private constructor(turn: DrivenTurn, link: SessionLink) {
     this.id = turn.session?.resume?.id ?? randomUUID();
     this.#servers = Object.keys(serversOf(turn));
+    this.#setup = turn;
     this.#link = link;
   }
 
@@ -55,8 +61,17 @@ export class ClaudeSession implements Session {
     ];
     const command = claudeCommand(turn, { argv, variables: ONLY_WHEN_ASKED });
     session.#send = await link.start(command, (frame) => session.#receive(frame));
-    await session.#initialize();
+    // It answers once it has loaded the session. For one that it cannot, it prints a result instead.
+    await session.#ask("initialize");
     return session;
+  }
+
+  /** A turn's `init` frame tells of a missing server too, but by then the model has been asked. */
+  async checkReady(): Promise<void> {
+    const missingServer = await findMissingServer(this.#setup, () => this.#ask("mcp_status"));
+    if (!missingServer) return;
+    Object.assign(this.#link.progress, { hasBegun: true, missingServer });
+    throw new Refusal(`the required MCP server ${missingServer} did not start`);
   }
 
   prompt(text: string): Promise<LiveOutput> {
@@ -77,16 +92,16 @@ export class ClaudeSession implements Session {
     this.#request({ subtype: "interrupt", cancel_queued: true });
   }
 
-  /** It answers once it has loaded the session. For one that it cannot, it prints a result instead. */
-  #initialize(): Promise<void> {
+  #ask(subtype: string): Promise<unknown> {
     return new Promise((resolve, reject) => {
-      this.#opening = { resolve, reject };
-      this.#request({ subtype: "initialize" });
+      this.#asked = { id: this.#request({ subtype }), resolve, reject };
     });
   }
 
-  #request(request: object): void {
-    this.#send({ type: "control_request", request_id: randomUUID(), request });
+  #request(request: object): string {
+    const id = randomUUID();
+    this.#send({ type: "control_request", request_id: id, request });
+    return id;
   }
 
   #say({ unanswered }: OpenTurn, text: string): void {
@@ -99,8 +114,13 @@ export class ClaudeSession implements Session {
     if (frame.type === "control_request") this.#decline(frame);
     else if (this.#turn) this.#follow(this.#turn, frame);
     else if (frame.subtype === "init") this.#link.stop(UNASKED);
-    else if (frame.type === "control_response") this.#opening?.resolve();
-    else if (frame.type === "result") this.#opening?.reject(new Failure(errorIn(frame)));
+    else if (frame.type === "control_response") this.#takeResponse(frame);
+    else if (frame.type === "result") this.#asked?.reject(new Failure(errorIn(frame)));
+  }
+
+  #takeResponse(frame: Frame): void {
+    const { request_id, response } = responseSchema.parse(frame.response);
+    if (request_id === this.#asked?.id) this.#asked.resolve(response);
   }
 
   /** Such as an MCP server's question to the user, for which it would wait. */

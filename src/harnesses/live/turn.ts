@@ -107,6 +107,7 @@ export class LiveTurn<Answer> {
 
   async #prompt(): Promise<LiveOutput> {
     const session = await this.#live.beginTurn(this.#spec, { client: this.#client, progress: this.#progress });
+    await session.checkReady?.();
     if (this.#cutoff || this.#isOver) return {};
     const replying = session.prompt(this.#spec.prompt);
     this.#session = session;
