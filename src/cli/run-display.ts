@@ -1,6 +1,8 @@
 import { activityText } from "../channels/activity.ts";
 import type { TurnEvent } from "../harnesses/harness.ts";
-import type { Job } from "../queue/jobs.ts";
+import { blockerOf } from "../queue/job-queries.ts";
+import { getJob, type Job } from "../queue/jobs.ts";
+import { needsPerson } from "../queue/states.ts";
 import { whyUnanswered } from "../runtime/intake/typed.ts";
 import type { Needs } from "../runtime/jobs/context.ts";
 import { modelHint } from "../runtime/jobs/live-chat.ts";
@@ -12,12 +14,15 @@ import { saySoFar } from "./answer-preview.ts";
 import { dim, type MessageEditor } from "./message-editor.ts";
 
 const REMEDY = "/retry tries again, and /skip gives up.";
+const WHILE_WAITING = "A running bf watch tries again by itself. /retry tries now, and /skip gives up.";
 
 /** Shows the runs of a terminal chat: what they are doing, and then how each ended, in the order of their messages. */
 export class RunDisplay {
   readonly #runtime: Needs<"brain" | "store">;
   readonly #editor: MessageEditor;
   readonly #awaited: string[] = [];
+  /** The jobs that were said to wait. A later message may set them going. */
+  readonly #waiting = new Set<string>();
   #shown: Promise<void> = Promise.resolve();
   #lastOutcome = "";
 
@@ -37,6 +42,7 @@ export class RunDisplay {
   }
 
   add(id: string, settled: Promise<Job>): void {
+    this.#waiting.delete(id);
     const isFollowUp = this.#awaited.push(id) > 1;
     const show = async () => {
       const job = await this.#editor.whileBusy(settled);
@@ -53,8 +59,18 @@ export class RunDisplay {
     this.#editor.showLine(dim(activityText(describeCall(event, this.#runtime.brain.root))));
   }
 
+  /** A try at a job has ended, in this process. */
+  showEnd(id: string): void {
+    this.#editor.preview("");
+    if (!this.#waiting.has(id)) return;
+    const job = getJob(this.#runtime.store, id);
+    if (job.state === "done" || needsPerson(job)) this.showOutcome(job);
+  }
+
   /** A follow-up that steered a turn has no answer of its own, and shares that turn's failure. */
   showOutcome(job: Job, isFollowUp = false): void {
+    if (job.state === "queued") this.#waiting.add(job.id);
+    else this.#waiting.delete(job.id);
     const outcome = this.#outcomeOf(job);
     const isShared = isFollowUp && (job.state === "done" ? outcome === "" : outcome === this.#lastOutcome);
     if (!isShared) this.#editor.show(outcome);
@@ -65,6 +81,16 @@ export class RunDisplay {
     const { store } = this.#runtime;
     if (job.state === "done") return printable(runRow(store, job.id).text ?? "");
     if (job.state === "cancelled") return dim("Stopped.");
+    const wait = job.state === "queued" && this.#waitOf(job);
+    if (wait) return dim(`${wait}\n${WHILE_WAITING}${modelHint(store, job)}`);
     return dim(`No answer: ${whyUnanswered({ store }, job)}\n${REMEDY}${modelHint(store, job)}`);
+  }
+
+  /** Undefined unless it will be tried again without a person. */
+  #waitOf(job: Job): string | undefined {
+    const blocker = blockerOf(this.#runtime.store, job);
+    const first = blocker ?? job;
+    if (needsPerson(first) || !first.error) return undefined;
+    return `${blocker ? "Waiting behind an earlier message" : "Waiting"}: ${first.error}`;
   }
 }

@@ -6,6 +6,7 @@ import { type Job, LOCAL } from "../queue/jobs.ts";
 import { needsPerson } from "../queue/states.ts";
 import { isOwnersTerminal } from "../runtime/abilities/learning/lessons.ts";
 import { assistantOf, typedMessage, whoAnswers } from "../runtime/intake/typed.ts";
+import type { RuntimeEvent } from "../runtime/jobs/events.ts";
 import { chooseModel, liveAgentIn } from "../runtime/jobs/live-chat.ts";
 import { newChatId } from "../runtime/jobs/local-message.ts";
 import { stopCancelled } from "../runtime/runs/attempt.ts";
@@ -58,7 +59,12 @@ class TerminalChat {
     const { chat = newChatId(), assistant } = options;
     const canRedraw = isForPeople(options) && process.env.TERM !== "dumb";
     const showTurn = canRedraw ? (_job: Job, event: TurnEvent) => this.#runs.showEvent(event) : undefined;
-    const caller = new Caller({ ...runtimeOptions(options, openForRun), showTurn }, { isImpatient: true });
+    const usual = runtimeOptions(options, openForRun);
+    const report = (event: RuntimeEvent) => {
+      usual.report(event);
+      if (event.event === "job") this.#runs.showEnd(event.job);
+    };
+    const caller = new Caller({ ...usual, report, showTurn }, { isImpatient: true });
     this.#caller = caller;
     this.#chatId = chat;
     const answerer = whoAnswers(caller.runtime, assistant ?? assistantOf(caller.runtime, chat));

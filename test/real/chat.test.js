@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { createChat } from "../support/chat.js";
 import { createChatProgram, mainSource } from "../support/chat-program.js";
 import { installClaude, LIVE_CLAUDE } from "../support/claude.js";
+import { withQueueFile } from "../support/queue-file.js";
 import { isAlive, until } from "../support/wait.js";
 import { openTerminal } from "./support/terminal.js";
 
@@ -97,7 +98,7 @@ async function openLiveChat(files = {}, ...args) {
   const claude = installClaude(brain);
   const terminal = openTerminal(brain, ["chat", ...args], { columns: 60, rows: 20 });
   await terminal.shows(/^>$/m);
-  return { ...terminal, claude };
+  return { ...terminal, brain, claude };
 }
 
 test("a live answer streams, a typed line steers it, and the saved answer stands there once", async () => {
@@ -128,6 +129,31 @@ test("a live answer streams, a typed line steers it, and the saved answer stands
   expect(lines.map((_, index) => occurrences(transcript(), `line ${index}:`))).toEqual(lines.map(() => 1));
   expect(transcript()).toMatch(/Two tests fail\.\n\n> a long one\nline 0:/);
   expect(claude.running()).toEqual([]);
+});
+
+test("a message that waits says for what, as does one behind it, and no draft of the failed turn stays", async () => {
+  const { brain, claude, press, shows, transcript } = await openLiveChat();
+  claude.onTurn({ write: '{"say":"half a thought', wait: "fail", refuse: [529, "Overloaded"] });
+  press("first", "Enter");
+  await shows(/^half a thought$/m);
+  claude.open("fail");
+  await shows(/> first\nWaiting: the harness finds its model overloaded/);
+  press("second", "Enter");
+  await shows(/> second\nWaiting behind an earlier message: the harness finds[\s\S]*\n>\s*$/);
+
+  // Once its wait is over, the next message has the first one tried again.
+  const { state_dir } = (await brain.bf(["status"])).json;
+  withQueueFile(state_dir, (database) => database.exec("UPDATE jobs SET due = 1 WHERE due > 0"));
+  claude.onTurn({ write: '{"say":"half again', wait: "fail-again", refuse: [529, "Overloaded"] });
+  press("third", "Enter");
+  await shows(/^half again$/m);
+  claude.open("fail-again");
+  await shows(/> third\nWaiting behind an earlier message[\s\S]*\n>\s*$/);
+  expect(transcript()).not.toMatch(/half|No answer|working/);
+
+  claude.onTurn({ say: "Back again." });
+  press("/retry", "Enter");
+  await shows(/> \/retry\nBack again\./);
 });
 
 test("Ctrl-C and /stop interrupt a live turn with all that steered it, and /model and /new work", async () => {

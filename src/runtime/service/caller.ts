@@ -113,7 +113,7 @@ export class Caller {
 
   #letGo(job: Job): void {
     const { store } = this.runtime;
-    if (job.state === "queued") store.commit((tx) => moveToGroup(tx, job));
+    if (job.state === "queued") store.commit((tx) => this.#handBack(tx, job));
     const resolve = this.#followed.get(job.id)?.resolve;
     this.#followed.delete(job.id);
     // Another process may have ended it, and not flushed yet.
@@ -125,13 +125,23 @@ export class Caller {
     void this.#engine.drain();
   }
 
+  /** Leaves it to watch, with the job ahead of it if that was taken over for its sake. */
+  #handBack(tx: Tx, job: Job): void {
+    moveToGroup(tx, job);
+    const head = blockerOf(tx, job);
+    const isAdopted = head?.dispatchGroup === this.runtime.processes.self && !this.#followed.has(head.id);
+    if (isAdopted && head.state === "queued") moveToGroup(tx, head);
+  }
+
   #isInProgress(job: Job): boolean {
     const { processes, attempts } = this.runtime;
     // One that is ours with no attempt at work has a result that could not be committed.
     if (job.owner !== null) return job.owner !== processes.self || attempts.has(job.id);
     if (job.state !== "queued" || this.runtime.stopping.aborted) return false;
     const blocker = blockerOf(this.runtime.store, job);
-    return !(blocker && needsPerson(blocker)) && !(this.#options.isImpatient && job.due > 0);
+    if (blocker && needsPerson(blocker)) return false;
+    const mustWait = job.due > 0 || (blocker?.state === "queued" && blocker.due > Date.now());
+    return !(this.#options.isImpatient && mustWait);
   }
 
   /** Takes over a job that an earlier process left, or the one ahead of it, which nobody else might run. */
