@@ -11,7 +11,7 @@ const bfScript = join(import.meta.dirname, "../../dist/bf.js");
 /** A brain with a home of its own, removed when this process exits. `config` is bf.yaml less `version` and `name`. */
 export function scratchBrain(config, files = {}) {
   const scratch = mkdtempSync(join(tmpdir(), "bf-bench-"));
-  process.once("exit", () => rmSync(scratch, { recursive: true, force: true, maxRetries: 5 }));
+  process.setMaxListeners(0).once("exit", () => rmSync(scratch, { recursive: true, force: true, maxRetries: 5 }));
   const root = join(scratch, "brain");
   const contents = { "bf.yaml": stringify({ version: 8, name: "bench", ...config }), ...files };
   function write(file, content) {

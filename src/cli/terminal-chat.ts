@@ -64,7 +64,7 @@ class TerminalChat {
       usual.report(event);
       if (event.event === "job") this.#runs.showEnd(event.job);
     };
-    const caller = new Caller({ ...usual, report, showTurn }, { isImpatient: true });
+    const caller = new Caller({ ...usual, report, showTurn }, { isImpatient: true, isInteractive: true });
     this.#caller = caller;
     this.#chatId = chat;
     const answerer = whoAnswers(caller.runtime, assistant ?? assistantOf(caller.runtime, chat));

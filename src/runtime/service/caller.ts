@@ -21,6 +21,8 @@ interface CallerOptions {
   oneAtATime?: boolean;
   /** For a person at a terminal, who should hear of a wait and not sit through it. */
   isImpatient?: boolean;
+  /** The same of a wait behind an earlier message, which a script does sit through. */
+  isInteractive?: boolean;
 }
 
 /**
@@ -140,8 +142,9 @@ export class Caller {
     if (job.state !== "queued" || this.runtime.stopping.aborted) return false;
     const blocker = blockerOf(this.runtime.store, job);
     if (blocker && needsPerson(blocker)) return false;
-    const mustWait = job.due > 0 || (blocker?.state === "queued" && blocker.due > Date.now());
-    return !(this.#options.isImpatient && mustWait);
+    const { isImpatient, isInteractive } = this.#options;
+    const isBehindWait = blocker?.state === "queued" && blocker.due > this.runtime.clock.now();
+    return !(isImpatient && job.due > 0) && !(isInteractive && isBehindWait);
   }
 
   /** Takes over a job that an earlier process left, or the one ahead of it, which nobody else might run. */
