@@ -10,7 +10,8 @@ async function openSession() {
   const cli = { sent: [], events: [], stops: [] };
   function write(frame) {
     cli.sent.push(frame);
-    if (frame.request?.subtype === "initialize") cli.print({ type: "control_response" });
+    const response = { subtype: "success", request_id: frame.request_id };
+    if (frame.request?.subtype === "initialize") cli.print({ type: "control_response", response });
   }
   const link = {
     progress: {},
@@ -31,7 +32,7 @@ const start = (block) => streamed({ type: "content_block_start", content_block: 
 const json = (partial_json) => streamed({ type: "content_block_delta", delta: { partial_json } });
 const text = (words, parent) => streamed({ type: "content_block_delta", delta: { text: words } }, parent);
 
-test("it shows calls, text and the growing reply, but no call's arguments as a reply and no sub-agent's text", async () => {
+test("it shows calls and the growing reply, but takes no other call's arguments for a reply", async () => {
   const { session, print, events } = await openSession();
   const call = { type: "tool_use", name: "Bash", input: { command: "ls" } };
   const replying = { type: "tool_use", name: "StructuredOutput", input: {} };
