@@ -105,23 +105,24 @@ test("once it has compacted its session, the rules are told again", async () => 
 });
 
 test("a message is never one of its commands, and a follow-up sends no @file", async () => {
-  const context = "export const build = (t) => ({ prompt: t.incoming });";
+  const context = `export const build = (t) => (t.incoming.startsWith("/") ? { prompt: t.incoming } : undefined);`;
   const chat = await liveProgram(driver, { "hooks/context.js": context });
   const { brain, provider, model, will, reply, exchange } = chat;
   brain.write("secret.txt", "swordfish");
   const watch = await brain.watch();
   await exchange("My cat is Miso.");
+  await exchange("/clear the table");
 
   const work = heldCommand(brain);
   will(turn.shell(work.command), reply("Cleared."));
-  provider.say("/clear the table");
+  provider.say("Now the floor.");
   await work.started();
   provider.say(`See @secret.txt and @${brain.path("secret.txt")} too`);
-  await handedOver(chat, watch, 3);
+  await handedOver(chat, watch, 4);
   work.release();
-  await watch.event({ event: "job", state: "done" }, 3);
+  await watch.event({ event: "job", state: "done" }, 4);
 
-  expect(model.requests).toHaveLength(3);
-  expect(shown(model.requests[2])).toMatch(/Miso.*\/clear the table.*See @secret/);
-  expect(shown(model.requests[2])).not.toContain("swordfish");
+  expect(model.requests).toHaveLength(4);
+  expect(shown(model.requests[3])).toMatch(/Miso.*\/clear the table.*See @secret/);
+  expect(shown(model.requests[3])).not.toContain("swordfish");
 });
