@@ -34,10 +34,14 @@ export class QueueReader {
     return turns.find((ids) => ids.includes(id)) ?? [id];
   }
 
-  /** The text of the last reply before a message, unless `/new` stands between them. */
+  /**
+   * The text of the last reply before a message, unless `/new` stands between them. A job that has left its order may
+   * reply at any time, and does not count.
+   */
   replyBefore({ message, position }) {
     const sql = `SELECT entry ->> 'text' FROM history JOIN chats USING (channel, conversation)
       WHERE conversation = ?1 AND kind = 'reply' AND position < ?2 AND (position > afresh OR afresh >= ?2)
+        AND job NOT IN (SELECT id FROM jobs WHERE line = id)
       ORDER BY position DESC, seq DESC LIMIT 1`;
     return this.#database.value(sql, message.conversation, position);
   }
