@@ -121,7 +121,7 @@ export class World {
     this.mayCrashSoon(0.12);
     await this.takeAWhile(20_000, signal);
     // Long enough for the next message to come.
-    if (isLive) await this.machine.clock.sleep(this.dice.upTo(3000), signal);
+    if (isLive && !this.isFaultless) await this.machine.clock.sleep(this.dice.upTo(3000), signal);
     this.machine.crashPoint();
     if (signal.aborted) return failure("was interrupted");
     if (this.goesWrong(0.12))
