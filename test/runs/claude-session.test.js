@@ -11,7 +11,7 @@ async function openSession() {
   function write(frame) {
     cli.sent.push(frame);
     const response = { subtype: "success", request_id: frame.request_id };
-    if (frame.request?.subtype === "initialize") cli.print({ type: "control_response", response });
+    if (frame.request?.subtype === "initialize") setImmediate(cli.print, { type: "control_response", response });
   }
   const link = {
     progress: {},
