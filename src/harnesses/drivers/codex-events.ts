@@ -46,10 +46,11 @@ export class TurnReader {
   readonly #onMessageTaken: (clientId: string) => void;
   readonly #earlier: unknown[] = [];
   #onEnd: (output: LiveOutput) => void = () => {};
-  /** The message that the model is writing, and how much of it has been emitted as text. */
+  /** The message that the model is writing. */
   #draft = { text: "", isCommentary: false };
-  /** The model's latest message, unless more work has followed it. */
+  /** The model's latest message. A script that it left running may still start a command after that. */
   #reply: unknown;
+  #hasWorkedSince = false;
   #total: Usage | undefined;
   #hasCompacted = false;
 
@@ -78,7 +79,7 @@ export class TurnReader {
   }
 
   #takeMessage({ clientId }: Item): void {
-    if (this.#reply !== undefined) this.#earlier.push(this.#reply);
+    if (this.#reply !== undefined && !this.#hasWorkedSince) this.#earlier.push(this.#reply);
     this.#reply = undefined;
     if (clientId) this.#onMessageTaken(clientId);
   }
@@ -90,7 +91,7 @@ export class TurnReader {
     if (item.type === "agentMessage") this.#draft = { text: "", isCommentary: item.phase === "commentary" };
     if (TALK.includes(item.type)) return;
     progress.hasCalledTool = true;
-    this.#reply = undefined;
+    this.#hasWorkedSince = true;
     this.#link.emit({ type: "tool", ...toolUseOf(item) });
   }
 
@@ -106,7 +107,9 @@ export class TurnReader {
     if (type !== "agentMessage") return;
     // A provider that does not stream has sent no delta.
     if (this.#draft.text === "") this.#addToDraft(text);
-    if (phase !== "commentary") this.#reply = replyIn(text);
+    if (phase === "commentary") return;
+    this.#reply = replyIn(text);
+    this.#hasWorkedSince = false;
   }
 
   #end({ status, error }: z.output<typeof turnSchema>): void {
