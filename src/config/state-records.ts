@@ -58,10 +58,11 @@ export function listStateFolders(ownId?: string): StateFolder[] {
 }
 
 function inspect(path: string, idInName: string): StateFolder[] {
+  // One that is being made, or that a kill left so, holds nothing. Were the record read first, it could appear
+  // between the two looks, and pass for damaged.
+  if (listFolder(path).every((file) => file.startsWith("."))) return [];
   const record = readRecord(path);
-  // One that a kill left before its record was written holds nothing.
-  const isEmpty = !record && listFolder(path).every((file) => file.startsWith("."));
-  return isEmpty ? [] : [{ path, id: record?.id ?? idInName, record }];
+  return [{ path, id: record?.id ?? idInName, record }];
 }
 
 function readRecord(stateDir: string): StateRecord | undefined {

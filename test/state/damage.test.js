@@ -1,6 +1,7 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { repository } from "../support/brain.js";
 import { states, texts } from "../support/chat.js";
 import { createControlled } from "../support/control.js";
 import { askHelper, expectRefusal, helperBrain } from "../support/one-assistant.js";
@@ -147,4 +148,18 @@ test("status says that an assistant's records are gone, and a restore puts them 
   await brain.json(["restore", file]);
   expect(brain.records("helper")).toHaveLength(1);
   await brain.json(["status", "--check"]);
+});
+
+test("a state folder that another bf is just making is not taken for a damaged one", async () => {
+  const brain = helperBrain();
+  const { state_dir } = await brain.json(["status"]);
+  for (const name of fs.readdirSync(state_dir)) {
+    if (name === "brain.json") fs.renameSync(join(state_dir, name), join(state_dir, ".draft"));
+    else fs.rmSync(join(state_dir, name), { recursive: true });
+  }
+
+  const preload = [join(repository, "test/support/late-record.cjs")];
+  const { stderr } = await brain.bf(["run", "helper", "--stdin"], { stdin: "hello", preload });
+
+  expect(stderr).toBe("");
 });
