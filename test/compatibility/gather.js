@@ -156,6 +156,8 @@ export const moreOutput = async () => [...(await printedBy(THE_REST)), ...(await
 
 async function printedBy(entries) {
   const { brain, backup, listings } = openFixture(FIRST_RELEASE);
+  // Past the wait of the unsent answer, which `update` would otherwise find over only on a slow machine.
+  brain.advance(10);
   const { jobs, deliveries } = listings[0].shown;
   const values = {
     JOB: jobs.find(({ state }) => state === "done").id,
