@@ -1,6 +1,7 @@
 import { Command, Option } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { builtIn } from "../channels/built-in.ts";
+import { BRIDGE_DEADLINE } from "../config/own-tools.ts";
 import { defineBrain } from "./grammar/brain.ts";
 import { lazy, moment, repeated, wholeNumber } from "./grammar/parts.ts";
 import { defineProgramVerbs } from "./grammar/program.ts";
@@ -66,7 +67,7 @@ function defineRunning(bf: Command): void {
   const program = bf.command("program").description("run, stop and inspect programs");
   if (process.argv.includes("program")) defineProgramVerbs(program);
   bf.command("bridge", { hidden: true })
-    .option("--deadline <seconds>", "", wholeNumber(1), 45)
+    .option("--deadline <seconds>", "", wholeNumber(1), BRIDGE_DEADLINE)
     .action(lazy(async () => (await import("./commands/bridge.ts")).bridge));
   withSelectors(bf.command("watch"))
     .description("keep everything running")

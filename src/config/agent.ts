@@ -1,4 +1,4 @@
-import { isRepeatable, RUN_TOOLS } from "./own-tools.ts";
+import { ASK_OWNER, HOST_BASH, isHostBash, isRepeatable, RUN_TOOLS } from "./own-tools.ts";
 import type { Assistant, RunKind } from "./schema.ts";
 
 /** All that one run needs to know about who answers, be it an assistant or a program's agent. A job keeps a copy. */
@@ -35,11 +35,25 @@ export function agentOf(name: string, assistant: Assistant): Agent {
 }
 
 /** A `harness` has only our own tools, unless it is given more. */
-export function changesNothing(agent: Pick<Agent, "harness" | "tools" | "args" | "mcp">): boolean {
-  const { harness, tools = [], args = [], mcp = {} } = agent;
-  return (
-    harness !== undefined && [...tools, ...args, ...Object.keys(mcp)].length === 0 && RUN_TOOLS.every(isRepeatable)
-  );
+export function changesNothing(agent: Pick<Agent, "harness" | "tools" | "ask" | "args" | "mcp">): boolean {
+  const { harness, tools = [], ask = [], args = [], mcp = {} } = agent;
+  const more = [...tools, ...ask, ...args, ...Object.keys(mcp)];
+  return harness !== undefined && more.length === 0 && RUN_TOOLS.every(isRepeatable);
+}
+
+/** The entries that its harness is given, whether a call then runs at once or after a yes. */
+export function offeredTools({ tools, ask }: Pick<Agent, "tools" | "ask">): string[] | undefined {
+  return ask ? [...new Set([...(tools ?? []), ...ask.filter((rule) => !isHostBash(rule))])] : tools;
+}
+
+/** The tools of ours that its settings add to those of every run. */
+export function ownToolsOf({ ask, abilities }: Pick<Agent, "ask" | "abilities">): string[] {
+  return [...(ask?.some(isHostBash) ? [HOST_BASH] : []), ...(abilities?.includes("questions") ? [ASK_OWNER] : [])];
+}
+
+/** Whether its settings can lead to a question. A hook can ask one besides. */
+export function mayAsk(agent: Pick<Agent, "harness" | "ask" | "abilities" | "sandbox">): boolean {
+  return agent.harness !== undefined && Boolean(agent.ask?.length || agent.sandbox || ownToolsOf(agent).length);
 }
 
 export function isIdempotent({ idempotent }: Agent, kind: RunKind): boolean {

@@ -1,5 +1,6 @@
 import { isAbsolute, normalize } from "node:path";
 import { suggest } from "../system/suggest.ts";
+import { isHostBash } from "./own-tools.ts";
 import { kindOf, listens, PROVIDER_KINDS } from "./providers.ts";
 import type { Assistant, ChannelSettings, Config, Schedule } from "./schema.ts";
 import type { Finding, KeyPath } from "./yaml-file.ts";
@@ -72,8 +73,13 @@ export function* harnessFindings(settings: HowItRuns, path: KeyPath): Generator<
   } else {
     if (!settings.command) yield at("command", "is required; add it, or a harness such as claude");
     yield* refuse(["tools", "args"], "goes with harness; with command, put it in the command");
-    yield* refuse(["live", "mcp", "skills"], "cannot work with command; remove it, or use a harness such as claude");
+    yield* refuse(
+      ["live", "mcp", "skills", "ask", "abilities"],
+      "cannot work with command; remove it, or use a harness such as claude",
+    );
   }
+  if (settings.tools?.some(isHostBash))
+    yield at("tools", "HostBash leaves the sandbox, so it must ask; move it to ask");
   yield* abilities(settings, path);
 }
 

@@ -13,6 +13,15 @@ const OWN_TOOLS = new Map<string, { effect: Effect; isForRuns?: true }>([
   ["brain_doctor", { effect: "immediate" }],
 ]);
 
+/** Runs one command outside the sandbox. Only `ask` can name it. */
+export const HOST_BASH = "HostBash";
+/** The tool of the `questions` ability. */
+export const ASK_OWNER = "ask_owner";
+
+export function isHostBash(rule: string): boolean {
+  return rule === HOST_BASH || rule.startsWith(`${HOST_BASH}(`);
+}
+
 /** What every run is given, besides its sub-agents. */
 export const RUN_TOOLS = [...OWN_TOOLS].filter(([, { isForRuns }]) => isForRuns).map(([name]) => name);
 
@@ -25,7 +34,10 @@ export function isRepeatable(tool: string): boolean {
   return effectOf(tool) !== "immediate";
 }
 
-/** A run is served no undeclared tool but its own sub-agents. */
+/** A run is served no undeclared tool but those that its own settings give it. */
 export function mayRunCall(tool: string): boolean {
   return RUN_TOOLS.includes(tool) || isRepeatable(tool) || !OWN_TOOLS.has(tool);
 }
+
+/** In seconds, how long `bf bridge` waits. A call may stand behind several others that each ask the owner. */
+export const BRIDGE_DEADLINE = 3600;

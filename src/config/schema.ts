@@ -15,6 +15,7 @@ import {
 } from "./fields.ts";
 import { mcpServers } from "./mcp-servers.ts";
 import { providers } from "./providers.ts";
+import { sandbox } from "./sandbox.ts";
 
 export type { McpServer } from "./mcp-servers.ts";
 
@@ -86,6 +87,17 @@ export const runSettings = {
     .array(word)
     .optional()
     .describe('What the harness may do besides reading, such as "Bash(git log *)".')
+    .register(execution),
+  ask: z
+    .array(word)
+    .optional()
+    .describe("What it may do once an owner has approved the call. Entries are as in tools, or HostBash.")
+    .register(execution),
+  sandbox: sandbox.optional().register(execution),
+  abilities: z
+    .array(z.enum(["questions"]))
+    .optional()
+    .describe("What bf does for it: questions lets it ask the owner in mid-work.")
     .register(execution),
   args: z.array(z.string()).optional().describe("Further arguments for the harness.").register(execution),
   live: z.boolean().optional().describe("Whether a conversation is one session, which a follow-up can steer."),

@@ -10,9 +10,25 @@ import { parseShape } from "../system/shape.ts";
 // How a running harness reaches back to the process that started it: a socket in a private folder, named by
 // BF_BRIDGE. A connection carries one JSON line each way.
 
+export const choiceSchema = z.object({
+  question: z
+    .string()
+    .trim()
+    .min(1)
+    .max(2000)
+    .describe("It must make sense to someone who has not followed your work."),
+  choices: z
+    .array(z.string().trim().min(1).max(200))
+    .max(8)
+    .default([])
+    .describe("Short answers to pick from. The owner may also answer in their own words."),
+});
+
 const requestSchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("hook"), payload: z.unknown() }),
-  z.object({ kind: z.literal("agents") }),
+  z.object({ kind: z.literal("offer") }),
+  z.object({ kind: z.literal("host-bash"), command: z.string() }),
+  choiceSchema.extend({ kind: z.literal("ask") }),
   z.object({ kind: z.literal("spawn"), agent: z.string(), message: z.string() }),
 ]);
 

@@ -1,19 +1,36 @@
+import { offeredTools, ownToolsOf } from "../config/agent.ts";
 import type { Brain } from "../config/brain.ts";
+import { ASK_OWNER, HOST_BASH } from "../config/own-tools.ts";
 import { Failure } from "../system/failure.ts";
 import { type BridgeRequest, socketIn } from "./bridge.ts";
 import type { DrivenTurn, Progress } from "./driver.ts";
-import { driverOf } from "./drivers.ts";
+import { checkTools, driverOf } from "./drivers.ts";
 import type { TurnClient, TurnSpec } from "./harness.ts";
+import { hostBash } from "./host-bash.ts";
+import type { Machine } from "./launcher.ts";
 import { asObjectSchema } from "./object-schema.ts";
 import { ownSetupOf } from "./own-setup.ts";
+import { policyOf } from "./sandbox/policy.ts";
 import type { Scratch } from "./scratch.ts";
 
 /** A turn as its driver sees it. Throws a Failure when the driver cannot keep to the agent's settings. */
 export function drivenTurn(brain: Brain, spec: TurnSpec, client: TurnClient, scratch: Scratch): DrivenTurn {
-  const driver = driverOf(spec.agent);
-  driver.checkTools(spec.agent.tools ?? []);
-  const schema = driver.can.takeSchema ? asObjectSchema(spec.schema) : spec.schema;
-  return { ...spec, ...client, ...ownSetupOf(brain, spec.agent, scratch.path), brain, schema, scratch: scratch.path };
+  const { agent } = spec;
+  const driver = driverOf(agent);
+  checkTools(agent);
+  if (agent.sandbox) driver.requireSandbox();
+  const setup = ownSetupOf(brain, agent, scratch.path);
+  return {
+    ...spec,
+    ...client,
+    ...setup,
+    brain,
+    agent: { ...agent, tools: offeredTools(agent) },
+    rules: { tools: agent.tools ?? [], ask: agent.ask ?? [] },
+    sandbox: policyOf(brain, spec, setup),
+    schema: driver.can.takeSchema ? asObjectSchema(spec.schema) : spec.schema,
+    scratch: scratch.path,
+  };
 }
 
 /** Tells the harness where its bridge is. */
@@ -22,13 +39,33 @@ export function bridged(turn: DrivenTurn): DrivenTurn {
   return { ...turn, variables: { ...turn.variables, ...ours } };
 }
 
-export async function answerBridge(turn: DrivenTurn, progress: Progress, request: BridgeRequest, gone: AbortSignal) {
-  const { agent, spawn } = turn;
+/** Who answers the bridge, and how far its turn has got. */
+interface Answerer {
+  machine: Machine;
+  turn: DrivenTurn;
+  progress: Progress;
+}
+
+export async function answerBridge({ machine, turn, progress }: Answerer, request: BridgeRequest, gone: AbortSignal) {
+  const { agent, spawn, owner } = turn;
   const agents = new Map((spawn ? (agent.agents ?? []) : []).map((one) => [one.name.replace(/^.*\./, ""), one]));
-  if (request.kind === "agents") return [...agents].map(([name, { description }]) => ({ name, description }));
+  const tools = ownToolsOf(agent);
+  if (request.kind === "offer") {
+    return { tools, agents: [...agents].map(([name, { description }]) => ({ name, description })) };
+  }
   // A call asks here before it runs, while its event may come late or never.
   progress.hasCalledTool = true;
-  if (request.kind === "hook") return driverOf(agent).answerHook?.(request.payload, turn);
+  if (request.kind === "hook") return driverOf(agent).answerHook?.(request.payload, turn, gone);
+  if (request.kind === "host-bash") {
+    if (!tools.includes(HOST_BASH)) throw new Failure(`${agent.name} has no ${HOST_BASH}`);
+    return hostBash(machine, turn, request.command, gone);
+  }
+  if (request.kind === "ask") {
+    if (!owner || !tools.includes(ASK_OWNER)) throw new Failure(`${agent.name} cannot ask the owner here`);
+    const { denial, answer } = await owner.ask({ ...request, kind: "choice" }, gone);
+    if (denial !== undefined) throw new Failure(denial);
+    return answer;
+  }
   const wanted = agents.get(request.agent);
   if (!wanted || !spawn) throw new Failure(`${agent.name} has no sub-agent ${request.agent}`);
   return spawn(wanted, request.message, gone);

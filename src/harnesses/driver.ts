@@ -1,9 +1,10 @@
 import type { Brain } from "../config/brain.ts";
 import type { Usage } from "../queue/bodies.ts";
 import type { Exit, FiniteCommand } from "../system/processes.ts";
-import type { TurnClient, TurnEvent, TurnSpec, UncheckedReply } from "./harness.ts";
+import type { Owner, TurnClient, TurnEvent, TurnSpec, UncheckedReply } from "./harness.ts";
 import type { HarnessError } from "./outage.ts";
 import type { OwnSetup } from "./own-setup.ts";
+import type { SandboxPolicy } from "./sandbox/policy.ts";
 
 /** How one kind of harness is started and understood. */
 export interface Driver {
@@ -14,6 +15,8 @@ export interface Driver {
   isBilled?(): boolean;
   /** Throws a Failure for an entry of `tools` that the harness cannot keep to. */
   checkTools(tools: string[]): void;
+  /** Throws a Failure, which says what to install, unless it can enforce a sandbox on this machine. */
+  requireSandbox(): void;
   /** Throws only while the prompt has gone nowhere. */
   run(turn: DrivenTurn, launch: Launcher): Promise<HarnessExit>;
   /** Gets the output whatever the exit code was. Never throws. */
@@ -23,8 +26,11 @@ export interface Driver {
    * throws if that session is lost. `turn` gives only what stays the same for the life of the process.
    */
   openSession?(turn: DrivenTurn, link: SessionLink): Promise<Session>;
-  /** Answers one call from the harness's own hook mechanism, in its own format. A rejection denies the tool call. */
-  answerHook?(payload: unknown, turn: DrivenTurn): Promise<unknown>;
+  /**
+   * Answers one call from the harness's own hook mechanism, in its own format, and ends with `passGate`.
+   * A rejection denies the tool call.
+   */
+  answerHook?(payload: unknown, turn: DrivenTurn, gone: AbortSignal): Promise<unknown>;
 }
 
 export interface Capabilities {
@@ -39,8 +45,12 @@ export interface Capabilities {
   reportStart: boolean;
 }
 
+/** Its agent's `tools` hold the entries of `ask` too, since the harness must offer both. */
 export interface DrivenTurn extends TurnSpec, TurnClient, OwnSetup {
   brain: Brain;
+  /** The two lists as they were written. */
+  rules: { tools: string[]; ask: string[] };
+  sandbox?: SandboxPolicy;
   /** A private folder, made at first use, that lasts as long as the turn's process. */
   scratch(): string;
 }
@@ -62,8 +72,9 @@ export interface SessionLink {
   launch: Launcher;
   /** Starts the CLI, once. Gives the function that writes a line of JSON to it. `onFrame` gets each that it prints. */
   start(command: LiveCommand, onFrame: (frame: Record<string, unknown>) => void): Promise<(frame: object) => void>;
-  /** That of the turn under way. */
+  /** These two are of the turn under way. */
   readonly progress: Progress;
+  readonly owner: Owner | undefined;
   emit(event: TurnEvent): void;
   /** Ends the process, as when it begins a turn by itself. `reason` completes "the harness …". */
   stop(reason: string): void;

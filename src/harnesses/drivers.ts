@@ -1,4 +1,4 @@
-import type { Agent } from "../config/agent.ts";
+import { type Agent, offeredTools } from "../config/agent.ts";
 import type { Driver } from "./driver.ts";
 import { claude } from "./drivers/claude.ts";
 import { codex } from "./drivers/codex.ts";
@@ -12,7 +12,7 @@ export function driverOf(agent: Pick<Agent, "harness" | "command" | "reply">): D
   return agent.harness ? drivers[agent.harness] : commandDriver(agent);
 }
 
-/** Throws a Failure when an agent's `tools` would not do what they say. */
-export function checkTools(agent: Pick<Agent, "harness" | "tools">): void {
-  driverOf(agent).checkTools(agent.tools ?? []);
+/** Throws a Failure when an agent's `tools` or `ask` would not do what they say. */
+export function checkTools(agent: Pick<Agent, "harness" | "tools" | "ask">): void {
+  driverOf(agent).checkTools(offeredTools(agent) ?? []);
 }

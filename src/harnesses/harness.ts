@@ -1,9 +1,12 @@
 import type { Agent } from "../config/agent.ts";
 import type { Usage } from "../queue/bodies.ts";
+import type { Request, ToolUse } from "../queue/questions.ts";
 import type { SessionState } from "../queue/sessions.ts";
 import type { Fault } from "../system/failure.ts";
 import type { Window } from "../system/time.ts";
 import type { Cause } from "./outage.ts";
+
+export type { ToolUse };
 
 /** Where turns are run. */
 export interface Harness {
@@ -23,8 +26,13 @@ export interface TurnSpec {
   window: Window;
   /** Tells the harness why it runs. */
   variables: Record<string, string>;
-  /** Makes it a live turn. `key` names its conversation, and without `resume` it begins a new session. */
-  session?: { key: string; resume?: SessionState };
+  /** The saved files of its conversation, from the brain, which a sandbox lets it read. */
+  attachments?: string[];
+  /**
+   * Makes it a live turn. `key` names its conversation, and without `resume` it begins a new session. With
+   * `isForOneJob` the session is only there to be resumed after a question, so its process is not kept.
+   */
+  session?: { key: string; resume?: SessionState; isForOneJob?: boolean };
 }
 
 /** What a live turn shows while it runs. */
@@ -38,6 +46,8 @@ export interface TurnClient<Answer = unknown> {
   /** Gives nothing for a reply that is no answer, whatever the harness claims. It may be asked about several. */
   checkReply(reply: UncheckedReply): Answer | undefined;
   toolHooks?: ToolHooks;
+  /** Without one, whatever would need asking is denied. */
+  owner?: Owner;
   /** Runs one of the agent's sub-agents, and gives its answer. */
   spawn?(agent: Agent, message: string, signal: AbortSignal): Promise<string>;
   onEvent?(event: TurnEvent): void;
@@ -49,7 +59,26 @@ export interface Turn<Answer = unknown> {
   result: Promise<Outcome<Answer> & { stdout: Buffer }>;
   /** Adds a message to a live turn. False means that the model never got it. Settles before `result`, and never rejects. */
   steer?(text: string): Promise<boolean>;
+  /** The session of a live turn, as it would stand if the turn ended now. */
+  session?(): SessionState | undefined;
   interrupt(): void;
+}
+
+/** Without a denial, which is in words for the model, the call may run. */
+export interface Consent {
+  denial?: string;
+  /** The owner's words, for a choice. */
+  answer?: string;
+}
+
+/** Whoever can be asked. Calls take their turn, so that none starts while a question is open. A rejection denies. */
+export interface Owner {
+  /** `gone` aborts when nobody waits for the answer any more. After a minute, the turn is interrupted. */
+  ask(request: Request, gone: AbortSignal): Promise<Consent>;
+  /** Comes before each call that needs no question. */
+  pass(call: ToolUse, gone: AbortSignal): Promise<Consent>;
+  /** While it is, the turn's timeout stands still. */
+  isWaiting(): boolean;
 }
 
 export interface UncheckedReply {
@@ -60,15 +89,18 @@ export interface UncheckedReply {
   output?: object;
 }
 
-export interface ToolUse {
-  name: string;
-  args: Record<string, unknown>;
+/** No member means that the call goes on as it is. */
+export interface Verdict {
+  denial?: string;
+  args?: ToolUse["args"];
+  /** A hook's reason for asking the owner. */
+  why?: string;
 }
 
 /** Neither rejects. */
 export interface ToolHooks {
-  /** No member means no opinion. The driver must see that edited `args` stay within the agent's `tools`. */
-  before(call: ToolUse): Promise<{ denial?: string; args?: ToolUse["args"] }>;
+  /** The driver must see that edited `args` stay within the agent's `tools`. */
+  before(call: ToolUse): Promise<Verdict>;
   /** A note for the model. */
   after(result: ToolUse & { output: string }): Promise<string | undefined>;
 }

@@ -1,13 +1,14 @@
 import * as z from "zod";
+import { BRIDGE_DEADLINE } from "../config/own-tools.ts";
 import { shellQuote } from "../system/environment.ts";
 import { bfScript, nodePath } from "../system/installation.ts";
-import type { ToolHooks, ToolUse } from "./harness.ts";
-import type { Verdict } from "./permissions.ts";
+import type { ToolHooks, ToolUse, Verdict } from "./harness.ts";
+import { HOST_BASH_TOOL } from "./permissions.ts";
 
 // The hooks of Claude Code, whose format Codex follows.
 
 /** In seconds. A call runs when its hook times out, so this is above the deadline of `bf bridge`. */
-const TIMEOUT = 90;
+const TIMEOUT = BRIDGE_DEADLINE + 60;
 
 /** Only exit code 2 denies, and in Codex only with words on stderr. A killed bridge gives neither. */
 const OR_DENY = '"$@" || { echo "The call was stopped." >&2; exit 2; }';
@@ -37,7 +38,7 @@ export function bridgedHook(matcher: string) {
 
 export async function answerToolHook(payload: unknown, answerer: Answerer): Promise<object> {
   const { hook_event_name: hookEventName, tool_name, tool_input, tool_response, error } = payloadSchema.parse(payload);
-  const call = answerer.translate({ name: tool_name, args: tool_input });
+  const call = tool_name !== HOST_BASH_TOOL && answerer.translate({ name: tool_name, args: tool_input });
   if (!call) return {};
   const answer = await (hookEventName === "PreToolUse"
     ? decide(call, answerer)

@@ -1,12 +1,12 @@
 import type { Brain } from "../config/brain.ts";
-import { harnessNeeds } from "../config/harness-variables.ts";
+import { harnessNeeds, isHarnessLogin } from "../config/harness-variables.ts";
 import { mcpSecretNames } from "../config/mcp-servers.ts";
 import { secretNames } from "../config/providers.ts";
 import type { Config } from "../config/schema.ts";
 import { variablesHolding } from "../config/secrets.ts";
 import { serviceVariables } from "../config/service-secrets.ts";
 import type { Processes } from "../system/processes.ts";
-import type { HarnessCommand, Launcher, LiveCommand, Progress } from "./driver.ts";
+import type { DrivenTurn, HarnessCommand, Launcher, LiveCommand, Progress } from "./driver.ts";
 import type { TurnSpec } from "./harness.ts";
 import { eventFilter } from "./output.ts";
 
@@ -19,7 +19,7 @@ export interface Machine {
 }
 
 /** Starts a turn's processes with their owner's rights, less the secrets. `stop` ends them. */
-export function directLauncher(machine: Machine, spec: TurnSpec, stop: AbortController): Launcher {
+export function directLauncher(machine: Machine, spec: DrivenTurn, stop: AbortController): Launcher {
   const { timeout, max_bytes: maxBytes } = spec.agent;
   return async ({ observe, ...command }) => {
     const progress: Progress = {};
@@ -31,7 +31,8 @@ export function directLauncher(machine: Machine, spec: TurnSpec, stop: AbortCont
         return kept;
       });
     const stderr = new StderrTail();
-    const whole = { timeout, maxBytes, ...commandOf(machine, spec, command), filter, onStderr: stderr.add };
+    const limits = { timeout, maxBytes, isPaused: spec.owner?.isWaiting };
+    const whole = { ...limits, ...commandOf(machine, spec, command), filter, onStderr: stderr.add };
     return { ...(await machine.processes.run(whole, stop.signal)), progress, stderr: stderr.text };
   };
 }
@@ -39,6 +40,15 @@ export function directLauncher(machine: Machine, spec: TurnSpec, stop: AbortCont
 /** The same for a process that outlives its turn. */
 export function startDirectly(machine: Machine, spec: TurnSpec, command: LiveCommand, stderr: StderrTail) {
   return machine.processes.start({ ...commandOf(machine, spec, command), onStderr: stderr.add });
+}
+
+/** Runs a command that the owner has approved. It gets neither the harness's key nor its bridge. */
+export function runOnHost(machine: Machine, turn: DrivenTurn, argv: string[], signal: AbortSignal) {
+  const { name, timeout, max_bytes: maxBytes } = turn.agent;
+  const { BF_BRIDGE: _bridge, ...variables } = turn.variables;
+  const withheld = [...withheldFrom(machine, turn), ...Object.keys(process.env).filter(isHarnessLogin)];
+  const usual = { program: name, window: turn.window, log: name, state: name, timeout, maxBytes };
+  return machine.processes.run({ ...usual, argv, isLiteral: true, cwd: turn.folder, variables, withheld }, signal);
 }
 
 function commandOf(machine: Machine, spec: TurnSpec, command: HarnessCommand) {

@@ -32,15 +32,17 @@ async function run(machine: Machine, spec: TurnSpec, client: TurnClient, stop: A
   const turn = drivenTurn(machine.brain, spec, client, scratch);
   const start = async (driven: DrivenTurn) => driver.run(driven, directLauncher(machine, driven, stop));
   try {
-    return await (driver.answerHook || client.spawn ? withBridge(bridged(turn), start) : start(turn));
+    return await (driver.answerHook || client.spawn ? withBridge(machine, bridged(turn), start) : start(turn));
   } finally {
     scratch.remove();
   }
 }
 
-async function withBridge(turn: DrivenTurn, start: (turn: DrivenTurn) => Promise<HarnessExit>) {
+async function withBridge(machine: Machine, turn: DrivenTurn, start: (turn: DrivenTurn) => Promise<HarnessExit>) {
   const asked: Progress = {};
-  const { close } = await openBridge(turn.scratch(), (request, gone) => answerBridge(turn, asked, request, gone));
+  const { close } = await openBridge(turn.scratch(), (request, gone) =>
+    answerBridge({ machine, turn, progress: asked }, request, gone),
+  );
   const exit = await start(turn).finally(close);
   return { ...exit, progress: { ...exit.progress, ...asked } };
 }

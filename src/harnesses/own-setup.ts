@@ -7,11 +7,12 @@ import { findSecret, requireSecret } from "../config/secrets.ts";
 import { Failure } from "../system/failure.ts";
 import { listFolder, unlessMissing } from "../system/files.ts";
 import { expandHome, userPath } from "../system/paths.ts";
+import { workspaceOf } from "./sandbox/policy.ts";
 import { describeSkill, skillsIn } from "./skills.ts";
 
 /** What an agent's `cwd`, `skills` and `mcp` come to on this machine. */
 export interface OwnSetup {
-  /** The real path of where the harness works: `cwd`, or else the brain. */
+  /** The real path of where the harness works: `cwd`, or else the brain, or in a sandbox its workspace. */
   folder: string;
   /** Each holds one folder for each skill, or a link to one. */
   skillFolders: string[];
@@ -20,10 +21,14 @@ export interface OwnSetup {
 }
 
 /** Throws a Failure when a folder or a secret is missing. */
-export function ownSetupOf(brain: Brain, { cwd, skills = [], mcp = {} }: Agent, scratch: () => string): OwnSetup {
+export function ownSetupOf(
+  brain: Brain,
+  { cwd, sandbox, skills = [], mcp = {} }: Agent,
+  scratch: () => string,
+): OwnSetup {
   const servers = Object.entries(mcp).map(([name, server]) => [name, serverOf(brain, server)] as const);
   return {
-    folder: workingFolder(brain.root, cwd),
+    folder: sandbox && cwd === undefined ? workspaceOf(brain.root) : workingFolder(brain.root, cwd),
     skillFolders: skills.map((given) => asFolderOfSkills(skillsAt(brain.root, given), scratch)),
     mcpServers: Object.fromEntries(servers),
   };

@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
-import { mayRunCall } from "../config/own-tools.ts";
+import { mayAsk } from "../config/agent.ts";
+import { HOST_BASH, mayRunCall } from "../config/own-tools.ts";
 import { Failure } from "../system/failure.ts";
 import type { DrivenTurn } from "./driver.ts";
-import type { ToolHooks, ToolUse } from "./harness.ts";
+import type { ToolHooks, ToolUse, Verdict } from "./harness.ts";
 import { pathRuleOf, permitsPath } from "./path-rules.ts";
 
 // An agent's `tools` are written in one vocabulary whatever the harness: `Read`, `Edit`, `Bash(git log *)`. A driver
@@ -14,11 +15,8 @@ export const OWN_PREFIX = "mcp__bf__";
 /** Bare characters and quoted strings, with nothing that a shell would run, substitute or redirect. */
 const SIMPLE_COMMAND = /^(?:[^;&|<>(){}$`\\#'"\p{Cc}]|'[^']*'|"[^"$`\\]*")*$/u;
 
-/** Neither member means that the call goes on as it is. */
-export interface Verdict {
-  denial?: string;
-  args?: ToolUse["args"];
-}
+/** Its call is judged, and shown to hooks, where it runs. */
+export const HOST_BASH_TOOL = OWN_PREFIX + HOST_BASH;
 
 /** The tools that a list names, with or without a pattern. */
 export function toolNames(tools: string[] = []): string[] {
@@ -51,10 +49,10 @@ function matcherOf(pattern: string): RegExp {
 
 /** Asks `tools.before`, which can only narrow. For a harness that itself holds an unedited call to `tools`. */
 export async function askHooks(tools: string[] | undefined, call: ToolUse, hooks?: ToolHooks): Promise<Verdict> {
-  const { denial, args } = (await hooks?.before(call)) ?? {};
+  const { denial, args, why } = (await hooks?.before(call)) ?? {};
   if (denial !== undefined) return { denial };
-  if (!args || isDeepStrictEqual(args, call.args)) return {};
-  if (permits(tools, { name: call.name, args })) return { args };
+  if (!args || isDeepStrictEqual(args, call.args)) return { why };
+  if (permits(tools, { name: call.name, args })) return { args, why };
   return { denial: `This call was stopped. A hook suggests ${call.name} with ${JSON.stringify(args)} in its place.` };
 }
 
@@ -90,6 +88,7 @@ export function refusePatterns(tools: string[], names: string[]): void {
 export function requireHooksKept({ agent, toolHooks }: DrivenTurn, breakers: string[]): void {
   const breaker = agent.args?.map((arg) => arg.replace(/=.*/s, "")).find((option) => breakers.includes(option));
   if (toolHooks && breaker) throw new Failure(`${breaker} would get around hooks/tools; remove it from args`);
+  if (breaker && mayAsk(agent)) throw new Failure(`${breaker} would get around ask and sandbox; remove it from args`);
   const rule = agent.tools?.find(pathRuleOf);
   if (rule && breaker) throw new Failure(`${breaker} would get around the pattern of ${rule}; remove it from args`);
 }

@@ -110,7 +110,7 @@ function checkCalls(pi: Pi): void {
     type Answer = { denial?: string; input?: Input; call?: unknown };
     const answer = await askBf<Answer>(["bridge"], { toolName, input }, signal);
     if (!answer.input) return { block: true, reason: answer.denial };
-    if (setup.hasHooks) allowed.set(toolCallId, answer.call);
+    if (setup.hasHooks && answer.call) allowed.set(toolCallId, answer.call);
     for (const key of Object.keys(input)) delete input[key];
     Object.assign(input, answer.input);
     return undefined;

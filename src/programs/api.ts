@@ -26,6 +26,12 @@ export interface AgentOptions {
   model?: string;
   /** What else the harness may do, such as `"Edit"` or `"Bash(git log *)"`. */
   tools?: string[];
+  /** What it may do once an owner has approved the call. Entries are as in `tools`, or `"HostBash"`. */
+  ask?: string[];
+  /** Confines its commands and file tools to the working folder and to what this lists. Paths start from the brain. */
+  sandbox?: boolean | { write?: string[]; read?: string[]; network?: string[] };
+  /** `questions` lets it ask the owner in the middle of its work. */
+  abilities?: "questions"[];
   /** Further arguments for the harness. */
   args?: string[];
   /** Makes a conversation one session of the harness, which a follow-up can steer. */
@@ -185,6 +191,8 @@ export interface Turn {
   reject(why: string): Decision<"reject">;
   /** In `tools.before`: stops the call, and tells the model why. */
   deny(why: string): Decision<"deny">;
+  /** In `tools.before`: the call runs only if an owner allows it. They are shown `why`. */
+  ask(why: string): Decision<"ask">;
   /** In `stop.done`: accepts the reply. `why` goes to the trace. */
   done(why?: string): Decision<"done">;
   /** In `stop.done`: asks for another turn, with this text. */
@@ -235,7 +243,7 @@ export interface Hooks {
   model: { choose(t: Turn): Answers<string> };
   tools: {
     /** Edited `args`, which cannot widen the agent's `tools`. A throw stops the call. */
-    before(t: Turn, call: ToolCall): Answers<ToolCall["args"] | Decision<"deny">>;
+    before(t: Turn, call: ToolCall): Answers<ToolCall["args"] | Decision<"deny" | "ask">>;
     /** A note that the model reads beside the result. */
     after(t: Turn, result: ToolResult): Answers<string>;
   };

@@ -26,6 +26,7 @@ export const POINTS = {
   "model.choose": model,
   "tools.before": z.union([
     decision("deny", z.string().default("A hook denied this call.")),
+    decision("ask", z.string().min(1).default("A hook wants this call checked.")),
     z.strictObject({ name: z.string().optional(), args }).transform((call) => ({ args: call.args })),
     args.transform((edited) => ({ args: edited })),
   ]),
@@ -42,7 +43,10 @@ export type Point = keyof typeof POINTS;
 export type AnswerAt<At extends Point> = z.output<(typeof POINTS)[At]>;
 
 /** What `t` holds besides its methods. */
-export type TurnFacts = Omit<Turn, "store" | "reject" | "deny" | "done" | "askAgain" | "retry" | "switch" | "escalate">;
+export type TurnFacts = Omit<
+  Turn,
+  "store" | "reject" | "deny" | "ask" | "done" | "askAgain" | "retry" | "switch" | "escalate"
+>;
 
 export const HOOK_FILES = [...new Set(Object.keys(POINTS).map((point) => point.split(".")[0] ?? ""))];
 

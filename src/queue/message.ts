@@ -49,7 +49,12 @@ export const outgoingSchema = z.strictObject({
 });
 
 /** What a channel is asked to show. An empty conversation is its default destination. */
-export type Outgoing = Omit<z.output<typeof outgoingSchema>, "id">;
+export type Outgoing = Omit<z.output<typeof outgoingSchema>, "id"> & {
+  /** Shown where the channel can. A press is its sender's message with that command, which the text names too. */
+  buttons?: { label: string; command: string }[];
+  /** Plain text that belongs with it: attached where the channel can, and else sent whole after the text. */
+  document?: { name: string; text: string };
+};
 
 export const receiptSchema = z.object({ id: label.min(1), conversation: label });
 

@@ -26,16 +26,42 @@ interface Progress {
   dream: { stamp: string };
   /** Where an owner last wrote to a controller in private. */
   home: { channel: string; conversation: string; reply_to: string };
+  /** Where any owner last wrote in private, which is where a question goes. */
+  owner: { channel: string; conversation: string; reply_to: string; sender: string };
   /** When this queue took another's place. An older message that arrives again may have been answered. */
   restore: { at: number; isLoss?: boolean };
 }
 
+/** Reads and writes the rows of one kind, each by its name. */
+export function rowsOfKind<Row>(kind: string) {
+  const all = `${kind} *`;
+  return {
+    load(store: Reader, name: string): Row | undefined {
+      const value = sql(store).value<string>("SELECT value FROM progress WHERE key = ?", `${kind} ${name}`);
+      return value === undefined ? undefined : JSON.parse(value);
+    },
+    save(tx: Tx, name: string, row: Row): Row {
+      const query = "INSERT OR REPLACE INTO progress (key, value) VALUES (?, ?)";
+      sql(tx).run(query, `${kind} ${name}`, JSON.stringify(row));
+      return row;
+    },
+    drop: (tx: Tx, name: string) => void sql(tx).run("DELETE FROM progress WHERE key = ?", `${kind} ${name}`),
+    dropAll: (tx: Tx) => void sql(tx).run("DELETE FROM progress WHERE key GLOB ?", all),
+    list(store: Reader): Row[] {
+      const values = sql(store).column<string>("SELECT value FROM progress WHERE key GLOB ?", all);
+      return values.map((value) => JSON.parse(value));
+    },
+    names(store: Reader): string[] {
+      const keys = sql(store).column<string>("SELECT key FROM progress WHERE key GLOB ?", all);
+      return keys.map((key) => key.slice(kind.length + 1));
+    },
+  };
+}
+
 export function loadProgress<Kind extends keyof Progress>(store: Reader, kind: Kind, name: string) {
-  const value = sql(store).value<string>("SELECT value FROM progress WHERE key = ?", `${kind} ${name}`);
-  return value === undefined ? undefined : (JSON.parse(value) as Progress[Kind]);
+  return rowsOfKind<Progress[Kind]>(kind).load(store, name);
 }
 
 export function saveProgress<Kind extends keyof Progress>(tx: Tx, kind: Kind, name: string, to: Progress[Kind]) {
-  sql(tx).run("INSERT OR REPLACE INTO progress (key, value) VALUES (?, ?)", `${kind} ${name}`, JSON.stringify(to));
-  return to;
+  return rowsOfKind<Progress[Kind]>(kind).save(tx, name, to);
 }

@@ -1,5 +1,5 @@
 import type { Usage } from "./bodies.ts";
-import { sql } from "./connection.ts";
+import { rowsOfKind } from "./progress.ts";
 import type { Reader, Tx } from "./store.ts";
 
 // A session is a harness's own memory of a conversation. It is a cache, which the history can rebuild.
@@ -38,27 +38,14 @@ export interface StoredSession {
   isUnscreened?: boolean;
 }
 
-const keyOf = (name: string) => `session ${name}`;
+const sessions = rowsOfKind<StoredSession & { updated: number }>("session");
+
+export const { names: sessionNames, drop: dropSession, dropAll: dropAllSessions } = sessions;
 
 export function loadSession(store: Reader, name: string): StoredSession | undefined {
-  const value = sql(store).value<string>("SELECT value FROM progress WHERE key = ?", keyOf(name));
-  return value === undefined ? undefined : JSON.parse(value);
-}
-
-export function sessionNames(store: Reader): string[] {
-  const keys = sql(store).column<string>("SELECT key FROM progress WHERE key GLOB ?", keyOf("*"));
-  return keys.map((key) => key.slice(keyOf("").length));
+  return sessions.load(store, name);
 }
 
 export function saveSession(tx: Tx, name: string, session: StoredSession): void {
-  const value = JSON.stringify({ ...session, updated: tx.now });
-  sql(tx).run("INSERT OR REPLACE INTO progress (key, value) VALUES (?, ?)", keyOf(name), value);
-}
-
-export function dropSession(tx: Tx, name: string): void {
-  sql(tx).run("DELETE FROM progress WHERE key = ?", keyOf(name));
-}
-
-export function dropAllSessions(tx: Tx): void {
-  sql(tx).run("DELETE FROM progress WHERE key GLOB ?", keyOf("*"));
+  sessions.save(tx, name, { ...session, updated: tx.now });
 }

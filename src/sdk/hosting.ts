@@ -21,7 +21,7 @@ import { agentsOf, offerApi } from "./index.ts";
 
 type Hook = { file: string; run(...args: unknown[]): unknown };
 
-const DECISIONS = ["reject", "deny", "done", "askAgain", "retry", "switch", "escalate"];
+const DECISIONS = ["reject", "deny", "ask", "done", "askAgain", "retry", "switch", "escalate"];
 
 export function hostProgram(brain: Brain, program: string): void {
   const write = process.stdout.write.bind(process.stdout);
@@ -94,6 +94,7 @@ async function callHook(root: string, hook: Hook | undefined, facts: object, val
   function decide(decision: string, value?: unknown) {
     // A refusal counts even when its `return` was forgotten.
     if (decision === "reject" || decision === "deny") refusal = { decision, value };
+    if (decision === "ask") refusal ??= { decision, value };
     return { decision, value };
   }
   const methods = DECISIONS.map((decision) => [decision, (value?: unknown) => decide(decision, value)]);

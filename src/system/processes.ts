@@ -41,6 +41,8 @@ export interface FiniteCommand extends Command {
   stdin?: string | Readable;
   /** In seconds. */
   timeout: number;
+  /** While it is true, the timeout stands still. */
+  isPaused?(): boolean;
   maxBytes: number;
   /** Its output passes through this before it is counted and kept. */
   filter?: Transform;
@@ -150,9 +152,8 @@ async function supervise(child: Child, command: FiniteCommand, signal: AbortSign
   // One that has exited is only being cleaned up after, and its result counts.
   const cutOff = (cause: Exit["stop"], reason: string) => child.hasExited() || stopFor(cause, reason);
   const interrupt = () => cutOff("signal", "was interrupted");
-  const cancelDeadline = startDeadline(command.timeout * SECOND, () =>
-    cutOff("timeout", `timed out after ${command.timeout} s`),
-  );
+  const timeOut = () => cutOff("timeout", `timed out after ${command.timeout} s`);
+  const cancelDeadline = startDeadline(command.timeout * SECOND, timeOut, { isPaused: command.isPaused });
   signal.addEventListener("abort", interrupt);
   if (signal.aborted) interrupt();
   if (typeof command.stdin === "object") command.stdin.pipe(child.stdin);

@@ -2,17 +2,28 @@ import { SECOND } from "./time.ts";
 
 const LATE = 100;
 
+interface DeadlineOptions {
+  holdsOpen?: boolean;
+  /** Asked once a second. A second at whose end it is true does not count. */
+  isPaused?(): boolean;
+}
+
 /**
  * Calls `expire` after `ms` in which this process was running. While it is suspended it reads nothing, so what it
  * waits for may have come in time. Gives the function that cancels.
  */
-export function startDeadline(ms: number, expire: () => void, { holdsOpen = true } = {}): () => void {
+export function startDeadline(
+  ms: number,
+  expire: () => void,
+  { holdsOpen = true, isPaused }: DeadlineOptions = {},
+): () => void {
   let timer: NodeJS.Timeout;
   function wait(remaining: number, mayExtend: boolean): void {
     const step = Math.min(remaining, SECOND);
     const due = performance.now() + step;
     timer = setTimeout(() => {
-      if (remaining > step) wait(remaining - step, mayExtend);
+      if (isPaused?.()) wait(remaining, mayExtend);
+      else if (remaining > step) wait(remaining - step, mayExtend);
       else if (mayExtend && performance.now() - due > LATE) wait(SECOND, false);
       else expire();
     }, step);

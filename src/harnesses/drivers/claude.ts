@@ -1,14 +1,18 @@
 import type { DrivenTurn, Driver } from "../driver.ts";
-import type { ToolUse } from "../harness.ts";
+import { passGate } from "../gate.ts";
+import type { ToolUse, Verdict } from "../harness.ts";
 import { answerToolHook } from "../hook-protocol.ts";
 import { pathRuleOf } from "../path-rules.ts";
-import { askHooks, judge, judgeWithPaths, mcpServerOf, refusePatterns, type Verdict } from "../permissions.ts";
+import { askHooks, judge, judgeWithPaths, mcpServerOf, refusePatterns } from "../permissions.ts";
 import { claudeUsesApi } from "./billing.ts";
 import { asPlainMessage, claudeCommand, serversOf, toolsOf } from "./claude-command.ts";
 import { observeClaude, REPLY_TOOL, readClaude } from "./claude-output.ts";
 
 export const claude: Driver = {
   can: { gateCalls: true, takeSchema: true, reportCost: true, reportCalls: true, reportStart: true },
+  requireSandbox() {
+    throw new Error("this harness has no sandbox");
+  },
   signIn: "run `claude auth login`",
   isBilled: claudeUsesApi,
   checkTools: (tools) => refusePatterns(tools, ["Grep", "Glob", "NotebookEdit"]),
@@ -27,10 +31,10 @@ export const claude: Driver = {
     return ClaudeSession.open(turn, link);
   },
 
-  answerHook: (payload, turn) =>
+  answerHook: (payload, turn, gone) =>
     answerToolHook(payload, {
       translate: (call) => (call.name === REPLY_TOOL ? undefined : call),
-      before: (call) => before(turn, call),
+      before: async (call) => passGate(turn, { call, verdict: await before(turn, call), gone }),
       after: turn.toolHooks?.after,
       // With no decision beside it, a rewrite still has to pass Claude Code's own rules.
       onRewrite: {},

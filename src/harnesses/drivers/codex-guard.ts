@@ -3,11 +3,13 @@ import { dirname, join, resolve } from "node:path";
 import { Failure } from "../../system/failure.ts";
 import { readIfPresent } from "../../system/files.ts";
 import { isObject } from "../../system/json.ts";
+import type { FileUse } from "../ask-rules.ts";
 import type { DrivenTurn } from "../driver.ts";
-import type { ToolUse } from "../harness.ts";
+import { passGate } from "../gate.ts";
+import type { ToolUse, Verdict } from "../harness.ts";
 import { answerToolHook } from "../hook-protocol.ts";
 import { hasParentSegment, isWithin, permitsPath } from "../path-rules.ts";
-import { askHooks, judge, outsideTools, type Verdict } from "../permissions.ts";
+import { askHooks, judge, outsideTools } from "../permissions.ts";
 import { nameInTools, ownerServerDenial } from "./codex-mcp.ts";
 import { readsSkill } from "./codex-skills.ts";
 
@@ -41,11 +43,12 @@ function turnIdFile({ scratch }: DrivenTurn): string {
   return join(scratch(), "turn-id");
 }
 
-export function answerHook(payload: unknown, turn: DrivenTurn): Promise<object> {
+export function answerHook(payload: unknown, turn: DrivenTurn, gone: AbortSignal): Promise<object> {
   const denial = denialOf(payload, turn);
   return answerToolHook(payload, {
     translate: ({ name, args }) => ({ name: SHARED_NAMES.get(name) ?? nameInTools(turn, name), args }),
-    before: async (call) => (denial ? { denial } : before(turn, call)),
+    before: async (call) =>
+      passGate(turn, { call, verdict: denial ? { denial } : await before(turn, call), gone, filesOf }),
     after: turn.toolHooks?.after,
     onRewrite: { permissionDecision: "allow" },
   });
@@ -96,6 +99,11 @@ function editDenial({ brain, folder }: DrivenTurn, path: string): string | undef
   if (isWithin(dirname(brain.stateDir), file)) return "Brainframe's state folder is private.";
   if (isWithin(brain.root, file) || isWithin(folder, file)) return undefined;
   return "Only files in the brain and the working folder may be edited.";
+}
+
+function filesOf({ name, args }: ToolUse): FileUse[] {
+  const changes = name === "Edit" ? changesIn(String(args.command)) : [];
+  return changes.map(({ action, path }) => ({ path, tools: action === "Add File" ? ["Edit", "Write"] : ["Edit"] }));
 }
 
 function changesIn(patch: string): { action: string; path: string }[] {

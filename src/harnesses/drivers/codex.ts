@@ -24,6 +24,9 @@ const eventSchema = z.object({
 
 export const codex: Driver = {
   can: { gateCalls: true, takeSchema: true, reportCost: false, reportCalls: true, reportStart: true },
+  requireSandbox() {
+    throw new Error("this harness has no sandbox");
+  },
   signIn: "run `codex login`",
   checkTools: (tools) => refusePatterns(tools, ["Read", "WebFetch", "WebSearch"]),
 

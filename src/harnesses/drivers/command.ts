@@ -15,6 +15,9 @@ export function commandDriver({ command: argv = [], reply }: Pick<Agent, "comman
   const reportCost = /(^|\/)claude .*--output-format[ =]json/.test(argv.join(" "));
   return {
     can: { gateCalls: false, takeSchema: false, reportCost, reportCalls: isClaude, reportStart: false },
+    requireSandbox() {
+      throw new Error("this harness has no sandbox");
+    },
     signIn: isClaude ? claude.signIn : "sign in to it again",
     // The settings refuse `tools` beside a command.
     checkTools() {},

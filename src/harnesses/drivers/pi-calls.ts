@@ -3,9 +3,10 @@ import { dirname, resolve } from "node:path";
 import * as z from "zod";
 import { shellQuote } from "../../system/environment.ts";
 import type { DrivenTurn } from "../driver.ts";
-import type { ToolUse } from "../harness.ts";
+import { passGate } from "../gate.ts";
+import type { ToolUse, Verdict } from "../harness.ts";
 import { expandHome, isWithin } from "../path-rules.ts";
-import { askHooks, judgeWithPaths, mcpServerOf, type Verdict } from "../permissions.ts";
+import { askHooks, HOST_BASH_TOOL, judgeWithPaths, mcpServerOf } from "../permissions.ts";
 import { skillsIn } from "../skills.ts";
 
 export const TOOLS = ["Read", "Edit", "Write", "Bash"];
@@ -18,11 +19,13 @@ const hookSchema = z.union([
   z.object({ call: z.object({ name: z.string(), args: argsSchema }), output: z.string() }),
 ]);
 
-export async function answerHook(payload: unknown, turn: DrivenTurn): Promise<unknown> {
+export async function answerHook(payload: unknown, turn: DrivenTurn, gone: AbortSignal): Promise<unknown> {
   const event = hookSchema.parse(payload);
   if ("output" in event) return { note: await turn.toolHooks?.after({ ...event.call, output: event.output }) };
   const asked = sharedForm(event.toolName, event.input);
-  const { denial, args = asked.args } = await judgeCall(turn, asked);
+  if (asked.name === HOST_BASH_TOOL) return { input: asked.args };
+  const verdict = await judgeCall(turn, asked);
+  const { denial, args = asked.args } = await passGate(turn, { call: asked, verdict, gone });
   const call = { ...asked, args };
   return denial === undefined ? { call, ...inputFor(turn, call) } : { denial };
 }

@@ -19,6 +19,9 @@ const reportSchema = z.object({
 
 export const pi: Driver = {
   can: { gateCalls: true, takeSchema: true, reportCost: true, reportCalls: true, reportStart: true },
+  requireSandbox() {
+    throw new Error("this harness has no sandbox");
+  },
   signIn: "run `pi` and type /login",
   isBilled: () => !piHasSubscription(),
 

@@ -27,11 +27,17 @@ export class LivePool {
     // A CLI may refuse a session that another process still holds.
     if (warm && warm !== live) this.#end(warm);
     const turn = new LiveTurn(live, spec, client);
-    const result = turn.run(Promise.all(this.#ending)).then((outcome) => {
-      if (live.isUsable) this.#keep(key, live);
+    const result = turn.run(Promise.all(this.#ending)).then(async (outcome) => {
+      if (spec.session?.isForOneJob) await live.end("was no longer needed");
+      else if (live.isUsable) this.#keep(key, live);
       return outcome;
     });
-    return { result, steer: (text) => turn.steer(text), interrupt: () => turn.interrupt() };
+    return {
+      result,
+      steer: (text) => turn.steer(text),
+      session: () => turn.session(),
+      interrupt: () => turn.interrupt(),
+    };
   }
 
   async close(): Promise<void> {

@@ -111,7 +111,8 @@ export class LiveProcess {
 
   async #answer(first: DrivenTurn, request: BridgeRequest, gone: AbortSignal): Promise<unknown> {
     if (!this.#current) throw new Failure("the run that this belongs to has ended");
-    return answerBridge({ ...first, ...this.#current.client }, this.#current.progress, request, gone);
+    const { client, progress } = this.#current;
+    return answerBridge({ machine: this.#machine, turn: { ...first, ...client }, progress }, request, gone);
   }
 
   #linkFor(turn: DrivenTurn): SessionLink {
@@ -121,6 +122,9 @@ export class LiveProcess {
       start: (command, onFrame) => this.#start(turn, command, onFrame),
       get progress() {
         return current()?.progress ?? {};
+      },
+      get owner() {
+        return current()?.client.owner;
       },
       emit: (event) => current()?.client.onEvent?.(event),
       stop: (reason) => this.stop(reason),
@@ -161,6 +165,6 @@ export class LiveProcess {
 }
 
 /** All that a CLI is told at its start, and cannot be told again. */
-function settingsOf({ agent, system, schema, model }: TurnSpec, { toolHooks, spawn }: TurnClient): string {
-  return JSON.stringify([agent, system, schema, model, Boolean(toolHooks), Boolean(spawn)]);
+function settingsOf({ agent, system, schema, model, attachments }: TurnSpec, { toolHooks, spawn }: TurnClient): string {
+  return JSON.stringify([agent, system, schema, model, attachments, Boolean(toolHooks), Boolean(spawn)]);
 }

@@ -1,4 +1,5 @@
 import type { Usage } from "../../queue/bodies.ts";
+import type { SessionState } from "../../queue/sessions.ts";
 import { describe } from "../../system/failure.ts";
 import { logPath } from "../../system/log.ts";
 import { notStarted } from "../../system/processes.ts";
@@ -44,9 +45,8 @@ export class LiveTurn<Answer> {
   /** Begins once `ready` has resolved. */
   async run(ready: Promise<unknown>): Turn<Answer>["result"] {
     const { timeout } = this.#spec.agent;
-    const cancelDeadline = startDeadline(timeout * SECOND, () =>
-      this.#cutOff("timeout", `timed out after ${timeout} s`),
-    );
+    const timeOut = () => this.#cutOff("timeout", `timed out after ${timeout} s`);
+    const cancelDeadline = startDeadline(timeout * SECOND, timeOut, { isPaused: this.#client.owner?.isWaiting });
     await ready;
     const { exit, output } = await this.#exchange();
     this.#isOver = true;
@@ -76,6 +76,11 @@ export class LiveTurn<Answer> {
     });
     this.#steers.push(steering);
     return steering;
+  }
+
+  session(): SessionState | undefined {
+    const before = this.#spec.session?.resume;
+    return this.#session && { id: this.#session.id, turns: (before?.turns ?? 0) + 1, total: before?.total };
   }
 
   interrupt(): void {
@@ -156,9 +161,9 @@ export class LiveTurn<Answer> {
   }
 
   #saveState({ total }: LiveOutput) {
-    const before = this.#spec.session?.resume;
-    if (!this.#session) return before;
-    this.#live.state = { id: this.#session.id, turns: (before?.turns ?? 0) + 1, total: total ?? before?.total };
+    const state = this.session();
+    if (!state) return this.#spec.session?.resume;
+    this.#live.state = { ...state, total: total ?? state.total };
     return this.#live.state;
   }
 }

@@ -1,6 +1,7 @@
 import type { RunKind } from "../../config/schema.ts";
 import type { Delivery } from "../../queue/deliveries.ts";
 import type { Job } from "../../queue/jobs.ts";
+import type { Question, QuestionState } from "../../queue/questions.ts";
 import type { DeliveryState, JobState } from "../../queue/states.ts";
 import type { Changes } from "../../records/merge.ts";
 
@@ -40,6 +41,7 @@ export type RuntimeEvent =
   | ({ event: "sensor" | "routine" } & TaskRow)
   | { event: "program"; program: string; state: "started" }
   | { event: "command"; channel: string; command: string }
+  | { event: "question"; question: string; job: string; assistant: string; state: QuestionState }
   | { event: "console"; url: string }
   | { event: "dream"; run_id: string; new_unconfirmed: string[]; confirmed: string[]; retired: string[] }
   | { event: "problem" | "solved"; message: string };
@@ -54,6 +56,10 @@ export function jobEvent(job: Job, record: string | null = null): RuntimeEvent {
 
 export function deliveryEvent({ id, channel, job, state, attempts, error }: Delivery): RuntimeEvent {
   return { event: "delivery", delivery: id, channel, job, state, attempts, error };
+}
+
+export function questionEvent({ id, job, agent, state }: Question): RuntimeEvent {
+  return { event: "question", question: id, job, assistant: agent, state };
 }
 
 /** Call it once the jobs are committed. */

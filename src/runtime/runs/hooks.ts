@@ -1,4 +1,4 @@
-import type { ToolHooks } from "../../harnesses/harness.ts";
+import type { ToolHooks, Verdict } from "../../harnesses/harness.ts";
 import { folderOf, hookFiles } from "../../programs/folder.ts";
 import { HostEnded, type ProgramHost } from "../../programs/host.ts";
 import { logOf } from "../../programs/lifecycle.ts";
@@ -118,13 +118,17 @@ export class RunHooks {
     if (!this.has("tools.before") && !this.has("tools.after")) return undefined;
     return {
       before: (call) =>
-        this.callGuard("tools.before", call).then(
-          (answer) => (answer && "decision" in answer ? { denial: answer.value } : (answer ?? {})),
-          (error) => ({ denial: `A hook that checks this call failed: ${describe(error)}` }),
-        ),
+        this.callGuard("tools.before", call).then(verdictOf, (error) => ({
+          denial: `A hook that checks this call failed: ${describe(error)}`,
+        })),
       after: (result) => this.callGuard("tools.after", result).catch(() => undefined),
     };
   }
+}
+
+function verdictOf(answer: AnswerAt<"tools.before"> | undefined): Verdict {
+  if (!answer || !("decision" in answer)) return answer ?? {};
+  return answer.decision === "ask" ? { why: answer.value } : { denial: answer.value };
 }
 
 function summaryOf(answer: unknown): string {

@@ -1,0 +1,77 @@
+import { resolve } from "node:path";
+import { expandHome } from "../system/paths.ts";
+import { type FileUse, isUnderAsk, standingOf } from "./ask-rules.ts";
+import type { DrivenTurn } from "./driver.ts";
+import type { ToolUse, Verdict } from "./harness.ts";
+import { hasParentSegment, isWithin } from "./path-rules.ts";
+import { outsideTools } from "./permissions.ts";
+import { refusalOf } from "./sandbox/policy.ts";
+import { skillsIn } from "./skills.ts";
+
+const NOBODY_TO_ASK = "This call needs the owner's approval, and this turn cannot ask for it.";
+
+export interface GatedCall {
+  /** As the model made it, in the words of `tools`. */
+  call: ToolUse;
+  /** What the driver and the hooks have made of it. */
+  verdict: Verdict;
+  /** Aborts when the harness no longer waits for the answer. */
+  gone: AbortSignal;
+  /** For a call that names its files in another way than `file_path`. */
+  filesOf?(call: ToolUse): FileUse[];
+}
+
+/** The last word on every tool call, under every driver: first the sandbox, and then the owner. */
+export async function passGate(turn: DrivenTurn, gated: GatedCall): Promise<Verdict> {
+  const { verdict, gone, filesOf = namedFile } = gated;
+  if (verdict.denial !== undefined) return verdict;
+  const call = { ...gated.call, args: verdict.args ?? gated.call.args };
+  const files = filesOf(call);
+  const denial =
+    files.map((file) => sandboxRefusal(turn, file)).find(Boolean) ?? (await clear(turn, call, files, gated));
+  // An answer that nobody waits for must not count as given.
+  gone.throwIfAborted();
+  return denial === undefined ? { args: verdict.args } : { denial };
+}
+
+async function clear(turn: DrivenTurn, call: ToolUse, files: FileUse[], { verdict, gone }: GatedCall) {
+  const ruled = files.filter((file) => !readsSkill(turn, file));
+  const isRuled = turn.rules.ask.length > 0 && (files.length === 0 || ruled.length > 0);
+  const standing = isRuled
+    ? await standingOf(
+        turn,
+        call,
+        ruled.map((file) => withEdit(turn, file)),
+      )
+    : "allowed";
+  if (standing === "unnamed" && isUnderAsk(turn, call.name)) return outsideTools(turn.agent.tools, call).denial;
+  if (standing !== "asked" && verdict.why === undefined) return (await turn.owner?.pass(call, gone))?.denial;
+  if (!turn.owner) return NOBODY_TO_ASK;
+  return (await turn.owner.ask({ kind: "call", call, why: verdict.why }, gone)).denial;
+}
+
+export function namedFile({ name, args: { file_path: path } }: ToolUse): FileUse[] {
+  return name === "Read" || name === "Edit" || name === "Write" ? [{ tools: [name], path: String(path) }] : [];
+}
+
+function sandboxRefusal({ sandbox, folder }: DrivenTurn, { tools, path }: FileUse): string | undefined {
+  if (!sandbox) return undefined;
+  if (hasParentSegment(path)) return "Name the file by a path without `..`.";
+  return refusalOf(sandbox, { access: tools.includes("Read") ? "read" : "write", path: absolute(folder, path) });
+}
+
+/** A skill is there to be read. */
+function readsSkill({ skillFolders, folder }: DrivenTurn, { tools, path }: FileUse): boolean {
+  const isPlainRead = tools.includes("Read") && !hasParentSegment(path);
+  return isPlainRead && skillsIn(skillFolders).some((skill) => isWithin(skill, absolute(folder, path)));
+}
+
+/** Under Claude Code an `Edit` brings its `Read`, which then stands as that does. */
+function withEdit({ agent }: DrivenTurn, file: FileUse): FileUse {
+  const isImplied = agent.harness === "claude" && file.tools.includes("Read") && !agent.tools?.includes("Read");
+  return isImplied ? { ...file, tools: ["Read", "Edit"] } : file;
+}
+
+function absolute(folder: string, path: string): string {
+  return resolve(folder, expandHome(path));
+}

@@ -1,0 +1,30 @@
+import { HOST_BASH } from "../config/own-tools.ts";
+import { Failure } from "../system/failure.ts";
+import { plural } from "../system/text.ts";
+import type { DrivenTurn } from "./driver.ts";
+import { passGate } from "./gate.ts";
+import { type Machine, runOnHost } from "./launcher.ts";
+
+const MOST_SHOWN = 30_000;
+
+/**
+ * Runs one command outside the sandbox. The owner is asked here, and not in the harness's hook, so that whoever
+ * reaches the bridge in another way is asked about too.
+ */
+export async function hostBash(machine: Machine, turn: DrivenTurn, given: string, gone: AbortSignal) {
+  const call = { name: HOST_BASH, args: { command: given } };
+  const verdict = (await turn.toolHooks?.before(call)) ?? {};
+  const { denial, args = call.args } = await passGate(turn, { call, verdict, gone });
+  if (denial !== undefined) throw new Failure(denial);
+  if (typeof args.command !== "string") throw new Failure("A hook left this call without its command.");
+
+  const exit = await runOnHost(machine, turn, ["/bin/bash", "-c", `exec 2>&1\n${args.command}`], gone);
+  const output = endOf(exit.stdout.toString());
+  const note = await turn.toolHooks?.after({ name: HOST_BASH, args, output });
+  return { output, error: exit.error && `the command ${exit.parts?.cause ?? exit.error}`, note };
+}
+
+function endOf(output: string): string {
+  const cut = output.length - MOST_SHOWN;
+  return cut > 0 ? `[the first ${plural(cut, "character")} are left out]\n${output.slice(cut)}` : output;
+}

@@ -1,0 +1,100 @@
+import { newId } from "../system/ids.ts";
+import { DAY } from "../system/time.ts";
+import type { Conversation } from "./chats.ts";
+import { rowsOfKind } from "./progress.ts";
+import type { Reader, Tx } from "./store.ts";
+
+// A question is what a run asks its owner. A job stands at its question from the moment that it asks until it lets
+// another tool call through. So long, nothing has happened that the question does not record, and it can be resumed.
+
+export const QUESTION_LIFETIME = DAY;
+
+export interface ToolUse {
+  name: string;
+  args: Record<string, unknown>;
+}
+
+export type Request =
+  /** `why` is a hook's reason. */
+  | { kind: "call"; call: ToolUse; why?: string }
+  /** A command in the sandbox wants a host that is not listed. */
+  | { kind: "host"; host: string }
+  | { kind: "choice"; question: string; choices: string[] };
+
+export type QuestionState =
+  | "open"
+  | "allowed"
+  | "denied"
+  /** A choice was made. */
+  | "answered"
+  /** The owner wrote something else. */
+  | "ignored"
+  | "expired"
+  /** Its run no longer waits. */
+  | "withdrawn";
+
+export interface Question {
+  id: string;
+  job: string;
+  agent: string;
+  request: Request;
+  state: QuestionState;
+  /** The owner's words, for a choice. */
+  answer?: string;
+  created: number;
+  /** The delivery that shows it, and the owner's conversation that this goes to. */
+  sent?: Conversation & { delivery: string };
+  /** The calls that its run had started before, in short. */
+  earlierCalls: string[];
+  /** Which of its run's turns asked. */
+  turn: number;
+}
+
+const questions = rowsOfKind<Question>("question");
+/** By job, the id of the question that it stands at. */
+const standing = rowsOfKind<string>("asking");
+
+export function addQuestion(tx: Tx, asked: Omit<Question, "id" | "state" | "created">): Question {
+  // Short enough to type on a phone.
+  let id = newId().slice(0, 6);
+  while (findQuestion(tx, id)) id = newId().slice(0, 6);
+  leaveQuestion(tx, asked.job);
+  standing.save(tx, asked.job, id);
+  return saveQuestion(tx, { ...asked, id, state: "open", created: tx.now });
+}
+
+export function saveQuestion(tx: Tx, question: Question): Question {
+  return questions.save(tx, question.id, question);
+}
+
+export function findQuestion(store: Reader, id: string): Question | undefined {
+  return questions.load(store, id);
+}
+
+/** The one that a job stands at, open or not. */
+export function currentQuestion(store: Reader, job: string): Question | undefined {
+  const id = standing.load(store, job);
+  return id === undefined ? undefined : findQuestion(store, id);
+}
+
+/** Oldest first. */
+export function currentQuestions(store: Reader): Question[] {
+  const current = standing.list(store).flatMap((id) => findQuestion(store, id) ?? []);
+  return current.sort((a, b) => a.created - b.created);
+}
+
+export function openQuestions(store: Reader): Question[] {
+  return currentQuestions(store).filter(({ state }) => state === "open");
+}
+
+/** From here on the job cannot be resumed, and a yes that it has not taken is void. */
+export function leaveQuestion(tx: Tx, job: string): void {
+  const question = currentQuestion(tx, job);
+  if (!question) return;
+  if (question.state === "open") saveQuestion(tx, { ...question, state: "withdrawn" });
+  standing.drop(tx, job);
+}
+
+export function expiryOf({ created }: Question): number {
+  return created + QUESTION_LIFETIME;
+}
