@@ -1,7 +1,9 @@
 import { offeredTools, ownToolsOf } from "../config/agent.ts";
 import type { Brain } from "../config/brain.ts";
 import { ASK_OWNER, HOST_BASH } from "../config/own-tools.ts";
+import { describeSandbox } from "../prompts/sandbox.ts";
 import { Failure } from "../system/failure.ts";
+import { userPath } from "../system/paths.ts";
 import { type BridgeRequest, socketIn } from "./bridge.ts";
 import type { DrivenTurn, Progress } from "./driver.ts";
 import { checkTools, driverOf } from "./drivers.ts";
@@ -10,7 +12,7 @@ import { hostBash } from "./host-bash.ts";
 import type { Machine } from "./launcher.ts";
 import { asObjectSchema } from "./object-schema.ts";
 import { ownSetupOf } from "./own-setup.ts";
-import { policyOf } from "./sandbox/policy.ts";
+import { policyOf, type SandboxPolicy } from "./sandbox/policy.ts";
 import type { Scratch } from "./scratch.ts";
 
 /** A turn as its driver sees it. Throws a Failure when the driver cannot keep to the agent's settings. */
@@ -20,6 +22,7 @@ export function drivenTurn(brain: Brain, spec: TurnSpec, client: TurnClient, scr
   checkTools(agent);
   if (agent.sandbox) driver.requireSandbox();
   const setup = ownSetupOf(brain, agent, scratch.path);
+  const sandbox = policyOf(brain, spec, setup);
   return {
     ...spec,
     ...client,
@@ -27,10 +30,18 @@ export function drivenTurn(brain: Brain, spec: TurnSpec, client: TurnClient, scr
     brain,
     agent: { ...agent, tools: offeredTools(agent) },
     rules: { tools: agent.tools ?? [], ask: agent.ask ?? [] },
-    sandbox: policyOf(brain, spec, setup),
+    sandbox,
+    system: sandbox && agent.harness ? withSandboxNote(brain, spec, sandbox) : spec.system,
     schema: driver.can.takeSchema ? asObjectSchema(spec.schema) : spec.schema,
     scratch: scratch.path,
   };
+}
+
+function withSandboxNote({ root }: Brain, { agent, system }: TurnSpec, { write, network }: SandboxPolicy): string {
+  const named = typeof agent.sandbox === "object" ? agent.sandbox.read : undefined;
+  const read = (named ?? []).map((path) => userPath(root, path));
+  const note = describeSandbox({ write, read, network, hasHostBash: ownToolsOf(agent).includes(HOST_BASH) });
+  return system ? `${system.trimEnd()}\n\n${note}` : note;
 }
 
 /** Tells the harness where its bridge is. */
