@@ -22,7 +22,7 @@ export function drivenTurn(brain: Brain, spec: TurnSpec, client: TurnClient, scr
   checkTools(agent);
   if (agent.sandbox) driver.requireSandbox();
   const setup = ownSetupOf(brain, agent, scratch.path);
-  const sandbox = policyOf(brain, spec, setup);
+  const sandbox = policyOf(brain, spec, { ...setup, scratch: scratch.path });
   return {
     ...spec,
     ...client,
@@ -37,7 +37,10 @@ export function drivenTurn(brain: Brain, spec: TurnSpec, client: TurnClient, scr
   };
 }
 
-function withSandboxNote({ root }: Brain, { agent, system }: TurnSpec, { write, network }: SandboxPolicy): string {
+function withSandboxNote({ root }: Brain, { agent, system }: TurnSpec, policy: SandboxPolicy): string {
+  const { network } = policy;
+  // Its name differs for each process, which would miss the provider's cache.
+  const write = policy.write.filter((folder) => folder !== policy.temp);
   const named = typeof agent.sandbox === "object" ? agent.sandbox.read : undefined;
   const read = (named ?? []).map((path) => userPath(root, path));
   const note = describeSandbox({ write, read, network, hasHostBash: ownToolsOf(agent).includes(HOST_BASH) });

@@ -1,31 +1,45 @@
-import { join } from "node:path";
+import fs from "node:fs";
+import { homedir, tmpdir } from "node:os";
+import { join, relative } from "node:path";
 import type { Brain } from "../../config/brain.ts";
-import { makeFolder } from "../../system/files.ts";
-import { userPath } from "../../system/paths.ts";
+import { searchPath } from "../../system/environment.ts";
+import { packageRoot } from "../../system/installation.ts";
 import type { TurnSpec } from "../harness.ts";
-import { isWithin, realPath } from "../path-rules.ts";
+import { realPath } from "../path-rules.ts";
 import { skillsIn } from "../skills.ts";
+import { cleanEnvironment } from "./environment.ts";
+import { anyContains, contains, existing, outermost } from "./folders.ts";
+import { gitSettingsIn } from "./git-config.ts";
+import { openingsOf, privatePaths } from "./openings.ts";
+import { IN_PROJECT, projectsIn, runLaterIn } from "./run-later.ts";
+import { SYSTEM_FOLDERS, toolchainFolders } from "./toolchains.ts";
 
-/** Where a sandboxed agent without `cwd` works, in the brain. */
-export const WORKSPACE = "workspace";
+// biome-ignore lint/performance/noBarrelFile: own-setup.ts takes it from here
+export { workspaceOf } from "./openings.ts";
 
-/** Git or a harness would later run what these hold, outside the sandbox. */
-const RUN_LATER = [".git/hooks", ".git/config", ".claude", ".codex", ".agents", ".pi", ".mcp.json"];
-
-const SYSTEM = ["/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc", "/opt"];
-
-/** What a sandboxed agent's commands and file tools can reach, under any driver. Every path is a real one. */
+/**
+ * What a sandboxed agent's commands and file tools can reach, under any driver. Every path is real, and exists. What
+ * no list covers is closed. Where several cover a path, the longest entry decides: so a skill in ~/.claude/skills is
+ * open, though ~/.claude is hidden.
+ */
 export interface SandboxPolicy {
-  /** The working folder comes first. */
+  /** The working folder comes first, and `temp` last. That differs for each process, so keep it out of prompts. */
   write: string[];
-  /** Folders and files, besides those of `write`. */
+  /** Folders and files outside those of `write`. */
   read: string[];
-  /** Inside `write`, and yet never to be changed or made. */
+  /**
+   * Inside `write`, and yet not to be changed. Those that do not exist need no placeholder: whatever a turn has made
+   * of them is set aside when it ends.
+   */
   readOnly: string[];
-  /** Never to be read, wherever they lie. */
+  /** Inside `write` or `read`, and yet not to be read. */
   hidden: string[];
-  /** Host names, each of which may start with `*.`. */
+  /** Host names in lower case, each of which may start with `*.`. */
   network: string[];
+  /** For temporary files and caches. It goes with the harness's process. */
+  temp: string;
+  /** All the variables that a command gets, apart from those of its proxy. */
+  environment: Record<string, string>;
 }
 
 export interface FileAccess {
@@ -34,36 +48,59 @@ export interface FileAccess {
   path: string;
 }
 
-export function workspaceOf(root: string): string {
-  makeFolder(join(root, WORKSPACE), 0o700);
-  return realPath(join(root, WORKSPACE));
-}
-
-/** Gives nothing for an agent without a sandbox. */
+/** Gives nothing for an agent without a sandbox. Throws a Failure for settings that would undo it. */
 export function policyOf(
   brain: Brain,
   { agent, attachments = [] }: Pick<TurnSpec, "agent" | "attachments">,
-  { folder, skillFolders }: { folder: string; skillFolders: string[] },
+  { skillFolders, scratch }: { skillFolders: string[]; scratch(): string },
 ): SandboxPolicy | undefined {
   if (!agent.sandbox) return undefined;
-  const given = agent.sandbox === true ? {} : agent.sandbox;
-  const resolved = (paths: string[] = []) => paths.map((path) => realPath(userPath(brain.root, path)));
-  const write = [folder, ...resolved(given.write)];
+  const { write, read: given, network } = openingsOf(brain, agent);
+  const secret = existing([...privatePaths(brain), scratch()]);
+  const skills = skillsIn(skillFolders);
+  const implied = [...existing(SYSTEM_FOLDERS), ...toolchainFolders([...write, ...secret])];
+  const files = existing(attachments.map((path) => join(brain.root, path)));
+  const open = [...write, ...given, ...implied];
+  // Other turns keep their sockets among the temporary files. And a brain in /opt is no part of the system.
+  const personal = existing([homedir(), brain.root]).filter((path) => !anyContains([...write, ...given], path));
+  const hidden = [...secret, ...existing([tmpdir()]), ...personal].filter((path) => anyContains(open, path));
+  const read = [...new Set([...given, ...implied, ...skills, ...files])].filter((path) => !anyContains(write, path));
+  const runLater = [...write.flatMap(projectsIn).flatMap(runLaterIn), ...skillFolders, ...skills, ...ourPrograms()];
+  const temp = join(realPath(scratch()), "tmp");
+  fs.mkdirSync(temp, { recursive: true });
   return {
-    write,
-    read: resolved([...(given.read ?? []), ...attachments, ...skillsIn(skillFolders), ...SYSTEM]),
-    readOnly: write.flatMap((root) => RUN_LATER.map((name) => join(root, name))),
-    hidden: resolved([join(brain.stateDir, "..")]),
-    network: given.network ?? [],
+    write: [...write, temp],
+    read,
+    readOnly: outermost(existing(runLater).filter((path) => anyContains(write, path))),
+    hidden: [...new Set(hidden)],
+    network,
+    temp,
+    environment: cleanEnvironment(open, temp, gitSettingsIn(write[0] ?? brain.root)),
   };
+}
+
+/** What bf itself starts, or finds on PATH. */
+function ourPrograms(): string[] {
+  return [...searchPath(), join(packageRoot, "dist"), process.execPath];
 }
 
 /** Why a file tool may not do this, in words for the model. */
 export function refusalOf(policy: SandboxPolicy, { access, path }: FileAccess): string | undefined {
-  const isIn = (folders: string[]) => folders.some((folder) => isWithin(folder, path));
-  const isOpen = isIn(policy.write)
-    ? access === "read" || !isIn(policy.readOnly)
-    : access === "read" && isIn(policy.read);
-  if (isOpen && !isIn(policy.hidden)) return undefined;
-  return `The sandbox does not let you ${access} ${path}. The owner can add a folder to sandbox.${access} in bf.yaml.`;
+  const real = realPath(path);
+  const depthIn = (folders: string[]) =>
+    Math.max(-1, ...folders.filter((folder) => contains(folder, real)).map(({ length }) => length));
+  const refusal = `The sandbox does not let you ${access} ${path}.`;
+  const depth = depthIn(access === "write" ? policy.write : [...policy.write, ...policy.read]);
+  if (depth < 0) return `${refusal} The owner can add a folder to sandbox.${access} in bf.yaml.`;
+  if (depth <= depthIn(policy.hidden)) return `${refusal} It is private.`;
+  if (access === "write" && isRunLater(policy, real)) return `${refusal} It would later be run outside the sandbox.`;
+  return undefined;
+}
+
+/** By name too, so at any depth and before it exists. Some disks ignore case. */
+function isRunLater({ write, readOnly }: SandboxPolicy, path: string): boolean {
+  const names = outermost(write.filter((folder) => contains(folder, path))).flatMap((folder) =>
+    relative(folder, path).toLowerCase().split("/"),
+  );
+  return anyContains(readOnly, path) || names.some((name) => name === ".git" || IN_PROJECT.includes(name));
 }
