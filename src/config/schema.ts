@@ -75,6 +75,13 @@ const execution = z.registry();
 
 const path = z.string().min(1);
 
+const ability = z.enum(["questions"], {
+  error: ({ input }) =>
+    input === "reminders" || input === "learn"
+      ? `is a key of its own; write ${input}: true`
+      : "is not an ability of this version, which has only questions; remove it, or correct it",
+});
+
 /** What an assistant and a program's agent both take. */
 export const runSettings = {
   harness: z
@@ -95,7 +102,7 @@ export const runSettings = {
     .register(execution),
   sandbox: sandbox.optional().register(execution),
   abilities: z
-    .array(z.enum(["questions"]))
+    .array(ability)
     .optional()
     .describe("What bf does for it: questions lets it ask the owner in mid-work.")
     .register(execution),

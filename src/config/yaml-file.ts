@@ -126,10 +126,17 @@ export function checkSettings<T>(schema: z.ZodType<T>, value: unknown): { settin
 function toFindings(issue: z.core.$ZodIssue): Finding[] {
   const { path, message } = issue;
   if (isInCurlyQuotes(issue.input)) return [{ path, message: CURLY_QUOTES }];
+  const inner = issue.code === "invalid_union" && issue.errors.find((issues) => issues.every(isInside));
+  if (inner) return inner.flatMap((one) => toFindings({ ...one, path: [...path, ...one.path] }));
   if (issue.code === "invalid_key") return [{ path, message: `the name ${issue.issues[0]?.message}` }];
   if (issue.code !== "unrecognized_keys") return [{ path, message }];
   const remedies = message.split("\n");
   return issue.keys.map((key, index) => ({ path: [...path, key], message: remedies[index] ?? "unknown key" }));
+}
+
+/** Among the forms that a value may take, such an issue shows which one was meant. */
+function isInside({ code, path }: z.core.$ZodIssue): boolean {
+  return path.length > 0 || code === "unrecognized_keys";
 }
 
 const typeNames: Record<string, string> = {
@@ -163,6 +170,8 @@ function explain(issue: z.core.$ZodRawIssue): string {
       if (issue.input === undefined) return `is required, and must be ${choices[0]}`;
       return `must be ${choices[0]}${retyping(issue.input, typeof issue.values[0])}`;
     }
+    case "invalid_union":
+      return issue.errors.flatMap((issues) => issues[0]?.message ?? []).join(", or else ") || "has the wrong form";
     case "too_small":
       return issue.origin === "number" ? `must be at least ${issue.minimum}` : "must not be empty";
     case "too_big":

@@ -55,6 +55,19 @@ test.each([
   [{ harness: undefined, command: ["cat"], live: true }, /live: cannot work with command/],
   [{ harness: undefined, command: ["cat"], mcp: { mail } }, /mcp: cannot work with command/],
   [{ harness: undefined, command: ["cat"], skills: ["skills"] }, /skills: cannot work with command/],
+  [{ ask: ["mcp__mail"] }, /ask.0: nothing supplies .*add the server mail/],
+  [{ ask: ["WebFetch", "hostbash"] }, /ask.1: nothing supplies .*write HostBash/],
+  [{ harness: "pi", tools: ["Read"], ask: ["WebFetch"] }, /ask: pi has no tool WebFetch/],
+  [{ tools: ["HostBash(ls)"] }, /tools: HostBash .*move it to ask/],
+  [{ ask: "Bash" }, /ask: must be a list; put it in \[brackets\]/],
+  [{ sandbox: "on" }, /sandbox: must be true or false, or else .*a mapping/],
+  [{ sandbox: "true" }, /sandbox: must be true or false; remove the quotes/],
+  [{ sandbox: { wirte: ["app"] } }, /sandbox.wirte: unknown key; did you mean write/],
+  [{ sandbox: { write: "app" } }, /sandbox.write: must be a list; put it in \[brackets\]/],
+  [{ sandbox: { network: ["https://example.org"] } }, /sandbox.network.0: must be a host/],
+  [{ sandbox: { write: ["app"], read: ["app", "gone"] } }, /sandbox.read.1: there is no folder gone/],
+  [{ abilities: ["questions", "memory"] }, /abilities.1: is not an ability of this version, which has only questions/],
+  [{ abilities: ["reminders"] }, /abilities.0: .*write reminders: true/],
 ])("%j is refused", (settings, error) => {
   expect(validate(brainWith(settings).root).problems).toMatchObject([{ error: expect.stringMatching(error) }]);
 });
@@ -66,6 +79,9 @@ test.each([
   [{ tools: ["mcp__mail__list", "mcp__mail__*"], mcp: { mail } }, []],
   [{ mcp: { mail } }, [/none of its tools may run/]],
   [{ tools: ["mcp__mail"], mcp: { mail: { ...mail, env: { API_KEY: "made-up" } } } }, [/looks like a secret/]],
+  [{ ask: ["mcp__mail", "HostBash"], mcp: { mail } }, []],
+  [{ tools: ["Bash(ls *)", "Write(notes/**)", "Edit"], ask: ["Bash", "Edit"] }, []],
+  [{ tools: ["Bash", "Write"], ask: ["WebFetch"] }, [/tools.0: without a sandbox/, /tools.1: .*can change bf.yaml/]],
 ])("%j is accepted, with the warnings %s", (settings, expected) => {
   const { problems, warnings } = validate(brainWith(settings).root);
 

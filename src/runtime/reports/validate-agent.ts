@@ -1,9 +1,10 @@
-import type { Agent } from "../../config/agent.ts";
+import { type Agent, offeredTools } from "../../config/agent.ts";
 import { type McpServer, valuesOf } from "../../config/mcp-servers.ts";
+import { HOST_BASH } from "../../config/own-tools.ts";
 import { openBrain } from "../../config/state-folder.ts";
 import type { Finding, KeyPath } from "../../config/yaml-file.ts";
-import { checkTools } from "../../harnesses/drivers.ts";
-import { checkSkills, serverOf, workingFolder } from "../../harnesses/own-setup.ts";
+import { checkTools, driverOf } from "../../harnesses/drivers.ts";
+import { checkSkills, requireFolder, serverOf, workingFolder } from "../../harnesses/own-setup.ts";
 import { mcpServerOf, toolNames } from "../../harnesses/permissions.ts";
 import { MAX_PROMPT_BYTES } from "../../prompts/compose.ts";
 import { findTemplate, readInstructions } from "../../prompts/template.ts";
@@ -11,9 +12,14 @@ import { findExecutable } from "../../system/environment.ts";
 import { describe, Failure } from "../../system/failure.ts";
 import { expandHome } from "../../system/paths.ts";
 import { nearest } from "../../system/suggest.ts";
+import { waysRoundAsk } from "./validate-asking.ts";
 
-const COMMON_TOOLS = ["Read", "Edit", "Write", "Bash", "WebFetch", "WebSearch"];
+const COMMON_TOOLS = ["Read", "Edit", "Write", "Bash", "WebFetch", "WebSearch", HOST_BASH];
+const LISTS = ["tools", "ask"] as const;
+const LATER_KEYS = ["live", "cwd", "mcp", "skills", "instructions", "ask", "sandbox", "abilities"] as const;
 const SECRET_KEY = /(token|secret|password|api[-_]?key|authorization)$/i;
+
+type List = (typeof LISTS)[number];
 
 export interface AgentFindings {
   problems: Finding[];
@@ -23,25 +29,41 @@ export interface AgentFindings {
 /** Holds the settings of an assistant, or of a program's agent, against this machine. */
 export function agentFindings(root: string, agent: Agent, at: KeyPath): AgentFindings {
   const { cwd, skills = [], mcp = {} } = agent;
-  const refused = failureOf([...at, "tools"], () => checkTools(agent));
-  const unsupplied = refused.length > 0 ? [] : unsuppliedTools(agent, [...at, "tools"]);
+  const refused = LISTS.flatMap((list) => failureOf([...at, list], () => checkTools(withOnly(agent, list))));
+  const unsupplied = refused.length > 0 ? [] : LISTS.flatMap((list) => unsuppliedTools(agent, list, at));
   const problems = [
     ...refused,
     ...failureOf([...at, "cwd"], () => workingFolder(root, cwd)),
     ...skills.flatMap((given, index) => failureOf([...at, "skills", index], () => checkSkills(root, given))),
     ...failureOf([...at, "instructions"], () => checkInstructions(root, agent)),
+    ...missingOpenings(root, agent, at),
   ];
   const warnings = Object.entries(mcp).flatMap(([name, server]) => [
     ...unusedServer(agent, name, [...at, "mcp", name]),
     ...serverWarnings(root, server, [...at, "mcp", name]),
   ]);
+  if (agent.sandbox) warnings.push(...failureOf([...at, "sandbox"], () => driverOf(agent).requireSandbox()));
+  warnings.push(...waysRoundAsk(agent, at));
   (wasAccepted(agent) ? warnings : problems).push(...unsupplied);
   return { problems, warnings };
 }
 
 /** Whether release 0.1.0 took these settings. It let pass a tool that nothing supplies, and such a brain stays valid. */
-function wasAccepted({ harness, live, cwd, mcp, skills, instructions }: Agent): boolean {
-  return harness !== "pi" && [live, cwd, mcp, skills, instructions].every((setting) => setting === undefined);
+function wasAccepted(agent: Agent): boolean {
+  return agent.harness !== "pi" && LATER_KEYS.every((key) => agent[key] === undefined);
+}
+
+function withOnly(agent: Agent, list: List): Agent {
+  return { ...agent, tools: undefined, ask: undefined, [list]: agent[list] };
+}
+
+function missingOpenings(root: string, { sandbox }: Agent, at: KeyPath): Finding[] {
+  if (typeof sandbox !== "object") return [];
+  return (["write", "read"] as const).flatMap((key) =>
+    (sandbox[key] ?? []).flatMap((given, index) =>
+      failureOf([...at, "sandbox", key, index], () => requireFolder(root, given, `sandbox.${key}`)),
+    ),
+  );
 }
 
 function failureOf(path: KeyPath, check: () => unknown): Finding[] {
@@ -60,10 +82,10 @@ function checkInstructions(root: string, agent: Agent): void {
   }
 }
 
-function unsuppliedTools(agent: Agent, at: KeyPath): Finding[] {
-  return (agent.tools ?? []).flatMap((entry, index) => {
+function unsuppliedTools(agent: Agent, list: List, at: KeyPath): Finding[] {
+  return (agent[list] ?? []).flatMap((entry, index) => {
     const remedy = remedyIfUnsupplied(agent, entry);
-    return remedy ? [{ path: [...at, index], message: `nothing supplies ${entry}; ${remedy}` }] : [];
+    return remedy ? [{ path: [...at, list, index], message: `nothing supplies ${entry}; ${remedy}` }] : [];
   });
 }
 
@@ -88,8 +110,8 @@ function remedyForServer({ harness, mcp = {}, args = [] }: Agent, server: string
   return near ? `did you mean the server ${near}?` : `add the server ${server} under mcp`;
 }
 
-function unusedServer({ tools }: Agent, name: string, path: KeyPath): Finding[] {
-  if (toolNames(tools).some((tool) => mcpServerOf(tool) === name)) return [];
+function unusedServer(agent: Agent, name: string, path: KeyPath): Finding[] {
+  if (toolNames(offeredTools(agent)).some((tool) => mcpServerOf(tool) === name)) return [];
   return [{ path, message: `none of its tools may run; add mcp__${name} or mcp__${name}__TOOL to tools` }];
 }
 
