@@ -5,6 +5,7 @@ import { Failure } from "../system/failure.ts";
 import type { Processes } from "../system/processes.ts";
 import type { Window } from "../system/time.ts";
 import type { ActivityMessages } from "./activity.ts";
+import type { Document } from "./document.ts";
 import type { Setup } from "./setup.ts";
 
 export const MAX_BATCH = 1000;
@@ -93,6 +94,8 @@ export interface Part extends Outgoing {
   /** From 1 to `count`. */
   number: number;
   count: number;
+  /** Its delivery has buttons, which only the last part shows. */
+  isQuestion: boolean;
 }
 
 export interface Sender<Settings> {
@@ -100,6 +103,15 @@ export interface Sender<Settings> {
   split(text: string): string[];
   /** A rejection counts as doubtful, so a provider names every failure that it knows to be harmless. */
   sendPart(context: ProviderContext<Settings>, part: Part, signal: AbortSignal): Promise<SendResult>;
+  /** Sends a document as a message of its own. After a `final` failure, its text is sent instead. */
+  sendDocument?(
+    context: ProviderContext<Settings>,
+    conversation: string,
+    document: Document,
+    signal: AbortSignal,
+  ): Promise<SendResult>;
+  /** `sendPart` attaches the document by itself, for a provider that never splits. */
+  attachesToPart?: boolean;
 }
 
 /** A built-in channel. Each side loads its libraries at its first use. Its errors are cleared of secrets for it. */

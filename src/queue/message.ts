@@ -52,7 +52,7 @@ export const outgoingSchema = z.strictObject({
 export type Outgoing = Omit<z.output<typeof outgoingSchema>, "id"> & {
   /** Shown where the channel can. A press is its sender's message with that command, which the text names too. */
   buttons?: { label: string; command: string }[];
-  /** Plain text that belongs with it: attached where the channel can, and else sent whole after the text. */
+  /** Plain text that belongs with it: attached where the channel can, and else sent whole. */
   document?: { name: string; text: string };
 };
 

@@ -12,6 +12,7 @@ export const [OWNER, BOT, DM, GROUP] = ["UOWNER", "UBOT", "DOWNER", "CTEAM"];
 
 const ACK_DEADLINE = 3000;
 const RETRIES = 3;
+const SCOPES = { "conversations.open": "im:write", "files.getUploadURLExternal": "files:write" };
 /** Small, so that every listing has several pages. */
 const PAGE = 2;
 
@@ -21,6 +22,10 @@ class Slack {
   calls = [];
   /** The messages that the bot posted. */
   posts = [];
+  /** The files that it shared: `{name, text, channel, thread_ts, ts}`. */
+  shared = [];
+  /** The scopes that an app from an earlier manifest lacks. */
+  missingScopes = [];
   history = [];
   envelopes = [];
   mostSockets = 0;
@@ -30,6 +35,7 @@ class Slack {
   now = Date.now;
   #faults = [];
   #files = new Map();
+  #uploads = new Map();
   #lastMicros = 0;
   #server = createServer((request, response) => this.#serve(request, response));
   #sockets = new WebSocketServer({ noServer: true });
@@ -83,6 +89,26 @@ class Slack {
     return envelope;
   }
 
+  /** Someone presses the button with this label, which is delivered only once. `value` replaces the button's. */
+  press(post, label, { user = OWNER, value } = {}) {
+    const blocks = JSON.parse(post.blocks);
+    const row = blocks.find(({ type }) => type === "actions");
+    const button = row.elements.find(({ text }) => text.text === label);
+    const { channel, ts, thread_ts, text } = post;
+    const payload = {
+      type: "block_actions",
+      user: { id: user },
+      channel: { id: channel },
+      container: { type: "message", message_ts: ts, channel_id: channel, thread_ts },
+      message: { type: "message", user: BOT, bot_id: "BBOT", ts, thread_ts, text, blocks },
+      actions: [{ ...button, block_id: "a1", value: value ?? button.value, action_ts: this.#nextTs() }],
+    };
+    const envelope = { id: `envelope-${this.envelopes.length}`, tries: 1, acks: 0 };
+    this.envelopes.push(envelope);
+    this.broadcast({ type: "interactive", envelope_id: envelope.id, accepts_response_payload: false, payload });
+    return envelope;
+  }
+
   /** Stores a file, and gives what a message says of it. `content` may be a function that answers the request. */
   file(name, content, fields = {}) {
     const path = `/files/${this.#files.size}`;
@@ -119,7 +145,9 @@ class Slack {
   async #serve(request, response) {
     const method = request.url.replace("/api/", "");
     const token = request.headers.authorization?.replace("Bearer ", "");
-    const call = { ...Object.fromEntries(new URLSearchParams(await readText(request).catch(() => ""))), method, token };
+    const body = await readText(request).catch(() => "");
+    if (this.#uploads.has(method)) return this.#receiveUpload(this.#uploads.get(method), body, response);
+    const call = { ...Object.fromEntries(new URLSearchParams(body)), method, token };
     this.calls.push(call);
     if (this.#files.has(method)) return this.#serveFile(this.#files.get(method), token, response);
     const index = this.#faults.findIndex((one) => one.method === method);
@@ -130,6 +158,12 @@ class Slack {
     response.setHeader("content-type", "application/json").end(JSON.stringify({ ok: !result.error, ...result }));
   }
 
+  #receiveUpload(upload, body, response) {
+    if (Buffer.byteLength(body) !== upload.length) return response.writeHead(400).end();
+    upload.text = body;
+    response.end(`OK - ${upload.length}`);
+  }
+
   #serveFile(content, token, response) {
     if (token !== this.tokens.SLACK_BOT_TOKEN) return response.setHeader("content-type", "text/html").end("Sign in");
     return typeof content === "function" ? content(response) : response.end(content);
@@ -138,6 +172,7 @@ class Slack {
   #answer(call) {
     const needed = call.method === "apps.connections.open" ? this.tokens.SLACK_APP_TOKEN : this.tokens.SLACK_BOT_TOKEN;
     if (call.token !== needed) return { error: "invalid_auth" };
+    if (this.missingScopes.includes(SCOPES[call.method])) return { error: "missing_scope" };
     const here = this.history.filter(({ channel }) => channel === call.channel).map(({ channel: _, ...rest }) => rest);
     switch (call.method) {
       case "apps.connections.open":
@@ -160,6 +195,15 @@ class Slack {
           "messages",
           here.filter(({ ts, thread_ts = ts }) => thread_ts === call.ts),
         );
+      case "conversations.open":
+        return call.users === OWNER ? { channel: { id: DM } } : { error: "user_not_found" };
+      case "files.getUploadURLExternal": {
+        const file_id = `F${this.#uploads.size}`;
+        this.#uploads.set(`/upload/${file_id}`, { name: call.filename, length: Number(call.length) });
+        return { file_id, upload_url: new URL(`/upload/${file_id}`, this.url).href };
+      }
+      case "files.completeUploadExternal":
+        return this.#share(call);
       case "chat.postMessage":
         return this.#post(call);
       case "chat.update":
@@ -171,11 +215,22 @@ class Slack {
     }
   }
 
+  #share({ files, channel_id: channel, thread_ts }) {
+    if (!/^[CGDZ]/.test(channel)) return { error: "invalid_arguments" };
+    const [{ id }] = JSON.parse(files);
+    const upload = this.#uploads.get(`/upload/${id}`);
+    if (upload?.text === undefined || upload.isShared) return { error: "file_not_found" };
+    upload.isShared = true;
+    this.shared.push({ name: upload.name, text: upload.text, channel, thread_ts, ts: this.#nextTs() });
+    return { files: [{ id }] };
+  }
+
   #post(call) {
     const channel = call.channel === OWNER ? DM : call.channel;
     if (![DM, GROUP].includes(channel)) return { error: "channel_not_found" };
     if (!call.text) return { error: "no_text" };
     if (call.text.length > 4000) return { error: "msg_too_long" };
+    if (call.blocks && !areValidBlocks(JSON.parse(call.blocks))) return { error: "invalid_blocks" };
     const { ts } = this.say(call.text, { channel, thread_ts: call.thread_ts, user: BOT, bot_id: "BBOT" });
     this.posts.push({ ...call, channel, ts });
     return { channel, ts };
@@ -214,6 +269,17 @@ class Slack {
 }
 
 const isAt = (channel, ts) => (message) => message.channel === channel && message.ts === ts;
+
+function areValidBlocks(blocks) {
+  const fits = (text, most) => text.length > 0 && text.length <= most;
+  const areButtons = (buttons) =>
+    fits(buttons, 25) &&
+    new Set(buttons.map(({ action_id }) => action_id)).size === buttons.length &&
+    buttons.every(({ text, value, action_id }) => fits(text.text, 75) && fits(value, 2000) && fits(action_id, 255));
+  const isValid = ({ type, text, elements }) =>
+    (type !== "section" || fits(text.text, 3000)) && (type !== "actions" || areButtons(elements));
+  return blocks.length <= 50 && blocks.every(isValid);
+}
 
 function page({ cursor = 0 }, key, all) {
   const end = Number(cursor) + PAGE;

@@ -1,7 +1,7 @@
 // A Bot API server on loopback that enforces Telegram's documented rules. It needs no test runner, so a benchmark can use it.
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { text as readText } from "node:stream/consumers";
+import { buffer } from "node:stream/consumers";
 import { isDeepStrictEqual } from "node:util";
 
 export const TOKEN = "1000:made-up_Secret";
@@ -33,6 +33,10 @@ export class TelegramServer {
   localPaths = {};
   /** A poll may give fewer updates than are waiting, and so split an album. */
   mostPerPoll = 100;
+  /** The users who never started the bot, which therefore cannot write to them. */
+  unstarted = [];
+  /** By id, the presses: `answer` holds the bot's once it has come. */
+  presses = {};
   token = TOKEN;
   nextUpdate = 500;
   nextMessage = 1;
@@ -94,6 +98,17 @@ export class TelegramServer {
     return this.#publish("edited_message", { ...message, edit_date: Math.floor(Date.now() / 1000), ...changes });
   }
 
+  /** Someone presses the button with this label. A changed app can send other `data`, under any message. */
+  press(shown, label, { from = OWNER, chat = { id: shown.chat.id, type: "private" }, data, ...rest } = {}) {
+    const button = shown.reply_markup?.inline_keyboard.flat().find(({ text }) => text === label);
+    const message = { message_id: shown.message_id, date: 1, chat, from: this.me, text: shown.text, ...rest };
+    const id = `${4_000_000_000_000_000_000n + BigInt(this.nextUpdate)}`;
+    this.presses[id] = {};
+    const query = { id, from: { id: from }, message, chat_instance: "7", data: data ?? button.callback_data };
+    this.#publish("callback_query", query);
+    return this.presses[id];
+  }
+
   /** The sizes of a photo, of which only the largest has this content. */
   photo(content) {
     const file_id = `photo-${Object.keys(this.files).length}`;
@@ -114,7 +129,7 @@ export class TelegramServer {
 
   async #serve(request, response) {
     const [, isFile, token, method] = /^(\/file)?\/bot([^/]*)\/(.*)$/.exec(request.url);
-    const query = JSON.parse((await readText(request)) || "{}");
+    const query = await parametersOf(request);
     const answer = (body) => response.writeHead(body.error_code ?? 200).end(JSON.stringify(body));
     this.calls.push({ method, ...query });
     if (token !== this.token) return answer(refusal(401, "Unauthorized"));
@@ -128,7 +143,13 @@ export class TelegramServer {
 
   #act(method, query, response) {
     if (method === "getUpdates") return this.#getUpdates(query, response);
+    if (this.unstarted.includes(Number(query.chat_id))) {
+      return refusal(403, "Forbidden: bot can't initiate conversation with a user");
+    }
     if (method === "sendMessage") return this.#sendMessage(query);
+    if (method === "sendDocument") return this.#sendDocument(query);
+    if (method === "answerCallbackQuery") return this.#answerCallbackQuery(query);
+    if (method === "editMessageReplyMarkup") return this.#editMessageReplyMarkup(query);
     if (method === "editMessageText") return this.#editMessageText(query);
     if (method === "deleteMessage") return this.#deleteMessage(query);
     if (method === "getMe") return success(this.me);
@@ -164,9 +185,37 @@ export class TelegramServer {
     const { text, fault } = textOf(query);
     if (fault) return badRequest(fault);
     if (message_thread_id === 1) return badRequest("message thread not found");
+    const buttons = query.reply_markup?.inline_keyboard.flat() ?? [];
+    if (buttons.some(({ callback_data }) => !callback_data || Buffer.byteLength(callback_data) > 64)) {
+      return badRequest("BUTTON_DATA_INVALID");
+    }
     const message = { message_id: this.nextMessage++, chat: { id: Number(chat_id) }, from: this.me, text };
     this.shown.push({ ...query, ...message, html: parse_mode && query.text });
     return success({ ...message, ...(message_thread_id && { message_thread_id, is_topic_message: true }) });
+  }
+
+  #sendDocument(query) {
+    if (!query.document?.text) return badRequest("file must be non-empty");
+    const message = { message_id: this.nextMessage++, chat: { id: Number(query.chat_id) }, from: this.me };
+    this.shown.push({ ...query, ...message, text: "" });
+    return success({ ...message, document: { file_id: "sent", file_name: query.document.name } });
+  }
+
+  #answerCallbackQuery({ callback_query_id, text = "" }) {
+    const press = this.presses[callback_query_id];
+    if (!press || press.answer)
+      return badRequest("query is too old and response timeout expired or query ID is invalid");
+    if (text.length > 200) return badRequest("MESSAGE_TOO_LONG");
+    press.answer = { text };
+    return success(true);
+  }
+
+  #editMessageReplyMarkup(query) {
+    const message = this.#find(query);
+    if (!message) return badRequest("message to edit not found");
+    if (isDeepStrictEqual(message.reply_markup, query.reply_markup)) return badRequest("message is not modified");
+    message.reply_markup = query.reply_markup;
+    return success({ message_id: message.message_id, chat: message.chat, from: this.me, text: message.text });
   }
 
   #editMessageText(query) {
@@ -190,6 +239,20 @@ export class TelegramServer {
   #find({ chat_id, message_id }) {
     return this.shown.find((one) => one.message_id === message_id && one.chat.id === Number(chat_id));
   }
+}
+
+/** From JSON, or from a form, in which `attach://NAME` stands for the file of that name. */
+async function parametersOf(request) {
+  const body = await buffer(request);
+  const boundary = /boundary=(.+)/.exec(request.headers["content-type"] ?? "")?.[1];
+  if (!boundary) return JSON.parse(body.toString() || "{}");
+  const fields = {};
+  for (const part of `\r\n${body}`.split(`\r\n--${boundary}`).slice(1, -1)) {
+    const [, headers, text] = /^(.*?)\r\n\r\n(.*)$/s.exec(part);
+    const name = /filename="?([^"\r]+)/.exec(headers)?.[1];
+    fields[/\bname="([^"]+)"/.exec(headers)[1]] = name ? { name, text } : text;
+  }
+  return { ...fields, document: fields[fields.document?.replace?.("attach://", "")] ?? fields.document };
 }
 
 /** The text that a message would show, or why it is refused. An entity is measured in UTF-16 code units. */

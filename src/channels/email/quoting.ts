@@ -8,6 +8,8 @@ const FORWARD_SUBJECT =
 const REPLY_SUBJECT = /^(?:re|aw|sv|antw|r|res|odp|回复|回覆)\s*[:：]/i;
 
 const FOOTER = /^(?:sent from my |get outlook for ).{1,40}$/i;
+/** An answer to a question, to which nothing can be added. */
+const WHOLE_ANSWER = /^\/(?:(?:allow|always|deny) +\w+|answer +\w+ +\d+)\s*$/i;
 
 export function isReplySubject(subject: string): boolean {
   return REPLY_SUBJECT.test(subject);
@@ -56,6 +58,8 @@ function markOthersWords(lines: string[], start: number): string {
 
 /** Two dashes and a space. Without the space they may part two sections, which a command does not have. */
 function signatureStart(lines: string[]): number {
+  // Most signatures have no dashes, and one that was taken for the sender's words would deny the call.
+  if (WHOLE_ANSWER.test(lines[0] ?? "") && lines[1]?.trim() === "") return 1;
   const isCommand = lines[0]?.startsWith("/");
   const start = lines.findIndex((line) => /^--[ \u00a0]$/.test(line) || (isCommand && line === "--"));
   return start < 0 ? lines.length : start;

@@ -2,6 +2,7 @@ import MailComposer from "nodemailer/lib/mail-composer";
 import { sha256 } from "../../system/ids.ts";
 import { shorten } from "../../system/text.ts";
 import type { Part, SendResult } from "../channel.ts";
+import type { Document } from "../document.ts";
 import { toPlain } from "../markdown/plain.ts";
 import { destinationOf } from "../parts.ts";
 import { type Context, domainOf, loginTo, passwordOf } from "./account.ts";
@@ -13,6 +14,7 @@ import { addressIn, conversationOf, loadThread, type Thread, touchThread } from 
 
 /** One mail, however long. */
 export const split = (text: string) => [text];
+export const attachesToPart = true;
 
 /** To one person. Reply-To and Cc are never followed. */
 export async function sendPart(context: Context, part: Part, signal: AbortSignal): Promise<SendResult> {
@@ -39,6 +41,7 @@ export async function sendPart(context: Context, part: Part, signal: AbortSignal
     },
     text,
     html: htmlOf(part.text),
+    attachments: part.document && [attachmentOf(part.document)],
   })
     .compile()
     .build();
@@ -46,6 +49,16 @@ export async function sendPart(context: Context, part: Part, signal: AbortSignal
   const failure = await submit(loginTo("smtp", settings, passwordOf(context)), signal, { from, to, source });
   if (failure) return { failure };
   return { receipt: { id: messageId, conversation: conversationOf(to, [...thread.references, messageId]) } };
+}
+
+/** In Base64, so that no server changes the ends of its lines. */
+function attachmentOf({ name, text }: Document) {
+  return {
+    filename: name,
+    content: text,
+    contentType: "text/plain; charset=utf-8",
+    contentTransferEncoding: "base64",
+  } as const;
 }
 
 /** A new thread is named after its first line. */

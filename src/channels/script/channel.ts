@@ -6,6 +6,7 @@ import { logPath } from "../../system/log.ts";
 import { parseShape } from "../../system/shape.ts";
 import type { Window } from "../../system/time.ts";
 import { type Channel, type ChannelContext, MAX_BATCH, type SendResult, WindowTooFull } from "../channel.ts";
+import { asTextOnly } from "../document.ts";
 import { adapterCommand } from "./adapter.ts";
 import { runStream } from "./stream.ts";
 
@@ -19,7 +20,7 @@ export function scriptChannel(adapter: ChannelContext, { send, read, stream }: C
     send: send && {
       idempotent: send.idempotent,
       timeout: send.timeout,
-      deliver: ({ id, message }, signal) => sendOne(adapter, send, { id, ...message }, signal),
+      deliver: ({ id, message }, signal) => sendOne(adapter, send, { id, ...asTextOnly(message) }, signal),
     },
     read: read && ((window, signal) => readBatch(adapter, read, window, signal)),
     stream: stream && ((inbox, signal) => runStream(adapter, stream, inbox, signal)),

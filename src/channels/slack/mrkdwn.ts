@@ -13,13 +13,13 @@ const EDGE = /^[\s!-/:-@[-`{-~]?$/;
 const NO_WIDTH = "\u200b";
 
 export function toMrkdwn(markdown: string): string {
-  const mrkdwn = blocks(parseMarkdown(markdown));
+  const mrkdwn = mrkdwnOf(parseMarkdown(markdown));
   return mrkdwn.trim() ? mrkdwn : escapeMarkup(markdown);
 }
 
-const fenced = (code: string) => `\`\`\`\n${escapeMarkup(code).replaceAll("```", `\`${NO_WIDTH}\`\``)}\n\`\`\``;
+const fenced = (code: string) => `\`\`\`\n${escapeMarkup(code).replace(/`(?=``)/g, `\`${NO_WIDTH}`)}\n\`\`\``;
 
-function blocks(tokens: Token[]): string {
+export function mrkdwnOf(tokens: Token[]): string {
   return (tokens as MarkedToken[]).map(block).filter(Boolean).join("\n\n");
 }
 
@@ -34,7 +34,7 @@ function block(token: MarkedToken): string {
     case "table":
       return table(token);
     case "blockquote":
-      return blocks(token.tokens).replace(/^/gm, "> ");
+      return mrkdwnOf(token.tokens).replace(/^/gm, "> ");
     case "list":
       return token.items
         .map((item, index) => listItem(item, token.ordered ? `${Number(token.start) + index}.` : "•"))

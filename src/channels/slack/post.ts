@@ -72,16 +72,18 @@ export function threadMessagesIn(messages: unknown): ThreadMessage[] {
   return listOf(threadMessageSchema).parse(messages);
 }
 
-export const isDirect = ({ channel }: Post) => channel.startsWith("D");
+type Place = Pick<Post, "channel" | "ts" | "thread_ts">;
+
+export const isDirect = ({ channel }: Place) => channel.startsWith("D");
 
 /** `CHANNEL`, or `CHANNEL:THREAD`. In a group, a message starts a thread. */
-export function conversationOf(post: Post): string {
+export function conversationOf(post: Place): string {
   const thread = isDirect(post) ? repliedTo(post) : (post.thread_ts ?? post.ts);
   return thread ? `${post.channel}:${thread}` : post.channel;
 }
 
 /** The first message of the thread that it continues. In a history, that one names itself as its thread too. */
-export function repliedTo({ ts, thread_ts }: Post): string | undefined {
+export function repliedTo({ ts, thread_ts }: Place): string | undefined {
   return thread_ts === ts ? undefined : thread_ts;
 }
 

@@ -9,9 +9,11 @@ import { clientOptions } from "./api.ts";
 const LONGEST_GREETING = 30 * SECOND;
 
 interface Envelope {
-  body?: { event?: { type?: string }; authorizations?: { user_id?: string; is_bot?: boolean }[] };
+  body?: { type?: string; event?: { type?: string }; authorizations?: { user_id?: string; is_bot?: boolean }[] };
   ack(): Promise<void>;
 }
+
+const isPress = (body: Envelope["body"]) => body?.type === "block_actions";
 
 /** One connection, which is not renewed: whoever opens the next one also reads what fell between the two. */
 export async function createSocket(appToken: string, apiUrl: string | undefined, signal: AbortSignal) {
@@ -28,9 +30,16 @@ export async function createSocket(appToken: string, apiUrl: string | undefined,
     /** `receive` gets the event if it is a message. Once it resolves, the envelope is acknowledged. */
     onEnvelope(receive: (event: unknown, bot: string | undefined) => Promise<void>, fail: (error: unknown) => void) {
       client.on("slack_event", ({ body, ack }: Envelope) => {
+        if (isPress(body)) return;
         const bot = body?.authorizations?.find((one) => one.is_bot)?.user_id;
         // An ACK that is lost costs only a repeat.
         receive(body?.event?.type === "message" ? body.event : undefined, bot).then(() => ack().catch(() => {}), fail);
+      });
+    },
+    /** The same for the press of a button, which Slack does not send again. */
+    onPress(receive: (payload: unknown) => Promise<void>, fail: (error: unknown) => void) {
+      client.on("slack_event", ({ body, ack }: Envelope) => {
+        if (isPress(body)) receive(body).then(() => ack().catch(() => {}), fail);
       });
     },
     onClose: (listener: () => void) => void client.once("disconnected", listener),

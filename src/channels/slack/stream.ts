@@ -7,6 +7,7 @@ import { type Context, classifyError, webClient } from "./api.ts";
 import { backfill } from "./backfill.ts";
 import { openIntake } from "./intake.ts";
 import { postIn } from "./post.ts";
+import { receivePress } from "./press.ts";
 import type { Session } from "./session.ts";
 import { createSocket } from "./socket.ts";
 
@@ -47,6 +48,7 @@ export async function stream({ brain, settings }: Context, inbox: Inbox, stoppin
     const post = postIn(event);
     if (post) await intake.take(post);
   }, fail);
+  socket.onPress((payload) => receivePress(session, payload), fail);
 
   if (!signal.aborted) await ended;
   await Promise.all([socket.close(), caughtUp, intake.settled()]);

@@ -2,6 +2,7 @@ import type { Message } from "grammy/types";
 import type { Bot } from "./bot.ts";
 
 // A conversation is `CHAT` or `CHAT:TOPIC`. A message is `BOT:NUMBER`, since a new bot counts from 1 again.
+// A press of its button is `BOT:NUMBER:PRESS`.
 
 /** A forum refuses this topic by its number. */
 const GENERAL_TOPIC = 1;

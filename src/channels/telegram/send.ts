@@ -1,12 +1,15 @@
+import { InputFile } from "grammy/web";
 import type { Outgoing, Receipt } from "../../queue/message.ts";
 import type { AttemptFailure } from "../../queue/states.ts";
 import { MINUTE } from "../../system/time.ts";
 import { type Part, type SendResult, StreamPause } from "../channel.ts";
+import type { Document } from "../document.ts";
 import { splitMarkdown } from "../markdown/split.ts";
 import { networkFailure } from "../network.ts";
 import { destinationOf } from "../parts.ts";
 import { conversationOf, idOf, numberOf, targetOf } from "./address.ts";
 import { type Bot, type Context, configuredBot, grammySignal, refusalIn, toFailure } from "./bot.ts";
+import { keyboardOf } from "./buttons.ts";
 import { toHtml } from "./html.ts";
 
 const MAX_PART = 4096;
@@ -24,6 +27,23 @@ export async function sendPart(context: Context, part: Part, signal: AbortSignal
   }
 }
 
+export async function sendDocument(
+  context: Context,
+  conversation: string,
+  { name, text }: Document,
+  signal: AbortSignal,
+): Promise<SendResult> {
+  const target = targetOf(destinationOf(conversation, context.settings));
+  try {
+    const bot = configuredBot(context);
+    const document = new InputFile(Buffer.from(text), name);
+    const shown = await bot.api.sendDocument({ ...target, document }, grammySignal(signal));
+    return { receipt: { id: idOf(bot, shown), conversation: conversationOf(shown) } };
+  } catch (error) {
+    return { failure: classifyError(error) };
+  }
+}
+
 /** A part must fit both as HTML and as the plain text that may have to replace it. */
 function sizeOf(markdown: string): number {
   if (markdown.length > MAX_PART) return markdown.length;
@@ -34,7 +54,7 @@ function sizeOf(markdown: string): number {
 
 async function sendMessage(
   bot: Bot,
-  { text, conversation, reply_to }: Outgoing,
+  { text, conversation, reply_to, buttons }: Outgoing,
   signal: AbortSignal,
 ): Promise<Receipt> {
   // Only in a group is it unclear who is being answered.
@@ -43,6 +63,7 @@ async function sendMessage(
     ...targetOf(conversation),
     ...(answered && { reply_parameters: { message_id: answered, allow_sending_without_reply: true } }),
     link_preview_options: { is_disabled: true },
+    reply_markup: keyboardOf(buttons),
     text,
   };
   const shown = await bot.api

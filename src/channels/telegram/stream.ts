@@ -5,6 +5,7 @@ import type { Inbox } from "../channel.ts";
 import { Joiner } from "../pieces/joiner.ts";
 import type { Piece } from "../pieces/rule.ts";
 import { type Bot, type Context, configuredBot, groupMoved, type Settings, usernameOf } from "./bot.ts";
+import { receivePress } from "./buttons.ts";
 import { fetchMedia } from "./files.ts";
 import { type Content, messageOf, pieceOf } from "./pieces.ts";
 import { answeredBy, mentionsIn } from "./text.ts";
@@ -55,6 +56,7 @@ async function listen(listener: Listener, joiner: Joiner<Content>): Promise<void
     inbox.connected();
     const pieces: Piece<Content>[] = [];
     for (const update of withEditsApplied(batch)) {
+      if (update.callback_query) await receivePress(listener, update.callback_query);
       const piece = await receive(listener, update);
       if (piece) pieces.push(piece);
     }

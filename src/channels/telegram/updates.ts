@@ -51,7 +51,7 @@ async function poll(bot: Bot, query: { timeout: number; offset?: number }, signa
   signal.addEventListener("abort", abort);
   try {
     return await bot.api.getUpdates(
-      { ...query, allowed_updates: ["message", "edited_message"] },
+      { ...query, allowed_updates: ["message", "edited_message", "callback_query"] },
       grammySignal(stop.signal),
     );
   } catch (error) {
