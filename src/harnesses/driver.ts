@@ -13,8 +13,10 @@ export interface Driver {
   signIn: string;
   /** Whether the dollars that it reports are charged here. Under a subscription they are what the API would cost. */
   isBilled?(): boolean;
-  /** Throws a Failure for an entry of `tools` that the harness cannot keep to. */
-  checkTools(tools: string[]): void;
+  /** Of Read, Write, Edit, Bash, WebSearch and WebFetch, those for which it has no tool. A new brain names none. */
+  lacks?: string[];
+  /** Throws a Failure for an entry that the harness cannot keep to. `tools` holds those of `ask` too. */
+  checkTools(tools: string[], ask: string[]): void;
   /** Throws a Failure, which says what to install, unless it can enforce a sandbox on this machine. */
   requireSandbox(): void;
   /** Throws only while the prompt has gone nowhere. */

@@ -14,5 +14,5 @@ export function driverOf(agent: Pick<Agent, "harness" | "command" | "reply">): D
 
 /** Throws a Failure when an agent's `tools` or `ask` would not do what they say. */
 export function checkTools(agent: Pick<Agent, "harness" | "tools" | "ask">): void {
-  driverOf(agent).checkTools(offeredTools(agent) ?? []);
+  driverOf(agent).checkTools(offeredTools(agent) ?? [], agent.ask ?? []);
 }

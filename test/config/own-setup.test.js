@@ -58,6 +58,8 @@ test.each([
   [{ ask: ["mcp__mail"] }, /ask.0: nothing supplies .*add the server mail/],
   [{ ask: ["WebFetch", "hostbash"] }, /ask.1: nothing supplies .*write HostBash/],
   [{ harness: "pi", tools: ["Read"], ask: ["WebFetch"] }, /ask: pi has no tool WebFetch/],
+  [{ harness: "codex", ask: ["Bash", "WebSearch"] }, /ask: Codex cannot ask before WebSearch/],
+  [{ harness: "codex", tools: ["WebSearch"], ask: ["WebFetch"] }, /ask: Codex cannot ask before WebFetch/],
   [{ tools: ["HostBash(ls)"] }, /tools: HostBash .*move it to ask/],
   [{ ask: "Bash" }, /ask: must be a list; put it in \[brackets\]/],
   [{ sandbox: "on" }, /sandbox: must be true or false, or else .*a mapping/],

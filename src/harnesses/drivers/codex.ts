@@ -1,15 +1,18 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
+import { Failure } from "../../system/failure.ts";
 import type { DrivenTurn, Driver, Progress } from "../driver.ts";
 import { jsonValuesIn } from "../output.ts";
-import { refusePatterns } from "../permissions.ts";
+import { refusePatterns, toolNames } from "../permissions.ts";
 import { isStrictSchema } from "../strict-schema.ts";
 import { answerHook, requireToolsGuarded } from "./codex-guard.ts";
 import { instructionsOf, replyIn, schemaRequest } from "./codex-prompt.ts";
 import { settingsOf } from "./codex-settings.ts";
 import { skillFlags } from "./codex-skills.ts";
 import { listHooksAndSkills, trustFlags } from "./codex-trust.ts";
+
+const LACKED = ["Read", "WebFetch"];
 
 /** The items of a turn that are no tool call. */
 const TALK = ["agent_message", "reasoning", "error"];
@@ -28,7 +31,15 @@ export const codex: Driver = {
     throw new Error("this harness has no sandbox");
   },
   signIn: "run `codex login`",
-  checkTools: (tools) => refusePatterns(tools, ["Read", "WebFetch", "WebSearch"]),
+  lacks: LACKED,
+
+  checkTools(tools, ask) {
+    // The searches of some models pass no hook.
+    const unhooked = [...LACKED, "WebSearch"];
+    const asked = toolNames(ask).find((name) => unhooked.includes(name));
+    if (asked) throw new Failure(`Codex cannot ask before ${asked}; remove that entry from ask`);
+    refusePatterns(tools, unhooked);
+  },
 
   async run(turn, launch) {
     const { agent, model = agent.model } = turn;
