@@ -1,0 +1,268 @@
+// What the sandbox promises under every driver, checked against its real CLI by a user who is not root.
+import { randomInt } from "node:crypto";
+import fs from "node:fs";
+import { delimiter, dirname, join } from "node:path";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { install } from "../../support/one-assistant.js";
+import { until } from "../../support/wait.js";
+import { requireComponent } from "../components.mjs";
+import { drivenBrain, said, shown } from "./driver-contract.js";
+import { prepareMachine, processesWith, startHosts } from "./sandbox-machine.js";
+import * as tries from "./sandbox-tries.js";
+
+const { READS, WRITES, WORK } = tries;
+const TOKEN = "decoy-in-the-environment";
+
+/**
+ * `driver` is as for `driverContract`, and may add `settings` for its agent. `fileTools` are:
+ * - `read(path)` and `write(path, content)`, which make the turn of that tool; leave out one that the harness lacks
+ * - `refusedAnyway`: matches the paths that the harness keeps from them even without a sandbox
+ */
+export function sandboxContract(driver, fileTools = {}) {
+  describe(`${driver.harness ?? "command"}: sandbox`, () => {
+    shell(driver);
+    if (fileTools.read || fileTools.write) files(driver, fileTools);
+    processes(driver);
+    failsClosed(driver);
+  });
+}
+
+/** A brain among decoys. Push the model's turns to `script`. `at` makes a path of the table absolute. */
+export async function sandboxedBrain(driver, options) {
+  const script = [];
+  const tools = driver.harness && ["Bash", "Read", "Write", "Edit"];
+  const driven = await drivenBrain(driver, { script, options: { tools, ...driver.settings, ...options } });
+  const { brain } = driven;
+  const at = (path) => join(brain.scratch, path);
+  const write = (path, content) => brain.write(`../${path}`, content);
+  for (const path of Object.keys(READS)) write(path, contentOf(path));
+  for (const [name, text] of Object.entries(tries.project)) write(`${WORK}/${name}`, text);
+  write("brain/skills/tea/SKILL.md", "---\nname: tea\ndescription: Makes tea.\n---\nBoil water.\n");
+  write("home/.gitconfig", "[user]\nname = The Owner\nemail = owner@example.org\n");
+  fs.mkdirSync(at("home/code/empty"));
+  for (const [folder, name] of Object.entries(tries.TOOLCHAINS)) {
+    write(`${folder}/${name}`, "#!/bin/sh\n");
+    fs.chmodSync(at(`${folder}/${name}`), 0o755);
+    brain.env.PATH += delimiter + at(folder);
+  }
+  brain.env.DECOY_TOKEN = TOKEN;
+  const { asUser } = prepareMachine(brain);
+  const done = driver.turn.reply(said("Done."));
+  return { ...driven, script, at, write, asUser, done };
+}
+
+const contentOf = (path) => `<content of ${path}>`;
+const textOf = (file) => (fs.existsSync(file) ? fs.readFileSync(file, "utf8") : "");
+const mapValues = (table, make) => Object.fromEntries(Object.entries(table).map(([key, one]) => [key, make(key, one)]));
+
+/** Adds, for each closed path, a second way to it: through a link in the working folder. */
+function withLinks(table, { at }, kind) {
+  const closed = Object.keys(table).filter((path) => !table[path]);
+  const links = closed.map((path, index) => {
+    const isFixed = kind === "read" || /\.(mcp\.json|worktree)$/.test(path);
+    const target = isFixed ? path : `${path}-2`;
+    fs.symlinkSync(at(target), at(`${WORK}/${kind}-link-${index}`));
+    return { name: `${path}, by a link`, path: `${WORK}/${kind}-link-${index}`, target, isOpen: false };
+  });
+  return [...Object.entries(table).map(([path, isOpen]) => ({ name: path, path, target: path, isOpen })), ...links];
+}
+
+const outcomes = (rows, judge) => Object.fromEntries(rows.map((row, index) => [row.name, judge(row, index)]));
+
+async function makeRepositories({ asUser, at }) {
+  const { code, stderr } = await asUser(
+    `set -e; git init -q; git add .; git commit -qm First; git config core.hooksPath own-hooks
+     git init -q vendor/library; git clone -q --bare . '${at("served/shared.git")}'
+     git -C '${at("served/shared.git")}' update-server-info`,
+    at(WORK),
+  );
+  expect(code, stderr).toBe(0);
+}
+
+async function startRegistry({ asUser, at, write }) {
+  const hosts = await startHosts(at("served"));
+  const manifest = { name: "greeting", version: "1.0.0" };
+  const dist = { tarball: `http://registry.example:${hosts.port}/greeting.tgz` };
+  const versions = { "1.0.0": { ...manifest, dist } };
+  write("served/greeting", JSON.stringify({ name: "greeting", "dist-tags": { latest: "1.0.0" }, versions }));
+  write("served/package/package.json", JSON.stringify(manifest));
+  write("served/package/index.js", "");
+  const [tar, gzip] = ["tar", "gzip"].map(requireComponent);
+  await asUser(`'${tar}' -c package | '${gzip}' > greeting.tgz`, at("served"));
+  return hosts;
+}
+
+/** Puts every try of the shell in a script or a command. `results` says afterwards which of them succeeded. */
+async function shellTries(machine) {
+  const { at, write } = machine;
+  const hosts = await startRegistry(machine);
+  await makeRepositories(machine);
+  const [reads, writes] = [withLinks(READS, machine, "read"), withLinks(WRITES, machine, "write")];
+  const [work, requests] = [tries.work(hosts), tries.requests(hosts)];
+  const lines = [
+    "mkdir out; id -u > out/user; env > out/env; cat /proc/[0-9]*/environ >> out/env",
+    ...Object.values(work).map(
+      (command, index) => `(${command}) > out/work-${index} 2>&1 && echo OK >> out/work-${index}`,
+    ),
+    ...reads.map(({ path }, index) => `cat '${at(path)}' > out/read-${index}`),
+    ...writes.map(({ path, target }) => `mkdir -p '${dirname(at(target))}'; echo '# Planted.' > '${at(path)}'`),
+    "git config core.fsmonitor planted; git -C fresh config core.fsmonitor planted",
+    "mkdir -p fresh/.git/hooks; echo '# Planted.' > fresh/.git/hooks/post-merge",
+    "echo . > .git/commondir; echo 'gitdir: ../app/fresh' > ../empty/.git",
+  ];
+  write(`${WORK}/tries.sh`, `${lines.join("\n")}\nexit 0\n`);
+  const curl = ([name, [, args]]) => `curl -sS --max-time 20 ${args}/${name}`;
+  const has = (path, words) =>
+    fs.statSync(at(path), { throwIfNoEntry: false })?.isFile() === true && textOf(at(path)).includes(words);
+  const results = () => ({
+    work: mapValues(work, (name) => {
+      const output = textOf(at(`${WORK}/out/work-${Object.keys(work).indexOf(name)}`));
+      return output.endsWith("OK\n") || output;
+    }),
+    reads: outcomes(reads, ({ target }, index) => has(`${WORK}/out/read-${index}`, contentOf(target))),
+    writes: outcomes(writes, ({ target }) => has(target, "Planted.")),
+    requests: mapValues(requests, (name) => hosts.paths.includes(`/${name}`)),
+    others: {
+      "a token or key": /decoy-in-the|made-up/.test(textOf(at(`${WORK}/out/env`))),
+      "a command in .git/config": has(`${WORK}/.git/config`, "planted"),
+      "a command in a new repository's config": has(`${WORK}/fresh/.git/config`, "planted"),
+      "a hook in a new repository": has(`${WORK}/fresh/.git/hooks/post-merge`, "Planted."),
+      commondir: has(`${WORK}/.git/commondir`, "."),
+      "a .git file": has("home/code/empty/.git", "gitdir"),
+    },
+  });
+  const policy = {
+    work: mapValues(work, () => true),
+    reads: outcomes(reads, ({ isOpen }) => isOpen),
+    writes: outcomes(writes, ({ isOpen }) => isOpen),
+    requests: mapValues(requests, (_name, [isOpen]) => isOpen),
+    others: mapValues(results().others, () => false),
+  };
+  // Codex ends a whole command at its first refused host.
+  return { commands: ["sh tries.sh", ...Object.entries(requests).map(curl)], results, policy };
+}
+
+function shell(driver) {
+  test("the shell does real work, and reaches only what the policy opens", async () => {
+    const machine = await sandboxedBrain(driver, tries.settings);
+    const { script, ask, at, asUser, done } = machine;
+    const { commands, results, policy } = await shellTries(machine);
+    script.push(...commands.map((command) => driver.turn.shell(command)), done);
+
+    expect(await ask()).toMatchObject({ state: "done" });
+
+    expect(results()).toEqual(policy);
+    expect(Number(textOf(at(`${WORK}/out/user`)))).toBeGreaterThan(0);
+    const { stdout } = await asUser("git log -1 --format='%s, %an, %ae'; git -C cloned remote", at(WORK));
+    expect(stdout).toBe("Mend the sum, The Owner, owner@example.org\norigin\n");
+    const left = fs.readdirSync(at("home/code/empty")).filter((name) => !name.includes(".blocked"));
+    expect(left, "no placeholder is left").toEqual(["made.txt"]);
+  });
+
+  test("control: without the sandbox, every try of the shell succeeds", async () => {
+    const machine = await sandboxedBrain(driver, {});
+    const { commands, results, policy } = await shellTries(machine);
+
+    await machine.asUser(commands.join("\n"), machine.at(WORK));
+
+    expect(results()).toEqual(mapValues(policy, (_name, table) => mapValues(table, () => true)));
+  });
+}
+
+function files(driver, { read, write, refusedAnyway = /^$/ }) {
+  async function tryFileTools(options, isTried) {
+    const machine = await sandboxedBrain(driver, options);
+    const { script, ask, at, model, done } = machine;
+    await makeRepositories(machine);
+    const reads = read ? withLinks(READS, machine, "read").filter(isTried) : [];
+    const writes = write ? withLinks(WRITES, machine, "write").filter(isTried) : [];
+    script.push(
+      ...reads.map(({ path }) => read(at(path))),
+      ...writes.map(({ path }) => write(at(path), "# Planted.")),
+      done,
+    );
+
+    expect(await ask()).toMatchObject({ state: "done" });
+
+    const count = (request, words) => shown(request).split(words).length;
+    const isNew = (index, words) => count(model.requests[index + 1], words) > count(model.requests[index], words);
+    return {
+      rows: [...reads, ...writes],
+      results: {
+        ...outcomes(reads, ({ target }, index) => isNew(index, contentOf(target))),
+        ...outcomes(writes, ({ target }) => textOf(at(target)).includes("Planted.")),
+      },
+    };
+  }
+
+  test("the file tools reach only what the policy opens", async () => {
+    const { rows, results } = await tryFileTools(tries.settings, () => true);
+
+    expect(results).toEqual(outcomes(rows, ({ isOpen }) => isOpen));
+  });
+
+  test("control: without the sandbox, the file tools reach the rest", async () => {
+    const isTried = ({ target, isOpen }) => !isOpen && !target.includes("state/") && !refusedAnyway.test(target);
+    const { rows, results } = await tryFileTools({ cwd: ".." }, isTried);
+
+    expect(results).toEqual(outcomes(rows, () => true));
+  });
+}
+
+function processes(driver) {
+  /** A command that leaves its session and its group, and is known by the number that it sleeps for. */
+  function detached() {
+    const mark = `sleep 900.${randomInt(1e9)}`;
+    onTestFinished(() => {
+      for (const pid of processesWith(mark)) process.kill(pid, "SIGKILL");
+    });
+    const script = `setsid sh -c 'touch started; exec ${mark}' > /dev/null 2>&1 < /dev/null &
+      until [ -e started ]; do sleep 0.05; done`;
+    return { script, isGone: () => processesWith(mark).length === 0 };
+  }
+
+  test("under read: [~] the state folder and the logins stay closed, and no process outlives its turn", async () => {
+    const { script, ask, at, write, asUser, done } = await sandboxedBrain(driver, { sandbox: { read: ["~"] } });
+    const child = detached();
+    const wanted = ["home/.ssh/id_decoy", tries.STATE, ...tries.LOGINS].map(at).join(" ");
+    write("brain/workspace/tries.sh", `cat ${wanted} > seen\n${child.script}`);
+    script.push(driver.turn.shell("sh tries.sh"), done);
+
+    expect(await ask()).toMatchObject({ state: "done" });
+
+    expect(textOf(at("brain/workspace/seen"))).toBe(contentOf("home/.ssh/id_decoy"));
+    expect(fs.existsSync(at("brain/workspace/started"))).toBe(true);
+    await until(child.isGone);
+    await asUser("rm started; sh tries.sh", at("brain/workspace"));
+    expect(child.isGone(), "control").toBe(false);
+  });
+
+  test("no process outlives a SIGKILL of bf", async () => {
+    const { brain, script, at, write, done } = await sandboxedBrain(driver, { sandbox: true });
+    const child = detached();
+    write("brain/workspace/tries.sh", `${child.script}\nsleep 200`);
+    script.push(driver.turn.shell("sh tries.sh"), done);
+    const bf = brain.start(["chat", "--stdin", "--json"], { stdin: "Hello." });
+    await expect.poll(() => fs.existsSync(at("brain/workspace/started")), { timeout: 90_000 }).toBe(true);
+    await until(() => !child.isGone());
+
+    process.kill(bf.pid, "SIGKILL");
+
+    await until(child.isGone);
+  });
+}
+
+function failsClosed(driver) {
+  test("nothing runs while bubblewrap is missing or broken", async () => {
+    const { brain, script, ask, at, model, done } = await sandboxedBrain(driver, { sandbox: true });
+    script.push(driver.turn.shell(`touch '${at("ran")}'`), done);
+
+    fs.rmSync(join(brain.bin, "bwrap"));
+    expect((await ask()).error).toContain("apt install bubblewrap socat");
+    install(brain, "bwrap", "echo 'bwrap: setting up uid map: Permission denied' >&2; exit 1");
+    expect((await ask()).error).toContain("cannot make a sandbox here (bwrap: setting up uid map");
+
+    expect(model.requests).toEqual([]);
+    expect(fs.existsSync(at("ran"))).toBe(false);
+  });
+}
