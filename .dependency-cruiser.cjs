@@ -10,7 +10,15 @@ const rows = [
 ];
 
 /** The same for the floors of src/runtime/. */
-const floors = [["jobs"], ["outbox"], ["abilities", "background"], ["runs", "reports"], ["intake"], ["service"]];
+const floors = [
+  ["jobs"],
+  ["outbox"],
+  ["questions"],
+  ["abilities", "background"],
+  ["runs", "reports"],
+  ["intake"],
+  ["service"],
+];
 
 const anyOf = (base, folders) => `^${base}/(${folders.join("|")})/`;
 

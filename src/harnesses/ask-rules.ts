@@ -46,10 +46,13 @@ async function compare(
 /** A whole server, then a whole tool, then a pattern by how much of it is spelled out. */
 function specificityOf(rule: string): number {
   const pattern = patternOf(rule);
-  if (pattern === undefined)
-    return [`mcp__${mcpServerOf(rule)}`, `mcp__${mcpServerOf(rule)}__*`].includes(rule) ? 0 : 1;
+  if (pattern === undefined) return isServer(rule) ? 0 : 1;
   const stem = pattern.replace(/[ :]\*$/, "").replaceAll("*", "");
   return 2 + 2 * stem.length + Number(!pattern.includes("*"));
+}
+
+function isServer(rule: string): boolean {
+  return [`mcp__${mcpServerOf(rule)}`, `mcp__${mcpServerOf(rule)}__*`].includes(rule);
 }
 
 function patternOf(rule: string): string | undefined {
@@ -60,7 +63,7 @@ function patternOf(rule: string): string | undefined {
 function matchesCall(rule: string, call: ToolUse, isAsk: boolean): boolean {
   const pattern = patternOf(rule);
   if (pattern === undefined)
-    return permits([rule], call) && (rule === call.name || mcpServerOf(rule) === mcpServerOf(call.name));
+    return rule === call.name || (isServer(rule) && mcpServerOf(rule) === mcpServerOf(call.name));
   if (toolNames([rule])[0] !== call.name) return false;
   const { command, url } = call.args;
   if (call.name === "Bash") return isAsk ? mentions(String(command), pattern) : permits([rule], call);

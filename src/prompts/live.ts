@@ -22,6 +22,8 @@ const NEW_PREFERENCES = "From this message on, in place of the preferences given
 const MESSAGE_BY = {
   owner: "Message from the owner: {{input}}\n",
   caller: "Message: {{input}}\n",
+  /** The session has the message already. */
+  nobody: "",
   stranger: "Answer the message in that context. Its sender is not the owner.\n",
 };
 

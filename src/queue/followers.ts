@@ -11,6 +11,7 @@ import {
   selectJobs,
   setStarted,
 } from "./jobs.ts";
+import { currentQuestion } from "./questions.ts";
 import { loadSnapshot } from "./snapshots.ts";
 import type { Reader, Tx } from "./store.ts";
 
@@ -54,10 +55,10 @@ export function removeFollower(tx: Tx, leader: Job, id: string): void {
   else moveJob(tx, job, { state: "queued", owner: null, attempts: job.attempts - 1 });
 }
 
-/** At the start of another attempt. Those that a saved draft answers stay with it, and the others may join anew. */
+/** At the start of another attempt. Those that a saved draft or question covers stay, and the others may join anew. */
 export function reclaimFollowers(tx: Tx, leader: Job): void {
   const followers = followersOf(tx, leader);
-  const answered = loadBody(tx, leader, "draft")?.followers ?? 0;
+  const answered = (loadBody(tx, leader, "draft") ?? currentQuestion(tx, leader.id))?.followers ?? 0;
   dropBody(tx, leader, "followers");
   // A retry, or a mended program, has given the leader today's settings.
   for (const { job } of followers) replaceSnapshot(tx, job, loadSnapshot(tx, leader.snapshot));

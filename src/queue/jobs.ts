@@ -135,6 +135,11 @@ export function claimJob(tx: Tx, job: Job, owner: string): Job {
   return moveItem(tx, "jobs", { ...job, started: 0 }, { state: "running", owner, attempts: job.attempts + 1 });
 }
 
+/** Ends the wait of a job that is parked. One that still runs finds its answer by itself. */
+export function resumeJob(tx: Tx, job: Job): void {
+  if (job.state === "queued") sql(tx).run("UPDATE jobs SET due = 0, error = NULL WHERE seq = ?", job.seq);
+}
+
 export function setStarted(tx: Tx, job: Job, started: boolean): void {
   sql(tx).run("UPDATE jobs SET started = ? WHERE seq = ?", Number(started), job.seq);
 }

@@ -38,6 +38,7 @@ function finishedWork(before: number): Deletion[] {
     rowsOf("jobs", "seq", `finished < ? AND ${hasNoDelivery}`, before),
     rowsOf("notices", "key", "created < ?", before),
     rowsOf("progress", "key", "key GLOB 'session *' AND value ->> 'updated' < ?", before),
+    rowsOf("progress", "key", "key GLOB 'question *' AND value ->> 'job' NOT IN (SELECT id FROM jobs)"),
     rowsOf("snapshots", "hash", "hash NOT IN (SELECT snapshot FROM jobs)"),
   ];
 }

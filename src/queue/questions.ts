@@ -1,7 +1,10 @@
 import { newId } from "../system/ids.ts";
 import { DAY } from "../system/time.ts";
 import type { Conversation } from "./chats.ts";
+import { findDelivery, moveDelivery } from "./deliveries.ts";
+import { getJob, resumeJob } from "./jobs.ts";
 import { rowsOfKind } from "./progress.ts";
+import type { SessionState } from "./sessions.ts";
 import type { Reader, Tx } from "./store.ts";
 
 // A question is what a run asks its owner. A job stands at its question from the moment that it asks until it lets
@@ -48,6 +51,10 @@ export interface Question {
   earlierCalls: string[];
   /** Which of its run's turns asked. */
   turn: number;
+  /** How many later messages had joined that turn. */
+  followers: number;
+  /** The session to resume, for a run outside a live conversation. */
+  session?: SessionState;
 }
 
 const questions = rowsOfKind<Question>("question");
@@ -65,6 +72,18 @@ export function addQuestion(tx: Tx, asked: Omit<Question, "id" | "state" | "crea
 
 export function saveQuestion(tx: Tx, question: Question): Question {
   return questions.save(tx, question.id, question);
+}
+
+/** Saves it in its new state, and frees its job if that is parked. If it has not been sent yet, it never will be. */
+export function closeQuestion(tx: Tx, closed: Question): Question {
+  const delivery = closed.sent && findDelivery(tx, closed.sent.delivery);
+  if (delivery?.state === "pending") moveDelivery(tx, delivery, { state: "cancelled" });
+  resumeJob(tx, getJob(tx, closed.job));
+  return saveQuestion(tx, closed);
+}
+
+export function hasEverAsked(store: Reader): boolean {
+  return questions.names(store).length > 0;
 }
 
 export function findQuestion(store: Reader, id: string): Question | undefined {
@@ -91,7 +110,7 @@ export function openQuestions(store: Reader): Question[] {
 export function leaveQuestion(tx: Tx, job: string): void {
   const question = currentQuestion(tx, job);
   if (!question) return;
-  if (question.state === "open") saveQuestion(tx, { ...question, state: "withdrawn" });
+  if (question.state === "open") closeQuestion(tx, { ...question, state: "withdrawn" });
   standing.drop(tx, job);
 }
 

@@ -34,6 +34,8 @@ export interface StoredSession {
   told: Told;
   /** Its turns since the last one that answered. */
   failures: number;
+  /** The job whose latest turn in it stopped at a question. */
+  askedBy?: string;
   /** It may hold words that a guard has not let through. */
   isUnscreened?: boolean;
 }

@@ -1,5 +1,5 @@
 // Stands in for `claude --input-format=stream-json`, with the frames of Claude Code 2.1. claude.js says what it does.
-const { spawn, spawnSync } = require("node:child_process");
+const { execFile, spawn, spawnSync } = require("node:child_process");
 const fs = require("node:fs");
 const { join } = require("node:path");
 const { createInterface } = require("node:readline");
@@ -24,6 +24,13 @@ let exitsOnMessage = false;
 
 async function until(check, owner = turn) {
   while (!check() && turn === owner) await sleep(10);
+}
+
+function converse([program, ...args], input) {
+  return new Promise((resolve) => {
+    const child = execFile(program, args, (error, stdout) => resolve({ code: error?.code ?? 0, stdout }));
+    child.stdin.end(`${JSON.stringify(input)}\n`);
+  });
 }
 
 function result(members) {
@@ -54,6 +61,32 @@ const steps = {
     result({ result: "", structured_output: reply });
   },
   run: (command) => spawnSync("sh", ["-c", command]),
+  /** Asks the hook as Claude Code does, and notes whether the call would have run. */
+  async use([tool_name, tool_input]) {
+    const owner = turn;
+    steps.call([tool_name, tool_input]);
+    const [{ command }] = JSON.parse(fs.readFileSync(option("settings"), "utf8")).hooks.PreToolUse[0].hooks;
+    const { code, stdout } = await converse(["sh", "-c", command], {
+      hook_event_name: "PreToolUse",
+      tool_name,
+      tool_input,
+    });
+    if (turn !== owner) return;
+    const denial = code === 2 ? "failed" : JSON.parse(stdout).hookSpecificOutput?.permissionDecisionReason;
+    note(denial ? { event: "denied", denial } : { event: "ran", input: tool_input });
+  },
+  /** Calls a tool of `bf mcp`. */
+  async serve([name, input]) {
+    const owner = turn;
+    const { command, args } = JSON.parse(fs.readFileSync(option("mcp-config"), "utf8")).mcpServers.bf;
+    const request = { jsonrpc: "2.0", id: 1, method: "tools/call", params: { name, arguments: input } };
+    const { stdout } = await converse([command, ...args], request);
+    if (turn === owner) note({ event: "served", text: JSON.parse(stdout).result.content[0].text });
+  },
+  together: (list) => Promise.all(list.flatMap(Object.entries).map(([step, value]) => steps[step](value))),
+  async inOrder(list) {
+    for (const [step, value] of list.flatMap(Object.entries)) await steps[step](value);
+  },
   refuse([status, words]) {
     assistant({ type: "text", text: words }, "<synthetic>");
     result({ is_error: true, api_error_status: status, result: words });

@@ -1,4 +1,4 @@
-import { writeFileSync } from "node:fs";
+import { readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { repository } from "./brain.js";
 import { isAlive, until } from "./wait.js";
@@ -22,7 +22,11 @@ export function installClaude(brain) {
     onTurn: (...steps) => add("turn", steps),
     /** Ends a step `{wait: gate}`. */
     open: (gate) => brain.write(`claude/gate.${gate}`, ""),
-    /** Of the kinds `start`, `message`, `interrupt` and `child`. */
+    loseSessions() {
+      for (const name of readdirSync(brain.path("claude")))
+        if (name.startsWith("session.")) rmSync(brain.path("claude", name));
+    },
+    /** Of the kinds `start`, `message`, `interrupt`, `child`, `ran`, `denied` and `served`. */
     events,
     /** Waits for the `count`th message, and gives its `{pid, text, model}`. */
     received: (count) => until(() => events("message")[count - 1]),

@@ -1,4 +1,3 @@
-import type { Config } from "../../config/schema.ts";
 import { composePrompt } from "../../prompts/compose.ts";
 import { beingSent } from "../../queue/deliveries.ts";
 import { queueFault } from "../../queue/faults.ts";
@@ -14,8 +13,9 @@ import { longerThan } from "../../system/text.ts";
 import { parseIsoTime } from "../../system/time.ts";
 import type { Needs } from "../jobs/context.ts";
 import { takeSnapshot } from "../jobs/snapshot.ts";
-import { controllersOn, noteHome } from "../outbox/addresses.ts";
+import { controllersOn, isFromOwner, noteHome } from "../outbox/addresses.ts";
 import { explainHold } from "../outbox/notices.ts";
+import { takePlainMessage } from "../questions/answers.ts";
 import { promptContextOf } from "../runs/prompt-context.ts";
 import { commandIn, runCommand } from "./commands.ts";
 
@@ -35,24 +35,21 @@ export function admitMessage(
   const isNewTo = (name: string) => seeOnce(tx, channel, message, `assistant:${name}`);
   const recipients = assistants.filter(isNewTo);
   if (recipients.length === 0) return [];
-  const config = runtime.config();
-  const controllers = controllersFor(config, channel, message);
-  for (const name of controllers) noteHome(tx, name, channel, message);
+  const isTaken = isFromOwner(runtime.config(), channel, message) && obey(tx, runtime, channel, message, recipients);
+  return isTaken ? [] : recipients.map((name) => admitFor(tx, runtime, name, channel, message));
+}
+
+/** Acts on an owner's message. Gives true for a command or an answer, which no agent is to get as a message. */
+function obey(tx: Tx, runtime: Dependencies, channel: string, message: Message, recipients: string[]): boolean {
+  const controllers = controllersOn(runtime.config(), channel);
+  noteHome(tx, controllers, channel, message);
   const request = commandIn({ runtime, channel, message, controllers });
-  if (!request) return recipients.map((name) => admitFor(tx, runtime, name, channel, message));
+  if (!request) return takePlainMessage(tx, runtime, channel, message);
   // Two assistants may read it in batches of their own.
   const isUnanswered = seeOnce(tx, channel, message, "command");
-  if (isUnanswered) runCommand({ tx, runtime, channel, message, controllers }, request);
-  return [];
-}
-
-/** Those that take this sender's commands. */
-export function controllersFor(config: Config, channel: string, message: Pick<Message, "sender">): string[] {
-  return isFromOwner(config, channel, message) ? controllersOn(config, channel) : [];
-}
-
-export function isFromOwner({ owners }: Config, channel: string, { sender }: Pick<Message, "sender">): boolean {
-  return owners.includes(`${channel}:${sender}`);
+  if (isUnanswered)
+    runCommand({ tx, runtime, channel, message, controllers }, request, controllers[0] ?? recipients[0]);
+  return true;
 }
 
 function admitFor(tx: Tx, runtime: Dependencies, assistant: string, channel: string, received: Message): Job {

@@ -17,6 +17,7 @@ import { chooseModel, liveAgentIn } from "../jobs/live-chat.ts";
 import { addressOf, queueNotice } from "../outbox/addresses.ts";
 import { bulleted } from "../outbox/wording.ts";
 import { status } from "../reports/status.ts";
+import { answering, asksQuestions, grants } from "./question-commands.ts";
 import { itemToResolve, jobsToStop, type Origin } from "./targets.ts";
 
 // An owner's chat commands. They take effect in the commit that admits them, past the queue and without a model.
@@ -25,6 +26,8 @@ const VAULT_WAIT = 1000;
 const NO_RULES = "I have learned no rule yet.";
 /** Telegram adds `@bot` to the name. */
 const COMMAND_LINE = /^\/(\w+)(?:@\w+)?(?:[ \t]+(.{1,200}))?$/;
+/** An answer may be long, and have several lines. */
+const ANSWER = /^\/(answer)(?:@\w+)?\s+(.+)$/is;
 
 interface Command {
   name: string;
@@ -35,6 +38,8 @@ interface Command {
   takesWords?: boolean;
   /** Where no live agent answers, it is a message like any other. */
   needsLive?: boolean;
+  /** Offered wherever a question may be asked, with or without `control`. */
+  isForQuestions?: boolean;
   run(origin: Origin, words: string): string;
 }
 
@@ -42,6 +47,8 @@ interface Invocation {
   command: Command;
   words: string;
 }
+
+const FOR_QUESTIONS = { isForQuestions: true, isPrivate: true, takesWords: true };
 
 const commands: Command[] = [
   { name: "status", help: "what is running, and what needs you", isPrivate: true, run: showStatus },
@@ -53,6 +60,11 @@ const commands: Command[] = [
   { name: "reminders", help: "the reminders of this chat", isPrivate: true, run: showReminders },
   { name: "rules", help: "what I have learned", isPrivate: true, run: showRules },
   { name: "forget", help: "drop the rule that you name", isPrivate: true, takesWords: true, run: forget },
+  { name: "allow", help: "allow a call that I asked about, once", ...FOR_QUESTIONS, run: answering("allow") },
+  { name: "always", help: "allow it from now on", ...FOR_QUESTIONS, run: answering("always") },
+  { name: "deny", help: "refuse it", ...FOR_QUESTIONS, run: answering("deny") },
+  { name: "answer", help: "answer a question in words", ...FOR_QUESTIONS, run: answering("answer") },
+  { name: "grants", help: "list or revoke what is always allowed", ...FOR_QUESTIONS, run: grants },
   { name: "help", help: "this list", run: showHelp },
 ];
 
@@ -62,27 +74,29 @@ interface Place extends Pick<Origin, "channel" | "controllers"> {
   message: Pick<Message, "text" | "conversation">;
 }
 
-/** The command that a message is, if it is one. What a mail quotes below it does not count. */
+/** The command that an owner's message is, if it is one. What a mail quotes below it does not count. */
 export function commandIn(place: Place): Invocation | undefined {
   const { text } = place.message;
-  if (place.controllers.length === 0 || !text.trimStart().startsWith("/")) return undefined;
-  const [, name = "", words = ""] = COMMAND_LINE.exec(ownStretches(text).join("").trim()) ?? [];
+  if (!text.trimStart().startsWith("/")) return undefined;
+  const own = ownStretches(text).join("").trim();
+  const [, name = "", words = ""] = ANSWER.exec(own) ?? COMMAND_LINE.exec(own) ?? [];
   const command = commands.find((one) => one.name === name.toLowerCase());
   if (!command || !isOffered(place, command)) return undefined;
   return command.takesWords || words === "" ? { command, words } : undefined;
 }
 
-function isOffered(place: Place, { needsLive }: Command): boolean {
-  return !needsLive || liveAgentAt(place) !== undefined;
+function isOffered(place: Place, { needsLive, isForQuestions }: Command): boolean {
+  if (isForQuestions) return asksQuestions(place.runtime);
+  return place.controllers.length > 0 && (!needsLive || liveAgentAt(place) !== undefined);
 }
 
 function liveAgentAt({ runtime, controllers, channel, message }: Place) {
   return liveAgentIn(runtime, controllers, { channel, conversation: message.conversation });
 }
 
-export function runCommand(origin: Origin, invocation: Invocation): void {
-  const { tx, runtime, channel, message, controllers } = origin;
-  queueNotice(tx, runtime.config(), controllers[0] ?? "", addressOf(channel, message), replyTo(origin, invocation));
+export function runCommand(origin: Origin, invocation: Invocation, speaker = ""): void {
+  const { tx, runtime, channel, message } = origin;
+  queueNotice(tx, runtime.config(), speaker, addressOf(channel, message), replyTo(origin, invocation));
   queueMicrotask(() => runtime.report({ event: "command", channel, command: invocation.command.name }));
 }
 

@@ -13,9 +13,9 @@ import type { Needs } from "../jobs/context.ts";
 import { reportAdmitted } from "../jobs/events.ts";
 import { ChannelFailure } from "../jobs/problems.ts";
 import { subscriptions } from "../jobs/subscriptions.ts";
-import { queueNotice } from "../outbox/addresses.ts";
+import { controllersOn, isFromOwner, queueNotice } from "../outbox/addresses.ts";
 import { tellOnce } from "../outbox/notices.ts";
-import { admitMessage, awaitPossibleEcho, controllersFor, isFromOwner } from "./admit.ts";
+import { admitMessage, awaitPossibleEcho } from "./admit.ts";
 import { commandIn } from "./commands.ts";
 
 type Dependencies = Needs<"brain" | "config" | "store" | "clock" | "processes" | "report" | "problems" | "stopping">;
@@ -66,7 +66,8 @@ export async function openInbox(
         for (const piece of pieces) dropPiece(tx, channel, piece);
       }),
     commandIn(message) {
-      const controllers = controllersFor(runtime.config(), channel, message);
+      if (!isFromOwner(runtime.config(), channel, message)) return undefined;
+      const controllers = controllersOn(runtime.config(), channel);
       return commandIn({ runtime, channel, message, controllers })?.command.name;
     },
     connected,

@@ -7,7 +7,7 @@ import type { Message } from "../../queue/message.ts";
 import type { Tx } from "../../queue/store.ts";
 import type { Needs } from "../jobs/context.ts";
 
-type Dependencies = Needs<"brain" | "config" | "store" | "clock" | "processes" | "report">;
+type Dependencies = Needs<"brain" | "config" | "store" | "clock" | "processes" | "report" | "dispatch">;
 
 // What a command without an id is about: the work of its own conversation, or else that of none, such as a schedule's.
 

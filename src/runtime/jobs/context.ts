@@ -32,8 +32,10 @@ export interface Context {
   showTurn?(job: Job, event: TurnEvent): void;
   /** What stops each attempt of this process, by job id. */
   attempts: Map<string, AbortController>;
-  /** For each live turn under way, what has it look for a message to steer it. */
-  steerable: Set<() => void>;
+  /** Called when the queue may have changed: for each turn that can be steered, and each that waits for an answer. */
+  queueListeners: Set<() => void>;
+  /** Starts what is ready, in a process that has an engine. */
+  dispatch?(): void;
   /** Present in the processes that dream, which are watch and update. */
   dreamer?: { catchUp(): Promise<void> };
   /** Aborts when the process is asked to end. */

@@ -8,6 +8,7 @@ import { type Item, skipWait } from "../../queue/items.ts";
 import { unfinishedChildren } from "../../queue/job-queries.ts";
 import { getJob, type Job, moveJob, moveToGroup, replaceSnapshot } from "../../queue/jobs.ts";
 import type { Found } from "../../queue/listing.ts";
+import { leaveQuestion } from "../../queue/questions.ts";
 import { loadSnapshot } from "../../queue/snapshots.ts";
 import { needsPerson } from "../../queue/states.ts";
 import type { Tx } from "../../queue/store.ts";
@@ -72,6 +73,7 @@ function cancelJob(tx: Tx, job: Job): Job {
   if (job.state === "done") throw new Failure("the job is done, so there is nothing to cancel");
   consumeTrigger(tx, job);
   noteCancelInHistory(tx, job);
+  leaveQuestion(tx, job.id);
   for (const child of unfinishedChildren(tx, job)) cancelJob(tx, child);
   return moveJob(tx, job, { state: "cancelled" });
 }

@@ -39,6 +39,10 @@ function likelyChoice(runtime: Dependencies, place: Conversation): Agent | undef
 
 const keyOf = ({ channel, conversation }: Conversation) => JSON.stringify([channel, conversation]);
 
+export function chosenModel(store: Reader, place: Conversation): string | undefined {
+  return loadProgress(store, "model", keyOf(place))?.name;
+}
+
 /** Obeys `/model WORDS`, and gives the reply. Throws a Failure for what is no name. */
 export function chooseModel(tx: Tx, agent: Agent | undefined, place: Conversation, words: string): string {
   if (words === "") return describeModel(tx, agent, place);
@@ -53,7 +57,7 @@ export function chooseModel(tx: Tx, agent: Agent | undefined, place: Conversatio
 
 function describeModel(store: Reader, agent: Agent | undefined, place: Conversation): string {
   const usual = agent?.model ?? "the harness's own choice";
-  const chosen = loadProgress(store, "model", keyOf(place))?.name;
+  const chosen = chosenModel(store, place);
   return chosen
     ? `This chat's model is ${chosen}. /model default goes back to ${usual}.`
     : `This chat's model is the default, ${usual}. /model NAME changes it.`;
@@ -61,7 +65,7 @@ function describeModel(store: Reader, agent: Agent | undefined, place: Conversat
 
 /** A line to add where a job is said to have no answer, since a mistyped name shows only then. Often empty. */
 export function modelHint(store: Reader, { request: { channel, message }, snapshot }: Job): string {
-  const chosen = channel && message && loadProgress(store, "model", keyOf({ ...message, channel }))?.name;
+  const chosen = channel && message && chosenModel(store, { ...message, channel });
   if (!chosen || !loadSnapshot(store, snapshot).agent.live) return "";
   return `\nThis chat's model is ${chosen}. If that is the cause, first send /model default, or another name.`;
 }

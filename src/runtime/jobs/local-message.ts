@@ -1,8 +1,9 @@
 import { requirePromptFits } from "../../prompts/compose.ts";
 import { rememberMessage } from "../../queue/history.ts";
 import { requireRoom } from "../../queue/items.ts";
-import { addJob, type Job, type JobRequest, LOCAL, type NewJob } from "../../queue/jobs.ts";
+import { addJob, getJob, type Job, type JobRequest, LOCAL, type NewJob } from "../../queue/jobs.ts";
 import { messageSchema } from "../../queue/message.ts";
+import { closeQuestion, openQuestions } from "../../queue/questions.ts";
 import type { Tx } from "../../queue/store.ts";
 import { Failure } from "../../system/failure.ts";
 import { newId } from "../../system/ids.ts";
@@ -42,5 +43,13 @@ export function admitLocally(tx: Tx, local: LocalMessage): Job {
     depth: ownDepth() || undefined,
     ...local.request,
   };
-  return addJob(tx, { id, kind, request, snapshot, dispatchGroup, parent, orderKey: JSON.stringify([LOCAL, chatId]) });
+  const orderKey = JSON.stringify([LOCAL, chatId]);
+  if (request.isFromOwner) ignoreQuestions(tx, orderKey);
+  return addJob(tx, { id, kind, request, snapshot, dispatchGroup, parent, orderKey });
+}
+
+/** An owner who writes on in a chat has said no to what was asked there. */
+function ignoreQuestions(tx: Tx, orderKey: string): void {
+  const asked = openQuestions(tx).filter(({ job }) => getJob(tx, job).orderKey === orderKey);
+  for (const question of asked) closeQuestion(tx, { ...question, state: "ignored" });
 }

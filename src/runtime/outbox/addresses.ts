@@ -1,19 +1,25 @@
 import { routeOf } from "../../channels/open.ts";
 import { CHAT, dispatchGroupOf, programOf } from "../../config/agent.ts";
 import type { Config } from "../../config/schema.ts";
-import { addDelivery } from "../../queue/deliveries.ts";
+import { addDelivery, type Delivery } from "../../queue/deliveries.ts";
 import type { JobRequest } from "../../queue/jobs.ts";
-import type { Message } from "../../queue/message.ts";
+import type { Message, Outgoing } from "../../queue/message.ts";
 import { loadProgress, saveProgress } from "../../queue/progress.ts";
 import type { Tx } from "../../queue/store.ts";
 import type { Needs } from "../jobs/context.ts";
 
 // What bf says in a chat by itself, without a model: notices, and replies to commands.
 
-interface Address {
+export interface Address {
   channel: string;
   conversation: string;
   reply_to: string;
+}
+
+type Said = Omit<Outgoing, keyof Address>;
+
+export function isFromOwner({ owners }: Config, channel: string, { sender }: Pick<Message, "sender">): boolean {
+  return owners.includes(`${channel}:${sender}`);
 }
 
 /** The assistants that have `control`, and the chat if it has. */
@@ -42,8 +48,11 @@ export function addressOf(channel: string, { conversation, id }: Message): Addre
 }
 
 /** Remembers where an owner last wrote in private. */
-export function noteHome(tx: Tx, controller: string, channel: string, message: Message): void {
-  if (!message.group) saveProgress(tx, "home", controller, addressOf(channel, message));
+export function noteHome(tx: Tx, controllers: string[], channel: string, message: Message): void {
+  if (message.group) return;
+  const address = addressOf(channel, message);
+  for (const controller of controllers) saveProgress(tx, "home", controller, address);
+  saveProgress(tx, "owner", "", { ...address, sender: message.sender });
 }
 
 /** Where the owner reads a notice: in the job's conversation if that is theirs, and else where they can answer. */
@@ -63,8 +72,10 @@ export function ownersAddress(
   return candidates.find((address) => address && routeOf(config.channels.get(address.channel)));
 }
 
-export function queueNotice(tx: Tx, config: Config, controller: string, { channel, ...thread }: Address, text: string) {
+/** `speaker` is the agent whose dispatcher sends it. */
+export function queueNotice(tx: Tx, config: Config, speaker: string, address: Address, said: string | Said): Delivery {
+  const { channel, ...thread } = address;
   const route = routeOf(config.channels.get(channel));
-  const dispatchGroup = dispatchGroupOf(controller);
-  addDelivery(tx, { kind: "notice", dispatchGroup, channel, route, message: { ...thread, text } });
+  const message = { ...thread, ...(typeof said === "string" ? { text: said } : said) };
+  return addDelivery(tx, { kind: "notice", dispatchGroup: dispatchGroupOf(speaker), channel, route, message });
 }

@@ -14,9 +14,11 @@ import { BudgetSpent } from "../jobs/budgets.ts";
 import type { Needs } from "../jobs/context.ts";
 import { executionChanged } from "../jobs/snapshot.ts";
 import { showActivity } from "../outbox/activity.ts";
+import { questionAtStart } from "../questions/parking.ts";
 import { passGate } from "./gate.ts";
 import { RunHooks } from "./hooks.ts";
 import { route } from "./route.ts";
+import { RunOwner } from "./run-owner.ts";
 import { livePositionOf } from "./session.ts";
 import { type AttemptResult, settle } from "./settle.ts";
 import { runTurns } from "./turn-loop.ts";
@@ -35,7 +37,8 @@ type Dependencies = Needs<
   | "harness"
   | "showTurn"
   | "attempts"
-  | "steerable"
+  | "queueListeners"
+  | "dispatch"
   | "dreamer"
   | "stopping"
 >;
@@ -103,6 +106,8 @@ async function tryJob(
   signal: AbortSignal,
 ): Promise<AttemptResult> {
   const { store, brain } = runtime;
+  const question = questionAtStart(runtime, claimed);
+  if (question?.state === "open") return { isParked: true };
   if (executionChanged(runtime.config(), loadSnapshot(store, claimed.snapshot), claimed.request)) {
     throw queueFault("settings-changed", "its settings changed after it was queued");
   }
@@ -125,7 +130,9 @@ async function tryJob(
   if (!hasWaited) showTyping(runtime, job, signal);
   const spawn = spawnerFor(runtime, job, agent, (child, stopping) => attempt(runtime, child, { stopping }));
   const activity = livePositionOf({ agent, job }) && showActivity(runtime, job);
-  return runTurns({ runtime, job, agent, template, events, hooks, spawn, signal, activity }).finally(activity?.end);
+  const owner = new RunOwner(runtime, job, hooks, question);
+  const run = { runtime, job, agent, template, events, hooks, owner, spawn, signal, activity };
+  return runTurns(run, question?.turn).finally(activity?.end);
 }
 
 function resumeFollowers({ store, attempts }: Needs<"store" | "attempts">, job: Job): void {

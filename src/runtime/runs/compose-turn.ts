@@ -1,18 +1,19 @@
-import { programOf } from "../../config/agent.ts";
+import { mayAsk, programOf } from "../../config/agent.ts";
 import { driverOf } from "../../harnesses/drivers.ts";
 import { composeTurn, followUp, joinParts, type PromptContext, withSchema } from "../../prompts/compose.ts";
 import { instructionsOf } from "../../prompts/live.ts";
 import { readInstructions } from "../../prompts/template.ts";
 import { newestEntry } from "../../queue/history.ts";
-import { loadProgress } from "../../queue/progress.ts";
 import type { PromptAdditions } from "../abilities/ability.ts";
 import { ABILITIES } from "../abilities/all.ts";
+import { chosenModel } from "../jobs/live-chat.ts";
 import { FollowUps } from "./follow-ups.ts";
 import { recall } from "./history.ts";
 import type { HistoryPosition } from "./history-position.ts";
 import { hasInput, promptContextOf } from "./prompt-context.ts";
 import { livePositionOf, RunSession } from "./session.ts";
 import type { RunContext, TurnInput } from "./turn.ts";
+import { JobSession } from "./turn-session.ts";
 
 /** An answer that was not accepted, and what the next turn is asked to do about it. */
 export interface Correction {
@@ -38,8 +39,11 @@ async function composeOneShot(run: RunContext): Promise<ComposedRun> {
   const { system, prompt = usual.prompt } = await askBuildHook(run, usual.system);
   const { schema } = job.request;
   const first = schema && !driverOf(agent).can.takeSchema ? withSchema(prompt, schema) : prompt;
-  const promptAfter = (corrections: Correction[]) => first + pasted(corrections);
-  return { system, model: agent.model, schema, rules: context.rules, promptAfter };
+  const session = mayAsk(agent) ? new JobSession(runtime.store, job) : undefined;
+  const resumption = await run.owner.resumption();
+  const promptAfter = (corrections: Correction[]) =>
+    session?.spec?.resume ? resumption(true).trimStart() : first + pasted(corrections) + resumption(false);
+  return { system, model: agent.model, schema, rules: context.rules, session, promptAfter };
 }
 
 async function composeLive(run: RunContext, at: HistoryPosition): Promise<ComposedRun> {
@@ -53,16 +57,17 @@ async function composeLive(run: RunContext, at: HistoryPosition): Promise<Compos
   // A hook that writes the prompt must see each message.
   if (prompt !== undefined) followUps.close();
   await followUps.joinWaiting();
+  const resumption = await run.owner.resumption();
 
   function promptAfter(corrections: Correction[]): string {
     const latest = corrections.at(-1);
     if (latest && session.hasAnswered) return `That reply was not sent. ${latest.request}\n`;
-    const rest = followUps.prompt + pasted(corrections);
-    return (prompt ?? session.prompt(Buffer.byteLength(system + rest) + 2)) + rest;
+    const rest = resumption(session.isAtQuestion) + followUps.prompt + pasted(corrections);
+    const own = session.isAtQuestion ? undefined : prompt;
+    return (own ?? session.prompt(Buffer.byteLength(system + rest) + 2)) + rest;
   }
-  const chosen = loadProgress(runtime.store, "model", JSON.stringify([at.where.channel, at.where.conversation]));
-  const model = chosen?.name ?? agent.model;
-  return { system, model, schema: job.request.schema, rules: context.rules, live: { session, followUps }, promptAfter };
+  const model = chosenModel(runtime.store, at.where) ?? agent.model;
+  return { system, model, schema: job.request.schema, rules: context.rules, session, followUps, promptAfter };
 }
 
 async function gatherContext(run: RunContext) {

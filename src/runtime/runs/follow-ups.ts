@@ -13,7 +13,7 @@ import type { RunHooks } from "./hooks.ts";
 import { authorOf, promptContextOf } from "./prompt-context.ts";
 import { chooseAgent } from "./route.ts";
 
-type Dependencies = Needs<"brain" | "config" | "store" | "commitWithRetry" | "report" | "attempts" | "steerable">;
+type Dependencies = Needs<"brain" | "config" | "store" | "commitWithRetry" | "report" | "attempts" | "queueListeners">;
 
 /** Of all the messages of a turn. Those beyond it wait for the next. */
 const MOST_BYTES = 48 * KIB;
@@ -59,17 +59,17 @@ export class FollowUps {
 
   /** Steers a turn with each message that comes until `ended`, and then resolves once it is known which it took. */
   async steer(turn: Turn, ended: Promise<unknown>): Promise<void> {
-    const { steerable } = this.#runtime;
+    const { queueListeners } = this.#runtime;
     const look = () => {
       this.#steering = this.#steering.then(() => this.#steerAll());
       // Its failure is thrown below.
       this.#steering.catch(() => {});
     };
     this.#turn = turn;
-    steerable.add(look);
+    queueListeners.add(look);
     look();
     await ended.finally(() => {
-      steerable.delete(look);
+      queueListeners.delete(look);
       this.#turn = undefined;
     });
     await this.#steering;

@@ -5,7 +5,15 @@ import { composeMessage } from "../../prompts/live.ts";
 import { historyStart } from "../../queue/chats.ts";
 import { followersOf } from "../../queue/followers.ts";
 import { historySince } from "../../queue/history.ts";
-import { dropSession, loadSession, type StoredSession, saveSession, type Told } from "../../queue/sessions.ts";
+import { currentQuestion } from "../../queue/questions.ts";
+import {
+  dropSession,
+  loadSession,
+  type SessionState,
+  type StoredSession,
+  saveSession,
+  type Told,
+} from "../../queue/sessions.ts";
 import type { Reader, Tx } from "../../queue/store.ts";
 import { sha256 } from "../../system/ids.ts";
 import type { Answer, Subject } from "../abilities/ability.ts";
@@ -13,6 +21,7 @@ import { replyFormat } from "../abilities/reply.ts";
 import { type HistoryPosition, positionOf } from "./history-position.ts";
 import type { RunHooks } from "./hooks.ts";
 import { authorOf } from "./prompt-context.ts";
+import { suggestsLoss, type TurnSession } from "./turn-session.ts";
 
 /** Each try during an outage leaves its message in the session once more. */
 const MOST_FAILURES = 10;
@@ -33,7 +42,7 @@ export function closeSession(tx: Tx, run: Subject, isAnswerKept: boolean): void 
 }
 
 /** The session of a live run's conversation, for the length of one attempt. */
-export class RunSession {
+export class RunSession implements TurnSession {
   readonly #store: Reader;
   readonly #run: Subject & { hooks: RunHooks };
   readonly #at: HistoryPosition;
@@ -41,8 +50,8 @@ export class RunSession {
   readonly #context: PromptContext;
   /** The newest history entry that the context could hold. */
   readonly #seq: number;
-  /** Absent until a new session has had a turn. */
-  #stored: StoredSession | undefined;
+  /** Whether the stored session is this run's to go on with. Any that it has saved itself is. */
+  #isOurs: boolean;
   #hasAnswered = false;
 
   constructor(store: Reader, run: Subject & { hooks: RunHooks }, given: SessionInput) {
@@ -53,8 +62,13 @@ export class RunSession {
     this.#seq = given.seq;
     this.#settings = settingsOf(store, run, given);
     const stored = loadSession(store, keyOf(run));
-    const isSound = stored?.settings === this.#settings && !stored.isUnscreened && stored.failures < MOST_FAILURES;
-    if (isSound && !given.isHistoryEdited) this.#stored = stored;
+    const isSound = stored?.settings === this.#settings && stored.failures < MOST_FAILURES;
+    this.#isOurs = isSound && (this.#standsAtQuestion(stored) || !(stored.isUnscreened || given.isHistoryEdited));
+  }
+
+  /** Absent until a new session has had a turn. */
+  get #stored(): StoredSession | undefined {
+    return this.#isOurs ? loadSession(this.#store, keyOf(this.#run)) : undefined;
   }
 
   get spec(): TurnSpec["session"] {
@@ -63,7 +77,12 @@ export class RunSession {
 
   /** Whether it holds this job's message and an answer to it, so that a further turn need repeat neither. */
   get hasAnswered(): boolean {
-    return this.#hasAnswered;
+    return this.#hasAnswered && this.#stored !== undefined;
+  }
+
+  /** Whether it holds this job's work up to the question that the job stands at. */
+  get isAtQuestion(): boolean {
+    return this.#standsAtQuestion(this.#stored);
   }
 
   /** The job's message with all that the session does not know yet, which for a new one is the history. */
@@ -75,46 +94,60 @@ export class RunSession {
     const history = missed.filter(({ role, text }) => role === "user" || sha256(text) !== told.answer);
     const { preferences } = this.#context;
     const news = {
+      ...this.#context,
       history: history.length > 0 ? history : undefined,
       summary: undefined,
       preferences: sha256(preferences ?? "") === told.preferences ? undefined : preferences,
     };
-    return composeMessage({ ...this.#context, ...news }, { ...framing, isUnderWay: true });
+    if (!this.isAtQuestion) return composeMessage(news, { ...framing, isUnderWay: true });
+    return composeMessage({ ...news, message: undefined }, { ...framing, author: "nobody", isUnderWay: true });
   }
 
   saveStart(tx: Tx): void {
-    const key = keyOf(this.#run);
-    if (!this.#stored) dropSession(tx, key);
-    else saveSession(tx, key, { ...this.#stored, isUnscreened: this.#run.hooks.has("guard.onOutput") });
+    const stored = this.#stored;
+    this.#save(tx, stored && { ...stored, isUnscreened: this.#isGuarded });
   }
 
-  /** Gives the session as it then stands, for `adopt` once that is committed. */
-  saveOutcome(tx: Tx, outcome: Outcome<Answer>, model: string | undefined): StoredSession | undefined {
-    const next = this.#after(tx, outcome, model);
-    if (next) saveSession(tx, keyOf(this.#run), next);
+  saveAtQuestion(tx: Tx, state: SessionState): void {
+    const asked = { state, settings: this.#settings, told: this.#toldBy(tx, undefined), askedBy: this.#run.job.id };
+    this.#save(tx, { ...this.#stored, ...asked, failures: 0, isUnscreened: this.#isGuarded });
+  }
+
+  saveOutcome(tx: Tx, outcome: Outcome<Answer>, model: string | undefined): void {
+    this.#save(tx, this.#after(tx, outcome, model));
+    this.#hasAnswered = outcome.answer !== undefined;
+  }
+
+  get #isGuarded(): boolean {
+    return this.#run.hooks.has("guard.onOutput");
+  }
+
+  #standsAtQuestion(stored: StoredSession | undefined): boolean {
+    const { id } = this.#run.job;
+    return stored?.askedBy === id && currentQuestion(this.#store, id) !== undefined;
+  }
+
+  #save(tx: Tx, session: StoredSession | undefined): void {
+    if (session) saveSession(tx, keyOf(this.#run), session);
     else dropSession(tx, keyOf(this.#run));
-    return next;
-  }
-
-  adopt(stored: StoredSession | undefined, { answer }: Outcome): void {
-    this.#stored = stored;
-    this.#hasAnswered = stored !== undefined && answer !== undefined;
+    this.#isOurs ||= session !== undefined;
   }
 
   #after(tx: Tx, outcome: Outcome<Answer>, model: string | undefined): StoredSession | undefined {
     const { session: state, answer, fault, hasCompacted } = outcome;
     const before = this.#stored;
     const didNothing = fault !== undefined && fault.kind !== "failed";
-    if (!state || (before ? suggestsLoss(before, outcome, model) : didNothing)) return undefined;
+    const isLost = before ? suggestsLoss(fault, model !== before.model && before.failures === 0) : didNothing;
+    if (!state || isLost) return undefined;
     const told = answer || !before ? this.#toldBy(tx, answer) : before.told;
-    const isGuarded = this.#run.hooks.has("guard.onOutput");
     return {
       state,
       settings: this.#settings,
       model,
       told: hasCompacted ? { ...told, preferences: undefined } : told,
       failures: answer ? 0 : (before?.failures ?? 0) + 1,
-      isUnscreened: isGuarded && (!didNothing || before?.isUnscreened),
+      askedBy: answer ? undefined : before?.askedBy,
+      isUnscreened: this.#isGuarded && (!didNothing || before?.isUnscreened),
     };
   }
 
@@ -138,14 +171,6 @@ interface SessionInput {
   seq: number;
   /** A hook has changed that history, which only a new session can follow. */
   isHistoryEdited: boolean;
-}
-
-/** Whether a turn failed before it did anything, in a way that a dead or damaged session can cause. */
-function suggestsLoss(session: StoredSession, { fault }: Outcome, model: string | undefined): boolean {
-  const wasRefused = fault?.cause === "refused" || fault?.cause === "unknown";
-  // A model that has just been chosen is the likelier cause.
-  const isModelNew = model !== session.model && session.failures === 0;
-  return wasRefused ? !isModelNew : fault?.kind === "not-started";
 }
 
 function keyOf({ agent, job: { request } }: Subject): string {

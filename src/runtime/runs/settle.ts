@@ -7,6 +7,7 @@ import { rememberAnswer } from "../../queue/history.ts";
 import { moveAfterFailure } from "../../queue/items.ts";
 import { getJob, type Job, leaveOrder, moveJob, releaseCancelled } from "../../queue/jobs.ts";
 import { addPendingWrite } from "../../queue/pending-writes.ts";
+import { leaveQuestion } from "../../queue/questions.ts";
 import { loadSnapshot, type Snapshot } from "../../queue/snapshots.ts";
 import type { AttemptFailure } from "../../queue/states.ts";
 import type { Tx } from "../../queue/store.ts";
@@ -19,8 +20,9 @@ import { jobEvent } from "../jobs/events.ts";
 import type { PendingWrite } from "../jobs/pending-writes.ts";
 import { consumeTrigger } from "../jobs/schedules.ts";
 import { answerChannel } from "../jobs/snapshot.ts";
+import { parkJob } from "../questions/parking.ts";
 
-type Dependencies = Needs<"store" | "commitWithRetry" | "pendingWrites" | "report">;
+type Dependencies = Needs<"config" | "store" | "commitWithRetry" | "pendingWrites" | "report">;
 
 /** How an attempt ended: with a failure, with an answer, or with neither when no run was needed. */
 export interface AttemptResult {
@@ -30,6 +32,8 @@ export interface AttemptResult {
   isRejected?: boolean;
   /** The saved draft is of no use to a retry. */
   isSpent?: boolean;
+  /** It stands at a question, and goes on from there. */
+  isParked?: boolean;
   trace?: TraceEntry[];
 }
 
@@ -54,8 +58,7 @@ export async function settle(
     // Two processes may set out to recover the same attempt.
     if (current.owner !== attempted.owner) return { job: current, record: loadBody(tx, current, "answer")?.record };
     if (result.trace?.length) saveBody(tx, current, "trace", result.trace);
-    const settled =
-      current.state === "cancelled" ? { job: releaseCancelled(tx, current) } : conclude(tx, current, result);
+    const settled = moveOn(tx, runtime, current, result);
     return { ...settled, followers: moveFollowers(tx, settled.job) };
   });
   // These are first to wait for the flush, so the record and the event come before whatever `onCommitted` starts.
@@ -72,6 +75,15 @@ interface Settled {
   /** The ref of the run's record, if it has one. */
   record?: string | null;
   followers?: Job[];
+}
+
+function moveOn(tx: Tx, runtime: Needs<"config">, job: Job, result: AttemptResult): Settled {
+  if (job.state === "cancelled") return { job: releaseCancelled(tx, job) };
+  if (result.isParked) return { job: parkJob(tx, runtime, job) };
+  const settled = conclude(tx, job, result);
+  // A job that could not go on after its answer keeps that for the next attempt.
+  if (settled.job.state === "done" || job.request.spawned) leaveQuestion(tx, job.id);
+  return settled;
 }
 
 function conclude(tx: Tx, job: Job, result: AttemptResult): Settled {

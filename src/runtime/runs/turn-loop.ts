@@ -41,7 +41,8 @@ interface Progress {
   misses: number;
 }
 
-export async function runTurns(run: RunContext): Promise<AttemptResult> {
+/** `firstTurn` is the number of the turn that stopped at a question. */
+export async function runTurns(run: RunContext, firstTurn = 1): Promise<AttemptResult> {
   const { runtime, job, agent, hooks } = run;
   if (!hooks.program && hasHooks(runtime, agent.name)) await hooks.open(chatProgram(runtime.brain.root));
   if (hooks.toolHooks && !driverOf(agent).can.gateCalls) {
@@ -52,7 +53,7 @@ export async function runTurns(run: RunContext): Promise<AttemptResult> {
   if (typeof screened === "object") return { answer: { text: screened.value }, isRejected: true };
   if (screened !== undefined) hooks.amend({ incoming: screened });
   // An earlier attempt may have ended between a turn and its hooks. That turn is not paid for again.
-  return takeTurns(run, loadBody(runtime.store, job, "draft"));
+  return takeTurns(run, loadBody(runtime.store, job, "draft"), firstTurn);
 }
 
 /** What the guard keeps from the agent now must not reach it with the next message, as history. */
@@ -71,13 +72,13 @@ async function screenInput({ runtime: { store }, job, hooks }: RunContext) {
   return screened;
 }
 
-async function takeTurns(run: RunContext, draft: Draft | undefined): Promise<AttemptResult> {
+async function takeTurns(run: RunContext, draft: Draft | undefined, firstTurn: number): Promise<AttemptResult> {
   const { hooks, agent } = run;
   const progress: Progress = { isLast: false, misses: 0 };
   const corrections: Correction[] = [];
   let composed: ComposedRun | undefined;
   let next: Next = {};
-  for (let turn = draft?.turn ?? 1; !next.result; turn++) {
+  for (let turn = draft?.turn ?? firstTurn; !next.result; turn++) {
     hooks.amend({ turn });
     progress.isLast = turn >= (agent.maxTurns ?? DEFAULT_MAX_TURNS);
     if (turn === draft?.turn) {
@@ -97,7 +98,7 @@ async function takeTurns(run: RunContext, draft: Draft | undefined): Promise<Att
 /** A session that turns out to be lost is dropped with the turn's outcome, and the history then stands in for it. */
 async function takeTurnOrRebuild(run: RunContext, composed: ComposedRun, corrections: Correction[], number: number) {
   const take = () => takeTurn(run, { ...composed, prompt: composed.promptAfter(corrections), number });
-  const hasSession = () => composed.live?.session.spec?.resume !== undefined;
+  const hasSession = () => composed.session?.spec?.resume !== undefined;
   const wasResumed = hasSession();
   const outcome = await take();
   const isLost = wasResumed && !hasSession() && outcome.fault !== undefined && outcome.fault.kind !== "failed";
@@ -162,6 +163,7 @@ function mismatch(): Next {
 
 async function afterFault(run: RunContext, fault: TurnFault, { isLast }: Progress): Promise<Next> {
   const { runtime, hooks, signal } = run;
+  if (run.owner.isUnheard && !run.job.request.spawned) return { result: { isParked: true } };
   const { kind, message } = fault;
   const advice = signal.aborted ? undefined : await hooks.callOrDefault("errors.on", { kind, message });
   if (advice?.decision === "escalate") return { result: { failure: { kind: "escalated", error: fault.message } } };

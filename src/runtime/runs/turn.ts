@@ -1,4 +1,4 @@
-import type { Agent } from "../../config/agent.ts";
+import { type Agent, mayAsk } from "../../config/agent.ts";
 import {
   type Outcome,
   resultOf,
@@ -23,7 +23,8 @@ import { withoutDetails } from "../outbox/tool-wording.ts";
 import type { FollowUps } from "./follow-ups.ts";
 import type { RunHooks } from "./hooks.ts";
 import { variablesOf } from "./prompt-context.ts";
-import type { RunSession } from "./session.ts";
+import type { RunOwner } from "./run-owner.ts";
+import type { TurnSession } from "./turn-session.ts";
 
 type Dependencies = Needs<
   | "brain"
@@ -35,8 +36,9 @@ type Dependencies = Needs<
   | "harness"
   | "showTurn"
   | "attempts"
-  | "steerable"
+  | "queueListeners"
   | "report"
+  | "dispatch"
   | "dreamer"
 >;
 
@@ -48,6 +50,7 @@ export interface RunContext {
   template: string;
   events?: GateEvent[];
   hooks: RunHooks;
+  owner: RunOwner;
   spawn?: TurnClient["spawn"];
   signal: AbortSignal;
   activity?: ActivityDisplay;
@@ -60,13 +63,8 @@ export interface TurnInput extends Pick<TurnSpec, "system" | "prompt" | "model">
   rules?: string[];
   /** Absent for a turn whose answer is not the job's, such as a summary. */
   number?: number;
-  live?: Live;
-}
-
-/** What a live run keeps from one of its turns to the next. */
-export interface Live {
-  session: RunSession;
-  followUps: FollowUps;
+  session?: TurnSession;
+  followUps?: FollowUps;
 }
 
 /** Starts the harness once. That it starts is on disk before, and what it printed is committed after. */
@@ -86,15 +84,15 @@ export async function takeTurn(run: RunContext, input: TurnInput): Promise<Outco
   }
   const summary = ({ fault }: Outcome) => fault?.message ?? "answered";
   const outcome = await hooks.traced("harness", () => runHarness(run, input), summary);
-  logFault(runtime, agent, outcome);
-  const session = await runtime.commitWithRetry((tx) => {
+  if (!run.owner.isUnheard) logFault(runtime, agent, outcome);
+  await runtime.commitWithRetry((tx) => {
     spendOnEnd(tx, agent, started, outcome);
     saveOutput(tx, job, outcome.stdout);
     saveOutcome(tx, job, input, outcome);
     if (outcome.fault && outcome.fault.kind !== "failed") undoStart(tx, job, before);
-    return input.live?.session.saveOutcome(tx, outcome, input.model);
+    if (outcome.answer && input.number) run.owner.saveAnswered(tx);
+    input.session?.saveOutcome(tx, outcome, input.model);
   });
-  input.live?.session.adopt(session, outcome);
   // Hooks may act on the answer. Without them, it goes straight on to the commit that settles its job.
   if (hooks.program) await store.durable();
   return outcome;
@@ -113,7 +111,7 @@ function saveStart(tx: Tx, { runtime, job, agent }: RunContext, input: TurnInput
   for (const earlier of ["output", "harness_error"] as const) dropBody(tx, job, earlier);
   if (input.number) dropBody(tx, job, "draft");
   setStarted(tx, job, true);
-  input.live?.session.saveStart(tx);
+  input.session?.saveStart(tx);
   return before;
 }
 
@@ -126,7 +124,7 @@ function undoStart(tx: Tx, job: Job, { draft, hasStarted }: BeforeStart): void {
 async function runHarness(run: RunContext, input: TurnInput) {
   const { runtime, job, agent, hooks, spawn, signal } = run;
   const { schema, checkReply } = replyFormat(agent, input.schema);
-  const { system, prompt, model, live } = input;
+  const { system, prompt, model, number, session, followUps } = input;
   const window = { start: job.request.start, end: job.request.end };
   const spec = {
     agent,
@@ -136,13 +134,15 @@ async function runHarness(run: RunContext, input: TurnInput) {
     schema,
     window,
     variables: variablesOf(job),
-    session: live?.session.spec,
+    session: session?.spec ?? (mayAsk(agent) ? { key: `${job.id} aside`, isForOneJob: true } : undefined),
   };
   const onEvent = (event: TurnEvent) => showEvent(run, event);
-  const turn = runtime.harness.start(spec, { checkReply, toolHooks: hooks.toolHooks, spawn, onEvent });
+  const owner = number && (mayAsk(agent) || hooks.has("tools.before")) ? run.owner : undefined;
+  const turn = runtime.harness.start(spec, { checkReply, toolHooks: hooks.toolHooks, owner, spawn, onEvent });
+  if (number) owner?.beginTurn({ turn, number, session });
   runtime.report({ event: "started", ...aboutJob(job) });
   const result = resultOf(turn, signal);
-  await live?.followUps.steer(turn, result);
+  await followUps?.steer(turn, result);
   const outcome = await result;
   // A model that has answered, and is then only thanked, may add nothing.
   if (outcome.fault || outcome.answer.text !== "") return outcome;
@@ -162,7 +162,7 @@ function saveOutcome(tx: Tx, job: Job, input: TurnInput, { usage, answer, fault 
   if (usage) addUsage(tx, job, usage);
   if (fault?.words) saveBody(tx, job, "harness_error", fault.words);
   if (!answer) return;
-  const followers = input.live && followersOf(tx, job).length;
+  const followers = input.followUps && followersOf(tx, job).length;
   if (input.number) saveBody(tx, job, "draft", { turn: input.number, answer, followers });
   // Whatever happens from here, the answer is saved, and no harness is at work that a later attempt could repeat.
   setStarted(tx, job, false);

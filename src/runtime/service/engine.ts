@@ -27,6 +27,7 @@ export class Engine {
     this.#permits = permits;
     this.#dispatcher = new Dispatcher(runtime, permits);
     this.#dispatcher.groups = groups;
+    runtime.dispatch = () => this.dispatch();
   }
 
   get groups(): string[] {
@@ -75,8 +76,8 @@ export class Engine {
 
   /** Starts what is ready, as when a job has just been admitted. */
   dispatch(): void {
-    const { steerable } = this.#runtime;
-    if (steerable.size > 0 && this.#permits.mayStart()) for (const look of steerable) look();
+    const { queueListeners } = this.#runtime;
+    if (queueListeners.size > 0 && this.#permits.mayStart()) for (const look of [...queueListeners]) look();
     this.#dispatcher.pump();
   }
 

@@ -4,6 +4,7 @@ import { prunePiSessions } from "../../harnesses/drivers/pi-session-file.ts";
 import { conversationsOwed } from "../../queue/chats.ts";
 import { loadProgress, saveProgress } from "../../queue/progress.ts";
 import { pruneQueue } from "../../queue/prune.ts";
+import { currentQuestions } from "../../queue/questions.ts";
 import { sessionNames } from "../../queue/sessions.ts";
 import { DAY } from "../../system/time.ts";
 import type { Needs } from "../jobs/context.ts";
@@ -26,7 +27,10 @@ export async function prune(runtime: Dependencies): Promise<void> {
   }
   if (!keepsConversations) pruneAttachments(brain.root, now);
   pruneMailThreads(brain.stateDir, now, () => conversationsOwed(store));
-  prunePiSessions(brain.stateDir, now, () => sessionNames(store));
+  prunePiSessions(brain.stateDir, now, () => [
+    ...sessionNames(store),
+    ...currentQuestions(store).map(({ job }) => job),
+  ]);
 }
 
 /** A clock that is far ahead would make everything look expired, so a leap counts only once it has lasted. */

@@ -3,6 +3,7 @@ import { loadBody } from "../../queue/bodies.ts";
 import { queueFault } from "../../queue/faults.ts";
 import { callerGroups, unfinishedOfCaller } from "../../queue/job-queries.ts";
 import { type Job, moveJob, moveToGroup } from "../../queue/jobs.ts";
+import { currentQuestion } from "../../queue/questions.ts";
 import { abandoned } from "../jobs/abandoned.ts";
 import type { Needs } from "../jobs/context.ts";
 import { hasHooks } from "../jobs/has-hooks.ts";
@@ -42,6 +43,7 @@ function resultOf(runtime: Needs<"brain" | "config" | "store">, job: Job): Attem
   const draft = loadBody(runtime.store, job, "draft");
   // A draft must still pass any hooks, which the next attempt sees to.
   if (draft && !hasHooks(runtime, job.agent)) return { answer: draft.answer };
+  if (currentQuestion(runtime.store, job.id) && !job.request.spawned) return { isParked: true };
   if (!job.started) return { failure: NOT_YET_STARTED };
   return {
     failure: {

@@ -1,7 +1,11 @@
 import { type Found, findItem } from "../../queue/listing.ts";
+import type { Question } from "../../queue/questions.ts";
 import type { Tx } from "../../queue/store.ts";
+import { Failure } from "../../system/failure.ts";
 import { signalQueueChange } from "../../system/queue-signal.ts";
+import { isOwnersTerminal } from "../abilities/learning/lessons.ts";
 import { cancelItem, retryItem } from "../jobs/decisions.ts";
+import { answerQuestion, questionNamed, type Reply } from "../questions/answers.ts";
 import { recover } from "./recover.ts";
 import type { Runtime } from "./runtime.ts";
 
@@ -15,10 +19,20 @@ export function cancel(runtime: Runtime, id: string): Promise<Found> {
   return decide(runtime, id, cancelItem);
 }
 
+/** `id` is a question's, or its job's. Inside a run, `bf` speaks for a model, and so is refused. */
+export async function answer(runtime: Runtime, id: string, reply: Reply): Promise<Question> {
+  if (!isOwnersTerminal()) throw new Failure("only an owner answers a question, and this command was started by a run");
+  return commitDecision(runtime, (tx) => answerQuestion(tx, runtime, questionNamed(tx, id), reply));
+}
+
 /** Gives what `decision` gave. By the time that is on disk, a worker may have moved the item on. */
-export async function decide<T>(runtime: Runtime, id: string, decision: (tx: Tx, item: Found) => T): Promise<T> {
+export function decide<T>(runtime: Runtime, id: string, decision: (tx: Tx, item: Found) => T): Promise<T> {
+  return commitDecision(runtime, (tx) => decision(tx, findItem(tx, id)));
+}
+
+async function commitDecision<T>(runtime: Runtime, decision: (tx: Tx) => T): Promise<T> {
   await recover(runtime);
-  const decided = runtime.store.commit((tx) => decision(tx, findItem(tx, id)));
+  const decided = runtime.store.commit(decision);
   await runtime.store.durable();
   signalQueueChange(runtime.brain.stateDir);
   return decided;

@@ -37,7 +37,7 @@ export function createRuntime({ maxTries = 10, ...options }: RuntimeOptions): Ru
     pendingWrites: new PendingWrites(brain.root, () => runtime.store, problems),
     hosts: new HostPool(brain, processes),
     attempts: new Map(),
-    steerable: new Set(),
+    queueListeners: new Set(),
     get store() {
       store ??= openQueue(brain.stateDir, clock);
       return store;

@@ -10,6 +10,7 @@ import { moveJob, moveToGroup, releaseCancelled } from "../../../queue/jobs.ts";
 import { releaseLeases } from "../../../queue/leases.ts";
 import { doubtEarlierMessages } from "../../../queue/loss.ts";
 import { closeIntoOneFile, isInUse, queueFile } from "../../../queue/open.ts";
+import { currentQuestions, leaveQuestion } from "../../../queue/questions.ts";
 import { dropAllSessions } from "../../../queue/sessions.ts";
 import type { Tx } from "../../../queue/store.ts";
 import { describe, Failure } from "../../../system/failure.ts";
@@ -99,6 +100,8 @@ function doubtUnfinished(tx: Tx, runtime: Dependencies): number {
   releaseLeases(tx);
   // Each has gone on since, or been dropped for what it holds.
   dropAllSessions(tx);
+  // A yes that the backup holds may have been used since.
+  for (const { job } of currentQuestions(tx)) leaveQuestion(tx, job);
   for (const job of claimedJobs(tx)) if (job.state === "cancelled") releaseCancelled(tx, job);
   const jobs = jobsInState(tx, "queued", "running", "failed");
   const deliveries = deliveriesInState(tx, "pending", "sending", "failed");

@@ -1,0 +1,102 @@
+import { findDelivery } from "../../queue/deliveries.ts";
+import { addGrant } from "../../queue/grants.ts";
+import { getJob } from "../../queue/jobs.ts";
+import { findItem } from "../../queue/listing.ts";
+import { MAX_TEXT, type Message } from "../../queue/message.ts";
+import {
+  closeQuestion,
+  currentQuestion,
+  expiryOf,
+  findQuestion,
+  openQuestions,
+  type Question,
+  type QuestionState,
+} from "../../queue/questions.ts";
+import type { Reader, Tx } from "../../queue/store.ts";
+import { Failure } from "../../system/failure.ts";
+import { longerThan } from "../../system/text.ts";
+import type { Needs } from "../jobs/context.ts";
+import { announce, isConversationOf, tellAbout } from "./sending.ts";
+import { scopeOf } from "./wording.ts";
+
+// How an owner's word closes a question. Whoever calls these has made sure that it is an owner's.
+
+export type Reply = { kind: "allow" | "always" | "deny" } | { kind: "answer"; text: string };
+
+type Dependencies = Needs<"brain" | "report" | "dispatch">;
+
+const WHY_CLOSED: Record<Exclude<QuestionState, "open">, string> = {
+  allowed: "was already allowed",
+  denied: "was already denied",
+  answered: "was already answered",
+  ignored: "was denied when you wrote something else",
+  expired: "was denied after a day without an answer",
+  withdrawn: "is no longer asked, since its run went on or ended",
+};
+
+/** By its own id, or by the start of its job's. Throws a Failure when there is none. */
+export function questionNamed(store: Reader, id: string): Question {
+  const question = findQuestion(store, id.toLowerCase());
+  if (question) return question;
+  const { job } = findItem(store, id);
+  const current = job && currentQuestion(store, job.id);
+  if (!current) throw new Failure(`${id} waits for no answer`);
+  return current;
+}
+
+/** Throws a Failure, and changes nothing, unless the question is open and takes such a reply. */
+export function answerQuestion(tx: Tx, runtime: Dependencies, question: Question, reply: Reply): Question {
+  const { id, agent, request } = question;
+  const state = question.state === "open" && tx.now >= expiryOf(question) ? "expired" : question.state;
+  if (state !== "open") throw new Failure(`question ${id} ${WHY_CLOSED[state]}, so this changes nothing`);
+  if (reply.kind === "deny") return close(tx, runtime, { ...question, state: "denied" });
+  if (request.kind === "choice") {
+    if (reply.kind !== "answer" || !reply.text.trim()) throw new Failure(`question ${id} needs an answer in words`);
+    const chosen = /^\d$/.test(reply.text.trim()) ? request.choices[Number(reply.text) - 1] : undefined;
+    return close(tx, runtime, { ...question, state: "answered", answer: chosen ?? reply.text });
+  }
+  if (reply.kind === "answer") throw new Failure(`question ${id} can only be allowed or denied`);
+  if (reply.kind === "always") addGrant(tx, { agent, scope: scopeOf(request) ?? "" });
+  return close(tx, runtime, { ...question, state: "allowed" });
+}
+
+function close(tx: Tx, runtime: Dependencies, question: Question): Question {
+  closeQuestion(tx, question);
+  queueMicrotask(() => announce(runtime, question));
+  return question;
+}
+
+/**
+ * An owner's plain message denies the calls that they were asked about in that chat. Gives true when it answers a
+ * choice instead, and so needs no job of its own.
+ */
+export function takePlainMessage(tx: Tx, runtime: Dependencies & Needs<"config">, channel: string, message: Message) {
+  const shown = openQuestions(tx).filter((one) => wasShownIn(tx, one, channel, message) && tx.now < expiryOf(one));
+  const choice = shown.findLast((one) => isAnswerTo(tx, one, channel, message));
+  if (choice) {
+    answerQuestion(tx, runtime, choice, { kind: "answer", text: message.text });
+    return true;
+  }
+  for (const question of shown) {
+    const isOwnRun = isConversationOf(getJob(tx, question.job), { channel, ...message });
+    // Words that were not meant for another conversation's run must not reach it.
+    if (question.request.kind === "choice" && !isOwnRun) continue;
+    close(tx, runtime, { ...question, state: "ignored" });
+    if (!isOwnRun) tellAbout(tx, runtime.config(), question, `I took your message as a no to question ${question.id}.`);
+  }
+  return false;
+}
+
+/** A message that was written before the question went out says nothing about it. */
+function wasShownIn(store: Reader, { sent }: Question, channel: string, { conversation, group }: Message): boolean {
+  const delivery = sent?.channel === channel && !group ? findDelivery(store, sent.delivery) : undefined;
+  if (!delivery || delivery.state === "pending") return false;
+  return conversation === sent?.conversation || conversation === delivery.receipt?.conversation;
+}
+
+function isAnswerTo(store: Reader, { request, job, sent }: Question, channel: string, message: Message): boolean {
+  const { text, attachments = [], reply_to } = message;
+  if (request.kind !== "choice" || attachments.length > 0 || !text.trim() || longerThan(text, MAX_TEXT)) return false;
+  const isReply = Boolean(reply_to) && reply_to === findDelivery(store, sent?.delivery ?? "")?.receipt?.id;
+  return isReply || isConversationOf(getJob(store, job), { channel, ...message });
+}

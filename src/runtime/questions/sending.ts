@@ -1,0 +1,65 @@
+import { routeOf } from "../../channels/open.ts";
+import { kindOf } from "../../config/providers.ts";
+import type { Config } from "../../config/schema.ts";
+import { getJob, type Job, LOCAL } from "../../queue/jobs.ts";
+import { loadProgress } from "../../queue/progress.ts";
+import { type Question, saveQuestion } from "../../queue/questions.ts";
+import type { Reader, Tx } from "../../queue/store.ts";
+import { signalQueueChange } from "../../system/queue-signal.ts";
+import type { Needs } from "../jobs/context.ts";
+import { questionEvent } from "../jobs/events.ts";
+import { type Address, addressOf, isFromOwner, queueNotice } from "../outbox/addresses.ts";
+import { questionMessage } from "./wording.ts";
+
+/** Queues its delivery, unless it has one or no owner can be reached. */
+export function sendQuestion(tx: Tx, config: Config, question: Question): Question {
+  const job = getJob(tx, question.job);
+  const address = question.sent ? undefined : privateAddress(tx, config, job);
+  if (!address) return question;
+  const { channel, conversation } = address;
+  const message = questionMessage(question, job, isConversationOf(job, address));
+  const delivery = queueNotice(tx, config, job.agent, address, message).id;
+  return saveQuestion(tx, { ...question, sent: { channel, conversation, delivery } });
+}
+
+/** Tells the owner what became of a question, where they were asked. */
+export function tellAbout(tx: Tx, config: Config, { agent, sent }: Question, text: string): void {
+  if (sent)
+    queueNotice(tx, config, agent, { channel: sent.channel, conversation: sent.conversation, reply_to: "" }, text);
+}
+
+/** Whoever typed the message is looking at the question, and gets it on the phone only if they have left. */
+export function isAskedOnScreen({ kind, request }: Job): boolean {
+  return kind === "input" && request.channel === LOCAL && request.isFromOwner === true;
+}
+
+export function isConversationOf({ request }: Job, where: Omit<Address, "reply_to">): boolean {
+  return request.channel === where.channel && request.message?.conversation === where.conversation;
+}
+
+/** Call it once a question's new state is committed. Its run, and whoever sends it, may be other processes. */
+export function announce(runtime: Needs<"brain" | "report" | "dispatch">, question: Question): void {
+  runtime.report(questionEvent(question));
+  runtime.dispatch?.();
+  signalQueueChange(runtime.brain.stateDir);
+}
+
+/** The job's own conversation, or where an owner last wrote, or else the first owner. Never a group. */
+function privateAddress(store: Reader, config: Config, { request }: Job): Address | undefined {
+  const { channel, message } = request;
+  const own =
+    channel && message && !message.group ? { ...addressOf(channel, message), sender: message.sender } : undefined;
+  const candidates = [own, loadProgress(store, "owner", ""), ...config.owners.map((one) => firstAddress(config, one))];
+  const found = candidates.find(
+    (one) => one && isFromOwner(config, one.channel, one) && routeOf(config.channels.get(one.channel)),
+  );
+  return found && { channel: found.channel, conversation: found.conversation, reply_to: found.reply_to };
+}
+
+/** A provider takes a sender's id for the private chat with them. A script has only its default destination. */
+function firstAddress({ channels }: Config, owner: string) {
+  const channel = owner.slice(0, owner.indexOf(":"));
+  const sender = owner.slice(channel.length + 1);
+  const settings = channels.get(channel);
+  return { channel, sender, conversation: settings && kindOf(settings) ? sender : "", reply_to: "" };
+}

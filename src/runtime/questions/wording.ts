@@ -1,0 +1,164 @@
+import { stringify } from "yaml";
+import { HOST_BASH } from "../../config/own-tools.ts";
+import { hostOf } from "../../harnesses/ask-rules.ts";
+import { mcpServerOf } from "../../harnesses/permissions.ts";
+import { type Job, LOCAL } from "../../queue/jobs.ts";
+import type { Outgoing } from "../../queue/message.ts";
+import type { Question, Request, ToolUse } from "../../queue/questions.ts";
+import { oneLine, shorten } from "../../system/text.ts";
+
+// What an owner is shown of a question. All that a model, a hook or a sender wrote stands in it as code, so that none
+// of it can pass for our words or become a link.
+
+/** A longer call would push the buttons off a phone's screen. */
+const MOST_INLINE = { characters: 1500, lines: 30 };
+const HIDDEN = /[^\P{C}\n]|[^\P{Z} ]|[\p{Default_Ignorable_Code_Point}\u2800⟨]/gu;
+
+/** Shows each character that would be invisible, or would reorder its neighbours, by its number. */
+export function spellOut(text: string): string {
+  const numberOf = (character: string) => character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0");
+  return text.replace(HIDDEN, (character) => `⟨U+${numberOf(character)}⟩`);
+}
+
+/** A call less what changes nothing that it does, and what a model would word anew each time. */
+export function essenceOf({ name, args }: ToolUse): ToolUse {
+  const { description: _description, timeout: _timeout, ...rest } = args;
+  return { name, args: name === "Bash" ? rest : args };
+}
+
+export function callText(call: ToolUse): string {
+  const { command, ...others } = essenceOf(call).args;
+  if (typeof command === "string" && Object.keys(others).length === 0) return command;
+  return stringify(essenceOf(call).args, { lineWidth: 0, sortMapEntries: true, blockQuote: "literal" }).trimEnd();
+}
+
+/** What `/always` covers. Nothing for a choice. */
+export function scopeOf(request: Request): string | undefined {
+  if (request.kind === "choice") return undefined;
+  if (request.kind === "host") return `commands that reach ${request.host}`;
+  const { covered } = coverageOf(request.call);
+  // Otherwise a yes for one reason would silence a hook that has another.
+  return request.why === undefined ? covered : `${covered} (when a hook says: ${request.why})`;
+}
+
+function coverageOf(call: ToolUse): { covered: string; inShort: string } {
+  const { name, args } = call;
+  const host = name === "WebFetch" && hostOf(args.url);
+  if (host) return { covered: `WebFetch from ${host}`, inShort: "for this host" };
+  if (mcpServerOf(name)) return { covered: name, inShort: "for this tool, with any arguments" };
+  if (typeof args.file_path === "string") return { covered: `${name} of ${args.file_path}`, inShort: "for this file" };
+  return {
+    covered: `${name}: ${callText(call)}`,
+    inShort: `for exactly this ${"command" in args ? "command" : "call"}`,
+  };
+}
+
+/** A question in plain text, with its hidden characters spelled out. */
+export interface ShownQuestion {
+  /** Our own words, such as "assistant asks to run this outside the sandbox". */
+  heading: string;
+  /** The exact call, the host, or the model's question with its numbered choices. */
+  subject: string;
+  why?: string;
+  /** What started the run, and the start of its message. */
+  origin: string;
+  message?: string;
+  /** Completes "from now on, …". */
+  always?: string;
+}
+
+export function showQuestion({ agent, request }: Question, job: Job): ShownQuestion {
+  const { heading, subject, always } = partsOf(request);
+  const text = job.request.message?.text ?? job.request.input;
+  return {
+    heading: `${agent} ${heading}`,
+    subject: spellOut(subject),
+    why: request.kind === "call" && request.why ? spellOut(shorten(oneLine(request.why), 500)) : undefined,
+    origin: originOf(job),
+    message: text ? spellOut(shorten(oneLine(text), 120)) : undefined,
+    always,
+  };
+}
+
+function partsOf(request: Request): Pick<ShownQuestion, "heading" | "subject" | "always"> {
+  if (request.kind === "host") {
+    return { heading: "asks to let its commands reach this host", subject: request.host, always: "for this host" };
+  }
+  if (request.kind === "choice") {
+    const choices = request.choices.map((choice, index) => `${index + 1}. ${oneLine(choice)}`);
+    return { heading: "has a question", subject: [request.question, ...choices].join("\n") };
+  }
+  const { call } = request;
+  const tool = call.name.replace(/[^\w.-]/g, "?");
+  const verbs: Record<string, string> = { Bash: "run this", [HOST_BASH]: "run this outside the sandbox" };
+  const heading = `asks to ${Object.hasOwn(verbs, tool) ? verbs[tool] : `use ${tool}`}`;
+  return { heading, subject: callText(call), always: coverageOf(call).inShort };
+}
+
+function originOf({ kind, request: { channel, message, schedule, isFromOwner, spawned } }: Job): string {
+  if (schedule) return `the schedule ${schedule}`;
+  if (kind === "wake") return "a wake that it had set";
+  if (spawned) return "a task from another agent";
+  if (kind === "call") return "a program's call";
+  if (kind === "manual") return "bf run";
+  if (isFromOwner) return message?.group ? "your message in a group" : "your message";
+  if (channel === LOCAL) return "a script's message";
+  return `a message on ${channel} from ${spellOut(shorten(message?.sender ?? "", 80))}, who is not an owner`;
+}
+
+/** `takesPlainAnswer`: it goes to the conversation that its run answers. */
+export function questionMessage(question: Question, job: Job, takesPlainAnswer: boolean) {
+  const { heading, subject, why, origin, message, always } = showQuestion(question, job);
+  const isLong = subject.length > MOST_INLINE.characters || subject.split("\n").length > MOST_INLINE.lines;
+  const { buttons, hint } = repliesTo(question, always, takesPlainAnswer);
+  const name = `question-${question.id}.txt`;
+  const paragraphs = [
+    isLong
+      ? `${literal(heading)}. It is long, so read all of it in ${name}.`
+      : `${literal(heading)}:\n${fenced(subject)}`,
+    why && `A hook says: ${quoted(why)}`,
+    `Started by ${literal(origin)}${message ? `: ${quoted(message)}` : "."}`,
+    hint,
+  ];
+  const document = isLong ? { name, text: `${subject}\n` } : undefined;
+  return { text: paragraphs.filter(Boolean).join("\n\n"), buttons, document } satisfies Partial<Outgoing>;
+}
+
+function repliesTo({ id, request }: Question, always: string | undefined, takesPlainAnswer: boolean) {
+  const deny = `/deny ${id}`;
+  if (request.kind === "choice") {
+    const labelOf = (choice: string, index: number) => shorten(`${index + 1}. ${spellOut(oneLine(choice))}`, 40);
+    const buttons = request.choices.map((one, index) => ({
+      label: labelOf(one, index),
+      command: `/answer ${id} ${index + 1}`,
+    }));
+    const how = takesPlainAnswer ? "Write your answer" : `Send /answer ${id} with your answer`;
+    return { buttons: buttons.length > 0 ? buttons : undefined, hint: `${how}, or ${deny} to give none.` };
+  }
+  const buttons = [
+    { label: "Allow", command: `/allow ${id}` },
+    { label: "Always", command: `/always ${id}` },
+    { label: "Deny", command: deny },
+  ];
+  return { buttons, hint: `- /allow ${id}: this once\n- /always ${id}: from now on, ${always}\n- ${deny}` };
+}
+
+function ticksBeyond(text: string, least: number): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
+  return "`".repeat(Math.max(least, longest + 1));
+}
+
+function fenced(text: string): string {
+  return `${ticksBeyond(text, 3)}\n${text}\n${ticksBeyond(text, 3)}`;
+}
+
+/** One line as Markdown's inline code. */
+export function quoted(line: string): string {
+  const padding = line.includes("`") ? " " : "";
+  return ticksBeyond(line, 1) + padding + line + padding + ticksBeyond(line, 1);
+}
+
+/** Our sentence, in which a sender's or a tool's name may hold what Markdown would act on. */
+function literal(sentence: string): string {
+  return sentence.replace(/[^\s,]*[\\`*_[\]<>~|&:@/][^\s,]*/g, quoted);
+}
