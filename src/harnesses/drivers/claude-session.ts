@@ -7,6 +7,9 @@ import { quote, Refusal } from "../outage.ts";
 import { asPlainMessage, claudeCommand, serversOf } from "./claude-command.ts";
 import { ClaudeEvents } from "./claude-events.ts";
 import { observeClaude, readClaudeResult } from "./claude-output.ts";
+import { removePlaceholders } from "./claude-placeholders.ts";
+import { ClaudeRequests } from "./claude-requests.ts";
+import { requireSandboxInForce } from "./claude-sandbox.ts";
 import { findMissingServer } from "./claude-servers.ts";
 
 /** A command that ends in the background, or a timer, would start a turn that nobody asked for. */
@@ -40,6 +43,7 @@ export class ClaudeSession implements Session {
   readonly #setup: DrivenTurn;
   readonly #servers: string[];
   readonly #events = new ClaudeEvents();
+  readonly #requests: ClaudeRequests;
   #send: (frame: object) => void = () => {};
   /** Our latest request. None is made while another is awaited. */
   #asked: { id: string; resolve(response: unknown): void; reject(error: Failure): void } | undefined;
@@ -50,6 +54,7 @@ export class ClaudeSession implements Session {
     this.#servers = Object.keys(serversOf(turn));
     this.#setup = turn;
     this.#link = link;
+    this.#requests = new ClaudeRequests(link, (frame) => this.#send(frame));
   }
 
   static async open(turn: DrivenTurn, link: SessionLink): Promise<Session> {
@@ -63,6 +68,7 @@ export class ClaudeSession implements Session {
     session.#send = await link.start(command, (frame) => session.#receive(frame));
     // It answers once it has loaded the session. For one that it cannot, it prints a result instead.
     await session.#ask("initialize");
+    if (turn.sandbox) requireSandboxInForce(await session.#ask("get_settings"));
     return session;
   }
 
@@ -111,7 +117,8 @@ export class ClaudeSession implements Session {
   }
 
   #receive(frame: Frame): void {
-    if (frame.type === "control_request") this.#decline(frame);
+    if (frame.type === "control_request") void this.#requests.answer(frame);
+    else if (frame.type === "control_cancel_request") this.#requests.withdraw(frame);
     else if (this.#turn) this.#follow(this.#turn, frame);
     else if (frame.subtype === "init") this.#link.stop(UNASKED);
     else if (frame.type === "control_response") this.#takeResponse(frame);
@@ -121,12 +128,6 @@ export class ClaudeSession implements Session {
   #takeResponse(frame: Frame): void {
     const { request_id, response } = responseSchema.parse(frame.response);
     if (request_id === this.#asked?.id) this.#asked.resolve(response);
-  }
-
-  /** Such as an MCP server's question to the user, for which it would wait. */
-  #decline({ request_id }: Frame): void {
-    const response = { subtype: "error", request_id, error: "Nobody is at the terminal." };
-    this.#send({ type: "control_response", response });
   }
 
   #follow(turn: OpenTurn, frame: Frame): void {
@@ -145,8 +146,15 @@ export class ClaudeSession implements Session {
     }
     for (const uuid of answered) turn.unanswered.delete(uuid);
     if (turn.unanswered.size > 0 && !turn.output.error) return;
+    this.#end(turn);
+  }
+
+  #end(turn: OpenTurn): void {
     this.#turn = undefined;
+    this.#requests.withdrawAll();
+    if (this.#setup.sandbox) removePlaceholders(this.#setup.folder);
     turn.resolve(turn.output);
+    if (this.#requests.hasAllowedHost) this.#link.stop("would have kept a host open for its next turn");
   }
 }
 

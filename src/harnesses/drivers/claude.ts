@@ -1,23 +1,26 @@
+import { Failure } from "../../system/failure.ts";
+import { hostOf, matchesHost } from "../ask-rules.ts";
 import type { DrivenTurn, Driver } from "../driver.ts";
 import { passGate } from "../gate.ts";
 import type { ToolUse, Verdict } from "../harness.ts";
 import { answerToolHook } from "../hook-protocol.ts";
 import { pathRuleOf } from "../path-rules.ts";
 import { askHooks, judge, judgeWithPaths, mcpServerOf, refusePatterns } from "../permissions.ts";
+import { requireHarnessSandbox } from "../sandbox/probe.ts";
 import { claudeUsesApi } from "./billing.ts";
 import { asPlainMessage, claudeCommand, serversOf, toolsOf } from "./claude-command.ts";
+import { refusalOfOtherFiles, withSavedResults } from "./claude-files.ts";
 import { observeClaude, REPLY_TOOL, readClaude } from "./claude-output.ts";
 
 export const claude: Driver = {
   can: { gateCalls: true, takeSchema: true, reportCost: true, reportCalls: true, reportStart: true },
-  requireSandbox() {
-    throw new Error("this harness has no sandbox");
-  },
+  requireSandbox: requireHarnessSandbox,
   signIn: "run `claude auth login`",
   isBilled: claudeUsesApi,
   checkTools: (tools) => refusePatterns(tools, ["Grep", "Glob", "NotebookEdit"]),
 
   run(turn, launch) {
+    if (turn.sandbox) throw new Failure("a sandbox under Claude Code needs a session");
     const command = claudeCommand(turn, { argv: ["--no-session-persistence"] });
     const servers = Object.keys(serversOf(turn));
     const stdin = asPlainMessage(turn.prompt);
@@ -34,18 +37,31 @@ export const claude: Driver = {
   answerHook: (payload, turn, gone) =>
     answerToolHook(payload, {
       translate: (call) => (call.name === REPLY_TOOL ? undefined : call),
-      before: async (call) => passGate(turn, { call, verdict: await before(turn, call), gone }),
+      before: (call) => gate(withSavedResults(turn, payload), call, gone),
       after: turn.toolHooks?.after,
       // With no decision beside it, a rewrite still has to pass Claude Code's own rules.
       onRewrite: {},
     }),
 };
 
+async function gate(turn: DrivenTurn, call: ToolUse, gone: AbortSignal): Promise<Verdict> {
+  const verdict = await before(turn, call);
+  const denial = verdict.denial ?? refusalOfOtherFiles(turn, { ...call, args: verdict.args ?? call.args });
+  return passGate(turn, { call, verdict: { ...verdict, denial }, gone });
+}
+
 /** Left to itself, it also reads its whole folder, and runs what it thinks harmless or the user's settings allow. */
 function before(turn: DrivenTurn, call: ToolUse): Promise<Verdict> {
   const tools = toolsOf(turn);
   const server = mcpServerOf(call.name);
   if (server && Object.hasOwn(turn.mcpServers, server)) return judge(tools, call, turn.toolHooks);
+  if (turn.sandbox && !server && !permitsFetch(tools, call)) return judgeWithPaths(turn, call, tools);
   const isOursToJudge = call.name === "Bash" || tools.some((rule) => pathRuleOf(rule)?.tool === call.name);
   return isOursToJudge ? judgeWithPaths(turn, call, tools) : askHooks(tools, call, turn.toolHooks);
+}
+
+function permitsFetch(tools: string[], { name, args }: ToolUse): boolean {
+  const host = name === "WebFetch" ? hostOf(args.url) : undefined;
+  const patterns = tools.flatMap((rule) => /^WebFetch\(domain:(.+)\)$/.exec(rule)?.[1] ?? []);
+  return host !== undefined && patterns.some((pattern) => pattern === "*" || matchesHost(pattern, host));
 }
