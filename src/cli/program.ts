@@ -43,6 +43,9 @@ function defineSetup(bf: Command): void {
   bf.command("validate")
     .description("check bf.yaml and the files that it names")
     .action(lazy(async () => (await import("./commands/validate.ts")).validate));
+  bf.command("doctor")
+    .description("try the harness, its sandbox, the channels and the service, at no cost")
+    .action(lazy(async () => (await import("./commands/doctor.ts")).doctor));
   bf.command("schema")
     .description("print a JSON Schema")
     .addOption(new Option("--kind <kind>", "what it describes").choices(["brain", "assistant-reply"]))

@@ -25,7 +25,7 @@ export function findBrainRoot(given?: string): string {
   return fs.realpathSync(root);
 }
 
-function nearestBrain(folder: string): string | undefined {
+export function nearestBrain(folder: string): string | undefined {
   if (isBrain(folder)) return folder;
   return dirname(folder) === folder ? undefined : nearestBrain(dirname(folder));
 }

@@ -53,7 +53,7 @@ function skillsAt(root: string, given: string): string {
   });
 }
 
-export function requireFolder(root: string, given: string, key: string): string {
+function requireFolder(root: string, given: string, key: string): string {
   const path = userPath(root, given);
   const stat = unlessMissing(() => fs.statSync(path));
   if (!stat) throw new Failure({ cause: `there is no folder ${given}`, remedy: `create it, or correct ${key}` });

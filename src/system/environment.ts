@@ -33,7 +33,7 @@ export function findExecutable(program: string, cwd: string): string | undefined
   return candidates.find(isExecutable);
 }
 
-function isExecutable(file: string): boolean {
+export function isExecutable(file: string): boolean {
   try {
     fs.accessSync(file, fs.constants.X_OK);
     return fs.statSync(file).isFile();

@@ -67,7 +67,8 @@ test.each([
   [{ sandbox: { wirte: ["app"] } }, /sandbox.wirte: unknown key; did you mean write/],
   [{ sandbox: { write: "app" } }, /sandbox.write: must be a list; put it in \[brackets\]/],
   [{ sandbox: { network: ["https://example.org"] } }, /sandbox.network.0: must be a host/],
-  [{ sandbox: { write: ["app"], read: ["app", "gone"] } }, /sandbox.read.1: there is no folder gone/],
+  [{ sandbox: { write: ["app"], read: ["app", "gone"] } }, /sandbox: .*gone: it does not exist; correct sandbox.read/],
+  [{ sandbox: true, cwd: "." }, /sandbox: .*it holds the brain/],
   [{ abilities: ["questions", "memory"] }, /abilities.1: is not an ability of this version, which has only questions/],
   [{ abilities: ["reminders"] }, /abilities.0: .*write reminders: true/],
 ])("%j is refused", (settings, error) => {

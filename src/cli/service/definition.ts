@@ -18,6 +18,9 @@ export interface Definition {
 export interface ServiceKind {
   fileOf(name: string): string;
   render(definition: Definition): string;
+  /** The PATH in a file that `render` wrote. */
+  pathIn(text: string): string | undefined;
+  isRunning(name: string): boolean;
   /** What would keep this service from working. */
   warnings?(definition: Definition): string[];
   /** Starts or restarts the service from its file, now and at every login. Gives what the user should know. */
@@ -25,7 +28,7 @@ export interface ServiceKind {
   /** Stops the service and removes its file. */
   remove(name: string): Promise<void>;
   /** The command that shows what the service prints. */
-  logCommand(definition: Definition): string;
+  logCommand(definition: Pick<Definition, "name" | "brain">): string;
 }
 
 /** Named after the state folder, which a brain keeps when it is renamed or moved, and does not share with a copy. */

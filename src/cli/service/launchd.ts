@@ -23,6 +23,8 @@ export const launchd: ServiceKind = {
   fileOf,
   render,
   warnings,
+  pathIn,
+  isRunning: (name) => /^\s*state = running$/m.test(outputOf("launchctl", "print", `${domain}/${name}`) ?? ""),
   logCommand: (definition) => `tail -f ${shellQuote(logFile(definition))}`,
 
   async start(name) {
@@ -51,7 +53,7 @@ function warnings({ brain, argv: [node] }: Definition): string[] {
   return place ? [`the brain is in ${place}, which macOS may not let a service read; ${remedy}`] : [];
 }
 
-function logFile({ brain }: Definition): string {
+function logFile({ brain }: Pick<Definition, "brain">): string {
   return join(brain.stateDir, "service.log");
 }
 
@@ -89,6 +91,11 @@ function render(definition: Definition): string {
 </dict>
 </plist>
 `;
+}
+
+function pathIn(text: string): string | undefined {
+  const path = /<key>PATH<\/key><string>(.*)<\/string>/.exec(text)?.[1];
+  return path?.replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&");
 }
 
 function string(text: string): string {

@@ -10,6 +10,8 @@ const NOT_LINGERING = "the service stops when you log out; to keep it running, r
 export const systemd: ServiceKind = {
   fileOf,
   render,
+  pathIn,
+  isRunning: (name) => outputOf("systemctl", "--user", "is-active", `${name}.service`) === "active",
   logCommand: ({ name }) => `journalctl --user -u ${name} -f`,
 
   async start(name) {
@@ -60,6 +62,10 @@ TimeoutStopSec=${STOP_SECONDS}
 [Install]
 WantedBy=default.target
 `;
+}
+
+function pathIn(text: string): string | undefined {
+  return /^Environment="PATH=(.*)"$/m.exec(text)?.[1]?.replace(/\\(.)/g, "$1").replaceAll("%%", "%");
 }
 
 function commandLine(argv: Definition["argv"]): string {

@@ -4,8 +4,9 @@ import { HOST_BASH } from "../../config/own-tools.ts";
 import { openBrain } from "../../config/state-folder.ts";
 import type { Finding, KeyPath } from "../../config/yaml-file.ts";
 import { checkTools, driverOf } from "../../harnesses/drivers.ts";
-import { checkSkills, requireFolder, serverOf, workingFolder } from "../../harnesses/own-setup.ts";
+import { checkSkills, serverOf, workingFolder } from "../../harnesses/own-setup.ts";
 import { mcpServerOf, toolNames } from "../../harnesses/permissions.ts";
+import { openingsOf } from "../../harnesses/sandbox/openings.ts";
 import { MAX_PROMPT_BYTES } from "../../prompts/compose.ts";
 import { findTemplate, readInstructions } from "../../prompts/template.ts";
 import { findExecutable } from "../../system/environment.ts";
@@ -28,15 +29,14 @@ export interface AgentFindings {
 
 /** Holds the settings of an assistant, or of a program's agent, against this machine. */
 export function agentFindings(root: string, agent: Agent, at: KeyPath): AgentFindings {
-  const { cwd, skills = [], mcp = {} } = agent;
+  const { skills = [], mcp = {} } = agent;
   const refused = LISTS.flatMap((list) => failureOf([...at, list], () => checkTools(withOnly(agent, list))));
   const unsupplied = refused.length > 0 ? [] : LISTS.flatMap((list) => unsuppliedTools(agent, list, at));
   const problems = [
     ...refused,
-    ...failureOf([...at, "cwd"], () => workingFolder(root, cwd)),
+    ...folderProblems(root, agent, at),
     ...skills.flatMap((given, index) => failureOf([...at, "skills", index], () => checkSkills(root, given))),
     ...failureOf([...at, "instructions"], () => checkInstructions(root, agent)),
-    ...missingOpenings(root, agent, at),
   ];
   const warnings = Object.entries(mcp).flatMap(([name, server]) => [
     ...unusedServer(agent, name, [...at, "mcp", name]),
@@ -57,13 +57,10 @@ function withOnly(agent: Agent, list: List): Agent {
   return { ...agent, tools: undefined, ask: undefined, [list]: agent[list] };
 }
 
-function missingOpenings(root: string, { sandbox }: Agent, at: KeyPath): Finding[] {
-  if (typeof sandbox !== "object") return [];
-  return (["write", "read"] as const).flatMap((key) =>
-    (sandbox[key] ?? []).flatMap((given, index) =>
-      failureOf([...at, "sandbox", key, index], () => requireFolder(root, given, `sandbox.${key}`)),
-    ),
-  );
+function folderProblems(root: string, agent: Agent, at: KeyPath): Finding[] {
+  const missing = failureOf([...at, "cwd"], () => workingFolder(root, agent.cwd));
+  if (missing.length > 0 || !agent.sandbox) return missing;
+  return failureOf([...at, "sandbox"], () => openingsOf(openBrain(root), agent));
 }
 
 function failureOf(path: KeyPath, check: () => unknown): Finding[] {

@@ -30,6 +30,8 @@ import { agentFindings } from "./validate-agent.ts";
 interface Results {
   problems: Problem[];
   warnings: string[];
+  /** Those that the programs declare. */
+  agents: Agent[];
 }
 
 /** Imports each program, as a run would, but calls nothing in it. */
@@ -55,6 +57,7 @@ export async function validatePrograms(brain: Brain, config: Config): Promise<Re
   return {
     problems: [...distinct, ...results.flatMap((one) => one.problems)],
     warnings: results.flatMap((one) => one.warnings),
+    agents: results.flatMap((one) => one.agents),
   };
 }
 
@@ -77,7 +80,7 @@ async function checkMain(brain: Brain, config: Config, program: string): Promise
   const assistant = CHAT_NAMES.includes(program) ? chatAssistant(config) : undefined;
   if (assistant) requireToolHooksKept(brain.root, program, [assistant], CONFIG_FILE);
   const needsMain = !assistant || config.chat.inputs.length > 0 || config.programs.has(program);
-  if (!needsMain && !findMainFile(brain.root, program)) return { problems: [], warnings: [] };
+  if (!needsMain && !findMainFile(brain.root, program)) return { problems: [], warnings: [], agents: [] };
   const file = mainFile(brain.root, program);
   const { agents, hasHandle, hasMain } = await ask(brain, program, "main");
   if (!hasHandle && CHAT_NAMES.includes(program))
@@ -114,6 +117,7 @@ function agentResults(brain: Brain, config: Config, agents: Agent[], file: strin
       namesFile: true,
     })),
     warnings: findings.flatMap(({ warnings }) => warnings).map(line),
+    agents,
   };
 }
 

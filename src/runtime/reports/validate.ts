@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { join } from "node:path";
-import { agentOf } from "../../config/agent.ts";
+import { type Agent, agentOf } from "../../config/agent.ts";
 import { CONFIG_FILE } from "../../config/brain.ts";
 import { inspectConfig, readConfigText } from "../../config/load.ts";
 import type { Config } from "../../config/schema.ts";
@@ -23,8 +23,21 @@ export interface Validation {
   warnings: string[];
 }
 
+export interface Survey {
+  validation: Validation;
+  /** Absent when bf.yaml has a mistake. */
+  config?: Config;
+  /** The enabled assistants, and the agents of programs. */
+  agents: Agent[];
+}
+
 /** Checks the whole brain. Its programs are imported, and nothing else runs. */
 export async function validateAll(root: string): Promise<Validation> {
+  return (await survey(root)).validation;
+}
+
+/** The same, with what it has found in the brain. */
+export async function survey(root: string): Promise<Survey> {
   const { valid, problems, warnings } = validate(root);
   const { config } = inspect(root);
   const hasPrograms =
@@ -34,12 +47,13 @@ export async function validateAll(root: string): Promise<Validation> {
       config.programs.size + config.chat.inputs.length > 0);
   const more = hasPrograms
     ? await (await import("./validate-programs.ts")).validatePrograms(openBrain(root), config)
-    : { problems: [], warnings: [] };
-  return {
+    : { problems: [], warnings: [], agents: [] };
+  const validation = {
     valid: valid && more.problems.length === 0,
     problems: [...problems, ...more.problems],
     warnings: [...warnings, ...more.warnings],
   };
+  return { validation, config, agents: [...(config ? enabledAgents(config) : []), ...more.agents] };
 }
 
 /** Checks bf.yaml and the files that it names. It runs nothing. */
@@ -80,9 +94,12 @@ function* promptProblems(root: string, config: Config) {
   }
 }
 
-function assistantFindings(root: string, { assistants }: Config): AgentFindings {
-  const enabled = [...assistants].filter(([, assistant]) => assistant.enabled);
-  const all = enabled.map(([name, assistant]) => agentFindings(root, agentOf(name, assistant), ["assistants", name]));
+function enabledAgents({ assistants }: Config): Agent[] {
+  return [...assistants].filter(([, { enabled }]) => enabled).map(([name, assistant]) => agentOf(name, assistant));
+}
+
+function assistantFindings(root: string, config: Config): AgentFindings {
+  const all = enabledAgents(config).map((agent) => agentFindings(root, agent, ["assistants", agent.name]));
   return { problems: all.flatMap(({ problems }) => problems), warnings: all.flatMap(({ warnings }) => warnings) };
 }
 

@@ -68,15 +68,19 @@ function isPlainAddress(text: string): boolean {
   return /^https?:\/\//.test(text) && URL.canParse(text) && !new URL(text).username && !new URL(text).password;
 }
 
-/** What the channel is set to now, keyed like the questions: `imap.host` is `imap_host`. */
 function existingSettings({ channels }: Config, { name, kind }: Request): Answers {
   const channel = channels.get(name);
   if (channel && !channel[kind]) throw new Failure(`channel ${name} is of another kind; choose another --name`);
-  const flatten = (settings: object, prefix: string): [string, string][] =>
-    Object.entries(settings).flatMap(([key, value]) =>
+  return asAnswers(channel?.[kind] ?? {});
+}
+
+/** A channel's settings, keyed like the questions: `imap.host` is `imap_host`. */
+export function asAnswers(settings: object): Answers {
+  const flatten = (block: object, prefix: string): [string, string][] =>
+    Object.entries(block).flatMap(([key, value]) =>
       isObject(value) ? flatten(value, `${prefix}${key}_`) : [[prefix + key, String(value)]],
     );
-  return Object.fromEntries(flatten(channel?.[kind] ?? {}, ""));
+  return Object.fromEntries(flatten(settings, ""));
 }
 
 /** A channel that is there already stays connected as it is. */
@@ -120,7 +124,7 @@ async function confirmTest({ question, remedy }: NonNullable<Setup["confirm"]>):
   if (!(await askYesOrNo(question))) throw new Failure(`the test did not appear; ${remedy()}, then run this again`);
 }
 
-async function hidingSecrets<T>({ questions }: Setup, answers: Answers, work: () => Promise<T>): Promise<T> {
+export async function hidingSecrets<T>({ questions }: Setup, answers: Answers, work: () => Promise<T>): Promise<T> {
   try {
     return await work();
   } catch (error) {

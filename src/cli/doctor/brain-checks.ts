@@ -1,0 +1,80 @@
+import fs from "node:fs";
+import { builtIn } from "../../channels/built-in.ts";
+import type { Brain } from "../../config/brain.ts";
+import { kindOf, listens, secretNames } from "../../config/providers.ts";
+import type { ChannelSettings, Config } from "../../config/schema.ts";
+import { missingSecrets, requireSecret, secretsFile } from "../../config/secrets.ts";
+import { serviceSecretsFile } from "../../config/service-secrets.ts";
+import { openBrain } from "../../config/state-folder.ts";
+import { type Survey, survey, type Validation } from "../../runtime/reports/validate.ts";
+import { shellQuote } from "../../system/environment.ts";
+import { SECOND } from "../../system/time.ts";
+import { withTimeout } from "../../system/timeout.ts";
+import { asAnswers, hidingSecrets } from "../commands/channel-add/add.ts";
+import { attempt, failed, type Named, ok, type Result, skipped, warning } from "./check.ts";
+import { checkService } from "./service-check.ts";
+
+const CHANNEL_TIMEOUT = 30 * SECOND;
+
+/** Checks all but the harnesses, and gives the agents that it has found. */
+export async function checkBrain(
+  root: string,
+  signal: AbortSignal,
+): Promise<{ checks: Named[] } & Pick<Survey, "agents">> {
+  const brain = openBrain(root);
+  // First, since whatever reads secrets.env mends its mode.
+  const exposed = exposedFiles(brain);
+  const { validation, config, agents } = await survey(root);
+  const checks: Named[] = settingsResults(validation).map((result) => ["settings", result]);
+  if (!config) return { checks: [...checks, ["the rest", skipped("it needs a valid bf.yaml")]], agents };
+
+  const channels = [...config.channels].map(
+    async ([name, settings]): Promise<Named> => [
+      `channel ${name}`,
+      await attempt(() => checkChannel(brain, name, settings, signal)),
+    ],
+  );
+  checks.push(
+    ...secretResults(brain, config, exposed).map((result): Named => ["secrets", result]),
+    ...(await Promise.all(channels)),
+    ["service", await attempt(() => checkService(brain, config, agents))],
+  );
+  return { checks, agents };
+}
+
+function settingsResults({ problems, warnings }: Validation): Result[] {
+  const errors = problems.map(({ file, error, namesFile }) => failed(namesFile ? error : `${file}: ${error}`));
+  return [...(errors.length > 0 ? errors : [ok("bf.yaml and its files are valid")]), ...warnings.map(warning)];
+}
+
+function exposedFiles(brain: Brain): string[] {
+  const isExposed = (path: string) => ((fs.statSync(path, { throwIfNoEntry: false })?.mode ?? 0) & 0o077) !== 0;
+  return [brain.stateDir, secretsFile(brain), serviceSecretsFile(brain)].filter(isExposed);
+}
+
+function secretResults(brain: Brain, config: Config, exposed: string[]): Result[] {
+  const faults = [
+    ...[...missingSecrets(() => brain, config)].map(({ message }) => failed(message)),
+    ...exposed.map((path) => failed(`other users had access to ${path}; run chmod go-rwx ${shellQuote(path)}`)),
+  ];
+  const hasSecrets = secretNames(config.channels.values()).length > 0;
+  return faults.length > 0
+    ? faults
+    : [ok(`${hasSecrets ? "those of the channels are set, and " : ""}only you can open the state folder`)];
+}
+
+/** The check of `bf channel add`. For a channel that listens, it only logs in: it neither sends nor polls. */
+async function checkChannel(brain: Brain, name: string, channel: ChannelSettings, signal: AbortSignal) {
+  const kind = kindOf(channel);
+  if (!kind || !listens(kind)) {
+    const byHand = kind || channel.send ? `; to try it, run echo Hello | bf channel send ${name} --stdin` : "";
+    return skipped(`it cannot be checked without using it${byHand}`);
+  }
+  const { setup } = await (await builtIn[kind]()).provider.loadSetup();
+  const answers = { ...asAnswers(channel[kind] ?? {}) };
+  for (const { key, secret } of setup.questions) {
+    const variable = answers[key];
+    if (secret && variable) answers[key] = requireSecret(brain, variable);
+  }
+  return ok(await hidingSecrets(setup, answers, () => setup.check(answers, withTimeout(signal, CHANNEL_TIMEOUT))));
+}

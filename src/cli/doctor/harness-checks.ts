@@ -1,0 +1,68 @@
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
+import { drivers } from "../../harnesses/drivers.ts";
+import { findExecutable } from "../../system/environment.ts";
+import { describe } from "../../system/failure.ts";
+import { oneLine } from "../../system/text.ts";
+import { SECOND } from "../../system/time.ts";
+import { attempt, failed, type Named, ok, type Result, warning } from "./check.ts";
+import type { HarnessName } from "./connections.ts";
+import { withScratchHome } from "./scratch-home.ts";
+import { type Observation, runTrial } from "./trial.ts";
+import { ANOTHER_VERSION, judge, judgeSandbox } from "./verdicts.ts";
+
+const VERSION_TIMEOUT = 30 * SECOND;
+const SANDBOX_TOPICS = ["reading", "writing", "environment", "network", "work"] as const;
+
+export interface HarnessUse {
+  harness: HarnessName;
+  /** Whether an agent would not run without one. */
+  needsSandbox: boolean;
+}
+
+/** Tries one installed CLI: first without a sandbox, which is the control, and then in one. */
+export async function* checkHarness(use: HarnessUse, signal: AbortSignal): AsyncGenerator<Named> {
+  const { harness } = use;
+  const version = await checkVersion(harness, signal);
+  yield ["version", version];
+  if (version.status !== "ok") return;
+
+  const control = await observe(harness, false, signal);
+  if (!Array.isArray(control)) return yield ["tools", control];
+  yield ["tools", judge("tools", [control])];
+
+  const confined = missingSandbox(use) ?? (await observe(harness, true, signal));
+  yield ["gate", judge("gate", Array.isArray(confined) ? [control, confined] : [control])];
+  if (!Array.isArray(confined)) return yield ["sandbox", confined];
+  yield ["sandbox", ok("its components are installed")];
+  for (const topic of SANDBOX_TOPICS) yield [topic, judgeSandbox(topic, confined, control)];
+}
+
+function checkVersion(harness: HarnessName, signal: AbortSignal): Promise<Result> {
+  return attempt(async () => {
+    const file = findExecutable(harness, "/");
+    if (!file) return failed(`${harness} is not on PATH; install it, or change harness in bf.yaml`);
+    const ask = (cwd: string) => promisify(execFile)(file, ["--version"], { cwd, signal, timeout: VERSION_TIMEOUT });
+    return withScratchHome(ask).then(
+      ({ stdout, stderr }) => ok(`${oneLine(stdout || stderr)}, at ${file}`),
+      () => failed(`${file} --version fails with an empty home folder; put the program itself on PATH, not a shim`),
+    );
+  });
+}
+
+async function observe(harness: HarnessName, sandbox: boolean, signal: AbortSignal): Promise<Observation[] | Result> {
+  try {
+    return await runTrial({ harness, sandbox, signal });
+  } catch (error) {
+    return failed(`a turn ${sandbox ? "in the sandbox " : ""}did not finish (${describe(error)}); ${ANOTHER_VERSION}`);
+  }
+}
+
+function missingSandbox({ harness, needsSandbox }: HarnessUse): Result | undefined {
+  try {
+    drivers[harness].requireSandbox();
+    return undefined;
+  } catch (error) {
+    return (needsSandbox ? failed : warning)(describe(error));
+  }
+}
