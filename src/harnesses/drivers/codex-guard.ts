@@ -1,8 +1,9 @@
 import fs from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { dirname, isAbsolute, join } from "node:path";
 import { Failure } from "../../system/failure.ts";
 import { readIfPresent } from "../../system/files.ts";
 import { isObject } from "../../system/json.ts";
+import { expandHome } from "../../system/paths.ts";
 import type { FileUse } from "../ask-rules.ts";
 import type { DrivenTurn } from "../driver.ts";
 import { passGate } from "../gate.ts";
@@ -11,7 +12,8 @@ import { answerToolHook } from "../hook-protocol.ts";
 import { hasParentSegment, isWithin, permitsPath } from "../path-rules.ts";
 import { askHooks, judge, outsideTools } from "../permissions.ts";
 import { nameInTools, ownerServerDenial } from "./codex-mcp.ts";
-import { readsSkill } from "./codex-skills.ts";
+import { movedFolder } from "./codex-profile.ts";
+import { skillReadBy } from "./codex-skills.ts";
 
 const AROUND_HOOKS = /(?:^|^-c|[=.{,\s])hooks(?:$|[=.\s])|^--(?:cloud|remote)\b/;
 
@@ -20,6 +22,10 @@ const SHARED_NAMES = new Map([
   ["apply_patch", "Edit"],
   ["webrun", "WebSearch"],
 ]);
+
+const UNTIL_NEXT_TURN = "No tool can run until the next message, so say what is left to do.";
+
+type PlacedTurn = DrivenTurn & { workdir: string };
 
 export function requireToolsGuarded({ agent, toolHooks }: DrivenTurn): void {
   if (agent.args?.some((arg) => AROUND_HOOKS.test(arg))) {
@@ -45,13 +51,28 @@ function turnIdFile({ scratch }: DrivenTurn): string {
 
 export function answerHook(payload: unknown, turn: DrivenTurn, gone: AbortSignal): Promise<object> {
   const denial = denialOf(payload, turn);
+  // A command may name its own folder, and so may a patch that goes through the shell.
+  const workdir = isObject(payload) && typeof payload.cwd === "string" ? payload.cwd : turn.folder;
   return answerToolHook(payload, {
     translate: ({ name, args }) => ({ name: SHARED_NAMES.get(name) ?? nameInTools(turn, name), args }),
-    before: async (call) =>
-      passGate(turn, { call, verdict: denial ? { denial } : await before(turn, call), gone, filesOf }),
+    before: async (call) => (denial ? { denial } : decide({ ...turn, workdir }, call, gone)),
     after: turn.toolHooks?.after,
     onRewrite: { permissionDecision: "allow" },
   });
+}
+
+/** The owner is shown where the call will run, which Codex gives beside its arguments. */
+async function decide(turn: PlacedTurn, call: ToolUse, gone: AbortSignal): Promise<Verdict> {
+  const { args: edited, ...verdict } = await before(turn, call);
+  const { workdir, folder } = turn;
+  const whole = { name: call.name, args: { ...(edited ?? call.args), ...(workdir !== folder && { workdir }) } };
+  const { denial } = await passGate(turn, { call: whole, verdict, gone, filesOf: (one) => filesOf(turn, one) });
+  if (denial !== undefined) return { denial };
+  // Last, since the wait for the owner may have been long.
+  const moved = turn.sandbox && movedFolder(turn.sandbox);
+  return moved
+    ? { denial: `The sandbox was set up with ${moved}, which is gone. ${UNTIL_NEXT_TURN}` }
+    : { args: edited };
 }
 
 /** What only the call as Codex sent it can show. */
@@ -60,28 +81,28 @@ function denialOf(payload: unknown, turn: DrivenTurn): string | undefined {
   return isObject(payload) ? ownerServerDenial(turn, String(payload.tool_name)) : undefined;
 }
 
-async function before(turn: DrivenTurn, call: ToolUse): Promise<Verdict> {
+async function before(turn: PlacedTurn, call: ToolUse): Promise<Verdict> {
   const verdict = await judgeCall(turn, call);
   if (verdict.denial !== undefined) return verdict;
   if (call.name !== "Edit" && call.name !== "Bash") return verdict;
   const { command } = verdict.args ?? call.args;
   // Codex would drop such a rewrite, and run the call as it was.
   if (typeof command !== "string") return { denial: "A hook left this call without its command." };
-  const changes = call.name === "Edit" ? changesIn(command) : [];
+  // In a sandbox the gate holds a patch to the policy.
+  const changes = call.name === "Edit" && !turn.sandbox ? changesIn(turn, command) : [];
   const denial = changes.map(({ path }) => editDenial(turn, path)).find(Boolean);
   return denial ? { denial } : verdict;
 }
 
-function judgeCall(turn: DrivenTurn, call: ToolUse): Promise<Verdict> {
+function judgeCall(turn: PlacedTurn, call: ToolUse): Promise<Verdict> {
   if (call.name === "Edit") return judgePatch(turn, call);
-  const isSkill = call.name === "Bash" && readsSkill(turn, String(call.args.command));
-  return (isSkill ? askHooks : judge)(turn.agent.tools, call, turn.toolHooks);
+  return (skillReadBy(turn, call) ? askHooks : judge)(turn.agent.tools, call, turn.toolHooks);
 }
 
 /** `Edit` allows any change to a file, and `Write` only a whole new text. */
-async function judgePatch(turn: DrivenTurn, call: ToolUse): Promise<Verdict> {
+async function judgePatch(turn: PlacedTurn, call: ToolUse): Promise<Verdict> {
   const { tools = [] } = turn.agent;
-  const changes = changesIn(String(call.args.command));
+  const changes = changesIn(turn, String(call.args.command));
   const permitted = await Promise.all(
     changes.map(
       async ({ action, path }) =>
@@ -95,18 +116,23 @@ async function judgePatch(turn: DrivenTurn, call: ToolUse): Promise<Verdict> {
 
 function editDenial({ brain, folder }: DrivenTurn, path: string): string | undefined {
   if (hasParentSegment(path)) return "Name the file by a path without `..`.";
-  const file = resolve(folder, path);
-  if (isWithin(dirname(brain.stateDir), file)) return "Brainframe's state folder is private.";
-  if (isWithin(brain.root, file) || isWithin(folder, file)) return undefined;
+  if (isWithin(dirname(brain.stateDir), path)) return "Brainframe's state folder is private.";
+  if (isWithin(brain.root, path) || isWithin(folder, path)) return undefined;
   return "Only files in the brain and the working folder may be edited.";
 }
 
-function filesOf({ name, args }: ToolUse): FileUse[] {
-  const changes = name === "Edit" ? changesIn(String(args.command)) : [];
+function filesOf(turn: PlacedTurn, call: ToolUse): FileUse[] {
+  const skillFile = skillReadBy(turn, call);
+  if (skillFile) return [{ path: skillFile, tools: ["Read"] }];
+  const changes = call.name === "Edit" ? changesIn(turn, String(call.args.command)) : [];
   return changes.map(({ action, path }) => ({ path, tools: action === "Add File" ? ["Edit", "Write"] : ["Edit"] }));
 }
 
-function changesIn(patch: string): { action: string; path: string }[] {
+/** The paths are absolute, and keep any `..`. */
+function changesIn({ workdir }: PlacedTurn, patch: string): { action: string; path: string }[] {
   const headers = [...patch.matchAll(/^\s*\*\*\* (\w+ File|Move to): ([^\n]*)/gm)];
-  return headers.map(([, action = "", path = ""]) => ({ action, path: path.trim() }));
+  return headers.map(([, action = "", given = ""]) => {
+    const path = hasParentSegment(given.trim()) ? given.trim() : expandHome(given.trim());
+    return { action, path: isAbsolute(path) ? path : `${workdir}/${path}` };
+  });
 }

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import type { McpServer } from "../../config/mcp-servers.ts";
+import { BRIDGE_DEADLINE } from "../../config/own-tools.ts";
 import { shellQuote } from "../../system/environment.ts";
 import { bfScript, nodePath } from "../../system/installation.ts";
 import type { DrivenTurn } from "../driver.ts";
@@ -24,8 +25,8 @@ export function mcpSetupOf(turn: DrivenTurn): Required<Transport> {
     omit_tools_from: ["deferred"],
     // Our hook decides.
     default_tools_approval_mode: "approve",
-    // A sub-agent may take as long as its caller has.
-    tool_timeout_sec: turn.agent.timeout,
+    // A sub-agent may take as long as its caller has, and that time stands still while the owner is asked.
+    tool_timeout_sec: turn.agent.timeout + BRIDGE_DEADLINE,
   };
   const bf = { command: nodePath(), args: [bfScript, "mcp", "--read-only"], env_vars: Object.keys(turn.variables) };
   const servers: Record<string, object> = { bf: { ...shared, ...bf } };

@@ -1,14 +1,22 @@
 import { randomUUID } from "node:crypto";
 import * as z from "zod";
+import { mayAsk } from "../../config/agent.ts";
 import type { DrivenTurn, LiveOutput, Session, SessionLink } from "../driver.ts";
 import { isStrictSchema } from "../strict-schema.ts";
 import { TurnReader } from "./codex-events.ts";
 import { allowCallsOf } from "./codex-guard.ts";
+import { removePlaceholders } from "./codex-profile.ts";
 import type { AppServer } from "./codex-rpc.ts";
 import { openThread, startServer, type Thread } from "./codex-thread.ts";
 
 const startedSchema = z.object({ turn: z.object({ id: z.string() }) });
 const addressSchema = z.object({ threadId: z.string() });
+
+/** A hook before a call, or a call of one of our own tools. */
+const mayWaitSchema = z.union([
+  z.object({ run: z.object({ id: z.string(), eventName: z.literal("preToolUse") }) }).transform(({ run }) => run.id),
+  z.object({ item: z.object({ id: z.string(), server: z.literal("bf") }) }).transform(({ item }) => item.id),
+]);
 
 interface RunningTurn {
   id: Promise<string>;
@@ -29,6 +37,8 @@ class CodexSession implements Session {
   readonly #link: SessionLink;
   readonly #threadId: string;
   readonly #turn: DrivenTurn;
+  /** The hooks and calls under way that may be waiting for the owner. */
+  readonly #waits = new Set<string>();
   #running: RunningTurn | undefined;
 
   constructor(server: AppServer, link: SessionLink, thread: Thread, turn: DrivenTurn) {
@@ -50,6 +60,7 @@ class CodexSession implements Session {
     allowCallsOf(this.#turn, await id);
     const output = await reader.output;
     this.#running = undefined;
+    for (const wait of this.#waits) this.#endWait(wait);
     await this.#endCommands();
     // Codex accepted these and never passed them on. They must not turn up in a later turn as well.
     if (steers.size > 0) this.#link.stop("held a message back");
@@ -80,6 +91,29 @@ class CodexSession implements Session {
   /** A command goes on after its turn, even after an interrupted one. */
   async #endCommands(): Promise<void> {
     await this.#request("thread/backgroundTerminals/clean", {}).catch(() => this.#link.stop("kept its commands"));
+    if (this.#turn.sandbox) removePlaceholders(this.#turn.sandbox);
+  }
+
+  /** After 30 s a script yields, and a model that then answered would withdraw its question. So Codex is paused. */
+  #trackWaits(method: string, params: unknown): void {
+    const wait = mayWaitSchema.safeParse(params).data;
+    if (wait === undefined) return;
+    if (method.endsWith("/completed")) this.#endWait(wait);
+    else if (method.endsWith("/started")) this.#beginWait(wait);
+  }
+
+  #beginWait(wait: string): void {
+    if (this.#waits.size === 0) this.#setPause("thread/increment_elicitation");
+    this.#waits.add(wait);
+  }
+
+  #endWait(wait: string): void {
+    if (this.#waits.delete(wait) && this.#waits.size === 0) this.#setPause("thread/decrement_elicitation");
+  }
+
+  #setPause(method: string): void {
+    // Without the pause, a call still waits for its answer.
+    this.#request(method, {}).catch(() => {});
   }
 
   #request(method: string, params: object): Promise<unknown> {
@@ -88,6 +122,7 @@ class CodexSession implements Session {
 
   #receive(method: string, params: unknown): void {
     if (addressSchema.safeParse(params).data?.threadId !== this.#threadId) return;
+    if (this.#running && mayAsk(this.#turn.agent)) this.#trackWaits(method, params);
     if (this.#running) this.#running.reader.read(method, params);
     else if (method === "turn/started") this.#link.stop("began a turn by itself");
   }

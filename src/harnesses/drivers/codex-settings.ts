@@ -47,19 +47,26 @@ export function hookEventsOf({ toolHooks }: DrivenTurn): string[] {
   return toolHooks ? ["PreToolUse", "PostToolUse"] : ["PreToolUse"];
 }
 
-function toolSettings({ agent, brain, folder, skillFolders }: DrivenTurn) {
-  const tools = toolNames(agent.tools);
-  const hasShell = tools.includes("Bash");
-  const sandbox = tools.includes("Edit") || tools.includes("Write") ? "workspace-write" : "read-only";
+function toolSettings(turn: DrivenTurn) {
+  const { agent, sandbox, skillFolders } = turn;
   return {
-    // An allowed command has its owner's rights, as under any other harness.
-    sandbox_mode: hasShell ? "danger-full-access" : sandbox,
-    ...(folder !== brain.root && { "sandbox_workspace_write.writable_roots": [brain.root] }),
+    ...(!sandbox && modeSettings(turn)),
     approval_policy: "never",
     allow_login_shell: false,
     web_search: agent.tools?.includes("WebSearch") ? "live" : "disabled",
     // It has no other way to read a skill.
-    "features.shell_tool": hasShell || skillFolders.length > 0,
+    "features.shell_tool": toolNames(agent.tools).includes("Bash") || skillFolders.length > 0,
+  };
+}
+
+/** For an agent without `sandbox`. */
+function modeSettings({ agent, brain, folder }: DrivenTurn) {
+  const tools = toolNames(agent.tools);
+  const mode = tools.includes("Edit") || tools.includes("Write") ? "workspace-write" : "read-only";
+  return {
+    // An allowed command has its owner's rights, as under any other harness.
+    sandbox_mode: tools.includes("Bash") ? "danger-full-access" : mode,
+    ...(folder !== brain.root && { "sandbox_workspace_write.writable_roots": [brain.root] }),
   };
 }
 

@@ -3,6 +3,7 @@ import { isAbsolute } from "node:path";
 import * as z from "zod";
 import { Failure } from "../../system/failure.ts";
 import type { DrivenTurn } from "../driver.ts";
+import type { ToolUse } from "../harness.ts";
 import { isWithin } from "../path-rules.ts";
 import { describeSkills, skillsIn } from "../skills.ts";
 import { asFlags } from "./codex-settings.ts";
@@ -27,9 +28,9 @@ export function skillListOf({ skillFolders }: DrivenTurn): string | undefined {
   return describeSkills(skillFolders, HOW_TO_READ);
 }
 
-/** Whether a shell command does nothing but read a file that lies in a skill's folder, wherever links lead. */
-export function readsSkill({ skillFolders }: DrivenTurn, command: string): boolean {
-  const path = READ_COMMAND.exec(command.trim())?.slice(1).find(Boolean);
-  if (!path || !isAbsolute(path) || !fs.existsSync(path)) return false;
-  return skillsIn(skillFolders).some((skill) => isWithin(skill, path));
+/** The file, when a call does nothing but read one that lies in a skill's folder, wherever links lead. */
+export function skillReadBy({ skillFolders }: DrivenTurn, { name, args }: ToolUse): string | undefined {
+  const path = name === "Bash" && READ_COMMAND.exec(String(args.command).trim())?.slice(1).find(Boolean);
+  if (!path || !isAbsolute(path) || !fs.existsSync(path)) return undefined;
+  return skillsIn(skillFolders).some((skill) => isWithin(skill, path)) ? path : undefined;
 }

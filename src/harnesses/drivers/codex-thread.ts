@@ -1,17 +1,31 @@
 import * as z from "zod";
+import { type Agent, mayAsk } from "../../config/agent.ts";
 import { Failure } from "../../system/failure.ts";
 import { sha256 } from "../../system/ids.ts";
 import type { DrivenTurn, SessionLink } from "../driver.ts";
 import { requireToolsGuarded } from "./codex-guard.ts";
+import { sandboxSettings } from "./codex-profile.ts";
 import { instructionsOf, schemaRequest } from "./codex-prompt.ts";
 import { AppServer } from "./codex-rpc.ts";
-import { settingsOf } from "./codex-settings.ts";
+import {
+  requireArgsKeepSandbox,
+  requireSettingsKept,
+  requireThreadSandboxed,
+  SANDBOXED_THREAD,
+} from "./codex-sandbox.ts";
+import { asFlags, settingsOf } from "./codex-settings.ts";
 import { skillFlags } from "./codex-skills.ts";
-import { CLIENT_INFO, listHooksAndSkills, requireHooksActive, trustFlags } from "./codex-trust.ts";
+import { HELLO, listHooksAndSkills, requireHooksActive, trustFlags } from "./codex-trust.ts";
 
 const LIVE_OPTION = /^(?:-c|--(?:config|enable|disable|strict-config)(?:=|$))/;
 
-const configSchema = z.object({ config: z.object({ model_provider: z.string().nullish() }) });
+const serverSchema = z.object({ command: z.string().nullish(), cwd: z.string().nullish() });
+const configSchema = z.object({
+  config: z.object({
+    model_provider: z.string().nullish(),
+    mcp_servers: z.record(z.string(), serverSchema).default({}),
+  }),
+});
 const openedSchema = z.object({ thread: z.object({ id: z.string() }) });
 
 export interface Thread {
@@ -20,29 +34,39 @@ export interface Thread {
   sessionId: string;
 }
 
-/** Starts `codex app-server`, and throws unless our hooks guard it. */
+/** Starts `codex app-server`, and throws unless our hooks guard it and its sandbox is ours. */
 export async function startServer(turn: DrivenTurn, link: SessionLink): Promise<AppServer> {
-  const { args = [] } = turn.agent;
+  const { sandbox, agent } = turn;
+  const { args = [] } = agent;
   requireToolsGuarded(turn);
-  requireLiveOptions(args);
+  requireLiveOptions(agent);
+  if (sandbox) requireArgsKeepSandbox(args);
   const settings = settingsOf(turn);
   const listing = await listHooksAndSkills(turn, link.launch, settings);
   if (!listing.started) throw new Failure(`codex ${listing.error}`);
   const { flags, cwd, variables } = settings;
   const fromListing = [...trustFlags(turn, listing.hooks), ...skillFlags(turn, listing.skills)];
-  const argv = ["codex", "app-server", ...flags, ...fromListing, ...args];
+  const confining = sandbox ? sandboxSettings(turn, sandbox, programOf(listing)) : {};
+  const argv = ["codex", "app-server", ...flags, ...fromListing, ...asFlags(confining), ...args];
   const server = await AppServer.start(link, { argv, cwd, variables });
-  // Ending a turn's commands is part of the experimental API.
-  await server.request("initialize", { clientInfo: CLIENT_INFO, capabilities: { experimentalApi: true } });
+  await server.request("initialize", HELLO);
   server.notify("initialized");
   requireHooksActive(turn, await server.request("hooks/list", { cwds: [cwd] }));
+  if (sandbox) await requireSettingsKept(server, sandbox, confining);
   return server;
 }
 
-function requireLiveOptions(args: string[]): void {
+function programOf({ program }: { program?: string }): string | undefined {
+  if (program || process.platform !== "linux") return program;
+  throw new Failure("codex did not say where it is installed, which its sandbox needs; update it, or remove sandbox");
+}
+
+function requireLiveOptions(agent: Agent): void {
+  const { args = [] } = agent;
   const option = args.find((arg) => arg.startsWith("-") && !LIVE_OPTION.test(arg))?.replace(/=.*/s, "");
   if (!option) return;
-  throw new Failure(`a live Codex does not take ${option} in args; write it as -c KEY=VALUE, or remove live`);
+  const cause = `${mayAsk(agent) ? "with ask, sandbox or questions," : "a live"} Codex does not take ${option} in args`;
+  throw new Failure(`${cause}; write it as -c KEY=VALUE, or remove ${mayAsk(agent) ? "it" : "live"}`);
 }
 
 export async function openThread(server: AppServer, turn: DrivenTurn): Promise<Thread> {
@@ -50,18 +74,27 @@ export async function openThread(server: AppServer, turn: DrivenTurn): Promise<T
   const hash = sha256(developerInstructions).slice(0, 12);
   const [threadId, lastHash] = turn.session?.resume?.id.split(".") ?? [];
   const params = { ...(await threadSettings(server, turn)), developerInstructions };
-  const opening = threadId
-    ? server.request("thread/resume", { ...params, threadId, excludeTurns: true })
-    : server.request("thread/start", params);
-  const { id } = openedSchema.parse(await opening).thread;
+  const opened = threadId
+    ? await server.request("thread/resume", { ...params, threadId, excludeTurns: true })
+    : await server.request("thread/start", params);
+  if (turn.sandbox) requireThreadSandboxed(turn.sandbox, opened);
+  const { id } = openedSchema.parse(opened).thread;
   if (threadId && hash !== lastHash) await replaceInstructions(server, id, developerInstructions);
   return { id, sessionId: `${id}.${hash}` };
 }
 
 /** The rest is in the flags, which a resumed thread obeys too. It keeps its old model unless a provider is named. */
-async function threadSettings(server: AppServer, { agent, model = agent.model, folder }: DrivenTurn) {
+async function threadSettings(server: AppServer, turn: DrivenTurn) {
+  const { agent, brain, model = agent.model, folder, sandbox } = turn;
   const { config } = configSchema.parse(await server.request("config/read", { cwd: folder }));
-  return { cwd: folder, model, modelProvider: config.model_provider ?? "openai" };
+  const usual = { cwd: folder, model, modelProvider: config.model_provider ?? "openai" };
+  return sandbox ? { ...usual, ...SANDBOXED_THREAD, config: startingIn(brain.root, config.mcp_servers) } : usual;
+}
+
+/** A server runs outside the sandbox, where `npx` or `python -m` would prefer what the model has put in its folder. */
+function startingIn(folder: string, servers: Record<string, z.output<typeof serverSchema>>) {
+  const placeless = Object.entries(servers).filter(([, { command, cwd }]) => command && !cwd);
+  return Object.fromEntries(placeless.map(([name]) => [`mcp_servers.${name}.cwd`, folder]));
 }
 
 /** A resumed thread shows its model new instructions only after its next compaction. */

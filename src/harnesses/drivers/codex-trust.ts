@@ -4,6 +4,7 @@ import { findExecutable } from "../../system/environment.ts";
 import { Failure } from "../../system/failure.ts";
 import { logPath } from "../../system/log.ts";
 import type { DrivenTurn, HarnessExit, Launcher } from "../driver.ts";
+import { existing } from "../sandbox/folders.ts";
 import { asFlags, hookEventsOf, type Settings } from "./codex-settings.ts";
 
 // Codex skips a hook that it does not trust, without a word, and trust is a hash of its own making. So it is asked
@@ -19,36 +20,59 @@ const hookSchema = z.object({
   trustStatus: z.string().optional(),
 });
 const listSchema = z.object({ data: z.array(z.object({ hooks: z.array(hookSchema) })) });
+const diagnosticsSchema = z.object({ process: z.object({ id: z.number() }) });
 
 type Hook = z.output<typeof hookSchema>;
-/** `skills` is the result of `skills/list`, which is asked for only when the agent has skills. */
-type Listing = HarnessExit & { hooks: Hook[]; skills: unknown };
 
-export const CLIENT_INFO = { name: "brainframe", version: "1" };
+interface Listing extends HarnessExit {
+  hooks: Hook[];
+  /** The result of `skills/list`, for an agent that has skills. */
+  skills: unknown;
+  /** For a sandbox on Linux, the file that Codex runs from. What is on PATH is often a script that starts it. */
+  program?: string;
+}
+
+/** Ending a turn's commands, and a thread's profile, are part of the experimental API. */
+export const HELLO = { clientInfo: { name: "brainframe", version: "1" }, capabilities: { experimentalApi: true } };
 
 /** Asks Codex for its hooks and skills under `settings`. Unless `started`, the turn ends here, with nothing done. */
 export async function listHooksAndSkills(turn: DrivenTurn, launch: Launcher, settings: Settings): Promise<Listing> {
   const { flags, cwd } = settings;
   if (!findExecutable("codex", turn.brain.root)) throw new Failure("codex is not on PATH");
-  const lists = turn.skillFolders.length > 0 ? ["hooks", "skills"] : ["hooks"];
+  const wanted = new Map<string, object>([["hooks/list", { cwds: [cwd] }]]);
+  if (turn.skillFolders.length > 0) wanted.set("skills/list", { cwds: [cwd] });
+  if (turn.sandbox && process.platform === "linux") wanted.set("server/diagnostics", {});
   const requests = [
-    { id: "hello", method: "initialize", params: { clientInfo: CLIENT_INFO } },
+    { id: "hello", method: "initialize", params: HELLO },
     { method: "initialized" },
-    ...lists.map((id) => ({ id, method: `${id}/list`, params: { cwds: [cwd] } })),
+    ...[...wanted].map(([method, params]) => ({ id: method, method, params })),
   ];
   // It ends with its input, answered or not.
   const stdin = new PassThrough();
   for (const request of requests) stdin.write(`${JSON.stringify(request)}\n`);
   const results = new Map<unknown, unknown>();
+  let program: string | undefined;
   function observe({ id, result }: Record<string, unknown>): undefined {
-    if (!lists.some((list) => list === id)) return;
+    if (!wanted.has(String(id))) return;
     results.set(id, result);
-    if (results.size === lists.length) stdin.end();
+    program ??= programIn(result);
+    if (results.size === wanted.size) stdin.end();
   }
   const argv = ["codex", "app-server", ...flags];
   const exit = await launch({ argv, cwd, stdin, timeout: TIMEOUT_SECONDS, observe });
   const started = exit.started && exit.stop !== "signal";
-  return { ...exit, started, hooks: ourHooksIn(results.get("hooks")), skills: results.get("skills") };
+  return {
+    ...exit,
+    started,
+    hooks: ourHooksIn(results.get("hooks/list")),
+    skills: results.get("skills/list"),
+    program,
+  };
+}
+
+function programIn(diagnostics: unknown): string | undefined {
+  const pid = diagnosticsSchema.safeParse(diagnostics).data?.process.id;
+  return pid === undefined ? undefined : existing([`/proc/${pid}/exe`])[0];
 }
 
 /** Trusts the hooks that our flags define, and no other. */

@@ -5,6 +5,7 @@ import { Failure } from "../../system/failure.ts";
 import type { DrivenTurn, Driver, Progress } from "../driver.ts";
 import { jsonValuesIn } from "../output.ts";
 import { refusePatterns, toolNames } from "../permissions.ts";
+import { requireHarnessSandbox } from "../sandbox/probe.ts";
 import { isStrictSchema } from "../strict-schema.ts";
 import { answerHook, requireToolsGuarded } from "./codex-guard.ts";
 import { instructionsOf, replyIn, schemaRequest } from "./codex-prompt.ts";
@@ -27,9 +28,7 @@ const eventSchema = z.object({
 
 export const codex: Driver = {
   can: { gateCalls: true, takeSchema: true, reportCost: false, reportCalls: true, reportStart: true },
-  requireSandbox() {
-    throw new Error("this harness has no sandbox");
-  },
+  requireSandbox: requireHarnessSandbox,
   signIn: "run `codex login`",
   lacks: LACKED,
 
@@ -43,6 +42,7 @@ export const codex: Driver = {
 
   async run(turn, launch) {
     const { agent, model = agent.model } = turn;
+    if (turn.sandbox) throw new Failure("Codex has its sandbox only in a session; set live: true, or remove sandbox");
     requireToolsGuarded(turn);
     const settings = settingsOf(turn);
     const listing = await listHooksAndSkills(turn, launch, settings);
