@@ -1,5 +1,6 @@
 // A harness with sessions, by the contract of src/harnesses/harness.ts. It takes steers late, refuses them, and loses sessions.
 import { SECOND } from "../../src/system/time.ts";
+import { isResumption } from "./asking.js";
 
 const NOTHING = Buffer.alloc(0);
 const fault = (kind, cause) => ({ fault: { kind, cause, message: `the harness is ${kind}` }, stdout: NOTHING });
@@ -34,7 +35,7 @@ export class LiveHarness {
       turn.steers.push(steering);
       return steering;
     };
-    return { result, steer, interrupt: () => stop.abort() };
+    return { result, steer, session: () => turn.session, interrupt: () => stop.abort() };
   }
 
   async #run(turn) {
@@ -42,6 +43,8 @@ export class LiveHarness {
     if (resume) this.counts[this.sessions.has(resume.id) ? "resumed" : "lost"]++;
     if (resume && !this.sessions.has(resume.id)) return fault("not-started");
     const session = { id: resume?.id ?? `${++this.#made}`, turns: (resume?.turns ?? 0) + 1 };
+    turn.session = session;
+    turn.standsAtQuestion = isResumption(prompt);
     turn.memory = this.sessions.get(session.id) ?? [];
     this.sessions.set(session.id, turn.memory);
     turn.memory.push(prompt);
@@ -55,12 +58,14 @@ export class LiveHarness {
   async #answer(turn) {
     const world = this.#world;
     const { agent, prompt, variables } = turn.spec;
-    const [, ...joined] = messagesIn(prompt);
+    const joined = isResumption(prompt) ? [] : messagesIn(prompt).slice(1);
     this.counts.joined += joined.length;
     // After a hook has asked again, a new session is given the same messages once more.
     if (!prompt.includes("You answered:")) for (const id of joined) world.onHandOver(id, variables.BF_JOB, prompt);
-    if (turn.spec.session) world.onSession(variables.BF_JOB, turn.memory.join("\n"));
-    const exit = await world.harness({ variables, stdin: prompt, program: agent.name, isLive: true }, turn.signal);
+    if (turn.spec.session && !turn.spec.session.isForOneJob) world.onSession(variables.BF_JOB, turn.memory.join("\n"));
+    // The runtime learns of the turn only once `start` has returned.
+    const act = () => agent.ask && Promise.resolve().then(() => world.asking.act(turn));
+    const exit = await world.harness({ variables, stdin: prompt, program: agent.name, isLive: true, act }, turn.signal);
     turn.isOpen = false;
     const answer = exit.error ? undefined : turn.client.checkReply({ reply: JSON.parse(exit.stdout) });
     if (!answer) return fault("failed");
@@ -75,7 +80,7 @@ export class LiveHarness {
     if (!turn.isOpen || world.goesWrong(0.1) || world.machine.isDead) return false;
     this.counts.steered++;
     turn.memory.push(text);
-    world.onHandOver(messagesIn(text)[0], turn.spec.variables.BF_JOB, text);
+    world.onHandOver(messagesIn(text)[0], turn.spec.variables.BF_JOB, text, turn.standsAtQuestion);
     world.mayCrashSoon(0.15);
     return true;
   }

@@ -1,17 +1,20 @@
-// What must hold in live turns, beside the six promises.
+// What must hold in live turns, beside the eight promises.
 import assert from "node:assert/strict";
 import { FORBIDDEN } from "./chat-program.js";
 import { mayStart } from "./promises.js";
 
-/** Called as a later message is handed to the turn of `leader`. For the count of repeats, that is its start. */
-export function mayJoin(simulation, message, leader, prompt) {
+/**
+ * Called as a later message is handed to the turn of `leader`. For the count of repeats, that is its start,
+ * unless the turn stands at a question, where nothing can act on it.
+ */
+export function mayJoin(simulation, message, leader, prompt, isAtQuestion) {
   const { queue, world } = simulation;
   const [job] = queue.jobs("request ->> '$.message.id' = ?", message);
   const [{ request }] = queue.jobs("id = ?", leader);
   assert.ok(job.started, `steering: ${job.id} is handed over before it is marked as started`);
   assert.equal(job.request.message.sender, request.message.sender, `steering: ${job.id} joins another sender's turn`);
   mayStart(simulation, job.id, prompt);
-  world.starts.push(job.id);
+  if (!isAtQuestion) world.starts.push(job.id);
 }
 
 /** Called as a live turn starts, with all that its model can see. */

@@ -23,7 +23,10 @@ async function runSeeds(first, count, scratch) {
     report.starts += simulation.world.starts.length;
     report.shown += simulation.world.shown.length;
     report.guarded += simulation.world.chatProgram.allowed.size;
-    for (const [name, count] of Object.entries(simulation.world.liveHarness.counts)) {
+    for (const [name, count] of Object.entries({
+      ...simulation.world.liveHarness.counts,
+      ...simulation.world.asking.counts,
+    })) {
       report.live[name] = (report.live[name] ?? 0) + count;
     }
     remove(join(scratch, `${seed}`));

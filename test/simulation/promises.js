@@ -1,19 +1,24 @@
-// The six promises, and the rest of what must hold, judged from what is committed and what the world saw.
+// The eight promises, and the rest of what must hold, judged from what is committed and what the world saw.
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { INBOX, PROCESSED, scanSignals, vaultAt } from "../../src/preferences/vault.ts";
 import { MEMORIES, readableRecords } from "../../src/records/store.ts";
 import { listFolder } from "../../src/system/files.ts";
 import { DAY, HOUR } from "../../src/system/time.ts";
+import { effectsFollowTheirAnswers, isResumption, questionsStayPrivate } from "./asking.js";
 import { FORBIDDEN } from "./chat-program.js";
 
 const isProgram = ({ agent }) => agent.startsWith("chat.");
 const isAnswerOf = (job, text) => new RegExp(`answer \\d+ of ${job}`).test(text);
 const count = (items, fits) => items.filter(fits).length;
 
-export function acknowledgedHasItsJob({ queue }, { id, text }) {
+export function acknowledgedHasItsJob({ queue }, { id, text, sender }) {
   const jobs = queue.jobs("request ->> '$.message.id' = ?", id);
-  assert.equal(jobs.length, text.startsWith("/") ? 0 : 1, `promise 1: the jobs of the acknowledged message ${id}`);
+  assert.equal(
+    jobs.length,
+    text.startsWith("/") && sender === "owner" ? 0 : 1,
+    `promise 1: the jobs of the acknowledged message ${id}`,
+  );
 }
 
 /** Called as the harness starts. */
@@ -25,7 +30,7 @@ export function mayStart({ queue, world, asked, answered }, id, prompt) {
     `promise 3: the saved answer of ${id} is being regenerated`,
   );
   const requests = count(asked, (other) => other === id) + count([...sentBack], (text) => isAnswerOf(id, text));
-  const isRepeat = count(world.starts, (other) => other === id) > requests;
+  const isRepeat = !isResumption(prompt) && count(world.starts, (other) => other === id) > requests;
   assert.ok(!isRepeat || queue.agentOf(job).idempotent, `promise 2: ${id} gets a second attempt unasked`);
   // A message whose run ended before the guard stays in the history as written. It has left its order, so its retry
   // may be judged after this prompt was composed.
@@ -61,6 +66,8 @@ export function checkPromises(simulation) {
     onlyOwnersTeach,
     mailRunsOnce,
     daysRunOnce,
+    questionsStayPrivate,
+    effectsFollowTheirAnswers,
   ])
     check(simulation);
 }
@@ -183,8 +190,6 @@ export function checkNothingWasLost(simulation) {
     const { text } = queue.body(job, "answer");
     const sends = count(deliveries, (one) => one.job === job.id && one.message.text === text);
     assert.equal(sends, text ? 1 : 0, `promise 3: the deliveries of the answer of ${job.id}`);
-    const reminders = count(deliveries, ({ kind, message }) => kind === "reminder" && message.text.endsWith(job.id));
-    assert.equal(reminders, text.endsWith("with a reminder") ? 1 : 0, `reminders: those of ${job.id}`);
   }
   checkFiles(simulation);
   // A power cut may bring back the journal of a change that is complete, but none of its staged files.

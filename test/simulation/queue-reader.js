@@ -46,6 +46,18 @@ export class QueueReader {
     return this.#database.value(sql, message.conversation, position);
   }
 
+  waitingReminders() {
+    return this.#database.column("SELECT message ->> 'text' FROM reminders");
+  }
+
+  /** `{id, command}` of each. */
+  openQuestions() {
+    const columns = "value ->> 'id' AS id, value ->> '$.request.call.args.command' AS command";
+    return this.#database.all(
+      `SELECT ${columns} FROM progress WHERE key GLOB 'question *' AND value ->> 'state' = 'open'`,
+    );
+  }
+
   savedReadEnd() {
     return this.#database.value("SELECT value ->> 'end' FROM progress WHERE key = 'read clerk mail'");
   }

@@ -27,7 +27,9 @@ const TEXTS = ["hello", "hello", "hello", "hello", FORBIDDEN, "please keep it sh
 
 const LIVE = { harness: "claude", live: true, command: undefined, reply: undefined };
 
-function settingsFrom(dice, isLive) {
+const ASKS = { harness: "claude", ask: ["Bash"], command: undefined, reply: undefined };
+
+function settingsFrom(dice, isLive, asks) {
   const adapter = { command: ["adapter"] };
   const agent = () => ({
     prompt: "prompt.md",
@@ -39,7 +41,7 @@ function settingsFrom(dice, isLive) {
   const schedules = { events: { every: 60, gate: { command: ["gate"] } }, morning: { at: "08:00", timezone: "UTC" } };
   const abilities = { learn: true, reminders: true, wake: { min: 60 } };
   const listener = { inputs: [{ channel: { name: "chat" } }], control: true };
-  const hasProgram = dice.chance(0.3);
+  const hasProgram = !asks && dice.chance(0.35);
   return {
     version: 8,
     name: "simulation",
@@ -52,9 +54,9 @@ function settingsFrom(dice, isLive) {
     },
     chat: hasProgram ? listener : undefined,
     assistants: {
-      talk: { ...agent(), ...abilities, ...(isLive && LIVE), ...(!hasProgram && listener) },
+      talk: { ...agent(), ...abilities, ...(isLive && LIVE), ...(asks && ASKS), ...(!hasProgram && listener) },
       clerk: { ...agent(), inputs: [{ channel: { name: "mail", mode: "read" } }] },
-      review: { ...agent(), schedules },
+      review: { ...agent(), schedules, ...(asks && dice.chance(0.3) && ASKS) },
     },
   };
 }
@@ -80,11 +82,13 @@ export class Simulation {
     this.brain = { root: join(folder, "brain"), stateDir: join(folder, "state") };
     this.machine = new Machine({ dice: this.dice, folder, queueFile: join(this.brain.stateDir, "queue.db") });
     this.isLive = this.dice.chance(0.4);
-    this.settings = settingsFrom(this.dice, this.isLive);
+    this.asks = this.dice.chance(0.25);
+    this.settings = settingsFrom(this.dice, this.isLive, this.asks);
     this.world = new World({
       ...this,
       idempotentSend: this.settings.channels.chat.send.idempotent,
       judges: {
+        judge: (check) => this.#judge(check),
         onAcknowledged: (message) => this.#judge(() => promises.acknowledgedHasItsJob(this, message)),
         onStart: (job, prompt) => this.#judge(() => promises.mayStart(this, job, prompt)),
         onHandOver: (...given) => this.#judge(() => livePromises.mayJoin(this, ...given)),
@@ -134,6 +138,7 @@ export class Simulation {
     write: [10, () => this.#say(this.dice.pick(TEXTS))],
     correct: [2, () => this.#say("please keep it short")],
     followUp: [8, () => this.#followUp()],
+    question: [10, () => this.#question()],
     command: [1, () => this.#say(this.dice.pick(["/stop", "/status", "/new"]), "owner")],
     redeliver: [1, () => this.world.unacknowledged.push(...this.world.acknowledged.slice(-1))],
     event: [4, () => this.world.newestEvent++],
@@ -302,6 +307,29 @@ export class Simulation {
     }
   }
 
+  /** A message that may lead to a question, and replies that come early, late, twice or from the wrong place. */
+  async #question() {
+    if (!this.asks) return;
+    const { dice, world } = this;
+    if (dice.chance(0.2)) this.#say("hello", "owner", "family");
+    else this.#say("hello", "owner", `topic ${this.#messages}`);
+    for (let replies = dice.upTo(4); replies > 0; replies--) {
+      await this.#live(dice.upTo(dice.pick([4, 4, 20, 90]) * SECOND));
+      const question = dice.pick(world.asking.shown.slice(dice.pick([-1, -1, -1, 0])));
+      if (!question) continue;
+      if (dice.chance(0.05)) world.liveHarness.sessions.clear();
+      if (dice.chance(0.15)) this.#crashSoon();
+      this.#reply(question, dice.pick(["allow", "allow", "allow", "allow", "always", "deny", "stranger", "group"]));
+    }
+  }
+
+  #reply(question, how) {
+    if (how === "stranger") return this.#say(`/allow ${question.id}`, "guest");
+    if (how === "group") return this.#say(`/allow ${question.id}`, "owner", "family");
+    if (how !== "deny") this.world.asking.noteYes(question, how === "always");
+    this.#say(`/${how} ${question.id}`, "owner", "answers");
+  }
+
   #say(text, sender = this.dice.pick(["owner", "owner", "guest"]), conversation = this.dice.pick(["home", "work"])) {
     const time = new Date(this.machine.wall).toISOString();
     this.world.unacknowledged.push({
@@ -309,6 +337,7 @@ export class Simulation {
       sender,
       conversation,
       time,
+      group: conversation === "family" || undefined,
       text: text === FORBIDDEN ? `${text} (${this.#messages})` : text,
     });
   }
@@ -353,6 +382,7 @@ export class Simulation {
     for (let round = 0; round < ROUNDS_TO_FINISH; round++) {
       await this.#live(round < 10 ? MINUTE : 10 * MINUTE);
       for (const item of this.#needingPerson()) this.#resolve(item, true);
+      for (const question of this.queue.openQuestions()) this.#reply(question, "allow");
       if (round > 0 && promises.unfinished(this).length === 0) return;
     }
     assert.fail(`liveness: these never ended: ${promises.unfinished(this).join(", ")}`);

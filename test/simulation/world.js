@@ -5,6 +5,7 @@ import { dream } from "../../src/preferences/dream/dream.ts";
 import { vaultAt } from "../../src/preferences/vault.ts";
 import { stateFolderOf } from "../../src/system/processes.ts";
 import { SECOND } from "../../src/system/time.ts";
+import { Asking, isResumption } from "./asking.js";
 import { ChatProgram, FORBIDDEN, INCOMPLETE } from "./chat-program.js";
 import { LiveHarness } from "./live-harness.js";
 
@@ -39,6 +40,7 @@ export class World {
   constructor({ dice, machine, brain, idempotentSend, isLive, judges }) {
     Object.assign(this, { dice, machine, brain, idempotentSend, isLive, ...judges });
     this.chatProgram = new ChatProgram(this);
+    this.asking = new Asking(this);
     this.liveHarness = new LiveHarness(this);
   }
 
@@ -95,6 +97,7 @@ export class World {
 
   async send({ id, message }) {
     if (this.goesWrong(0.1)) return { failure: { kind: this.dice.pick(["harmless", "waiting"]), error: "refused" } };
+    if (message.buttons) this.mayCrashSoon(0.2, 12);
     if (!(this.idempotentSend && this.shown.some((one) => one.id === id))) this.shown.push({ id, ...message });
     this.mayCrashSoon(0.03);
     await this.takeAWhile(2000);
@@ -114,12 +117,14 @@ export class World {
     return { self, isAlive: (owner) => owner === self, endOrphans: async () => {}, run, start };
   }
 
-  async harness({ variables, stdin, program, isLive }, signal) {
+  async harness({ variables, stdin, program, isLive, act }, signal) {
     if (!isLive && this.goesWrong(0.02)) return failure("could not start", false);
     this.onStart(variables.BF_JOB, stdin);
-    this.starts.push(variables.BF_JOB);
+    // To go on after a question is no second start.
+    if (!isResumption(stdin)) this.starts.push(variables.BF_JOB);
     this.mayCrashSoon(0.12);
     await this.takeAWhile(20_000, signal);
+    await act?.();
     // Long enough for the next message to come.
     if (isLive && !this.isFaultless) await this.machine.clock.sleep(this.dice.upTo(3000), signal);
     this.machine.crashPoint();

@@ -201,7 +201,7 @@ export class RunOwner implements Owner {
   }
 
   async #take(question: Question): Promise<Consent> {
-    this.#untaken = undefined;
+    if (question === this.#untaken) this.#untaken = undefined;
     const answer = await this.#screenAnswer(question);
     if (question.state === "allowed") return this.#letThrough(question.request);
     this.#isUnheard = false;
