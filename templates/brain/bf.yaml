@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=.bf/bf.schema.json
-# Check this file with `bf validate`.
+# Check this file with `bf validate`, and try it on this machine with `bf doctor`.
 version: 8
 name: {{name}}
 

@@ -3,14 +3,15 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { createBrain, repository } from "../support/brain.js";
+import { installClaude } from "../support/claude.js";
 import { expectRefusal, install } from "../support/one-assistant.js";
 import { startProcess } from "../support/process.js";
 import { slow } from "../support/tags.js";
 
-const claude = `cat > received.txt
-echo '{"is_error":false,"structured_output":{"say":"Ready to help.","wake":null,"feedback":[],"applied":[],"remind":[],"unremind":[]}}'`;
+/** On macOS, Claude Code and Codex always have a sandbox, and pi never has. */
+const linux = { skip: process.platform !== "linux" };
 
-function emptyFolderWith(harnesses = { claude }) {
+function emptyFolderWith(harnesses = { claude: "exit 1" }) {
   const brain = createBrain(null);
   for (const [name, script] of Object.entries(harnesses)) install(brain, name, script);
   return brain;
@@ -22,15 +23,45 @@ function firstAssistant(brain) {
 }
 
 test("a new brain is valid and answers through the harness that is installed", async () => {
-  const brain = emptyFolderWith();
+  const brain = createBrain(null);
+  const claude = installClaude(brain);
+  claude.onTurn({ say: "Ready to help." });
 
   expect(await brain.json(["init"])).toMatchObject({ path: brain.root });
-  expect(brain.exists("received.txt")).toBe(false);
+  expect(claude.events("start")).toEqual([]);
 
   expect(await brain.json(["validate"])).toMatchObject({ valid: true, problems: [], warnings: [] });
   const reply = await brain.json(["run", firstAssistant(brain).name, "--stdin"], { stdin: "Are you there?" });
   expect(reply.assistants).toMatchObject([{ status: "ran", text: "Ready to help." }]);
-  expect(brain.read("received.txt")).toContain("Are you there?");
+  expect(claude.events("message")[0].text).toContain("Are you there?");
+});
+
+const SANDBOXED = {
+  claude: { tools: ["Read", "Write", "Edit", "Bash", "WebSearch"], ask: ["WebFetch", "HostBash"] },
+  codex: { tools: ["Write", "Edit", "Bash", "WebSearch"], ask: ["HostBash"] },
+  pi: { tools: ["Read", "Write", "Edit", "Bash"], ask: ["HostBash"] },
+};
+
+test.each(["claude"])("where there is a sandbox, %s works in it with the tools that it has", linux, async (name) => {
+  const brain = emptyFolderWith({ [name]: "exit 1", bwrap: "echo socat version 1.8", socat: "exit 1" });
+
+  expect(await brain.bf(["init"])).toMatchObject({ code: 0, stderr: "" });
+
+  expect(firstAssistant(brain)).toMatchObject({ sandbox: true, abilities: ["questions"], ...SANDBOXED[name] });
+  expect(await brain.json(["validate"])).toMatchObject({ valid: true, warnings: [] });
+});
+
+test("without a sandbox, the shell and the file tools ask, and it says how to turn one on", linux, async () => {
+  const brain = emptyFolderWith();
+
+  expect((await brain.bf(["init"])).stderr).toMatch(/^bf: .*apt install bubblewrap socat\nbf: .*how to turn it on\n$/);
+
+  const { sandbox, tools, ask } = firstAssistant(brain);
+  expect([sandbox, tools, ask]).toEqual([undefined, ["WebSearch"], ["Read", "Write", "Edit", "Bash", "WebFetch"]]);
+  const asShown = brain.read("bf.yaml").replace(/^ +(tools|ask):.*\n/gm, "");
+  brain.configure(asShown.replace(/# (?=(sandbox|tools|ask):)/g, ""));
+  expect(firstAssistant(brain)).toMatchObject({ sandbox: true, ...SANDBOXED.claude });
+  expect((await brain.json(["validate"])).warnings).toEqual([expect.stringMatching(/sandbox: .*needs bwrap/)]);
 });
 
 test("its bf.yaml is commented and points an editor to the schema", slow, async () => {
@@ -45,7 +76,8 @@ test("its bf.yaml is commented and points an editor to the schema", slow, async 
 });
 
 test("Git ignores its records and logs, and keeps its settings and prompt", async () => {
-  const brain = emptyFolderWith();
+  const brain = createBrain(null);
+  installClaude(brain);
   const git = (...args) => startProcess(["git", ...args], { cwd: brain.root, env: brain.env }).exited;
   await brain.json(["init"]);
   const { name, prompt } = firstAssistant(brain);
@@ -71,7 +103,7 @@ test.each(["claude", "codex", "gemini", "pi", "opencode"])("%s is found when it 
 });
 
 test("--harness chooses among several, and --name names the brain", async () => {
-  const brain = emptyFolderWith({ claude, codex: "exit 1" });
+  const brain = emptyFolderWith({ claude: "exit 1", codex: "exit 1" });
 
   await brain.json(["init", "--harness", "codex", "--name", "office"]);
 
@@ -135,7 +167,8 @@ test("no file is ever overwritten", async () => {
 });
 
 test("a vault's own logs stay in search and in Git, and it is told which of its folders search skips", async () => {
-  const brain = emptyFolderWith({ claude: `echo remark >&2\n${claude}` });
+  const brain = createBrain(null);
+  installClaude(brain).onStart({ complain: "remark" });
   const notes = ["Logs/week.md", "logs/day.md", "work/logs/call.md"];
   for (const note of [...notes, "programs/gym/legs.md"]) brain.write(note, "The ferry was late.");
   const git = (...args) => startProcess(["git", ...args], { cwd: brain.root, env: brain.env }).exited;
@@ -146,7 +179,7 @@ test("a vault's own logs stay in search and in Git, and it is told which of its 
   const tracked = (await git("ls-files", "--others", "--exclude-standard")).stdout.split("\n");
   const { items } = await brain.json(["search", "ferry"]);
 
-  expect(stderr).toMatch(/^bf: search skips programs\/[^\n]*\n$/);
+  expect(stderr.match(/^bf: search skips \S+/gm)).toEqual(["bf: search skips programs/,"]);
   expect(items.map(({ ref }) => ref).sort()).toEqual(notes);
   expect(tracked).toEqual(expect.arrayContaining(notes));
   expect(brain.read("logs/assistant.log")).toContain("remark");

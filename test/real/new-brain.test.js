@@ -21,7 +21,7 @@ test("bf chat in a new brain is live, with the owner's instructions, server and 
   await brain.json(["init"]);
   const config = parse(brain.read("bf.yaml"));
   const shop = { command: "node", args: [shopServer, brain.path("shop.jsonl")], env: { SHOP_KEY: `\${MY_KEY}` } };
-  const own = { instructions: ["style.md"], mcp: { shop }, tools: ["mcp__shop", "Bash(env)"] };
+  const own = { instructions: ["style.md"], mcp: { shop }, sandbox: false, tools: ["mcp__shop", "Bash(env)"] };
   Object.assign(config.assistants.assistant, own);
   brain.configure(config);
   brain.write("style.md", "Write {{input}} for a blank.");

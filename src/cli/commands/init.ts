@@ -2,14 +2,16 @@ import fs from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { stringify } from "yaml";
 import { NAME, NAME_RULE } from "../../config/fields.ts";
+import { HOST_BASH } from "../../config/own-tools.ts";
 import { configJsonSchema } from "../../config/schema.ts";
 import { openBrain, openNewBrain } from "../../config/state-folder.ts";
+import type { Driver } from "../../harnesses/driver.ts";
 import { drivers } from "../../harnesses/drivers.ts";
 import { initVault } from "../../preferences/scaffold.ts";
 import { vaultAt } from "../../preferences/vault.ts";
 import { isNoteName, isSearchedFolder } from "../../search/paths.ts";
 import { findExecutable } from "../../system/environment.ts";
-import { UsageFailure } from "../../system/failure.ts";
+import { describe, UsageFailure } from "../../system/failure.ts";
 import { listFolder, unlessMissing, writeAtomic } from "../../system/files.ts";
 import { packageRoot } from "../../system/installation.ts";
 import { suggest } from "../../system/suggest.ts";
@@ -21,6 +23,7 @@ const TEMPLATES = join(packageRoot, "templates");
 const RECIPES = ["gemini", "opencode"];
 const HARNESSES = [...Object.keys(drivers), ...RECIPES];
 const STAND_IN = "cat";
+const WORK_TOOLS = ["Read", "Write", "Edit", "Bash"];
 const EXAMPLE_HOOK = "programs/chat/hooks/_guard.ts";
 const WORKERS = "# A long task in one conversation holds up no other.\nworkers: { reactive: 3 }\n\n";
 
@@ -30,7 +33,9 @@ export function init(path = ".", options: GlobalOptions & { name?: string; harne
   if (!NAME.test(name)) throw new UsageFailure(`--name ${NAME_RULE}`);
   const harness = chooseHarness(options.harness, folder);
 
-  const files = starterFiles(name, harness);
+  const driver = new Map(Object.entries(drivers)).get(harness);
+  const noSandbox = driver && whyNoSandbox(driver);
+  const files = starterFiles(name, harness, driver, noSandbox === undefined);
   const keepsItsChat = fs.existsSync(join(folder, "bf.yaml")) || fs.existsSync(join(folder, "programs", "splox"));
   if (keepsItsChat) delete files[EXAMPLE_HOOK];
   const created = Object.keys(files).filter((file) => !fs.lstatSync(join(folder, file), { throwIfNoEntry: false }));
@@ -45,13 +50,26 @@ export function init(path = ".", options: GlobalOptions & { name?: string; harne
   // Last, so that an init which was cut off has not made a brain, and the next one completes it.
   if (isNew) write("bf.yaml");
 
-  if (isNew) warn(harness, hidden);
+  if (isNew) warn(harness, hidden, noSandbox);
   print(options, { path: root, harness: isNew ? harness : null, created }, () =>
-    isNew ? nextSteps(root, harness) : `${root} is already a brain. Its files were left as they are.`,
+    isNew ? nextSteps(root, harness, driver) : `${root} is already a brain. Its files were left as they are.`,
   );
 }
 
-function warn(harness: string, hiddenFolders: string[]): void {
+function whyNoSandbox(driver: Driver): string | undefined {
+  try {
+    driver.requireSandbox();
+    return undefined;
+  } catch (error) {
+    return describe(error);
+  }
+}
+
+function warn(harness: string, hiddenFolders: string[], noSandbox: string | undefined): void {
+  if (noSandbox) {
+    printError(noSandbox);
+    printError("without the sandbox, each command and file waits for your yes; bf.yaml shows how to turn it on");
+  }
   for (const name of hiddenFolders)
     printError(`search skips ${name}/, which bf uses; to have its notes found, move them`);
   if (harness === STAND_IN) {
@@ -85,12 +103,29 @@ function chooseHarness(asked: string | undefined, folder: string): string {
   throw new UsageFailure(`there is no harness ${asked}; ${suggest(asked, HARNESSES)}`);
 }
 
-function starterFiles(name: string, harness: string): Record<string, string> {
-  const template = (file: string) => fs.readFileSync(join(TEMPLATES, file), "utf8");
-  const driver = new Map(Object.entries(drivers)).get(harness);
+function template(file: string): string {
+  return fs.readFileSync(join(TEMPLATES, file), "utf8");
+}
+
+/** An assistant that acts: freely in a sandbox, and without one only with the owner's yes. */
+function driverSettings(harness: string, { lacks = [] }: Driver, hasSandbox: boolean): string {
+  const list = (...tools: string[]) => `[${tools.filter((tool) => !lacks.includes(tool)).join(", ")}]`;
+  const sandboxed = { tools: list(...WORK_TOOLS, "WebSearch"), ask: list("WebFetch", HOST_BASH) };
+  const unconfined = { unconfined_tools: list("WebSearch"), unconfined_ask: list(...WORK_TOOLS, "WebFetch") };
+  const permissions = template(`driver/${hasSandbox ? "sandboxed" : "unconfined"}.yaml`);
+  return expand(template("driver/settings.yaml") + permissions, { harness, ...sandboxed, ...unconfined });
+}
+
+function starterFiles(
+  name: string,
+  harness: string,
+  driver: Driver | undefined,
+  hasSandbox: boolean,
+): Record<string, string> {
   const workers = driver ? WORKERS : "";
   const budget = driver?.isBilled?.() ? "{ runs_per_day: 100, usd_per_day: 10 }" : "{ runs_per_day: 100 }";
-  const settings = template(`harnesses/${harness}.yaml`).trimEnd().replaceAll("\n", "\n    ");
+  const given = driver ? driverSettings(harness, driver, hasSandbox) : template(`harnesses/${harness}.yaml`);
+  const settings = given.trimEnd().replaceAll("\n", "\n    ");
   return {
     "bf.yaml": expand(template("brain/bf.yaml"), { name: stringify(name).trim(), harness: settings, budget, workers }),
     "prompts/assistant.md": template("brain/prompts/assistant.md"),
@@ -104,10 +139,11 @@ function starterFiles(name: string, harness: string): Record<string, string> {
   };
 }
 
-function nextSteps(root: string, harness: string): string {
+function nextSteps(root: string, harness: string, driver: Driver | undefined): string {
   return paragraphs(
     `Created a brain in ${root}, with ${harness} as its harness. From that folder:`,
     ["  bf chat", "  echo 'Hello' | bf run assistant --stdin", "  bf read memories/assistant", "  bf watch"].join("\n"),
+    driver && `To see that ${harness} keeps to its limits on this machine, at no cost: bf doctor.`,
     "To have it on your phone: bf channel add telegram, then bf service install.",
   );
 }

@@ -23,6 +23,7 @@ export const pi: Driver = {
     throw new Error("this harness has no sandbox");
   },
   signIn: "run `pi` and type /login",
+  lacks: ["WebSearch", "WebFetch"],
   isBilled: () => !piHasSubscription(),
 
   checkTools(tools) {

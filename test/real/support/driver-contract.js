@@ -123,7 +123,10 @@ function replies(driver) {
 
     expect(await brain.json(["chat", "--stdin", "--json"], { stdin: "Hello." })).toMatchObject({ text: "Ahoy." });
 
-    expect(brain.read("prompts/assistant.md").match(/mcp__\w+/g)).toEqual(["mcp__bf__search", "mcp__bf__read"]);
+    expect(brain.read("prompts/assistant.md").match(/mcp__\w+/g)).toEqual(
+      ["search", "read", "ask_owner"].map((name) => `mcp__bf__${name}`),
+    );
+    expect(shown(model.requests[0]).match(/ask_owner/g).length).toBeGreaterThan(1);
     for (const about of ["Search the owner's notes", "Read by ref"]) expect(shown(model.requests[0])).toContain(about);
   });
 

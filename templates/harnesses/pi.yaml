@@ -1,8 +1,0 @@
-# It may search and read the brain, and change nothing. `tools` allows more, such as ["Bash(git log *)"].
-harness: pi
-# A conversation is one session: it remembers what it did, and a follow-up steers it as it works.
-live: true
-# Follow the rules in Brain/, and learn new ones from what you say.
-learn: true
-# It can set reminders, which are sent without a model.
-reminders: true
