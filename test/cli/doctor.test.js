@@ -77,6 +77,7 @@ test("a channel is checked without a message or a poll, and so are its secrets",
     code: 0,
     "channel phone": like(/^ok: .*@Test_bot/),
     secrets: like(/^ok/),
+    questions: like(/^ok: phone:\d+ can answer/),
   });
   expect(telegram.calls.map(({ method }) => method)).toEqual(["getMe"]);
 

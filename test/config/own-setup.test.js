@@ -82,6 +82,8 @@ test.each([
   [{ tools: ["mcp__mail__list", "mcp__mail__*"], mcp: { mail } }, []],
   [{ mcp: { mail } }, [/none of its tools may run/]],
   [{ tools: ["mcp__mail"], mcp: { mail: { ...mail, env: { API_KEY: "made-up" } } } }, [/looks like a secret/]],
+  [{ ask: ["Bash"], schedules: { daily: { at: "08:00" } } }, [/no owner can answer a question from a chat/]],
+  [{ tools: ["Bash"], schedules: { daily: { at: "08:00" } } }, []],
   [{ ask: ["mcp__mail", "HostBash"], mcp: { mail } }, []],
   [{ tools: ["Bash(ls *)", "Write(notes/**)", "Edit"], ask: ["Bash", "Edit"] }, []],
   [{ tools: ["Bash", "Write"], ask: ["WebFetch"] }, [/tools.0: without a sandbox/, /tools.1: .*can change bf.yaml/]],

@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import { builtIn } from "../../channels/built-in.ts";
+import { type Agent, mayAsk } from "../../config/agent.ts";
 import type { Brain } from "../../config/brain.ts";
 import { kindOf, listens, secretNames } from "../../config/providers.ts";
 import type { ChannelSettings, Config } from "../../config/schema.ts";
@@ -7,6 +8,7 @@ import { missingSecrets, requireSecret, secretsFile } from "../../config/secrets
 import { serviceSecretsFile } from "../../config/service-secrets.ts";
 import { openBrain } from "../../config/state-folder.ts";
 import { type Survey, survey, type Validation } from "../../runtime/reports/validate.ts";
+import { NO_OWNER_TO_ASK, reachableOwners } from "../../runtime/reports/validate-asking.ts";
 import { shellQuote } from "../../system/environment.ts";
 import { SECOND } from "../../system/time.ts";
 import { withTimeout } from "../../system/timeout.ts";
@@ -37,6 +39,7 @@ export async function checkBrain(
   checks.push(
     ...secretResults(brain, config, exposed).map((result): Named => ["secrets", result]),
     ...(await Promise.all(channels)),
+    ["questions", checkQuestions(config, agents)],
     ["service", await attempt(() => checkService(brain, config, agents))],
   );
   return { checks, agents };
@@ -61,6 +64,12 @@ function secretResults(brain: Brain, config: Config, exposed: string[]): Result[
   return faults.length > 0
     ? faults
     : [ok(`${hasSecrets ? "those of the channels are set, and " : ""}only you can open the state folder`)];
+}
+
+function checkQuestions(config: Config, agents: Agent[]): Result {
+  const owners = reachableOwners(config);
+  if (owners.length > 0) return ok(`${owners.join(", ")} can answer them`);
+  return agents.some(mayAsk) ? warning(NO_OWNER_TO_ASK) : skipped("no agent has ask, sandbox or the ability");
 }
 
 /** The check of `bf channel add`. For a channel that listens, it only logs in: it neither sends nor polls. */

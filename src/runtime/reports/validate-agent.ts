@@ -1,6 +1,7 @@
 import { type Agent, offeredTools } from "../../config/agent.ts";
 import { type McpServer, valuesOf } from "../../config/mcp-servers.ts";
 import { HOST_BASH } from "../../config/own-tools.ts";
+import type { Config } from "../../config/schema.ts";
 import { openBrain } from "../../config/state-folder.ts";
 import type { Finding, KeyPath } from "../../config/yaml-file.ts";
 import { checkTools, driverOf } from "../../harnesses/drivers.ts";
@@ -13,7 +14,7 @@ import { findExecutable } from "../../system/environment.ts";
 import { describe, Failure } from "../../system/failure.ts";
 import { expandHome } from "../../system/paths.ts";
 import { nearest } from "../../system/suggest.ts";
-import { waysRoundAsk } from "./validate-asking.ts";
+import { unheardQuestions, waysRoundAsk } from "./validate-asking.ts";
 
 const COMMON_TOOLS = ["Read", "Edit", "Write", "Bash", "WebFetch", "WebSearch", HOST_BASH];
 const LISTS = ["tools", "ask"] as const;
@@ -28,7 +29,7 @@ export interface AgentFindings {
 }
 
 /** Holds the settings of an assistant, or of a program's agent, against this machine. */
-export function agentFindings(root: string, agent: Agent, at: KeyPath): AgentFindings {
+export function agentFindings(root: string, config: Config, agent: Agent, at: KeyPath): AgentFindings {
   const { skills = [], mcp = {} } = agent;
   const refused = LISTS.flatMap((list) => failureOf([...at, list], () => checkTools(withOnly(agent, list))));
   const unsupplied = refused.length > 0 ? [] : LISTS.flatMap((list) => unsuppliedTools(agent, list, at));
@@ -43,7 +44,7 @@ export function agentFindings(root: string, agent: Agent, at: KeyPath): AgentFin
     ...serverWarnings(root, server, [...at, "mcp", name]),
   ]);
   if (agent.sandbox) warnings.push(...failureOf([...at, "sandbox"], () => driverOf(agent).requireSandbox()));
-  warnings.push(...waysRoundAsk(agent, at));
+  warnings.push(...waysRoundAsk(agent, at), ...unheardQuestions(config, agent, at));
   (wasAccepted(agent) ? warnings : problems).push(...unsupplied);
   return { problems, warnings };
 }

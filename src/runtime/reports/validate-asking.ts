@@ -1,9 +1,35 @@
-import type { Agent } from "../../config/agent.ts";
+import { type Agent, mayAsk, programOf } from "../../config/agent.ts";
+import type { Config } from "../../config/schema.ts";
 import type { Finding, KeyPath } from "../../config/yaml-file.ts";
 import { toolNames } from "../../harnesses/permissions.ts";
+import { CHAT_NAMES } from "../../programs/folder.ts";
+import { subscriptions } from "../jobs/subscriptions.ts";
 
 const ANY_COMMAND = ["Bash", "Bash(*)"];
 const FILE_TOOLS = ["Read", "Write", "Edit"];
+
+export const NO_OWNER_TO_ASK =
+  "no owner can answer a question from a chat, so it waits up to a day for bf queue or the console; run bf channel add, or list under owners a sender on a channel of inputs";
+
+/** The owners whose answer would be heard. A channel that is listened to can send too. */
+export function reachableOwners(config: Config): string[] {
+  const inputs = [...subscriptions(config, "stream"), ...subscriptions(config, "read")];
+  return config.owners.filter((owner) => inputs.some(({ channel }) => owner.startsWith(`${channel}:`)));
+}
+
+/** Whoever runs an agent by hand is asked on the screen, so only one that runs unattended needs an owner in a chat. */
+export function unheardQuestions(config: Config, agent: Agent, path: KeyPath): Finding[] {
+  const isUnheard = mayAsk(agent) && runsUnattended(config, agent) && reachableOwners(config).length === 0;
+  return isUnheard ? [{ path, message: NO_OWNER_TO_ASK }] : [];
+}
+
+function runsUnattended({ assistants, programs, chat }: Config, { name, wake }: Agent): boolean {
+  const program = programOf(name);
+  const assistant = assistants.get(name);
+  const isOfChat = program ? CHAT_NAMES.includes(program) : name === chat.assistant;
+  if (wake || (isOfChat && chat.inputs.length > 0)) return true;
+  return assistant ? assistant.inputs.length + assistant.schedules.size > 0 : programs.has(program ?? "");
+}
 
 /** The entries of `tools` by which a run could do unasked what `ask` is there to hold back. */
 export function waysRoundAsk(agent: Agent, at: KeyPath): Finding[] {

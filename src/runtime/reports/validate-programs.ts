@@ -107,7 +107,7 @@ function requireToolHooksKept(root: string, program: string, agents: Agent[], fi
 }
 
 function agentResults(brain: Brain, config: Config, agents: Agent[], file: string): Results {
-  const findings = agents.map((agent) => agentFindings(brain.root, agent, [agent.name]));
+  const findings = agents.map((agent) => agentFindings(brain.root, config, agent, [agent.name]));
   const posts = agents.flatMap((agent) => [...postFindings(config, agent, [agent.name])]);
   const line = ({ path, message }: Finding) => `${file}: ${path.join(".")}: ${message}`;
   return {

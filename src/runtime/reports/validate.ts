@@ -99,7 +99,7 @@ function enabledAgents({ assistants }: Config): Agent[] {
 }
 
 function assistantFindings(root: string, config: Config): AgentFindings {
-  const all = enabledAgents(config).map((agent) => agentFindings(root, agent, ["assistants", agent.name]));
+  const all = enabledAgents(config).map((agent) => agentFindings(root, config, agent, ["assistants", agent.name]));
   return { problems: all.flatMap(({ problems }) => problems), warnings: all.flatMap(({ warnings }) => warnings) };
 }
 
