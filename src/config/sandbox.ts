@@ -11,6 +11,10 @@ const openings = block({
   write: paths.describe("Further folders that it may read and change."),
   read: paths.describe("Further folders that it may read."),
   network: z.array(host).optional().describe("The hosts that its commands may reach."),
+  variables: z
+    .array(z.string().regex(/^[A-Za-z_]\w*$/, "must be the name of a variable"))
+    .optional()
+    .describe("For a command: the variables that it inherits, such as its model's key."),
 });
 
 export const sandbox = z

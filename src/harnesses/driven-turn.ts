@@ -43,7 +43,7 @@ function withSandboxNote({ root }: Brain, { agent, system }: TurnSpec, policy: S
   const write = policy.write.filter((folder) => folder !== policy.temp);
   const named = typeof agent.sandbox === "object" ? agent.sandbox.read : undefined;
   const read = (named ?? []).map((path) => userPath(root, path));
-  const note = describeSandbox({ write, read, network, hasHostBash: ownToolsOf(agent).includes(HOST_BASH) });
+  const note = describeSandbox({ root, write, read, network, hasHostBash: ownToolsOf(agent).includes(HOST_BASH) });
   return system ? `${system.trimEnd()}\n\n${note}` : note;
 }
 

@@ -64,6 +64,8 @@ export type Launcher = (command: HarnessCommand) => Promise<HarnessExit>;
 export interface HarnessCommand extends Pick<FiniteCommand, "argv" | "stdin" | "cwd" | "variables" | "placeholders"> {
   /** In seconds. The agent's, unless given. */
   timeout?: number;
+  /** When given, the only variables that it inherits. */
+  inherited?: string[];
   /** Notes what an event shows as it is printed, and gives what `read` needs of it, if anything. Never throws. */
   observe?(event: Record<string, unknown>, progress: Progress): object | undefined;
 }
@@ -78,6 +80,8 @@ export interface SessionLink {
   readonly progress: Progress;
   readonly owner: Owner | undefined;
   emit(event: TurnEvent): void;
+  /** Aborts when the process is ended, for whatever must not outlast it. */
+  readonly stopped: AbortSignal;
   /** Ends the process, as when it begins a turn by itself. `reason` completes "the harness …". */
   stop(reason: string): void;
 }

@@ -16,6 +16,8 @@ export interface Machine {
   brain: Brain;
   processes: Processes;
   config(): Config;
+  /** Tells the owner that something which a sandboxed turn made has been put out of use. */
+  onSetAside?(agent: string): void;
 }
 
 /** Starts a turn's processes with their owner's rights, less the secrets. `stop` ends them. */
@@ -51,11 +53,13 @@ export function runOnHost(machine: Machine, turn: DrivenTurn, argv: string[], si
   return machine.processes.run({ ...usual, argv, isLiteral: true, cwd: turn.folder, variables, withheld }, signal);
 }
 
-function commandOf(machine: Machine, spec: TurnSpec, command: HarnessCommand) {
+function commandOf(machine: Machine, spec: TurnSpec, { inherited, ...command }: HarnessCommand) {
   const { name } = spec.agent;
-  const withheld = withheldFrom(machine, spec);
+  const isKept = (variable: string) => inherited?.includes(variable) ?? true;
+  const withheld = [...withheldFrom(machine, spec), ...Object.keys(process.env).filter((one) => !isKept(one))];
+  const ofService = Object.entries(serviceVariables("harness")).filter(([variable]) => isKept(variable));
   // The service's secrets join only here, since a driver puts the variables of a turn in files and arguments too.
-  const variables = { ...serviceVariables("harness"), ...spec.variables, ...command.variables };
+  const variables = { ...Object.fromEntries(ofService), ...spec.variables, ...command.variables };
   const usual = { program: name, window: spec.window, log: name, state: name, withheld };
   return { ...usual, ...command, isLiteral: !command.placeholders, variables };
 }

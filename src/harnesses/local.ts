@@ -7,13 +7,24 @@ import type { Harness, Turn, TurnClient, TurnSpec } from "./harness.ts";
 import { directLauncher, type Machine } from "./launcher.ts";
 import { LivePool } from "./live/pool.ts";
 import { readOutcome } from "./outcome.ts";
+import { checkedTurn } from "./sandbox/checked-turn.ts";
 import { Scratch } from "./scratch.ts";
 
 /** Runs turns on this machine: a live one in its conversation's process, and any other in processes of its own. */
 export function localHarness(machine: Machine): Harness {
   const pool = new LivePool(machine);
+  const start: Harness["start"] = (spec, client) =>
+    spec.session ? pool.start(spec, client) : startOneShot(machine, spec, client);
   return {
-    start: (spec, client) => (spec.session ? pool.start(spec, client) : startOneShot(machine, spec, client)),
+    start(spec, client) {
+      if (!spec.agent.sandbox) return start(spec, client);
+      try {
+        return checkedTurn(machine, spec.agent, () => start(spec, client));
+      } catch (error) {
+        const exit = notStarted(error);
+        return { result: Promise.resolve({ ...readOutcome(spec, client, exit), stdout: exit.stdout }), interrupt() {} };
+      }
+    },
     close: () => pool.close(),
   };
 }

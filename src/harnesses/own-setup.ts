@@ -7,7 +7,7 @@ import { findSecret, requireSecret } from "../config/secrets.ts";
 import { Failure } from "../system/failure.ts";
 import { listFolder, unlessMissing } from "../system/files.ts";
 import { expandHome, userPath } from "../system/paths.ts";
-import { workspaceOf } from "./sandbox/policy.ts";
+import { workspaceOf } from "./sandbox/openings.ts";
 import { describeSkill, skillsIn } from "./skills.ts";
 
 /** What an agent's `cwd`, `skills` and `mcp` come to on this machine. */

@@ -4,6 +4,8 @@ import { Failure, partsOf } from "../system/failure.ts";
 import { listFolder, readDocument, unlessMissing } from "../system/files.ts";
 import { MIB } from "../system/text.ts";
 import type { DrivenTurn } from "./driver.ts";
+import { anyContains } from "./sandbox/folders.ts";
+import { refusalOf, type SandboxPolicy } from "./sandbox/policy.ts";
 
 const FILE_NAMES = ["AGENTS.md", "CLAUDE.md"];
 const READ_UNASKED = [...FILE_NAMES, "CLAUDE.local.md", ".claude/CLAUDE.md", ".claude/rules"];
@@ -14,14 +16,22 @@ export function projectInstructions(turn: DrivenTurn): string | undefined {
 }
 
 /** Those folders. Throws a Failure when the instructions of one lead out of the repository. */
-export function projectFolders({ agent, brain, folder }: DrivenTurn): string[] {
+export function projectFolders({ agent, brain, folder, sandbox }: DrivenTurn): string[] {
   if (agent.cwd === undefined) return [];
   const parents = withParents(folder);
   const root = parents.findIndex((one) => fs.existsSync(join(one, ".git")));
   const folders = parents.slice(0, Math.max(0, root) + 1).reverse();
   const bounds = { within: parents[Math.max(0, root)] ?? folder, outside: fs.realpathSync(dirname(brain.stateDir)) };
   for (const one of folders) for (const name of READ_UNASKED) requireWithin(bounds, join(one, name));
+  if (sandbox) for (const one of folders) for (const name of FILE_NAMES) requireReadable(sandbox, join(one, name));
   return folders;
+}
+
+/** An agent could link its instructions to a part of the repository that its sandbox hides. */
+function requireReadable(sandbox: SandboxPolicy, path: string): void {
+  if (!fs.existsSync(path) || !anyContains(sandbox.write, path) || !refusalOf(sandbox, { access: "read", path }))
+    return;
+  throw new Failure({ cause: `${path} is a link that leaves the sandbox`, remedy: "remove it" });
 }
 
 /** Git keeps links, so a clone or a pull could otherwise have any file sent to the model. */

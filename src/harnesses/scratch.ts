@@ -2,6 +2,7 @@ import fs from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { listFolder, unlessMissing } from "../system/files.ts";
+import { queryProgram } from "../system/query-program.ts";
 import type { Machine } from "./launcher.ts";
 
 type Owner = Pick<Machine, "brain" | "processes">;
@@ -49,6 +50,12 @@ export function removeLeftScratch(machine: Owner): void {
 }
 
 function removeBoth(folder: string, link: string): void {
-  fs.rmSync(folder, { recursive: true, force: true });
+  try {
+    fs.rmSync(folder, { recursive: true, force: true });
+  } catch {
+    // A sandbox's temporary files are here, and Go for one makes its folders read-only.
+    queryProgram("/bin/chmod", ["-R", "u+rwx", folder]);
+    fs.rmSync(folder, { recursive: true, force: true });
+  }
   unlessMissing(() => fs.unlinkSync(link));
 }

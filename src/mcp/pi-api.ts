@@ -14,7 +14,7 @@ interface Events {
   message_end: { message: PiMessage };
   tool_call: { toolName: string; toolCallId: string; input: Input };
   tool_result: Events["tool_call"] & { content: Content };
-  tool_execution_end: { toolName: string; isError: boolean; result: ToolResult };
+  tool_execution_end: { toolName: string; toolCallId: string; isError: boolean; result: ToolResult };
 }
 
 interface Run {

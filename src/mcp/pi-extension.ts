@@ -7,6 +7,7 @@ import { Writable } from "node:stream";
 import type { Setup } from "../harnesses/drivers/pi-command.ts";
 import { addMessage, emptyReport, lacksReply, REMINDER, REPLY_TOOL } from "../harnesses/drivers/pi-report.ts";
 import { type Content, fromMcp, type Input, type Pi, type PiTool, textOf } from "./pi-api.ts";
+import { markFileTools, takeRefusals } from "./pi-sandbox.ts";
 import type * as McpClient from "./pi-servers.ts";
 
 const MOST_INVALID_REPLIES = 5;
@@ -23,6 +24,7 @@ export default async function extend(pi: Pi): Promise<void> {
     systemPrompt: `${tidied(systemPrompt)}\n\n${setup.system}`,
   }));
   limitInvalidReplies(pi);
+  if (setup.hasSandbox) markFileTools(pi);
   checkCalls(pi);
   // Those requests would be paid for between turns, where no budget counts them.
   if (setup.isLive) pi.on("cache_warming_decision", () => ({ action: "stop" }));
@@ -115,11 +117,12 @@ function checkCalls(pi: Pi): void {
     Object.assign(input, answer.input);
     return undefined;
   });
-  pi.on("tool_result", async ({ toolCallId, content }) => {
+  pi.on("tool_result", async ({ toolName, toolCallId, content: given }) => {
+    const content = [...given, ...(toolName === "bash" ? takeRefusals() : [])];
     const call = allowed.get(toolCallId);
-    if (!allowed.delete(toolCallId)) return undefined;
+    if (!allowed.delete(toolCallId)) return { content };
     const { note } = await askBf<{ note?: string }>(["bridge"], { call, output: textOf(content) });
-    return note ? { content: [...content, { type: "text", text: note }] } : undefined;
+    return { content: note ? [...content, { type: "text", text: note }] : content };
   });
 }
 

@@ -29,7 +29,7 @@ export interface AgentOptions {
   /** What it may do once an owner has approved the call. Entries are as in `tools`, or `"HostBash"`. */
   ask?: string[];
   /** Confines its commands and file tools to the working folder and to what this lists. Paths start from the brain. */
-  sandbox?: boolean | { write?: string[]; read?: string[]; network?: string[] };
+  sandbox?: boolean | { write?: string[]; read?: string[]; network?: string[]; variables?: string[] };
   /** `questions` lets it ask the owner in the middle of its work. */
   abilities?: "questions"[];
   /** Further arguments for the harness. */

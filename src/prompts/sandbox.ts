@@ -1,4 +1,6 @@
 export interface Confinement {
+  /** The brain. */
+  root: string;
   /** The working folder comes first. */
   write: string[];
   /** Only those that the owner has named. */
@@ -13,12 +15,15 @@ const WITHOUT_HOST_BASH =
   "When the task needs more, say so: the owner can add a folder or a host under `sandbox` in bf.yaml.";
 
 /** Tells the model where it works, so that it does not take a refusal for a fault to get around. */
-export function describeSandbox({ write: [folder, ...others], read, network, hasHostBash }: Confinement): string {
+export function describeSandbox(confinement: Confinement): string {
+  const { root, write, read, network, hasHostBash } = confinement;
+  const [folder, ...others] = write;
   const lines = [
     `Your commands and file tools run in a sandbox. You work in ${folder}, and your files stay there between messages.`,
     others.length > 0 && `You can also change ${others.join(", ")}.`,
     read.length > 0 && `You can read ${read.join(", ")}.`,
     "The system's programs, your skills and this conversation's attachments can be read.",
+    `For a command or a file tool, the path of an attachment starts at ${root}/.`,
     "The owner's other files, keys and local servers are out of reach. Use the search and read tools for their notes.",
     network.length > 0 && `Commands can reach ${network.join(", ")}.`,
     `Any ${network.length > 0 ? "other " : ""}host is refused unless the owner allows it.`,

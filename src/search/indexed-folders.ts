@@ -4,7 +4,7 @@ import { sha256 } from "../system/ids.ts";
 import { HOUR } from "../system/time.ts";
 import { type Index, readCached, saveCached } from "./index-file.ts";
 import { linkWarning } from "./links.ts";
-import { isNoteName, isSearchedFolder } from "./paths.ts";
+import { isAgentsWorkspace, isNoteName, isSearchedFolder } from "./paths.ts";
 import { stampOf } from "./stamp.ts";
 
 // What the brain holds right now, found with few looks at the disk.
@@ -71,7 +71,9 @@ export function scanFolders(request: ScanRequest): { folders: IndexedFolder[]; o
     const notes = named("note");
     if (notes.length > 0) folders.push(noteFolder(root, folder, notes));
     for (const name of named("link")) visitLink(folder + name);
-    for (const name of named("folder")) if (isSearchedFolder(folder + name)) tryVisit(`${folder}${name}/`);
+    for (const path of named("folder").map((name) => folder + name)) {
+      if (isSearchedFolder(path) && !isAgentsWorkspace(root, path)) tryVisit(`${path}/`);
+    }
   }
 
   function visitSource(source: string): Entry[] {

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { isAbsolute, relative } from "node:path";
 import { Failure } from "../system/failure.ts";
+import { readIfPresent } from "../system/files.ts";
 import { pathOnDisk } from "../system/spelling.ts";
 
 // Which paths of a brain may be read, and which of those are searched. All are relative, with slashes.
@@ -21,6 +22,11 @@ export function isReadable(path: string): boolean {
 
 export function isSearchedFolder(path: string): boolean {
   return isReadable(path) && !UNSEARCHED.test(path);
+}
+
+/** bf has Git ignore the workspace when it makes it. A folder of that name that the owner made holds their notes. */
+export function isAgentsWorkspace(root: string, path: string): boolean {
+  return path === "workspace" && /^\/workspace\/\r?$/m.test(readIfPresent(`${root}/.gitignore`) ?? "");
 }
 
 /** Whether one path is the other, or lies in it. The empty path is the whole brain. */

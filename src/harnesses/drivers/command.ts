@@ -5,6 +5,7 @@ import { isObject, parseObject } from "../../system/json.ts";
 import type { DrivenTurn, Driver, HarnessCommand, HarnessOutput } from "../driver.ts";
 import { type TurnClient, wholePrompt } from "../harness.ts";
 import { jsonValuesIn } from "../output.ts";
+import { requireBubblewrap } from "../sandbox/probe.ts";
 import { claude } from "./claude.ts";
 import { readClaudeResult } from "./claude-output.ts";
 
@@ -15,13 +16,15 @@ export function commandDriver({ command: argv = [], reply }: Pick<Agent, "comman
   const reportCost = /(^|\/)claude .*--output-format[ =]json/.test(argv.join(" "));
   return {
     can: { gateCalls: false, takeSchema: false, reportCost, reportCalls: isClaude, reportStart: false },
-    requireSandbox() {
-      throw new Error("this harness has no sandbox");
-    },
+    requireSandbox: requireBubblewrap,
     signIn: isClaude ? claude.signIn : "sign in to it again",
     // The settings refuse `tools` beside a command.
     checkTools() {},
-    run: (turn, launch) => launch(commandOf(argv, turn)),
+    async run(turn, launch) {
+      if (!turn.sandbox) return launch(commandOf(argv, turn));
+      const { runInSandbox } = await import("./command-sandbox.ts");
+      return runInSandbox(turn, turn.sandbox, commandOf(argv, turn), launch);
+    },
     read: (stdout, client) => read(stdout, reply?.path, client),
   };
 }

@@ -1,4 +1,5 @@
 // Judges each tool call that the extension asks about, and points it at the folder that the agent works in.
+import fs from "node:fs";
 import { dirname, resolve } from "node:path";
 import * as z from "zod";
 import { shellQuote } from "../../system/environment.ts";
@@ -27,7 +28,7 @@ export async function answerHook(payload: unknown, turn: DrivenTurn, gone: Abort
   const verdict = await judgeCall(turn, asked);
   const { denial, args = asked.args } = await passGate(turn, { call: asked, verdict, gone });
   const call = { ...asked, args };
-  return denial === undefined ? { call, ...inputFor(turn, call) } : { denial };
+  return denial === undefined ? { call, ...(await inputFor(turn, call)) } : { denial };
 }
 
 export function sharedForm(toolName: string, input: ToolUse["args"]): ToolUse {
@@ -45,14 +46,21 @@ function judgeCall(turn: DrivenTurn, call: ToolUse): Promise<Verdict> {
 }
 
 /** The `input` that pi runs the call with, or a denial. */
-function inputFor(turn: DrivenTurn, call: ToolUse) {
+async function inputFor(turn: DrivenTurn, call: ToolUse) {
   const { name, args } = call;
   if (mcpServerOf(name)) return { input: args };
-  if (name === "Bash") return { input: { ...args, command: `cd ${shellQuote(turn.folder)} || exit\n${args.command}` } };
+  if (name === "Bash") return { input: { ...args, command: await commandFor(turn, String(args.command)) } };
   const path = pathOf(turn, call);
+  // In place of a missing file pi reads one of a like name, which the gate has not seen.
+  if (turn.sandbox && name === "Read" && !fs.existsSync(path)) return { denial: `There is no file ${path}.` };
   if (isWithin(dirname(turn.brain.stateDir), path)) return { denial: "Brainframe's state folder is private." };
   const { file_path: _given, ...rest } = args;
   return { input: { ...rest, path } };
+}
+
+async function commandFor(turn: DrivenTurn, command: string): Promise<string> {
+  if (!turn.sandbox) return `cd ${shellQuote(turn.folder)} || exit\n${command}`;
+  return (await import("./pi-sandbox.ts")).sandboxedCommand(turn, turn.sandbox, command);
 }
 
 function pathOf({ folder }: DrivenTurn, { args }: ToolUse): string {

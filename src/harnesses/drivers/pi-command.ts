@@ -22,6 +22,7 @@ export interface Setup {
   schema: object;
   hasHooks: boolean;
   isLive: boolean;
+  hasSandbox: boolean;
   /** The module that serves servers.json, when there is one. */
   mcpClient?: string;
 }
@@ -77,6 +78,7 @@ function setupOf(turn: DrivenTurn): Setup {
     schema,
     hasHooks: turn.toolHooks !== undefined,
     isLive,
+    hasSandbox: turn.sandbox !== undefined,
   };
 }
 

@@ -58,3 +58,8 @@ export function noteMissingServer(progress: Progress, server: string): void {
   progress.hasBegun = true;
   progress.missingServer = server;
 }
+
+/** In pi's folder: it exists while a file tool that has been let through is yet to end. */
+export const FILE_TOOLS_BUSY = "file-tools-busy";
+/** In pi's folder: why the sandbox refused hosts, a line for each. */
+export const REFUSALS = "refusals";

@@ -3,6 +3,7 @@ import { Failure } from "../../system/failure.ts";
 import type { Driver, Progress } from "../driver.ts";
 import { jsonValuesIn } from "../output.ts";
 import { mcpServerOf, toolNames } from "../permissions.ts";
+import { requireBubblewrap } from "../sandbox/probe.ts";
 import { piHasSubscription } from "./billing.ts";
 import { answerHook, TOOLS } from "./pi-calls.ts";
 import { piCommand } from "./pi-command.ts";
@@ -19,9 +20,7 @@ const reportSchema = z.object({
 
 export const pi: Driver = {
   can: { gateCalls: true, takeSchema: true, reportCost: true, reportCalls: true, reportStart: true },
-  requireSandbox() {
-    throw new Error("this harness has no sandbox");
-  },
+  requireSandbox: requireBubblewrap,
   signIn: "run `pi` and type /login",
   lacks: ["WebSearch", "WebFetch"],
   isBilled: () => !piHasSubscription(),
@@ -33,6 +32,7 @@ export const pi: Driver = {
   },
 
   run(turn, launch) {
+    if (turn.sandbox) throw new Failure("pi keeps to a sandbox only in a session");
     // The first joins the prompt. The second is a message of its own, which the extension drops after a reply.
     const messages = [`\n\n${ASK_FOR_REPLY}`, REMINDER];
     return launch({ ...piCommand(turn, [...messages, "--print", "--no-session"]), stdin: turn.prompt, observe });

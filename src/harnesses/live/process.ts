@@ -12,6 +12,7 @@ import { driverOf } from "../drivers.ts";
 import type { TurnClient, TurnSpec } from "../harness.ts";
 import { directLauncher, type Machine, StderrTail, startDirectly } from "../launcher.ts";
 import { eventFilter } from "../output.ts";
+import { protectedPaths } from "../sandbox/checked-turn.ts";
 import { Scratch } from "../scratch.ts";
 
 /** What is particular to the turn under way. Between turns there is none, and so no call is allowed. */
@@ -44,7 +45,7 @@ export class LiveProcess {
     this.#machine = machine;
     this.#spec = spec;
     this.#scratch = new Scratch(machine);
-    this.#settings = settingsOf(spec, client);
+    this.#settings = settingsOf(machine, spec, client);
     this.ended = new Promise((resolve) => {
       this.#onEnded = resolve;
     });
@@ -57,7 +58,7 @@ export class LiveProcess {
   canServe(spec: TurnSpec, client: TurnClient): boolean {
     const { id, turns } = spec.session?.resume ?? {};
     const isCurrent = id === this.state?.id && turns === this.state?.turns;
-    return this.isUsable && isCurrent && settingsOf(spec, client) === this.#settings;
+    return this.isUsable && isCurrent && settingsOf(this.#machine, spec, client) === this.#settings;
   }
 
   /** Gives its session, and starts the CLI if this is its first turn. */
@@ -127,6 +128,7 @@ export class LiveProcess {
         return current()?.client.owner;
       },
       emit: (event) => current()?.client.onEvent?.(event),
+      stopped: this.#stop.signal,
       stop: (reason) => this.stop(reason),
     };
   }
@@ -165,6 +167,8 @@ export class LiveProcess {
 }
 
 /** All that a CLI is told at its start, and cannot be told again. */
-function settingsOf({ agent, system, schema, model, attachments }: TurnSpec, { toolHooks, spawn }: TurnClient): string {
-  return JSON.stringify([agent, system, schema, model, attachments, Boolean(toolHooks), Boolean(spawn)]);
+function settingsOf({ brain }: Machine, spec: TurnSpec, { toolHooks, spawn }: TurnClient): string {
+  const { agent, system, schema, model, attachments } = spec;
+  const mounts = [attachments, protectedPaths(brain, agent)];
+  return JSON.stringify([agent, system, schema, model, mounts, Boolean(toolHooks), Boolean(spawn)]);
 }

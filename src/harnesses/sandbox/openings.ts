@@ -43,8 +43,12 @@ export function privatePaths({ root, stateDir }: Brain): string[] {
 }
 
 /** As real paths. Throws a Failure for a folder that is missing, or that would undo the sandbox. It makes nothing. */
-export function openingsOf(brain: Brain, { cwd, sandbox }: Pick<Agent, "cwd" | "sandbox">): Openings {
-  const { write = [], read = [], network = [] } = typeof sandbox === "object" ? sandbox : {};
+export function openingsOf(brain: Brain, agent: Pick<Agent, "cwd" | "sandbox" | "harness">): Openings {
+  const { cwd, sandbox } = agent;
+  const { write = [], read = [], network = [], variables } = typeof sandbox === "object" ? sandbox : {};
+  if (agent.harness && variables) {
+    throw new Failure({ cause: "sandbox.variables is only for a command", remedy: "remove it" });
+  }
   const workspace = realPath(join(brain.root, WORKSPACE));
   const real = (given: string) => realPath(userPath(brain.root, given));
   const writable = [cwd ?? WORKSPACE, ...write].map(real);

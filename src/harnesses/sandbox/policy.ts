@@ -14,9 +14,6 @@ import { openingsOf, privatePaths } from "./openings.ts";
 import { IN_PROJECT, projectsIn, runLaterIn } from "./run-later.ts";
 import { SYSTEM_FOLDERS, toolchainFolders } from "./toolchains.ts";
 
-// biome-ignore lint/performance/noBarrelFile: own-setup.ts takes it from here
-export { workspaceOf } from "./openings.ts";
-
 /**
  * What a sandboxed agent's commands and file tools can reach, under any driver. Every path is real, and exists. What
  * no list covers is closed. Where several cover a path, the longest entry decides: so a skill in ~/.claude/skills is

@@ -53,7 +53,7 @@ async function composeLive(run: RunContext, at: HistoryPosition): Promise<Compos
   const { context, isHistoryEdited } = await gatherContext(run);
   const { system, prompt } = await askBuildHook(run, joinParts(instructionsOf(template), added));
   const session = new RunSession(runtime.store, run, { at, system, context, seq, isHistoryEdited });
-  const followUps = new FollowUps(runtime, job, hooks);
+  const followUps = new FollowUps(runtime, job, hooks, agent);
   // A hook that writes the prompt must see each message.
   if (prompt !== undefined) followUps.close();
   await followUps.joinWaiting();

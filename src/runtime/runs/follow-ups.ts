@@ -1,4 +1,4 @@
-import { CHAT, programOf } from "../../config/agent.ts";
+import { type Agent, CHAT, programOf } from "../../config/agent.ts";
 import type { Turn } from "../../harnesses/harness.ts";
 import { composeMessage, MID_TURN } from "../../prompts/live.ts";
 import { historyStart } from "../../queue/chats.ts";
@@ -27,13 +27,16 @@ export class FollowUps {
   readonly #incoming: string;
   /** One message could not join. Those behind it keep their order, and wait too. */
   #isClosed = false;
+  /** A sandbox opens only the files that were there at its start, so a message that brings more must wait. */
+  readonly #hasSandbox: boolean;
   /** The turn that can be steered now. */
   #turn: Turn | undefined;
   /** A turn that has refused a message is offered no more. */
   #refusing: Turn | undefined;
   #steering: Promise<void> = Promise.resolve();
 
-  constructor(runtime: Dependencies, leader: Job, hooks: RunHooks) {
+  constructor(runtime: Dependencies, leader: Job, hooks: RunHooks, { sandbox }: Agent) {
+    this.#hasSandbox = Boolean(sandbox);
     this.#runtime = runtime;
     this.#leader = leader;
     this.#hooks = hooks;
@@ -99,7 +102,7 @@ export class FollowUps {
     const { store } = this.#runtime;
     const jobs = [this.#leader, ...followersOf(store, this.#leader).map(({ job }) => job)];
     const next = nextInOrder(store, jobs.at(-1) ?? this.#leader);
-    if (!next) return undefined;
+    if (!next || (this.#turn && this.#hasSandbox && next.request.message?.attachments?.length)) return undefined;
     const fits = Buffer.byteLength(JSON.stringify([...jobs, next].map(({ request }) => request))) <= MOST_BYTES;
     // Whatever goes wrong in its hooks will again in its own run, which reports it.
     const screened =

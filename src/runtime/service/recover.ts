@@ -1,3 +1,4 @@
+import { checkLeftTurns } from "../../harnesses/sandbox/checked-turn.ts";
 import { removeLeftScratch } from "../../harnesses/scratch.ts";
 import { loadBody } from "../../queue/bodies.ts";
 import { queueFault } from "../../queue/faults.ts";
@@ -8,6 +9,7 @@ import { abandoned } from "../jobs/abandoned.ts";
 import type { Needs } from "../jobs/context.ts";
 import { hasHooks } from "../jobs/has-hooks.ts";
 import { settleDelivery } from "../outbox/deliver.ts";
+import { tellOfSetAside } from "../outbox/set-aside.ts";
 import { NOT_YET_STARTED } from "../runs/attempt.ts";
 import { type AttemptResult, settle } from "../runs/settle.ts";
 import { guarded, type Runtime } from "./runtime.ts";
@@ -17,6 +19,10 @@ export async function recover(runtime: Runtime): Promise<void> {
   const { jobs, deliveries } = abandoned(runtime);
   await runtime.processes.endOrphans();
   await guarded(runtime, "scratch", () => removeLeftScratch(runtime));
+  const onSetAside = (agent: string) => tellOfSetAside(runtime, agent);
+  await guarded(runtime, "sandbox", () =>
+    checkLeftTurns({ brain: runtime.brain, processes: runtime.processes, onSetAside }),
+  );
   for (const job of jobs) await settle(runtime, job, resultOf(runtime, job));
   for (const delivery of deliveries) {
     const error = queueFault("killed", "bf was killed during the send, which may have been shown").message;

@@ -31,7 +31,8 @@ export function sandboxContract(driver, fileTools = {}) {
 export async function sandboxedBrain(driver, options) {
   const script = [];
   const tools = driver.harness && ["Bash", "Read", "Write", "Edit"];
-  const driven = await drivenBrain(driver, { script, options: { tools, ...driver.settings, ...options } });
+  const settings = { tools, ...driver.settings, ...options };
+  const driven = await drivenBrain(driver, { script, options: driver.harness ? settings : withoutSkills(settings) });
   const { brain } = driven;
   const at = (path) => join(brain.scratch, path);
   const write = (path, content) => brain.write(`../${path}`, content);
@@ -49,6 +50,13 @@ export async function sandboxedBrain(driver, options) {
   const { asUser } = prepareMachine(brain);
   const done = driver.turn.reply(said("Done."));
   return { ...driven, script, at, write, asUser, done };
+}
+
+/** A command takes no skills, so it is given their folder to read. */
+function withoutSkills({ skills, ...settings }) {
+  return skills
+    ? { ...settings, sandbox: { ...settings.sandbox, read: [...settings.sandbox.read, ...skills] } }
+    : settings;
 }
 
 const contentOf = (path) => `<content of ${path}>`;

@@ -1,0 +1,45 @@
+import { homedir } from "node:os";
+import { NotStarted } from "../../system/child.ts";
+import { findExecutable } from "../../system/environment.ts";
+import { Failure } from "../../system/failure.ts";
+import { noteInLog } from "../../system/log.ts";
+import { expand } from "../../system/text.ts";
+import type { DrivenTurn, HarnessCommand, Launcher } from "../driver.ts";
+import { environmentOf, proxySocketIn, sandboxLauncher } from "../sandbox/bubblewrap.ts";
+import { anyContains, existing } from "../sandbox/folders.ts";
+import type { SandboxPolicy } from "../sandbox/policy.ts";
+import { openProxy } from "../sandbox/proxy.ts";
+
+/** Runs the whole of an agent's `command` in our own sandbox. */
+export async function runInSandbox(turn: DrivenTurn, policy: SandboxPolicy, command: HarnessCommand, launch: Launcher) {
+  const { agent, brain } = turn;
+  if (agent.agents?.length) {
+    throw new Failure({ cause: "a command cannot reach sub-agents from its sandbox", remedy: "remove one of the two" });
+  }
+  const [given = "", ...args] = command.argv;
+  const program = programOf(turn, given);
+  const open = [...policy.read, ...policy.write];
+  const read = [
+    ...policy.read,
+    ...existing(program.includes("/") ? [program] : []).filter((file) => !anyContains(open, file)),
+  ];
+  const onRefusal = (reason: string) => noteInLog(brain.root, agent.name, reason);
+  const close = await openProxy(proxySocketIn(turn.scratch()), { network: policy.network, onRefusal });
+  try {
+    return await launch({
+      ...command,
+      argv: [...sandboxLauncher({ ...policy, read }, turn.scratch()), program, ...args],
+      variables: { ...environmentOf(policy), ...command.variables },
+      inherited: (typeof agent.sandbox === "object" && agent.sandbox.variables) || [],
+    });
+  } finally {
+    close();
+  }
+}
+
+/** Its path inside, where a link may not be. Once bubblewrap has started, a missing program would count as a run. */
+function programOf({ brain, folder }: DrivenTurn, given: string): string {
+  const file = findExecutable(expand(given, { brain: brain.root, home: homedir() }), folder);
+  if (!file) throw new NotStarted(`${given} was not found; install it, or correct the command in bf.yaml`);
+  return given.includes("/") ? (existing([file])[0] ?? file) : given;
+}

@@ -1,0 +1,3 @@
+import { piSandbox } from "./support/pi-sandbox.js";
+
+piSandbox("pi");
