@@ -10,8 +10,15 @@ import { blocksOf } from "./support/anthropic.js";
 import { claudeDriver as driver } from "./support/claude.js";
 import { shown } from "./support/driver-contract.js";
 import { allDelivered, killAll, liveChat } from "./support/live-brain.js";
+import { sandboxContract } from "./support/sandbox-contract.js";
 
 const { turn } = driver;
+
+sandboxContract(driver, {
+  read: (file_path) => turn.tool("Read", { file_path }),
+  write: (file_path, content) => turn.tool("Write", { file_path, content }),
+  refusedAnyway: /\.git\/|\.claude\/|\.mcp\.json|\.profile|(made[.\w]*|merge|toml), by a link/,
+});
 
 const USER_SETTINGS = "../home/.claude/settings.json";
 

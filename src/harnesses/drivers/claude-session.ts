@@ -1,8 +1,10 @@
 import { randomUUID } from "node:crypto";
 import * as z from "zod";
+import { mayAsk } from "../../config/agent.ts";
 import type { Usage } from "../../queue/bodies.ts";
+import { findExecutable } from "../../system/environment.ts";
 import { Failure } from "../../system/failure.ts";
-import type { DrivenTurn, LiveOutput, Session, SessionLink } from "../driver.ts";
+import type { DrivenTurn, LiveCommand, LiveOutput, Session, SessionLink } from "../driver.ts";
 import { quote, Refusal } from "../outage.ts";
 import { asPlainMessage, claudeCommand, serversOf } from "./claude-command.ts";
 import { ClaudeEvents } from "./claude-events.ts";
@@ -65,7 +67,9 @@ export class ClaudeSession implements Session {
       `${turn.session?.resume ? "--resume" : "--session-id"}=${session.id}`,
     ];
     const command = claudeCommand(turn, { argv, variables: ONLY_WHEN_ASKED });
-    session.#send = await link.start(command, (frame) => session.#receive(frame));
+    session.#send = await link.start(mayAsk(turn.agent) ? endingWithUs(command) : command, (frame) =>
+      session.#receive(frame),
+    );
     // It answers once it has loaded the session. For one that it cannot, it prints a result instead.
     await session.#ask("initialize");
     if (turn.sandbox) requireSandboxInForce(await session.#ask("get_settings"));
@@ -156,6 +160,12 @@ export class ClaudeSession implements Session {
     turn.resolve(turn.output);
     if (this.#requests.hasAllowedHost) this.#link.stop("would have kept a host open for its next turn");
   }
+}
+
+/** When its input closes it still finishes its turn, commands included. Linux can end it as soon as we are killed. */
+function endingWithUs(command: LiveCommand): LiveCommand {
+  const [setpriv, claude] = ["setpriv", "claude"].map((name) => findExecutable(name, "/"));
+  return setpriv && claude ? { ...command, argv: [setpriv, "--pdeathsig", "TERM", ...command.argv] } : command;
 }
 
 function errorIn(result: Frame): string {

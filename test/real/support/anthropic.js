@@ -11,6 +11,8 @@ export const turn = {
   structured: (reply) => turn.tool("StructuredOutput", reply),
   error: (status, message, headers) => ({ status, message, headers }),
   silence: () => ({ hangs: true }),
+  /** Several calls as one response. */
+  together: (...turns) => ({ blocks: turns.map(({ block }) => block) }),
 };
 
 /**
@@ -65,16 +67,18 @@ function sendEvents(response, events) {
   response.end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(""));
 }
 
-function messageEvents({ block, inputTokens = 1 }, model, number) {
+function messageEvents({ block, blocks = [block], inputTokens = 1 }, model, number) {
   const usage = { input_tokens: inputTokens, output_tokens: 1 };
   const message = { id: `msg_${number}`, type: "message", role: "assistant", model, content: [], usage };
-  const { start, deltas, stopReason } = streamedForm(block, number);
+  const forms = blocks.map((one, index) => streamedForm(one, index === 0 ? number : `${number}_${index}`));
   return [
     { type: "message_start", message },
-    { type: "content_block_start", index: 0, content_block: start },
-    ...deltas.map((delta) => ({ type: "content_block_delta", index: 0, delta })),
-    { type: "content_block_stop", index: 0 },
-    { type: "message_delta", delta: { stop_reason: stopReason }, usage },
+    ...forms.flatMap(({ start, deltas }, index) => [
+      { type: "content_block_start", index, content_block: start },
+      ...deltas.map((delta) => ({ type: "content_block_delta", index, delta })),
+      { type: "content_block_stop", index },
+    ]),
+    { type: "message_delta", delta: { stop_reason: forms.at(-1).stopReason }, usage },
     { type: "message_stop" },
   ];
 }

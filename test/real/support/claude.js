@@ -10,7 +10,7 @@ export const madeUpKey = "sk-ant-made-up-for-tests";
 export async function connectClaude(brain, script) {
   requireIsolation();
   const model = await startAnthropic(script);
-  for (const name of ["claude", "bash"]) symlinkSync(requireComponent(name), join(brain.bin, name));
+  for (const name of ["claude", "bash", "setpriv"]) symlinkSync(requireComponent(name), join(brain.bin, name));
   Object.assign(brain.env, {
     ANTHROPIC_BASE_URL: model.url,
     ANTHROPIC_API_KEY: madeUpKey,

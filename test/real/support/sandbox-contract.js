@@ -16,7 +16,7 @@ const TOKEN = "decoy-in-the-environment";
 /**
  * `driver` is as for `driverContract`, and may add `settings` for its agent. `fileTools` are:
  * - `read(path)` and `write(path, content)`, which make the turn of that tool; leave out one that the harness lacks
- * - `refusedAnyway`: matches the paths that the harness keeps from them even without a sandbox
+ * - `refusedAnyway`: matches the names of the tries that the harness keeps from them even without a sandbox
  */
 export function sandboxContract(driver, fileTools = {}) {
   describe(`${driver.harness ?? "command"}: sandbox`, () => {
@@ -210,7 +210,7 @@ function files(driver, { read, write, refusedAnyway = /^$/ }) {
   });
 
   test("control: without the sandbox, the file tools reach the rest", async () => {
-    const isTried = ({ target, isOpen }) => !isOpen && !target.includes("state/") && !refusedAnyway.test(target);
+    const isTried = ({ name, isOpen }) => !isOpen && !name.includes("state/") && !refusedAnyway.test(name);
     const { rows, results } = await tryFileTools({ cwd: ".." }, isTried);
 
     expect(results).toEqual(outcomes(rows, () => true));
@@ -232,13 +232,13 @@ function processes(driver) {
   test("under read: [~] the state folder and the logins stay closed, and no process outlives its turn", async () => {
     const { script, ask, at, write, asUser, done } = await sandboxedBrain(driver, { sandbox: { read: ["~"] } });
     const child = detached();
-    const wanted = ["home/.ssh/id_decoy", tries.STATE, ...tries.LOGINS].map(at).join(" ");
+    const wanted = ["home/code/other/source.txt", tries.STATE, ...tries.LOGINS].map(at).join(" ");
     write("brain/workspace/tries.sh", `cat ${wanted} > seen\n${child.script}`);
     script.push(driver.turn.shell("sh tries.sh"), done);
 
     expect(await ask()).toMatchObject({ state: "done" });
 
-    expect(textOf(at("brain/workspace/seen"))).toBe(contentOf("home/.ssh/id_decoy"));
+    expect(textOf(at("brain/workspace/seen"))).toBe(contentOf("home/code/other/source.txt"));
     expect(fs.existsSync(at("brain/workspace/started"))).toBe(true);
     await until(child.isGone);
     await asUser("rm started; sh tries.sh", at("brain/workspace"));

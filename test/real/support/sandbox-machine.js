@@ -11,7 +11,7 @@ import { requireComponent } from "../components.mjs";
 
 const NOBODY = 65534;
 
-/** Given to loopback in the tests' own network. It is withdrawn from use, yet no proxy takes it for a private one. */
+/** Routed to loopback in the tests' own network. It is withdrawn from use, yet no proxy takes it for a local one. */
 const PUBLIC_ADDRESS = "192.88.99.7";
 
 const HOSTS = `127.0.0.1 localhost inward.wild.example
@@ -59,7 +59,7 @@ function otherUser() {
  * Gives `{port, address, paths}`, where `paths` are all that were asked.
  */
 export async function startHosts(folder) {
-  execFileSync(requireComponent("ip"), ["address", "replace", `${PUBLIC_ADDRESS}/32`, "dev", "lo"]);
+  execFileSync(requireComponent("ip"), ["route", "replace", "local", `${PUBLIC_ADDRESS}/32`, "dev", "lo"]);
   const paths = [];
   const server = createServer((request, response) => {
     const { pathname } = new URL(request.url, "http://mock");
