@@ -16,13 +16,14 @@ import { policyOf, type SandboxPolicy } from "./sandbox/policy.ts";
 import type { Scratch } from "./scratch.ts";
 
 /** A turn as its driver sees it. Throws a Failure when the driver cannot keep to the agent's settings. */
-export function drivenTurn(brain: Brain, spec: TurnSpec, client: TurnClient, scratch: Scratch): DrivenTurn {
+export function drivenTurn(machine: Machine, spec: TurnSpec, client: TurnClient, scratch: Scratch): DrivenTurn {
+  const { brain } = machine;
   const { agent } = spec;
   const driver = driverOf(agent);
   checkTools(agent);
   if (agent.sandbox) driver.requireSandbox();
   const setup = ownSetupOf(brain, agent, scratch.path);
-  const sandbox = policyOf(brain, spec, { ...setup, scratch: scratch.path });
+  const sandbox = policyOf(machine, spec, { ...setup, scratch: scratch.path });
   return {
     ...spec,
     ...client,

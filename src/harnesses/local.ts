@@ -40,7 +40,7 @@ function startOneShot<Answer>(machine: Machine, spec: TurnSpec, client: TurnClie
 async function run(machine: Machine, spec: TurnSpec, client: TurnClient, stop: AbortController): Promise<HarnessExit> {
   const driver = driverOf(spec.agent);
   const scratch = new Scratch(machine);
-  const turn = drivenTurn(machine.brain, spec, client, scratch);
+  const turn = drivenTurn(machine, spec, client, scratch);
   const start = async (driven: DrivenTurn) => driver.run(driven, directLauncher(machine, driven, stop));
   try {
     return await (driver.answerHook || client.spawn ? withBridge(machine, bridged(turn), start) : start(turn));

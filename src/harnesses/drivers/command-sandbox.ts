@@ -1,5 +1,4 @@
 import { homedir } from "node:os";
-import { NotStarted } from "../../system/child.ts";
 import { findExecutable } from "../../system/environment.ts";
 import { Failure } from "../../system/failure.ts";
 import { noteInLog } from "../../system/log.ts";
@@ -40,6 +39,6 @@ export async function runInSandbox(turn: DrivenTurn, policy: SandboxPolicy, comm
 /** Its path inside, where a link may not be. Once bubblewrap has started, a missing program would count as a run. */
 function programOf({ brain, folder }: DrivenTurn, given: string): string {
   const file = findExecutable(expand(given, { brain: brain.root, home: homedir() }), folder);
-  if (!file) throw new NotStarted(`${given} was not found; install it, or correct the command in bf.yaml`);
+  if (!file) throw new Failure(`${given} was not found; install it, or correct the command in bf.yaml`);
   return given.includes("/") ? (existing([file])[0] ?? file) : given;
 }

@@ -103,7 +103,7 @@ export class LiveProcess {
     // A job's id would go stale in the environment, so that names a file which each turn rewrites.
     const { BF_JOB: _job, ...lasting } = this.#spec.variables;
     const spec = { ...this.#spec, variables: { ...lasting, BF_JOB_FILE: this.#jobFile() } };
-    const turn = bridged(drivenTurn(this.#machine.brain, spec, client, this.#scratch));
+    const turn = bridged(drivenTurn(this.#machine, spec, client, this.#scratch));
     const { openSession } = driverOf(spec.agent);
     if (!openSession) throw new Failure("this harness has no live turns; remove live from its settings");
     this.#bridge = await openBridge(turn.scratch(), (request, gone) => this.#answer(turn, request, gone));

@@ -1,6 +1,6 @@
 // The folders that an agent's settings open, and those that no setting may.
 import fs from "node:fs";
-import { homedir } from "node:os";
+import { homedir, tmpdir } from "node:os";
 import { dirname, join, relative } from "node:path";
 import type { Agent } from "../../config/agent.ts";
 import type { Brain } from "../../config/brain.ts";
@@ -67,7 +67,7 @@ function readFault(brain: Brain, path: string): string | undefined {
   if (!fs.existsSync(path)) return "it does not exist";
   if (anyContains(privatePaths(brain), path)) return "it belongs to bf's state or a harness's login";
   if (contains(path, "/proc") || contains("/proc", path)) return "it shows the secrets of every process";
-  return undefined;
+  return path === realPath(tmpdir()) ? "it holds the private files of other turns" : undefined;
 }
 
 function writeFault(brain: Brain, path: string): string | undefined {

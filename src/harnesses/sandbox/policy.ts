@@ -1,7 +1,8 @@
 import fs from "node:fs";
 import { homedir, tmpdir } from "node:os";
-import { join, relative } from "node:path";
+import { join, relative, resolve } from "node:path";
 import type { Brain } from "../../config/brain.ts";
+import type { Config } from "../../config/schema.ts";
 import { searchPath } from "../../system/environment.ts";
 import { packageRoot } from "../../system/installation.ts";
 import type { TurnSpec } from "../harness.ts";
@@ -10,6 +11,7 @@ import { skillsIn } from "../skills.ts";
 import { cleanEnvironment } from "./environment.ts";
 import { anyContains, contains, existing, outermost } from "./folders.ts";
 import { gitSettingsIn } from "./git-config.ts";
+import { filesNamedIn } from "./named-files.ts";
 import { openingsOf, privatePaths } from "./openings.ts";
 import { IN_PROJECT, projectsIn, runLaterIn } from "./run-later.ts";
 import { SYSTEM_FOLDERS, toolchainFolders } from "./toolchains.ts";
@@ -47,7 +49,7 @@ export interface FileAccess {
 
 /** Gives nothing for an agent without a sandbox. Throws a Failure for settings that would undo it. */
 export function policyOf(
-  brain: Brain,
+  { brain, config }: { brain: Brain; config(): Config },
   { agent, attachments = [] }: Pick<TurnSpec, "agent" | "attachments">,
   { skillFolders, scratch }: { skillFolders: string[]; scratch(): string },
 ): SandboxPolicy | undefined {
@@ -56,13 +58,14 @@ export function policyOf(
   const secret = existing([...privatePaths(brain), scratch()]);
   const skills = skillsIn(skillFolders);
   const implied = [...existing(SYSTEM_FOLDERS), ...toolchainFolders([...write, ...secret])];
-  const files = existing(attachments.map((path) => join(brain.root, path)));
+  const files = attachedFiles(brain.root, attachments);
   const open = [...write, ...given, ...implied];
   // Other turns keep their sockets among the temporary files. And a brain in /opt is no part of the system.
   const personal = existing([homedir(), brain.root]).filter((path) => !anyContains([...write, ...given], path));
   const hidden = [...secret, ...existing([tmpdir()]), ...personal].filter((path) => anyContains(open, path));
   const read = [...new Set([...given, ...implied, ...skills, ...files])].filter((path) => !anyContains(write, path));
-  const runLater = [...write.flatMap(projectsIn).flatMap(runLaterIn), ...skillFolders, ...skills, ...ourPrograms()];
+  const obeyed = [...skillFolders, ...skills, ...filesNamedIn(brain.root, config()), ...ourPrograms()];
+  const runLater = [...write.flatMap(projectsIn).flatMap(runLaterIn), ...obeyed];
   const temp = join(realPath(scratch()), "tmp");
   fs.mkdirSync(temp, { recursive: true });
   return {
@@ -74,6 +77,13 @@ export function policyOf(
     temp,
     environment: cleanEnvironment(open, temp, gitSettingsIn(write[0] ?? brain.root)),
   };
+}
+
+/** A channel's script chooses these paths, and may take them from a stranger. */
+function attachedFiles(root: string, paths: string[]): string[] {
+  const folder = existing([join(root, "attachments")]);
+  const real = existing(paths.map((path) => resolve(root, path)));
+  return real.filter((path) => anyContains(folder, path) && fs.statSync(path).isFile());
 }
 
 /** What bf itself starts, or finds on PATH. */
