@@ -4,13 +4,15 @@ import fs from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { texts } from "../support/chat.js";
 import { until } from "../support/wait.js";
 import { requireComponent } from "./components.mjs";
 import { blocksOf } from "./support/anthropic.js";
 import { claudeDriver as driver } from "./support/claude.js";
 import { shown } from "./support/driver-contract.js";
-import { allDelivered, killAll, liveChat } from "./support/live-brain.js";
+import { allDelivered, allEnded, killAll, liveChat } from "./support/live-brain.js";
 import { sandboxContract } from "./support/sandbox-contract.js";
+import { prepareMachine, startHosts } from "./support/sandbox-machine.js";
 
 const { turn } = driver;
 
@@ -111,6 +113,42 @@ test("its own file tools are held too, and the user's settings apply but open no
   expect(shown(last)).toMatch(
     /Call me Captain.*You work in [^ ]*workspace|You work in [^ ]*workspace.*Call me Captain/,
   );
+});
+
+test("a host that is not listed is asked about, and a yes ends with its turn", async () => {
+  const chat = await liveChat(driver, { sandbox: true, tools: ["Bash", "WebFetch(domain:second.example)"] });
+  const { brain, provider, will, reply, starts } = chat;
+  prepareMachine(brain);
+  const { port, address, paths } = await startHosts(brain.path("served"));
+  const get = (host, path) => turn.shell(`curl -sS --noproxy '' http://${host}:${port}/${path}`);
+  const sent = (words) => texts(provider.sent()).filter((text) => text.includes(words));
+  async function answer(command, host, count = 1) {
+    const question = await until(() => sent(`\n${host}\n`)[count - 1]);
+    provider.say(`/${command} ${/\/deny (\w+)/.exec(question)[1]}`);
+  }
+  await brain.watch();
+
+  const unasked = [get("localhost", "local"), get(address, "address"), get("second.example", "denied-again")];
+  will(get("unlisted.example", "allowed"), get("unlisted.example", "again"), get("second.example", "denied"));
+  will(...unasked, reply("First."));
+  provider.say("Fetch them.");
+  await answer("allow", "unlisted.example");
+  await answer("deny", "second.example");
+  await until(() => sent("First.").length);
+  await allEnded(starts());
+
+  will(get("unlisted.example", "next-turn"));
+  provider.say("And again.");
+  await until(() => sent("\nunlisted.example\n")[1]);
+  brain.advance(61);
+  await allEnded(starts());
+  expect(fs.readdirSync(brain.path("workspace"))).toEqual([]);
+  will(get("unlisted.example", "resumed"), reply("Second."));
+  await answer("allow", "unlisted.example", 2);
+  await until(() => sent("Second.").length);
+
+  expect(paths).toEqual(["/allowed", "/again", "/resumed"]);
+  expect(sent("/deny")).toHaveLength(3);
 });
 
 test("Git passes over its placeholders, and none stays, even after a kill", async () => {

@@ -1,0 +1,4 @@
+import { askingContract } from "./support/asking-contract.js";
+import { piDriver } from "./support/pi.js";
+
+askingContract(piDriver("pi"));
