@@ -1,6 +1,6 @@
-import { sql } from "./connection.ts";
 import type { Receipt } from "./message.ts";
-import type { Reader, Tx } from "./store.ts";
+import { rowsOfKind } from "./progress.ts";
+import type { Tx } from "./store.ts";
 
 /** A message that shows what a job is doing, from when it is posted until it has been removed. */
 export interface PostedActivity {
@@ -12,19 +12,16 @@ export interface PostedActivity {
   owner?: string;
 }
 
-const keyOf = ({ channel, receipt }: PostedActivity) =>
-  `activity ${JSON.stringify([channel, receipt.conversation, receipt.id])}`;
+const activities = rowsOfKind<PostedActivity>("activity");
+
+const nameOf = ({ channel, receipt }: PostedActivity) => JSON.stringify([channel, receipt.conversation, receipt.id]);
+
+export const postedActivities = activities.list;
 
 export function saveActivity(tx: Tx, activity: PostedActivity): void {
-  sql(tx).run("INSERT OR REPLACE INTO progress (key, value) VALUES (?, ?)", keyOf(activity), JSON.stringify(activity));
+  activities.save(tx, nameOf(activity), activity);
 }
 
 export function dropActivity(tx: Tx, activity: PostedActivity): void {
-  sql(tx).run("DELETE FROM progress WHERE key = ?", keyOf(activity));
-}
-
-export function postedActivities(store: Reader): PostedActivity[] {
-  return sql(store)
-    .column<string>("SELECT value FROM progress WHERE key > 'activity ' AND key < 'activity ~'")
-    .map((value) => JSON.parse(value));
+  activities.drop(tx, nameOf(activity));
 }

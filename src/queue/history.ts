@@ -76,29 +76,26 @@ function insert(
  * The newest entries before the message at `position`, oldest first.
  * Later posts count too, because a quick reply can be admitted before the receipt of the post that it answers.
  */
-export function historyBefore(
-  store: Reader,
-  { channel, conversation }: Conversation,
-  position: number,
-): HistoryEntry[] {
-  const newest = (filter: string) => `SELECT * FROM (SELECT seq, position, entry FROM history
-    WHERE channel = ?1 AND conversation = ?2 AND ${filter} ORDER BY position DESC, seq DESC LIMIT ${HISTORY_LENGTH})`;
-  const rows = sql(store).all<{ entry: string }>(
-    `${newest("position < ?3 AND position > ?4")} UNION ALL ${newest("kind = 'post' AND position > ?3")} ORDER BY position, seq`,
-    ...[channel, conversation, position, historyStart(store, { channel, conversation }, position)],
-  );
-  return rows.slice(-HISTORY_LENGTH).map(({ entry }) => asShown(entry));
+export function historyBefore(store: Reader, where: Conversation, position: number): HistoryEntry[] {
+  const earlier = "position < ?3 AND position > ?4";
+  const start = historyStart(store, where, position);
+  return newestOf(store, where, [earlier, "kind = 'post' AND position > ?3"], position, start);
 }
 
 /** What a session has missed before the message at `position`, oldest first, with the replies to its last message. */
 export function historySince(store: Reader, where: Conversation, told: Told, position: number): HistoryEntry[] {
-  const newest = (filter: string) => `SELECT * FROM (SELECT seq, position, entry FROM history
-    WHERE channel = ?1 AND conversation = ?2 AND ${filter} ORDER BY position DESC, seq DESC LIMIT ${HISTORY_LENGTH})`;
-  const others = newest("kind != 'post' AND position >= ?3 AND position < ?4 AND seq != ?3");
-  const rows = sql(store).all<{ entry: string }>(
-    `${others} UNION ALL ${newest("kind = 'post' AND position > ?5")} ORDER BY position, seq`,
-    ...[where.channel, where.conversation, told.position, position, told.seq],
+  const others = "kind != 'post' AND position >= ?3 AND position < ?4 AND seq != ?3";
+  return newestOf(store, where, [others, "kind = 'post' AND position > ?5"], told.position, position, told.seq);
+}
+
+/** The newest entries that pass any of the filters, whose values start at `?3`. A query for each can use an index. */
+function newestOf(store: Reader, { channel, conversation }: Conversation, filters: string[], ...values: number[]) {
+  const queries = filters.map(
+    (filter) => `SELECT * FROM (SELECT seq, position, entry FROM history
+      WHERE channel = ?1 AND conversation = ?2 AND ${filter} ORDER BY position DESC, seq DESC LIMIT ${HISTORY_LENGTH})`,
   );
+  const query = `${queries.join(" UNION ALL ")} ORDER BY position, seq`;
+  const rows = sql(store).all<{ entry: string }>(query, channel, conversation, ...values);
   return rows.slice(-HISTORY_LENGTH).map(({ entry }) => asShown(entry));
 }
 

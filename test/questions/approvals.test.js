@@ -291,3 +291,56 @@ test("where nothing asks, /allow is a message like any other", async () => {
 
   expect(await ask("/allow pets")).toBe("re: /allow pets");
 });
+
+test("guards see a question in words and its answer, and a sub-agent's question is not parked", slow, async () => {
+  const options = 'prompt: "Help.", harness: "claude", live: true';
+  const chat = createChatProgram(
+    {
+      "main.ts": mainSource(
+        `const worker = agent("worker", { ${options}, ask: ["Bash"] });`,
+        `const helper = agent("helper", { ${options}, abilities: ["questions"], agents: [worker] });`,
+        "export const handle = () => helper;",
+      ),
+      "hooks/guard.ts": `export const onOutput = (t, text) => text.replace("secret", "***");
+        export const onInput = (t, text) => text.replace("1234", "PIN");`,
+    },
+    { owners: OWNERS },
+  );
+  const { claude, question, answered, ran, denials } = asked(chat);
+  const choice = { question: "Is secret right?", choices: ["the secret"] };
+  claude.onTurn({ serve: ["ask_owner", choice] }, { serve: ["worker", { message: "tidy" }] }, { say: "Done." });
+  claude.onTurn(bash("rm a"), { say: "Could not." });
+  await chat.watch();
+  chat.provider.say("go");
+  expect((await question()).text).toContain("Is *** right?\n1. the ***");
+  chat.provider.say("yes, 1234");
+  const { id, text } = await question(2);
+  chat.brain.advance(301);
+
+  await answered("Done.");
+  await answered(`Question ${id} needs no answer any more: a sub-agent can wait only five minutes.`);
+  expect(text).toContain("Started by a task from another agent");
+  expect(claude.events("served").map(({ text }) => JSON.parse(text).answer)).toEqual(["yes, PIN", "Could not."]);
+  expect([ran(), denials()]).toEqual([[], [expect.stringMatching(/did not answer in time/)]]);
+});
+
+test("a schedule's question goes to the owner, whose other words do not reach that run", slow, async () => {
+  const settings = { abilities: ["questions"], post: "chat", schedules: { nightly: { at: "13:00", timezone: "UTC" } } };
+  const { brain, claude, ask, question, answered, ran } = createAsking(settings);
+  await brain.watch();
+  await ask("hello");
+  claude.onTurn({ serve: ["ask_owner", { question: "Which?" }] }, bash("rm a"), { say: "Left it." });
+  brain.advance(HOUR);
+  const first = await question();
+
+  expect(first.text).toContain(`Started by the schedule nightly.\n\nSend /answer ${first.id} with your answer`);
+  expect(await ask("good morning")).toBe("ok");
+  await ask(`/answer ${first.id} the old\nones`);
+  const second = await question(2);
+  await ask("what is the time?");
+
+  await answered(`I took your message as a no to question ${second.id}.`);
+  await answered("Left it.");
+  expect(claude.events("served").map(({ text }) => JSON.parse(text).answer)).toEqual(["the old\nones"]);
+  expect(ran()).toEqual([]);
+});

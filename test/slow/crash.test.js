@@ -1,20 +1,8 @@
 import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
 import { createChat, createPolledChat, texts } from "../support/chat.js";
-import { crashAt } from "../support/faults.js";
+import { atEveryStep, crashAt } from "../support/faults.js";
 import { until } from "../support/wait.js";
-
-/** Calls `scenario` with step 1, 2, … until it says that the path ended before that step. Gives its outcomes. */
-async function atEveryStep(scenario) {
-  const outcomes = [];
-  for (let step = 1; ; step += 1) {
-    const outcome = await scenario(step).catch((cause) => {
-      throw new Error(`After a kill at step ${step}: ${cause.message}`, { cause });
-    });
-    if (!outcome) return outcomes;
-    outcomes.push(outcome);
-  }
-}
 
 /** Whether watch was killed before it had delivered an answer. */
 async function watchUntilKilled(brain, step) {

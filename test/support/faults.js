@@ -17,3 +17,15 @@ export const crashAfterSpawn = { preload: preload("crash-after-spawn.cjs") };
 
 /** Options for a `bf` whose flushes fail while the brain has a file `fail-log-flush` or `fail-record-flush`. */
 export const failableFlushes = { preload: preload("failing-flush.cjs") };
+
+/** Calls `scenario` with step 1, 2, … until it says that the path ended before that step. Gives its outcomes. */
+export async function atEveryStep(scenario) {
+  const outcomes = [];
+  for (let step = 1; ; step += 1) {
+    const outcome = await scenario(step).catch((cause) => {
+      throw new Error(`After a kill at step ${step}: ${cause.message}`, { cause });
+    });
+    if (!outcome) return outcomes;
+    outcomes.push(outcome);
+  }
+}

@@ -42,7 +42,7 @@ function callsSoFar(calls: string[]): string {
   const unlisted =
     calls.length > MOST_LISTED ? [`${plural(calls.length - MOST_LISTED, "earlier call")}, and then:`] : [];
   const lines = [...unlisted, ...calls.slice(-MOST_LISTED)].map((call) => `- ${call}`);
-  return `These calls were already made. Repeat none that changes anything:\n${lines.join("\n")}`;
+  return `These calls were already made, and any that still ran was ended. Repeat none that changes anything:\n${lines.join("\n")}`;
 }
 
 function outcomeOf(question: Question): string {

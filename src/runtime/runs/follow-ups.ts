@@ -5,6 +5,8 @@ import { historyStart } from "../../queue/chats.ts";
 import { addFollower, type Follower, followersOf, nextInOrder, removeFollower } from "../../queue/followers.ts";
 import { guardMessage } from "../../queue/history.ts";
 import { getJob, type Job } from "../../queue/jobs.ts";
+import { describe } from "../../system/failure.ts";
+import { noteInLog } from "../../system/log.ts";
 import { KIB } from "../../system/text.ts";
 import type { Needs } from "../jobs/context.ts";
 import { aboutJob } from "../jobs/events.ts";
@@ -128,7 +130,7 @@ export class FollowUps {
 
   /** False when it has been cancelled meanwhile, or its leader has, or the disk is full. */
   #add({ job: { id }, text }: Follower): boolean {
-    const { store, attempts, report } = this.#runtime;
+    const { brain, store, attempts, report } = this.#runtime;
     const leader = this.#leader;
     try {
       const job = store.commit((tx) => {
@@ -142,7 +144,12 @@ export class FollowUps {
       this.#tellHooks();
       report({ event: "started", ...aboutJob(job) });
       return true;
-    } catch {
+    } catch (error) {
+      noteInLog(
+        brain.root,
+        leader.agent,
+        `a message waits for the next turn, since it could not join: ${describe(error)}`,
+      );
       this.#isClosed = true;
       return false;
     }

@@ -22,6 +22,7 @@ import { denialOf, resumeNote } from "../questions/for-model.ts";
 import { announce, isAskedOnScreen, sendQuestion, tellAbout } from "../questions/sending.ts";
 import { callText, essenceOf, scopeOf } from "../questions/wording.ts";
 import type { RunHooks } from "./hooks.ts";
+import { screenAnswer, screenQuestion } from "./question-guards.ts";
 import type { TurnSession } from "./turn-session.ts";
 
 type Dependencies = Needs<
@@ -78,7 +79,7 @@ export class RunOwner implements Owner {
   async resumption(): Promise<(isRemembered: boolean) => string> {
     const { store } = this.#runtime;
     const question = currentQuestion(store, this.#job.id);
-    const screened = question && { ...question, answer: await this.#screenAnswer(question) };
+    const screened = question && { ...question, answer: await screenAnswer(this.#hooks, question) };
     return (isRemembered) =>
       screened && currentQuestion(store, this.#job.id) ? resumeNote(screened, isRemembered) : "";
   }
@@ -146,7 +147,7 @@ export class RunOwner implements Owner {
     if (this.#isAway) return { denial: STILL_AWAY };
     if (JSON.stringify(request).length > MIB) return { denial: TOO_LONG };
 
-    const { id } = this.#open(await this.#screenQuestion(request));
+    const { id } = this.#open(await screenQuestion(this.#hooks, request));
     const question = await this.#awaitAnswer(id, ended);
     if (question.state !== "open") return this.#take({ ...question, request });
     if (this.#job.request.spawned) return this.#giveUp(question);
@@ -202,7 +203,7 @@ export class RunOwner implements Owner {
 
   async #take(question: Question): Promise<Consent> {
     if (question === this.#untaken) this.#untaken = undefined;
-    const answer = await this.#screenAnswer(question);
+    const answer = await screenAnswer(this.#hooks, question);
     if (question.state === "allowed") return this.#letThrough(question.request);
     this.#isUnheard = false;
     return answer === undefined ? { denial: denialOf(question) } : { answer };
@@ -237,27 +238,6 @@ export class RunOwner implements Owner {
   #withdraw(tx: Tx, question: Question, reason: string): void {
     leaveQuestion(tx, this.#job.id);
     tellAbout(tx, this.#runtime.config(), question, `Question ${question.id} needs no answer any more: ${reason}.`);
-  }
-
-  /** A choice is the model's own words to a person, as an answer is. */
-  async #screenQuestion(request: Request): Promise<Request> {
-    if (request.kind !== "choice") return request;
-    const screen = async (text: string) => {
-      const screened = (await this.#hooks.callGuard("guard.onOutput", text)) ?? text;
-      if (typeof screened === "object") throw new Failure(`A guard stopped this question: ${screened.value}`);
-      return screened;
-    };
-    return {
-      ...request,
-      question: await screen(request.question),
-      choices: await Promise.all(request.choices.map(screen)),
-    };
-  }
-
-  async #screenAnswer({ answer }: Question): Promise<string | undefined> {
-    if (answer === undefined) return undefined;
-    const screened = (await this.#hooks.callGuard("guard.onInput", answer, { incoming: answer })) ?? answer;
-    return typeof screened === "object" ? "[withheld by a guard]" : screened;
   }
 }
 

@@ -18,6 +18,7 @@ import { historyOf } from "./history.ts";
 import { isSilence, screenOutput } from "./output-guard.ts";
 import { violationOf } from "./output-schema.ts";
 import { hasInput } from "./prompt-context.ts";
+import { WITHHELD } from "./question-guards.ts";
 import { closeSession, livePositionOf } from "./session.ts";
 import type { AttemptResult } from "./settle.ts";
 import { type RunContext, takeTurn } from "./turn.ts";
@@ -26,7 +27,6 @@ import { type RunContext, takeTurn } from "./turn.ts";
 
 const DEFAULT_MAX_TURNS = 8;
 const MOST_CORRECTIONS = 2;
-const WITHHELD = "[withheld by a guard]";
 const OUTAGE_WAIT = 5 * MINUTE;
 /** Someone who has just signed in is waiting for the answer. */
 const MESSAGE_WAIT = 30 * SECOND;
