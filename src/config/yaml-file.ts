@@ -10,6 +10,8 @@ const PARSE_OPTIONS = { schema: "core", merge: true, prettyErrors: false, logLev
 
 const CURLY_QUOTES = 'is in curly quotes, which YAML takes for part of it; type " instead';
 
+const STRAY_ALIAS = "a value that starts with * is an alias in YAML, and this one has no anchor; put it in quotes";
+
 export type KeyPath = PropertyKey[];
 
 /** Something wrong with a key. `message` names the cause and the remedy. */
@@ -53,6 +55,8 @@ export function parseYaml(text: string): YamlFile {
     const [error] = document.errors;
     if (error?.code === "RESOURCE_EXHAUSTION") return broken(tooDeep);
     if (error) return broken(syntaxFault(error, text, lineAt(error.pos[0])));
+    const star = firstStrayAlias(document);
+    if (star !== undefined) return broken({ path: [], line: lineAt(star), message: STRAY_ALIAS });
     tidy(document);
     const value: unknown = document.toJS() ?? {};
     if (nestsDeeperThan(value, MAX_DEPTH)) return broken(tooDeep);
@@ -88,11 +92,23 @@ function isInCurlyQuotes(value: unknown): boolean {
   return typeof value === "string" && /^[“”„‘].*[“”’]$/s.test(value);
 }
 
+/** The offset of a value such as `*.example.org`. */
+function firstStrayAlias(document: Document): number | undefined {
+  const anchors = new Set<string | undefined>();
+  let offset: number | undefined;
+  visit(document, {
+    Value: (_, { anchor }) => void anchors.add(anchor),
+    Alias(_, { source, range }) {
+      if (!anchors.has(source)) offset ??= range?.[0];
+    },
+  });
+  return offset;
+}
+
 function tidy(document: Document): void {
   visit(document, {
     Pair(_, { key, value }) {
-      // YAML reads `~` as null, but here it is the home folder.
-      if (isScalar(key) && key.value === "cwd" && isScalar(value) && value.source === "~") value.value = "~";
+      keepHomeFolder(key, value);
       // `{ timeout:5 }` is one key with no value node. It stays, to be reported as unknown.
       if (isScalar(value) && value.value === null) return visit.REMOVE;
       // In `[sleep, 1.50]` the argument is the text as typed, not a number.
@@ -102,6 +118,15 @@ function tidy(document: Document): void {
       return undefined;
     },
   });
+}
+
+/** YAML reads `~` as null, but for a folder it is the home folder. */
+function keepHomeFolder(key: unknown, value: unknown): void {
+  const name = isScalar(key) && key.value;
+  const listed = (name === "read" || name === "write") && isSeq(value) ? value.items : [];
+  for (const folder of name === "cwd" ? [value] : listed) {
+    if (isScalar(folder) && folder.source === "~") folder.value = "~";
+  }
 }
 
 function offsetOf(node: unknown, [step, ...rest]: KeyPath): number | undefined {

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { parseConfig } from "../../src/config/load.ts";
 import { validateAll } from "../../src/runtime/reports/validate.ts";
 import { createBrain } from "../support/brain.js";
 import { expectRefusal } from "../support/one-assistant.js";
@@ -149,4 +150,9 @@ test("a syntax error does not quote the line, which may hold a secret", async ()
 
   expect(problems).toMatch(atLine(10));
   expect(problems).not.toContain("token-12345");
+});
+
+test("a host that starts with * needs quotes, and ~ among the sandbox's folders is the home folder", async () => {
+  expect(await problemsOf(withLine("sandbox: { network: [*.example.org] }"))).toMatch(/:10: .*put it in quotes/);
+  expect(parseConfig(withLine("sandbox: { read: [~] }")).assistants.get("helper").sandbox).toEqual({ read: ["~"] });
 });

@@ -61,6 +61,8 @@ test.each([
   [{ harness: "codex", ask: ["Bash", "WebSearch"] }, /ask: Codex cannot ask before WebSearch/],
   [{ harness: "codex", tools: ["WebSearch"], ask: ["WebFetch"] }, /ask: Codex cannot ask before WebFetch/],
   [{ tools: ["HostBash(ls)"] }, /tools: HostBash .*move it to ask/],
+  [{ tools: ["Bash"], ask: ["Bash(git push"] }, /ask.0: nothing supplies .*write TOOL or/],
+  [{ tools: ["Bash"], ask: ["Task", "Bahs(git push *)"] }, /ask.1: nothing supplies .*did you mean Bash/],
   [{ ask: "Bash" }, /ask: must be a list; put it in \[brackets\]/],
   [{ sandbox: "on" }, /sandbox: must be true or false, or else .*a mapping/],
   [{ sandbox: "true" }, /sandbox: must be true or false; remove the quotes/],

@@ -1,6 +1,6 @@
 import { type Agent, offeredTools } from "../../config/agent.ts";
 import { type McpServer, valuesOf } from "../../config/mcp-servers.ts";
-import { HOST_BASH } from "../../config/own-tools.ts";
+import { ASK_OWNER, HOST_BASH } from "../../config/own-tools.ts";
 import type { Config } from "../../config/schema.ts";
 import { openBrain } from "../../config/state-folder.ts";
 import type { Finding, KeyPath } from "../../config/yaml-file.ts";
@@ -82,7 +82,7 @@ function checkInstructions(root: string, agent: Agent): void {
 
 function unsuppliedTools(agent: Agent, list: List, at: KeyPath): Finding[] {
   return (agent[list] ?? []).flatMap((entry, index) => {
-    const remedy = remedyIfUnsupplied(agent, entry);
+    const remedy = remedyIfUnsupplied(agent, entry) ?? (list === "ask" ? remedyIfMistyped(entry) : undefined);
     return remedy ? [{ path: [...at, list, index], message: `nothing supplies ${entry}; ${remedy}` }] : [];
   });
 }
@@ -95,6 +95,18 @@ function remedyIfUnsupplied(agent: Agent, entry: string): string | undefined {
   if (name === "Skill" && !agent.skills?.length && !agent.args?.length) return "list a folder under skills";
   const meant = COMMON_TOOLS.find((tool) => tool.toLowerCase() === name.toLowerCase().replaceAll("_", ""));
   return meant && meant !== name ? `write ${meant}` : undefined;
+}
+
+/** An entry of `ask` that matches nothing would let a wider one of `tools` run its calls unasked. */
+function remedyIfMistyped(entry: string): string | undefined {
+  if (!/^[\w.*-]+(\(.+\))?$/s.test(entry)) return 'write TOOL or "TOOL(PATTERN)", with commas between entries';
+  const [name = ""] = toolNames([entry]);
+  if (name === ASK_OWNER) return "write abilities: [questions] instead";
+  const near = nearest(
+    name,
+    COMMON_TOOLS.filter((tool) => tool[0] === name[0]),
+  );
+  return near && near !== name ? `did you mean ${near}?` : undefined;
 }
 
 function remedyForServer({ harness, mcp = {}, args = [] }: Agent, server: string, entry: string): string | undefined {
