@@ -42,14 +42,18 @@ const SANDBOXED = {
   pi: { tools: ["Read", "Write", "Edit", "Bash"], ask: ["HostBash"] },
 };
 
-test.each(["claude"])("where there is a sandbox, %s works in it with the tools that it has", linux, async (name) => {
-  const brain = emptyFolderWith({ [name]: "exit 1", bwrap: "echo socat version 1.8", socat: "exit 1" });
+test.each(Object.keys(SANDBOXED))(
+  "where there is a sandbox, %s works in it with the tools that it has",
+  linux,
+  async (name) => {
+    const brain = emptyFolderWith({ [name]: "exit 1", bwrap: "echo socat version 1.8", socat: "exit 1" });
 
-  expect(await brain.bf(["init"])).toMatchObject({ code: 0, stderr: "" });
+    expect(await brain.bf(["init"])).toMatchObject({ code: 0, stderr: "" });
 
-  expect(firstAssistant(brain)).toMatchObject({ sandbox: true, abilities: ["questions"], ...SANDBOXED[name] });
-  expect(await brain.json(["validate"])).toMatchObject({ valid: true, warnings: [] });
-});
+    expect(firstAssistant(brain)).toMatchObject({ sandbox: true, abilities: ["questions"], ...SANDBOXED[name] });
+    expect(await brain.json(["validate"])).toMatchObject({ valid: true, warnings: [] });
+  },
+);
 
 test("without a sandbox, the shell and the file tools ask, and it says how to turn one on", linux, async () => {
   const brain = emptyFolderWith();
