@@ -64,9 +64,11 @@ test("Ctrl-C ends a CLI that hangs, and removes the scratch home", slow, async (
   expect(fs.readdirSync(brain.env.TMPDIR)).toEqual([]);
 });
 
-test("with nothing to try, or with a broken bf.yaml, it fails and says why", slow, async () => {
+test("without a harness, a sandbox or a valid bf.yaml, it fails and says why", slow, async () => {
   expect(await doctor(createBrain(null))).toEqual({ code: 1, harness: like(/^failed: none of claude.*install one/) });
   expect(await doctor(helperBrain({ timeot: 5 }))).toMatchObject({ code: 1, settings: like(/^failed: .*timeout\?/) });
+  const unconfined = helperBrain({ sandbox: true });
+  expect(await doctor(unconfined)).toMatchObject({ code: 1, "agent helper": like(/^failed: the sandbox .*needs/) });
   const absent = helperBrain({ command: undefined, harness: "pi" });
   expect(await doctor(absent)).toMatchObject({ code: 1, version: like(/^failed: pi is not on PATH; install it/) });
 });

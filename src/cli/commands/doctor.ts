@@ -5,7 +5,7 @@ import { findExecutable } from "../../system/environment.ts";
 import { plural } from "../../system/text.ts";
 import { stopOnSignals } from "../context.ts";
 import { checkBrain } from "../doctor/brain-checks.ts";
-import { type Check, failed, type Named, skipped } from "../doctor/check.ts";
+import { type Check, failed, type Named } from "../doctor/check.ts";
 import type { HarnessName } from "../doctor/connections.ts";
 import { checkHarness, type HarnessUse } from "../doctor/harness-checks.ts";
 import { fail, type GlobalOptions, isForPeople, print, say } from "../output.ts";
@@ -32,9 +32,6 @@ export async function doctor(options: GlobalOptions) {
 async function* allChecks(root: string | undefined, signal: AbortSignal): AsyncGenerator<[section: string, Named]> {
   const { checks = [], agents = [] } = root ? await checkBrain(root, signal) : {};
   for (const check of checks) yield ["brain", check];
-  for (const { name } of agents.filter(({ harness }) => !harness)) {
-    yield ["brain", [name, skipped("its command is not tried, since that could call a model")]];
-  }
   const uses = root ? usesOf(agents) : installedHarnesses();
   if (!root && uses.length === 0) {
     yield ["machine", ["harness", failed(`none of ${HARNESSES.join(", ")} is on PATH; install one`)]];

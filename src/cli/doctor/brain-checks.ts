@@ -7,6 +7,7 @@ import type { ChannelSettings, Config } from "../../config/schema.ts";
 import { missingSecrets, requireSecret, secretsFile } from "../../config/secrets.ts";
 import { serviceSecretsFile } from "../../config/service-secrets.ts";
 import { openBrain } from "../../config/state-folder.ts";
+import { driverOf } from "../../harnesses/drivers.ts";
 import { type Survey, survey, type Validation } from "../../runtime/reports/validate.ts";
 import { NO_OWNER_TO_ASK, reachableOwners } from "../../runtime/reports/validate-asking.ts";
 import { shellQuote } from "../../system/environment.ts";
@@ -36,9 +37,13 @@ export async function checkBrain(
       await attempt(() => checkChannel(brain, name, settings, signal)),
     ],
   );
+  const commands = agents
+    .filter(({ harness }) => !harness)
+    .map(async (agent): Promise<Named> => [`agent ${agent.name}`, await attempt(() => checkCommand(agent))]);
   checks.push(
     ...secretResults(brain, config, exposed).map((result): Named => ["secrets", result]),
     ...(await Promise.all(channels)),
+    ...(await Promise.all(commands)),
     ["questions", checkQuestions(config, agents)],
     ["service", await attempt(() => checkService(brain, config, agents))],
   );
@@ -64,6 +69,11 @@ function secretResults(brain: Brain, config: Config, exposed: string[]): Result[
   return faults.length > 0
     ? faults
     : [ok(`${hasSecrets ? "those of the channels are set, and " : ""}only you can open the state folder`)];
+}
+
+function checkCommand(agent: Agent): Result {
+  if (agent.sandbox) driverOf(agent).requireSandbox();
+  return skipped("its command is not tried, since that could call a model");
 }
 
 function checkQuestions(config: Config, agents: Agent[]): Result {
