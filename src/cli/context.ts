@@ -4,6 +4,7 @@ import { loadConfig } from "../config/load.ts";
 import type { Config } from "../config/schema.ts";
 import { claimBrain, claimForUnattended, openBrain } from "../config/state-folder.ts";
 import type { Selection } from "../runtime/jobs/selection.ts";
+import { howToAnswer } from "../runtime/reports/questions.ts";
 import { createRuntime, type Runtime, type RuntimeOptions } from "../runtime/service/runtime.ts";
 import { requireDepthWithinLimit } from "../system/nesting.ts";
 import { type GlobalOptions, printError } from "./output.ts";
@@ -28,6 +29,8 @@ export function runtimeOptions(options: GlobalOptions, open = openAndWarn): Runt
     stopping: stopOnSignals(),
     report(event) {
       if (event.event === "problem") printError(event.message);
+      if (event.event === "question" && event.state === "open")
+        printError(howToAnswer(event.assistant, event.question));
     },
   };
 }

@@ -1,4 +1,6 @@
 import type { RuntimeEvent, TaskRow } from "../runtime/jobs/events.ts";
+import { howToAnswer } from "../runtime/reports/questions.ts";
+import { QUESTION_STATES } from "./question-text.ts";
 
 /** An event in words. */
 export function describeEvent(event: RuntimeEvent): string | undefined {
@@ -14,6 +16,9 @@ export function describeEvent(event: RuntimeEvent): string | undefined {
       return `${event.assistant}: ${event.kind} job ${event.job.slice(0, 8)} ${event.event}`;
     case "job":
       return `${event.assistant}: ${event.kind} job ${event.job.slice(0, 8)} ${outcome(event)}`;
+    case "question":
+      if (event.state === "open") return howToAnswer(event.assistant, event.question);
+      return `${event.assistant}: question ${event.question} ${QUESTION_STATES[event.state]}`;
     case "delivery":
       return `channel ${event.channel}: delivery ${event.delivery.slice(0, 8)} ${outcome(event)}`;
     case "stream":
@@ -38,7 +43,8 @@ export function describeEvent(event: RuntimeEvent): string | undefined {
   }
 }
 
-function outcome({ state, error }: { state: string; error: string | null }): string {
+function outcome({ state, error, waits_for }: { state: string; error: string | null; waits_for?: string }): string {
+  if (waits_for) return `is parked until question ${waits_for} is answered`;
   const said = state === "queued" || state === "pending" ? "will be tried again" : state;
   return error ? `${said}: ${error}` : said;
 }

@@ -16,6 +16,12 @@ const ROWS_FOR_PROMPT = 3;
 
 export const dim = (text: string) => (process.env.NO_COLOR ? printable(text) : styleText("dim", printable(text)));
 
+interface Listeners {
+  onInterrupt(): void;
+  /** Sees each message as it is sent, even while earlier ones wait. True keeps it from `messages`. */
+  takeAtOnce(text: string): boolean;
+}
+
 /**
  * The bottom of a terminal chat: the message being typed, behind a prompt that doubles as the busy indicator and holds
  * the preview of an answer. Readline redraws a prompt, so nothing of either stays on the screen.
@@ -25,16 +31,19 @@ export class MessageEditor {
   /** The finished lines of the message being typed. */
   readonly #lines: string[] = [];
   readonly #sent: string[] = [];
+  readonly #listeners: Listeners;
   #sending: NodeJS.Timeout | undefined;
   #wake = () => {};
   #status = "";
   #preview = "";
+  #awaited: string | undefined;
   #isPasting = false;
   #isClosed = false;
 
-  constructor(signal: AbortSignal, onInterrupt: () => void) {
+  constructor(signal: AbortSignal, listeners: Listeners) {
+    this.#listeners = listeners;
     this.#terminal = createInterface({ input: process.stdin, output: process.stdout, historySize: 500, signal });
-    this.#terminal.on("SIGINT", onInterrupt);
+    this.#terminal.on("SIGINT", listeners.onInterrupt);
     this.#terminal.on("line", (line) => this.#addLine(line));
     this.#terminal.on("close", () => {
       this.#isClosed = true;
@@ -44,6 +53,10 @@ export class MessageEditor {
     });
     process.stdin.prependListener("keypress", (_, key: Key) => this.#beforeKey(key));
     process.stdout.write(MARK_PASTES);
+  }
+
+  get isClosed(): boolean {
+    return this.#isClosed;
   }
 
   /** Each message, until the person leaves. Those that are not yet asked for are kept. */
@@ -73,12 +86,17 @@ export class MessageEditor {
     this.#preview = text;
   }
 
+  /** While the work waits for the person, these words stand in place of the spinner and the preview. */
+  waitFor(words: string | undefined): void {
+    this.#awaited = words;
+  }
+
   async whileBusy<T>(work: Promise<T>): Promise<T> {
     const start = performance.now();
     const timer = setInterval(() => {
       const ms = performance.now() - start;
       const frame = SPINNER[Math.floor(ms / FRAME_MS) % SPINNER.length];
-      this.#status = dim(`${frame} working, ${Math.floor(ms / SECOND)} s `);
+      this.#status = dim(this.#awaited ? `${this.#awaited} ` : `${frame} working, ${Math.floor(ms / SECOND)} s `);
       this.#draw();
     }, FRAME_MS);
     return work.finally(() => {
@@ -130,7 +148,7 @@ export class MessageEditor {
     clearTimeout(this.#sending);
     this.#sending = undefined;
     const text = this.#lines.splice(0).join("\n").trimEnd();
-    if (text) this.#sent.push(text);
+    if (text && !this.#listeners.takeAtOnce(text)) this.#sent.push(text);
     this.#wake();
   }
 
@@ -141,7 +159,7 @@ export class MessageEditor {
   #previewRows(): string {
     const { columns, rows } = process.stdout;
     const typedRows = Math.floor((2 * this.#terminal.line.length) / columns);
-    const shown = lastRows(this.#preview, columns, rows - typedRows - ROWS_FOR_PROMPT);
+    const shown = lastRows(this.#awaited ? "" : this.#preview, columns, rows - typedRows - ROWS_FOR_PROMPT);
     return shown.map((row) => `${row}\n`).join("");
   }
 

@@ -142,10 +142,14 @@ function defineInspection(bf: Command): void {
     .option("--check", "exit 1 unless all is well")
     .action(lazy(async () => (await import("./commands/status.ts")).status));
   bf.command("queue [id]")
-    .description("list jobs, deliveries and wakes, or show one")
+    .description("list questions, jobs, deliveries and wakes, or show one")
     .option("--limit <n>", "how many of each to list", wholeNumber(1), 50)
     .addOption(new Option("--retry", "try it again, under today's settings").conflicts("cancel"))
     .option("--cancel", "give it up")
+    .option("--allow", "allow the call that it asks about, once")
+    .option("--always", "allow it from now on")
+    .option("--deny", "refuse it")
+    .option("--answer <text>", "answer its question in words, or by a choice's number")
     .action(lazy(async () => (await import("./commands/queue.ts")).queue));
   bf.command("backup [file]")
     .description("save in one file what Git leaves out: the queue, state, records and attachments")

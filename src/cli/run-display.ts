@@ -1,7 +1,10 @@
 import { activityText } from "../channels/activity.ts";
+import { mayAsk } from "../config/agent.ts";
 import type { TurnEvent } from "../harnesses/harness.ts";
 import { blockerOf } from "../queue/job-queries.ts";
 import { getJob, type Job } from "../queue/jobs.ts";
+import { openQuestionOf } from "../queue/questions.ts";
+import { loadSnapshot } from "../queue/snapshots.ts";
 import { needsPerson } from "../queue/states.ts";
 import { whyUnanswered } from "../runtime/intake/typed.ts";
 import type { Needs } from "../runtime/jobs/context.ts";
@@ -25,6 +28,8 @@ export class RunDisplay {
   readonly #waiting = new Set<string>();
   #shown: Promise<void> = Promise.resolve();
   #lastOutcome = "";
+  /** A call that may yet be refused. It gets its line once the model has gone on. */
+  #pendingCall = "";
 
   constructor(runtime: Needs<"brain" | "store">, editor: MessageEditor) {
     this.#runtime = runtime;
@@ -52,18 +57,29 @@ export class RunDisplay {
     this.#shown = this.#shown.then(show).catch((error) => this.#editor.show(dim(describe(error))));
   }
 
-  showEvent(event: TurnEvent): void {
-    if (event.type === "reply") this.#editor.preview(saySoFar(event.json));
+  showEvent(job: Job, event: TurnEvent): void {
+    if (event.type === "refusal") this.#pendingCall = "";
+    this.#showPendingCall();
+    this.#editor.preview(event.type === "reply" ? saySoFar(event.json) : "");
     if (event.type !== "tool") return;
-    this.#editor.preview("");
-    this.#editor.showLine(dim(activityText(describeCall(event, this.#runtime.brain.root))));
+    const { store, brain } = this.#runtime;
+    this.#pendingCall = activityText(describeCall(event, brain.root));
+    if (mayAsk(loadSnapshot(store, job.snapshot).agent)) this.#editor.preview(this.#pendingCall);
+    else this.#showPendingCall();
+  }
+
+  #showPendingCall(): void {
+    if (this.#pendingCall) this.#editor.showLine(dim(this.#pendingCall));
+    this.#pendingCall = "";
   }
 
   /** A try at a job has ended, in this process. */
   showEnd(id: string): void {
     this.#editor.preview("");
-    if (!this.#waiting.has(id)) return;
     const job = getJob(this.#runtime.store, id);
+    if (job.state === "done") this.#showPendingCall();
+    this.#pendingCall = "";
+    if (!this.#waiting.has(id)) return;
     if (job.state === "done" || needsPerson(job)) this.showOutcome(job);
   }
 
@@ -81,6 +97,9 @@ export class RunDisplay {
     const { store } = this.#runtime;
     if (job.state === "done") return printable(runRow(store, job.id).text ?? "");
     if (job.state === "cancelled") return dim("Stopped.");
+    const question = openQuestionOf(store, blockerOf(store, job) ?? job);
+    if (question)
+      return dim(`Question ${question.id} stays open. Answer it in this chat, or with bf queue ${question.id}.`);
     const wait = job.state === "queued" && this.#waitOf(job);
     if (wait) return dim(`${wait}\n${WHILE_WAITING}${modelHint(store, job)}`);
     return dim(`No answer: ${whyUnanswered({ store }, job)}\n${REMEDY}${modelHint(store, job)}`);

@@ -1,10 +1,13 @@
+import { setMaxListeners } from "node:events";
 import { type Agent, CHAT } from "../config/agent.ts";
 import type { TurnEvent } from "../harnesses/harness.ts";
 import { wholeHistory } from "../queue/history.ts";
 import { unfinishedIn } from "../queue/job-queries.ts";
 import { type Job, LOCAL } from "../queue/jobs.ts";
+import { currentQuestion } from "../queue/questions.ts";
 import { needsPerson } from "../queue/states.ts";
 import { isOwnersTerminal } from "../runtime/abilities/learning/lessons.ts";
+import { asksQuestions } from "../runtime/intake/question-commands.ts";
 import { assistantOf, typedMessage, whoAnswers } from "../runtime/intake/typed.ts";
 import type { RuntimeEvent } from "../runtime/jobs/events.ts";
 import { chooseModel, liveAgentIn } from "../runtime/jobs/live-chat.ts";
@@ -17,6 +20,7 @@ import { printable } from "../system/text.ts";
 import { openForRun, runtimeOptions } from "./context.ts";
 import { dim, MessageEditor } from "./message-editor.ts";
 import { type GlobalOptions, isForPeople } from "./output.ts";
+import { QuestionPrompt } from "./question-prompt.ts";
 import { RunDisplay } from "./run-display.ts";
 
 const HELP = `Enter    sends; end a line with \\ to go on in the next
@@ -28,10 +32,14 @@ Ctrl-D   leaves, as /exit does
 const LIVE_HELP = `
 /stop    stops the run, as Ctrl-C does
 /model   shows this chat's model; /model NAME changes it, and /model default goes back`;
+const QUESTION_HELP = `
+/allow   allows the call that I ask about, as y does; /always is a, and /deny is n
+/grants  lists what is always allowed; /grants revoke ID takes one back`;
 const MODEL_COMMAND = /^\/model(?:[ \t]+(.+))?$/;
 /** These wait for a live turn to end. */
 const BETWEEN_RUNS = ["/new", "/retry", "/skip"];
 const SHOWN_ON_RESUMING = 6;
+const REVIEW_EVERY_MS = 200;
 
 type Options = GlobalOptions & { chat?: string; assistant?: string };
 
@@ -44,11 +52,14 @@ class TerminalChat {
   readonly #assistant: string | undefined;
   readonly #editor: MessageEditor;
   readonly #runs: RunDisplay;
+  readonly #questions: QuestionPrompt;
+  /** Parks a run whose question the person leaves open. */
+  readonly #leaving = new AbortController();
   #chatId: string;
   #wasAskedToLeave = false;
 
   readonly #commands = new Map<string, () => unknown>([
-    ["/help", () => this.#note(HELP + (this.#liveAgent() ? LIVE_HELP : ""))],
+    ["/help", () => this.#help()],
     ["/new", () => this.#enter(newChatId())],
     ["/retry", () => this.#resolve(retry)],
     ["/skip", () => this.#resolve(cancel, "Skipped.")],
@@ -58,30 +69,83 @@ class TerminalChat {
   constructor(options: Options) {
     const { chat = newChatId(), assistant } = options;
     const canRedraw = isForPeople(options) && process.env.TERM !== "dumb";
-    const showTurn = canRedraw ? (_job: Job, event: TurnEvent) => this.#runs.showEvent(event) : undefined;
+    const showTurn = canRedraw ? (job: Job, event: TurnEvent) => this.#runs.showEvent(job, event) : undefined;
     const usual = runtimeOptions(options, openForRun);
     const report = (event: RuntimeEvent) => {
-      usual.report(event);
+      if (event.event !== "question") usual.report(event);
       if (event.event === "job") this.#runs.showEnd(event.job);
     };
-    const caller = new Caller({ ...usual, report, showTurn }, { isImpatient: true, isInteractive: true });
+    const stopping = AbortSignal.any([usual.stopping, this.#leaving.signal]);
+    setMaxListeners(0, stopping);
+    const caller = new Caller({ ...usual, stopping, report, showTurn }, { isImpatient: true, isInteractive: true });
     this.#caller = caller;
     this.#chatId = chat;
     const answerer = whoAnswers(caller.runtime, assistant ?? assistantOf(caller.runtime, chat));
     this.#assistant = answerer === CHAT ? undefined : answerer;
-    this.#editor = new MessageEditor(caller.runtime.stopping, () => this.#interrupt());
+    this.#editor = new MessageEditor(stopping, {
+      onInterrupt: () => this.#interrupt(),
+      takeAtOnce: (text) => this.#takeAtOnce(text),
+    });
     this.#runs = new RunDisplay(caller.runtime, this.#editor);
+    this.#questions = new QuestionPrompt(caller.runtime, this.#editor);
   }
 
   async run(): Promise<void> {
     this.#enter(this.#chatId);
+    const reviewing = setInterval(() => this.#reviewQuestions(), REVIEW_EVERY_MS);
     for await (const text of this.#editor.messages()) {
       this.#wasAskedToLeave = false;
-      await this.#take(text).catch((error) => this.#note(describe(error)));
+      await this.#attempt(() => this.#take(text));
     }
     await this.#runs.finished();
+    clearInterval(reviewing);
     await this.#caller.runtime.harness.close();
     if (this.#history().length > 0) this.#note(`To go on later: bf chat ${this.#chatId}`);
+  }
+
+  #reviewQuestions(): void {
+    try {
+      this.#questions.review(this.#runs.current ? this.#unfinished() : []);
+    } catch {
+      // The caller reports a queue that cannot be read.
+    }
+    if (this.#editor.isClosed && this.#questions.shown) this.#leaving.abort();
+  }
+
+  /** A run that waits for an answer would never let a line have its turn. What was typed before it asked is no answer. */
+  #takeAtOnce(text: string): boolean {
+    const action = this.#actionOnQuestion(text);
+    if (action) void this.#attempt(action);
+    const question = this.#questions.shown;
+    // A live agent's message denies the call in the commit that admits it.
+    if (!action && question && !this.#liveAgent()) {
+      void this.#attempt(() => this.#questions.answer(question.id, { kind: "deny" }));
+    }
+    return action !== undefined;
+  }
+
+  #actionOnQuestion(text: string): (() => unknown) | undefined {
+    const command = this.#questions.commandIn(text);
+    if (command || !this.#questions.shown) return command;
+    if (BETWEEN_RUNS.includes(text)) return () => this.#note("Answer the question first, or stop its run with Ctrl-C.");
+    if (text === "/stop") return () => this.#stop();
+    const liveAgent = this.#liveAgent();
+    const usual = this.#commands.get(text) ?? (liveAgent && this.#liveCommand(text, liveAgent));
+    return usual ?? this.#questions.answerIn(text);
+  }
+
+  async #attempt(action: () => unknown): Promise<void> {
+    try {
+      await action();
+    } catch (error) {
+      this.#note(describe(error));
+    }
+  }
+
+  #help(): void {
+    this.#note(
+      HELP + (this.#liveAgent() ? LIVE_HELP : "") + (asksQuestions(this.#caller.runtime) ? QUESTION_HELP : ""),
+    );
   }
 
   /** Where a live agent answers, a line is taken at once, so that it steers the turn. */
@@ -115,7 +179,10 @@ class TerminalChat {
       .map(({ role, text }) => (role === "user" ? `> ${text}` : `${text}\n`));
     if (recent.length > 0) this.#editor.show(printable(recent.join("\n").trimEnd()));
     const stuck = this.#stuckJob();
-    if (stuck) this.#runs.showOutcome(stuck);
+    const unfinished = this.#unfinished();
+    const standsAtQuestion = unfinished.some(({ id }) => currentQuestion(this.#caller.runtime.store, id));
+    if (standsAtQuestion) for (const job of unfinished) this.#follow(job);
+    else if (stuck) this.#runs.showOutcome(stuck);
   }
 
   #interrupt(): void {

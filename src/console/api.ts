@@ -4,10 +4,11 @@ import { whileLocked } from "../preferences/changes.ts";
 import { why } from "../preferences/queries.ts";
 import { pin, reject } from "../preferences/rules.ts";
 import { requireVault, type Vault, vaultAt } from "../preferences/vault.ts";
-import { findItem, itemDetail, listQueue } from "../queue/listing.ts";
+import { itemDetail } from "../queue/listing.ts";
 import { submitTyped } from "../runtime/intake/typed.ts";
 import { cancelItem, retryItem } from "../runtime/jobs/decisions.ts";
-import { decide } from "../runtime/service/resolve.ts";
+import { itemReport, questionSummary, queueReport } from "../runtime/reports/questions.ts";
+import { answer as answerQuestion, decide } from "../runtime/service/resolve.ts";
 import type { Runtime } from "../runtime/service/runtime.ts";
 import { UsageFailure } from "../system/failure.ts";
 import { checkShape, parseShape } from "../system/shape.ts";
@@ -24,6 +25,7 @@ const messageSchema = z.strictObject({
   chat: z.string().optional(),
   assistant: z.string().optional(),
 });
+const answerSchema = z.strictObject({ text: z.string() });
 
 function queryOf<T>(context: Context, schema: z.ZodType<T>): T {
   const query = checkShape(schema, context.req.query());
@@ -56,14 +58,22 @@ export function api(runtime: Runtime): Hono {
     return { job: job.id, channel: job.request.channel, chat: job.request.message?.conversation };
   });
 
-  get("/queue", (context) => listQueue(runtime.store, queryOf(context, limited).limit));
-  get("/queue/:id", (context) => itemDetail(runtime.store, findItem(runtime.store, idOf(context))));
+  get("/queue", (context) => queueReport(runtime.store, queryOf(context, limited).limit));
+  get("/queue/:id", (context) => itemReport(runtime.store, idOf(context)));
   post("/queue/:id/retry", (context) =>
     decide(runtime, idOf(context), (tx, item) => itemDetail(tx, retryItem(tx, runtime, item))),
   );
   post("/queue/:id/cancel", (context) =>
     decide(runtime, idOf(context), (tx, item) => itemDetail(tx, cancelItem(tx, item))),
   );
+  for (const kind of ["allow", "always", "deny"] as const) {
+    post(`/questions/:id/${kind}`, (context) => answerQuestion(runtime, idOf(context), { kind }).then(questionSummary));
+  }
+  post("/questions/:id/answer", async (context) => {
+    const body = parseShape(answerSchema, await context.req.text());
+    if (body.fault !== undefined) throw new UsageFailure(`the answer is ${body.fault}`);
+    return questionSummary(await answerQuestion(runtime, idOf(context), { kind: "answer", ...body.value }));
+  });
   get("/agenda", () => views.agendaView(runtime));
 
   get("/preferences", () => views.preferences(runtime));

@@ -16,6 +16,7 @@ import { whoAnswers } from "../runtime/intake/typed.ts";
 import type { Needs } from "../runtime/jobs/context.ts";
 import { EVERYTHING, selected } from "../runtime/jobs/selection.ts";
 import { agenda } from "../runtime/reports/agenda.ts";
+import { openQuestionsUnder, questionDetail, withQuestion } from "../runtime/reports/questions.ts";
 import { status } from "../runtime/reports/status.ts";
 import { Failure } from "../system/failure.ts";
 import { formatTime, localMidnight } from "../system/time.ts";
@@ -50,8 +51,9 @@ export function chats({ store }: Needs<"store">, limit: number) {
 export function chat({ store }: Needs<"store">, where: Conversation) {
   const found = findChat(store, where);
   if (!found) throw new Failure("there is no such chat");
-  const unfinished = unfinishedIn(store, where, 100).map(jobSummary);
-  return { ...found, canWrite: where.channel === LOCAL, messages: transcript(store, where), unfinished };
+  const unfinished = unfinishedIn(store, where, 100).map((job) => withQuestion(store, jobSummary(job)));
+  const questions = openQuestionsUnder(store, unfinished).map((question) => questionDetail(store, question));
+  return { ...found, canWrite: where.channel === LOCAL, messages: transcript(store, where), unfinished, questions };
 }
 
 export function agendaView(runtime: Needs<"brain" | "config" | "store" | "clock">) {

@@ -23,6 +23,12 @@ export interface GatedCall {
 
 /** The last word on every tool call, under every driver: first the sandbox, and then the owner. */
 export async function passGate(turn: DrivenTurn, gated: GatedCall): Promise<Verdict> {
+  const verdict = await judge(turn, gated);
+  if (verdict.denial !== undefined) turn.onEvent?.({ type: "refusal" });
+  return verdict;
+}
+
+async function judge(turn: DrivenTurn, gated: GatedCall): Promise<Verdict> {
   const { verdict, gone, filesOf = namedFile } = gated;
   if (verdict.denial !== undefined) return verdict;
   const call = { ...gated.call, args: verdict.args ?? gated.call.args };

@@ -38,6 +38,8 @@ export interface TurnSpec {
 /** What a live turn shows while it runs. */
 export type TurnEvent =
   | ({ type: "tool" } & ToolUse)
+  /** The gate has kept a call from running. */
+  | { type: "refusal" }
   /** All of the reply's JSON so far, which may end anywhere. */
   | { type: "reply"; json: string };
 

@@ -96,6 +96,11 @@ export function currentQuestion(store: Reader, job: string): Question | undefine
   return id === undefined ? undefined : findQuestion(store, id);
 }
 
+export function openQuestionOf(store: Reader, job: { id: string }): Question | undefined {
+  const question = currentQuestion(store, job.id);
+  return question?.state === "open" ? question : undefined;
+}
+
 /** Oldest first. */
 export function currentQuestions(store: Reader): Question[] {
   const current = standing.list(store).flatMap((id) => findQuestion(store, id) ?? []);

@@ -3,6 +3,7 @@ import { findBrainRoot } from "../config/brain.ts";
 import { LiveConfig } from "../config/live.ts";
 import { claimBrain } from "../config/state-folder.ts";
 import type { RuntimeEvent } from "../runtime/jobs/events.ts";
+import { howToAnswer } from "../runtime/reports/questions.ts";
 import { Caller } from "../runtime/service/caller.ts";
 import { Failure } from "../system/failure.ts";
 import { oneLine, printable } from "../system/text.ts";
@@ -35,7 +36,8 @@ export async function endSession(): Promise<void> {
 
 function report(event: RuntimeEvent): void {
   if (event.event === "problem") warn(event.message);
-  if (event.event === "job" && event.state === "queued" && !stop.signal.aborted) {
+  if (event.event === "question" && event.state === "open") warn(howToAnswer(event.assistant, event.question));
+  if (event.event === "job" && event.state === "queued" && event.error && !stop.signal.aborted) {
     warn(`${event.assistant} will be tried again: ${event.error}`);
   }
 }

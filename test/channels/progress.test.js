@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { loadConfig } from "../../src/config/load.ts";
 import { postedActivities } from "../../src/queue/activity.ts";
+import { addQuestion, saveQuestion } from "../../src/queue/questions.ts";
 import { removeLeftActivities, showActivity } from "../../src/runtime/outbox/activity.ts";
 import { createRuntime } from "../../src/runtime/service/runtime.ts";
 import { createBrain } from "../support/brain.js";
@@ -62,6 +63,7 @@ async function setUp() {
   afterTest(() => runtime.store.close());
   const begin = ({ channel = "phone", isFromOwner = true, conversation = `${OWNER}`, group, error = null } = {}) =>
     showActivity(runtime, {
+      id: "job",
       agent: "helper",
       error,
       request: { channel, isFromOwner, message: { conversation, group } },
@@ -104,6 +106,26 @@ test("one silent message comes after ten seconds, follows the work every three, 
   expect(telegram.shown).toEqual([]);
   expect(telegram.callsOf("sendMessage")).toHaveLength(1);
   expect(brain.exists("logs/helper.log")).toBe(false);
+});
+
+test("a call that waits for an answer, or was refused, is not said to run", async () => {
+  const { telegram, clock, runtime, begin, forgotten } = await setUp();
+  async function next() {
+    await clock.skip();
+    await clock.idle();
+    return texts(telegram.shown);
+  }
+  const request = { kind: "call", call: run("make") };
+  const display = begin();
+  display.onEvent(request.call);
+  const question = runtime.store.commit((tx) => addQuestion(tx, { job: "job", agent: "helper", request }));
+  expect(await next()).toEqual(["Waiting for an answer"]);
+  runtime.store.commit((tx) => saveQuestion(tx, { ...question, state: "allowed" }));
+  expect(await next()).toEqual(["Running make"]);
+  display.onEvent({ type: "refusal" });
+  expect(await next()).toEqual(["Working"]);
+  display.end();
+  await forgotten();
 });
 
 test("only an owner in private sees commands, paths and the names of tools", async () => {

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { bash, createAsking } from "../support/asking.js";
 import { createChat } from "../support/chat.js";
 import { startConsole } from "../support/console.js";
 import { launchBrowser, seriousFindings } from "./support/browser.js";
@@ -161,4 +162,24 @@ test("axe finds nothing serious in any view, light or dark, wide or narrow", asy
     }
   }
   expect(findings).toEqual([]);
+});
+
+test("a question is shown as text, and answered in its chat or in the queue", async () => {
+  const { brain, claude, ran } = createAsking({ abilities: ["questions"] });
+  const choice = { serve: ["ask_owner", { question: "Which?", choices: ["Red", "Blue"] }] };
+  claude.onTurn(bash("echo <b>one</b>"), choice, bash("echo two"), { say: "Done." });
+  const { page, seen, view, row, press, shows, send } = await open((await startConsole(brain)).url);
+  await send("go");
+  await shows("echo <b>one</b>");
+  expect(await seriousFindings(page)).toEqual([]);
+  await press("Allow");
+  await press("Blue");
+  await shows("echo two");
+  await view("Queue");
+  await row("waiting for an answer");
+  await press("Deny");
+  await shows("Done.");
+  expect(ran()).toEqual(["echo <b>one</b>"]);
+  expect(claude.events("served")).toMatchObject([{ text: expect.stringContaining("Blue") }]);
+  expect(seen.errors).toEqual([]);
 });

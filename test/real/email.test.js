@@ -2,7 +2,9 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { stream } from "../../src/channels/email/receive.ts";
+import { bash } from "../support/asking.js";
 import { createChat, states, streamInput } from "../support/chat.js";
+import { installClaude, LIVE_CLAUDE } from "../support/claude.js";
 import { crashAt } from "../support/faults.js";
 import { ASSISTANT, mail, mailWithFiles, OWNER, SERVER, VOUCHED } from "../support/mail.js";
 import { expectRefusal, helperBrain } from "../support/one-assistant.js";
@@ -94,6 +96,26 @@ test.concurrent("a post keeps its text, adds no header, and is known to the repl
   });
   servers.deliver(mail("Yes", { "In-Reply-To": (await servers.sent(2)).messageId }));
   expect((await harness.started()).prompt).toContain("Shall I book it?");
+});
+
+test.concurrent("a question brings a long call as a file, and takes a reply above its quotation", async () => {
+  const { brain, servers, watch } = await createMailChat({ assistant: { ...LIVE_CLAUDE, tools: [], ask: ["Bash"] } });
+  const claude = installClaude(brain);
+  const command = `${"echo é https://example.org/\n.\n".repeat(40)}make`;
+  claude.onTurn(bash(command), { say: "Made." });
+  await watch();
+  // The owner has not written yet.
+  const run = brain.bf(["run", "helper"]);
+  const question = await servers.sent();
+  expect(question.envelope).toEqual([OWNER]);
+  expect(question.attachments.map(({ content }) => Buffer.from(content).toString())).toEqual([`${command}\n`]);
+
+  const [allow] = /\/allow \w+/.exec(question.text);
+  const quotation = `On Mon, 5 Jan 2026 at 09:00, <${ASSISTANT}> wrote:\r\n> ${allow}`;
+  const reply = (text) => mail(text, { Subject: `Re: ${question.subject}`, "In-Reply-To": question.messageId });
+  servers.deliver(reply(`${allow}\r\n\r\nKind regards\r\nThe Owner\r\n\r\n${quotation}`));
+  expect(await run).toMatchObject({ code: 0 });
+  expect(claude.events("ran")).toHaveLength(1);
 });
 
 test.concurrent("strangers, machines and forgers start nothing", async () => {

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { join } from "node:path";
-import { listQueue } from "../../src/queue/listing.ts";
+import { queueReport } from "../../src/runtime/reports/questions.ts";
 import { openQueue, queueFile } from "../../src/queue/open.ts";
 import { Database } from "../../src/system/sqlite.ts";
 
@@ -15,7 +15,7 @@ export async function queueOf(brain) {
   if (!stateDir || others.length > 0) return brain.json(["queue"]);
   const store = openQueue(stateDir);
   try {
-    return JSON.parse(JSON.stringify(listQueue(store, LIMIT)));
+    return JSON.parse(JSON.stringify(queueReport(store, LIMIT)));
   } finally {
     store.close();
   }

@@ -33,13 +33,15 @@ async function sendOne(options: ChatOptions): Promise<void> {
   const message = { text, chatId: options.chat, assistant: options.assistant, isFromOwner: isOwnersTerminal() };
   const job = await caller.settled((await caller.submit(typedMessage(runtime, message))).id);
   const error = job.state === "done" ? null : whyUnanswered(runtime, job);
+  const { text: reply, question } = runRow(runtime.store, job.id);
   const result = {
     chat: job.request.message?.conversation,
     job: job.id,
     agent: job.agent,
-    text: runRow(runtime.store, job.id).text,
+    text: reply,
     state: job.state,
     error,
+    question,
   };
   print(options, result, () => result.text ?? "");
   if (error) fail(`${error}${job.state === "queued" ? "; the message waits for bf watch or bf update" : ""}`);

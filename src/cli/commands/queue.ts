@@ -1,29 +1,48 @@
-import { findItem, itemDetail, listQueue } from "../../queue/listing.ts";
 import { deliverNow } from "../../runtime/outbox/deliver.ts";
-import { cancel, retry } from "../../runtime/service/resolve.ts";
+import type { Reply } from "../../runtime/questions/answers.ts";
+import { itemReport, type QuestionDetail, queueReport } from "../../runtime/reports/questions.ts";
+import { answer, cancel, retry } from "../../runtime/service/resolve.ts";
 import type { Runtime } from "../../runtime/service/runtime.ts";
 import { UsageFailure } from "../../system/failure.ts";
 import { signalQueueChange } from "../../system/queue-signal.ts";
 import { openRuntime } from "../context.ts";
 import { fail, type GlobalOptions, localTime, paragraphs, print, table } from "../output.ts";
+import { QUESTION_STATES, questionText } from "../question-text.ts";
 import { undelivered } from "../undelivered.ts";
 
 interface Options extends GlobalOptions {
   limit: number;
   retry?: boolean;
   cancel?: boolean;
+  allow?: boolean;
+  always?: boolean;
+  deny?: boolean;
+  answer?: string;
 }
 
+type Detail = ReturnType<typeof itemReport>;
+
+const DECISIONS = ["retry", "cancel", "allow", "always", "deny", "answer"] as const;
+
 export async function queue(id: string | undefined, options: Options) {
-  if (id === undefined && (options.retry || options.cancel)) {
-    throw new UsageFailure("name the job or delivery, as in bf queue ID --retry");
-  }
+  const [decision, another] = DECISIONS.filter((name) => options[name] !== undefined);
+  if (another) throw new UsageFailure(`--${decision} and --${another} exclude each other; give one`);
+  const isAnswer = decision !== undefined && decision !== "retry" && decision !== "cancel";
+  if (id === undefined && isAnswer) throw new UsageFailure(`name the question, as in bf queue ID --${decision}`);
+  if (id === undefined && decision) throw new UsageFailure("name the job or delivery, as in bf queue ID --retry");
   const runtime = openRuntime(options);
-  if (id === undefined) return print(options, listQueue(runtime.store, options.limit), showList);
+  if (id === undefined) return print(options, queueReport(runtime.store, options.limit), showList);
+  if (isAnswer) return answerNow(runtime, id, { kind: decision, text: options.answer ?? "" }, options);
   if (options.cancel) await cancel(runtime, id);
   if (options.retry) await retryNow(runtime, id);
-  const detail = itemDetail(runtime.store, findItem(runtime.store, id));
-  print(options, detail, options.retry || options.cancel ? showDecision : showDetail);
+  print(options, itemReport(runtime.store, id), decision ? showDecision : showDetail);
+}
+
+async function answerNow(runtime: Runtime, id: string, reply: Reply, options: Options): Promise<void> {
+  const question = await answer(runtime, id, reply);
+  print(options, itemReport(runtime.store, question.id), (detail) =>
+    paragraphs(showQuestion(detail), showDecision(detail)),
+  );
 }
 
 async function retryNow(runtime: Runtime, id: string): Promise<void> {
@@ -34,16 +53,20 @@ async function retryNow(runtime: Runtime, id: string): Promise<void> {
   if (problem) fail(problem);
 }
 
-function showList({ jobs, deliveries, wakes, reminders }: ReturnType<typeof listQueue>): string {
+function showList({ jobs, deliveries, wakes, reminders, questions }: ReturnType<typeof queueReport>): string {
   const outcome = (item: (typeof jobs | typeof deliveries)[number]) => [
-    item.state,
+    "waits_for" in item && item.waits_for ? "waiting" : item.state,
     String(item.attempts),
     localTime(item.updated),
-    item.error ?? "",
+    "waits_for" in item && item.waits_for ? `for an answer to question ${item.waits_for}` : (item.error ?? ""),
   ];
   const section = (header: string[], rows: string[][]) => rows.length > 0 && table([header, ...rows]);
   const outcomeHeader = ["STATE", "TRIES", "UPDATED", ""];
   const text = paragraphs(
+    section(
+      ["QUESTION", "ASSISTANT", "JOB", "EXPIRES"],
+      questions.map(({ id, assistant, job, expires }) => [id, assistant, job.slice(0, 8), localTime(expires)]),
+    ),
     section(
       ["JOB", "ASSISTANT", "KIND", ...outcomeHeader],
       jobs.map((job) => [job.id.slice(0, 8), job.assistant, job.kind, ...outcome(job)]),
@@ -68,12 +91,25 @@ function showDecision({ id, state }: { id: string; state: string }): string {
   return `${id.slice(0, 8)} is ${state}.${state === "queued" ? " bf watch or bf update will run it." : ""}`;
 }
 
-function showDetail(detail: object): string {
-  const present = Object.entries(detail).filter(([, value]) => (value ?? "") !== "");
+function showQuestion(detail: Detail): string {
+  const question = "question" in detail && detail.question;
+  return question ? `${questionText(question)}\n${nextStepOf(question)}` : "";
+}
+
+function nextStepOf({ id, kind, state, always }: QuestionDetail): string {
+  if (state !== "open") return `Question ${id} ${QUESTION_STATES[state]}.`;
+  const flags = kind === "choice" ? "--answer TEXT" : `--allow, --always (${always})`;
+  return `Run bf queue ${id} with ${flags} or --deny.`;
+}
+
+/** A question comes last, where a long prompt does not push it off the screen. */
+function showDetail(detail: Detail): string {
+  const present = Object.entries(detail).filter(([name, value]) => name !== "question" && (value ?? "") !== "");
   const isLong = ([name]: [string, unknown]) => ["input", "prompt", "output", "harness_error", "text"].includes(name);
   const asText = (value: unknown) => (typeof value === "object" ? JSON.stringify(value) : String(value));
   return paragraphs(
     table(present.filter((field) => !isLong(field)).map(([name, value]) => [name, asText(value)])),
     ...present.filter(isLong).map(([name, value]) => `── ${name} ──\n${asText(value).trimEnd()}`),
+    showQuestion(detail),
   );
 }

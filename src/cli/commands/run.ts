@@ -1,6 +1,7 @@
 import { requireEnabled } from "../../config/load.ts";
 import { type Dependencies, runTask, type TaskOptions } from "../../runtime/background/run-task.ts";
 import { findTask, type Task } from "../../runtime/background/tasks.ts";
+import { howToAnswer } from "../../runtime/reports/questions.ts";
 import type { RunRow } from "../../runtime/reports/rows.ts";
 import { dryRun, runManually } from "../../runtime/service/manual.ts";
 import type { Runtime } from "../../runtime/service/runtime.ts";
@@ -41,7 +42,8 @@ async function runAssistant(runtime: Runtime, name: string, input: string | unde
   if (problem) fail(problem);
 }
 
-function problemOf({ assistant, job, state, error, delivery }: RunRow): string | undefined {
+function problemOf({ assistant, job, state, error, delivery, question }: RunRow): string | undefined {
+  if (question) return `${howToAnswer(assistant, question)}; bf watch or bf update then goes on`;
   if (!error) return delivery && undelivered(delivery);
   if (!job || state === "cancelled") return `assistant ${assistant}: ${error}`;
   const next = state === "queued" ? "bf watch or bf update will try again" : `inspect bf queue ${job.slice(0, 8)}`;

@@ -1,3 +1,4 @@
+import { howToAnswer } from "../../runtime/reports/questions.ts";
 import { update as runCycle } from "../../runtime/service/update.ts";
 import { oneLine, shorten } from "../../system/text.ts";
 import { openUnattended, runtimeOptions, type SelectorOptions, selectionOf } from "../context.ts";
@@ -13,6 +14,7 @@ export async function update(options: SelectorOptions & { dryRun?: boolean }) {
   const cycle = await runCycle(runtimeOptions(options, open), selectionOf(options), dryRun);
   print(options, cycle, show);
   if (!isForPeople(options)) for (const note of cycle.notes) printError(note);
+  for (const { assistant, question } of cycle.assistants) if (question) printError(howToAnswer(assistant, question));
   for (const problem of problemsOf(cycle)) if (problem) fail(problem);
 }
 

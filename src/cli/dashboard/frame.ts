@@ -74,6 +74,7 @@ function listOf({ rows, selected, now }: View, height: number): { text: string; 
 
 function styleOf({ state }: OverviewRow): Style | undefined {
   if (BAD_STATES.includes(state)) return "red";
+  if (state === "asking") return "yellow";
   return state === "running" ? "green" : undefined;
 }
 

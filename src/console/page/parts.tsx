@@ -6,7 +6,7 @@ export type Children = { children: ComponentChildren };
 
 const TONES: Record<string, string[]> = {
   bad: ["failed", "violated"],
-  doubt: ["uncertain", "quarantine"],
+  doubt: ["uncertain", "quarantine", "asking"],
   busy: ["running", "sending", "pinned"],
   good: ["done", "delivered", "confirmed", "finished", "applied"],
 };
@@ -70,10 +70,10 @@ export function Scroller({ children }: Children) {
   );
 }
 
-type ActionProps = { path: string; label: string; question?: string; isMain?: boolean };
+type ActionProps = { path: string; label: string; body?: object; question?: string; isMain?: boolean };
 
 /** Posts to `path`. With `question`, it asks first. */
-export function Action({ path, label, question, isMain }: ActionProps) {
+export function Action({ path, label, body = {}, question, isMain }: ActionProps) {
   const [state, setState] = useState<{ isBusy?: boolean; error?: string }>({});
   const button = useRef<HTMLButtonElement>(null);
   useLayoutEffect(() => {
@@ -86,7 +86,7 @@ export function Action({ path, label, question, isMain }: ActionProps) {
   function act() {
     if (state.isBusy || (question && !confirm(question))) return;
     setState({ isBusy: true });
-    request(path, {})
+    request(path, body)
       .then(
         () => setState({}),
         ({ message }) => setState({ error: message }),

@@ -5,12 +5,14 @@ import { findChat } from "../../queue/chats.ts";
 import { blockerOf } from "../../queue/job-queries.ts";
 import { type Job, LOCAL } from "../../queue/jobs.ts";
 import { MAX_TEXT } from "../../queue/message.ts";
+import { openQuestionOf } from "../../queue/questions.ts";
 import { Failure } from "../../system/failure.ts";
 import { longerThan } from "../../system/text.ts";
 import type { Needs } from "../jobs/context.ts";
 import { reportAdmitted } from "../jobs/events.ts";
 import { admitLocally, type LocalMessage } from "../jobs/local-message.ts";
 import { takeSnapshot } from "../jobs/snapshot.ts";
+import { howToAnswer } from "../reports/questions.ts";
 
 type Dependencies = Needs<"brain" | "config" | "store" | "report">;
 
@@ -68,6 +70,8 @@ export async function submitTyped(runtime: Dependencies, message: ChatMessage): 
 /** Why a job that its caller no longer waits for has no answer. */
 export function whyUnanswered({ store }: Needs<"store">, job: Job): string {
   const blocker = blockerOf(store, job);
+  const question = job.state === "queued" && openQuestionOf(store, blocker ?? job);
+  if (question) return howToAnswer(question.agent, question.id);
   if (job.state === "queued" && blocker) {
     const id = blocker.id.slice(0, 8);
     return `its chat is held by the ${blocker.state} job ${id}; run bf queue ${id} --retry or --cancel`;

@@ -34,7 +34,7 @@ export type StreamState = "connecting" | "connected" | "down";
 export type RuntimeEvent =
   | { event: "ready" | "resumed" | "upgraded" }
   | ({ event: "admitted" | "started" } & AboutJob)
-  | ({ event: "job"; record: string | null } & AboutJob & Outcome<JobState>)
+  | ({ event: "job"; record: string | null; waits_for?: string } & AboutJob & Outcome<JobState>)
   | ({ event: "delivery"; delivery: string; channel: string; job: string | null } & Outcome<DeliveryState>)
   | { event: "stream"; channel: string; state: StreamState }
   | { event: "read"; channel: string; assistant: string; admitted: number }
@@ -52,6 +52,12 @@ export function aboutJob({ id, agent, kind }: Job): AboutJob {
 
 export function jobEvent(job: Job, record: string | null = null): RuntimeEvent {
   return { event: "job", ...aboutJob(job), state: job.state, attempts: job.attempts, error: job.error, record };
+}
+
+/** Waiting for an answer is no error. */
+export function parkedEvent(job: Job, { id }: Question): RuntimeEvent {
+  const { state, attempts } = job;
+  return { event: "job", ...aboutJob(job), state, attempts, error: null, record: null, waits_for: id };
 }
 
 export function deliveryEvent({ id, channel, job, state, attempts, error }: Delivery): RuntimeEvent {

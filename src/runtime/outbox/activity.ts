@@ -2,6 +2,7 @@ import { type Activity, type ActivityMessages, activityText } from "../../channe
 import type { TurnEvent } from "../../harnesses/harness.ts";
 import { dropActivity, type PostedActivity, postedActivities, saveActivity } from "../../queue/activity.ts";
 import type { Job } from "../../queue/jobs.ts";
+import { openQuestionOf } from "../../queue/questions.ts";
 import type { AttemptFailure } from "../../queue/states.ts";
 import { describe } from "../../system/failure.ts";
 import { noteInLog } from "../../system/log.ts";
@@ -13,6 +14,9 @@ import { describeCall, withoutDetails } from "./tool-wording.ts";
 // The progress message of a live turn. It is no delivery: nothing waits for it, and its failures go only to the log.
 
 type Dependencies = Needs<"brain" | "config" | "store" | "clock" | "processes" | "channel" | "stopping">;
+
+const WORKING: Activity = { action: "Working" };
+const WAITING: Activity = { action: "Waiting for an answer" };
 
 const FIRST_AFTER = 10 * SECOND;
 const EDIT_EVERY = 3 * SECOND;
@@ -34,20 +38,20 @@ export function showActivity(runtime: Dependencies, job: Job): ActivityDisplay {
   const ended = new AbortController();
   // Commands and paths are for the owner's eyes alone.
   const showsDetails = job.request.isFromOwner && !job.request.message?.group;
-  let activity: Activity = { action: "Working" };
+  let activity: Activity = WORKING;
   let hasBegun = false;
+  const current = () => (openQuestionOf(runtime.store, job) ? WAITING : activity);
   function begin() {
     if (hasBegun) return;
     hasBegun = true;
-    keepShown(runtime, job, () => activity, ended.signal).catch((error) =>
-      log(runtime, job, "failed", describe(error)),
-    );
+    keepShown(runtime, job, current, ended.signal).catch((error) => log(runtime, job, "failed", describe(error)));
   }
   // Each try during an outage would post a message, so a later try waits for a sign of the model.
   if (job.error === null) begin();
   return {
     onEvent(event) {
       begin();
+      if (event.type === "refusal") activity = WORKING;
       if (event.type === "reply") activity = { action: "Writing the answer" };
       if (event.type === "tool")
         activity = describeCall(showsDetails ? event : withoutDetails(event), runtime.brain.root);

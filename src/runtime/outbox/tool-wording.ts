@@ -16,6 +16,7 @@ interface Wording {
 
 const WORDINGS = new Map<string, Wording>([
   ["Bash", { action: "Running", argument: "command", general: "Running a command" }],
+  ["HostBash", { action: "Running outside the sandbox:", argument: "command", general: "Running a command" }],
   ["Read", { action: "Reading", argument: "file_path", general: "Reading a file" }],
   ["Edit", { action: "Editing", argument: "file_path", general: "Editing a file" }],
   ["Write", { action: "Writing", argument: "file_path", general: "Writing a file" }],
@@ -24,13 +25,19 @@ const WORDINGS = new Map<string, Wording>([
   ["WebSearch", { action: "Searching the web for", argument: "query", general: "Searching the web" }],
   ["WebFetch", { action: "Fetching", argument: "url", general: "Fetching a page" }],
   ["Skill", { action: "Using the skill", argument: "skill", general: "Using a skill" }],
+  ["mcp__bf__ask_owner", { action: "Asking", argument: "question", general: "Asking a question" }],
   ["mcp__bf__search", { action: "Searching the brain for", argument: "query", general: "Searching the brain" }],
   ["mcp__bf__read", { action: "Reading", argument: "ref", general: "Reading in the brain" }],
 ]);
 
+/** A harness knows `HostBash` as a tool of `bf mcp`. */
+function wordingOf(name: string): Wording | undefined {
+  return WORDINGS.get(name === "mcp__bf__HostBash" ? "HostBash" : name);
+}
+
 /** Paths in the brain at `root` are shown from there. */
 export function describeCall({ name, args }: ToolUse, root: string): Activity {
-  const wording = WORDINGS.get(name);
+  const wording = wordingOf(name);
   if (!wording) return activityOf("Using", name.replace(/^mcp__(bf__)?/, "").replace("__", ": "), "Using a tool");
   const given = args[wording.argument];
   const words = typeof given === "string" ? given : "";
@@ -45,7 +52,7 @@ function shortPath(path: string, root: string): string {
 
 /** The call with nothing in it that the model chose freely, which goes for the name of an unknown tool too. */
 export function withoutDetails({ name }: ToolUse): ToolUse {
-  return { name: WORDINGS.has(name) ? name : "", args: {} };
+  return { name: wordingOf(name) ? name : "", args: {} };
 }
 
 function activityOf(action: string, words: string, general: string): Activity {

@@ -133,7 +133,7 @@ function repliesTo({ id, request }: Question, always: string | undefined, takesP
       command: `/answer ${id} ${index + 1}`,
     }));
     const how = takesPlainAnswer ? "Write your answer" : `Send /answer ${id} with your answer`;
-    return { buttons: buttons.length > 0 ? buttons : undefined, hint: `${how}, or ${deny} to give none.` };
+    return { buttons, hint: `${how}, or ${deny} to give none.` };
   }
   const buttons = [
     { label: "Allow", command: `/allow ${id}` },

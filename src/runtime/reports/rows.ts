@@ -3,14 +3,16 @@ import { loadBody } from "../../queue/bodies.ts";
 import { deliveriesOf } from "../../queue/deliveries.ts";
 import { getJob } from "../../queue/jobs.ts";
 import { deliverySummary } from "../../queue/listing.ts";
+import { openQuestionOf } from "../../queue/questions.ts";
 import type { JobState } from "../../queue/states.ts";
 import type { Reader } from "../../queue/store.ts";
 
 /** One run or failure of an assistant, as `bf run` and `bf update` report it. */
 export interface RunRow {
   assistant: string;
-  /** `due` appears only in a dry update. */
-  status: "ran" | "failed" | "due";
+  /** `due` appears only in a dry update. A job is `waiting` for the answer to its `question`. */
+  status: "ran" | "failed" | "due" | "waiting";
+  question?: string;
   job: string | null;
   record: string | null;
   text: string | null;
@@ -25,6 +27,7 @@ export function runRow(store: Reader, id: string): RunRow {
   const job = getJob(store, id);
   const { record = null, text = null } = loadBody(store, job, "answer") ?? {};
   const [delivery] = deliveriesOf(store, id);
+  const question = openQuestionOf(store, job)?.id;
   return {
     assistant: job.agent,
     status: job.state === "done" ? "ran" : "failed",
@@ -36,6 +39,7 @@ export function runRow(store: Reader, id: string): RunRow {
     schedule: job.request.schedule,
     state: job.state,
     delivery: delivery && deliverySummary(delivery),
+    ...(question && { status: "waiting", question, error: null }),
   };
 }
 

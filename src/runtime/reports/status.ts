@@ -19,6 +19,7 @@ import { lineForChat, queueFault, withoutTerminalRemedy } from "../../queue/faul
 import { countUnfinished, MAX_UNFINISHED } from "../../queue/items.ts";
 import { describeLoss } from "../../queue/loss.ts";
 import { checkQueue } from "../../queue/open.ts";
+import { openQuestions, type Question } from "../../queue/questions.ts";
 import { sourceFolder } from "../../records/store.ts";
 import { describe, type Fault, lineOf, partsOf } from "../../system/failure.ts";
 import { freeBytes } from "../../system/files.ts";
@@ -34,6 +35,7 @@ import type { Needs } from "../jobs/context.ts";
 import { pausedSchedules } from "../jobs/schedules.ts";
 import { EVERYTHING } from "../jobs/selection.ts";
 import { choicesFor } from "../outbox/wording.ts";
+import { howToAnswer } from "./questions.ts";
 import { reasonsUnheard } from "./unheard.ts";
 import { loadWatchStatus, type WatchStatus } from "./watch-status.ts";
 
@@ -102,6 +104,7 @@ function* queueConcerns(
   const loss = describeLoss(store);
   if (loss) yield loss;
   const matters = (agent: string | null) => config?.assistants.get(agent ?? "")?.enabled !== false;
+  for (const question of openQuestions(store)) yield explainQuestion(question, isForChat);
   for (const stuck of stuckJobs(store)) {
     if (matters(stuck.agent)) yield `assistant ${stuck.agent}: ${explain("job", stuck, isForChat)}`;
   }
@@ -137,6 +140,14 @@ function explain(what: string, { id, state, error, count }: Stuck, isForChat: bo
   const short = id.slice(0, 8);
   const remedy = isForChat ? `send ${choicesFor(id)}` : `run bf queue ${short} --retry or --cancel`;
   return `${what} ${short} is ${state} (${isForChat ? withoutTerminalRemedy(error) : error})${others}; ${remedy}`;
+}
+
+/** A chat is offered no commands for a call that it has not been shown. */
+function explainQuestion({ id, agent, request, sent }: Question, isForChat: boolean): string {
+  if (!isForChat) return howToAnswer(agent, id);
+  const yes = request.kind === "choice" ? `/answer ${id} with your answer,` : `/allow ${id}`;
+  const remedy = sent ? `send ${yes} or /deny ${id}` : "it was asked at the terminal or in the console";
+  return `${agent} waits for an answer to question ${id}; ${remedy}`;
 }
 
 function missingPrompts({ brain }: Needs<"brain">, config: Config): Fault[] {

@@ -7,7 +7,7 @@ import { rememberAnswer } from "../../queue/history.ts";
 import { moveAfterFailure } from "../../queue/items.ts";
 import { getJob, type Job, leaveOrder, moveJob, releaseCancelled } from "../../queue/jobs.ts";
 import { addPendingWrite } from "../../queue/pending-writes.ts";
-import { leaveQuestion } from "../../queue/questions.ts";
+import { leaveQuestion, openQuestionOf, type Question } from "../../queue/questions.ts";
 import { loadSnapshot, type Snapshot } from "../../queue/snapshots.ts";
 import type { AttemptFailure } from "../../queue/states.ts";
 import type { Tx } from "../../queue/store.ts";
@@ -16,7 +16,7 @@ import { formatTime } from "../../system/time.ts";
 import type { Answer } from "../abilities/ability.ts";
 import { ABILITIES } from "../abilities/all.ts";
 import type { Needs } from "../jobs/context.ts";
-import { jobEvent } from "../jobs/events.ts";
+import { jobEvent, parkedEvent } from "../jobs/events.ts";
 import type { PendingWrite } from "../jobs/pending-writes.ts";
 import { consumeTrigger } from "../jobs/schedules.ts";
 import { answerChannel } from "../jobs/snapshot.ts";
@@ -53,6 +53,7 @@ export async function settle(
     job,
     record,
     followers = [],
+    parkedAt,
   } = await runtime.commitWithRetry((tx): Settled => {
     const current = getJob(tx, attempted.id);
     // Two processes may set out to recover the same attempt.
@@ -63,7 +64,9 @@ export async function settle(
   });
   // These are first to wait for the flush, so the record and the event come before whatever `onCommitted` starts.
   const written = runtime.pendingWrites.apply();
-  const events = [jobEvent(job, record), ...followers.map((follower) => jobEvent(follower))];
+  const events = parkedAt
+    ? [job, ...followers].map((one) => parkedEvent(one, parkedAt))
+    : [jobEvent(job, record), ...followers.map((follower) => jobEvent(follower))];
   const reported = runtime.store.durable().finally(() => events.map(runtime.report));
   onCommitted?.();
   await Promise.all([written, reported]);
@@ -75,11 +78,12 @@ interface Settled {
   /** The ref of the run's record, if it has one. */
   record?: string | null;
   followers?: Job[];
+  parkedAt?: Question;
 }
 
 function moveOn(tx: Tx, runtime: Needs<"config">, job: Job, result: AttemptResult): Settled {
   if (job.state === "cancelled") return { job: releaseCancelled(tx, job) };
-  if (result.isParked) return { job: parkJob(tx, runtime, job) };
+  if (result.isParked) return { job: parkJob(tx, runtime, job), parkedAt: openQuestionOf(tx, job) };
   const settled = conclude(tx, job, result);
   // A job that could not go on after its answer keeps that for the next attempt.
   if (settled.job.state === "done" || job.request.spawned) leaveQuestion(tx, job.id);

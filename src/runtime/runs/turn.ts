@@ -151,9 +151,9 @@ async function runHarness(run: RunContext, input: TurnInput) {
 
 /** What a guard must see first is shown to nobody. */
 function showEvent({ runtime, job, hooks, activity }: RunContext, event: TurnEvent): void {
-  const bare = event.type === "tool" ? { ...event, ...withoutDetails(event) } : undefined;
-  const shown = hooks.has("guard.onOutput") ? bare : event;
-  if (!shown) return;
+  const isGuarded = hooks.has("guard.onOutput");
+  if (isGuarded && event.type === "reply") return;
+  const shown = isGuarded && event.type === "tool" ? { ...event, ...withoutDetails(event) } : event;
   activity?.onEvent(shown);
   runtime.showTurn?.(job, shown);
 }

@@ -1,6 +1,7 @@
 import type { Config } from "../../config/schema.ts";
 import { blockerOf } from "../../queue/job-queries.ts";
 import { findJob, getJob, type Job, moveToGroup } from "../../queue/jobs.ts";
+import { openQuestionOf } from "../../queue/questions.ts";
 import { needsPerson } from "../../queue/states.ts";
 import type { Tx } from "../../queue/store.ts";
 import { onQueueChange, signalQueueChange } from "../../system/queue-signal.ts";
@@ -21,7 +22,7 @@ interface CallerOptions {
   oneAtATime?: boolean;
   /** For a person at a terminal, who should hear of a wait and not sit through it. */
   isImpatient?: boolean;
-  /** The same of a wait behind an earlier message, which a script does sit through. */
+  /** The same of a wait behind an earlier message, which a script does sit through. A question is not: they can answer it. */
   isInteractive?: boolean;
 }
 
@@ -143,6 +144,7 @@ export class Caller {
     const blocker = blockerOf(this.runtime.store, job);
     if (blocker && needsPerson(blocker)) return false;
     const { isImpatient, isInteractive } = this.#options;
+    if (isInteractive && openQuestionOf(this.runtime.store, blocker ?? job)) return true;
     const isBehindWait = blocker?.state === "queued" && blocker.due > this.runtime.clock.now();
     return !(isImpatient && job.due > 0) && !(isInteractive && isBehindWait);
   }

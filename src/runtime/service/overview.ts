@@ -1,11 +1,13 @@
 import { countDeliveries, countJobs, stuckDeliveries, stuckJobs, waitingReasons } from "../../queue/concerns.ts";
 import { claimedJobs, firstQueuedJobOf, latestJobOf } from "../../queue/job-queries.ts";
+import { openQuestions } from "../../queue/questions.ts";
 import { plural } from "../../system/text.ts";
 import { pendingWakes } from "../abilities/wakes/wakes.ts";
 import { loadTaskProgress, nextTaskRun, selectedTasks, type Task } from "../background/tasks.ts";
 import type { Needs } from "../jobs/context.ts";
 import { schedulesOf, standing } from "../jobs/schedules.ts";
 import { selected, selectsEverything } from "../jobs/selection.ts";
+import { howToAnswer } from "../reports/questions.ts";
 import type { Watch } from "./watch.ts";
 
 interface Condition {
@@ -61,6 +63,9 @@ function assistantActivity({ store }: Needs<"store">, name: string): Condition {
   const behind = queued > 0 ? `; ${queued} queued` : "";
   const stuck = stuckJobs(store).find(({ agent }) => agent === name);
   if (stuck) return { state: stuck.state, item: stuck.id, detail: `${stuck.error}${behind}` };
+
+  const question = openQuestions(store).find(({ agent }) => agent === name);
+  if (question) return { state: "asking", item: question.job, detail: howToAnswer("it", question.id) };
 
   const running = claimedJobs(store).find(({ agent }) => agent === name);
   if (running) return { state: "running", item: running.id, detail: `${running.kind} job${behind}` };

@@ -5,6 +5,7 @@ import { Markdown } from "../markdown.tsx";
 import { Await, Badge, Empty, Fault, Loading, sentence, Time } from "../parts.tsx";
 import { refresh, request, useReply, withQuery } from "../server.ts";
 import { PAGE_ROWS, Row, ShowMore, Split } from "../split.tsx";
+import { OpenQuestion } from "./question.tsx";
 
 type Overview = Replies["overview"];
 
@@ -115,10 +116,10 @@ function Chat({ channel, conversation, overview }: { channel: string; conversati
   );
 }
 
-function Messages({ chat: { messages, unfinished } }: { chat: Replies["chat"] }) {
+function Messages({ chat: { messages, unfinished, questions } }: { chat: Replies["chat"] }) {
   const log = useRef<HTMLDivElement>(null);
   // The log is laid out from its end, so 0 is the newest message.
-  useEffect(() => void log.current?.scrollTo(0, 0), [messages.length, unfinished.length]);
+  useEffect(() => void log.current?.scrollTo(0, 0), [messages.length, unfinished.length, questions.length]);
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, which a keyboard must be able to do
     <div class="messages" ref={log} role="log" aria-label="Messages" tabIndex={0}>
@@ -133,7 +134,10 @@ function Messages({ chat: { messages, unfinished } }: { chat: Replies["chat"] })
             <Markdown text={text} />
           </article>
         ))}
-        {unfinished.slice(0, 1).map(({ id, state, error }) => (
+        {questions.map((question) => (
+          <OpenQuestion key={question.id} question={question} />
+        ))}
+        {unfinished.slice(0, questions.length > 0 ? 0 : 1).map(({ id, state, error }) => (
           <p key={id} class="progress">
             <Badge state={state} label={state === "running" ? "working" : state} />{" "}
             {error && state !== "running" && sentence(error)} <a href={linkTo("queue", { id })}>See the job</a>

@@ -3,6 +3,7 @@ import { linkTo } from "../address.ts";
 import { Markdown } from "../markdown.tsx";
 import { Action, Await, Badge, dollars, Scroller, sentence, Time } from "../parts.tsx";
 import { useReply } from "../server.ts";
+import { OpenQuestion } from "./question.tsx";
 
 export type Entry = Replies["queue"]["jobs" | "deliveries"][number];
 type Job = Extract<Replies["item"], { assistant: string }>;
@@ -19,6 +20,12 @@ export function titleOf(entry: Entry): string {
   return "assistant" in entry ? `${entry.assistant}, for ${TRIGGERS[entry.kind]}` : `Sending on ${entry.channel}`;
 }
 
+export const isAsking = (entry: Entry) => "waits_for" in entry && entry.waits_for !== undefined;
+
+export function StateBadge({ entry }: { entry: Entry }) {
+  return isAsking(entry) ? <Badge state="asking" label="waiting for an answer" /> : <Badge state={entry.state} />;
+}
+
 export function Item({ id }: { id: string }) {
   const reply = useReply<Replies["item"]>(`queue/${encodeURIComponent(id)}`);
   return (
@@ -26,11 +33,14 @@ export function Item({ id }: { id: string }) {
       {(item) => (
         <div class="page">
           <h2>{titleOf(item)}</h2>
+          {"question" in item && item.question?.state === "open" && (
+            <OpenQuestion key={item.question.id} question={item.question} />
+          )}
           <Choices item={item} />
           <dl class="facts">
             <dt>State</dt>
             <dd>
-              <Badge state={item.state} />
+              <StateBadge entry={item} />
             </dd>
             <dt>Attempts</dt>
             <dd>{item.attempts}</dd>

@@ -1,10 +1,10 @@
 import { useState } from "preact/hooks";
 import type { Replies } from "../../replies.ts";
 import { linkTo, type PageAddress } from "../address.ts";
-import { Await, Badge, Empty, Time } from "../parts.tsx";
+import { Await, Empty, Time } from "../parts.tsx";
 import { useReply, withQuery } from "../server.ts";
 import { Group, PAGE_ROWS, Row, ShowMore, Split } from "../split.tsx";
-import { type Entry, Item, titleOf } from "./item.tsx";
+import { type Entry, Item, isAsking, StateBadge, titleOf } from "./item.tsx";
 
 const UNDER_WAY = ["queued", "running", "pending", "sending"];
 
@@ -37,7 +37,7 @@ function QueueList({ chosen }: { chosen: string | null }) {
   const reply = useReply<Replies["queue"]>(withQuery("queue", { limit }));
   const rowOf = (entry: Entry) => (
     <Row key={entry.id} href={linkTo("queue", { id: entry.id })} isCurrent={entry.id === chosen} title={titleOf(entry)}>
-      <Badge state={entry.state} />
+      <StateBadge entry={entry} />
       <code>{entry.id.slice(0, 8)}</code>
       <Time at={entry.updated} />
     </Row>
@@ -50,12 +50,13 @@ function QueueList({ chosen }: { chosen: string | null }) {
       <Await reply={reply}>
         {({ jobs, deliveries }) => {
           const open = [...jobs, ...deliveries];
+          const underWay = open.filter((entry) => UNDER_WAY.includes(entry.state) && !isAsking(entry));
           const finished = jobs.filter(({ state, advice }) => !advice && !UNDER_WAY.includes(state));
           return (
             <>
               {open.length === 0 && <Empty title="The queue is empty">Every run and every send appears here.</Empty>}
-              <Group title="Needs you" rows={open.filter(({ advice }) => advice).map(rowOf)} />
-              <Group title="Under way" rows={open.filter(({ state }) => UNDER_WAY.includes(state)).map(rowOf)} />
+              <Group title="Needs you" rows={open.filter((entry) => entry.advice || isAsking(entry)).map(rowOf)} />
+              <Group title="Under way" rows={underWay.map(rowOf)} />
               <Group title="Finished" rows={finished.map(rowOf)} />
               {jobs.length === limit && <ShowMore limit={limit} setLimit={setLimit} />}
             </>
