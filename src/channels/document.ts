@@ -6,7 +6,7 @@ export type Document = NonNullable<Outgoing["document"]>;
 export function documentText({ name, text }: Document): string {
   const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
   const fence = "`".repeat(longest + 1);
-  return `${name} cannot be attached here, so this is all of it:\n\n${fence}\n${text}\n${fence}`;
+  return `${name} cannot be attached here, so this is all of it:\n\n${fence}\n${text.replace(/\n$/, "")}\n${fence}`;
 }
 
 /** The message for a channel that shows nothing but text. */

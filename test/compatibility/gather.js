@@ -7,6 +7,7 @@ import { startConsole } from "../support/console.js";
 import { jsonLines } from "../support/process.js";
 import { FIRST_RELEASE, openFixture } from "./fixture.js";
 import { fieldLines, schemaLines } from "./lines.js";
+import { questionLines } from "./questions.js";
 
 // An import would first scan all of this large file for its exports.
 const ts = createRequire(import.meta.url)("typescript");
@@ -152,7 +153,11 @@ const THE_REST = [
 ];
 
 export const output = () => printedBy(MOST_USED);
-export const moreOutput = async () => [...(await printedBy(THE_REST)), ...(await eventLines())];
+export const moreOutput = async () => [
+  ...(await printedBy(THE_REST)),
+  ...(await eventLines()),
+  ...(await questionLines()),
+];
 
 async function printedBy(entries) {
   const { brain, backup, listings } = openFixture(FIRST_RELEASE);

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { join } from "node:path";
-import { queueReport } from "../../src/runtime/reports/questions.ts";
 import { openQueue, queueFile } from "../../src/queue/open.ts";
+import { queueReport } from "../../src/runtime/reports/questions.ts";
 import { Database } from "../../src/system/sqlite.ts";
 
 /** The default of `bf queue --limit`. */

@@ -14,7 +14,6 @@ const blockActions = z.object({
   message: z.object({
     ts: word,
     thread_ts: word.optional(),
-    text: z.string().catch(""),
     blocks: z.array(z.looseObject({ type: z.string() })).catch([]),
   }),
   actions: z.tuple([z.object({ value: z.string(), action_ts: word })]),
@@ -34,5 +33,6 @@ export async function receivePress({ settings, inbox, web }: Session, payload: u
   // A press in a group answers nothing.
   if (!isAdmitted || isGroup) return;
   const blocks = message.blocks.filter(({ type }) => !CONTROLS.includes(type));
-  web.chat.update({ channel: channel.id, ts: message.ts, text: message.text, blocks, parse: "none" }).catch(() => {});
+  // An edit cannot turn previews off, so the text that stands in for the blocks holds no address.
+  web.chat.update({ channel: channel.id, ts: message.ts, text: "A question", blocks, parse: "none" }).catch(() => {});
 }

@@ -1,3 +1,4 @@
+import { asTextOnly } from "../../channels/document.ts";
 import { composePrompt } from "../../prompts/compose.ts";
 import { beingSent } from "../../queue/deliveries.ts";
 import { queueFault } from "../../queue/faults.ts";
@@ -102,7 +103,8 @@ function whyUnanswerable(request: JobRequest, template = ""): string | undefined
 export async function awaitPossibleEcho(runtime: Dependencies, channel: string, messages: Message[]): Promise<void> {
   for (;;) {
     const sending = beingSent(runtime.store, channel);
-    const mayEcho = sending && messages.some(({ text, own }) => !own && text.trim() === sending.message.text.trim());
+    const mayEcho =
+      sending && messages.some(({ text, own }) => !own && text.trim() === asTextOnly(sending.message).text.trim());
     if (!mayEcho || !runtime.processes.isAlive(sending.owner ?? "") || runtime.stopping.aborted) return;
     await runtime.clock.sleep(20);
   }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { bash } from "../support/asking.js";
+import { bash, createAsking } from "../support/asking.js";
 import { installClaude, LIVE_CLAUDE } from "../support/claude.js";
 import { createSlackChat, DM, GROUP, OWNER as MEMBER } from "../support/slack.js";
 import { createTelegramChat } from "../support/telegram.js";
@@ -71,4 +71,15 @@ test("on Slack, a press or a command after a space answers, and a stranger's pre
   expect(await posted("Not deployed.")).toMatchObject({ channel: GROUP });
   expect(claude.events("denied")).toHaveLength(1);
   expect(claude.events("message")).toHaveLength(1);
+});
+
+test("a script is sent a long call whole, in no member but those that it knows", async () => {
+  const { brain, provider, claude, question } = createAsking();
+  const command = `echo ${"x".repeat(2000)} end`;
+  claude.onTurn(bash(command));
+  await brain.watch();
+  provider.say("go");
+  const sent = await question();
+  expect(sent.text).toContain(`\n${command}\n`);
+  expect(Object.keys(sent).sort()).toEqual(["conversation", "id", "reply_to", "text"]);
 });
