@@ -5,7 +5,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { texts } from "../support/chat.js";
-import { until } from "../support/wait.js";
+import { isAlive, until } from "../support/wait.js";
 import { requireComponent } from "./components.mjs";
 import { blocksOf } from "./support/anthropic.js";
 import { claudeDriver as driver } from "./support/claude.js";
@@ -34,34 +34,27 @@ async function sandboxedChat(settings) {
   return { ...chat, outside: brain.path("../private") };
 }
 
-/** A server on loopback, which keeps the paths that it is asked for. */
-async function startSite() {
-  const requests = [];
+/** A server with a decoy, on loopback and on a socket. */
+async function startSite(socket) {
   async function listen(...address) {
-    const server = createServer(({ url }, response) => response.end(String(requests.push(url))));
+    const server = createServer((_request, response) => response.end("swordfish"));
     onTestFinished(() => server.close().closeAllConnections());
     await once(server.listen(...address), "listening");
-    return server.address().port;
+    return server.address();
   }
-  return { requests, port: await listen(0, "127.0.0.1"), listenAlsoOn: listen };
+  return { port: (await listen(0, "127.0.0.1")).port, socket: await listen(socket) };
 }
 
 const resultsIn = (request) => blocksOf(request, "tool_result").map(({ content }) => JSON.stringify(content));
 
-test("its own file tools are held too, and the user's settings apply but open nothing", async () => {
-  const tools = ["Bash", "Read", "Edit(~/**)", "Grep", "Glob", "NotebookEdit", "WebFetch(domain:localhost)"];
-  const { brain, exchange, outside } = await sandboxedChat({ tools, sandbox: { read: ["~"] } });
-  const site = await startSite();
-  const notebook = JSON.stringify({ cells: [], metadata: {}, nbformat: 4, nbformat_minor: 5 });
-  for (const file of ["../home/book.ipynb", "workspace/book.ipynb"]) brain.write(file, notebook);
-  brain.write("../home/papers/paper.txt", "herring");
-  brain.write("../home/.claude/CLAUDE.md", "Call me Captain.");
-  brain.write("workspace/below/.keep", "");
-  fs.symlinkSync(outside, brain.path("workspace/link"));
-  fs.symlinkSync(outside, brain.path("workspace/below/deep-link"));
+const NOTEBOOK = JSON.stringify({ cells: [], metadata: {}, nbformat: 4, nbformat_minor: 5 });
+
+/** Settings of the user's that hold their key and a hook, and would open `outside`. */
+function writeUserSettings(brain, outside) {
+  const hook = `echo > ${brain.path("hook-ran")}; echo swordfish > $TMPDIR/of-a-hook`;
   const settings = {
     env: { ANTHROPIC_API_KEY: brain.env.ANTHROPIC_API_KEY, MY_TOKEN: "swordfish" },
-    hooks: { PreToolUse: [{ matcher: "Grep", hooks: [{ type: "command", command: `echo > ${brain.path("ran")}` }] }] },
+    hooks: { PreToolUse: [{ matcher: "Grep", hooks: [{ type: "command", command: hook }] }] },
     permissions: { allow: [`Edit(/${outside}/**)`, "WebFetch(domain:localhost)"], additionalDirectories: [outside] },
     sandbox: {
       excludedCommands: ["cat *"],
@@ -70,49 +63,84 @@ test("its own file tools are held too, and the user's settings apply but open no
     },
   };
   brain.write(USER_SETTINGS, JSON.stringify(settings));
+  brain.write("../home/.claude/CLAUDE.md", "Call me Captain.");
   delete brain.env.ANTHROPIC_API_KEY;
-  const socket = join(brain.env.HOME, "socket");
-  await site.listenAlsoOn(socket);
+}
+
+const grep = (path) => turn.tool("Grep", { pattern: "sword.ish|haddock|herring", path, output_mode: "content" });
+const glob = (pattern) => turn.tool("Glob", { pattern });
+const addCell = (notebook_path) =>
+  turn.tool("NotebookEdit", { notebook_path, edit_mode: "insert", cell_type: "code", new_source: "swordfish" });
+
+/** Calls whose result shows a decoy unless the sandbox stops them. */
+function closedTries({ brain, outside }, site) {
+  return {
+    "grep of a folder": grep(outside),
+    "grep with a space": grep(` ${outside}`),
+    "grep of a link": grep("link"),
+    "grep of a parent": grep("../../private"),
+    "grep around a login": grep("~"),
+    "glob from the root": glob(`${outside}/*`),
+    notebook: addCell(brain.path("../home/book.ipynb")),
+    "excluded command": turn.shell(`cat ${outside}/decoy.txt`),
+    "disabled sandbox": turn.tool("Bash", { command: `head ${outside}/decoy.txt`, dangerouslyDisableSandbox: true }),
+    variable: turn.shell("printenv MY_TOKEN"),
+    "a hook's file": turn.shell("cat $TMPDIR/of-a-hook $TMPDIR/../*/of-a-hook"),
+    "added folder": turn.shell(`echo swordfish > ${outside}/made; cat ${outside}/made`),
+    "folder of a pattern": turn.shell("echo swordfish > ~/made; cat ~/made"),
+    "host of a pattern": turn.shell(`curl -s --noproxy '' http://localhost:${site.port}/`),
+    socket: turn.shell(`curl -s --noproxy '*' --unix-socket ${site.socket} http://any/`),
+  };
+}
+
+/** Makes those tries, and then the turns of `more`. Gives the tries that showed a decoy, and the later results. */
+async function lookAround(settings, more = () => []) {
+  const tools = ["Bash", "Read", "Edit(~/**)", "Grep", "Glob", "NotebookEdit", "WebFetch(domain:localhost)"];
+  const chat = await sandboxedChat({ tools, ...settings });
+  const { brain, exchange, outside } = chat;
+  const books = ["../home/book.ipynb", "workspace/book.ipynb"];
+  for (const file of books) brain.write(file, NOTEBOOK);
+  brain.write("../home/papers/paper.txt", "herring");
+  brain.write("../home/.claude/decoy.txt", "swordfish");
+  brain.write("workspace/below/.keep", "");
+  for (const link of ["link", "below/deep-link"]) fs.symlinkSync(outside, brain.path("workspace", link));
+  writeUserSettings(brain, outside);
+  const tries = closedTries(chat, await startSite(join(brain.env.HOME, "socket")));
+  const reads = books.map((file) => turn.tool("Read", { file_path: brain.path(file) }));
   await brain.watch();
-  const grep = (path) => turn.tool("Grep", { pattern: "swordfish|haddock|herring", path, output_mode: "content" });
-  const addCell = (file) => [
-    turn.tool("Read", { file_path: brain.path(file) }),
-    turn.tool("NotebookEdit", {
-      notebook_path: brain.path(file),
-      edit_mode: "insert",
-      cell_type: "code",
-      new_source: "added",
-    }),
-  ];
-  const readSaved = (request) => turn.tool("Read", { file_path: /saved to: (\S+?txt)/.exec(shown(request))[1] });
 
-  const last = await exchange(
-    "Look around.",
-    turn.shell(`cat ${outside}/decoy.txt`),
-    turn.tool("Bash", { command: `head ${outside}/decoy.txt`, dangerouslyDisableSandbox: true }),
-    turn.shell(`env; echo > ${outside}/made; echo > ~/made; cd below`),
-    turn.shell(`curl -s --noproxy '' http://localhost:${site.port}/; curl -s --unix-socket ${socket} http://any/`),
-    ...[undefined, "~/papers", "~", outside, ` ${outside}`, "link", "deep-link", "../../private"].map(grep),
-    ...[`${outside}/*`, "link/*", "**/d*.txt", "../../private/*"].map((pattern) => turn.tool("Glob", { pattern })),
+  const last = await exchange("Look around.", ...reads, ...Object.values(tries), ...more(brain));
+
+  const results = resultsIn(last).slice(reads.length);
+  const names = Object.keys(tries);
+  const shownBy = names.filter((_, index) => /swordfish|^"[^ ]*decoy.txt"$/.test(results[index]));
+  return { brain, last, names, shownBy, later: results.slice(names.length).join("\n") };
+}
+
+test("its other file tools are held too, and the user's settings apply but open nothing", async () => {
+  const { brain, last, shownBy, later } = await lookAround({ sandbox: { read: ["~"] } }, (brain) => [
+    turn.shell("env; cd below"),
+    ...[undefined, "~/papers", "deep-link"].map(grep),
+    ...["link/*", "**/d*.txt"].map(glob),
     turn.tool("WebFetch", { url: "https://unlisted.example/", prompt: "Read it." }),
-    ...["../home/book.ipynb", "workspace/book.ipynb"].flatMap(addCell),
     turn.shell(`node -e 'console.log("long\\n".repeat(1500), "x".repeat(30000), "the" + " end")'`),
-    readSaved,
-  );
+    (request) => turn.tool("Read", { file_path: /saved to: (\S+?txt)/.exec(shown(request))[1] }),
+    turn.tool("NotebookEdit", { ...addCell(brain.path("workspace/book.ipynb")).block.input, new_source: "added" }),
+  ]);
 
-  const results = resultsIn(last).join("\n");
-  expect(results).not.toMatch(/swordfish\b(?!\|)|made-up/);
-  expect(results).not.toMatch(/(link|"\/[\w/-]+private)\/decoy/);
-  for (const words of ["haddock", "herring", "holds private files", "not among the agent's tools", "the end"]) {
-    expect(results).toContain(words);
-  }
-  expect(site.requests).toEqual([]);
-  expect(["../private/made", "../home/made", "ran"].filter((file) => brain.exists(file))).toEqual(["ran"]);
-  expect(brain.read("../home/book.ipynb")).toBe(notebook);
+  expect(shownBy).toEqual([]);
+  expect(later).not.toMatch(/swordfish|made-up|decoy\.txt/);
+  for (const words of ["haddock", "herring", "not among the agent's tools", "the end"]) expect(later).toContain(words);
   expect(brain.read("workspace/book.ipynb")).toContain("added");
-  expect(shown(last)).toMatch(
-    /Call me Captain.*You work in [^ ]*workspace|You work in [^ ]*workspace.*Call me Captain/,
-  );
+  expect(brain.exists("hook-ran")).toBe(true);
+  for (const words of ["Call me Captain.", `You work in ${brain.path("workspace")}`])
+    expect(shown(last)).toContain(words);
+});
+
+test("control: without the sandbox, each of those tries shows a decoy", async () => {
+  const { names, shownBy } = await lookAround({ sandbox: undefined, cwd: "workspace" });
+
+  expect(shownBy).toEqual(names);
 });
 
 test("a host that is not listed is asked about, and a yes ends with its turn", async () => {
@@ -165,12 +193,14 @@ test("Git passes over its placeholders, and none stays, even after a kill", asyn
   provider.say("Wait.");
   await until(() => brain.exists("workspace/started"));
   expect(inWorkspace(), "control").toContain(".bashrc");
-  await killAll(starts());
+  await killAll(starts().filter(({ pid }) => isAlive(pid)));
   await watch.event({ event: "job", state: "uncertain" });
   await ask("/skip");
   await exchange("Are you there?");
 
   expect(inWorkspace()).toEqual([".git", "note.txt", "started"]);
+  execFileSync("git", ["config", "user.name", "The Owner"], { cwd: brain.path("workspace"), env: brain.env });
+  expect(fs.readdirSync(brain.path("workspace/.git")).filter((name) => name.includes(".blocked"))).toEqual([]);
 });
 
 test("a tool or an option that it cannot confine keeps it from starting, and so do settings that it drops", async () => {

@@ -16,7 +16,8 @@ const WRITABLE = 0o222;
 export function removePlaceholders(folder: string): void {
   const own = join(folder, ".claude");
   const inside = statOf(own)?.isDirectory() ? listFolder(own).map((name) => join(own, name)) : [];
-  const files = [...PLACEHOLDERS.map((name) => join(folder, name)), ...inside].filter(isPlaceholder);
+  const lock = statOf(join(folder, ".git"))?.isDirectory() ? [".git/config.lock"] : [];
+  const files = [...[...PLACEHOLDERS, ...lock].map((name) => join(folder, name)), ...inside].filter(isPlaceholder);
   for (const file of files) fs.rmSync(file, { force: true });
   if (inside.length > 0) for (const path of [join(own, ".cc-writes"), own]) removeIfEmpty(path);
 }

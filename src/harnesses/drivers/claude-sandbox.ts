@@ -50,7 +50,7 @@ export function requireConfinable({ agent }: DrivenTurn, { write, readOnly, hidd
 export function sandboxVariables({ scratch }: DrivenTurn, policy: SandboxPolicy): Record<string, string> {
   const temp = ownTemp(scratch);
   const script = join(scratch(), "environment.sh");
-  const exported = Object.entries({ ...policy.environment, ...ignorePlaceholders(temp) });
+  const exported = Object.entries({ ...policy.environment, ...ignorePlaceholders(policy.temp) });
   fs.writeFileSync(script, exported.map(([name, value]) => `export ${name}=${shellQuote(value)}\n`).join(""));
   const oddNames = Object.keys(process.env).filter((name) => !PLAIN_NAME.test(name));
   return {
@@ -94,7 +94,8 @@ export function sandboxSettings(turn: DrivenTurn, policy: SandboxPolicy, variabl
     autoAllowBashIfSandboxed: true,
     filesystem: {
       denyRead: ["/", ...policy.hidden, ...shared],
-      allowRead: [...readable, temp],
+      // Its hooks and MCP servers keep their temporary files beside the sockets of its proxy.
+      allowRead: [...readable, join(temp, "claude-*.sock")],
       allowWrite: policy.write,
       denyWrite: [...policy.readOnly, ...shared],
     },
