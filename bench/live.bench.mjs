@@ -1,15 +1,9 @@
-// Live turns on the real CLIs, against a mock model. Those need the isolation and the set-up of the real tests, so
-// support/live.measure.js takes the samples under their runner, and this makes rows of them.
-import { execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+// Live turns on the real CLIs, against a mock model.
+import { takeSamples } from "./support/real-samples.mjs";
 import { percentile } from "./support/timing.mjs";
 
-const repository = join(import.meta.dirname, "..");
-
 export default function measureLiveTurns() {
-  const { latency, repeated, memory } = takeSamples();
+  const { latency, repeated, memory } = takeSamples("live");
   const [warm, oneShot, bare] = [latency.warm, latency.oneShot, latency.bare].map((samples) => percentile(samples, 50));
   const rounded = (value) => Number(value.toFixed(1));
   return [
@@ -38,18 +32,4 @@ function shareRows(harness, { twentieth, afterRule, afterRestart, oneShot }) {
     { label: `${harness}: after a new rule`, figure: afterRule, ...share },
     { label: `${harness}: after a restart`, figure: afterRestart, ...share },
   ];
-}
-
-function takeSamples() {
-  const folder = mkdtempSync(join(tmpdir(), "bf-bench-"));
-  const env = { ...process.env, BENCH_SAMPLES: join(folder, "samples.json") };
-  const options = { cwd: repository, env, stdio: ["ignore", "ignore", "inherit"] };
-  const run = (...args) => execFileSync(process.execPath, args, options);
-  try {
-    run("test/real/install.mjs", "claude", "codex", "pi", "node");
-    run("test/real/run.mjs", "--config", "bench/support/vitest.config.js");
-    return JSON.parse(readFileSync(env.BENCH_SAMPLES, "utf8"));
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
 }

@@ -9,7 +9,11 @@ import { connectPi } from "../../test/real/support/pi.js";
 import { bfScript, createBrain, repository } from "../../test/support/brain.js";
 import { openPipe } from "./pipe.mjs";
 
-const DRIVERS = { claude: claudeDriver, codex: codexDriver, pi: { connect: connectPi, turn: contractTurns("bash") } };
+export const DRIVERS = {
+  claude: claudeDriver,
+  codex: codexDriver,
+  pi: { connect: connectPi, turn: contractTurns("bash") },
+};
 
 const starterPrompt = readFileSync(join(repository, "templates/brain/prompts/assistant.md"), "utf8");
 const send = ["sh", "-c", `cat > /dev/null; printf '{"id":"sent-%s","conversation":"home"}' $$`];
