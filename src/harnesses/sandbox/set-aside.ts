@@ -59,6 +59,8 @@ function disarm(path: string, before: Survey): string[] {
   if (existing([dirname(path)])[0] !== dirname(path)) return [];
   const stat = fs.lstatSync(path);
   const name = basename(path);
+  // Nothing can be run from it, and a Codex that is killed leaves such placeholders.
+  if (stat.isDirectory() && isEmpty(path)) return [];
   if (name === ".git" && (stat.isDirectory() || (stat.isFile() && leadsToOwners(path, before)))) return [];
   makeWritable(dirname(path));
   if (isConfig(path) && stat.isFile()) return cleanConfig(path, before.configs[path] ?? "");
@@ -98,6 +100,15 @@ function setAside(path: string): string {
   const aside = asideName(path);
   fs.renameSync(path, aside);
   return `${path} was renamed to ${basename(aside)}`;
+}
+
+/** Not one that cannot be listed. */
+function isEmpty(folder: string): boolean {
+  try {
+    return fs.readdirSync(folder).length === 0;
+  } catch {
+    return false;
+  }
 }
 
 const asideName = (path: string) => `${path}.blocked-${newId().slice(0, 6)}`;
