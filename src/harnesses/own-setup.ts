@@ -1,12 +1,13 @@
 import fs from "node:fs";
 import { basename, join, resolve } from "node:path";
-import type { Agent } from "../config/agent.ts";
+import { type Agent, offeredTools } from "../config/agent.ts";
 import type { Brain } from "../config/brain.ts";
 import { fillSecrets, type McpServer } from "../config/mcp-servers.ts";
 import { findSecret, requireSecret } from "../config/secrets.ts";
 import { Failure } from "../system/failure.ts";
 import { listFolder, unlessMissing } from "../system/files.ts";
 import { expandHome, userPath } from "../system/paths.ts";
+import { mcpServerOf } from "./permissions.ts";
 import { workspaceOf } from "./sandbox/openings.ts";
 import { describeSkill, skillsIn } from "./skills.ts";
 
@@ -16,22 +17,33 @@ export interface OwnSetup {
   folder: string;
   /** Each holds one folder for each skill, or a link to one. */
   skillFolders: string[];
-  /** With their secrets filled in, so they belong in no argument and no log. */
+  /** Those that `tools` or `ask` names. Their secrets are filled in, so they belong in no argument and no log. */
   mcpServers: Record<string, McpServer>;
 }
 
 /** Throws a Failure when a folder or a secret is missing. */
-export function ownSetupOf(
-  brain: Brain,
-  { cwd, sandbox, skills = [], mcp = {} }: Agent,
-  scratch: () => string,
-): OwnSetup {
-  const servers = Object.entries(mcp).map(([name, server]) => [name, serverOf(brain, server)] as const);
+export function ownSetupOf(brain: Brain, agent: Agent, scratch: () => string): OwnSetup {
+  const { cwd, sandbox, skills = [] } = agent;
   return {
     folder: sandbox && cwd === undefined ? workspaceOf(brain.root) : workingFolder(brain.root, cwd),
     skillFolders: skills.map((given) => asFolderOfSkills(skillsAt(brain.root, given), scratch)),
-    mcpServers: Object.fromEntries(servers),
+    mcpServers: usedServers(brain, agent),
   };
+}
+
+function usedServers(brain: Brain, agent: Agent): Record<string, McpServer> {
+  const servers = Object.entries(agent.mcp ?? {}).map(([name, server]) => [name, serverOf(brain, server)] as const);
+  const used = servers.filter(([name]) => offeredTools(agent)?.some((rule) => mcpServerOf(rule) === name));
+  return Object.fromEntries(
+    used.map(([name, server]) => [name, agent.sandbox ? startingIn(brain.root, server) : server]),
+  );
+}
+
+/** A server runs outside the sandbox, and `npx` or `python -m` would prefer what the model has put in its folder. */
+function startingIn(folder: string, server: McpServer): McpServer {
+  if ("url" in server) return server;
+  const args = ["-c", 'cd "$0" && exec "$@"', folder, server.command, ...(server.args ?? [])];
+  return { ...server, command: "/bin/sh", args };
 }
 
 export function workingFolder(root: string, cwd: string | undefined): string {

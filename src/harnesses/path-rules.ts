@@ -46,8 +46,6 @@ function anchored(pattern: string, root: string): { base: string; line: string }
   return { base: root, line: pattern.replace(/^\.\//, "/") };
 }
 
-export { expandHome };
-
 /** After a link, `..` leads elsewhere than it reads. */
 export function hasParentSegment(path: string): boolean {
   return path.split("/").includes("..");

@@ -1,9 +1,10 @@
 import fs from "node:fs";
-import { dirname, join, sep } from "node:path";
+import { dirname, join } from "node:path";
 import { Failure, partsOf } from "../system/failure.ts";
 import { listFolder, readDocument, unlessMissing } from "../system/files.ts";
 import { MIB } from "../system/text.ts";
 import type { DrivenTurn } from "./driver.ts";
+import { isWithin } from "./path-rules.ts";
 import { anyContains } from "./sandbox/folders.ts";
 import { refusalOf, type SandboxPolicy } from "./sandbox/policy.ts";
 
@@ -21,7 +22,7 @@ export function projectFolders({ agent, brain, folder, sandbox }: DrivenTurn): s
   const parents = withParents(folder);
   const root = parents.findIndex((one) => fs.existsSync(join(one, ".git")));
   const folders = parents.slice(0, Math.max(0, root) + 1).reverse();
-  const bounds = { within: parents[Math.max(0, root)] ?? folder, outside: fs.realpathSync(dirname(brain.stateDir)) };
+  const bounds = { within: parents[Math.max(0, root)] ?? folder, outside: dirname(brain.stateDir) };
   for (const one of folders) for (const name of READ_UNASKED) requireWithin(bounds, join(one, name));
   if (sandbox) for (const one of folders) for (const name of FILE_NAMES) requireReadable(sandbox, join(one, name));
   return folders;
@@ -39,8 +40,7 @@ function requireWithin(bounds: { within: string; outside: string }, path: string
   const real = unlessMissing(() => fs.realpathSync(path));
   if (real === undefined || seen.has(real)) return;
   seen.add(real);
-  const isIn = (folder: string) => join(real, sep).startsWith(join(folder, sep));
-  if (!isIn(bounds.within) || isIn(bounds.outside)) {
+  if (!isWithin(bounds.within, real) || isWithin(bounds.outside, real)) {
     throw new Failure({ cause: `${path} is a link that leaves the repository`, remedy: "replace it with a copy" });
   }
   if (fs.statSync(real).isDirectory())

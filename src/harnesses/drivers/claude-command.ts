@@ -68,10 +68,9 @@ export function toolsOf({ agent: { tools = [] }, skillFolders }: DrivenTurn): st
   return [...new Set([...tools, ...edited, ...skills])];
 }
 
-/** Brainframe's own server, and those of the agent's `mcp` that `tools` has a use for. */
-export function serversOf({ agent: { tools = [] }, mcpServers }: DrivenTurn): Record<string, McpServer> {
-  const used = Object.entries(mcpServers).filter(([name]) => tools.some((rule) => mcpServerOf(rule) === name));
-  return { bf: { command: nodePath(), args: [bfScript, "mcp", "--read-only"] }, ...Object.fromEntries(used) };
+/** Brainframe's own server, and those of the agent's `mcp`. */
+export function serversOf({ mcpServers }: DrivenTurn): Record<string, McpServer> {
+  return { bf: { command: nodePath(), args: [bfScript, "mcp", "--read-only"] }, ...mcpServers };
 }
 
 function systemOf(turn: DrivenTurn, user: UserSettings): string {

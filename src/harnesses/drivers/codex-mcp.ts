@@ -16,7 +16,7 @@ interface Transport {
   variables?: Record<string, string>;
 }
 
-/** Brainframe's own server, and those of the agent's `mcp` that `tools` has a use for. */
+/** Brainframe's own server, and those of the agent's `mcp`. */
 export function mcpSetupOf(turn: DrivenTurn): Required<Transport> {
   const shared = {
     enabled: true,
@@ -33,7 +33,6 @@ export function mcpSetupOf(turn: DrivenTurn): Required<Transport> {
   const variables: Record<string, string> = {};
   for (const [index, [name, server]] of Object.entries(turn.mcpServers).entries()) {
     const tools = toolsNamed(turn, name);
-    if (tools.length === 0) continue;
     const transport = transportOf(turn, server, index);
     const only = !tools.includes("*") && { enabled_tools: tools };
     servers[serverInCodex(name)] = { ...shared, ...transport.settings, ...only };

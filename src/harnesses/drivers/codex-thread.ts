@@ -91,7 +91,7 @@ async function threadSettings(server: AppServer, turn: DrivenTurn) {
   return sandbox ? { ...usual, ...SANDBOXED_THREAD, config: startingIn(brain.root, config.mcp_servers) } : usual;
 }
 
-/** A server runs outside the sandbox, where `npx` or `python -m` would prefer what the model has put in its folder. */
+/** The owner's own servers run outside the sandbox too, so none may start among the model's files. */
 function startingIn(folder: string, servers: Record<string, z.output<typeof serverSchema>>) {
   const placeless = Object.entries(servers).filter(([, { command, cwd }]) => command && !cwd);
   return Object.fromEntries(placeless.map(([name]) => [`mcp_servers.${name}.cwd`, folder]));

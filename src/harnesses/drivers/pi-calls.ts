@@ -3,10 +3,11 @@ import fs from "node:fs";
 import { dirname, resolve } from "node:path";
 import * as z from "zod";
 import { shellQuote } from "../../system/environment.ts";
+import { expandHome } from "../../system/paths.ts";
 import type { DrivenTurn } from "../driver.ts";
 import { passGate } from "../gate.ts";
 import type { ToolUse, Verdict } from "../harness.ts";
-import { expandHome, isWithin } from "../path-rules.ts";
+import { isWithin } from "../path-rules.ts";
 import { askHooks, HOST_BASH_TOOL, judgeWithPaths, mcpServerOf } from "../permissions.ts";
 import { skillsIn } from "../skills.ts";
 

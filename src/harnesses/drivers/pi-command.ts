@@ -6,7 +6,7 @@ import type { McpServer } from "../../config/schema.ts";
 import { bfScript, nodePath, packageRoot } from "../../system/installation.ts";
 import { SECOND } from "../../system/time.ts";
 import type { DrivenTurn, LiveCommand } from "../driver.ts";
-import { mcpServerOf, OWN_PREFIX, requireHooksKept, toolNames } from "../permissions.ts";
+import { OWN_PREFIX, requireHooksKept, toolNames } from "../permissions.ts";
 import { projectInstructions } from "../project-instructions.ts";
 import { describeSkills } from "../skills.ts";
 import { TOOLS } from "./pi-calls.ts";
@@ -82,9 +82,7 @@ function setupOf(turn: DrivenTurn): Setup {
   };
 }
 
-/** Those that `tools` draws on, if any. */
-function serversOf({ agent, mcpServers, folder }: DrivenTurn): ServersSetup | undefined {
+function serversOf({ agent, mcpServers: servers, folder }: DrivenTurn): ServersSetup | undefined {
   const { tools = [], timeout } = agent;
-  const used = Object.entries(mcpServers).filter(([name]) => tools.some((rule) => mcpServerOf(rule) === name));
-  return used.length > 0 ? { servers: Object.fromEntries(used), tools, folder, timeout: timeout * SECOND } : undefined;
+  return Object.keys(servers).length > 0 ? { servers, tools, folder, timeout: timeout * SECOND } : undefined;
 }
