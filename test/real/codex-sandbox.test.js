@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { describe, expect, test } from "vitest";
-import { codexDriver, codexSettings, patch, server, shell } from "./support/codex.js";
+import { codexDriver, codexSettings, patch, server, shell, storeCodexLogin } from "./support/codex.js";
 import { shown } from "./support/driver-contract.js";
 import { sandboxContract, sandboxedBrain } from "./support/sandbox-contract.js";
 import { startHosts } from "./support/sandbox-machine.js";
@@ -89,10 +89,11 @@ describe("codex: its own ways out of a sandbox", () => {
     expect(model.requests).toEqual([]);
   });
 
-  test("an unlisted host is refused, a folder cannot be swapped for a link, and no placeholder stays", async () => {
+  test("on a subscription, an unlisted host is refused, no folder is swapped for a link, and no placeholder stays", async () => {
     const sandbox = { write: ["workspace/a/b"], network: ["registry.example"] };
     const { brain, script, model, ask, at, write, done } = await sandboxedBrain(codexDriver, { sandbox });
     const hosts = await startHosts(at("served"));
+    storeCodexLogin(brain, model, { isExpired: false });
     write(`${WORKSPACE}/a/b/own.txt`, "");
     write("home/b/decoy.txt", "");
     write(`${WORKSPACE}/gone/.git/config`, "");
@@ -111,6 +112,7 @@ describe("codex: its own ways out of a sandbox", () => {
 
     expect(await ask()).toMatchObject({ state: "done" });
 
+    expect(model.requests[0].headers.authorization).toMatch(/^Bearer e30\./);
     expect(hosts.paths).toEqual([]);
     expect(shown(model.requests[1])).toMatch(/under `sandbox` in bf\.yaml.*unlisted\.example\W+ was blocked/);
     expect(fs.readdirSync(brain.path("workspace"), { recursive: true }).sort()).toEqual([
