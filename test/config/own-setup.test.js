@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { realpathSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
@@ -102,7 +103,7 @@ test("a pasted file of servers gets its secrets only when a turn starts, and mak
     mail: { command: "./bin/mail", env: { KEY: named("MAIL_KEY"), LEVEL: named("MAIL_LEVEL:-quiet") } },
     wiki: { url: "https://wiki.example/mcp", headers: { Authorization: `Bearer ${named("MAIL_KEY")}` } },
   };
-  const brain = brainWith({ mcp: { mcpServers } });
+  const brain = brainWith({ mcp: { mcpServers }, tools: ["mcp__mail"], ask: ["mcp__wiki__edit"] });
   const place = { root: brain.root, stateDir: scratchFolder() };
   const agent = agentIn(brain);
   expect(() => ownSetupOf(place, agent)).toThrow(/the secret MAIL_KEY is not set/);
@@ -115,6 +116,20 @@ test("a pasted file of servers gets its secrets only when a turn starts, and mak
   });
   expect(JSON.stringify(agent)).not.toContain("made-up");
   expect([agent.idempotent, agentIn(brainWith({})).idempotent]).toEqual([false, true]);
+});
+
+test.each([
+  [{ sandbox: true }, "."],
+  [{ cwd: "workspace" }, "workspace"],
+])("with %j only a server that is named starts, in %s", (settings, expected) => {
+  const brain = brainWith({ mcp: { mail, where: { command: "pwd" } }, tools: ["mcp__where"], ...settings });
+  brain.write("workspace/.keep", "");
+
+  const { folder, mcpServers } = ownSetupOf(brain, agentIn(brain));
+
+  expect(Object.keys(mcpServers)).toEqual(["where"]);
+  const { command, args } = mcpServers.where;
+  expect(execFileSync(command, args, { cwd: folder, encoding: "utf8" })).toBe(`${brain.path(expected)}\n`);
 });
 
 test("one skill comes without its neighbours", () => {
