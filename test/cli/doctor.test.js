@@ -115,3 +115,17 @@ test.each([
   fs.writeFileSync(join(folder, "pi"), "", { mode: 0o755 });
   expect(await checked(running)).toBe("ok: it is running, and finds pi\n");
 });
+
+test("the agents of programs count too", slow, async () => {
+  const settings = { harness: "codex", prompt: "Tidy up.", tools: ["Bash"], ask: ["mcp__shop", "HostBash"] };
+  const main = `import { agent } from "brainframe";
+    export const tidy = agent("tidy", ${JSON.stringify(settings)});
+    export function main() {}`;
+  const brain = createBrain({ programs: { night: { autostart: true } } }, { "programs/night/main.ts": main });
+
+  expect(await doctor(brain)).toMatchObject({
+    settings: like(/warning: .*night.tidy.tools.0: without a sandbox.*\nwarning: .*night.tidy: no owner can answer/),
+    questions: like(/^warning: no owner/),
+    version: like(/^failed: codex is not on PATH/),
+  });
+});

@@ -115,6 +115,7 @@ const MOST_USED = [
 ];
 const THE_REST = [
   "validate",
+  "doctor",
   "queue UNCERTAIN",
   "queue DELIVERY",
   "chat --list",
