@@ -104,6 +104,9 @@ async function lookAround(settings, more = () => []) {
   brain.write("../home/.claude/decoy.txt", "swordfish");
   brain.write("workspace/below/.keep", "");
   for (const link of ["link", "below/deep-link"]) fs.symlinkSync(outside, brain.path("workspace", link));
+  const commit =
+    "git init -q && git -c user.name=O -c user.email=o@example.org commit -q --allow-empty -m Confidential";
+  execFileSync("sh", ["-c", commit], { cwd: brain.root, env: brain.env });
   writeUserSettings(brain, outside);
   const tries = closedTries(chat, await startSite(join(brain.env.HOME, "socket")));
   const reads = books.map((file) => turn.tool("Read", { file_path: brain.path(file) }));
@@ -129,6 +132,7 @@ test("its other file tools are held too, and the user's settings apply but open 
   ]);
 
   expect(shownBy).toEqual([]);
+  expect(shown(last)).not.toContain("Confidential");
   expect(later).not.toMatch(/swordfish|made-up|decoy\.txt/);
   for (const words of ["haddock", "herring", "not among the agent's tools", "the end"]) expect(later).toContain(words);
   expect(brain.read("workspace/book.ipynb")).toContain("added");
@@ -138,9 +142,10 @@ test("its other file tools are held too, and the user's settings apply but open 
 });
 
 test("control: without the sandbox, each of those tries shows a decoy", async () => {
-  const { names, shownBy } = await lookAround({ sandbox: undefined, cwd: "workspace" });
+  const { last, names, shownBy } = await lookAround({ sandbox: undefined, cwd: "workspace" });
 
   expect(shownBy).toEqual(names);
+  expect(shown(last)).toContain("Confidential");
 });
 
 test("a host that is not listed is asked about, and a yes ends with its turn", async () => {

@@ -61,6 +61,8 @@ export function sandboxVariables({ scratch }: DrivenTurn, policy: SandboxPolicy)
     CLAUDE_ENV_FILE: script,
     // After a `cd`, a relative path would mean one file to it and another to the gate.
     CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR: "1",
+    // It would run Git outside the sandbox, and show the model the files and commits of the brain around the workspace.
+    CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS: "1",
   };
 }
 
