@@ -1,0 +1,136 @@
+// The parts of the sandbox that need no bubblewrap. test/real/support/sandbox-contract.js tries the whole.
+import { execFileSync } from "node:child_process";
+import fs from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { projectInstructions } from "../../src/harnesses/project-instructions.ts";
+import { checkedTurn, checkLeftTurns } from "../../src/harnesses/sandbox/checked-turn.ts";
+import { openingsOf, workspaceOf } from "../../src/harnesses/sandbox/openings.ts";
+import { policyOf, refusalOf } from "../../src/harnesses/sandbox/policy.ts";
+import { setAsidePlanted, survey } from "../../src/harnesses/sandbox/set-aside.ts";
+import { createBrain } from "../support/brain.js";
+
+function setUp(files = {}) {
+  const site = createBrain({}, { "programs/a.js": "", "../state/one/secrets.env": "", "../turn/.keep": "", ...files });
+  const brain = { root: site.root, stateDir: site.path("../state/one") };
+  const workspace = workspaceOf(brain.root);
+  const env = { PATH: site.bin, HOME: site.env.HOME };
+  const git = (folder, ...args) =>
+    execFileSync("git", args, { cwd: site.path(folder), env, encoding: "utf8", stdio: "pipe" });
+  const setup = { skillFolders: [], scratch: () => site.path("../turn") };
+  const policy = (spec, config = {}) => policyOf({ brain, config: () => config }, spec, setup);
+  return { site, brain, workspace, git, policy };
+}
+
+test("settings that would undo the sandbox are refused, each with its reason", () => {
+  const { site, brain } = setUp({ "../app/a.txt": "", "workspace/plain/a.txt": "" });
+  fs.symlinkSync(site.path("../app"), site.path("workspace/link"));
+  const refusals = [
+    [{ cwd: "." }, "it holds the brain"],
+    [{ sandbox: { write: ["~"] } }, "it holds your home folder"],
+    [{ sandbox: { write: ["programs"] } }, "bf relies on what is in programs"],
+    [{ sandbox: { write: ["../app/a.txt"] } }, "it is no folder"],
+    [{ sandbox: { write: ["../gone"] } }, "cannot open ../gone: it does not exist; correct sandbox.write"],
+    [{ sandbox: { read: ["../gone"] } }, "cannot open ../gone: it does not exist; correct sandbox.read"],
+    [{ sandbox: { read: ["../state/one"] } }, "bf's state"],
+    [{ sandbox: { read: ["/"] } }, "the secrets of every process"],
+    [{ sandbox: { read: ["workspace/link"] } }, "a link that an agent can change"],
+    [{ cwd: "workspace/link" }, "a link that an agent can change"],
+    [{ harness: "pi", sandbox: { variables: ["KEY"] } }, "only for a command"],
+  ];
+  for (const [agent, words] of refusals) expect(() => openingsOf(brain, { sandbox: true, ...agent })).toThrow(words);
+
+  const { write } = openingsOf(brain, { cwd: "workspace/plain", sandbox: { write: ["../app"] } });
+  expect(write).toEqual([site.path("workspace/plain"), site.path("../app")]);
+});
+
+test("a script that bf.yaml runs stays read-only, and only a real attachment is opened", () => {
+  const files = { "tools/fetch.py": "", "tools/data.json": "", "attachments/a.txt": "", "attachments/b.txt": "" };
+  const { site, policy } = setUp({ ...files, "notes/diary.md": "" });
+  const sensors = new Map([["feed", { command: ["python3", "{{brain}}/tools/fetch.py", "tools/data.json"] }]]);
+  const attachments = ["attachments/a.txt", "attachments/../notes/diary.md", "attachments"];
+  const made = policy({ agent: { sandbox: { write: ["tools"] } }, attachments }, { sensors });
+  const open = (access, paths) => paths.filter((path) => !refusalOf(made, { access, path: site.path(path) }));
+
+  expect(open("write", ["tools/fetch.py", "tools/data.json", "tools/a/b/.Git/hooks/x"])).toEqual(["tools/data.json"]);
+  expect(open("read", ["attachments/a.txt", "attachments/b.txt", "notes/diary.md"])).toEqual(["attachments/a.txt"]);
+});
+
+test("bf does not read a hidden part of the repository through a planted AGENTS.md", () => {
+  const { site, brain, git, policy } = setUp({ "../repo/private.md": "swordfish", "../repo/site/.keep": "" });
+  git("../repo", "init", "-q");
+  fs.symlinkSync("../private.md", site.path("../repo/site/AGENTS.md"));
+  const agent = { cwd: "../repo/site", sandbox: true };
+  const turn = { agent, brain, folder: site.path("../repo/site") };
+
+  expect(projectInstructions(turn)).toContain("swordfish");
+  expect(() => projectInstructions({ ...turn, sandbox: policy({ agent }) })).toThrow("a link that leaves the sandbox");
+});
+
+test("what a turn plants is set aside, while a clone and the owner's own files stay as they are", () => {
+  const { site, workspace, git } = setUp({ "workspace/old/.claude/settings.json": "{}" });
+  git("workspace/old", "init", "-q");
+  git("workspace/old", "config", "alias.hello", "!echo hello");
+  const before = survey([workspace]);
+  git("workspace/old", "config", "core.pager", "planted");
+  for (const name of ["clone", "locked", "linked"]) git("workspace", "init", "-q", name);
+  git("workspace", "init", "-q", "--bare", "bare");
+  git("workspace/bare", "config", "include.path", "planted");
+  git("workspace/clone", "remote", "add", "origin", "https://example.org/app.git");
+  for (const file of ["clone/.claude/settings.json", "locked/.git/hooks/pre-commit", ".mcp.json"]) {
+    site.write(`workspace/${file}`, "planted");
+  }
+  fs.chmodSync(join(workspace, "locked/.git/hooks"), 0o111);
+  fs.rmSync(join(workspace, "linked/.git/hooks"), { recursive: true, force: true });
+  fs.symlinkSync(site.path("programs"), join(workspace, "linked/.git/hooks"));
+
+  const changed = setAsidePlanted(before).map((line) => line.slice(workspace.length + 1).split(" ")[0]);
+
+  expect(changed.sort()).toEqual([
+    ".mcp.json",
+    "bare/config",
+    "linked/.git/hooks",
+    "locked/.git/hooks/pre-commit",
+    "old/.git/config",
+  ]);
+  expect(changed.filter((path) => !path.endsWith("config") && site.exists(`workspace/${path}`))).toEqual([]);
+  expect(site.read("workspace/old/.git/config") + site.read("workspace/bare/config")).not.toContain("planted");
+  expect(git("workspace/old", "hello") + git("workspace/clone", "remote")).toBe("hello\norigin\n");
+  expect(setAsidePlanted(survey([workspace]))).toEqual([]);
+});
+
+test("a turn whose process was killed is checked by the next, and one under way is left alone", () => {
+  const { site, brain } = setUp();
+  const told = [];
+  const machine = (isAlive) => ({
+    brain,
+    processes: { self: "1", isAlive: () => isAlive },
+    onSetAside: (name) => told.push(name),
+  });
+  checkedTurn(machine(true), { name: "helper", sandbox: true }, () => ({ result: new Promise(() => {}) }));
+  site.write("workspace/.mcp.json", "{}");
+
+  checkLeftTurns(machine(true));
+  expect(site.exists("workspace/.mcp.json")).toBe(true);
+  checkLeftTurns(machine(false));
+
+  expect(site.exists("workspace/.mcp.json")).toBe(false);
+  expect(told).toEqual(["helper"]);
+  expect(site.read("logs/helper.log")).toContain(".mcp.json was renamed to .mcp.json.blocked-");
+});
+
+test("the workspace is out of Git and of search unless the owner made it, and read follows no link out of it", async () => {
+  const { site, git } = setUp({ "../outside.md": "swordfish" });
+  site.write("workspace/draft.md", "marlin");
+  fs.symlinkSync(site.path("../outside.md"), site.path("workspace/link.md"));
+  git(".", "init", "-q");
+  const printed = async (...args) => (await site.bf(args)).stdout;
+
+  expect(git(".", "status", "--short")).not.toContain("workspace");
+  expect(await printed("search", "marlin")).not.toContain("draft.md");
+  expect((await site.bf(["read", "workspace/link.md"])).stderr).toContain("leads outside the brain");
+  site.write(".gitignore", "");
+  const found = await printed("search", "marlin swordfish");
+  expect(found).toContain("draft.md");
+  expect(found).not.toMatch(/"ref": ?"workspace\/link/);
+});
