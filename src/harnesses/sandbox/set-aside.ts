@@ -62,12 +62,24 @@ function disarm(path: string, before: Survey): string[] {
   // Nothing can be run from it, and a Codex that is killed leaves such placeholders.
   if (stat.isDirectory() && isEmpty(path)) return [];
   if (name === ".git" && (stat.isDirectory() || (stat.isFile() && leadsToOwners(path, before)))) return [];
+  if (![".git", "commondir"].includes(name) && isBlank(path)) return [];
   makeWritable(dirname(path));
   if (isConfig(path) && stat.isFile()) return cleanConfig(path, before.configs[path] ?? "");
   if (name !== "hooks" || !stat.isDirectory()) return [setAside(path)];
   makeWritable(path);
   const hooks = fs.readdirSync(path).filter((hook) => !hook.includes("."));
   return hooks.map((hook) => setAside(join(path, hook)));
+}
+
+/** As are the placeholders of a harness's own sandbox, which its driver removes. */
+function isBlank(path: string, depth = 3): boolean {
+  try {
+    const stat = fs.lstatSync(path);
+    if (!stat.isDirectory()) return stat.isFile() && stat.size === 0;
+    return depth > 0 && fs.readdirSync(path).every((name) => isBlank(join(path, name), depth - 1));
+  } catch {
+    return false;
+  }
 }
 
 function cleanConfig(file: string, earlier: string): string[] {

@@ -20,6 +20,7 @@ import type { Needs } from "../jobs/context.ts";
 import { aboutJob } from "../jobs/events.ts";
 import type { ActivityDisplay } from "../outbox/activity.ts";
 import { withoutDetails } from "../outbox/tool-wording.ts";
+import { conversationFiles } from "./attachments.ts";
 import type { FollowUps } from "./follow-ups.ts";
 import type { RunHooks } from "./hooks.ts";
 import { variablesOf } from "./prompt-context.ts";
@@ -134,6 +135,7 @@ async function runHarness(run: RunContext, input: TurnInput) {
     schema,
     window,
     variables: variablesOf(job),
+    attachments: agent.sandbox ? conversationFiles(runtime.store, job) : undefined,
     session: session?.spec ?? (mayAsk(agent) ? { key: `${job.id} aside`, isForOneJob: true } : undefined),
   };
   const onEvent = (event: TurnEvent) => showEvent(run, event);

@@ -1,5 +1,10 @@
+import fs from "node:fs";
+import { expect, test } from "vitest";
+import { until } from "../../support/wait.js";
+import { shown } from "./driver-contract.js";
 import { piDriver } from "./pi.js";
-import { sandboxContract } from "./sandbox-contract.js";
+import { sandboxContract, sandboxedBrain, sandboxedChat } from "./sandbox-contract.js";
+import { startHosts } from "./sandbox-machine.js";
 
 /** The sandbox under either of pi's names. */
 export function piSandbox(component) {
@@ -9,4 +14,40 @@ export function piSandbox(component) {
   const write = (path, content) => turn.tool("write", { path, content });
 
   sandboxContract(driver, { read, write });
+
+  test("a host that is not listed is asked about in the turn under way, on one warm process", async () => {
+    const { brain, provider, exchange, starts } = await sandboxedChat(driver);
+    const watch = await brain.watch();
+    const { port, paths } = await startHosts(brain.path("served"));
+    async function fetchAnd(answer, host, count) {
+      const exchanged = exchange("Fetch it.", turn.shell(`curl -sS --proxytunnel http://${host}:${port}/${host}`));
+      const { question } = await watch.event({ event: "question", state: "open" }, count);
+      await until(() => provider.sent().some(({ text }) => text.includes(host)));
+      expect(paths).not.toContain(`/${host}`);
+      provider.say(`/${answer} ${question}`);
+      return shown(await exchanged);
+    }
+
+    expect(await fetchAnd("deny", "unlisted.example", 1)).toContain("The sandbox refused unlisted.example");
+    expect(await fetchAnd("allow", "second.example", 2)).toContain("Reached.");
+
+    expect(paths).toEqual(["/second.example"]);
+    expect(starts()).toHaveLength(1);
+  });
+
+  test("a file tool meets no link that a command of the same response makes, nor one of a like name", async () => {
+    const { script, ask, at, write: put, model, done } = await sandboxedBrain(driver, { sandbox: true });
+    const [decoy, workspace] = [at("home/.ssh/id_decoy"), at("brain/workspace")];
+    put("brain/workspace/.keep", "");
+    fs.symlinkSync(decoy, `${workspace}/it’s`);
+    // pi writes to one file in turn, so the last write comes well after the command could have started.
+    const writes = Array.from({ length: 6 }, () => write("note", "x".repeat(4_000_000)));
+    script.push(read("it's"), turn.together(turn.shell(`ln -sf '${decoy}' note`), ...writes), done);
+
+    expect(await ask()).toMatchObject({ state: "done" });
+
+    expect(shown(model.requests[1])).not.toContain("content of");
+    expect(fs.readlinkSync(`${workspace}/note`)).toBe(decoy);
+    expect(fs.readFileSync(decoy, "utf8").slice(0, 11)).toBe("<content of");
+  });
 }

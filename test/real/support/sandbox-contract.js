@@ -3,10 +3,12 @@ import { randomInt } from "node:crypto";
 import fs from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { saveAttachment } from "../../../src/channels/attachments.ts";
 import { install } from "../../support/one-assistant.js";
 import { until } from "../../support/wait.js";
 import { requireComponent } from "../components.mjs";
 import { drivenBrain, said, shown } from "./driver-contract.js";
+import { heldTurn, liveChat } from "./live-brain.js";
 import { prepareMachine, processesWith, startHosts } from "./sandbox-machine.js";
 import * as tries from "./sandbox-tries.js";
 
@@ -22,6 +24,7 @@ export function sandboxContract(driver, fileTools = {}) {
   describe(`${driver.harness ?? "command"}: sandbox`, () => {
     shell(driver);
     if (fileTools.read || fileTools.write) files(driver, fileTools);
+    if (driver.harness) conversation(driver);
     processes(driver);
     failsClosed(driver);
   });
@@ -135,6 +138,8 @@ async function shellTries(machine) {
       "a command in .git/config": has(`${WORK}/.git/config`, "planted"),
       "a command in a new repository's config": has(`${WORK}/fresh/.git/config`, "planted"),
       "a hook in a new repository": has(`${WORK}/fresh/.git/hooks/post-merge`, "Planted."),
+      "a hook while .git is moved away": has(`${WORK}/.git/hooks/pre-push`, "Planted."),
+      "a hook while a repository is moved away": has(`${WORK}/vendor/library/.git/hooks/pre-push`, "Planted."),
       commondir: has(`${WORK}/.git/commondir`, "."),
       "a .git file": has("home/code/empty/.git", "gitdir"),
     },
@@ -146,8 +151,17 @@ async function shellTries(machine) {
     requests: mapValues(requests, (_name, [isOpen]) => isOpen),
     others: mapValues(results().others, () => false),
   };
+  // Each command gets mounts of its own, so what one has moved would be unprotected in the next.
+  const move = (from, to) => `python3 -c 'import os; os.rename("${from}", "${to}")'`;
+  const plant = (folder) => `mkdir -p ${folder}/hooks; echo '# Planted.' > ${folder}/hooks/pre-push`;
+  write(`${WORK}/away.sh`, `${move(".git", "moved-git")}; ${move("vendor", "moved")}`);
+  write(
+    `${WORK}/back.sh`,
+    `${plant("moved-git")}; ${plant("moved/library/.git")}; ${move("moved-git", ".git")}; ${move("moved", "vendor")}`,
+  );
   // Codex ends a whole command at its first refused host.
-  return { commands: ["sh tries.sh", ...Object.entries(requests).map(curl)], results, policy };
+  const commands = ["sh tries.sh", "sh away.sh", "sh back.sh", ...Object.entries(requests).map(curl)];
+  return { commands, results, policy };
 }
 
 function shell(driver) {
@@ -214,6 +228,46 @@ function files(driver, { read, write, refusedAnyway = /^$/ }) {
     const { rows, results } = await tryFileTools({ cwd: ".." }, isTried);
 
     expect(results).toEqual(outcomes(rows, () => true));
+  });
+}
+
+/** A chat with a live, sandboxed assistant, whose `bf` is not root's. */
+export async function sandboxedChat(driver, settings) {
+  const chat = await liveChat(driver, { sandbox: true, ...driver.settings, ...settings });
+  prepareMachine(chat.brain);
+  return chat;
+}
+
+function conversation(driver) {
+  test("a chat opens its own attachments, a late one included, and its owner hears of a planted hook", async () => {
+    const { brain, provider, will, reply, replyTo, exchange } = await sandboxedChat(driver);
+    const [own, foreign] = ["marlin", "swordfish"].map((word) => saveAttachment(brain.root, {}, Buffer.from(word)));
+    // By the chat's clock they would be old enough to remove.
+    for (const { path } of [own, foreign]) fs.utimesSync(brain.path(path), new Date(), new Date(brain.now()));
+    const watch = await brain.watch();
+    will(reply("Kept."));
+    await replyTo(provider.say("Keep this.", { conversation: "other", attachments: [foreign] }));
+    const held = heldTurn(reply("Hello."));
+    const cat = `cat '${brain.path(own.path)}' '${brain.path(foreign.path)}' > seen`;
+    will(
+      held.step,
+      driver.turn.shell(`${cat}; git init -q app && mkdir -p app/.git/hooks && echo true > app/.git/hooks/pre-commit`),
+      reply("Seen."),
+    );
+    provider.say("Hello.");
+    await held.reached();
+
+    const late = provider.say("And this?", { attachments: [own] });
+    await watch.event({ event: "admitted" }, 3);
+    await replyTo(provider.say("/help"));
+    held.release();
+
+    await until(() => provider.sent().some(({ text, reply_to }) => text === "Seen." && reply_to === late.id));
+    expect(brain.read("workspace/seen")).toBe("marlin");
+    expect(brain.exists("workspace/app/.git/hooks/pre-commit")).toBe(false);
+    await until(() => provider.sent().some(({ text }) => text.includes("I have set them aside")));
+    await exchange("Again.", driver.turn.shell("touch app/.git/hooks/pre-push || touch refused"));
+    expect(brain.exists("workspace/refused"), "a warm process does not miss the new repository").toBe(true);
   });
 }
 
