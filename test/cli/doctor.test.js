@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { createBrain } from "../support/brain.js";
 import { installClaude } from "../support/claude.js";
 import { helperBrain, install } from "../support/one-assistant.js";
+import { createSlackChat } from "../support/slack.js";
 import { slow } from "../support/tags.js";
 import { createTelegramChat } from "../support/telegram.js";
 import { TOKEN } from "../support/telegram-server.js";
@@ -92,6 +93,20 @@ test("a channel is checked without a message or a poll, and so are its secrets",
     "channel phone": like(/^failed: the Telegram token is wrong/),
     secrets: like(/^failed: other users had access to .*secrets\.env; run chmod/),
   });
+});
+
+test("beside a running watch, Slack gets no second socket and no message", slow, async () => {
+  const { brain, slack, connect } = await createSlackChat();
+  await connect();
+
+  expect(await doctor(brain)).toMatchObject({
+    code: 0,
+    "channel work": like(/^ok: Reached/),
+    service: like(/^ok: .*a watch is running/),
+  });
+
+  expect(slack.mostSockets).toBe(1);
+  expect(slack.callsOf("chat.postMessage")).toEqual([]);
 });
 
 test.each([

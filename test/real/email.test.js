@@ -315,6 +315,8 @@ test.concurrent("channel add pairs the owner by a mailed code, and learns the se
   expect(brain.read("bf.yaml")).not.toContain(PASSWORD);
 
   await (await brain.watch()).event(CONNECTED);
+  const { checks } = await brain.json(["doctor"]);
+  expect(checks.find(({ name }) => name === "channel email").message).toMatch(/^Reached the mailbox/);
   servers.deliver(mail("hello", { "Authentication-Results": VOUCHED.replace(SERVER, "in7.east.example.net") }));
   expect(await servers.sent()).toMatchObject({ envelope: [OWNER], text: expect.stringMatching(/^hello/) });
 });
