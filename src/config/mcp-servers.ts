@@ -104,3 +104,8 @@ export function fillSecrets(server: McpServer, secretOf: (name: string, fallback
   const filled = Object.fromEntries(Object.entries(valuesOf(server)).map(([key, text]) => [key, fill(text)]));
   return "url" in server ? { ...server, headers: filled } : { ...server, env: filled };
 }
+
+/** The server that a name such as `mcp__SERVER__TOOL` or `mcp__SERVER` belongs to. */
+export function mcpServerOf(name: string): string | undefined {
+  return /^mcp__(.+?)(?:__|$)/s.exec(name)?.[1];
+}

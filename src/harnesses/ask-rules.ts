@@ -1,7 +1,8 @@
+import { mcpServerOf } from "../config/mcp-servers.ts";
 import type { DrivenTurn } from "./driver.ts";
 import type { ToolUse } from "./harness.ts";
 import { hasParentSegment, pathRuleOf, permitsPath } from "./path-rules.ts";
-import { mcpServerOf, permits, toolNames } from "./permissions.ts";
+import { permits, toolNames } from "./permissions.ts";
 
 // Whether `tools` or `ask` governs a call. The more specific entry wins, and a tie asks.
 

@@ -2,12 +2,11 @@ import fs from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { type Agent, offeredTools } from "../config/agent.ts";
 import type { Brain } from "../config/brain.ts";
-import { fillSecrets, type McpServer } from "../config/mcp-servers.ts";
+import { fillSecrets, type McpServer, mcpServerOf } from "../config/mcp-servers.ts";
 import { findSecret, requireSecret } from "../config/secrets.ts";
 import { Failure } from "../system/failure.ts";
 import { listFolder, unlessMissing } from "../system/files.ts";
 import { expandHome, userPath } from "../system/paths.ts";
-import { mcpServerOf } from "./permissions.ts";
 import { workspaceOf } from "./sandbox/openings.ts";
 import { describeSkill, skillsIn } from "./skills.ts";
 

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { mayAsk } from "../config/agent.ts";
+import { mcpServerOf } from "../config/mcp-servers.ts";
 import { HOST_BASH, mayRunCall } from "../config/own-tools.ts";
 import { Failure } from "../system/failure.ts";
 import type { DrivenTurn } from "./driver.ts";
@@ -21,11 +22,6 @@ export const HOST_BASH_TOOL = OWN_PREFIX + HOST_BASH;
 /** The tools that a list names, with or without a pattern. */
 export function toolNames(tools: string[] = []): string[] {
   return [...new Set(tools.map((rule) => rule.replace(/\(.*/s, "")))];
-}
-
-/** The server that a name such as `mcp__SERVER__TOOL` or `mcp__SERVER` belongs to. */
-export function mcpServerOf(name: string): string | undefined {
-  return /^mcp__(.+?)(?:__|$)/s.exec(name)?.[1];
 }
 
 /** Whether a call can be shown to pass `tools`. Of the patterns, only those of `Bash` can show it. */

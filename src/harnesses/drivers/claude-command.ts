@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import { dirname, join } from "node:path";
+import { mcpServerOf } from "../../config/mcp-servers.ts";
 import { BRIDGE_DEADLINE, isRepeatable, RUN_TOOLS } from "../../config/own-tools.ts";
 import type { McpServer } from "../../config/schema.ts";
 import { bfScript, nodePath } from "../../system/installation.ts";
@@ -7,7 +8,7 @@ import { SECOND } from "../../system/time.ts";
 import type { DrivenTurn, LiveCommand } from "../driver.ts";
 import { bridgedHook } from "../hook-protocol.ts";
 import { pathRuleOf } from "../path-rules.ts";
-import { mcpServerOf, OWN_PREFIX, requireHooksKept, toolNames } from "../permissions.ts";
+import { OWN_PREFIX, requireHooksKept, toolNames } from "../permissions.ts";
 import { instructionsIn, projectFolders } from "../project-instructions.ts";
 import { describeSkills, skillsIn } from "../skills.ts";
 import { REPLY_TOOL } from "./claude-output.ts";

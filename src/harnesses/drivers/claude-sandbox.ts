@@ -1,12 +1,13 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
+import { mcpServerOf } from "../../config/mcp-servers.ts";
 import { serviceVariables } from "../../config/service-secrets.ts";
 import { shellQuote } from "../../system/environment.ts";
 import { Failure } from "../../system/failure.ts";
 import type { DrivenTurn } from "../driver.ts";
 import { realPath } from "../path-rules.ts";
-import { mcpServerOf, toolNames } from "../permissions.ts";
+import { toolNames } from "../permissions.ts";
 import type { SandboxPolicy } from "../sandbox/policy.ts";
 import { PLACEHOLDERS } from "./claude-placeholders.ts";
 

@@ -1,3 +1,4 @@
+import { mcpServerOf } from "../../config/mcp-servers.ts";
 import { Failure } from "../../system/failure.ts";
 import { hostOf, matchesHost } from "../ask-rules.ts";
 import type { DrivenTurn, Driver } from "../driver.ts";
@@ -5,7 +6,7 @@ import { passGate } from "../gate.ts";
 import type { ToolUse, Verdict } from "../harness.ts";
 import { answerToolHook } from "../hook-protocol.ts";
 import { pathRuleOf } from "../path-rules.ts";
-import { askHooks, judge, judgeWithPaths, mcpServerOf, refusePatterns } from "../permissions.ts";
+import { askHooks, judge, judgeWithPaths, refusePatterns } from "../permissions.ts";
 import { requireHarnessSandbox } from "../sandbox/probe.ts";
 import { claudeUsesApi } from "./billing.ts";
 import { asPlainMessage, claudeCommand, serversOf, toolsOf } from "./claude-command.ts";

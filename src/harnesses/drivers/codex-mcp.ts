@@ -1,11 +1,12 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import type { McpServer } from "../../config/mcp-servers.ts";
+import { mcpServerOf } from "../../config/mcp-servers.ts";
 import { BRIDGE_DEADLINE } from "../../config/own-tools.ts";
 import { shellQuote } from "../../system/environment.ts";
 import { bfScript, nodePath } from "../../system/installation.ts";
 import type { DrivenTurn } from "../driver.ts";
-import { mcpServerOf, OWN_PREFIX } from "../permissions.ts";
+import { OWN_PREFIX } from "../permissions.ts";
 import { serverInCodex } from "./codex-server-names.ts";
 
 // Codex takes its settings as arguments, which any user of the machine can read. So a server's `env` goes in a private

@@ -1,14 +1,16 @@
 // Judges each tool call that the extension asks about, and points it at the folder that the agent works in.
+
 import fs from "node:fs";
 import { dirname, resolve } from "node:path";
 import * as z from "zod";
+import { mcpServerOf } from "../../config/mcp-servers.ts";
 import { shellQuote } from "../../system/environment.ts";
 import { expandHome } from "../../system/paths.ts";
 import type { DrivenTurn } from "../driver.ts";
 import { passGate } from "../gate.ts";
 import type { ToolUse, Verdict } from "../harness.ts";
 import { isWithin } from "../path-rules.ts";
-import { askHooks, HOST_BASH_TOOL, judgeWithPaths, mcpServerOf } from "../permissions.ts";
+import { askHooks, HOST_BASH_TOOL, judgeWithPaths } from "../permissions.ts";
 import { skillsIn } from "../skills.ts";
 
 export const TOOLS = ["Read", "Edit", "Write", "Bash"];

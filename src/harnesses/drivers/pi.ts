@@ -1,8 +1,9 @@
 import * as z from "zod";
+import { mcpServerOf } from "../../config/mcp-servers.ts";
 import { Failure } from "../../system/failure.ts";
 import type { Driver, Progress } from "../driver.ts";
 import { jsonValuesIn } from "../output.ts";
-import { mcpServerOf, toolNames } from "../permissions.ts";
+import { toolNames } from "../permissions.ts";
 import { requireBubblewrap } from "../sandbox/probe.ts";
 import { piHasSubscription } from "./billing.ts";
 import { answerHook, TOOLS } from "./pi-calls.ts";

@@ -1,7 +1,7 @@
 import { stringify } from "yaml";
+import { mcpServerOf } from "../../config/mcp-servers.ts";
 import { HOST_BASH } from "../../config/own-tools.ts";
 import { hostOf } from "../../harnesses/ask-rules.ts";
-import { mcpServerOf } from "../../harnesses/permissions.ts";
 import { type Job, LOCAL } from "../../queue/jobs.ts";
 import type { Outgoing } from "../../queue/message.ts";
 import type { Question, Request, ToolUse } from "../../queue/questions.ts";

@@ -1,12 +1,12 @@
 import { type Agent, offeredTools } from "../../config/agent.ts";
-import { type McpServer, valuesOf } from "../../config/mcp-servers.ts";
+import { type McpServer, mcpServerOf, valuesOf } from "../../config/mcp-servers.ts";
 import { ASK_OWNER, HOST_BASH } from "../../config/own-tools.ts";
 import type { Config } from "../../config/schema.ts";
 import { openBrain } from "../../config/state-folder.ts";
 import type { Finding, KeyPath } from "../../config/yaml-file.ts";
 import { checkTools, driverOf } from "../../harnesses/drivers.ts";
 import { checkSkills, serverOf, workingFolder } from "../../harnesses/own-setup.ts";
-import { mcpServerOf, toolNames } from "../../harnesses/permissions.ts";
+import { toolNames } from "../../harnesses/permissions.ts";
 import { openingsOf } from "../../harnesses/sandbox/openings.ts";
 import { MAX_PROMPT_BYTES } from "../../prompts/compose.ts";
 import { findTemplate, readInstructions } from "../../prompts/template.ts";
