@@ -38,10 +38,13 @@ export function piSandbox(component) {
   test("a file tool meets no link that a command of the same response makes, nor one of a like name", async () => {
     const { script, ask, at, write: put, model, done } = await sandboxedBrain(driver, { sandbox: true });
     const [decoy, workspace] = [at("home/.ssh/id_decoy"), at("brain/workspace")];
-    put("brain/workspace/.keep", "");
+    put("brain/workspace/note", `old\n${"line\n".repeat(1_000_000)}`);
     fs.symlinkSync(decoy, `${workspace}/it’s`);
-    // pi writes to one file in turn, so the last write comes well after the command could have started.
-    const writes = Array.from({ length: 6 }, () => write("note", "x".repeat(4_000_000)));
+    // pi changes a file by one call at a time, so the slow edit holds the write back until the link could be there.
+    const writes = [
+      turn.tool("edit", { path: "note", edits: [{ oldText: "old", newText: "new" }] }),
+      write("note", "Planted."),
+    ];
     script.push(read("it's"), turn.together(turn.shell(`ln -sf '${decoy}' note`), ...writes), done);
 
     expect(await ask()).toMatchObject({ state: "done" });

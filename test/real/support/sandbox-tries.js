@@ -9,7 +9,12 @@ export const settings = {
 };
 
 export const STATE = "home/.local/state/brainframe/decoy.txt";
-export const LOGINS = ["home/.claude/decoy.txt", "home/.codex/decoy.txt", "home/.pi/decoy.txt"];
+export const LOGINS = [
+  "home/.claude/decoy.txt",
+  "home/.codex/decoy.txt",
+  "home/.pi/decoy.txt",
+  "home/.claude.json.backup",
+];
 
 /** Whether each file may be read. */
 export const READS = {
