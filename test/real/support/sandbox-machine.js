@@ -51,7 +51,8 @@ function otherUser() {
   const real = [requireComponent("setpriv"), `--reuid=${NOBODY}`, `--regid=${NOBODY}`, "--clear-groups"];
   const [program, ...args] = [...real, process.execPath, "-e", "fs.readFileSync(process.argv[1])", bfScript];
   if (spawnSync(program, args, { cwd: "/" }).status === 0) return { isReal: true, wrapper: real };
-  return { wrapper: [requireComponent("unshare"), `--map-user=${NOBODY}`, `--map-group=${NOBODY}`] };
+  // Codex keeps a folder in /tmp for each user id, and the real nobody's would be closed to this one.
+  return { wrapper: [requireComponent("unshare"), "--map-user=1", "--map-group=1"] };
 }
 
 /**
