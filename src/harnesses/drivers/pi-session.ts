@@ -5,14 +5,13 @@ import type { DrivenTurn, LiveOutput, Session, SessionLink } from "../driver.ts"
 import { piCommand } from "./pi-command.ts";
 import { type Frame, frameOf, type State, stateSchema } from "./pi-frames.ts";
 import { lacksReply, noteMissingServer, REMINDER } from "./pi-report.ts";
-import { openSessionProxy } from "./pi-sandbox.ts";
 import { prepareSessionFile } from "./pi-session-file.ts";
 import { PiTurn } from "./pi-turn.ts";
 
 const MOST_EXTRA_RUNS = 3;
 
 export async function openSession(turn: DrivenTurn, link: SessionLink): Promise<Session> {
-  if (turn.sandbox) await openSessionProxy(turn, turn.sandbox, link);
+  if (turn.sandbox) await (await import("./pi-sandbox.ts")).openSessionProxy(turn, turn.sandbox, link);
   const session = new PiSession(link);
   await session.open(turn);
   return session;
