@@ -44,28 +44,30 @@ export function setAsidePlanted(before: Survey): string[] {
   const paths = new Set([...Object.keys(before.paths), ...before.write.flatMap(projectsIn).flatMap(gitPathsOf)]);
   return [...paths].flatMap((path) => {
     try {
-      return disarm(path, before);
+      return isPlanted(path, before) ? disarm(path, before) : [];
     } catch (error) {
       return `${path} could not be checked: ${describe(error)}`;
     }
   });
 }
 
-function disarm(path: string, before: Survey): string[] {
+function isPlanted(path: string, before: Survey): boolean {
   const identity = identityOf(path);
   // What was there all along has been read-only.
-  if (identity === null || identity === before.paths[path]) return [];
+  if (identity === null || identity === before.paths[path]) return false;
   // Through a link that the agent has made, this would be some other file.
-  if (existing([dirname(path)])[0] !== dirname(path)) return [];
-  const stat = fs.lstatSync(path);
+  if (existing([dirname(path)])[0] !== dirname(path)) return false;
   const name = basename(path);
-  // Nothing can be run from it, and a Codex that is killed leaves such placeholders.
-  if (stat.isDirectory() && isEmpty(path)) return [];
-  if (name === ".git" && (stat.isDirectory() || (stat.isFile() && leadsToOwners(path, before)))) return [];
-  if (![".git", "commondir"].includes(name) && isBlank(path)) return [];
+  if (name !== ".git") return name === "commondir" || !isBlank(path);
+  const stat = fs.lstatSync(path);
+  return !stat.isDirectory() && !(stat.isFile() && leadsToOwners(path, before));
+}
+
+function disarm(path: string, before: Survey): string[] {
+  const stat = fs.lstatSync(path);
   makeWritable(dirname(path));
   if (isConfig(path) && stat.isFile()) return cleanConfig(path, before.configs[path] ?? "");
-  if (name !== "hooks" || !stat.isDirectory()) return [setAside(path)];
+  if (basename(path) !== "hooks" || !stat.isDirectory()) return [setAside(path)];
   makeWritable(path);
   const hooks = fs.readdirSync(path).filter((hook) => !hook.includes("."));
   return hooks.map((hook) => setAside(join(path, hook)));
