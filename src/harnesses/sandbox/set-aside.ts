@@ -116,15 +116,6 @@ function setAside(path: string): string {
   return `${path} was renamed to ${basename(aside)}`;
 }
 
-/** Not one that cannot be listed. */
-function isEmpty(folder: string): boolean {
-  try {
-    return fs.readdirSync(folder).length === 0;
-  } catch {
-    return false;
-  }
-}
-
 const asideName = (path: string) => `${path}.blocked-${newId().slice(0, 6)}`;
 const isConfig = (path: string) => basename(path) === "config";
 
