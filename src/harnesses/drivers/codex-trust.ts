@@ -39,13 +39,13 @@ export const HELLO = { clientInfo: { name: "brainframe", version: "1" }, capabil
 export async function listHooksAndSkills(turn: DrivenTurn, launch: Launcher, settings: Settings): Promise<Listing> {
   const { flags, cwd } = settings;
   if (!findExecutable("codex", turn.brain.root)) throw new Failure("codex is not on PATH");
-  const wanted = new Map<string, object>([["hooks/list", { cwds: [cwd] }]]);
-  if (turn.skillFolders.length > 0) wanted.set("skills/list", { cwds: [cwd] });
-  if (turn.sandbox && process.platform === "linux") wanted.set("server/diagnostics", {});
+  const wanted = new Map([["hooks", "hooks/list"]]);
+  if (turn.skillFolders.length > 0) wanted.set("skills", "skills/list");
+  if (turn.sandbox && process.platform === "linux") wanted.set("program", "server/diagnostics");
   const requests = [
     { id: "hello", method: "initialize", params: HELLO },
     { method: "initialized" },
-    ...[...wanted].map(([method, params]) => ({ id: method, method, params })),
+    ...[...wanted].map(([id, method]) => ({ id, method, params: id === "program" ? {} : { cwds: [cwd] } })),
   ];
   // It ends with its input, answered or not.
   const stdin = new PassThrough();
@@ -64,8 +64,8 @@ export async function listHooksAndSkills(turn: DrivenTurn, launch: Launcher, set
   return {
     ...exit,
     started,
-    hooks: ourHooksIn(results.get("hooks/list")),
-    skills: results.get("skills/list"),
+    hooks: ourHooksIn(results.get("hooks")),
+    skills: results.get("skills"),
     program,
   };
 }
