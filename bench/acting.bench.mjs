@@ -10,7 +10,7 @@ export default function measureActing() {
     ...Object.entries(starts).flatMap(([harness, samples]) => startRows(harness, samples)),
     ...Object.entries(answers).flatMap(([harness, samples]) => answerRows(harness, samples, starts[harness].warm)),
     ...["processes", "workers"].map((held) => ({
-      label: `a parked job holds (baseline: while it waited)`,
+      label: "a parked job holds (baseline: while it waited)",
       figure: parked.parked[held],
       baseline: parked.waiting[held],
       target: 0,
