@@ -79,5 +79,6 @@ test("a question for the terminal is declined, so that the turn goes on", async 
 
   print({ type: "control_request", request_id: "7", request: { subtype: "elicitation" } });
 
-  expect(sent.at(-1)).toMatchObject({ type: "control_response", response: { subtype: "error", request_id: "7" } });
+  const declined = { type: "control_response", response: { subtype: "error", request_id: "7" } };
+  await expect.poll(() => sent.at(-1)).toMatchObject(declined);
 });

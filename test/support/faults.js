@@ -18,14 +18,22 @@ export const crashAfterSpawn = { preload: preload("crash-after-spawn.cjs") };
 /** Options for a `bf` whose flushes fail while the brain has a file `fail-log-flush` or `fail-record-flush`. */
 export const failableFlushes = { preload: preload("failing-flush.cjs") };
 
-/** Calls `scenario` with step 1, 2, … until it says that the path ended before that step. Gives its outcomes. */
-export async function atEveryStep(scenario) {
+/**
+ * Calls `scenario` with step 1, 2, … until it says that the path ended before that step. Gives its outcomes. A scenario
+ * that mostly waits can run several steps at once.
+ */
+export async function atEveryStep(scenario, { atOnce = 1 } = {}) {
   const outcomes = [];
-  for (let step = 1; ; step += 1) {
-    const outcome = await scenario(step).catch((cause) => {
-      throw new Error(`After a kill at step ${step}: ${cause.message}`, { cause });
-    });
-    if (!outcome) return outcomes;
-    outcomes.push(outcome);
+  let next = 1;
+  async function sweep() {
+    for (let step = next++; ; step = next++) {
+      const outcome = await scenario(step).catch((cause) => {
+        throw new Error(`After a kill at step ${step}: ${cause.message}`, { cause });
+      });
+      if (!outcome) return;
+      outcomes.push(outcome);
+    }
   }
+  await Promise.all(Array.from({ length: atOnce }, sweep));
+  return outcomes;
 }
