@@ -17,6 +17,8 @@ export interface Driver {
   lacks?: string[];
   /** Throws a Failure for an entry that the harness cannot keep to. `tools` holds those of `ask` too. */
   checkTools(tools: string[], ask: string[]): void;
+  /** Throws a Failure for an entry whose calls would pass by a program's tool hooks. */
+  checkHookedTools?(tools: string[]): void;
   /** Throws a Failure, which says what to install, unless it can enforce a sandbox on this machine. */
   requireSandbox(): void;
   /** Throws only while the prompt has gone nowhere. */

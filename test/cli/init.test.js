@@ -55,6 +55,16 @@ test.each(Object.keys(SANDBOXED))(
   },
 );
 
+test("a new Codex brain is told that its web search would pass by a tool hook", async () => {
+  const brain = emptyFolderWith({ codex: "exit 1" });
+  await brain.json(["init"]);
+  brain.write("programs/chat/hooks/tools.ts", "export const before = () => {};");
+
+  const { json } = await brain.bf(["validate", "--json"]);
+
+  expect(json.problems).toMatchObject([{ error: expect.stringContaining("remove WebSearch from tools") }]);
+});
+
 test("without a sandbox, the shell and the file tools ask, and it says how to turn one on", linux, async () => {
   const brain = emptyFolderWith();
 

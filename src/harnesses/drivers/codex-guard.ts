@@ -31,7 +31,11 @@ export function requireToolsGuarded({ agent, toolHooks }: DrivenTurn): void {
   if (agent.args?.some((arg) => AROUND_HOOKS.test(arg))) {
     throw new Failure("args would get around the hooks that guard Codex's tools; remove that argument");
   }
-  if (toolHooks && agent.tools?.includes("WebSearch")) {
+  if (toolHooks) checkHookedTools(agent.tools ?? []);
+}
+
+export function checkHookedTools(tools: string[]): void {
+  if (tools.includes("WebSearch")) {
     throw new Failure("Codex's web search passes no hooks; remove WebSearch from tools, or remove hooks/tools");
   }
 }

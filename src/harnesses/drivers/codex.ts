@@ -7,7 +7,7 @@ import { jsonValuesIn } from "../output.ts";
 import { refusePatterns, toolNames } from "../permissions.ts";
 import { requireHarnessSandbox } from "../sandbox/probe.ts";
 import { isStrictSchema } from "../strict-schema.ts";
-import { answerHook, requireToolsGuarded } from "./codex-guard.ts";
+import { answerHook, checkHookedTools, requireToolsGuarded } from "./codex-guard.ts";
 import { instructionsOf, replyIn, schemaRequest } from "./codex-prompt.ts";
 import { settingsOf } from "./codex-settings.ts";
 import { skillFlags } from "./codex-skills.ts";
@@ -39,6 +39,7 @@ export const codex: Driver = {
     if (asked) throw new Failure(`Codex cannot ask before ${asked}; remove that entry from ask`);
     refusePatterns(tools, unhooked);
   },
+  checkHookedTools,
 
   async run(turn, launch) {
     const { agent, model = agent.model } = turn;

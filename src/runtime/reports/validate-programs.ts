@@ -21,6 +21,7 @@ import {
 } from "../../programs/folder.ts";
 import { ProgramHost } from "../../programs/host.ts";
 import { readTemplate } from "../../prompts/template.ts";
+import { describe } from "../../system/failure.ts";
 import { FileFailure } from "../../system/file-failure.ts";
 import { listFolder } from "../../system/files.ts";
 import { systemProcesses } from "../../system/processes.ts";
@@ -97,12 +98,18 @@ function chatAssistant({ chat, assistants }: Config): Agent | undefined {
 }
 
 function requireToolHooksKept(root: string, program: string, agents: Agent[], file: string): void {
-  const bare = agents.find((agent) => !driverOf(agent).can.gateCalls);
-  if (bare && hookFiles(root, program).some((hook) => hook.includes("/hooks/tools."))) {
-    throw new FileFailure(
-      `${file}: ${bare.name} has a command, on which hooks/tools cannot be enforced; give it a harness`,
-      file,
-    );
+  if (!hookFiles(root, program).some((hook) => hook.includes("/hooks/tools."))) return;
+  for (const agent of agents) {
+    const driver = driverOf(agent);
+    if (!driver.can.gateCalls) {
+      const cause = `${agent.name} has a command, on which hooks/tools cannot be enforced`;
+      throw new FileFailure(`${file}: ${cause}; give it a harness`, file);
+    }
+    try {
+      driver.checkHookedTools?.(agent.tools ?? []);
+    } catch (error) {
+      throw new FileFailure(`${file}: ${agent.name}: ${describe(error)}`, file);
+    }
   }
 }
 
