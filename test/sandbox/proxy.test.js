@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import http from "node:http";
 import { connect } from "node:net";
+import os from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { expect, test, vi } from "vitest";
@@ -32,6 +33,8 @@ async function startProxy(rules) {
 
 test("a name passes by its entry, and an address of this machine or its network is never asked about", async () => {
   const rules = { network: ["one.example", "*.two.example", "10.1.2.3"], ask: async () => "asked" };
+  vi.spyOn(os, "networkInterfaces").mockReturnValue({ eth0: [{ address: "192.0.2.1", family: "IPv4" }] });
+  afterTest(() => vi.restoreAllMocks());
   const judge = (host) =>
     requireHost(rules, host).then(
       () => "open",
@@ -48,6 +51,8 @@ test("a name passes by its entry, and an address of this machine or its network 
     "::1": "machine",
     "::ffff:7f00:1": "machine",
     "10.1.2.4": "private",
+    "192.0.2.1": "private",
+    "192.0.2.2": "asked",
   };
 
   for (const [host, wanted] of Object.entries(table)) expect(await judge(host), host).toBe(wanted);
@@ -76,6 +81,18 @@ test("a question ends when its command gives up", async () => {
   client.end();
 
   await until(() => question.aborted);
+});
+
+test("refused tunnels give their places back, whatever their clients send next", async () => {
+  const { socketPath, port, post } = await startProxy({ network: ["localhost"] });
+  for (let count = 0; count < 300; count++) {
+    const client = connect({ path: socketPath, allowHalfOpen: true });
+    client.write("CONNECT unlisted.example:443 HTTP/1.1\r\n\r\n");
+    await once(client, "data");
+    await once(client.end("hello"), "close");
+  }
+
+  expect(await post(`http://localhost:${port}/`)).toMatch(/^200 /);
 });
 
 test("a listed host is reached through the owner's own proxy", async () => {

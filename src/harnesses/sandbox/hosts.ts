@@ -1,6 +1,7 @@
 // Which hosts and addresses the commands in our own sandbox may reach.
 import { lookup } from "node:dns/promises";
 import { BlockList, isIP } from "node:net";
+import os from "node:os";
 import { Failure } from "../../system/failure.ts";
 
 const THIS_MACHINE = ["0.0.0.0/8", "127.0.0.0/8", "169.254.0.0/16", "::/127", "fe80::/10"];
@@ -51,12 +52,18 @@ function requireAddress(network: string[], host: string, address: string): void 
   if (isIn(THIS_MACHINE, address) && !(isListed && (host === "localhost" || isIP(host)))) {
     throw new HostRefused(host, "it leads to this machine, whose servers are out of reach.");
   }
-  if (isIn(PRIVATE, address) && !isListed) {
+  if (isIn([...PRIVATE, ...ownAddresses()], address) && !isListed) {
     throw new HostRefused(
       host,
       "it is on a private network. The owner can add it to sandbox.network by its full name.",
     );
   }
+}
+
+/** A server's may be public, and would lead past its firewall. */
+function ownAddresses(): string[] {
+  const all = Object.values(os.networkInterfaces()).flatMap((one) => one ?? []);
+  return all.map(({ address, family }) => `${address}/${family === "IPv4" ? 32 : 128}`);
 }
 
 function isIn(ranges: string[], address: string): boolean {

@@ -50,9 +50,9 @@ async function tunnel(rules: ProxyRules, request: http.IncomingMessage, client: 
     pipeline(client, remote, client, () => remote.destroy());
   } catch (error) {
     const { status, text } = answerTo(rules, error);
-    client.end(
-      `HTTP/1.1 ${status} ${http.STATUS_CODES[status]}\r\nContent-Length: ${Buffer.byteLength(text)}\r\n\r\n${text}`,
-    );
+    const start = `HTTP/1.1 ${status} ${http.STATUS_CODES[status]}\r\nContent-Length: ${Buffer.byteLength(text)}`;
+    // Behind unread bytes its end would never be seen, and it would keep its place among the connections.
+    client.resume().end(`${start}\r\n\r\n${text}`);
   }
 }
 
