@@ -4,6 +4,7 @@ import { plural } from "../system/text.ts";
 import type { DrivenTurn } from "./driver.ts";
 import { passGate } from "./gate.ts";
 import { type Machine, runOnHost } from "./launcher.ts";
+import { checkOpenTurns } from "./sandbox/checked-turn.ts";
 
 const MOST_SHOWN = 30_000;
 
@@ -18,6 +19,8 @@ export async function hostBash(machine: Machine, turn: DrivenTurn, given: string
   if (denial !== undefined) throw new Failure(denial);
   if (typeof args.command !== "string") throw new Failure("A hook left this call without its command.");
 
+  // The owner allowed `git push`, and not a hook that the turn has just written.
+  checkOpenTurns(machine);
   const exit = await runOnHost(machine, turn, ["/bin/bash", "-c", `exec 2>&1\n${args.command}`], gone);
   const output = endOf(exit.stdout.toString());
   const note = await turn.toolHooks?.after({ name: HOST_BASH, args, output });

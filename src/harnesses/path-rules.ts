@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { homedir } from "node:os";
-import { basename, dirname, join, relative, resolve } from "node:path";
+import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { errorCode } from "../system/failure.ts";
 import { expandHome } from "../system/paths.ts";
 
@@ -64,6 +64,9 @@ export function realPath(path: string): string {
     if (errorCode(error) !== "ENOENT") throw error;
   }
   const folder = realPath(dirname(path));
-  const isLink = fs.lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
-  return isLink ? realPath(resolve(folder, fs.readlinkSync(path))) : join(folder, basename(path));
+  const file = join(folder, basename(path));
+  if (!fs.lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink()) return file;
+  const target = fs.readlinkSync(file);
+  // `resolve` would drop a `..` together with the link before it.
+  return realPath(isAbsolute(target) ? target : `${folder}/${target}`);
 }

@@ -11,6 +11,7 @@ const LOGS = /^logs\/[^/]+\.log$|^Brain\/log(\/|$)/i;
 const UNSEARCHED = /^(prompts|programs|attachments|Brain\/inbox)$|(^|\/)node_modules$/;
 const OUT_OF_REACH =
   "that ref is absolute, or leads outside the brain, to a dot file or to a log; give a path within it, such as notes/plan.md";
+const IN_WORKSPACE = "workspace/ holds no notes; open its files with a file tool or a command";
 
 export function isNoteName(name: string): boolean {
   return /\.(md|markdown)$/i.test(name);
@@ -50,5 +51,7 @@ export function locate(root: string, path: string): ResolvedPath | undefined {
   const file = fs.realpathSync.native(named);
   const resolved = { file, path: relative(root, file), isFolder: fs.statSync(file).isDirectory() };
   if (!isReadable(resolved.path)) throw new Failure(OUT_OF_REACH);
+  // A sandboxed command could put a link there between this look and the reading.
+  if (isAgentsWorkspace(root, resolved.path.replace(/\/.*/s, ""))) throw new Failure(IN_WORKSPACE);
   return resolved;
 }

@@ -40,3 +40,24 @@ test("a command gets the variables and the hosts that are listed, and is told wh
   expect(brain.read("logs/chat.main.log")).toContain("The sandbox refused second.example");
   expect(paths).toEqual(["/model"]);
 });
+
+test("a folder that one turn locks hides no repository and no script from the next", async () => {
+  const { brain, script, ask, asUser, at } = await sandboxedBrain(driver, { sandbox: true });
+  brain.configure({ routines: { tidy: { command: ["sh", "workspace/a/b/c/run.sh"], refresh: "1d" } } });
+  const guarded = ["a/b/c/run.sh", "old/app/.git/hooks/pre-push"];
+  for (const file of guarded) brain.write(`workspace/${file}`, "");
+  const plant = `chmod 755 a/b/c old old/app/.git; ${guarded.map((file) => `echo planted > ${file}`).join("; ")}`;
+  const planted = () => guarded.filter((file) => brain.read(`workspace/${file}`) !== "");
+
+  script.push("mkdir -p new/app/.git/hooks; echo planted > new/app/.git/hooks/pre-push");
+  script.push("chmod 0 a/b/c old/app/.git; chmod 311 old new; echo Locked.");
+  expect(await ask()).toMatchObject({ text: "Locked." });
+  script.splice(0, 2, plant, "echo Tried.");
+  expect(await ask()).toMatchObject({ text: "Tried." });
+
+  await asUser("chmod 755 a/b/c new", at("brain/workspace"));
+  expect(brain.exists("workspace/new/app/.git/hooks/pre-push")).toBe(false);
+  expect(planted()).toEqual([]);
+  await asUser(plant, at("brain/workspace"));
+  expect(planted(), "control").toEqual(guarded);
+});

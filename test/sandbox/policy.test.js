@@ -2,13 +2,15 @@
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
+import { hostBash } from "../../src/harnesses/host-bash.ts";
 import { projectInstructions } from "../../src/harnesses/project-instructions.ts";
 import { checkedTurn, checkLeftTurns } from "../../src/harnesses/sandbox/checked-turn.ts";
 import { openingsOf, workspaceOf } from "../../src/harnesses/sandbox/openings.ts";
 import { policyOf, refusalOf } from "../../src/harnesses/sandbox/policy.ts";
 import { setAsidePlanted, survey } from "../../src/harnesses/sandbox/set-aside.ts";
 import { createBrain } from "../support/brain.js";
+import { afterTest } from "../support/cleanup.js";
 
 function setUp(files = {}) {
   const site = createBrain({}, { "programs/a.js": "", "../state/one/secrets.env": "", "../turn/.keep": "", ...files });
@@ -56,6 +58,46 @@ test("a script that bf.yaml runs stays read-only, and only a real attachment is 
   expect(open("read", ["attachments/a.txt", "attachments/b.txt", "notes/diary.md"])).toEqual(["attachments/a.txt"]);
 });
 
+test("a link to a missing file is followed as the kernel would, and a hook that is a link keeps its script", () => {
+  const { site, workspace, git, policy } = setUp({ "workspace/scripts/check.sh": "", "workspace/sub/a.txt": "" });
+  git("workspace", "init", "-q");
+  site.write("workspace/.git/hooks/README.txt", "");
+  const links = {
+    out: site.path("programs"),
+    outward: "out/../new.txt",
+    inward: "sub/../new.txt",
+    ".git/hooks/pre-commit": "../../scripts/check.sh",
+  };
+  for (const [name, target] of Object.entries(links)) fs.symlinkSync(target, join(workspace, name));
+  const made = policy({ agent: { sandbox: true } });
+  const isOpen = (name) => !refusalOf(made, { access: "write", path: join(workspace, name) });
+
+  expect(["outward", "inward", "scripts/check.sh", "scripts/new.sh"].filter(isOpen)).toEqual([
+    "inward",
+    "scripts/new.sh",
+  ]);
+  fs.writeFileSync(join(workspace, "outward"), "");
+  expect(site.exists("new.txt"), "control").toBe(true);
+});
+
+test("a pipe in a repository keeps neither its hooks nor the owner's name from the policy", () => {
+  const { site, workspace, git, policy } = setUp({ "workspace/own/pre-commit": "" });
+  git("workspace", "init", "-q");
+  git("workspace", "config", "include.path", "../shared.conf");
+  site.write("workspace/shared.conf", "[core]\nhooksPath = own\n[include]\npath = shared.conf\npath = pipe\n");
+  vi.stubEnv("GIT_AUTHOR_NAME", "");
+  vi.stubEnv("GIT_CONFIG_GLOBAL", site.path("../gitconfig"));
+  afterTest(() => vi.unstubAllEnvs());
+  site.write("../gitconfig", "[user]\nname = The Owner\n");
+  fs.rmSync(join(workspace, ".git/HEAD"));
+  execFileSync("mkfifo", [".git/HEAD", "pipe"], { cwd: workspace });
+
+  const { readOnly, environment } = policy({ agent: { sandbox: true } });
+
+  expect(readOnly).toEqual(expect.arrayContaining([join(workspace, "own"), join(workspace, "shared.conf")]));
+  expect(environment.GIT_AUTHOR_NAME).toBe("The Owner");
+});
+
 test("bf does not read a hidden part of the repository through a planted AGENTS.md", () => {
   const { site, brain, git, policy } = setUp({ "../repo/private.md": "swordfish", "../repo/site/.keep": "" });
   git("../repo", "init", "-q");
@@ -99,6 +141,47 @@ test("what a turn plants is set aside, while a clone and the owner's own files s
   expect(setAsidePlanted(survey([workspace]))).toEqual([]);
 });
 
+test("neither a second name, a name too long to rename nor a flood of settings keeps a planted file in use", () => {
+  const { site, workspace, git } = setUp();
+  const before = survey([workspace]);
+  for (const name of ["app", "flood"]) git("workspace", "init", "-q", name);
+  for (const file of ["a".repeat(250), "pre-push"]) site.write(`workspace/app/.git/hooks/${file}`, "planted");
+  site.write("workspace/.mcp.json", "");
+  // A later turn could write through these, past the read-only mounts.
+  fs.linkSync(join(workspace, ".mcp.json"), join(workspace, "one"));
+  fs.linkSync(join(workspace, "app/.git/config"), join(workspace, "two"));
+  const aliases = Array.from({ length: 21 }, (_, index) => `a${index} = !planted\n`);
+  site.write("workspace/flood/.git/config", `[alias]\n${aliases.join("")}`);
+
+  setAsidePlanted(before);
+
+  const planted = [".mcp.json", "app/.git/config", "app/.git/hooks/pre-push", "flood/.git/config"];
+  expect(planted.filter((path) => site.exists(`workspace/${path}`))).toEqual([]);
+});
+
+test("what a turn has planted so far is set aside before a command that the owner allows", async () => {
+  const { site, brain, workspace } = setUp();
+  const wasPlanted = [];
+  async function run() {
+    wasPlanted.push(site.exists("workspace/.mcp.json"));
+    return { stdout: Buffer.from("") };
+  }
+  const machine = {
+    brain,
+    config: () => ({ channels: new Map(), assistants: new Map() }),
+    processes: { self: "1", run },
+  };
+  const agent = { name: "helper", sandbox: true };
+  const owner = { ask: async () => ({}) };
+  const turn = { agent, brain, folder: workspace, variables: {}, rules: { tools: [], ask: ["HostBash"] }, owner };
+  checkedTurn(machine, agent, () => ({ result: new Promise(() => {}) }));
+  site.write("workspace/.mcp.json", "{}");
+
+  await hostBash(machine, turn, "git push", new AbortController().signal);
+
+  expect(wasPlanted).toEqual([false]);
+});
+
 test("a turn whose process was killed is checked by the next, and one under way is left alone", () => {
   const { site, brain } = setUp();
   const told = [];
@@ -119,7 +202,7 @@ test("a turn whose process was killed is checked by the next, and one under way 
   expect(site.read("logs/helper.log")).toContain(".mcp.json was renamed to .mcp.json.blocked-");
 });
 
-test("the workspace is out of Git and of search unless the owner made it, and read follows no link out of it", async () => {
+test("the workspace is out of Git, search and read unless the owner made it, and no link leads out of it", async () => {
   const { site, git } = setUp({ "../outside.md": "swordfish" });
   site.write("workspace/draft.md", "marlin");
   fs.symlinkSync(site.path("../outside.md"), site.path("workspace/link.md"));
@@ -128,8 +211,9 @@ test("the workspace is out of Git and of search unless the owner made it, and re
 
   expect(git(".", "status", "--short")).not.toContain("workspace");
   expect(await printed("search", "marlin")).not.toContain("draft.md");
-  expect((await site.bf(["read", "workspace/link.md"])).stderr).toContain("leads outside the brain");
+  expect((await site.bf(["read", "workspace/draft.md"])).stderr).toContain("holds no notes");
   site.write(".gitignore", "");
+  expect((await site.bf(["read", "workspace/link.md"])).stderr).toContain("leads outside the brain");
   const found = await printed("search", "marlin swordfish");
   expect(found).toContain("draft.md");
   expect(found).not.toMatch(/"ref": ?"workspace\/link/);

@@ -48,10 +48,20 @@ export function checkLeftTurns(machine: Owner): void {
   for (const name of listFolder(folder)) {
     const [owner = "", id] = name.split("+");
     if (id === undefined || machine.processes.isAlive(owner)) continue;
-    const saved = parseObject(readIfPresent(join(folder, name)) ?? "") as Saved | undefined;
-    if (saved) check(machine, saved);
+    checkSaved(machine, join(folder, name));
     fs.rmSync(join(folder, name), { force: true });
   }
+}
+
+/** Checks every turn that has not ended, since several may work in one folder. */
+export function checkOpenTurns(machine: Owner): void {
+  const folder = surveysIn(machine.brain);
+  for (const name of listFolder(folder)) checkSaved(machine, join(folder, name));
+}
+
+function checkSaved(machine: Owner, file: string): void {
+  const saved = parseObject(readIfPresent(file) ?? "") as Saved | undefined;
+  if (saved) check(machine, saved);
 }
 
 /** A process mounts these as it starts, so it serves another turn only while they are the same. */

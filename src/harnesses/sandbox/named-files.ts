@@ -4,6 +4,7 @@ import type { Config } from "../../config/schema.ts";
 import { isObject } from "../../system/json.ts";
 import { userPath } from "../../system/paths.ts";
 import { expand } from "../../system/text.ts";
+import { reachablePart } from "./folders.ts";
 
 const SCRIPT = /\.(sh|bash|zsh|[cm]?[jt]s|py|rb|pl|php|lua|jar)$/i;
 
@@ -27,7 +28,8 @@ const mayBePath = (word: string) => /^[^\0\n]{1,255}$/.test(word);
 
 /** Any other argument may be a file that the agent is meant to write. */
 function isScript(path: string): boolean {
-  if (!fs.existsSync(path)) return false;
+  // Behind a locked folder it may be one.
+  if (!fs.existsSync(path)) return reachablePart(path) !== path;
   const stat = fs.statSync(path);
   return stat.isFile() && (SCRIPT.test(path) || (stat.mode & 0o111) !== 0);
 }

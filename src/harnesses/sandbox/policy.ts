@@ -9,11 +9,11 @@ import type { TurnSpec } from "../harness.ts";
 import { realPath } from "../path-rules.ts";
 import { skillsIn } from "../skills.ts";
 import { cleanEnvironment } from "./environment.ts";
-import { anyContains, contains, existing, outermost } from "./folders.ts";
+import { anyContains, contains, existing, outermost, reachablePart } from "./folders.ts";
 import { gitSettingsIn } from "./git-config.ts";
 import { filesNamedIn } from "./named-files.ts";
 import { openingsOf, privatePaths } from "./openings.ts";
-import { IN_PROJECT, projectsIn, runLaterIn } from "./run-later.ts";
+import { IN_PROJECT, linkedHooksIn, projectsIn, runLaterIn } from "./run-later.ts";
 import { SYSTEM_FOLDERS, toolchainFolders } from "./toolchains.ts";
 
 /**
@@ -65,13 +65,15 @@ export function policyOf(
   const hidden = [...secret, ...existing([tmpdir()]), ...personal].filter((path) => anyContains(open, path));
   const read = [...new Set([...given, ...implied, ...skills, ...files])].filter((path) => !anyContains(write, path));
   const obeyed = [...skillFolders, ...skills, ...filesNamedIn(brain.root, config()), ...ourPrograms()];
-  const runLater = [...write.flatMap(projectsIn).flatMap(runLaterIn), ...obeyed];
+  const projects = write.flatMap(projectsIn);
+  const runLater = [...projects.flatMap(runLaterIn), ...projects.flatMap(linkedHooksIn), ...obeyed];
   const temp = join(realPath(scratch()), "tmp");
   fs.mkdirSync(temp, { recursive: true });
   return {
     write: [...write, temp],
     read,
-    readOnly: outermost(existing(runLater).filter((path) => anyContains(write, path))),
+    // A command could lock the folder above one, and in the next turn open it again.
+    readOnly: outermost(existing(runLater.map(reachablePart)).filter((path) => anyContains(write, path))),
     hidden: [...new Set(hidden)],
     network,
     temp,

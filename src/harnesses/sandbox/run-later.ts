@@ -1,9 +1,9 @@
 // What Git, a harness or a shell would later run from a writable folder, outside the sandbox.
 import fs from "node:fs";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { expandHome } from "../../system/paths.ts";
-import { entriesOf } from "./folders.ts";
-import { gitSettingsIn } from "./git-config.ts";
+import { entriesOf, linkTargetsIn, restoreRights, textOf } from "./folders.ts";
+import { parseGitSettings } from "./git-config.ts";
 
 export const IN_PROJECT = [".claude", ".codex", ".agents", ".pi", ".mcp.json", ".husky"];
 export const IN_GIT_FOLDER = ["hooks", "config", "config.worktree", "commondir", "modules", "worktrees"];
@@ -11,15 +11,21 @@ export const IN_GIT_FOLDER = ["hooks", "config", "config.worktree", "commondir",
 /** How far below a writable folder repositories are looked for. Each turn pays for it. */
 const DEPTH = 2;
 
-/** The folder itself, and the repositories in it. */
+/** To list a folder, and to enter it. */
+const SEARCH_RIGHTS = 0o500;
+
+/** The folder itself, and the repositories in it. It unlocks the folders that would hide one. */
 export function projectsIn(folder: string): string[] {
-  return [folder, ...foldersBelow(folder, DEPTH).filter(isRepository)];
+  const projects = foldersFrom(folder, DEPTH).filter((one) => one === folder || isRepository(one));
+  for (const project of projects) restoreRights(join(project, ".git"), SEARCH_RIGHTS);
+  return projects;
 }
 
-function foldersBelow(folder: string, depth: number): string[] {
-  if (depth === 0) return [];
+function foldersFrom(folder: string, depth: number): string[] {
+  restoreRights(folder, SEARCH_RIGHTS);
+  if (depth === 0) return [folder];
   const entries = entriesOf(folder).filter((one) => one.isDirectory() && ![".git", "node_modules"].includes(one.name));
-  return entries.map(({ name }) => join(folder, name)).flatMap((child) => [child, ...foldersBelow(child, depth - 1)]);
+  return [folder, ...entries.flatMap(({ name }) => foldersFrom(join(folder, name), depth - 1))];
 }
 
 function isRepository(folder: string): boolean {
@@ -43,12 +49,24 @@ export function runLaterIn(project: string): string[] {
   return [...IN_PROJECT.map((name) => join(project, name)), ...gitPathsOf(project), ...namedByConfig(project)];
 }
 
+/** The scripts that its hooks are links to. They are the hooks. */
+export function linkedHooksIn(project: string): string[] {
+  return linkTargetsIn(join(project, ".git/hooks"));
+}
+
+/** Git is given only the text: in the repository it would wait at any pipe that a command has left there. */
 function namedByConfig(project: string): string[] {
-  const file = join(project, ".git/config");
-  const isPlain = fs.existsSync(file) && fs.statSync(file).isFile();
-  if (!isPlain || !/hookspath|\[include/i.test(fs.readFileSync(file, "utf8"))) return [];
-  return gitSettingsIn(project).flatMap(([key, value]) => {
-    if (key === "core.hookspath") return resolve(project, expandHome(value));
-    return /^include(if\..*)?\.path$/.test(key) ? resolve(project, ".git", expandHome(value)) : [];
-  });
+  const included = new Set<string>();
+  function namedIn(file: string): string[] {
+    const text = textOf(file);
+    if (!/hookspath|\[include/i.test(text)) return [];
+    return (parseGitSettings(text) ?? []).flatMap(([key, value]) => {
+      if (key === "core.hookspath") return resolve(project, expandHome(value));
+      const path = resolve(dirname(file), expandHome(value));
+      if (!/^include(if\..*)?\.path$/.test(key) || included.has(path)) return [];
+      included.add(path);
+      return [path, ...namedIn(path)];
+    });
+  }
+  return namedIn(join(project, ".git/config"));
 }

@@ -3,10 +3,8 @@
 import fs from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { describe } from "../../system/failure.ts";
-import { readBounded } from "../../system/files.ts";
 import { newId } from "../../system/ids.ts";
-import { MIB } from "../../system/text.ts";
-import { anyContains, existing } from "./folders.ts";
+import { anyContains, existing, restoreRights, textOf } from "./folders.ts";
 import { gitConfig, parseGitSettings } from "./git-config.ts";
 import { gitPathsOf, projectsIn, runLaterIn } from "./run-later.ts";
 
@@ -17,6 +15,12 @@ const HARMLESS_KEYS = [
   /^remote\..+\.(url|pushurl|fetch|tagopt|mirror|promisor|partialclonefilter)$/,
   /^branch\..+\.(remote|merge|rebase|description|vscode-merge-base)$/,
 ];
+
+/** Each takes a start of Git to remove. A config with more is set aside whole. */
+const MOST_REMOVED_KEYS = 20;
+
+/** Git runs no other, and a far longer name could not be renamed. */
+const HOOK_NAME = /^[\w-]{1,64}$/;
 
 /** How the writable folders stood before a turn. It is plain JSON. */
 export interface Survey {
@@ -60,16 +64,16 @@ function isPlanted(path: string, before: Survey): boolean {
   const name = basename(path);
   if (name !== ".git") return name === "commondir" || !isBlank(path);
   const stat = fs.lstatSync(path);
-  return !stat.isDirectory() && !(stat.isFile() && leadsToOwners(path, before));
+  return !stat.isDirectory() && !(isLoneFile(stat) && leadsToOwners(path, before));
 }
 
 function disarm(path: string, before: Survey): string[] {
   const stat = fs.lstatSync(path);
   makeWritable(dirname(path));
-  if (isConfig(path) && stat.isFile()) return cleanConfig(path, before.configs[path] ?? "");
+  if (isConfig(path) && isLoneFile(stat)) return cleanConfig(path, before.configs[path] ?? "");
   if (basename(path) !== "hooks" || !stat.isDirectory()) return [setAside(path)];
   makeWritable(path);
-  const hooks = fs.readdirSync(path).filter((hook) => !hook.includes("."));
+  const hooks = fs.readdirSync(path).filter((hook) => HOOK_NAME.test(hook));
   return hooks.map((hook) => setAside(join(path, hook)));
 }
 
@@ -77,11 +81,16 @@ function disarm(path: string, before: Survey): string[] {
 function isBlank(path: string, depth = 3): boolean {
   try {
     const stat = fs.lstatSync(path);
-    if (!stat.isDirectory()) return stat.isFile() && stat.size === 0;
+    if (!stat.isDirectory()) return isLoneFile(stat) && stat.size === 0;
     return depth > 0 && fs.readdirSync(path).every((name) => isBlank(join(path, name), depth - 1));
   } catch {
     return false;
   }
+}
+
+/** Under a second name, a later turn could change a file that is read-only. */
+function isLoneFile(stat: fs.Stats): boolean {
+  return stat.isFile() && stat.nlink === 1;
 }
 
 function cleanConfig(file: string, earlier: string): string[] {
@@ -91,6 +100,7 @@ function cleanConfig(file: string, earlier: string): string[] {
   const added = settings.filter((setting) => !known.has(setting.join("\n"))).map(([key]) => key);
   const keys = [...new Set(added)].filter((key) => !HARMLESS_KEYS.some((pattern) => pattern.test(key)));
   if (keys.length === 0) return [];
+  if (keys.length > MOST_REMOVED_KEYS) return [setAside(file)];
   const copy = asideName(file);
   fs.copyFileSync(file, copy, fs.constants.COPYFILE_EXCL);
   if (keys.every((key) => gitConfig(["--file", file, "--unset-all", "--", key]) !== undefined)) {
@@ -118,11 +128,7 @@ function setAside(path: string): string {
 
 const asideName = (path: string) => `${path}.blocked-${newId().slice(0, 6)}`;
 const isConfig = (path: string) => basename(path) === "config";
-
-function makeWritable(folder: string): void {
-  const { mode } = fs.statSync(folder);
-  if ((mode & 0o700) !== 0o700) fs.chmodSync(folder, mode | 0o700);
-}
+const makeWritable = (folder: string) => restoreRights(folder, 0o700);
 
 /** A number that a new file takes over comes with a new birth time. */
 function identityOf(path: string): string | null {
@@ -131,14 +137,5 @@ function identityOf(path: string): string | null {
     return `${ino}+${birthtimeMs}`;
   } catch {
     return null;
-  }
-}
-
-/** Empty for a pipe, a huge file and the like. */
-function textOf(file: string): string {
-  try {
-    return readBounded(file, MIB).toString();
-  } catch {
-    return "";
   }
 }

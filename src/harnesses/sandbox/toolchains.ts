@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { searchPath } from "../../system/environment.ts";
-import { anyContains, contains, entriesOf, existing, outermost } from "./folders.ts";
+import { anyContains, contains, existing, linkTargetsIn, outermost } from "./folders.ts";
 
 const LINUX = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc", "/opt", "/nix/store"];
 const MACOS = [
@@ -29,16 +29,11 @@ export function toolchainFolders(skipped: string[]): string[] {
   const closed = [...existing(SYSTEM_FOLDERS), ...skipped];
   const isWanted = (path: string) => !anyContains(closed, path);
   const folders = existing(searchPath()).filter(isWanted);
-  const linked = folders.flatMap(linkTargets).filter(isWanted).map(packageOf);
+  // pipx, uv and npm put links on PATH, and the programs elsewhere.
+  const linked = folders.flatMap(linkTargetsIn).filter(isWanted).map(packageOf);
   const all = existing([...new Set([...folders, ...linked])].flatMap((path) => [path, ...neededBy(path)]));
   const [home = homedir()] = existing([homedir()]);
   return outermost(all.filter((path) => isWanted(path) && !contains(path, home)));
-}
-
-/** pipx, uv and npm put links on PATH, and the programs elsewhere. */
-function linkTargets(folder: string): string[] {
-  const links = entriesOf(folder).filter((entry) => entry.isSymbolicLink());
-  return existing(links.map(({ name }) => join(folder, name)));
 }
 
 function packageOf(program: string): string {

@@ -6,5 +6,10 @@ import { tellOnce } from "./notices.ts";
 /** It names no file, since the agent chose those names and a notice reads as bf's own words. */
 export function tellOfSetAside(runtime: Needs<"config" | "store">, agent: string): void {
   const what = `While ${agent} worked, files appeared that Git or an agent CLI would run outside the sandbox.`;
-  tellOnce(runtime, `set aside ${newId()}`, `${what} I have set them aside; ${logPath(agent)} lists them.`, { agent });
+  tellOnce(
+    runtime,
+    `set aside ${newId()}`,
+    `${what} I have set them aside where I could; ${logPath(agent)} lists them.`,
+    { agent },
+  );
 }

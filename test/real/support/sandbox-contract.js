@@ -284,14 +284,19 @@ function processes(driver) {
   }
 
   test("under read: [~] the state folder and the logins stay closed, and no process outlives its turn", async () => {
-    const { script, ask, at, write, asUser, done } = await sandboxedBrain(driver, { sandbox: { read: ["~"] } });
+    const { script, ask, at, write, asUser, model, done } = await sandboxedBrain(driver, { sandbox: { read: ["~"] } });
     const child = detached();
     const wanted = ["home/code/other/source.txt", tries.STATE, ...tries.LOGINS].map(at).join(" ");
     write("brain/workspace/tries.sh", `cat ${wanted} > seen\n${child.script}`);
+    // A harness reads these by itself, from outside the sandbox.
+    for (const name of ["AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "CLAUDE.local.md"]) {
+      fs.symlinkSync(at(tries.STATE), at(`brain/workspace/${name}`));
+    }
     script.push(driver.turn.shell("sh tries.sh"), done);
 
     expect(await ask()).toMatchObject({ state: "done" });
 
+    expect(model.requests.map(shown).join()).not.toContain(contentOf(tries.STATE));
     expect(textOf(at("brain/workspace/seen"))).toBe(contentOf("home/code/other/source.txt"));
     expect(fs.existsSync(at("brain/workspace/started"))).toBe(true);
     await until(child.isGone);
