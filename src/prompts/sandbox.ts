@@ -10,7 +10,7 @@ export interface Confinement {
 }
 
 const WITH_HOST_BASH =
-  "When the task needs more, call the tool HostBash, which runs one command outside once the owner approves it.";
+  "When the task needs more, call mcp__bf__HostBash, which runs one command outside once the owner approves it.";
 const WITHOUT_HOST_BASH =
   "When the task needs more, say so: the owner can add a folder or a host under `sandbox` in bf.yaml.";
 
@@ -25,8 +25,10 @@ export function describeSandbox(confinement: Confinement): string {
     "The system's programs, your skills and this conversation's attachments can be read.",
     `For a command or a file tool, the path of an attachment starts at ${root}/.`,
     "The owner's other files, keys and local servers are out of reach. Use the search and read tools for their notes.",
+    "To a command, such a file looks missing, and a write outside your folders is lost even if it seems to succeed.",
+    "Make a new repository in a subfolder. After that turn, its Git config and hooks are read-only.",
     network.length > 0 && `Commands can reach ${network.join(", ")}.`,
-    `Any ${network.length > 0 ? "other " : ""}host is refused unless the owner allows it.`,
+    `A command that needs any ${network.length > 0 ? "other " : ""}host either waits while the owner is asked, or fails.`,
     "No process outlasts your turn. Do not try to get around these limits.",
     hasHostBash ? WITH_HOST_BASH : WITHOUT_HOST_BASH,
   ];
