@@ -36,6 +36,7 @@ const QUESTION_HELP = `
 /allow   allows the call that I ask about, as y does; /always is a, and /deny is n
 /grants  lists what is always allowed; /grants revoke ID takes one back`;
 const MODEL_COMMAND = /^\/model(?:[ \t]+(.+))?$/;
+const LONE_COMMAND = /^\/\w+$/;
 /** These wait for a live turn to end. */
 const BETWEEN_RUNS = ["/new", "/retry", "/skip"];
 const SHOWN_ON_RESUMING = 6;
@@ -131,7 +132,10 @@ class TerminalChat {
     if (text === "/stop") return () => this.#stop();
     const liveAgent = this.#liveAgent();
     const usual = this.#commands.get(text) ?? (liveAgent && this.#liveCommand(text, liveAgent));
-    return usual ?? this.#questions.answerIn(text);
+    if (usual) return usual;
+    // A mistyped command, or one that only a channel has, is meant as neither a no nor an answer.
+    if (LONE_COMMAND.test(text)) return () => this.#note(`There is no ${text} here, so the question is still open.`);
+    return this.#questions.answerIn(text);
   }
 
   async #attempt(action: () => unknown): Promise<void> {

@@ -26,6 +26,8 @@ test("a question is answered by key, by command, elsewhere, or with another mess
   await asked("echo one");
   await shows(/^waiting for your answer >$/m);
   expect(screen()).not.toContain("Running echo one");
+  type("/status");
+  await shows(/There is no \/status here, so the question is still open/);
   type("y");
   await asked("echo two");
   type("n");
