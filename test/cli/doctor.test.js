@@ -72,6 +72,8 @@ test("without a harness, a sandbox or a valid bf.yaml, it fails and says why", s
   expect(await doctor(unconfined)).toMatchObject({ code: 1, "agent helper": like(/^failed: the sandbox .*needs/) });
   const absent = helperBrain({ command: undefined, harness: "pi" });
   expect(await doctor(absent)).toMatchObject({ code: 1, version: like(/^failed: pi is not on PATH; install it/) });
+  install(absent, "pi", "echo 'The binary is missing.' >&2; exit 1");
+  expect(await doctor(absent)).toMatchObject({ code: 1, version: like(/^failed: .*binary is missing.*reinstall/) });
 });
 
 test("a channel is checked without a message or a poll, and so are its secrets", async () => {

@@ -3,7 +3,7 @@ import { promisify } from "node:util";
 import { drivers } from "../../harnesses/drivers.ts";
 import { findExecutable } from "../../system/environment.ts";
 import { describe } from "../../system/failure.ts";
-import { oneLine } from "../../system/text.ts";
+import { oneLine, shorten } from "../../system/text.ts";
 import { SECOND } from "../../system/time.ts";
 import { attempt, failed, type Named, ok, type Result, warning } from "./check.ts";
 import type { HarnessName } from "./connections.ts";
@@ -45,9 +45,16 @@ function checkVersion(harness: HarnessName, signal: AbortSignal): Promise<Result
     const ask = (cwd: string) => promisify(execFile)(file, ["--version"], { cwd, signal, timeout: VERSION_TIMEOUT });
     return withScratchHome(ask).then(
       ({ stdout, stderr }) => ok(`${oneLine(stdout || stderr)}, at ${file}`),
-      () => failed(`${file} --version fails with an empty home folder; put the program itself on PATH, not a shim`),
+      ({ stderr = "" }: { stderr?: string }) => failed(versionFailure(file, stderr)),
     );
   });
+}
+
+/** A broken install and a version manager's shim both end here, and only the program's own words tell them apart. */
+function versionFailure(file: string, stderr: string): string {
+  const [firstLine] = stderr.trim().split("\n");
+  const words = firstLine ? ` (${shorten(oneLine(firstLine), 200)})` : "";
+  return `${file} --version fails with an empty home folder${words}; reinstall it, or if that is a shim, put the program itself on PATH`;
 }
 
 async function observe(harness: HarnessName, sandbox: boolean, signal: AbortSignal): Promise<Observation[] | Result> {
