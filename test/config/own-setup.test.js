@@ -89,6 +89,8 @@ test.each([
   [{ tools: ["Bash"], schedules: { daily: { at: "08:00" } } }, []],
   [{ ask: ["mcp__mail", "HostBash"], mcp: { mail } }, []],
   [{ tools: ["Bash(ls *)", "Write(notes/**)", "Edit"], ask: ["Bash", "Edit"] }, []],
+  [{ tools: ["Read", "Grep"], ask: ["Read(taxes/**)"] }, [/tools.1: Grep can do unasked what Read asks for/]],
+  [{ tools: ["Read", "Grep"], ask: ["Read(taxes/**)", "Grep"] }, []],
   [{ tools: ["Bash", "Write"], ask: ["WebFetch"] }, [/tools.0: without a sandbox/, /tools.1: .*can change bf.yaml/]],
 ])("%j is accepted, with the warnings %s", (settings, expected) => {
   const { problems, warnings } = validate(brainWith(settings).root);

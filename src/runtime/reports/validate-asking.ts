@@ -7,6 +7,10 @@ import { subscriptions } from "../jobs/subscriptions.ts";
 
 const ANY_COMMAND = ["Bash", "Bash(*)"];
 const FILE_TOOLS = ["Read", "Write", "Edit"];
+const ALSO_DONE_BY = new Map([
+  ["Read", ["Grep"]],
+  ["Edit", ["Write", "NotebookEdit"]],
+]);
 
 export const NO_OWNER_TO_ASK =
   "no owner can answer a question from a chat, so it waits up to a day for bf queue or the console; run bf channel add, or list under owners a sender on a channel of inputs";
@@ -41,6 +45,10 @@ export function waysRoundAsk(agent: Agent, at: KeyPath): Finding[] {
 
 function wayRound({ ask = [], sandbox }: Agent, entry: string): string | undefined {
   if (ask.length === 0 || ask.includes(entry)) return undefined;
+  const overlapping = toolNames(ask).find((name) => ALSO_DONE_BY.get(name)?.includes(entry));
+  if (overlapping && !toolNames(ask).includes(entry)) {
+    return `${entry} can do unasked what ${overlapping} asks for; name ${entry} under ask too`;
+  }
   const isShell = ANY_COMMAND.includes(entry);
   if (sandbox) {
     const fileTool = toolNames(ask).find((name) => FILE_TOOLS.includes(name));
