@@ -68,8 +68,8 @@ export interface Channel {
   read?(window: Window, signal: AbortSignal): Promise<Message[]>;
   /** Runs until `signal` aborts, or rejects with why it ended. Nothing of it is left running afterwards. */
   stream?(inbox: Inbox, signal: AbortSignal): Promise<void>;
-  /** Shows that an answer is being written, until `signal` aborts. Never rejects. */
-  typing?(conversation: string, signal: AbortSignal): Promise<void>;
+  /** Shows that an answer is being written, unless it `isPaused`, until `signal` aborts. Never rejects. */
+  typing?(conversation: string, signal: AbortSignal, isPaused: () => boolean): Promise<void>;
   /** Gives nothing where a message cannot be edited and removed. */
   loadActivity?(): Promise<ActivityMessages | undefined>;
   /** Whether its stream calls `Inbox.connected`. */
@@ -119,7 +119,12 @@ export interface Provider<Settings> {
   loadSender(): Promise<Sender<Settings>>;
   loadSetup(): Promise<{ setup: Setup }>;
   stream?(context: ProviderContext<Settings>, inbox: Inbox, signal: AbortSignal): Promise<void>;
-  typing?(context: ProviderContext<Settings>, conversation: string, signal: AbortSignal): Promise<void>;
+  typing?(
+    context: ProviderContext<Settings>,
+    conversation: string,
+    signal: AbortSignal,
+    isPaused: () => boolean,
+  ): Promise<void>;
   loadActivity?(context: ProviderContext<Settings>): Promise<ActivityMessages>;
 }
 

@@ -80,9 +80,9 @@ function builtInChannel<Kind extends ProviderKind>(
   return {
     send: { idempotent: false, timeout: SEND_TIMEOUT, deliver },
     stream: listens(kind) ? stream : undefined,
-    typing: (conversation, signal) =>
+    typing: (...all) =>
       load()
-        .then((provider) => provider.typing?.(opened, conversation, signal))
+        .then((provider) => provider.typing?.(opened, ...all))
         .catch(() => {}),
     loadActivity,
     saysWhenConnected: true,

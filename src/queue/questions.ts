@@ -49,6 +49,8 @@ export interface Question {
   sent?: Conversation & { delivery: string };
   /** The calls that its run had started before, in short. */
   earlierCalls: string[];
+  /** What the owner had said of hosts by then. One without a denial is allowed. */
+  hosts?: [host: string, consent: { denial?: string }][];
   /** Which of its run's turns asked. */
   turn: number;
   /** How many later messages had joined that turn. */

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { bash, createAsking } from "../support/asking.js";
 import { installClaude, LIVE_CLAUDE } from "../support/claude.js";
 import { createSlackChat, DM, GROUP, OWNER as MEMBER } from "../support/slack.js";
+import { slow } from "../support/tags.js";
 import { createTelegramChat } from "../support/telegram.js";
 import { FORUM, OWNER } from "../support/telegram-server.js";
 import { until } from "../support/wait.js";
@@ -41,6 +42,25 @@ test("on Telegram, only an owner's press in private answers, and no press reache
   expect(claude.events("ran")).toHaveLength(1);
   expect(claude.events("message")).toHaveLength(1);
   expect(shownTexts()).toHaveLength(5);
+});
+
+test("on Telegram, a run that waits for an answer shows no typing", slow, async () => {
+  const { brain, telegram, edit, shown } = await createTelegramChat({ assistant: ASKING, workers: { reactive: 2 } });
+  edit((config) => config.channels.phone.telegram.allow.push(FRIEND));
+  const claude = installClaude(brain);
+  const typedTo = (chat) => telegram.callsOf("sendChatAction").filter(({ chat_id }) => Number(chat_id) === chat).length;
+  claude.onTurn(bash("make deploy"));
+  claude.onTurn({ wait: "for ever" });
+  await brain.watch();
+  telegram.say("deploy it");
+  await shown("make deploy");
+  telegram.say("work on", { from: FRIEND });
+
+  // Once the later run's is renewed, the earlier one's turn has passed.
+  await until(() => typedTo(FRIEND) === 1);
+  const before = typedTo(OWNER);
+  await until(() => typedTo(FRIEND) === 2);
+  expect(typedTo(OWNER)).toBe(before);
 });
 
 test("on Slack, a press or a command after a space answers, and a stranger's press does not", async () => {

@@ -21,6 +21,8 @@ let turn;
 let cost = 0;
 let isDeaf = false;
 let exitsOnMessage = false;
+/** Takes the answer to its own latest request. */
+let onResponse;
 
 async function until(check, owner = turn) {
   while (!check() && turn === owner) await sleep(10);
@@ -83,6 +85,17 @@ const steps = {
     const { stdout } = await converse([command, ...args], request);
     if (turn === owner) note({ event: "served", text: JSON.parse(stdout).result.content[0].text });
   },
+  /** Asks about a host, as its sandbox does for a command. */
+  async reach(host) {
+    const owner = turn;
+    const request = { subtype: "can_use_tool", tool_name: "SandboxNetworkAccess", input: { host } };
+    const { response } = await new Promise((resolve) => {
+      onResponse = resolve;
+      print({ type: "control_request", request_id: host, request });
+    });
+    if (turn !== owner) return;
+    note(response.behavior === "allow" ? { event: "ran", input: host } : { event: "denied", denial: response.message });
+  },
   together: (list) => Promise.all(list.flatMap(Object.entries).map(([step, value]) => steps[step](value))),
   async inOrder(list) {
     for (const [step, value] of list.flatMap(Object.entries)) await steps[step](value);
@@ -117,8 +130,9 @@ async function play(kind, usual) {
   for (const [step, value] of script.flatMap(Object.entries)) if (turn === owner) await steps[step](value);
 }
 
-function receive({ type, uuid, message, request_id, request }) {
+function receive({ type, uuid, message, request_id, request, response }) {
   if (isDeaf) return;
+  if (type === "control_response") return onResponse(response);
   if (type === "control_request") {
     print({ type: "control_response", response: { subtype: "success", request_id } });
     if (request.subtype !== "interrupt" || !turn) return;

@@ -12,10 +12,10 @@ export const provider: Provider<Settings> = {
   loadActivity: async (context) => (await import("./activity.ts")).activityMessages(context),
   stream: async (...all) => (await import("./stream.ts")).stream(...all),
   /** The first failure ends it, so that it never adds to a rate limit. */
-  async typing(context, conversation, signal) {
+  async typing(context, conversation, signal, isPaused) {
     const { api } = configuredBot(context);
     while (!signal.aborted) {
-      await api.sendChatAction({ ...targetOf(conversation), action: "typing" }, grammySignal(signal));
+      if (!isPaused()) await api.sendChatAction({ ...targetOf(conversation), action: "typing" }, grammySignal(signal));
       await systemClock.sleep(TYPING_LASTS - SECOND / 2, signal);
     }
   },

@@ -4,6 +4,7 @@ import { delayedJobs, jobsAboutToStart, jobsInState } from "../../queue/job-quer
 import type { Job } from "../../queue/jobs.ts";
 import type { Found } from "../../queue/listing.ts";
 import type { Message } from "../../queue/message.ts";
+import { openQuestionOf } from "../../queue/questions.ts";
 import type { Tx } from "../../queue/store.ts";
 import type { Needs } from "../jobs/context.ts";
 
@@ -25,8 +26,9 @@ export function jobsToStop(origin: Origin): Job[] {
   const running = jobsAround(origin, jobsInState(origin.tx, "running"));
   if (running.here.length > 0) return running.here;
   // A message that was only just sent may not have a worker yet. One that is held was promised an answer.
-  const next = jobsAround(origin, jobsAboutToStart(origin.tx)).here;
-  return next.length > 0 ? next : running.unasked;
+  const next = jobsAround(origin, jobsAboutToStart(origin.tx));
+  if (next.here.length > 0) return next.here;
+  return running.unasked.length > 0 ? running.unasked : next.unasked.filter((job) => openQuestionOf(origin.tx, job));
 }
 
 export function itemToResolve(origin: Origin): Found | undefined {

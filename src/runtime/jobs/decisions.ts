@@ -8,7 +8,7 @@ import { type Item, skipWait } from "../../queue/items.ts";
 import { unfinishedChildren } from "../../queue/job-queries.ts";
 import { getJob, type Job, moveJob, moveToGroup, replaceSnapshot } from "../../queue/jobs.ts";
 import type { Found } from "../../queue/listing.ts";
-import { leaveQuestion } from "../../queue/questions.ts";
+import { currentQuestion, leaveQuestion, saveQuestion } from "../../queue/questions.ts";
 import { loadSnapshot } from "../../queue/snapshots.ts";
 import { needsPerson } from "../../queue/states.ts";
 import type { Tx } from "../../queue/store.ts";
@@ -47,9 +47,15 @@ function withLeader(tx: Tx, job: Job, decide: (leader: Job) => Job): Job {
 
 function retryJob(tx: Tx, runtime: Needs<"brain" | "config">, stuck: Job): Job {
   requireRetriable("job", stuck);
+  const question = currentQuestion(tx, stuck.id);
+  if (stuck.state === "queued" && question?.state === "open") {
+    throw new Failure(`the job waits for an answer to question ${question.id}`);
+  }
   const agent = agentToday(runtime.config(), loadSnapshot(tx, stuck.snapshot).agent);
   // Whoever called may no longer be waiting for it.
   const job = moveToGroup(tx, replaceSnapshot(tx, stuck, snapshotOf(runtime, agent, stuck.request)));
+  // Its session may be that of another harness, or of another folder.
+  if (question && job.snapshot !== stuck.snapshot) saveQuestion(tx, { ...question, session: undefined });
   if (job.state === "queued") return skipWait(tx, "jobs", job);
   return moveJob(tx, job, { state: "queued", error: null, attemptsBeforeRetry: job.attempts });
 }

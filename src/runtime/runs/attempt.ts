@@ -125,12 +125,12 @@ async function tryJob(
   const { events, failure } = await passGate(runtime, job, signal);
   if (failure) return { failure: signal.aborted ? NOT_YET_STARTED : failure };
   if (events?.length === 0) return {};
+  const owner = new RunOwner(runtime, job, hooks, question);
   // Each try during an outage would look like an answer on its way.
   const hasWaited = job.attempts === 1 && job.error !== null;
-  if (!hasWaited) showTyping(runtime, job, signal);
+  if (!hasWaited) showTyping(runtime, job, signal, owner.isWaiting);
   const spawn = spawnerFor(runtime, job, agent, (child, stopping) => attempt(runtime, child, { stopping }));
   const activity = livePositionOf({ agent, job }) && showActivity(runtime, job);
-  const owner = new RunOwner(runtime, job, hooks, question);
   const run = { runtime, job, agent, template, events, hooks, owner, spawn, signal, activity };
   return runTurns(run, question?.turn).finally(activity?.end);
 }
@@ -146,7 +146,8 @@ function showTyping(
   runtime: Needs<"config" | "channel">,
   { request: { channel, message } }: Job,
   signal: AbortSignal,
+  isPaused: () => boolean,
 ): void {
   if (channel && message && runtime.config().channels.has(channel))
-    void runtime.channel(channel).typing?.(message.conversation, signal);
+    void runtime.channel(channel).typing?.(message.conversation, signal, isPaused);
 }

@@ -23,7 +23,7 @@ export interface Correction {
 
 /** All but the prompt stays the same from turn to turn. */
 export interface ComposedRun extends Omit<TurnInput, "prompt"> {
-  promptAfter(corrections: Correction[]): string;
+  promptAfter(corrections: Correction[]): Promise<string>;
 }
 
 export function composeRun(run: RunContext): Promise<ComposedRun> {
@@ -32,7 +32,7 @@ export function composeRun(run: RunContext): Promise<ComposedRun> {
 }
 
 async function composeOneShot(run: RunContext): Promise<ComposedRun> {
-  const { runtime, job, agent, template } = run;
+  const { runtime, job, agent, template, owner } = run;
   const added = readInstructions(runtime.brain.root, agent);
   const { context } = await gatherContext(run);
   const usual = composeTurn(template, context, programOf(agent.name) !== undefined, added);
@@ -40,14 +40,16 @@ async function composeOneShot(run: RunContext): Promise<ComposedRun> {
   const { schema } = job.request;
   const first = schema && !driverOf(agent).can.takeSchema ? withSchema(prompt, schema) : prompt;
   const session = mayAsk(agent) ? new JobSession(runtime.store, job) : undefined;
-  const resumption = await run.owner.resumption();
-  const promptAfter = (corrections: Correction[]) =>
-    session?.spec?.resume ? resumption(true).trimStart() : first + pasted(corrections) + resumption(false);
+
+  async function promptAfter(corrections: Correction[]): Promise<string> {
+    if (session?.spec?.resume) return (await owner.resumption(true)).trimStart();
+    return first + pasted(corrections) + (await owner.resumption(false));
+  }
   return { system, model: agent.model, schema, rules: context.rules, session, promptAfter };
 }
 
 async function composeLive(run: RunContext, at: HistoryPosition): Promise<ComposedRun> {
-  const { runtime, job, agent, template, hooks } = run;
+  const { runtime, job, agent, template, hooks, owner } = run;
   const added = readInstructions(runtime.brain.root, agent);
   const seq = newestEntry(runtime.store);
   const { context, isHistoryEdited } = await gatherContext(run);
@@ -57,12 +59,11 @@ async function composeLive(run: RunContext, at: HistoryPosition): Promise<Compos
   // A hook that writes the prompt must see each message.
   if (prompt !== undefined) followUps.close();
   await followUps.joinWaiting();
-  const resumption = await run.owner.resumption();
 
-  function promptAfter(corrections: Correction[]): string {
+  async function promptAfter(corrections: Correction[]): Promise<string> {
     const latest = corrections.at(-1);
     if (latest && session.hasAnswered) return `That reply was not sent. ${latest.request}\n`;
-    const rest = resumption(session.isAtQuestion) + followUps.prompt + pasted(corrections);
+    const rest = (await owner.resumption(session.isAtQuestion)) + followUps.prompt + pasted(corrections);
     const own = session.isAtQuestion ? undefined : prompt;
     return (own ?? session.prompt(Buffer.byteLength(system + rest) + 2)) + rest;
   }

@@ -50,7 +50,7 @@ export class RunOwner implements Owner {
   readonly #hooks: RunHooks;
   readonly #calls: string[];
   /** A host is asked about once, since one command opens many connections. */
-  readonly #hosts = new Map<string, Consent>();
+  readonly #hosts: Map<string, Consent>;
   /** A closed question whose outcome no call has taken. A yes in it lets one such call through. */
   #untaken: Question | undefined;
   #current: CurrentTurn | undefined;
@@ -66,6 +66,7 @@ export class RunOwner implements Owner {
     this.#job = job;
     this.#hooks = hooks;
     this.#calls = [...(resumed?.earlierCalls ?? [])];
+    this.#hosts = hostsDecidedBy(resumed);
     this.#untaken = resumed?.state === "allowed" || resumed?.state === "answered" ? resumed : undefined;
     this.#isAway = resumed?.state === "expired";
   }
@@ -76,12 +77,10 @@ export class RunOwner implements Owner {
   }
 
   /** Gives what the prompt must add while the job stands at a question. */
-  async resumption(): Promise<(isRemembered: boolean) => string> {
-    const { store } = this.#runtime;
-    const question = currentQuestion(store, this.#job.id);
-    const screened = question && { ...question, answer: await screenAnswer(this.#hooks, question) };
-    return (isRemembered) =>
-      screened && currentQuestion(store, this.#job.id) ? resumeNote(screened, isRemembered) : "";
+  async resumption(isRemembered: boolean): Promise<string> {
+    const question = currentQuestion(this.#runtime.store, this.#job.id);
+    if (!question) return "";
+    return resumeNote({ ...question, answer: await screenAnswer(this.#hooks, question) }, isRemembered);
   }
 
   beginTurn(current: CurrentTurn): void {
@@ -163,7 +162,8 @@ export class RunOwner implements Owner {
       const job = getJob(tx, this.#job.id);
       if (job.state !== "running") throw new Failure("the run has been stopped");
       const state = turn?.session?.();
-      const soFar = { earlierCalls: this.#calls, turn: number, followers: followersOf(tx, job).length };
+      const followers = followersOf(tx, job).length;
+      const soFar = { earlierCalls: this.#calls, hosts: [...this.#hosts], turn: number, followers };
       const added = addQuestion(tx, { job: job.id, agent: job.agent, request, ...soFar });
       const sent = isAskedOnScreen(job) ? added : sendQuestion(tx, config(), added);
       if (state) session?.saveAtQuestion(tx, state);
@@ -239,6 +239,13 @@ export class RunOwner implements Owner {
     leaveQuestion(tx, this.#job.id);
     tellAbout(tx, this.#runtime.config(), question, `Question ${question.id} needs no answer any more: ${reason}.`);
   }
+}
+
+/** Without these, a command that needs two hosts would park at each in turn, for ever. */
+function hostsDecidedBy(question: Question | undefined): Map<string, Consent> {
+  const hosts = new Map<string, Consent>(question?.hosts);
+  if (question?.request.kind !== "host") return hosts;
+  return hosts.set(question.request.host, question.state === "allowed" ? {} : { denial: denialOf(question) });
 }
 
 function isSame(allowed: Request, asked: Request): boolean {

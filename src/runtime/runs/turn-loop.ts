@@ -97,7 +97,7 @@ async function takeTurns(run: RunContext, draft: Draft | undefined, firstTurn: n
 
 /** A session that turns out to be lost is dropped with the turn's outcome, and the history then stands in for it. */
 async function takeTurnOrRebuild(run: RunContext, composed: ComposedRun, corrections: Correction[], number: number) {
-  const take = () => takeTurn(run, { ...composed, prompt: composed.promptAfter(corrections), number });
+  const take = async () => takeTurn(run, { ...composed, prompt: await composed.promptAfter(corrections), number });
   const hasSession = () => composed.session?.spec?.resume !== undefined;
   const wasResumed = hasSession();
   const outcome = await take();

@@ -83,7 +83,8 @@ export async function takeTurn(run: RunContext, input: TurnInput): Promise<Outco
     await runtime.commitWithRetry((tx) => undoStart(tx, job, before));
     throw error;
   }
-  const summary = ({ fault }: Outcome) => fault?.message ?? "answered";
+  const summary = ({ fault }: Outcome) =>
+    fault && run.owner.isUnheard ? "paused for the owner's answer" : (fault?.message ?? "answered");
   const outcome = await hooks.traced("harness", () => runHarness(run, input), summary);
   if (!run.owner.isUnheard) logFault(runtime, agent, outcome);
   await runtime.commitWithRetry((tx) => {
