@@ -2,6 +2,7 @@ import type { Job } from "../queue/jobs.ts";
 import { findQuestion, type Question } from "../queue/questions.ts";
 import { asksQuestions, grants } from "../runtime/intake/question-commands.ts";
 import type { Reply } from "../runtime/questions/answers.ts";
+import { extentOfYes } from "../runtime/questions/wording.ts";
 import { openQuestionsUnder, type QuestionDetail, questionDetail } from "../runtime/reports/questions.ts";
 import { answer } from "../runtime/service/resolve.ts";
 import type { Runtime } from "../runtime/service/runtime.ts";
@@ -106,7 +107,7 @@ export class QuestionPrompt {
     const hint =
       kind === "choice"
         ? `Type your answer${choices.length > 0 ? " or its number" : ""}, or /deny to give none.`
-        : `y allows it once, a from now on (${always}), and n denies it; then press Enter.\nAny other message denies it, and goes to the agent.`;
+        : `y allows it ${extentOfYes(kind)}, a from now on (${always}), and n denies it; then press Enter.\nAny other message denies it, and goes to the agent.`;
     this.#editor.show(`${printable(questionText(question))}\n${dim(`${hint} This is question ${id}.`)}`);
   }
 

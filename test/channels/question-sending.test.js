@@ -173,8 +173,10 @@ const OUTLOOK = "From: assistant@example.net\nSent: Monday, 5 January 2026 09:00
 test.each([
   ["/allow a1b2c3", `/allow a1b2c3\n\n${QUOTE}\n\n-- \nMe`],
   ["/deny a1b2c3", `/deny a1b2c3\n\nKind regards\nThe Owner\n\n${QUOTE}`],
-  ["/answer a1b2c3 2", `/answer a1b2c3 2\n\nThe Owner\n\n${OUTLOOK}`],
+  ["/answer a1b2c3 2", `/answer a1b2c3 2\n\nThanks,\n\nThe Owner\n\n${OUTLOOK}`],
   ["/allow a1b2c3\nbut not today", `/allow a1b2c3\nbut not today\n\n${QUOTE}`],
+  ["/allow a1b2c3\n\nOnly in staging", `/allow a1b2c3\n\nOnly in staging\n\n${QUOTE}`],
+  ["/allow a1b2c3\n\nThanks\nOnly in staging", `/allow a1b2c3\n\nThanks\nOnly in staging\n\n${QUOTE}`],
   ["", QUOTE],
   ["", OUTLOOK],
 ])("a reply by mail says %j", (words, body) => {

@@ -20,7 +20,7 @@ test("a parked job waits in bf queue, the status and the console, and each of th
   expect(JSON.stringify(listing)).not.toContain("old");
   expect((await get(`queue/${job}`)).question).toMatchObject({ id, subject: "rm ⟨U+202E⟩old", message: "tidy up" });
   expect((await get("overview")).attention).toEqual([expect.stringContaining(`bf queue ${id}`)]);
-  expect(await ask("/status")).toContain(`send /allow ${id} or /deny ${id}`);
+  expect(await ask("/status")).toContain(`send \`/allow ${id}\` or \`/deny ${id}\``);
 
   expect(await call("POST", `/api/questions/${id}/allow`, { headers: {} })).toMatchObject({ status: 401 });
   const insideRun = await brain.bf(["queue", id, "--allow"], { env: { BF_JOB: job } });

@@ -16,11 +16,12 @@ describe("a call under ask", () => {
 
     expect(text).toBe(
       "helper asks to run this:\n```\nrm a\n```\n\nStarted by your message: `tidy up`\n\n" +
-        `- /allow ${id}: this once\n- /always ${id}: from now on, for exactly this command\n- /deny ${id}`,
+        `- \`/allow ${id}\`: this once\n- \`/always ${id}\`: from now on, for exactly this command\n` +
+        `- \`/deny ${id}\`: no, as is any other message`,
     );
     expect(await ask(`/allow ${id}`, { group: true, conversation: "family" })).toMatch(/in a private chat/);
     provider.say(`/allow ${id}`, { sender: "guest", conversation: "guest" });
-    expect(await ask("/allow")).toBe(`Say which question:\n- /allow ${id}: \`rm a\``);
+    expect(await ask("/allow")).toBe(`Say which question:\n- \`/allow ${id}\`: \`rm a\``);
     expect(await ask(`/allow ${id} but only b`)).toMatch(/takes only the id/);
     expect(ran()).toEqual(["ls"]);
 
@@ -149,7 +150,8 @@ describe("a job that has waited a minute", () => {
     provider.say("tidy up");
     const { id } = await question();
     await park(watch);
-    await ask("/retry");
+    // A clock that goes back frees it, and it parks again.
+    brain.advance(-30);
     await watch.event({ event: "job", state: "queued" }, 2);
     expect(claude.events("start")).toHaveLength(1);
     brain.advance(24 * HOUR);
@@ -333,7 +335,7 @@ test("a schedule's question goes to the owner, whose other words do not reach th
   brain.advance(HOUR);
   const first = await question();
 
-  expect(first.text).toContain(`Started by the schedule nightly.\n\nSend /answer ${first.id} with your answer`);
+  expect(first.text).toContain(`Started by the schedule nightly.\n\nSend \`/answer ${first.id}\` with your answer`);
   expect(await ask("good morning")).toBe("ok");
   await ask(`/answer ${first.id} the old\nones`);
   const second = await question(2);

@@ -78,7 +78,7 @@ export class Asking {
 
   /** `{id, command}` for each question that the owner has been shown, oldest first. */
   get shown() {
-    const found = this.#world.shown.map(({ text }) => /asks to run this:\n```\n(.*)\n.*\/deny (\w+)$/s.exec(text));
+    const found = this.#world.shown.map(({ text }) => /asks to run this:\n```\n(.*)\n.*\/deny (\w+)`/s.exec(text));
     return found.filter(Boolean).map(([, block, id]) => ({ id, command: block.split("\n")[0] }));
   }
 

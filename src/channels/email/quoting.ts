@@ -8,8 +8,10 @@ const FORWARD_SUBJECT =
 const REPLY_SUBJECT = /^(?:re|aw|sv|antw|r|res|odp|回复|回覆)\s*[:：]/i;
 
 const FOOTER = /^(?:sent from my |get outlook for ).{1,40}$/i;
-/** An answer to a question, to which nothing can be added. */
-const WHOLE_ANSWER = /^\/(?:(?:allow|always|deny) +\w+|answer +\w+ +\d+)\s*$/i;
+const ANSWER = /^\/(?:allow|always|deny|answer) /i;
+const SIGN_OFF =
+  /^(?:(?:(?:best|kind|warm) )?regards|best(?: wishes)?|cheers|sincerely|(?:many )?thanks|thank you)[,.!]?$/i;
+const NAME = /^\p{Lu}[\p{L}.'-]*(?: \p{Lu}[\p{L}.'-]*){0,2}$/u;
 
 export function isReplySubject(subject: string): boolean {
   return REPLY_SUBJECT.test(subject);
@@ -53,13 +55,19 @@ function markOthersWords(lines: string[], start: number): string {
     if (length > 0) marked[index] = quote(line);
     if (length > 1) marked[index + 1] = quote(next);
   }
-  return [...marked, ...lines.slice(own.length).map(quote)].join("\n");
+  return [...withSignOffQuoted(marked), ...lines.slice(own.length).map(quote)].join("\n");
+}
+
+/** Below an answer to a question, only a sign-off with a name is passed over. Other words may be a condition. */
+function withSignOffQuoted(lines: string[]): string[] {
+  const [first = "", ...below] = lines;
+  const [signOff = "", name, more] = below.map((line) => line.trim()).filter((line) => /^[^>]/.test(line));
+  const isSigned = SIGN_OFF.test(signOff) && (name === undefined || NAME.test(name)) && more === undefined;
+  return ANSWER.test(first) && isSigned ? [first, ...below.map(quote)] : lines;
 }
 
 /** Two dashes and a space. Without the space they may part two sections, which a command does not have. */
 function signatureStart(lines: string[]): number {
-  // Most signatures have no dashes, and one that was taken for the sender's words would deny the call.
-  if (WHOLE_ANSWER.test(lines[0] ?? "") && lines[1]?.trim() === "") return 1;
   const isCommand = lines[0]?.startsWith("/");
   const start = lines.findIndex((line) => /^--[ \u00a0]$/.test(line) || (isCommand && line === "--"));
   return start < 0 ? lines.length : start;

@@ -45,11 +45,11 @@ function obey(tx: Tx, runtime: Dependencies, channel: string, message: Message, 
   const controllers = controllersOn(runtime.config(), channel);
   noteHome(tx, controllers, channel, message);
   const request = commandIn({ runtime, channel, message, controllers });
-  if (!request) return takePlainMessage(tx, runtime, channel, message);
   // Two assistants may read it in batches of their own.
-  const isUnanswered = seeOnce(tx, channel, message, "command");
-  if (isUnanswered)
-    runCommand({ tx, runtime, channel, message, controllers }, request, controllers[0] ?? recipients[0]);
+  if (wasSeen(tx, channel, message, "command")) return true;
+  if (!request && !takePlainMessage(tx, runtime, channel, message)) return false;
+  seeOnce(tx, channel, message, "command");
+  if (request) runCommand({ tx, runtime, channel, message, controllers }, request, controllers[0] ?? recipients[0]);
   return true;
 }
 

@@ -26,8 +26,8 @@ const VAULT_WAIT = 1000;
 const NO_RULES = "I have learned no rule yet.";
 /** Telegram adds `@bot` to the name. */
 const COMMAND_LINE = /^\/(\w+)(?:@\w+)?(?:[ \t]+(.{1,200}))?$/;
-/** An answer may be long, and have several lines. */
-const ANSWER = /^\/(answer)(?:@\w+)?\s+(.+)$/is;
+/** An answer may be long, and have several lines. Words below a yes must not be overlooked. */
+const ANSWER = /^\/(answer|allow|always|deny)(?:@\w+)?\s+(.+)$/is;
 
 interface Command {
   name: string;
@@ -79,10 +79,17 @@ export function commandIn(place: Place): Invocation | undefined {
   const { text } = place.message;
   if (!text.trimStart().startsWith("/")) return undefined;
   const own = ownStretches(text).join("").trim();
-  const [, name = "", words = ""] = ANSWER.exec(own) ?? COMMAND_LINE.exec(own) ?? [];
+  const [, name = "", words = ""] = ANSWER.exec(aboveQuotation(text)) ?? COMMAND_LINE.exec(own) ?? [];
   const command = commands.find((one) => one.name === name.toLowerCase());
   if (!command || !isOffered(place, command)) return undefined;
   return command.takesWords || words === "" ? { command, words } : undefined;
+}
+
+/** Keeps the code blocks and the like that an answer may hold. */
+function aboveQuotation(text: string): string {
+  const lines = text.trim().split("\n");
+  const last = lines.findLastIndex((line) => /^\s*[^\s>]/.test(line));
+  return lines.slice(0, last + 1).join("\n");
 }
 
 function isOffered(place: Place, { needsLive, isForQuestions }: Command): boolean {

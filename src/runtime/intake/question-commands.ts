@@ -27,7 +27,9 @@ export function answering(kind: Reply["kind"]) {
   return ({ tx, runtime }: Origin, words: string): string => {
     const [, id = "", text = ""] = /^(\S*)\s*(.*)$/s.exec(words) ?? [];
     if (!id) return listOpen(tx, kind);
-    if (text && kind !== "answer") throw new Failure(`/${kind} takes only the id, so the question is still open`);
+    if (text && kind !== "answer") {
+      throw new Failure(`/${kind} takes only the id, so the question is still open; send it alone, with no signature`);
+    }
     const question = findQuestion(tx, id.toLowerCase());
     if (!question) throw new Failure("no question has that id");
     answerQuestion(tx, runtime, question, { kind, text });
@@ -39,7 +41,7 @@ export function answering(kind: Reply["kind"]) {
 function listOpen(store: Reader, kind: string): string {
   const lines = openQuestions(store).map((question) => {
     const { subject } = showQuestion(question, getJob(store, question.job));
-    return `/${kind} ${question.id}: ${quoted(shorten(oneLine(subject), 80))}`;
+    return `${quoted(`/${kind} ${question.id}`)}: ${quoted(shorten(oneLine(subject), 80))}`;
   });
   return lines.length > 0 ? `Say which question:\n${bulleted(lines)}` : "No question is open.";
 }

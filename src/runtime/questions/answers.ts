@@ -1,4 +1,4 @@
-import { findDelivery } from "../../queue/deliveries.ts";
+import { type Delivery, findDelivery } from "../../queue/deliveries.ts";
 import { addGrant } from "../../queue/grants.ts";
 import { getJob } from "../../queue/jobs.ts";
 import { findItem } from "../../queue/listing.ts";
@@ -15,6 +15,7 @@ import {
 import type { Reader, Tx } from "../../queue/store.ts";
 import { Failure } from "../../system/failure.ts";
 import { longerThan } from "../../system/text.ts";
+import { SECOND } from "../../system/time.ts";
 import type { Needs } from "../jobs/context.ts";
 import { announce, isConversationOf, tellAbout } from "./sending.ts";
 import { scopeOf } from "./wording.ts";
@@ -24,6 +25,9 @@ import { scopeOf } from "./wording.ts";
 export type Reply = { kind: "allow" | "always" | "deny" } | { kind: "answer"; text: string };
 
 type Dependencies = Needs<"brain" | "report" | "dispatch">;
+
+/** A provider's clock is not ours, and may count whole seconds. */
+const CLOCK_SKEW = 5 * SECOND;
 
 const WHY_CLOSED: Record<Exclude<QuestionState, "open">, string> = {
   allowed: "was already allowed",
@@ -52,12 +56,20 @@ export function answerQuestion(tx: Tx, runtime: Dependencies, question: Question
   if (reply.kind === "deny") return close(tx, runtime, { ...question, state: "denied" });
   if (request.kind === "choice") {
     if (reply.kind !== "answer" || !reply.text.trim()) throw new Failure(`question ${id} needs an answer in words`);
-    const chosen = /^\d$/.test(reply.text.trim()) ? request.choices[Number(reply.text) - 1] : undefined;
-    return close(tx, runtime, { ...question, state: "answered", answer: chosen ?? reply.text });
+    if (longerThan(reply.text, MAX_TEXT)) throw new Failure("the answer is over 32,768 characters; shorten it");
+    const answer = choiceNamed(request.choices, reply.text.trim()) ?? reply.text;
+    return close(tx, runtime, { ...question, state: "answered", answer });
   }
   if (reply.kind === "answer") throw new Failure(`question ${id} can only be allowed or denied`);
   if (reply.kind === "always") addGrant(tx, { agent, scope: scopeOf(request) ?? "" });
   return close(tx, runtime, { ...question, state: "allowed" });
+}
+
+/** Among the choices 2 and 4, "2" means itself. A button says "#2", which is always the second. */
+function choiceNamed(choices: string[], words: string): string | undefined {
+  const [, number] = /^#?(\d)$/.exec(words) ?? [];
+  if (number === undefined) return undefined;
+  return choices.includes(number) && words === number ? number : choices[Number(number) - 1];
 }
 
 function close(tx: Tx, runtime: Dependencies, question: Question): Question {
@@ -71,7 +83,7 @@ function close(tx: Tx, runtime: Dependencies, question: Question): Question {
  * choice instead, and so needs no job of its own.
  */
 export function takePlainMessage(tx: Tx, runtime: Dependencies & Needs<"config">, channel: string, message: Message) {
-  const shown = openQuestions(tx).filter((one) => wasShownIn(tx, one, channel, message) && tx.now < expiryOf(one));
+  const shown = openQuestions(tx).filter((one) => mayRespondTo(tx, one, channel, message) && tx.now < expiryOf(one));
   const choice = shown.findLast((one) => isAnswerTo(tx, one, channel, message));
   if (choice) {
     answerQuestion(tx, runtime, choice, { kind: "answer", text: message.text });
@@ -88,15 +100,23 @@ export function takePlainMessage(tx: Tx, runtime: Dependencies & Needs<"config">
 }
 
 /** A message that was written before the question went out says nothing about it. */
-function wasShownIn(store: Reader, { sent }: Question, channel: string, { conversation, group }: Message): boolean {
-  const delivery = sent?.channel === channel && !group ? findDelivery(store, sent.delivery) : undefined;
+function mayRespondTo(tx: Tx, { sent, created }: Question, channel: string, message: Message): boolean {
+  const { conversation, group, time } = message;
+  const delivery = sent?.channel === channel && !group ? findDelivery(tx, sent.delivery) : undefined;
   if (!delivery || delivery.state === "pending") return false;
-  return conversation === sent?.conversation || conversation === delivery.receipt?.conversation;
+  if (Date.parse(time) + CLOCK_SKEW < Math.min(created, tx.now)) return false;
+  return [sent?.conversation, delivery.receipt?.conversation].includes(conversation) || repliesTo(delivery, message);
+}
+
+/** On Slack, a reply opens a thread, which is the conversation `CHANNEL:THREAD`. */
+function repliesTo({ receipt }: Delivery, { conversation, reply_to }: Message): boolean {
+  return receipt !== null && reply_to === receipt.id && `${conversation}:`.startsWith(`${receipt.conversation}:`);
 }
 
 function isAnswerTo(store: Reader, { request, job, sent }: Question, channel: string, message: Message): boolean {
-  const { text, attachments = [], reply_to } = message;
+  const { text, attachments = [] } = message;
   if (request.kind !== "choice" || attachments.length > 0 || !text.trim() || longerThan(text, MAX_TEXT)) return false;
-  const isReply = Boolean(reply_to) && reply_to === findDelivery(store, sent?.delivery ?? "")?.receipt?.id;
-  return isReply || isConversationOf(getJob(store, job), { channel, ...message });
+  const delivery = sent && findDelivery(store, sent.delivery);
+  if (!delivery || delivery.state === "failed" || delivery.state === "cancelled") return false;
+  return repliesTo(delivery, message) || isConversationOf(getJob(store, job), { channel, ...message });
 }

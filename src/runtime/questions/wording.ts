@@ -2,6 +2,7 @@ import { stringify } from "yaml";
 import { mcpServerOf } from "../../config/mcp-servers.ts";
 import { HOST_BASH } from "../../config/own-tools.ts";
 import { hostOf } from "../../harnesses/ask-rules.ts";
+import { namedFile } from "../../harnesses/gate.ts";
 import { type Job, LOCAL } from "../../queue/jobs.ts";
 import type { Outgoing } from "../../queue/message.ts";
 import type { Question, Request, ToolUse } from "../../queue/questions.ts";
@@ -46,7 +47,7 @@ function coverageOf(call: ToolUse): { covered: string; inShort: string } {
   const host = name === "WebFetch" && hostOf(args.url);
   if (host) return { covered: `WebFetch from ${host}`, inShort: "for this host" };
   if (mcpServerOf(name)) return { covered: name, inShort: "for this tool, with any arguments" };
-  if (typeof args.file_path === "string") return { covered: `${name} of ${args.file_path}`, inShort: "for this file" };
+  if (namedFile(call).length > 0) return { covered: `${name} of ${args.file_path}`, inShort: "for this file" };
   return {
     covered: `${name}: ${callText(call)}`,
     inShort: `for exactly this ${"command" in args ? "command" : "call"}`,
@@ -101,7 +102,7 @@ function originOf({ kind, request: { channel, message, schedule, isFromOwner, sp
   if (spawned) return "a task from another agent";
   if (kind === "call") return "a program's call";
   if (kind === "manual") return "bf run";
-  if (isFromOwner) return message?.group ? "your message in a group" : "your message";
+  if (isFromOwner) return message?.group ? "an owner's message in a group" : "your message";
   if (channel === LOCAL) return "a script's message";
   return `a message on ${channel} from ${spellOut(shorten(message?.sender ?? "", 80))}, who is not an owner`;
 }
@@ -125,22 +126,32 @@ export function questionMessage(question: Question, job: Job, takesPlainAnswer: 
 }
 
 function repliesTo({ id, request }: Question, always: string | undefined, takesPlainAnswer: boolean) {
-  const deny = `/deny ${id}`;
+  // As code, which a tap copies whole. Telegram would link a bare command, and send it without its id.
+  const code = (name: string) => quoted(`/${name} ${id}`);
   if (request.kind === "choice") {
     const labelOf = (choice: string, index: number) => shorten(`${index + 1}. ${spellOut(oneLine(choice))}`, 40);
     const buttons = request.choices.map((one, index) => ({
       label: labelOf(one, index),
-      command: `/answer ${id} ${index + 1}`,
+      command: `/answer ${id} #${index + 1}`,
     }));
-    const how = takesPlainAnswer ? "Write your answer" : `Send /answer ${id} with your answer`;
-    return { buttons, hint: `${how}, or ${deny} to give none.` };
+    const how = takesPlainAnswer ? "Write your answer" : `Send ${code("answer")} with your answer`;
+    return { buttons, hint: `${how}, or ${code("deny")} to give none.` };
   }
   const buttons = [
     { label: "Allow", command: `/allow ${id}` },
     { label: "Always", command: `/always ${id}` },
-    { label: "Deny", command: deny },
+    { label: "Deny", command: `/deny ${id}` },
   ];
-  return { buttons, hint: `- /allow ${id}: this once\n- /always ${id}: from now on, ${always}\n- ${deny}` };
+  const lines = [
+    `- ${code("allow")}: ${extentOfYes(request.kind)}`,
+    `- ${code("always")}: from now on, ${always}`,
+    `- ${code("deny")}: no, as is any other message`,
+  ];
+  return { buttons, hint: lines.join("\n") };
+}
+
+export function extentOfYes(kind: Request["kind"]): string {
+  return kind === "host" ? "for the rest of this run" : "this once";
 }
 
 function ticksBeyond(text: string, least: number): string {

@@ -145,8 +145,8 @@ function explain(what: string, { id, state, error, count }: Stuck, isForChat: bo
 /** A chat is offered no commands for a call that it has not been shown. */
 function explainQuestion({ id, agent, request, sent }: Question, isForChat: boolean): string {
   if (!isForChat) return howToAnswer(agent, id);
-  const yes = request.kind === "choice" ? `/answer ${id} with your answer,` : `/allow ${id}`;
-  const remedy = sent ? `send ${yes} or /deny ${id}` : "it was asked at the terminal or in the console";
+  const yes = request.kind === "choice" ? `\`/answer ${id}\` with your answer,` : `\`/allow ${id}\``;
+  const remedy = sent ? `send ${yes} or \`/deny ${id}\`` : "it was asked at the terminal or in the console";
   return `${agent} waits for an answer to question ${id}; ${remedy}`;
 }
 

@@ -34,7 +34,7 @@ function Answer({ path, choices }: { path: string; choices: string[] }) {
   return (
     <div class="actions">
       {choices.map((choice, index) => (
-        <Action key={choice} path={path} body={{ text: `${index + 1}` }} label={choice} />
+        <Action key={choice} path={path} body={{ text: `#${index + 1}` }} label={choice} />
       ))}
       <input aria-label="Your answer" value={text} onInput={({ currentTarget }) => setText(currentTarget.value)} />
       <Action path={path} body={{ text }} label="Answer" isMain />
