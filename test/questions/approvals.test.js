@@ -77,6 +77,19 @@ describe("a call under ask", () => {
     expect((await claude.received(2)).text).toContain("Message from the owner: no, keep it");
   });
 
+  test("shows what it acts on first, and a typed yes is said to be none", async () => {
+    const { brain, provider, claude, question, answered, ran } = createAsking({ ask: ["WebFetch"] });
+    claude.onTurn({ use: ["WebFetch", { prompt: "Sum it up", url: "https://a.test/" }] }, { say: "Not fetched." });
+    await brain.watch();
+    provider.say("read it");
+    const { id, text } = await question();
+    provider.say("ja bitte");
+
+    await answered(`I took your message as a no to question ${id}. Only its button or /allow says yes.`);
+    expect(text).toContain("url: https://a.test/\nprompt: Sum it up");
+    expect(ran()).toEqual([]);
+  });
+
   test("for a stranger or a group goes to the owner in private, with nothing hidden or marked up", async () => {
     const { brain, provider, claude, ask, question } = createAsking({ control: false });
     await brain.watch();
@@ -341,7 +354,7 @@ test("a schedule's question goes to the owner, whose other words do not reach th
   const second = await question(2);
   await ask("what is the time?");
 
-  await answered(`I took your message as a no to question ${second.id}.`);
+  await answered(`I took your message as a no to question ${second.id}. Only its button or /allow says yes.`);
   await answered("Left it.");
   expect(claude.events("served").map(({ text }) => JSON.parse(text).answer)).toEqual(["the old\nones"]);
   expect(ran()).toEqual([]);

@@ -29,6 +29,9 @@ type Dependencies = Needs<"brain" | "report" | "dispatch">;
 /** A provider's clock is not ours, and may count whole seconds. */
 const CLOCK_SKEW = 5 * SECOND;
 
+/** "Yes", "go ahead" and their like in any language. Whoever writes one must hear that it denied the call. */
+const MOST_WORDS_OF_A_YES = 2;
+
 const WHY_CLOSED: Record<Exclude<QuestionState, "open">, string> = {
   allowed: "was already allowed",
   denied: "was already denied",
@@ -94,7 +97,10 @@ export function takePlainMessage(tx: Tx, runtime: Dependencies & Needs<"config">
     // Words that were not meant for another conversation's run must not reach it.
     if (question.request.kind === "choice" && !isOwnRun) continue;
     close(tx, runtime, { ...question, state: "ignored" });
-    if (!isOwnRun) tellAbout(tx, runtime.config(), question, `I took your message as a no to question ${question.id}.`);
+    const mayMeanYes =
+      question.request.kind !== "choice" && message.text.trim().split(/\s+/).length <= MOST_WORDS_OF_A_YES;
+    const notice = `I took your message as a no to question ${question.id}. Only its button or /allow says yes.`;
+    if (!isOwnRun || mayMeanYes) tellAbout(tx, runtime.config(), question, notice);
   }
   return false;
 }

@@ -1,4 +1,4 @@
-import { stringify } from "yaml";
+import { type Pair, stringify } from "yaml";
 import { mcpServerOf } from "../../config/mcp-servers.ts";
 import { HOST_BASH } from "../../config/own-tools.ts";
 import { hostOf } from "../../harnesses/ask-rules.ts";
@@ -13,6 +13,7 @@ import { oneLine, shorten } from "../../system/text.ts";
 
 /** A longer call would push the buttons off a phone's screen. */
 const MOST_INLINE = { characters: 1500, lines: 30 };
+const TARGETS = ["command", "file_path", "url"];
 const HIDDEN = /[^\P{C}\n]|[^\P{Z} ]|[\p{Default_Ignorable_Code_Point}\u2800⟨]/gu;
 
 /** Shows each character that would be invisible, or would reorder its neighbours, by its number. */
@@ -30,7 +31,17 @@ export function essenceOf({ name, args }: ToolUse): ToolUse {
 export function callText(call: ToolUse): string {
   const { command, ...others } = essenceOf(call).args;
   if (typeof command === "string" && Object.keys(others).length === 0) return command;
-  return stringify(essenceOf(call).args, { lineWidth: 0, sortMapEntries: true, blockQuote: "literal" }).trimEnd();
+  return stringify(essenceOf(call).args, {
+    lineWidth: 0,
+    sortMapEntries: targetFirst,
+    blockQuote: "literal",
+  }).trimEnd();
+}
+
+/** What a call acts on comes first. The rest is sorted, so that the model's order makes no difference to a grant. */
+function targetFirst(a: Pair, b: Pair): number {
+  const rank = ({ key }: Pair) => `${TARGETS.includes(String(key)) ? 0 : 1}${key}`;
+  return rank(a) < rank(b) ? -1 : 1;
 }
 
 /** What `/always` covers. Nothing for a choice. */

@@ -1,5 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
+import { ASK_OWNER } from "../../config/own-tools.ts";
 import type { Consent, Owner, Turn } from "../../harnesses/harness.ts";
+import { OWN_PREFIX } from "../../harnesses/permissions.ts";
 import { followersOf } from "../../queue/followers.ts";
 import { hasGrant } from "../../queue/grants.ts";
 import { unfinishedChildren } from "../../queue/job-queries.ts";
@@ -218,7 +220,7 @@ export class RunOwner implements Owner {
       this.#isUnheard = false;
       await store.durable();
     }
-    if (request.kind === "call")
+    if (request.kind === "call" && request.call.name !== OWN_PREFIX + ASK_OWNER)
       this.#calls.push(shorten(oneLine(`${request.call.name} ${callText(request.call)}`), 160));
     return {};
   }
