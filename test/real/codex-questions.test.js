@@ -20,7 +20,7 @@ test("codex: a question shows the call's folder, and a script that yields waits 
   await brain.watch();
   will(hasty(shell(patch, { workdir: "private" })), turn.tool("wait", { cell_id: "1" }));
   will(hasty(codexDriver.turn.own("ask_owner", { question: "Which soup?" })), turn.tool("wait", { cell_id: "2" }));
-  will(reply("Done."));
+  will(turn.tool("request_user_input_async", { questions: [{ title: "Which bread?" }] }), reply("Done."));
   provider.say("Go.");
 
   const command = await question(0);
@@ -43,4 +43,5 @@ test("codex: a question shows the call's folder, and a script that yields waits 
   await until(() => texts(provider.sent()).includes("Done."));
   expect(brain.read("private/made.txt")).toBe("new\n");
   expect(shown(model.requests.at(-1))).toContain("Minestrone");
+  expect(shown(model.requests.at(-1))).toContain("Call mcp__bf__ask_owner instead.");
 });

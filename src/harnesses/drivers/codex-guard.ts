@@ -1,5 +1,7 @@
 import fs from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
+import { ownToolsOf } from "../../config/agent.ts";
+import { ASK_OWNER } from "../../config/own-tools.ts";
 import { Failure } from "../../system/failure.ts";
 import { readIfPresent } from "../../system/files.ts";
 import { isObject } from "../../system/json.ts";
@@ -22,6 +24,9 @@ const SHARED_NAMES = new Map([
   ["apply_patch", "Edit"],
   ["webrun", "WebSearch"],
 ]);
+
+/** Its models bring these, and no setting takes them away. Nobody would see such a question. */
+const ITS_OWN_QUESTIONS = ["request_user_input_async", "send_message_to_user_async"];
 
 const UNTIL_NEXT_TURN = "No tool can run until the next message, so say what is left to do.";
 
@@ -82,7 +87,14 @@ async function decide(turn: PlacedTurn, call: ToolUse, gone: AbortSignal): Promi
 /** What only the call as Codex sent it can show. */
 function denialOf(payload: unknown, turn: DrivenTurn): string | undefined {
   if (!isOfThisTurn(payload, turn)) return "An earlier turn left this script running.";
-  return isObject(payload) ? ownerServerDenial(turn, String(payload.tool_name)) : undefined;
+  if (!isObject(payload)) return undefined;
+  const name = String(payload.tool_name);
+  return ITS_OWN_QUESTIONS.includes(name) ? howToAsk(turn) : ownerServerDenial(turn, name);
+}
+
+function howToAsk({ agent }: DrivenTurn): string {
+  const way = ownToolsOf(agent).includes(ASK_OWNER) ? `Call mcp__bf__${ASK_OWNER}` : "Ask in your reply";
+  return `This tool does not reach the owner. ${way} instead.`;
 }
 
 async function before(turn: PlacedTurn, call: ToolUse): Promise<Verdict> {
