@@ -40,11 +40,12 @@ export function drivenTurn(machine: Machine, spec: TurnSpec, client: TurnClient,
 
 function withSandboxNote({ root }: Brain, { agent, system }: TurnSpec, policy: SandboxPolicy): string {
   const { network } = policy;
-  // Its name differs for each process, which would miss the provider's cache.
+  // Its name can differ for each process, which would miss the provider's cache.
   const write = policy.write.filter((folder) => folder !== policy.temp);
   const named = typeof agent.sandbox === "object" ? agent.sandbox.read : undefined;
   const read = (named ?? []).map((path) => userPath(root, path));
-  const note = describeSandbox({ root, write, read, network, hasHostBash: ownToolsOf(agent).includes(HOST_BASH) });
+  const hasHostBash = ownToolsOf(agent).includes(HOST_BASH);
+  const note = describeSandbox({ root, write, read, network, hasHostBash, losesWrites: agent.harness === "claude" });
   return system ? `${system.trimEnd()}\n\n${note}` : note;
 }
 

@@ -1,5 +1,6 @@
 // Our own sandbox, for a harness that has none.
 import fs from "node:fs";
+import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { shellQuote } from "../../system/environment.ts";
 import { writeAtomic } from "../../system/files.ts";
@@ -59,7 +60,12 @@ export function environmentOf({ environment, network }: SandboxPolicy): Record<s
 }
 
 /** A later mount covers an earlier one, so the longer path comes later. */
-function mountsOf({ read, write, readOnly, hidden }: SandboxPolicy): string[] {
+function mountsOf({ read, write, readOnly, ...policy }: SandboxPolicy): string[] {
+  // A home under /tmp would otherwise take a write, and lose it.
+  const home = existing([homedir()]).filter(
+    (path) => path.startsWith("/tmp/") && !anyContains([...read, ...write], path),
+  );
+  const hidden = [...new Set([...policy.hidden, ...home])];
   const isFolder = (path: string) => fs.statSync(path).isDirectory();
   const each = (paths: string[], args: (path: string) => string[]) =>
     [...new Set(paths)].filter(isStillReal).map((path) => ({ path, args: args(path) }));

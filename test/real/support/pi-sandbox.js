@@ -35,6 +35,15 @@ export function piSandbox(component) {
     expect(starts()).toHaveLength(1);
   });
 
+  test("a write in the home folder fails, rather than being lost", async () => {
+    const { script, ask, model, done } = await sandboxedBrain(driver, { cwd: "~/code/app", sandbox: true });
+    script.push(turn.shell("echo x > ~/new.txt"), done);
+
+    expect(await ask()).toMatchObject({ state: "done" });
+
+    expect(shown(model.requests[1])).toContain("new.txt: Read-only file system");
+  });
+
   test("a file tool meets no link that a command of the same response makes, nor one of a like name", async () => {
     const { script, ask, at, write: put, model, done } = await sandboxedBrain(driver, { sandbox: true });
     const [decoy, workspace] = [at("home/.ssh/id_decoy"), at("brain/workspace")];
