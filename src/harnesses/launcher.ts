@@ -18,6 +18,8 @@ export interface Machine {
   config(): Config;
   /** Tells the owner that something which a sandboxed turn made has been put out of use. */
   onSetAside?(agent: string): void;
+  /** Tells the owner that what a sandboxed turn made could not be checked. Its agent may be unknown. */
+  onUnchecked?(agent: string | undefined): void;
 }
 
 /** Starts a turn's processes with their owner's rights, less the secrets. `stop` ends them. */

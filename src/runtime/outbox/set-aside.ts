@@ -13,3 +13,10 @@ export function tellOfSetAside(runtime: Needs<"config" | "store">, agent: string
     { agent },
   );
 }
+
+export function tellOfUnchecked(runtime: Needs<"config" | "store">, agent: string | undefined): void {
+  const what = `I could not check what ${agent ?? "an agent"} left in its sandbox's folders.`;
+  const remedy =
+    "Before you run Git or an agent CLI there, look for new hooks and settings; docs/sandbox.md lists them.";
+  tellOnce(runtime, `unchecked ${newId()}`, `${what} ${remedy}`, { agent });
+}

@@ -9,7 +9,7 @@ import { abandoned } from "../jobs/abandoned.ts";
 import type { Needs } from "../jobs/context.ts";
 import { hasHooks } from "../jobs/has-hooks.ts";
 import { settleDelivery } from "../outbox/deliver.ts";
-import { tellOfSetAside } from "../outbox/set-aside.ts";
+import { tellOfSetAside, tellOfUnchecked } from "../outbox/set-aside.ts";
 import { NOT_YET_STARTED } from "../runs/attempt.ts";
 import { type AttemptResult, settle } from "../runs/settle.ts";
 import { guarded, type Runtime } from "./runtime.ts";
@@ -20,8 +20,9 @@ export async function recover(runtime: Runtime): Promise<void> {
   await runtime.processes.endOrphans();
   await guarded(runtime, "scratch", () => removeLeftScratch(runtime));
   const onSetAside = (agent: string) => tellOfSetAside(runtime, agent);
+  const onUnchecked = (agent?: string) => tellOfUnchecked(runtime, agent);
   await guarded(runtime, "sandbox", () =>
-    checkLeftTurns({ brain: runtime.brain, processes: runtime.processes, onSetAside }),
+    checkLeftTurns({ brain: runtime.brain, processes: runtime.processes, onSetAside, onUnchecked }),
   );
   for (const job of jobs) await settle(runtime, job, resultOf(runtime, job));
   for (const delivery of deliveries) {

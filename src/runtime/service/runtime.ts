@@ -11,7 +11,7 @@ import { SECOND } from "../../system/time.ts";
 import type { Context, Needs } from "../jobs/context.ts";
 import { PendingWrites } from "../jobs/pending-writes.ts";
 import { Problems } from "../jobs/problems.ts";
-import { tellOfSetAside } from "../outbox/set-aside.ts";
+import { tellOfSetAside, tellOfUnchecked } from "../outbox/set-aside.ts";
 
 /** The whole context, which only this floor and the commands above it hold. */
 export type Runtime = Context;
@@ -29,7 +29,13 @@ export function createRuntime({ maxTries = 10, ...options }: RuntimeOptions): Ru
   let store: Store | undefined;
   const runtime: Runtime = {
     channel: (name) => openChannel({ brain, processes, name }, declared(config().channels, "channel", name)),
-    harness: localHarness({ brain, processes, config, onSetAside: (agent) => tellOfSetAside(runtime, agent) }),
+    harness: localHarness({
+      brain,
+      processes,
+      config,
+      onSetAside: (agent) => tellOfSetAside(runtime, agent),
+      onUnchecked: (agent) => tellOfUnchecked(runtime, agent),
+    }),
     ...options,
     clock,
     processes,
