@@ -2,13 +2,14 @@
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { join } from "node:path";
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { hostBash } from "../../src/harnesses/host-bash.ts";
 import { projectInstructions } from "../../src/harnesses/project-instructions.ts";
-import { checkedTurn, checkLeftTurns } from "../../src/harnesses/sandbox/checked-turn.ts";
+import { checkedTurn, checkLeftTurns, checkOpenTurns } from "../../src/harnesses/sandbox/checked-turn.ts";
 import { openingsOf, workspaceOf } from "../../src/harnesses/sandbox/openings.ts";
 import { policyOf, refusalOf } from "../../src/harnesses/sandbox/policy.ts";
 import { setAsidePlanted, survey } from "../../src/harnesses/sandbox/set-aside.ts";
+import { Scratch } from "../../src/harnesses/scratch.ts";
 import { createBrain } from "../support/brain.js";
 import { afterTest } from "../support/cleanup.js";
 
@@ -200,6 +201,49 @@ test("a turn whose process was killed is checked by the next, and one under way 
   expect(site.exists("workspace/.mcp.json")).toBe(false);
   expect(told).toEqual(["helper"]);
   expect(site.read("logs/helper.log")).toContain(".mcp.json was renamed to .mcp.json.blocked-");
+});
+
+test("the owner is told of each turn that cannot be checked, and a damaged record holds back HostBash", async () => {
+  const { brain } = setUp();
+  const told = [];
+  const machine = { brain, processes: { self: "1", isAlive: () => false }, onUnchecked: (name) => told.push(name) };
+  const folder = join(brain.stateDir, "sandbox");
+  const start = () => {
+    fs.rmSync(folder, { recursive: true });
+    return { result: Promise.resolve("answer") };
+  };
+  expect(await checkedTurn(machine, { name: "helper", sandbox: true }, start).result).toBe("answer");
+  fs.mkdirSync(folder);
+  fs.writeFileSync(join(folder, "1+a"), "");
+  fs.writeFileSync(join(folder, "1+b"), '{"agent": "other"}');
+
+  expect(() => checkOpenTurns(machine)).toThrow();
+  checkLeftTurns(machine);
+  checkLeftTurns(machine);
+
+  expect(told).toEqual(["helper", undefined, "other"]);
+});
+
+test("a session's scratch folder keeps its path, unless anything else has or claims that", () => {
+  const { brain } = setUp();
+  const machine = { brain, processes: { self: "1" } };
+  function open() {
+    const scratch = new Scratch(machine, "session");
+    onTestFinished(() => scratch.remove());
+    return scratch;
+  }
+  const first = open();
+  const path = first.path();
+  first.remove();
+
+  fs.symlinkSync(brain.root, path);
+  expect(open().path(), "a link is in its place").not.toBe(path);
+  fs.unlinkSync(path);
+  expect(open().path()).toBe(path);
+  first.remove();
+  expect(fs.statSync(path).mode & 0o777).toBe(0o700);
+  fs.rmdirSync(path);
+  expect(open().path(), "it is still to be cleared away").not.toBe(path);
 });
 
 test("the workspace is out of Git, search and read unless the owner made it, and no link leads out of it", async () => {

@@ -44,7 +44,8 @@ export class LiveProcess {
   constructor(machine: Machine, spec: TurnSpec, client: TurnClient) {
     this.#machine = machine;
     this.#spec = spec;
-    this.#scratch = new Scratch(machine);
+    // Claude Code and Codex describe their sandbox to the model again whenever one of its paths has changed.
+    this.#scratch = new Scratch(machine, spec.agent.sandbox ? spec.session?.key : undefined);
     this.#settings = settingsOf(machine, spec, client);
     this.ended = new Promise((resolve) => {
       this.#onEnded = resolve;

@@ -22,7 +22,7 @@ import { SYSTEM_FOLDERS, toolchainFolders } from "./toolchains.ts";
  * open, though ~/.claude is hidden.
  */
 export interface SandboxPolicy {
-  /** The working folder comes first, and `temp` last. That differs for each process, so keep it out of prompts. */
+  /** The working folder comes first, and `temp` last. That can differ for each process, so keep it out of prompts. */
   write: string[];
   /** Folders and files outside those of `write`. */
   read: string[];

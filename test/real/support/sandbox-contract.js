@@ -238,7 +238,29 @@ export async function sandboxedChat(driver, settings) {
   return chat;
 }
 
+/** Text comes as a string or as blocks, by where the provider's cache is marked. */
+function historyOf({ body }) {
+  const plain = (content) => (Array.isArray(content) ? content.map((block) => block.text ?? block.type) : [content]);
+  return body.input ?? body.messages.map(({ role, content }) => [role, ...plain(content)]);
+}
+
 function conversation(driver) {
+  test("a new process repeats the last request's start, and does not describe the sandbox again", async () => {
+    const { brain, exchange } = await sandboxedChat(driver);
+    const watch = await brain.watch();
+    const first = await exchange("Hello.");
+    await watch.stop();
+    await brain.watch();
+
+    const second = await exchange("Again.");
+
+    expect(historyOf(second).slice(0, historyOf(first).length)).toEqual(historyOf(first));
+    expect([second.body.system, second.body.tools]).toEqual([first.body.system, first.body.tools]);
+    const descriptions = (request) =>
+      shown(request).match(/## Bash command sandbox|<permissions instructions>|run in a sandbox/g);
+    expect(descriptions(second)).toEqual(descriptions(first));
+  });
+
   test("a chat opens its own attachments, a late one included, and its owner hears of a planted hook", async () => {
     const { brain, provider, will, reply, replyTo, exchange } = await sandboxedChat(driver);
     const [own, foreign] = ["marlin", "swordfish"].map((word) => saveAttachment(brain.root, {}, Buffer.from(word)));
