@@ -338,6 +338,8 @@ function processes(driver) {
     process.kill(bf.pid, "SIGKILL");
 
     await until(child.isGone);
+    // The harness writes in its home as it ends, which would keep that from being removed.
+    await until(() => processesWith(brain.scratch).length === 0);
   });
 }
 
