@@ -39,5 +39,8 @@ export function mayRunCall(tool: string): boolean {
   return RUN_TOOLS.includes(tool) || isRepeatable(tool) || !OWN_TOOLS.has(tool);
 }
 
-/** In seconds, how long `bf bridge` waits. A call may stand behind several others that each ask the owner. */
-export const BRIDGE_DEADLINE = 3600;
+/**
+ * In seconds, how long `bf bridge` waits before it denies. A call may stand behind several that each ask the owner.
+ * A CLI runs a call whose hook it gives up on, so this stays under the ten minutes that they allow by default.
+ */
+export const BRIDGE_DEADLINE = 540;
