@@ -1,4 +1,5 @@
-// Leads this process's clocks, writes and flushes to the machine under simulation.
+// Leads this process's clocks, ids, writes and flushes to the machine under simulation.
+import crypto from "node:crypto";
 import fs from "node:fs";
 import { Database } from "../../src/system/sqlite.ts";
 import { Machine } from "./machine.js";
@@ -115,10 +116,21 @@ function interceptClocks() {
   globalThis.setInterval = () => ({ unref() {} });
 }
 
+/** Rows that are listed by their ids would otherwise come in another order at each replay. */
+function interceptIds() {
+  const counts = new WeakMap();
+  crypto.randomUUID = () => {
+    const count = (counts.get(Machine.current) ?? 0) + 1;
+    counts.set(Machine.current, count);
+    return crypto.createHash("md5").update(`${count}`).digest("hex");
+  };
+}
+
 /** Call it once, in a process that does nothing else. */
 export function interceptThisProcess() {
   interceptWrites();
   interceptFlushes();
   interceptDatabases();
   interceptClocks();
+  interceptIds();
 }

@@ -56,7 +56,8 @@ const bugs = [
     file: "system/files.ts",
     from: "flush(dirname(made));",
     to: ";",
-    caughtAs: /records|learning|promise 6|liveness/,
+    // The folder of the hooks may go too.
+    caughtAs: /records|learning|promise 6|liveness|guards/,
   },
   {
     what: "a gate's cursor that is not flushed",

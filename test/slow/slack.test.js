@@ -26,6 +26,8 @@ test.concurrent("a kill at any step loses no acknowledged message, and doubles n
     if (envelope.acks > 0) slack.history = [];
     const watch = await connect();
     await until(() => envelope.acks > 0);
+    // One that was stored before the kill becomes a job only once the missed ones have been fetched.
+    await until(async () => (await brain.json(["queue"])).jobs.length > 0);
     await watch.stop();
     await brain.bf(["update"]);
     const { jobs } = await brain.json(["queue"]);
