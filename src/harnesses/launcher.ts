@@ -58,7 +58,9 @@ export function runOnHost(machine: Machine, turn: DrivenTurn, argv: string[], si
 function commandOf(machine: Machine, spec: TurnSpec, { inherited, ...command }: HarnessCommand) {
   const { name } = spec.agent;
   const isKept = (variable: string) => inherited?.includes(variable) ?? true;
-  const withheld = [...withheldFrom(machine, spec), ...Object.keys(process.env).filter((one) => !isKept(one))];
+  // Listing the environment is slow enough to show in each message's cost.
+  const unlisted = inherited ? Object.keys(process.env).filter((one) => !isKept(one)) : [];
+  const withheld = [...withheldFrom(machine, spec), ...unlisted];
   const ofService = Object.entries(serviceVariables("harness")).filter(([variable]) => isKept(variable));
   // The service's secrets join only here, since a driver puts the variables of a turn in files and arguments too.
   const variables = { ...Object.fromEntries(ofService), ...spec.variables, ...command.variables };
