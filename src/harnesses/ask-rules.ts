@@ -1,8 +1,9 @@
 import { mcpServerOf } from "../config/mcp-servers.ts";
+import { HOST_BASH } from "../config/own-tools.ts";
 import type { DrivenTurn } from "./driver.ts";
 import type { ToolUse } from "./harness.ts";
 import { hasParentSegment, pathRuleOf, permitsPath } from "./path-rules.ts";
-import { permits, toolNames } from "./permissions.ts";
+import { coversServer, permits, toolNames } from "./permissions.ts";
 
 // Whether `tools` or `ask` governs a call. The more specific entry wins, and a tie asks.
 
@@ -47,13 +48,9 @@ async function compare(
 /** A whole server, then a whole tool, then a pattern by how much of it is spelled out. */
 function specificityOf(rule: string): number {
   const pattern = patternOf(rule);
-  if (pattern === undefined) return isServer(rule) ? 0 : 1;
+  if (pattern === undefined) return coversServer(rule, mcpServerOf(rule)) ? 0 : 1;
   const stem = pattern.replace(/[ :]\*$/, "").replaceAll("*", "");
   return 2 + 2 * stem.length + Number(!pattern.includes("*"));
-}
-
-function isServer(rule: string): boolean {
-  return [`mcp__${mcpServerOf(rule)}`, `mcp__${mcpServerOf(rule)}__*`].includes(rule);
 }
 
 function patternOf(rule: string): string | undefined {
@@ -63,12 +60,11 @@ function patternOf(rule: string): string | undefined {
 /** An entry of `tools` must be shown to match, and one of `ask` shown not to. */
 function matchesCall(rule: string, call: ToolUse, isAsk: boolean): boolean {
   const pattern = patternOf(rule);
-  if (pattern === undefined)
-    return rule === call.name || (isServer(rule) && mcpServerOf(rule) === mcpServerOf(call.name));
+  if (pattern === undefined) return rule === call.name || coversServer(rule, mcpServerOf(call.name));
   if (toolNames([rule])[0] !== call.name) return false;
   const { command, url } = call.args;
   if (call.name === "Bash") return isAsk ? mentions(String(command), pattern) : permits([rule], call);
-  if (call.name === "HostBash") return permits([`Bash(${pattern})`], { name: "Bash", args: { command } });
+  if (call.name === HOST_BASH) return permits([`Bash(${pattern})`], { name: "Bash", args: { command } });
   const host = call.name === "WebFetch" && pattern.startsWith("domain:") ? hostOf(url) : undefined;
   return host === undefined ? isAsk : matchesHost(pattern.slice("domain:".length), host);
 }

@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
 import { expandHome } from "../system/paths.ts";
-import { type FileUse, isUnderAsk, standingOf } from "./ask-rules.ts";
+import { type FileUse, isUnderAsk, type Standing, standingOf } from "./ask-rules.ts";
 import type { DrivenTurn } from "./driver.ts";
 import type { ToolUse, Verdict } from "./harness.ts";
-import { hasParentSegment, isWithin } from "./path-rules.ts";
+import { hasParentSegment, isWithin, NO_PARENT_SEGMENT } from "./path-rules.ts";
 import { outsideTools } from "./permissions.ts";
 import { refusalOf } from "./sandbox/policy.ts";
 import { skillsIn } from "./skills.ts";
@@ -41,19 +41,18 @@ async function judge(turn: DrivenTurn, gated: GatedCall): Promise<Verdict> {
 }
 
 async function clear(turn: DrivenTurn, call: ToolUse, files: FileUse[], { verdict, gone }: GatedCall) {
-  const ruled = files.filter((file) => !readsSkill(turn, file));
-  const isRuled = turn.rules.ask.length > 0 && (files.length === 0 || ruled.length > 0);
-  const standing = isRuled
-    ? await standingOf(
-        turn,
-        call,
-        ruled.map((file) => withEdit(turn, file)),
-      )
-    : "allowed";
+  const standing = await standingUnderAsk(turn, call, files);
   if (standing === "unnamed" && isUnderAsk(turn, call.name)) return outsideTools(turn.agent.tools, call).denial;
   if (standing !== "asked" && verdict.why === undefined) return (await turn.owner?.pass(call, gone))?.denial;
   if (!turn.owner) return NOBODY_TO_ASK;
   return (await turn.owner.ask({ kind: "call", call, why: verdict.why }, gone)).denial;
+}
+
+async function standingUnderAsk(turn: DrivenTurn, call: ToolUse, files: FileUse[]): Promise<Standing> {
+  if (turn.rules.ask.length === 0) return "allowed";
+  const ruled = files.filter((file) => !readsSkill(turn, file)).map((file) => withEdit(turn, file));
+  const readsOnlySkills = files.length > 0 && ruled.length === 0;
+  return readsOnlySkills ? "allowed" : standingOf(turn, call, ruled);
 }
 
 export function namedFile({ name, args: { file_path: path } }: ToolUse): FileUse[] {
@@ -62,7 +61,7 @@ export function namedFile({ name, args: { file_path: path } }: ToolUse): FileUse
 
 function sandboxRefusal({ sandbox, folder }: DrivenTurn, { tools, path }: FileUse): string | undefined {
   if (!sandbox) return undefined;
-  if (hasParentSegment(path)) return "Name the file by a path without `..`.";
+  if (hasParentSegment(path)) return NO_PARENT_SEGMENT;
   return refusalOf(sandbox, { access: tools.includes("Read") ? "read" : "write", path: absolute(folder, path) });
 }
 

@@ -46,6 +46,8 @@ function anchored(pattern: string, root: string): { base: string; line: string }
   return { base: root, line: pattern.replace(/^\.\//, "/") };
 }
 
+export const NO_PARENT_SEGMENT = "Name the file by a path without `..`.";
+
 /** After a link, `..` leads elsewhere than it reads. */
 export function hasParentSegment(path: string): boolean {
   return path.split("/").includes("..");

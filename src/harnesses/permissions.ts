@@ -24,12 +24,17 @@ export function toolNames(tools: string[] = []): string[] {
   return [...new Set(tools.map((rule) => rule.replace(/\(.*/s, "")))];
 }
 
+/** Whether an entry names all the tools of this MCP server. */
+export function coversServer(rule: string, server: string | undefined): boolean {
+  return server !== undefined && (rule === `mcp__${server}` || rule === `mcp__${server}__*`);
+}
+
 /** Whether a call can be shown to pass `tools`. Of the patterns, only those of `Bash` can show it. */
 export function permits(tools: string[] | undefined, { name, args }: ToolUse): boolean {
   if (tools?.includes(name)) return true;
   if (name.startsWith(OWN_PREFIX)) return mayRunCall(name.slice(OWN_PREFIX.length));
   const server = mcpServerOf(name);
-  if (server) return (tools ?? []).some((rule) => rule === `mcp__${server}` || rule === `mcp__${server}__*`);
+  if (server) return (tools ?? []).some((rule) => coversServer(rule, server));
   const { command } = args;
   if (name !== "Bash" || typeof command !== "string" || !SIMPLE_COMMAND.test(command)) return false;
   const patterns = (tools ?? []).flatMap((rule) => /^Bash\((.*)\)$/s.exec(rule)?.[1] ?? []);

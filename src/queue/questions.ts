@@ -10,7 +10,7 @@ import type { Reader, Tx } from "./store.ts";
 // A question is what a run asks its owner. A job stands at its question from the moment that it asks until it lets
 // another tool call through. So long, nothing has happened that the question does not record, and it can be resumed.
 
-export const QUESTION_LIFETIME = DAY;
+const QUESTION_LIFETIME = DAY;
 
 export interface ToolUse {
   name: string;

@@ -3,7 +3,7 @@ import * as z from "zod";
 import { expandHome } from "../../system/paths.ts";
 import type { DrivenTurn } from "../driver.ts";
 import type { ToolUse } from "../harness.ts";
-import { hasParentSegment, isWithin, realPath } from "../path-rules.ts";
+import { hasParentSegment, isWithin, NO_PARENT_SEGMENT, realPath } from "../path-rules.ts";
 import { refusalOf, type SandboxPolicy } from "../sandbox/policy.ts";
 
 // Claude Code's file tools run outside its sandbox. The gate holds those with a `file_path`, and this the others.
@@ -18,7 +18,7 @@ export function refusalOfOtherFiles({ sandbox, folder }: DrivenTurn, { name, arg
   const absolute = (...parts: string[]) => resolve(folder, ...parts.map(expandHome));
   const named = { NotebookEdit: ["notebook_path"], Grep: ["path"], Glob: ["path", "pattern"] }[name]?.map(text);
   if (!named) return undefined;
-  if (named.some(hasParentSegment)) return "Name the file by a path without `..`.";
+  if (named.some(hasParentSegment)) return NO_PARENT_SEGMENT;
   if (name === "NotebookEdit") return refusalOf(sandbox, { access: "write", path: absolute(...named) });
   const patternRoot = name === "Glob" ? [absolute(text("path"), fixedPartOf(text("pattern")))] : [];
   return [absolute(text("path")), ...patternRoot].map((path) => refusalOfSearch(sandbox, path)).find(Boolean);

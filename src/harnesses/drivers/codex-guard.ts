@@ -11,7 +11,7 @@ import type { DrivenTurn } from "../driver.ts";
 import { passGate } from "../gate.ts";
 import type { ToolUse, Verdict } from "../harness.ts";
 import { answerToolHook } from "../hook-protocol.ts";
-import { hasParentSegment, isWithin, permitsPath } from "../path-rules.ts";
+import { hasParentSegment, isWithin, NO_PARENT_SEGMENT, permitsPath } from "../path-rules.ts";
 import { askHooks, judge, outsideTools } from "../permissions.ts";
 import { nameInTools, ownerServerDenial } from "./codex-mcp.ts";
 import { movedFolder } from "./codex-profile.ts";
@@ -131,7 +131,7 @@ async function judgePatch(turn: PlacedTurn, call: ToolUse): Promise<Verdict> {
 }
 
 function editDenial({ brain, folder }: DrivenTurn, path: string): string | undefined {
-  if (hasParentSegment(path)) return "Name the file by a path without `..`.";
+  if (hasParentSegment(path)) return NO_PARENT_SEGMENT;
   if (isWithin(dirname(brain.stateDir), path)) return "Brainframe's state folder is private.";
   if (isWithin(brain.root, path) || isWithin(folder, path)) return undefined;
   return "Only files in the brain and the working folder may be edited.";

@@ -3,6 +3,7 @@ import { lookup } from "node:dns/promises";
 import { BlockList, isIP } from "node:net";
 import os from "node:os";
 import { Failure } from "../../system/failure.ts";
+import { matchesHost } from "../ask-rules.ts";
 
 const THIS_MACHINE = ["0.0.0.0/8", "127.0.0.0/8", "169.254.0.0/16", "::/127", "fe80::/10"];
 const PRIVATE = [
@@ -33,7 +34,7 @@ export class HostRefused extends Failure {
 
 /** Comes before the name is looked up, since a lookup already tells the name to others. */
 export async function requireHost({ network, ask }: HostRules, host: string, gone: AbortSignal): Promise<void> {
-  if (network.some((entry) => (entry.startsWith("*.") ? host.endsWith(entry.slice(1)) : host === entry))) return;
+  if (network.some((entry) => matchesHost(entry, host))) return;
   if (host === "localhost" || isIP(host)) requireAddress(network, host, host === "localhost" ? "127.0.0.1" : host);
   if (!ask) throw new HostRefused(host, "it is not listed. The owner can add it to sandbox.network in bf.yaml.");
   const denial = await ask(host, gone);

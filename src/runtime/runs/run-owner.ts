@@ -11,6 +11,7 @@ import {
   currentQuestion,
   findQuestion,
   leaveQuestion,
+  openQuestionOf,
   type Question,
   type Request,
   type ToolUse,
@@ -99,7 +100,7 @@ export class RunOwner implements Owner {
 
   readonly isWaiting = (): boolean => {
     const { store } = this.#runtime;
-    const asks = (child: Job) => currentQuestion(store, child.id)?.state === "open";
+    const asks = (child: Job) => openQuestionOf(store, child) !== undefined;
     try {
       return this.#isWaiting || unfinishedChildren(store, this.#job).some(asks);
     } catch {
