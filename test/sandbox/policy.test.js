@@ -84,8 +84,8 @@ test("a link to a missing file is followed as the kernel would, and a hook that 
 test("a pipe in a repository keeps neither its hooks nor the owner's name from the policy", () => {
   const { site, workspace, git, policy } = setUp({ "workspace/own/pre-commit": "" });
   git("workspace", "init", "-q");
-  git("workspace", "config", "include.path", "../shared.conf");
-  site.write("workspace/shared.conf", "[core]\nhooksPath = own\n[include]\npath = shared.conf\npath = pipe\n");
+  git("workspace", "config", "include.path", "../included.conf");
+  site.write("workspace/included.conf", "[core]\nhooksPath = own\n[include]\npath = included.conf\npath = pipe\n");
   vi.stubEnv("GIT_AUTHOR_NAME", "");
   vi.stubEnv("GIT_CONFIG_GLOBAL", site.path("../gitconfig"));
   afterTest(() => vi.unstubAllEnvs());
@@ -95,7 +95,7 @@ test("a pipe in a repository keeps neither its hooks nor the owner's name from t
 
   const { readOnly, environment } = policy({ agent: { sandbox: true } });
 
-  expect(readOnly).toEqual(expect.arrayContaining([join(workspace, "own"), join(workspace, "shared.conf")]));
+  expect(readOnly).toEqual(expect.arrayContaining([join(workspace, "own"), join(workspace, "included.conf")]));
   expect(environment.GIT_AUTHOR_NAME).toBe("The Owner");
 });
 
