@@ -1,0 +1,3 @@
+export default {
+  backtracking: { pieces: ["a", "b"], limit: 100, check: (text) => /^(a+)+$/.test(text) },
+};

@@ -1,0 +1,3 @@
+export default {
+  growing: { pieces: ["a"], limit: 4096, check: (text) => [...text].map(() => [...text.repeat(20)]) },
+};
