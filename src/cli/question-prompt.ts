@@ -23,7 +23,7 @@ const KEYS = new Map<string, "allow" | "always" | "deny">([
 ]);
 const CONFIRMATIONS: Record<Reply["kind"], string> = {
   allow: "Allowed.",
-  always: "Allowed from now on. /grants takes it back.",
+  always: "Allowed from now on. To take that back, see /grants.",
   deny: "Denied.",
   answer: "Passed on.",
 };

@@ -103,7 +103,7 @@ test("a fourth task waits and gets what it was told; each way of ending is told"
   await watch.stop("SIGKILL");
   await brain.watch();
   expect(await posted("did not finish")).toMatch(
-    new RegExp(`^Task "A" did not finish: .*killed.*\nSend /retry ${first} or`),
+    new RegExp(`^Task "A" did not finish: .*killed.*\nSend /retry ${first} to try again, or`),
   );
   expect((await turn("And A?")).prompt).toContain("did not finish");
   claude.onTurn({ say: "A is done." });

@@ -52,7 +52,7 @@ test("a failure is told once in its thread, explains the hold, and is resolved f
   const first = provider.say("first", thread);
   const notice = await replyTo(first);
   const id = harness.runs()[0].job.slice(0, 8);
-  const choices = `/retry ${id} or /skip ${id}`;
+  const choices = `/retry ${id} to try again, or /skip ${id} to give it up`;
   expect(notice).toMatch(/^I could not answer: the harness exited with status 1.* It may have done part of the work/);
   expect(notice).toContain(`\nSend ${choices}`);
   await watch.event({ event: "delivery", state: "delivered" });

@@ -19,7 +19,7 @@ describe("a call under ask", () => {
     expect(text).toBe(
       "helper asks to run this:\n```\nrm a\n```\n\nStarted by your message: `tidy up`\n\n" +
         `- \`/allow ${id}\`: this once\n- \`/always ${id}\`: from now on, for exactly this command\n` +
-        `- \`/deny ${id}\`: no, as is any other message`,
+        `- \`/deny ${id}\`: no (any other message also means no)`,
     );
     expect(await ask(`/allow ${id}`, { group: true, conversation: "family" })).toMatch(/in a private chat/);
     provider.say(`/allow ${id}`, { sender: "guest", conversation: "guest" });
@@ -36,7 +36,7 @@ describe("a call under ask", () => {
 
     expect(ran()).toEqual(["ls", "rm a"]);
     expect(denials()).toEqual([expect.stringMatching(/^The owner denied this/)]);
-    expect(await ask("/grants")).toBe("Nothing is allowed for good.");
+    expect(await ask("/grants")).toBe("You have not allowed anything with /always.");
   });
 
   test("is not asked about again under a grant, until that is revoked", async () => {
@@ -87,7 +87,7 @@ describe("a call under ask", () => {
     const { id, text } = await question();
     provider.say("ja bitte");
 
-    await answered(`I took your message as a no to question ${id}. Only its button or /allow says yes.`);
+    await answered(`I took your message as a no to question ${id}. To say yes next time, press Allow or send /allow.`);
     expect(text).toContain("url: https://a.test/\nprompt: Sum it up");
     expect(ran()).toEqual([]);
   });
@@ -208,10 +208,10 @@ describe("a job that has waited a minute", () => {
     const { file } = await brain.json(["backup"]);
 
     expect(await ask("/stop")).toBe("Stopped.");
-    expect(await ask(`/allow ${id}`)).toMatch(/is no longer asked/);
+    expect(await ask(`/allow ${id}`)).toMatch(/is no longer open/);
     await watch.stop();
     await brain.json(["restore", file]);
-    expect((await brain.bf(["queue", id, "--allow"])).stderr).toMatch(/is no longer asked/);
+    expect((await brain.bf(["queue", id, "--allow"])).stderr).toMatch(/is no longer open/);
     expect(ran()).toEqual([]);
   });
 });
@@ -357,7 +357,9 @@ test("a schedule's question goes to the owner, whose other words do not reach th
   const second = await question(2);
   await ask("what is the time?");
 
-  await answered(`I took your message as a no to question ${second.id}. Only its button or /allow says yes.`);
+  await answered(
+    `I took your message as a no to question ${second.id}. To say yes next time, press Allow or send /allow.`,
+  );
   await answered("Left it.");
   expect(claude.events("served").map(({ text }) => JSON.parse(text).answer)).toEqual(["the old\nones"]);
   expect(ran()).toEqual([]);

@@ -87,7 +87,7 @@ test("a resumed chat shows where it stood, and its failures can be retried or sk
   await shows(/Chat trip\.[\s\S]*> earlier\nre: earlier\n\n> bad\n\nNo answer: .*status 1/);
 
   press("waiting", "Enter");
-  await shows(/its chat is held/);
+  await shows(/it waits behind an earlier message/);
   press("/skip", "Enter");
   await shows(/Skipped\.\s+re: waiting/);
   press("bad", "Enter");

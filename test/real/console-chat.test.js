@@ -147,7 +147,7 @@ test("commands are listed and obeyed, and reach no model; receipts have Undo", a
   await page.keyboard.press("Enter");
   await expect.poll(() => field(page).inputValue()).toBe("/help");
   await page.keyboard.press("Enter");
-  await shows("/stop: end the run in progress", LOG);
+  await shows("/stop: stop what I am doing", LOG);
 
   claude.onTurn({ wait: "never" });
   await send("Work.");
@@ -271,7 +271,7 @@ test("each message shows what became of it", async () => {
   await page.getByRole("link", { name: "New chat" }).click();
   await page.getByRole("combobox").selectOption("second");
   await send("/help");
-  await shows("/stop: end the run in progress", LOG);
+  await shows("/stop: stop what I am doing", LOG);
   await send("six");
   await shows("re: six", LOG);
   await shows("second", ".message.assistant:last-child");

@@ -230,7 +230,7 @@ describe.concurrent("in mid-turn", () => {
     await network.kill();
     await jobWith(brain, { state: "queued" });
 
-    expect(await ask("/stop")).toMatch(/^Cancelled. The worker \w+ may work on until I can reach it.$/);
+    expect(await ask("/stop")).toMatch(/^Cancelled. The worker \w+ may keep going until I can reach it.$/);
 
     await network.start();
     await until(() => !isAlive(pid));

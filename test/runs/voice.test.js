@@ -180,7 +180,7 @@ test("speech steers a turn and answers a choice, but allows no call", slow, asyn
   provider.say("Tidy up.");
   const { id } = await question(2);
   provider.say("", note(brain, `/allow ${id}`));
-  await answered(`I took your message as a no to question ${id}. Only its button or /allow says yes.`);
+  await answered(`I took your message as a no to question ${id}. To say yes next time, press Allow or send /allow.`);
   await answered("Left it.");
   expect(ran()).toEqual([]);
 });

@@ -114,13 +114,13 @@ test("an answer owns up to a wake that was not set, was moved, or replaces anoth
   const [without, allowed] = [createSleeper({}), createSleeper()];
 
   expect(await answerOf(without, { in: 3600, reason: "oven" })).toBe(
-    "Done.\n\nNo later run was set, since helper does not have the setting wake.",
+    "Done.\n\nI will not come back to this by myself, since bf.yaml does not give helper the setting wake.",
   );
   expect(await answerOf(allowed, { in: 3600, reason: "oven" })).toBe("Done.");
   expect((await answerOf(allowed, { in: 60, reason: "tea" })).split("\n\n")).toEqual([
     "Done.",
-    expect.stringMatching(/^The later run is set for 2027-03-01 12:10/),
-    expect.stringMatching(/^This replaces the later run that was set for 2027-03-01 13:00/),
+    expect.stringMatching(/^I will come back to this at 2027-03-01 12:10/),
+    expect.stringMatching(/^This replaces the check that I had planned for 2027-03-01 13:00/),
   ]);
 });
 

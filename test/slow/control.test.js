@@ -99,7 +99,7 @@ test("a failed job and a failed delivery are told without a shell command, and /
   edit((config) => config.channels.chat.send.command.push("changed"));
   harness.release("first");
 
-  expect(await replyTo(first)).toMatch(/^I had trouble sending .*changed after it was queued.\nSend \/retry \w{8} or/);
+  expect(await replyTo(first)).toMatch(/^I had trouble sending .*changed after it was queued.\nSend \/retry \w{8} to/);
   expect(await replyTo(second)).toMatch(/^I could not answer: its settings changed after it was queued.\nSend/);
   expect(await ask("/status")).not.toContain("bf queue");
   await ask("/retry");
@@ -127,7 +127,7 @@ test("a schedule's failure is told where the owner last wrote in private", async
 
 test("a broken bf.yaml is told once for each break, and a message is answered with the cause", async () => {
   const { brain, provider, edit, ask, replyTo } = createControlled();
-  const notices = () => texts(provider.sent()).filter((text) => text.startsWith("I keep your messages"));
+  const notices = () => texts(provider.sent()).filter((text) => text.startsWith("My settings have a problem"));
   const watch = await brain.watch();
   edit((config) => Object.assign(config, { colour: "red" }));
   await watch.event({ event: "delivery", state: "delivered" });

@@ -27,7 +27,7 @@ import { takeCode } from "./pairing.ts";
 
 type Dependencies = Needs<"brain" | "config" | "store" | "clock" | "processes" | "report" | "problems" | "stopping">;
 
-const MAYBE_ANSWERED = "it was written before this queue was restored or begun, and may have been answered already";
+const MAYBE_ANSWERED = "it was written before my data was restored or reset, so it may have been answered already";
 
 /** Makes a job of a message for each assistant that has not had it, unless it is an echo or a command. */
 export function admitMessage(

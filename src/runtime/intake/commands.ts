@@ -48,20 +48,20 @@ const OWN_WORK = { isForEveryone: true, takesWords: true };
 
 const commands: Command[] = [
   { name: "status", help: "what is running, and what needs you", isPrivate: true, run: showStatus },
-  { name: "stop", help: "end the run in progress", ...OWN_WORK, run: stop },
+  { name: "stop", help: "stop what I am doing", ...OWN_WORK, run: stop },
   { name: "new", help: "start over, without this chat's history", isForEveryone: true, run: startOver },
   { name: "model", help: "show or change this chat's model", takesWords: true, needsLive: true, run: model },
   { name: "retry", help: "try again what failed", ...OWN_WORK, run: resolving(retry, "Trying again.") },
-  { name: "skip", help: "give up what failed", ...OWN_WORK, run: resolving(skip, "Skipped.") },
+  { name: "skip", help: "give up on what failed", ...OWN_WORK, run: resolving(skip, "Skipped.") },
   ...ABILITY_COMMANDS,
   { name: "reminders", help: "the reminders of this chat", isPrivate: true, isForEveryone: true, run: showReminders },
   { name: "rules", help: "what I have learned", isPrivate: true, run: showRules },
   { name: "forget", help: "drop the rule that you name", isPrivate: true, takesWords: true, run: forget },
-  { name: "allow", help: "allow a call that I asked about, once", ...FOR_QUESTIONS, run: answering("allow") },
-  { name: "always", help: "allow it from now on", ...FOR_QUESTIONS, run: answering("always") },
-  { name: "deny", help: "refuse it", ...FOR_QUESTIONS, run: answering("deny") },
+  { name: "allow", help: "allow what I asked about, this once", ...FOR_QUESTIONS, run: answering("allow") },
+  { name: "always", help: "allow what I asked about, from now on", ...FOR_QUESTIONS, run: answering("always") },
+  { name: "deny", help: "refuse what I asked about", ...FOR_QUESTIONS, run: answering("deny") },
   { name: "answer", help: "answer a question in words", ...FOR_QUESTIONS, run: answering("answer") },
-  { name: "grants", help: "list or revoke what is always allowed", ...FOR_QUESTIONS, run: grants },
+  { name: "grants", help: "what you have always allowed, and how to take it back", ...FOR_QUESTIONS, run: grants },
   { name: "help", help: "this list", isForEveryone: true, run: showHelp },
 ];
 
@@ -164,7 +164,7 @@ function stop(origin: Origin): string {
   for (const job of jobs) cancelItem(origin.tx, { job });
   const tasks = tasksLeftAlone(origin.tx, origin.runtime.config(), viewerOf(origin));
   const worker = away[0]?.place.worker;
-  if (worker) return `Cancelled. The worker ${worker} may work on until I can reach it.${tasks}`;
+  if (worker) return `Cancelled. The worker ${worker} may keep going until I can reach it.${tasks}`;
   return (jobs.length > 0 ? "Stopped." : "Nothing is running here.") + tasks;
 }
 

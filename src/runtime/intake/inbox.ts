@@ -108,7 +108,7 @@ async function retrying<Result>(
       await runtime.clock.sleep(SECOND, signal);
     }
   }
-  throw new Failure("stopped before the message was admitted");
+  throw new Failure("stopped before the message was saved");
 }
 
 function admitStreamed(tx: Tx, runtime: Dependencies, channel: string, message: Message, pieces: Identity[]): Job[] {

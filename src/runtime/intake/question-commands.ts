@@ -39,7 +39,7 @@ export function answering(kind: Reply["kind"]) {
     const from = { ...answererOf(runtime, channel, message), isConsole };
     answerQuestion(tx, runtime, question, { kind, text, from });
     if (kind !== "always") return { allow: "Allowed.", deny: "Denied.", answer: "Passed on." }[kind];
-    return `Allowed from now on: ${inShort(scopeOf(question.request) ?? "")}. /grants takes it back.`;
+    return `Allowed from now on: ${inShort(scopeOf(question.request) ?? "")}. To take that back, see /grants.`;
   };
 }
 
@@ -58,12 +58,12 @@ export function grants({ tx }: Pick<Origin, "tx">, words: string): string {
     );
     return lines.length > 0
       ? `${bulleted(lines)}\n\n/grants revoke ID takes one back.`
-      : "Nothing is allowed for good.";
+      : "You have not allowed anything with /always.";
   }
   const [, id] = /^revoke\s+(\S+)$/i.exec(words) ?? [];
   if (!id) throw new Failure("send /grants, or /grants revoke ID");
   const [revoked] = revokeGrant(tx, id.toLowerCase());
-  if (!revoked) throw new Failure("no grant has that id; /grants lists them");
+  if (!revoked) throw new Failure("nothing that you allowed has that id; /grants lists them");
   return `I will ask again about ${inShort(revoked.scope)}.`;
 }
 

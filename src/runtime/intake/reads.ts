@@ -33,7 +33,7 @@ export async function readChannel(
   window: Window,
 ): Promise<Message[]> {
   const { read } = runtime.channel(channel);
-  if (!read) throw new Failure(`channel ${channel} has no read; add one in bf.yaml`);
+  if (!read) throw new Failure(`channel ${channel} cannot be read; give it a read command in bf.yaml`);
   return read(window, runtime.stopping).catch((error) => {
     throw new ChannelFailure(channel, error, "read failed: ");
   });

@@ -97,7 +97,7 @@ export function whyUnanswered({ store }: Needs<"store">, job: Job): string {
   if (question) return howToAnswer(question.agent, question.id);
   if (job.state === "queued" && blocker) {
     const id = blocker.id.slice(0, 8);
-    return `its chat is held by the ${blocker.state} job ${id}; run bf queue ${id} --retry or --cancel`;
+    return `it waits behind an earlier message, whose job is ${blocker.state}; run bf queue ${id} --retry or --cancel`;
   }
   return job.state === "cancelled" ? "it was cancelled" : (job.error ?? `it is ${job.state}`);
 }

@@ -38,7 +38,7 @@ const GRACE_WHEN_STOPPING = SECOND;
 export async function deliver(runtime: Dependencies, delivery: Delivery): Promise<void> {
   const send = senderOf(runtime, delivery);
   if (!send) {
-    const error = queueFault("route-changed", "its channel's send changed after it was queued").message;
+    const error = queueFault("route-changed", "its channel's destination changed after it was queued").message;
     return settleDelivery(runtime, delivery, { failure: { kind: "final", error } });
   }
   const cutOff = new AbortController();
@@ -125,7 +125,8 @@ export function queueSend(
   id?: string,
 ): Delivery {
   const { store } = runtime;
-  if (!runtime.channel(channel).send) throw new Failure(`channel ${channel} has no send; add one in bf.yaml`);
+  if (!runtime.channel(channel).send)
+    throw new Failure(`channel ${channel} cannot send; give it a send command in bf.yaml`);
   return store.commit((tx) => {
     const earlier = id === undefined ? undefined : findDelivery(tx, id);
     if (earlier && !isSameSend(earlier, channel, message)) {

@@ -20,7 +20,7 @@ export function tellOfFailure(
   failing: Failing = {},
 ): void {
   try {
-    const text = `Something is failing: ${error}. I will not say so again unless it recovers first.`;
+    const text = `Something is failing: ${error}. I will not repeat this warning while the problem lasts.`;
     tellUnlessTold(runtime, subject, text, failing);
   } catch {
     // The queue's own trouble is reported by the work that depends on it.

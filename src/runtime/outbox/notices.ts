@@ -33,6 +33,7 @@ type Dependencies = Needs<"brain" | "config" | "store" | "clock">;
 const QUEUE_IS_FULL =
   "My queue is full, with 10,000 unfinished items, so schedules and other new work must wait. Send /status to see what holds it up.";
 const SAVED = "Your message is saved, and will be answered later.";
+const SETTINGS_ARE_BROKEN = "My settings have a problem. I will save your messages, and answer them once this is fixed";
 const RULE_IS_NEWS_FOR = 2 * DAY;
 
 interface About {
@@ -115,7 +116,7 @@ function tellWriter({ store, config }: Needs<"config" | "store">, job: Job): voi
   const controller = controllerOf(config(), job.agent);
   if (!controller || !channel || !message || !person || isFromOwner) return;
   const [key, text] = needsPerson(job)
-    ? [`writer ${job.id} ${job.attempts}`, `I could not answer, and have told an owner.\nSend ${choicesFor(job.id)}`]
+    ? [`writer ${job.id} ${job.attempts}`, `I could not answer, and have told an owner.\nSend ${choicesFor(job.id)}.`]
     : [`writer ${job.id}`, SAVED];
   if (wasNotified(store, key)) return;
   store.commit((tx) => {
@@ -174,7 +175,7 @@ function causeOfHold({ store, problems }: Needs<"store" | "problems">, job: Job)
 
 /** With `error` undefined, bf.yaml is sound again, and its next break is news. */
 export function tellOfConfig(runtime: Needs<"config" | "store">, error: string | undefined): void {
-  if (error) tellOnce(runtime, "config", `I keep your messages, but run nothing until this is mended: ${error}.`);
+  if (error) tellOnce(runtime, "config", `${SETTINGS_ARE_BROKEN}: ${error}.`);
   else runtime.store.commit((tx) => forgetNotice(tx, "config"));
 }
 

@@ -40,6 +40,6 @@ function remedyFor(config: Config, task: Task): string {
   if (channel === LOCAL) return `Run bf queue ${shortId(task)} --retry or --cancel`;
   const mayRetry = controllersOn(config, channel).length > 0;
   return mayRetry
-    ? `Send ${choicesFor(task.id)}`
-    : `Ask me to start it again, or send /stop ${shortId(task)} to drop it`;
+    ? `Send ${choicesFor(task.id)}.`
+    : `Ask me to start it again, or send /stop ${shortId(task)} to drop it.`;
 }

@@ -9,14 +9,17 @@ import { localMinute, MINUTE } from "../../system/time.ts";
 
 const MOST_LISTED = 50;
 const LATE_AFTER = 2 * MINUTE;
+
+/** Completes "Send …". */
 export function choicesFor(id: string): string {
-  return `/retry ${id.slice(0, 8)} or /skip ${id.slice(0, 8)}`;
+  return `/retry ${id.slice(0, 8)} to try again, or /skip ${id.slice(0, 8)} to give it up`;
 }
 
 /** Why an item needs a person, and what they can send. */
 export function describeStuck(item: Job | Delivery): string {
   const doubt = "channel" in item ? " It may have arrived." : " It may have done part of the work.";
-  return `${withoutTerminalRemedy(item.error)}.${item.state === "uncertain" && item.attempts > 0 ? doubt : ""}\nSend ${choicesFor(item.id)}`;
+  const isInDoubt = item.state === "uncertain" && item.attempts > 0;
+  return `${withoutTerminalRemedy(item.error)}.${isInDoubt ? doubt : ""}\nSend ${choicesFor(item.id)}.`;
 }
 
 export function bulleted(lines: string[]): string {

@@ -41,7 +41,7 @@ const WHY_CLOSED: Record<Exclude<QuestionState, "open">, string> = {
   answered: "was already answered",
   ignored: "was denied when you wrote something else",
   expired: "was denied after a day without an answer",
-  withdrawn: "is no longer asked, since its run went on or ended",
+  withdrawn: "is no longer open, since the work went on or ended",
 };
 
 /** By its own id, or by the start of its job's. Throws a Failure when there is none. */
@@ -106,7 +106,7 @@ export function takePlainMessage(tx: Tx, runtime: Dependencies & Needs<"config">
     close(tx, runtime, { ...question, state: "ignored", answeredBy: answererOf(runtime, channel, message) });
     const mayMeanYes =
       question.request.kind !== "choice" && message.text.trim().split(/\s+/).length <= MOST_WORDS_OF_A_YES;
-    const notice = `I took your message as a no to question ${question.id}. Only its button or /allow says yes.`;
+    const notice = `I took your message as a no to question ${question.id}. To say yes next time, press Allow or send /allow.`;
     if (!isOwnRun || mayMeanYes) tellAbout(tx, runtime.config(), question, notice);
   }
   return false;

@@ -158,7 +158,7 @@ function originOf({ kind, request }: Job): string {
   const { channel, message, schedule, webhook, isFromOwner, person, spawned } = request;
   if (webhook) return `events that were posted to the webhook ${webhook.name}`;
   if (schedule) return `the schedule ${schedule}`;
-  if (kind === "wake") return "a wake that it had set";
+  if (kind === "wake") return "a later run that it had planned";
   if (spawned) return "a task from another agent";
   if (kind === "call") return "a program's call";
   if (kind === "manual") return "bf run";
@@ -214,7 +214,7 @@ function repliesTo({ id, request }: Question, job: Job, always: string | undefin
   const lines = [
     `- ${code("allow")}: ${extentOfYes(request.kind)}`,
     `- ${code("always")}: from now on, ${always}`,
-    `- ${code("deny")}: no${isTask(job) ? "" : ", as is any other message"}`,
+    `- ${code("deny")}: no${isTask(job) ? "" : " (any other message also means no)"}`,
   ];
   return { buttons, hint: lines.join("\n") };
 }

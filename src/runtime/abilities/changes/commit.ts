@@ -58,7 +58,7 @@ export function commitChanges(tx: Tx, run: ChangingRun, changes: Change[], byRep
 export function undoLastAnswer(tx: Tx, runtime: ChangeContext, where: Conversation, space?: string): string {
   const job = findJob(tx, lastChangedIn(tx, where) ?? null);
   const made = (job && loadBody(tx, job, "changes")) ?? [];
-  if (made.length === 0) return "There is nothing to undo: only the last answer's changes can be, and only once.";
+  if (made.length === 0) return "There is nothing to undo. I can only take back what my last answer changed.";
   // A channel's script may put two people in one conversation, and not call it a group.
   if (space !== undefined && job?.request.message && spaceOf(runtime.config(), job.request) !== space) {
     return "The last answer here was for someone else, and only they can undo it.";

@@ -125,7 +125,8 @@ function trySetting(tx: Tx, agent: Agent, job: Job, wanted: { at: string; text: 
   const { channel, ...thread } = destinationOf(agent, job);
   const due = parseIsoTime(wanted.at.trim());
   const text = shorten(wanted.text, MAX_TEXT);
-  if (!channel) return { whyNot: `${agent.name} has no post channel to send it on` };
+  if (!channel)
+    return { whyNot: `there is no chat to send it to; in bf.yaml, give ${agent.name} a channel under post` };
   if (due === undefined) return { whyNot: "its time could not be read" };
   if (text.trim() === "") return { whyNot: "it had no text" };
   // A model may restate a reminder that its context lists.

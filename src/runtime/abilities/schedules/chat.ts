@@ -46,7 +46,7 @@ export function whyUnreachable(runtime: Dependencies, { chat, space }: Pick<Save
   if (!hasSpaces(runtime.store, config)) return undefined;
   const holders = spacesOfPeople(runtime.store, config).values();
   const isSameSpace = spaceOfMessage(config, holders, channel, { ...chat, sender }) === space;
-  return isSameSpace ? undefined : "people in bf.yaml has changed whose it is";
+  return isSameSpace ? undefined : "whoever set it no longer owns it, after a change to people in bf.yaml";
 }
 
 /** Why it cannot run under these settings, if it cannot. A reminder needs no assistant. */
@@ -75,7 +75,7 @@ export function tellOfObstacle(
 ): void {
   const key = `obstacle ${occasion} ${obstacle}`;
   const named = `The schedule ${schedule.name}`;
-  const rest = `did not run, since ${obstacle}. It waits until that is mended, or it is set again.`;
+  const rest = `did not run, since ${obstacle}. It will run once that is fixed, or you set it again.`;
   const unnamed = unnamedSchedule(runtime.store, runtime.config(), schedule.space);
   if (whyUnreachable(runtime, schedule)) tellOnce(runtime, key, `${unnamed ? `A ${unnamed}` : named} ${rest}`);
   else tellChatOnce(runtime, key, `${named} ${rest}`, chatOf(runtime, schedule));

@@ -83,7 +83,7 @@ export function stoppedSchedules(runtime: Needs<"config" | "store">, isForChat: 
     const id = scheduleId(schedule);
     const line = unnamed
       ? `A ${unnamed} cannot run, since ${obstacle}; bf status names it`
-      : `The schedule ${id} cannot run, since ${obstacle}; mend that, or run bf agenda --drop ${id}`;
+      : `The schedule ${id} cannot run, since ${obstacle}; fix that, or run bf agenda --drop ${id}`;
     return { name: schedule.name, line, cause: obstacle };
   });
 }

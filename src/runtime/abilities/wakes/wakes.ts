@@ -14,6 +14,7 @@ import type { Ability, Effects, Subject } from "../ability.ts";
 const MAX_REASON = 280;
 const NO_WAKES = "Wakes are off here: leave wake null, and do not promise to check or come back later.";
 const SCHEDULE_INSTEAD = "Leave wake null. Only the schedule tool, where you have it, sets a later run.";
+const NOT_SET = "I will not come back to this by myself, since";
 
 const members = {
   wake: z
@@ -71,11 +72,11 @@ export function pendingWakes({ store, config }: Needs<"config" | "store">, group
 
 function setWanted(tx: Tx, { agent, job }: Subject, wanted: { in: number; reason: string }): Effects {
   const { name, wake: bounds } = agent;
-  if (!bounds) return { corrections: [`No later run was set, since ${name} does not have the setting wake.`] };
+  if (!bounds) return { corrections: [`${NOT_SET} bf.yaml does not give ${name} the setting wake.`] };
 
   // An agent has one wake, which answers to `post`. It would show another's business there, and replace the owner's.
-  if (job.request.space) return { corrections: ["No later run was set, since this chat cannot have one."] };
-  if (job.request.webhook) return { corrections: ["No later run was set, since a webhook's run cannot ask for one."] };
+  if (job.request.space) return { corrections: [`${NOT_SET} I cannot do that in this chat.`] };
+  if (job.request.webhook) return { corrections: [`${NOT_SET} I cannot do that for a webhook.`] };
 
   const { reason } = wanted;
   const delay = Math.round(Math.min(Math.max(wanted.in, bounds.min), bounds.max) * SECOND);
@@ -86,11 +87,11 @@ function setWanted(tx: Tx, { agent, job }: Subject, wanted: { in: number; reason
 
   const corrections = [];
   if (Math.abs(delay - wanted.in * SECOND) >= MINUTE) {
-    corrections.push(`The later run is set for ${localMinute(due)}, the nearest time that the setting wake allows.`);
+    corrections.push(`I will come back to this at ${localMinute(due)}, the nearest time that my settings allow.`);
   }
   if (replaced && replaced.request.reason !== reason) {
     corrections.push(
-      `This replaces the later run that was set for ${localMinute(replaced.due)}, since there can be only one.`,
+      `This replaces the check that I had planned for ${localMinute(replaced.due)}, since I can keep only one.`,
     );
   }
   return { corrections, details: { wake: { due: formatTime(due), reason } } };
