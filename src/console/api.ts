@@ -15,35 +15,27 @@ import { programRoutes } from "./routes/programs.ts";
 import { questionRoutes } from "./routes/questions.ts";
 import { queueRoutes } from "./routes/queue.ts";
 import { Router } from "./routes/router.ts";
-
 import { threadRoutes } from "./routes/thread.ts";
-
 import { workerRoutes } from "./routes/workers.ts";
 
 /** The routes under `/api`. */
 export function api(runtime: Runtime): Hono {
   const router = new Router();
   overviewRoutes(router, runtime);
-
   chatListRoutes(router, runtime);
   fileRoutes(router, runtime);
-
   chatRoutes(router, runtime);
   threadRoutes(router, runtime);
   questionRoutes(router, runtime);
-
   queueRoutes(router, runtime);
   activityRoutes(router, runtime);
-
   agendaRoutes(router, runtime);
   planRoutes(router, runtime);
   programRoutes(router, runtime);
   workerRoutes(router, runtime);
-
   inboxRoutes(router, runtime);
   memoryRoutes(router, runtime);
   preferenceRoutes(router, runtime);
-
   noteRoutes(router, runtime);
   return router.app;
 }

@@ -16,7 +16,7 @@ export class ChangeFeed {
     this.#runtime = runtime;
   }
 
-  /** Gives what ends the listening. */
+  /** Returns the function that stops listening. */
   listen(page: () => void): () => void {
     this.#pages.add(page);
     this.#polling ??= setInterval(() => this.#lookForOtherWriters(), SECOND).unref();

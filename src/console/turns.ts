@@ -34,7 +34,7 @@ export class TurnFeed {
     this.#root = root;
   }
 
-  /** Gives what ends the listening. */
+  /** Returns the function that stops listening. */
   listen(page: (turn: TurnSoFar) => void): () => void {
     this.#pages.add(page);
     for (const [job, turn] of this.#turns) page(soFar(job, turn));

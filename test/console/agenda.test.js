@@ -261,10 +261,13 @@ test("an edit keeps the zone and the skips, and obeys the limits of the tool", a
     [{ rule: { every: "4m" } }, /at most every 5 minutes/],
     [{ rule: { at: ["08:00", "08:01"] } }, /at most every 5 minutes/],
     [{ rule: { at: ["08:00"], date: "2027-03-01" } }, /its time has passed/],
-    [{ rule: { cron: "0 0 30 2 *" } }, /never fires/],
+    [{ rule: { cron: "0 0 30 2 *" } }, /^400 the cron rule never fires/],
+    [{ rule: { cron: "daily" } }, /^400 the cron rule must have five fields; give minute/],
+    [{ rule: { at: ["08:00"], date: "20270-03-01" } }, /^400 the date must be a day such as/],
+    [{ rule: { at: ["08:00"], colour: "red" } }, /^400 the request is not valid/],
     [{ rule: {} }, /needs a time/],
-    [{ words: " " }, /words is empty/],
-    [{ words: "x".repeat(4001) }, /limit of 4000/],
+    [{ words: " " }, /^400 the text is empty/],
+    [{ words: "x".repeat(4001) }, /^400 the text is over the limit of 4,000 characters/],
   ]) {
     await expect(act("edit", body)).rejects.toThrow(words);
   }

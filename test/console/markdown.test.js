@@ -1,10 +1,5 @@
-import { expect, test, vi } from "vitest";
-
-// The page's addresses keep track of the tab's history.
-vi.stubGlobal("history", { replaceState() {} });
-vi.stubGlobal("addEventListener", () => {});
-const { blocksOf } = await import("../../src/console/page/markdown/html.ts");
-vi.unstubAllGlobals();
+import { expect, test } from "vitest";
+import { blocksOf } from "../../src/console/page/markdown/html.ts";
 
 const readable = (blocks) => blocks.join("").replaceAll("&#38;", "&amp;").replaceAll("&#60;", "&lt;");
 const message = (text) => readable(blocksOf(text, 3));

@@ -50,6 +50,8 @@ test("a link leads where Obsidian's would, and never out of a vault", slow, asyn
     const { links } = await openIn(brain, "Home/From.md");
     expect(links[0]?.[1], link).toBe(ref?.replace("VAULT", join(brain.scratch, "vault")));
   }
+  brain.write("Bob's car.md", "---\nsame: '[[Bob''s car]]'\n---\n");
+  expect((await openIn(brain, "Bob's car.md")).links).toEqual([["Bob's car", "Bob's car.md"]]);
   expect(await openIn(brain, "[[bob#Work]]")).toMatchObject({ ref: "Work/Bob.md", section: "Work" });
   expect(await openIn(brain, "[[Nobody#Work]]")).toEqual({ kind: "missing", ref: "Nobody" });
   expect(await openIn(brain, "Work/Nobody.md")).toEqual({ kind: "missing", ref: "Work/Nobody.md" });

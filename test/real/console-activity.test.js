@@ -94,7 +94,7 @@ test("a job of Claude Code shows who allowed each call and what changed, and is 
   await shows(/^Remembered.*The boiler is serviced/, ".changes");
   await shows(/\$\d.* tokens read/, ".item-facts");
   await poll(() => brain.exists("MEMORY.md") && brain.read("MEMORY.md")).toContain(fact);
-  await shows("Sent", ".related");
+  await shows("Delivered", ".related");
   expect(provider.sent().filter(({ text }) => text.startsWith("**Booked**"))).toHaveLength(1);
   await page.getByText("Prompt", { exact: true }).click();
   await shows("Answer the owner.", ".internals pre");
@@ -156,7 +156,7 @@ test("an uncertain send names its reader, and the message that it holds up leads
   await poll(answers).toEqual(["re: first", "re: first", "re: second"]);
 
   await page.getByRole("link", { name: "Back" }).click();
-  await page.locator(".related a.row", { hasText: "Uncertain" }).click();
+  await page.locator(".related a.row", { hasText: "May not have arrived" }).click();
   await press("Cancel");
   await shows("Cancelled", ".detail .bar");
   expect((await get("activity?kind=send&state=cancelled")).rows).toMatchObject([{ title: [{ text: "re: second" }] }]);
@@ -256,7 +256,7 @@ test("every job and call can be reached, searched and filtered, and Back keeps t
   const errands = numbered(85, (number) => `Errand ${84 - number}`);
   await poll(titles).toEqual([...errands, "morning-brief", "Find ferry times", markup]);
   await row("Café");
-  await shows(markup, ".asked");
+  await shows(markup, ".request");
   await shows("Find ferry times", ".related");
   await press(/remaining 35/);
   await press(/remaining 5/);
@@ -280,5 +280,5 @@ test("every job and call can be reached, searched and filtered, and Back keeps t
   await search("0ddba11c");
   await poll(titles).toEqual([markup]);
   await page.goto(`${url}#activity?id=gone`);
-  await shows("There is no such job or send");
+  await shows("There is no such run or message");
 });

@@ -18,8 +18,8 @@ import { openQuestionsUnder, questionDetail, withQuestion } from "../../runtime/
 import { withoutLines } from "../../runtime/reports/thread.ts";
 import { formatTime } from "../../system/time.ts";
 import { textBesideFiles } from "../files/of-entry.ts";
-import { shownFiles } from "../routes/files.ts";
-import { addressOf, originOf, rowOfJob, rowOfSend, titleOfSend } from "./rows.ts";
+import { shownFiles } from "../files/shown.ts";
+import { destinationOf, originOf, rowOfJob, rowOfSend, titleOfSend } from "./rows.ts";
 
 type Dependencies = Needs<"brain" | "config" | "store" | "steering">;
 
@@ -63,7 +63,7 @@ export function sendDetail(runtime: Dependencies, send: Delivery) {
     type: "send" as const,
     summary: deliverySummary(send),
     title: titleOfSend(send),
-    origin: addressOf(runtime, send),
+    origin: destinationOf(runtime, send),
     chat: chatLink(store, place, job?.request.position),
     text: textWithNames(send.message),
     document: send.message.document,

@@ -15,7 +15,7 @@ export interface ItemKind<One extends Item> {
   after(store: Reader, seq: number, limit: number): One[];
   /** What a search goes through. */
   textsOf(store: Reader, item: One): string[];
-  /** Among them are all that `labelsWanted` gives for a filter that the item passes. */
+  /** They let the index narrow a search by a filter, so they must include whatever `labelsWanted` asks of the item. */
   labelsOf(item: One): string[];
 }
 

@@ -60,7 +60,7 @@ export class ActivityList {
   }
 }
 
-/** An answer that has arrived stands in its job, and bf's own notices matter only to one who looks for them. */
+/** A delivered answer is shown with its job, and bf's own notices only to someone who searches for them. */
 function hiddenBesideJobs({ phrases }: Search): Delivery["kind"][] {
   return phrases.length > 0 ? ["answer"] : ["answer", "notice"];
 }

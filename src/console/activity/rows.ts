@@ -1,7 +1,6 @@
 import { textWithNames } from "../../channels/files.ts";
 import { loadBody } from "../../queue/bodies.ts";
 import type { Delivery } from "../../queue/deliveries.ts";
-import { withoutTerminalRemedy } from "../../queue/faults.ts";
 import { triggerOf } from "../../queue/item-list.ts";
 import { type Job, LOCAL } from "../../queue/jobs.ts";
 import { openQuestionOf } from "../../queue/questions.ts";
@@ -10,6 +9,7 @@ import { nameOfSender, recipientOf, titleOfJob, titleOfText } from "../../runtim
 import { excerptWithMatches, matchesAll, type Phrase, withMatches } from "../../search/word-match.ts";
 import { formatTime } from "../../system/time.ts";
 import { plainText } from "../chats/topic.ts";
+import { errorSentence } from "../sentences.ts";
 import { JOBS } from "./item-kinds.ts";
 
 const READ_FOR_A_ROW = 400;
@@ -20,15 +20,23 @@ type Dependencies = Needs<"config" | "store">;
 export type ActivityRow = ReturnType<typeof rowOfJob> | ReturnType<typeof rowOfSend>;
 
 const SENDS = { answer: "Answer", send: "Message", notice: "Notice", reminder: "Reminder" };
+const TRIGGERS = {
+  schedule: "Schedule",
+  webhook: "Webhook",
+  wake: "A later run that it asked for",
+  task: "Task",
+  manual: "Run by hand",
+};
 
 export function rowOfJob(runtime: Dependencies, job: Job, phrases: Phrase[]) {
   const { store } = runtime;
   const title = titleOfJob(job);
   const isAsking = openQuestionOf(store, job) !== undefined;
   const answer = loadBody(store, job, "answer")?.text ?? "";
-  const outcome = job.error && !isAsking ? errorOf(job) : plain(answer);
+  const outcome = job.error && !isAsking ? errorOf(job) : plainStart(answer);
   const matched = phrases.length > 0 ? textWithMatch(JOBS.textsOf(store, job), title, phrases) : undefined;
   return {
+    type: "job" as const,
     id: job.id,
     state: isAsking ? ("asking" as const) : job.state,
     created: formatTime(job.created),
@@ -42,20 +50,21 @@ export function rowOfSend(runtime: Dependencies, send: Delivery, phrases: Phrase
   const title = titleOfSend(send);
   const matched = textWithMatch([textWithNames(send.message), errorOf(send)], title, phrases);
   return {
+    type: "send" as const,
     id: send.id,
     state: send.state,
     created: formatTime(send.created),
     title: withMatches(title, phrases),
     excerpt: excerptWithMatches(matched ?? errorOf(send), phrases),
-    about: addressOf(runtime, send),
+    about: destinationOf(runtime, send),
   };
 }
 
 export function titleOfSend({ message }: Delivery): string {
-  return titleOfText(plain(textWithNames(message)));
+  return titleOfText(plainStart(textWithNames(message)));
 }
 
-export function addressOf(runtime: Dependencies, send: Delivery): string {
+export function destinationOf(runtime: Dependencies, send: Delivery): string {
   return `${SENDS[send.kind]} to ${recipientOf(runtime, send)} on ${send.channel}`;
 }
 
@@ -64,24 +73,19 @@ export function originOf({ config }: Needs<"config">, job: Job): string {
   const { channel, message, spawned, isFromOwner } = job.request;
   const trigger = triggerOf(job);
   if (trigger === "call") return spawned ? "As a sub-agent" : "Called by a program";
-  if (trigger !== "message") {
-    return { schedule: "Schedule", webhook: "Webhook", wake: "Its own wake", task: "Task", manual: "Run by hand" }[
-      trigger
-    ];
-  }
+  if (trigger !== "message") return TRIGGERS[trigger];
   if (!channel || !message || channel === LOCAL) return isFromOwner ? "From you" : "From a script";
   return `From ${nameOfSender(config(), channel, message)} on ${channel}`;
 }
 
 function errorOf({ error }: Job | Delivery): string {
-  const cause = withoutTerminalRemedy(error).replace(/; see logs\/\S+$/, "");
-  return cause.replace(/^(?!bf )[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase());
+  return error ? errorSentence(error, true) : "";
 }
 
 /** A long text would be slow to parse, for one line of it. */
 const withoutMarkup = (text: string) => (text.length > MOST_PARSED ? text : plainText({ role: "assistant", text }));
 
-const plain = (text: string) => plainText({ role: "assistant", text }, READ_FOR_A_ROW);
+const plainStart = (text: string) => plainText({ role: "assistant", text }, READ_FOR_A_ROW);
 
 /** The first text that shows a match which the title does not. */
 function textWithMatch(texts: string[], title: string, phrases: Phrase[]): string | undefined {

@@ -11,14 +11,12 @@ export function chatMarks(store: Reader): Map<string, ChatMark> {
   const jobs = chatsWithJobs(store);
   const inState = (...states: string[]) => jobs.filter(({ state }) => states.includes(state));
   const marked = (mark: ChatMark, chats: Conversation[]) => chats.map((chat) => [chatKey(chat), mark] as const);
+  const asking = openQuestions(store).flatMap(({ job }) => chatsWaitingFor(store, job));
   return new Map([
     ...marked("waiting", inState("queued")),
     ...marked("working", inState("running")),
     ...marked("failed", [...inState("failed", "uncertain"), ...chatsWithFailedSends(store)]),
-    ...marked(
-      "asking",
-      openQuestions(store).flatMap(({ job }) => chatsWaitingFor(store, job)),
-    ),
+    ...marked("asking", asking),
   ]);
 }
 

@@ -53,10 +53,8 @@ export class MessageIndex {
       const slice = withinSlice(entriesAfter(store, this.#last?.seq ?? 0, SLICE.entries));
       if (slice.length === 0) {
         const spoken = [...this.#spoken].flatMap((seq) => this.#entriesAt(seq));
-        this.#put(
-          words,
-          spoken.filter(({ entry }) => !awaitsWords(entry)),
-        );
+        const transcribed = spoken.filter(({ entry }) => !awaitsTranscript(entry));
+        this.#put(words, transcribed);
         return words;
       }
       this.#put(words, slice);
@@ -81,13 +79,13 @@ export class MessageIndex {
       entries.map(({ seq, entry }) => ({ id: seq, text: [textBesideFiles(entry), ...fileNamesOf(entry)].join("\n") })),
     );
     for (const { seq, entry } of entries) {
-      if (awaitsWords(entry)) this.#spoken.add(seq);
+      if (awaitsTranscript(entry)) this.#spoken.add(seq);
       else this.#spoken.delete(seq);
     }
   }
 }
 
-function awaitsWords(entry: HistoryEntry): boolean {
+function awaitsTranscript(entry: HistoryEntry): boolean {
   return recordingsIn(entry).length > 0;
 }
 

@@ -7,6 +7,7 @@ import { findJob, LOCAL } from "../../queue/jobs.ts";
 import type { Needs } from "../../runtime/jobs/context.ts";
 import { shorten } from "../../system/text.ts";
 import { HOUR } from "../../system/time.ts";
+import { capitalised } from "../sentences.ts";
 import { filesInWords, topicOf } from "./topic.ts";
 
 // A title is worked out when it is shown, so it needs nothing stored, and follows a conversation that moves on.
@@ -26,7 +27,7 @@ export function titleOfChat(runtime: Needs<"config" | "store">, chat: Titled): s
   return name ?? (chat.channel === LOCAL ? localTitle(runtime, chat) : channelTitle(runtime, chat));
 }
 
-/** Such a chat is begun for one subject. */
+/** A chat in the console or at the terminal is usually begun for one subject. */
 function localTitle({ store }: Needs<"store">, chat: Titled): string {
   const entries = firstEntries(store, chat, ENTRIES_READ);
   // The stored title outlasts the pruning of the first message.
@@ -39,14 +40,13 @@ export function nameOfAnswerer(agent: string): string {
   return agent === CHAT ? "the chat program" : agent;
 }
 
-/** Such a conversation goes on for months, except that each mail starts one, with its subject. */
+/** A chat on a channel goes on for months, so its latest subject names it. A mail thread has only one subject. */
 function channelTitle(runtime: Needs<"config" | "store">, chat: Titled): string {
   const isMail = runtime.config().channels.get(chat.channel)?.email !== undefined;
   const entries = (isMail ? firstEntries : lastEntries)(runtime.store, chat, ENTRIES_READ);
   const topic = isMail ? firstTopic(entries) : latestTopic(entries, historyStart(runtime.store, chat, END));
-  const names = entries.flatMap(
-    ({ entry }) => (entry.role === "user" && nameOfSender(runtime, chat.channel, entry)) || [],
-  );
+  const written = entries.map(({ entry }) => entry).filter(({ role }) => role === "user");
+  const names = written.flatMap((entry) => nameForTitle(runtime, chat.channel, entry) || []);
   const people = shorten([...new Set(names)].join(", "), 40);
   const who = isGroup(runtime, entries) ? groupName(chat.channel, people) : people || capitalised(chat.channel);
   return topic ? `${who}: ${topic}` : who;
@@ -62,8 +62,8 @@ function groupName(channel: string, people: string): string {
   return people ? `Group with ${people}` : `${capitalised(channel)} group`;
 }
 
-/** Undefined when all that is known is a provider's id. */
-function nameOfSender({ config }: Needs<"config">, channel: string, entry: HistoryEntry): string | undefined {
+/** Undefined when all that is known is a provider's id, which would mean nothing to the reader. */
+function nameForTitle({ config }: Needs<"config">, channel: string, entry: HistoryEntry): string | undefined {
   const person = personOf(config(), channel, entry.sender) ?? entry.person;
   if (person) return capitalised(person);
   return OPAQUE_ID.test(entry.sender) ? undefined : entry.sender;
@@ -80,17 +80,18 @@ function firstTopic(entries: NumberedEntry[]): string {
   return shorten(written.map(filesInWords).find(Boolean) ?? "", 60);
 }
 
-/** That of the latest exchange which has one. `/new` came after the entry `afresh`, and is none itself. */
+/** The topic of the latest exchange that has one. `afresh` is the last entry before a `/new`. */
 function latestTopic(entries: NumberedEntry[], afresh: number): string {
   const written = entries.filter(({ entry }) => entry.role === "user");
   if (written.length === 0) return firstTopic(entries.slice(-1));
   const starts = written.flatMap(({ seq, created }, index) => {
     const before = written[index - 1];
-    return !before || created - before.created > PAUSE || (before.seq <= afresh && seq > afresh) ? index : [];
+    const isStart = !before || created - before.created > PAUSE || (before.seq <= afresh && seq > afresh);
+    return isStart ? index : [];
   });
-  return starts.reverse().reduce((topic, start) => topic || firstTopic(written.slice(start)), "");
-}
-
-function capitalised(name: string): string {
-  return name.charAt(0).toUpperCase() + name.slice(1);
+  for (const start of starts.reverse()) {
+    const topic = firstTopic(written.slice(start));
+    if (topic) return topic;
+  }
+  return "";
 }

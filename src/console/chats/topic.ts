@@ -4,7 +4,8 @@ import { STOP_WORDS } from "../../search/english.ts";
 import { wordsOf } from "../../search/words.ts";
 import { longerThan, oneLine, shorten } from "../../system/text.ts";
 import { fileNamesOf, textBesideFiles } from "../files/of-entry.ts";
-import { wikilinksAsWords } from "../markdown/inline.ts";
+import { wikilinksAsWords } from "../markdown/wikilinks.ts";
+import { capitalised } from "../sentences.ts";
 
 // What a message is about, in its own words.
 
@@ -68,7 +69,7 @@ function saysSomething(line: string): boolean {
 
 function asTitle(line: string): string {
   // Not "iPhone", or the name of a file.
-  const title = line.replace(/^\p{Ll}+(?=[\s,'’]|$)/u, (word) => word.charAt(0).toUpperCase() + word.slice(1));
+  const title = line.replace(/^\p{Ll}+(?=[\s,'’]|$)/u, capitalised);
   if (!longerThan(title, LONGEST_TOPIC)) return title.replace(/(?<!\.)[.:,]$/, "");
   const cut = shorten(title, LONGEST_TOPIC);
   return FIRST_SENTENCE.exec(cut)?.[0] ?? cut.replace(/[,;:]? \S{0,15}…$/, "…");

@@ -19,7 +19,7 @@ export interface KeptFile {
   note?: string;
 }
 
-/** `type` is there for what a browser may show. */
+/** `type` is given only for what a browser may show. */
 export type Opening = { file: SeekableFile; type?: string; fault?: undefined } | { fault: string };
 
 export function keptFilesOf({ root, stateDir }: Brain, { attachments = [], copies = [] }: WithFiles): KeptFile[] {

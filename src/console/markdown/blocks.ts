@@ -1,4 +1,5 @@
 import type { Token, TokenizerExtension, TokenizerThis } from "marked";
+import { capitalised } from "../sentences.ts";
 
 // The blocks that Obsidian adds.
 
@@ -23,7 +24,7 @@ export const callout: TokenizerExtension = {
   tokenizer(source) {
     const [raw, kind = "", fold, written = "", body = ""] = CALLOUT.exec(source) ?? [];
     if (!raw) return undefined;
-    const text = written.trim() || kind.charAt(0).toUpperCase() + kind.slice(1).toLowerCase();
+    const text = written.trim() || capitalised(kind.toLowerCase());
     const title = { type: "text", raw: text, text, tokens: this.lexer.inline(text) };
     const content = paragraphsOf(this.lexer, body.replace(/^ {0,3}> ?/gm, ""));
     return { type: "callout", raw, kind: kind.toLowerCase(), fold, tokens: [title, ...content] };

@@ -1,15 +1,7 @@
 import type { Token, TokenizerExtension, TokenizerThis } from "marked";
+import { WIKILINK, wikilinkOf } from "./wikilinks.ts";
 
 // The marks that Obsidian adds within a line.
-
-export interface Wikilink {
-  type: "wikilink";
-  raw: string;
-  target: string;
-  /** What stands after the bar. */
-  label?: string;
-  isEmbed: boolean;
-}
 
 type Fields = (match: RegExpExecArray, lexer: TokenizerThis["lexer"], before: Token[]) => object | undefined;
 
@@ -29,18 +21,7 @@ function rule(name: string, pattern: RegExp, fieldsOf: Fields, mark?: string): T
 
 const startsWord = (before: Token[]) => !/\S/.test(before.at(-1)?.raw.slice(-1) ?? "");
 
-// A shell's `[[ -f x ]]` is none, and neither is the citation `[[1]](address)`.
-const WIKILINK = /(!?)\[\[([^\s[\]|][^\n[\]|]*?)(?:\\?\|([^\n[\]]*))?\]\](?!\(\S+\))/g;
-
-export const wikilink = rule("wikilink", new RegExp(`^${WIKILINK.source}`), ([, bang, target = "", label]) => ({
-  target: target.trim(),
-  label: label?.trim(),
-  isEmbed: bang === "!",
-}));
-
-export function wikilinksAsWords(text: string): string {
-  return text.replace(WIKILINK, (_link, _bang, target: string, label?: string) => label || target);
-}
+export const wikilink = rule("wikilink", new RegExp(`^${WIKILINK.source}`), wikilinkOf);
 
 export const footnoteRef = rule("footnoteRef", /^\[\^([^\s[\]]+)\]/, ([, label]) => ({ label }));
 

@@ -16,7 +16,7 @@ export function targetOf(address: string): string | undefined {
   }
 }
 
-/** Parts `Boiler#History`. The name is empty in a link within a note, and the section in a link to a whole one. */
+/** Splits `Boiler#History`. The name is empty in a link within a note, and the section in a link to a whole one. */
 export function splitTarget(target: string): { name: string; section: string } {
   const [name = "", ...sections] = target.split("#").map((part) => part.trim());
   return { name, section: sections.filter(Boolean).join("#") };
@@ -24,4 +24,8 @@ export function splitTarget(target: string): { name: string; section: string } {
 
 export function isImageName(name: string): boolean {
   return /\.(?:png|jpe?g|gif|webp|svg)$/i.test(name);
+}
+
+export function isPdfName(name: string): boolean {
+  return /\.pdf$/i.test(name);
 }

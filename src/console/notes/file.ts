@@ -7,7 +7,7 @@ import { imageTypeOf } from "../../system/images.ts";
 import { openExactly, withPathInFailure } from "../../system/opened-file.ts";
 import { isPdf } from "../../system/pdf.ts";
 import { MIB } from "../../system/text.ts";
-import { isImageName } from "../markdown/targets.ts";
+import { isImageName, isPdfName } from "../markdown/targets.ts";
 
 const LARGEST = 20 * MIB;
 
@@ -18,7 +18,7 @@ export async function fileOfVault({ brain, config }: Needs<"brain" | "config">, 
   if (!resolved) throw new Failure(`there is no ${ref}`);
   // By its real name, so that a link cannot pass off another kind of file.
   const { file } = resolved;
-  const content = isImageName(file) || /\.pdf$/i.test(file) ? await contentOf(file, ref) : undefined;
+  const content = isImageName(file) || isPdfName(file) ? await contentOf(file, ref) : undefined;
   const type = content && typeOf(file, content);
   if (!content || !type) throw new Failure(`${ref} is neither a PDF nor a PNG, JPEG, GIF, WebP or SVG image`);
   return { content, type };

@@ -7,6 +7,7 @@ import { read } from "../../search/read.ts";
 import { search } from "../../search/search.ts";
 import { Failure } from "../../system/failure.ts";
 import { oneLine } from "../../system/text.ts";
+import { wikilinksAsWords } from "../markdown/wikilinks.ts";
 import { withoutComments } from "./comments.ts";
 import { type Matches, matchesIn } from "./matches.ts";
 
@@ -15,7 +16,6 @@ const ITEMS_A_PAGE = 50;
 
 /** An excerpt is one line, so its Markdown can no longer be parsed. */
 const MARKS: [mark: RegExp, kept: string][] = [
-  [/!?\[\[(?:[^[\]|]*\|)?([^[\]]*)\]\]/g, "$1"],
   [/!?\[([^[\]]*)\]\([^()]*\)/g, "$1"],
   [/\[![\w-]+\][+-]?|\[\^[^\s[\]]+\]:?|\*\*|==|~~|`+/g, ""],
   [/(?<=^|\s)(?:#{1,6}|>+|\||\|?:?-{3}[-:|]*|[-*] \[.\]|\^[\w-]+)(?=\s|$)/g, ""],
@@ -46,7 +46,8 @@ export async function findHits(reader: ReadContext, query: string, offset: numbe
 }
 
 function withoutMarks(excerpt: string): string {
-  return oneLine(decodeHTMLStrict(MARKS.reduce((text, [mark, kept]) => text.replace(mark, kept), excerpt)));
+  const words = MARKS.reduce((text, [mark, kept]) => text.replace(mark, kept), wikilinksAsWords(excerpt));
+  return oneLine(decodeHTMLStrict(words));
 }
 
 /** What is in a folder, a source or a period. */
@@ -67,7 +68,7 @@ function isFolder({ kind, title, count }: Item): boolean {
   return kind === undefined && (count !== undefined || title.endsWith("/"));
 }
 
-/** Those above an outside folder cannot be listed. The slash tells a folder from a period of its name. */
+/** It stops at the top of an outside folder. Each ends in a slash, so that a folder called `today` is not the period. */
 async function foldersAbove(reader: ReadContext, ref: string): Promise<string[]> {
   const holder = resemblesOutsideRef(ref)
     ? await withIndexedBrain(reader, ({ root, outside }) => outsidePath(root, outside, ref))

@@ -4,7 +4,8 @@ import { resemblesOutsideRef } from "../../search/outside.ts";
 import { locateFor } from "../../search/paths.ts";
 import { NoSuchRef, type NoteAt, noteAt, read, withPathInErrors } from "../../search/read.ts";
 import { describe, Failure } from "../../system/failure.ts";
-import { isImageName, splitTarget } from "../markdown/targets.ts";
+import { isImageName, isPdfName, splitTarget } from "../markdown/targets.ts";
+import { wikilinksIn } from "../markdown/wikilinks.ts";
 import { type Matches, matchesIn } from "./matches.ts";
 import { type NoteBody, NoteLinker, readForShowing } from "./note-body.ts";
 import { type Property, propertiesOf } from "./properties.ts";
@@ -61,6 +62,7 @@ export async function open(reader: ReadContext, opening: Opening): Promise<Opene
 
 /** Undefined for a record, a folder or a period. */
 function openPath(brain: IndexedBrain, { ref: given, from, query }: Opening): Opened | undefined {
+  // The page puts the brackets around any name, even one that a wikilink could not hold.
   const [, target] = /^!?\[\[(.*?)(?:\|.*)?\]\]$/.exec(given) ?? [];
   const { name, section } = splitTarget(target ?? given);
   const ref = target === undefined ? given : new Vaults(brain).resolve(name, from);
@@ -83,14 +85,13 @@ function openFile(brain: IndexedBrain, ref: string): Opened | undefined {
   return resolved.isFolder ? undefined : { kind: "file", ref, isImage, canDownload: isImage || isPdfName(ref) };
 }
 
-const isPdfName = (path: string) => /\.pdf$/i.test(path);
-
 function openNote(brain: IndexedBrain, { path, file, section }: NoteAt, query: string): OpenNote {
   const { frontmatter, body } = withPathInErrors(path, () => readForShowing(file));
   const properties = propertiesOf(frontmatter);
   const linker = new NoteLinker(brain);
   const note = linker.bodyOf(path, body);
-  const inProperties = [...frontmatter.matchAll(/\[\[([^[\]|]+)/g)].map(([, target = ""]) => target);
+  const values = (properties ?? []).flatMap((property) => property.values);
+  const inProperties = values.flatMap(wikilinksIn).map(({ target }) => target);
   return {
     kind: "note",
     ...note,

@@ -1,5 +1,6 @@
 import { isMap, isScalar, isSeq, parseDocument } from "yaml";
 import { KIB } from "../../system/text.ts";
+import { isWikilink } from "../markdown/wikilinks.ts";
 
 const LARGEST = 64 * KIB;
 const EMPTY = /^(null|~|)$/;
@@ -24,7 +25,7 @@ export function propertiesOf(frontmatter: string): Property[] | undefined {
   }
   return contents.items.map(({ key, value }) => {
     // To YAML, a wikilink without quotes is a list in a list.
-    const isList = isSeq(value) && !/^\[\[[^[\]]+\]\]$/.test(written(value));
+    const isList = isSeq(value) && !isWikilink(written(value));
     const values = (isList ? value.items : [value]).map(written);
     return { name: written(key), values: values.filter((one) => !EMPTY.test(one)) };
   });

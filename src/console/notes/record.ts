@@ -2,6 +2,7 @@ import { isRunRecord } from "../../records/run-records.ts";
 import type { BrainRecord } from "../../records/store.ts";
 import { withoutColours } from "../../search/document.ts";
 import { isObject } from "../../system/json.ts";
+import { capitalised } from "../sentences.ts";
 import { type Matches, matchesIn } from "./matches.ts";
 import type { Property } from "./properties.ts";
 
@@ -40,7 +41,7 @@ export function openRecord({ ref, record, when }: Found, builtIn: string[], quer
   const isShown = (name: string) => (isRun ? OF_RUN.includes(name) : !hidden.includes(name));
   const fields = Object.entries(attributes).filter(([name]) => isShown(name));
   const properties = [["when", when], ...fields, ["link", url], ["links", links]].flatMap(([name, value]) =>
-    propertiesOf(String(name), value),
+    rowsOf(String(name), value),
   );
   const asked = isRun ? textOf(attributes.input) : undefined;
   const { job, channel, conversation } = attributes;
@@ -61,9 +62,9 @@ export function openRecord({ ref, record, when }: Found, builtIn: string[], quer
 const textOf = (value: unknown) => (typeof value === "string" ? value : undefined);
 
 /** An object gives a row for each of its fields. */
-function propertiesOf(key: string, value: unknown): Property[] {
-  if (isObject(value)) return Object.entries(value).flatMap(([field, inner]) => propertiesOf(`${key} ${field}`, inner));
-  const name = key.charAt(0).toUpperCase() + key.slice(1).replaceAll("_", " ");
+function rowsOf(key: string, value: unknown): Property[] {
+  if (isObject(value)) return Object.entries(value).flatMap(([field, inner]) => rowsOf(`${key} ${field}`, inner));
+  const name = capitalised(key.replaceAll("_", " "));
   const values = [value ?? []].flat().map(wordsOf).filter(Boolean);
   return values.length > 0 ? [{ name, values }] : [];
 }

@@ -1,5 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
-import type { ChatPlace } from "../../queue/chats.ts";
+import { linkTo } from "./urls.ts";
 
 // Where the reader is, kept after the `#` so that Back and a reload work.
 
@@ -10,17 +10,6 @@ export interface PageAddress {
 
 /** The views' names in 0.1.0, which bookmarks still hold. */
 const FORMER_NAMES: Record<string, string> = { queue: "activity", preferences: "memory", search: "notes" };
-
-/** Leaves out what is null or undefined. */
-export function linkTo(view: string, query: Record<string, string | number | null | undefined> = {}): string {
-  const given = Object.entries(query).flatMap(([name, value]) => (value == null ? [] : [[name, String(value)]]));
-  const text = new URLSearchParams(given).toString();
-  return `#${view}${text && `?${text}`}`;
-}
-
-export function linkToPlace({ channel, conversation, position }: ChatPlace): string {
-  return linkTo("chats", { channel, chat: conversation, at: position });
-}
 
 /** The present address with some of its query changed. Null removes a name. */
 export function changed({ view, query }: PageAddress, changes: Record<string, string | null>): string {

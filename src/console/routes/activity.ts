@@ -54,18 +54,18 @@ function lookUp({ store }: Needs<"store">, id: string): Found {
     return findItem(store, id);
   } catch (error) {
     if (partsOf(error).code !== "unknown-id") throw error;
-    throw new Failure("there is no such job or send; one that has finished is kept for 35 days");
+    throw new Failure("there is no such run or message; Activity keeps finished ones for 35 days");
   }
 }
 
 /** What a person needs to decide about an item, beyond its summary. */
 function causeOf(runtime: Needs<"store" | "config">, id: string) {
-  const { job, delivery } = findItem(runtime.store, id);
+  const { job, delivery } = lookUp(runtime, id);
   return { lastLines: job && lastLinesOf(runtime.store, job), recipient: delivery && recipientOf(runtime, delivery) };
 }
 
-function jobNamed({ store }: Needs<"store">, id: string): Job {
-  const { job } = findItem(store, id);
-  if (!job) throw new Failure("that is a send, and only a job has tool calls");
+function jobNamed(runtime: Needs<"store">, id: string): Job {
+  const { job } = lookUp(runtime, id);
+  if (!job) throw new Failure("that is a message, and only a run has tool calls");
   return job;
 }

@@ -47,6 +47,7 @@ function commands(runtime: Runtime, { chat: chatId = "", assistant }: { chat?: s
   return { commands: offered.map(({ name, usage = name, help }) => ({ name, usage, help })) };
 }
 
+/** A whole chat in one reply, for scripts. The page reads it in parts, from `/thread`. */
 function chat({ store }: Needs<"store">, where: Conversation) {
   const found = findChat(store, where);
   if (!found) throw new Failure("there is no such chat");

@@ -8,17 +8,11 @@ import { dropUpload, saveUpload, UPLOADS } from "../../runtime/intake/uploads.ts
 import type { Runtime } from "../../runtime/service/runtime.ts";
 import { Failure } from "../../system/failure.ts";
 import { mediaTypeOf } from "../../system/media.ts";
-import { keptFilesOf, openKept, type WithFiles } from "../files/kept.ts";
+import { keptFilesOf } from "../files/kept.ts";
 import { serveFile } from "../files/serve.ts";
 import { idOf, type Router } from "./router.ts";
 
 export type Uploaded = Awaited<ReturnType<typeof upload>>;
-
-/** A file of a message. `path` is its route, and `fault` says why it has none. */
-export type ShownFile = { name: string } & (
-  | { path: string; size: number; type: string | null; fault?: undefined }
-  | { fault: string }
-);
 
 const uploadId = z.string().regex(/^[0-9a-f]{32}$/);
 
@@ -55,16 +49,4 @@ function uploadIdOf(context: Context): string {
 async function upload({ stateDir }: Brain, content: Buffer) {
   if (content.length === 0) throw new Failure("the file is empty");
   return { id: await saveUpload(stateDir, content), type: mediaTypeOf(content) ?? null };
-}
-
-/** What a thread shows of the files of the entry at `seq`. */
-export function shownFiles(brain: Brain, seq: number, entry: WithFiles): Promise<ShownFile[]> {
-  return Promise.all(
-    keptFilesOf(brain, entry).map(async (kept, place) => {
-      const opening = await openKept(kept);
-      if (opening.fault !== undefined) return { name: kept.name, fault: opening.fault };
-      await opening.file.close();
-      return { name: kept.name, path: `files/${seq}/${place}`, size: opening.file.size, type: opening.type ?? null };
-    }),
-  );
 }

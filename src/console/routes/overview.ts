@@ -17,6 +17,7 @@ export function overviewRoutes(router: Router, runtime: Runtime): void {
 function overview(runtime: Needs<"brain" | "config" | "store" | "clock" | "processes" | "retries" | "steering">) {
   const found = findConcerns(runtime);
   const { attention, jobs, deliveries, spending, budget } = statusOf(runtime, found);
+  // For scripts. The page shows `needsYou`.
   const stuck = [jobs, deliveries].reduce((sum, { failed = 0, uncertain = 0 }) => sum + failed + uncertain, 0);
   // The page offers the first, unless there is a chat program.
   const isDefault = (name: string) => Number(name === runtime.config().chat.assistant);

@@ -13,8 +13,9 @@ import {
 } from "../../runtime/service/schedule-decisions.ts";
 import { dropSeenWake, runWakeNow } from "../../runtime/service/wake-decisions.ts";
 import { isoTime } from "../../system/shape.ts";
+import { plural } from "../../system/text.ts";
 import { parseIsoTime } from "../../system/time.ts";
-import { bodyOf, idOf, type Router } from "./router.ts";
+import { bodyOf, formOf, idOf, type Router } from "./router.ts";
 
 // What can be done with a schedule, a reminder or a wake. `seen` is the version that the page showed.
 
@@ -22,10 +23,26 @@ export type StartedRun = Awaited<ReturnType<typeof runScheduleNow>>;
 
 const seenSchema = z.strictObject({ seen: z.string() });
 const runSchema = z.strictObject({ lastRun: z.number().nullable() });
-const words = z.string().trim().min(1).max(MAX_TEXT).optional();
+const words = z
+  .string()
+  .trim()
+  .min(1, "is empty")
+  .max(MAX_TEXT, `is over the limit of ${plural(MAX_TEXT, "character")}; shorten it`)
+  .optional();
 const rule = scheduleArguments.pick({ at: true, days: true, date: true, every: true, cron: true });
 const scheduleEdit = seenSchema.extend({ words, rule: rule.optional() });
 const reminderEdit = seenSchema.extend({ words, due: isoTime.transform(parseIsoTime).optional() });
+
+/** What the page's edit form calls each field. */
+const LABELS = {
+  words: "the text",
+  due: "the date",
+  date: "the date",
+  at: "the time",
+  days: "the choice of days",
+  every: "the interval",
+  cron: "the cron rule",
+};
 
 const seenIn = async (context: Context) => (await bodyOf(context, seenSchema)).seen;
 const done = () => ({});
@@ -34,7 +51,7 @@ export function planRoutes(router: Router, runtime: Runtime): void {
   savedRoutes(router, runtime);
   declaredRoutes(router, runtime);
   router.post("/reminders/:id/edit", async (context) => {
-    const { seen, due, words: text } = await bodyOf(context, reminderEdit, "reminder");
+    const { seen, due, words: text } = await formOf(context, reminderEdit, LABELS);
     return editReminder(runtime, idOf(context), seen, { due, text }).then(done);
   });
   router.post("/reminders/:id/drop", async (context) =>
@@ -59,7 +76,7 @@ function savedRoutes(router: Router, runtime: Runtime): void {
     runScheduleNow(runtime, { id: idOf(context) }, (await bodyOf(context, runSchema)).lastRun),
   );
   router.post("/schedules/:id/edit", async (context) => {
-    const { seen, ...edit } = await bodyOf(context, scheduleEdit, "schedule");
+    const { seen, ...edit } = await formOf(context, scheduleEdit, LABELS);
     return editSchedule(runtime, idOf(context), seen, edit).then(done);
   });
   router.post("/schedules/:id/drop", async (context) =>

@@ -8,7 +8,6 @@ import { cancelAndTell, decide } from "../../runtime/service/resolve.ts";
 import type { Runtime } from "../../runtime/service/runtime.ts";
 import { bodyOf, idOf, limited, queryOf, type Router } from "./router.ts";
 
-export type Queue = ReturnType<typeof queueReport>;
 export type QueueItem = ReturnType<typeof itemReport>;
 
 const seenSchema = z.object({ attempts: z.int().min(0).optional(), state: z.string().optional() });

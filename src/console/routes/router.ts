@@ -39,3 +39,12 @@ export async function bodyOf<T>(context: Context, schema: z.ZodType<T>, what = "
   if (body.fault !== undefined) throw new UsageFailure(`the ${what} is ${body.fault}`);
   return body.value;
 }
+
+/** A body that a person has filled in. An error calls a field by its label, since they never see its key. */
+export async function formOf<T>(context: Context, schema: z.ZodType<T>, labels: Record<string, string>): Promise<T> {
+  const form = schema.safeParse(await bodyOf(context, z.unknown()), { error: () => "is not valid" });
+  if (form.success) return form.data;
+  const [issue] = form.error.issues;
+  const label = issue?.path.map((key) => labels[String(key)]).find(Boolean);
+  throw new UsageFailure(`${label ?? "the request"} ${issue?.message}`);
+}

@@ -12,7 +12,7 @@ import { undoAnswer } from "../../runtime/service/typed-commands.ts";
 import { Failure } from "../../system/failure.ts";
 import { nameOfAnswerer, titleOfChat } from "../chats/titles.ts";
 import { textBesideFiles } from "../files/of-entry.ts";
-import { shownFiles } from "./files.ts";
+import { shownFiles } from "../files/shown.ts";
 import { bodyOf, conversation, queryOf, type Router } from "./router.ts";
 
 /** How many entries are shown above one that was searched for. */

@@ -6,7 +6,7 @@ import { SECOND } from "../../system/time.ts";
 import type { Router } from "./router.ts";
 
 /** A browser has few connections, and a request that waits for a silent engine holds one. */
-const PATIENCE = 2 * SECOND;
+const LONGEST_WAIT = 2 * SECOND;
 
 export interface Workers {
   hasEngine: boolean;
@@ -26,11 +26,9 @@ async function workers(runtime: Needs<"config" | "pools" | "problems">): Promise
 
   const enabled = [...assistants].filter(([, one]) => one.enabled);
   const silence = { pools: [], error: "the engine has not answered yet" };
-  const asked = listPools(
-    runtime,
-    enabled.map(([, one]) => one),
-  );
-  const { pools, error } = await Promise.race([asked, setTimeout(PATIENCE, silence, { ref: false })]);
+  const agents = enabled.map(([, one]) => one);
+  const asked = listPools(runtime, agents);
+  const { pools, error } = await Promise.race([asked, setTimeout(LONGEST_WAIT, silence, { ref: false })]);
   const servedBy = (pool: string) => enabled.filter(([, one]) => one.runs_on === pool).map(([name]) => name);
   return { hasEngine: true, pools: pools.map((one) => ({ ...one, assistants: servedBy(one.pool) })), error };
 }

@@ -11,7 +11,7 @@ interface Props<Reply> {
   path: string;
   body?: object;
   label: string;
-  /** Tells it from its like for a screen reader, which hears it after the label. */
+  /** A screen reader hears it after the label, to tell this button from others with the same label. */
   about?: string;
   icon?: LucideIcon;
   look?: "main" | "quiet" | "danger";

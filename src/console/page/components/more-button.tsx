@@ -1,3 +1,4 @@
+import type { Paged } from "../data/replies.ts";
 import type { Children } from "./children.ts";
 import { useFocusKept } from "./focus-kept.ts";
 
@@ -7,5 +8,14 @@ export function MoreButton({ isBusy, onClick, children }: Children & { isBusy?: 
     <button type="button" ref={useFocusKept()} class="more" aria-disabled={isBusy} onClick={onClick}>
       {children}
     </button>
+  );
+}
+
+export function ShowMore({ list, label = "Show more" }: { list: Paged<unknown>; label?: string }) {
+  if (!list.hasMore) return null;
+  return (
+    <MoreButton isBusy={list.isLoadingMore} onClick={list.loadMore}>
+      {label}
+    </MoreButton>
   );
 }

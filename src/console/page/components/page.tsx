@@ -41,11 +41,11 @@ function Back({ href }: { href: string }) {
 }
 
 /** A column under a bar, which scrolls and keeps its place under `name`. */
-export function Page({ name, isWide, children }: Children & { name: string; isWide?: boolean }) {
+export function Page({ name, children }: Children & { name: string }) {
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it
     <div class="scrolls" tabIndex={0} {...useKeptScroll(name)}>
-      <div class={isWide ? "page wide" : "page"}>{children}</div>
+      <div class="page">{children}</div>
     </div>
   );
 }
@@ -59,10 +59,6 @@ export function Section({ title, level = 2, children }: Children & { title: Comp
       {children}
     </section>
   );
-}
-
-export function Card({ tone = "plain", children }: Children & { tone?: "plain" | "doubt" | "bad" }) {
-  return <div class={`card ${tone}`}>{children}</div>;
 }
 
 /** Scrolls sideways where its table is too wide. */

@@ -4,6 +4,7 @@ import { useDraft } from "../data/draft.ts";
 import { messageOf } from "../words.ts";
 import { Action, post } from "./action.tsx";
 import type { Children } from "./children.ts";
+import { Concern } from "./concern.tsx";
 import { announceFault } from "./toast.tsx";
 
 /** An approval or a question, with the ways to answer it. Its children follow what started the run. */
@@ -12,12 +13,7 @@ export function QuestionCard({ question, children }: Children & { question: Ques
   const path = `questions/${encodeURIComponent(id)}`;
   const isChoice = kind === "choice";
   return (
-    // biome-ignore lint/a11y/useSemanticElements: it is no form, and a page may hold many
-    <div class="card doubt question" role="group" aria-label={heading}>
-      <strong class="with-icon">
-        {isChoice ? <MessageCircleQuestion /> : <ShieldQuestion />}
-        {heading}
-      </strong>
+    <Concern title={heading} tone="doubt" icon={isChoice ? MessageCircleQuestion : ShieldQuestion} class="question">
       {isChoice ? <p class="as-typed">{subject}</p> : <pre>{subject}</pre>}
       {why && (
         <p>
@@ -44,7 +40,7 @@ export function QuestionCard({ question, children }: Children & { question: Ques
           look={isChoice ? "quiet" : undefined}
         />
       </div>
-    </div>
+    </Concern>
   );
 }
 

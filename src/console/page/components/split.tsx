@@ -1,11 +1,9 @@
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import type { Paged } from "../data/replies.ts";
 import type { Children } from "./children.ts";
 import { useKeptScroll } from "./kept-scroll.ts";
-import { MoreButton } from "./more-button.tsx";
 
-interface SplitProps extends Children {
+interface Props extends Children {
   /** Stays above the list: its bar, its search and its filters. */
   head: ComponentChildren;
   list: ComponentChildren;
@@ -16,7 +14,7 @@ interface SplitProps extends Children {
 }
 
 /** A list beside what is chosen in it. A phone shows one of the two. */
-export function Split({ head, list, listName, chosen, children }: SplitProps) {
+export function Split({ head, list, listName, chosen, children }: Props) {
   const scroll = useKeptScroll(listName, chosen === null);
   const { split, detail } = useFocusOnChoice(chosen);
   return (
@@ -50,38 +48,4 @@ function useFocusOnChoice(chosen: string | null) {
     }
   }, [chosen]);
   return { split, detail };
-}
-
-interface RowProps extends Children {
-  href: string;
-  isCurrent: boolean;
-  title: ComponentChildren;
-  /** At the end of the title's line, such as a time. */
-  aside?: ComponentChildren;
-  excerpt?: ComponentChildren;
-}
-
-/** Belongs in a `<ul class="rows">`. Its children are a last line of small print. */
-export function Row({ href, isCurrent, title, aside, excerpt, children }: RowProps) {
-  return (
-    <li>
-      <a class="row" href={href} aria-current={isCurrent || undefined}>
-        <span class="row-head">
-          <span class="title">{title}</span>
-          {aside && <span class="meta">{aside}</span>}
-        </span>
-        {excerpt && <span class="excerpt">{excerpt}</span>}
-        {children && <span class="meta">{children}</span>}
-      </a>
-    </li>
-  );
-}
-
-export function ShowMore({ list, label = "Show more" }: { list: Paged<unknown>; label?: string }) {
-  if (!list.hasMore) return null;
-  return (
-    <MoreButton isBusy={list.isLoadingMore} onClick={list.loadMore}>
-      {label}
-    </MoreButton>
-  );
 }

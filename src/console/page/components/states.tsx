@@ -1,8 +1,8 @@
 import { CircleAlert, Info, type LucideIcon, TriangleAlert } from "lucide-preact";
 import type { ComponentChildren } from "preact";
+import { sentence } from "../../sentences.ts";
 import type { Loaded } from "../data/replies.ts";
 import { Unreachable, WrongToken } from "../data/request.ts";
-import { sentence } from "../words.ts";
 import type { Children } from "./children.ts";
 
 export function Empty({ icon: Icon, title, children }: Children & { icon?: LucideIcon; title: string }) {
@@ -33,7 +33,7 @@ export function Fault({ message }: { message?: string | null }) {
   return message ? <Notice tone="bad">{sentence(message)}</Notice> : null;
 }
 
-export function Loading() {
+function Loading() {
   return (
     <p class="loading" role="status">
       Loading…

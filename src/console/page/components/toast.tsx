@@ -1,8 +1,8 @@
 import { X } from "lucide-preact";
 import { useEffect } from "preact/hooks";
+import { sentence } from "../../sentences.ts";
 import { connection } from "../data/connection.ts";
 import { sharedValue } from "../data/shared-value.ts";
-import { sentence } from "../words.ts";
 
 const SHOWN_FOR = 5000;
 

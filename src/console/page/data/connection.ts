@@ -12,7 +12,7 @@ export const connection = sharedValue<"connected" | "unreachable" | "wrong token
 type Listener = (event: LiveEvent) => void;
 const listeners = new Set<Listener>();
 
-/** Gives what ends the listening. */
+/** Returns the function that stops listening. */
 export function onLiveEvent(listener: Listener): () => void {
   listeners.add(listener);
   return () => void listeners.delete(listener);

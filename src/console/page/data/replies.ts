@@ -1,5 +1,6 @@
 import { keepPreviousData, QueryClient, useInfiniteQuery, useQuery } from "@tanstack/preact-query";
-import { request, withQuery } from "./request.ts";
+import { withQuery } from "../urls.ts";
+import { request } from "./request.ts";
 
 // What the server has answered is kept, so that Back shows a list at once, and is asked again when something changes.
 

@@ -1,3 +1,5 @@
+import { withQuery } from "../urls.ts";
+
 export const token = new URLSearchParams(location.search).get("token") ?? "";
 
 /** Watch gave no answer, so a request may or may not have had its effect. */
@@ -27,12 +29,6 @@ async function exchange(path: string, body: object | undefined) {
   const sending = body && { method: "POST", body: JSON.stringify(body) };
   const response = await fetch(`/api/${path}`, { headers: { Authorization: `Bearer ${token}` }, ...sending });
   return { status: response.status, text: await response.text() };
-}
-
-/** Adds to the query that `path` may have, leaving out what is null or undefined. */
-export function withQuery(path: string, query: Record<string, string | number | null | undefined>): string {
-  const given = Object.entries(query).flatMap(([name, value]) => (value == null ? [] : [[name, String(value)]]));
-  return given.length === 0 ? path : `${path}${path.includes("?") ? "&" : "?"}${new URLSearchParams(given)}`;
 }
 
 /** For an image, a download or a socket, which can send no header. */

@@ -1,7 +1,6 @@
 import { Parser, Renderer, type RendererExtensionFunction, type Token, type Tokens } from "marked";
 import { parseMarkdown } from "../../../channels/markdown/parse.ts";
 import { OF_MESSAGES, OF_NOTES } from "../../markdown/dialects.ts";
-import type { Wikilink } from "../../markdown/inline.ts";
 import { walk } from "../../markdown/walk.ts";
 import { calloutHtml } from "./callouts.ts";
 import { Footnotes } from "./footnotes.ts";
@@ -64,7 +63,7 @@ class HtmlRenderer extends Renderer {
 
   #added(): Record<string, RendererExtensionFunction> {
     return {
-      wikilink: (token) => this.#links.wikilink(token as Wikilink),
+      wikilink: ({ target, label, isEmbed }) => this.#links.wikilink({ target, label, isEmbed }),
       callout: ({ kind, fold, tokens = [] }) =>
         calloutHtml(kind, fold, this.parser.parseInline(tokens.slice(0, 1)), this.parser.parse(tokens.slice(1))),
       footnote: () => "",

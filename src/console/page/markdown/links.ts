@@ -1,10 +1,10 @@
 import type { Tokens } from "marked";
 import { LINKABLE } from "../../../channels/markdown/parse.ts";
 import { labelOf } from "../../../channels/markdown/words.ts";
-import type { Wikilink } from "../../markdown/inline.ts";
 import { isImageName, OWN_LINK, splitTarget, targetOf } from "../../markdown/targets.ts";
+import type { Wikilink } from "../../markdown/wikilinks.ts";
 import type { NoteBody } from "../../notes/note-body.ts";
-import { linkTo } from "../address.ts";
+import { linkTo } from "../urls.ts";
 import { element, escapeHtml, webLink } from "./tags.ts";
 
 /** As in `![[plan.png|300]]` or `![The plan|300x200](plan.png)`. */
@@ -29,7 +29,7 @@ export class Links {
     this.#renderNote = renderNote;
   }
 
-  wikilink({ target, label, isEmbed }: Omit<Wikilink, "type" | "raw">): string {
+  wikilink({ target, label, isEmbed }: Wikilink): string {
     return isEmbed ? this.#embed(target, label ?? "") : this.#toNote(target, escapeHtml(label || nameOf(target)));
   }
 

@@ -1,4 +1,4 @@
-import { linkTo } from "../address.ts";
+import { linkTo } from "../urls.ts";
 
 type Attributes = Record<string, string | number | undefined>;
 

@@ -1,6 +1,6 @@
-import { linkTo } from "../address.ts";
 import { useOverview } from "../data/overview.ts";
 import { token } from "../data/request.ts";
+import { linkTo } from "../urls.ts";
 import { counted, dollars } from "../words.ts";
 import { VIEWS } from "./views.ts";
 

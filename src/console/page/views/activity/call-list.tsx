@@ -4,7 +4,7 @@ import type { Call, Calls } from "../../../../runtime/reports/calls.ts";
 import { Await } from "../../components/states.tsx";
 import { Time } from "../../components/time.tsx";
 import { useReply } from "../../data/replies.ts";
-import { withQuery } from "../../data/request.ts";
+import { withQuery } from "../../urls.ts";
 
 const OUTCOMES = {
   ran: { icon: Check, word: "Ran" },

@@ -1,17 +1,18 @@
-import { CircleAlert, RotateCw, Square, TriangleAlert } from "lucide-preact";
+import { RotateCw, Square } from "lucide-preact";
 import type { deliverySummary, jobSummary } from "../../../../queue/listing.ts";
 import type { Cause } from "../../../routes/activity.ts";
+import { errorSentence } from "../../../sentences.ts";
 import { Action } from "../../components/action.tsx";
 import type { Children } from "../../components/children.ts";
+import { Concern } from "../../components/concern.tsx";
 import { useReply } from "../../data/replies.ts";
-import { withQuery } from "../../data/request.ts";
-import { errorSentence } from "./wording.ts";
+import { withQuery } from "../../urls.ts";
 
 export type Summary = ReturnType<typeof jobSummary> | ReturnType<typeof deliverySummary>;
 
 interface Props extends Children {
   item: Summary;
-  /** Tells its buttons from their like for a screen reader. */
+  /** Names the item in its buttons, for a screen reader. */
   about?: string;
 }
 
@@ -21,14 +22,8 @@ export function Decision({ item, about, children }: Props) {
   const path = withQuery(`activity/${encodeURIComponent(id)}/cause`, { state, attempts });
   const cause = useReply<Cause>(advice && path, { isLive: false }).data;
   if (!advice) return <Unfinished item={item} about={about} />;
-  const isFailed = state === "failed";
   return (
-    // biome-ignore lint/a11y/useSemanticElements: it is no form, and a page may hold many
-    <div class={`card decision ${isFailed ? "bad" : "doubt"}`} role="group" aria-label={advice.happened}>
-      <strong class="with-icon">
-        {isFailed ? <CircleAlert /> : <TriangleAlert />}
-        {advice.happened}
-      </strong>
+    <Concern title={advice.happened} tone={state === "failed" ? "bad" : "doubt"} class="decision">
       {cause?.recipient && <p>It was for {cause.recipient}.</p>}
       {children}
       {error && <p>{errorSentence(error, Boolean(cause?.lastLines))}</p>}
@@ -46,7 +41,7 @@ export function Decision({ item, about, children }: Props) {
         <Action {...asSeen(item, "cancel")} label="Cancel" about={about} done="Cancelled." />
         <p class="hint">{advice.cancel}</p>
       </div>
-    </div>
+    </Concern>
   );
 }
 

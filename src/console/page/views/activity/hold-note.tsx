@@ -1,8 +1,8 @@
 import type { Hold } from "../../../../runtime/reports/holds.ts";
-import { linkTo } from "../../address.ts";
+import { sentence } from "../../../sentences.ts";
 import { Notice } from "../../components/states.tsx";
 import { Time } from "../../components/time.tsx";
-import { sentence } from "../../words.ts";
+import { linkTo } from "../../urls.ts";
 
 /** Why a queued job has not started, with a link to what holds it. */
 export function HoldNote({ hold: { reason, by, until, needsYou } }: { hold: Hold }) {

@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
 import type { TraceEntry } from "../../../../queue/bodies.ts";
 import type { QueueItem } from "../../../routes/queue.ts";
+import { Fold } from "../../components/fold.tsx";
 import { Scroller } from "../../components/page.tsx";
 import { Await } from "../../components/states.tsx";
 import { useReply } from "../../data/replies.ts";
@@ -12,9 +12,15 @@ type Job = Extract<QueueItem, { assistant: string }>;
 export function Internals({ id }: { id: string }) {
   return (
     <div class="internals">
-      <Folded title="Prompt" id={id} show={({ prompt }) => prompt && <pre>{prompt}</pre>} />
-      <Folded title="Raw output" id={id} show={rawOutput} />
-      <Folded title="Hooks and turns" id={id} show={({ trace }) => trace && <Trace trace={trace} />} />
+      <Fold title="Prompt">
+        <Part id={id} show={({ prompt }) => prompt && <pre>{prompt}</pre>} />
+      </Fold>
+      <Fold title="Raw output">
+        <Part id={id} show={rawOutput} />
+      </Fold>
+      <Fold title="Hooks and turns">
+        <Part id={id} show={({ trace }) => trace && <Trace trace={trace} />} />
+      </Fold>
     </div>
   );
 }
@@ -24,16 +30,9 @@ function rawOutput({ output, harness_error }: Job) {
   return text && <pre>{text}</pre>;
 }
 
-/** What it shows can be large, so that is fetched only while it is open. */
-function Folded({ title, id, show }: { title: string; id: string; show(job: Job): ComponentChildren }) {
-  const [isOpen, setOpen] = useState(false);
-  const reply = useReply<Job>(isOpen ? `queue/${encodeURIComponent(id)}` : null);
-  return (
-    <details onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
-      <summary>{title}</summary>
-      {isOpen && <Await reply={reply}>{(job) => show(job) || <p class="hint">There is none.</p>}</Await>}
-    </details>
-  );
+function Part({ id, show }: { id: string; show(job: Job): ComponentChildren }) {
+  const reply = useReply<Job>(`queue/${encodeURIComponent(id)}`);
+  return <Await reply={reply}>{(job) => show(job) || <p class="hint">There is none.</p>}</Await>;
 }
 
 const duration = (ms: number) => (ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`);

@@ -1,10 +1,11 @@
 import { MessageCircle } from "lucide-preact";
 import type { ActivityItem } from "../../../routes/activity.ts";
-import { changed, linkTo, type PageAddress } from "../../address.ts";
+import { changed, type PageAddress } from "../../address.ts";
 import { Bar, Page } from "../../components/page.tsx";
+import { RunBadge, SendBadge } from "../../components/state-badge.tsx";
 import { Await } from "../../components/states.tsx";
 import { useReply } from "../../data/replies.ts";
-import { StateBadge } from "./item-rows.tsx";
+import { linkTo } from "../../urls.ts";
 import { JobPage } from "./job-page.tsx";
 import { SendPage } from "./send-page.tsx";
 
@@ -40,10 +41,13 @@ export function ItemDetail({ id, address }: { id: string; address: PageAddress }
 }
 
 function About({ item }: { item: ActivityItem }) {
-  const isAsking = item.type === "job" && item.summary.waits_for !== undefined;
   return (
     <>
-      <StateBadge state={isAsking ? "asking" : item.summary.state} />
+      {item.type === "job" ? (
+        <RunBadge state={item.summary.waits_for === undefined ? item.summary.state : "asking"} />
+      ) : (
+        <SendBadge state={item.summary.state} />
+      )}
       <span>{item.origin}</span>
     </>
   );

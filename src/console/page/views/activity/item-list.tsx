@@ -1,14 +1,14 @@
 import { Activity as ActivityIcon, SearchX } from "lucide-preact";
 import type { ActivityRow } from "../../../activity/rows.ts";
 import type { Activity } from "../../../routes/activity.ts";
-import { linkTo, type PageAddress } from "../../address.ts";
-import { ShowMore } from "../../components/split.tsx";
+import type { PageAddress } from "../../address.ts";
+import { ShowMore } from "../../components/more-button.tsx";
 import { Await, Empty } from "../../components/states.tsx";
+import { dayHeading } from "../../components/time.tsx";
 import { type Paged, usePages } from "../../data/replies.ts";
-import { withQuery } from "../../data/request.ts";
-import { counted } from "../../words.ts";
+import { linkTo, withQuery } from "../../urls.ts";
+import { matchesFound } from "../../words.ts";
 import { ItemRows } from "./item-rows.tsx";
-import { dayOf } from "./wording.ts";
 
 type Props = { address: PageAddress };
 
@@ -47,11 +47,11 @@ function Everything({ address }: Props) {
 function Matches({ address, path }: Props & { path: string }) {
   const list = usePages<Activity>(path);
   const { length } = rowsOf(list);
-  const found = list.hasMore ? `The newest ${length} matches` : counted(length, "match", "matches");
   return (
     <>
       <p class={length > 0 ? "matches hint" : "unseen"} role="status">
-        {list.data && found} {length > 0 && <a href={linkTo("activity")}>Show everything</a>}
+        {list.data && matchesFound(length, list.hasMore)}{" "}
+        {length > 0 && <a href={linkTo("activity")}>Show everything</a>}
       </p>
       <Await reply={list}>
         {() =>
@@ -71,7 +71,7 @@ function Matches({ address, path }: Props & { path: string }) {
 function Days({ list, address }: Props & { list: Paged<Activity> }) {
   const days = new Map<string, ActivityRow[]>();
   for (const row of rowsOf(list)) {
-    const day = dayOf(row.created);
+    const day = dayHeading(row.created);
     days.set(day, [...(days.get(day) ?? []), row]);
   }
   return (

@@ -1,10 +1,9 @@
-import type { Stretch } from "../../../../search/word-match.ts";
 import type { ActivityRow } from "../../../activity/rows.ts";
 import { changed, type PageAddress } from "../../address.ts";
-import { Badge } from "../../components/badge.tsx";
-import { Row } from "../../components/split.tsx";
+import { Marked } from "../../components/marked.tsx";
+import { Row } from "../../components/row.tsx";
+import { RunBadge, SendBadge } from "../../components/state-badge.tsx";
 import { Hour, Time } from "../../components/time.tsx";
-import { STATES } from "./wording.ts";
 
 interface Props {
   rows: ActivityRow[];
@@ -18,28 +17,23 @@ interface Props {
 export function ItemRows({ rows, address, isOfOneDay, showsDone }: Props) {
   return (
     <ul class="rows">
-      {rows.map(({ id, title, excerpt, state, about, created }) => (
+      {rows.map((row) => (
         <Row
-          key={id}
-          href={changed(address, { id })}
-          isCurrent={id === address.query.get("id")}
-          title={<Marked stretches={title} />}
-          aside={isOfOneDay ? <Hour at={created} /> : <Time at={created} isBrief />}
-          excerpt={excerpt.length > 0 && <Marked stretches={excerpt} />}
+          key={row.id}
+          href={changed(address, { id: row.id })}
+          isCurrent={row.id === address.query.get("id")}
+          title={<Marked stretches={row.title} />}
+          aside={isOfOneDay ? <Hour at={row.created} /> : <Time at={row.created} isBrief />}
+          excerpt={row.excerpt.length > 0 && <Marked stretches={row.excerpt} />}
         >
-          {(showsDone || (state !== "done" && state !== "delivered")) && <StateBadge state={state} />}
-          <span>{about}</span>
+          {(showsDone || (row.state !== "done" && row.state !== "delivered")) && <State row={row} />}
+          <span>{row.about}</span>
         </Row>
       ))}
     </ul>
   );
 }
 
-export function StateBadge({ state }: Pick<ActivityRow, "state">) {
-  const [words, tone] = STATES[state];
-  return <Badge tone={tone}>{words}</Badge>;
-}
-
-function Marked({ stretches }: { stretches: Stretch[] }) {
-  return <bdi>{stretches.map(({ text, isMatch }, place) => (isMatch ? <mark key={place}>{text}</mark> : text))}</bdi>;
+function State({ row }: { row: ActivityRow }) {
+  return row.type === "job" ? <RunBadge state={row.state} /> : <SendBadge state={row.state} />;
 }

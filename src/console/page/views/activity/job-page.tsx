@@ -1,4 +1,5 @@
 import type { JobDetail } from "../../../activity/detail.ts";
+import { errorSentence } from "../../../sentences.ts";
 import type { PageAddress } from "../../address.ts";
 import { Section } from "../../components/page.tsx";
 import { QuestionCard } from "../../components/question-card.tsx";
@@ -11,7 +12,6 @@ import { Cost, Facts } from "./facts.tsx";
 import { HoldNote } from "./hold-note.tsx";
 import { Internals } from "./internals.tsx";
 import { Relatives } from "./relatives.tsx";
-import { errorSentence } from "./wording.ts";
 
 export function JobPage({ job, address }: { job: JobDetail; address: PageAddress }) {
   const { summary, asked, calls, answer } = job;
@@ -21,7 +21,7 @@ export function JobPage({ job, address }: { job: JobDetail; address: PageAddress
       {(asked.text || asked.files.length > 0) && (
         <Section title="Asked" level={3}>
           {asked.text && (
-            <p class="asked as-typed" dir="auto">
+            <p class="request as-typed" dir="auto">
               {asked.text}
             </p>
           )}

@@ -3,11 +3,11 @@ import type { ActivityRow } from "../../../activity/rows.ts";
 import type { Activity } from "../../../routes/activity.ts";
 import type { PageAddress } from "../../address.ts";
 import type { Children } from "../../components/children.ts";
+import { ShowMore } from "../../components/more-button.tsx";
 import { Section } from "../../components/page.tsx";
-import { ShowMore } from "../../components/split.tsx";
 import { Await } from "../../components/states.tsx";
 import { usePages } from "../../data/replies.ts";
-import { withQuery } from "../../data/request.ts";
+import { withQuery } from "../../urls.ts";
 import { ItemRows } from "./item-rows.tsx";
 
 type Props = { address: PageAddress };

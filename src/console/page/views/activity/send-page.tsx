@@ -1,4 +1,5 @@
 import type { SendDetail } from "../../../activity/detail.ts";
+import { errorSentence } from "../../../sentences.ts";
 import type { PageAddress } from "../../address.ts";
 import { Section } from "../../components/page.tsx";
 import { Notice } from "../../components/states.tsx";
@@ -8,7 +9,6 @@ import { Decision } from "./decision.tsx";
 import { Facts } from "./facts.tsx";
 import { HoldNote } from "./hold-note.tsx";
 import { Related } from "./relatives.tsx";
-import { errorSentence } from "./wording.ts";
 
 export function SendPage({ send, address }: { send: SendDetail; address: PageAddress }) {
   const { summary, text, document, job } = send;

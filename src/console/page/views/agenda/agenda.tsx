@@ -1,9 +1,10 @@
 import type { Plans } from "../../../routes/agenda.ts";
-import { changed, linkTo, type PageAddress } from "../../address.ts";
+import { changed, type PageAddress } from "../../address.ts";
 import { Bar, Page } from "../../components/page.tsx";
 import { Split } from "../../components/split.tsx";
 import { Await } from "../../components/states.tsx";
 import { Tabs } from "../../components/tabs.tsx";
+import { linkTo } from "../../urls.ts";
 import { Coming } from "./coming.tsx";
 import { PlanPane } from "./plan-pane.tsx";
 import { usePolled } from "./polled.ts";

@@ -22,7 +22,7 @@ export function BarChart(props: Props) {
   return <div class="chart" ref={box} aria-hidden="true" />;
 }
 
-/** Gives what removes it. */
+/** Returns the function that removes the chart. */
 function draw(box: HTMLElement, props: Props): () => void {
   const chart = new uPlot(optionsOf(box, props), [[...props.values.keys()], props.values], box);
   const sizes = new ResizeObserver(

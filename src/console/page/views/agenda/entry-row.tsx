@@ -1,8 +1,9 @@
 import type { ComingDays } from "../../../routes/agenda.ts";
+import { capitalised } from "../../../sentences.ts";
 import { changed, type PageAddress } from "../../address.ts";
 import { counted } from "../../words.ts";
 import { deviceTime, hourOf } from "./clock.ts";
-import { capitalised, excerptOf, kindOf, titleOf } from "./plan-words.ts";
+import { excerptOf, kindOf, titleOf } from "./plan-words.ts";
 
 type Entry = ComingDays["days"][number]["entries"][number];
 

@@ -1,7 +1,8 @@
 import type { Plans } from "../../../routes/agenda.ts";
-import { linkTo } from "../../address.ts";
+import { sentence } from "../../../sentences.ts";
 import { Notice } from "../../components/states.tsx";
-import { counted, sentence } from "../../words.ts";
+import { linkTo } from "../../urls.ts";
+import { counted } from "../../words.ts";
 import { titleOf } from "./plan-words.ts";
 
 const NAMED = 2;

@@ -2,8 +2,9 @@ import { Pencil, Trash2, Zap } from "lucide-preact";
 import { useState } from "preact/hooks";
 import type { PlanDetail } from "../../../routes/plan-replies.ts";
 import type { StartedRun } from "../../../routes/plans.ts";
-import { go, linkTo, replaceAddress } from "../../address.ts";
+import { go, replaceAddress } from "../../address.ts";
 import { Action } from "../../components/action.tsx";
+import { linkTo } from "../../urls.ts";
 import { EditDialog } from "./edit-dialog.tsx";
 import { titleOf } from "./plan-words.ts";
 import { ScheduleActions } from "./schedule-actions.tsx";
@@ -43,7 +44,7 @@ export function PlanActions({ plan, zone, back }: Props) {
       {edited && <EditDialog plan={edited} zone={zone} onClose={() => setEdited(undefined)} />}
       {plan.key === null && (
         <Action
-          // Its question is withdrawn when what it asks about changes.
+          // Closes an open confirmation when the plan changes meanwhile.
           key={seen}
           path={`${path}/drop`}
           body={{ seen }}

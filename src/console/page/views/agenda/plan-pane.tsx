@@ -1,14 +1,15 @@
 import { CalendarCheck } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import type { PlanDetail } from "../../../routes/plan-replies.ts";
-import { linkTo } from "../../address.ts";
+import { capitalised } from "../../../sentences.ts";
 import { Badge } from "../../components/badge.tsx";
 import { Bar, Page, Section } from "../../components/page.tsx";
 import { Empty, Notice } from "../../components/states.tsx";
+import { linkTo } from "../../urls.ts";
 import { counted } from "../../words.ts";
 import { fullTime } from "./clock.ts";
 import { PlanActions } from "./plan-actions.tsx";
-import { capitalised, kindOf, titleOf } from "./plan-words.ts";
+import { kindOf, titleOf } from "./plan-words.ts";
 
 export function PlanPane({ plan, zone, back }: { plan?: PlanDetail; zone: string; back: string }) {
   if (!plan) {

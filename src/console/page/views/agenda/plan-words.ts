@@ -1,7 +1,6 @@
 import { AlarmClock, Bell, type LucideIcon, Repeat, SquareTerminal } from "lucide-preact";
 import type { PlanSummary } from "../../../routes/plan-replies.ts";
-
-export const capitalised = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
+import { capitalised } from "../../../sentences.ts";
 
 export function titleOf({ kind, name, agent, gist }: PlanSummary): string {
   if (kind === "wake") return `${agent} checks back`;

@@ -1,8 +1,8 @@
 import { Play, Square } from "lucide-preact";
-import { useState } from "preact/hooks";
 import type { ProgramLog, Programs as Reply } from "../../../routes/programs.ts";
 import { Action } from "../../components/action.tsx";
 import { Badge, type Tone } from "../../components/badge.tsx";
+import { Fold } from "../../components/fold.tsx";
 import { Section } from "../../components/page.tsx";
 import { Await } from "../../components/states.tsx";
 import { counted } from "../../words.ts";
@@ -42,7 +42,6 @@ export function Programs() {
 function ProgramLine(program: Program) {
   const { name, state, started, canStart } = program;
   const [words, tone] = STATES[state];
-  const [isOpen, setOpen] = useState(false);
   const action = { body: { run: program.run }, about: name };
   const warning = { title: `Stop ${name}?`, text: "Its runs in flight end too." };
   return (
@@ -68,10 +67,9 @@ function ProgramLine(program: Program) {
       </div>
       <p class="hint">{describe(program)}</p>
       {started && (
-        <details class="folded" onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
-          <summary>What it printed</summary>
-          {isOpen && <Log name={name} />}
-        </details>
+        <Fold title="What it printed" class="folded">
+          <Log name={name} />
+        </Fold>
       )}
     </li>
   );

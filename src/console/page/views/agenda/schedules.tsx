@@ -1,14 +1,14 @@
 import { Repeat } from "lucide-preact";
 import type { Plans } from "../../../routes/agenda.ts";
 import type { PlanDetail } from "../../../routes/plan-replies.ts";
+import { capitalised, sentence } from "../../../sentences.ts";
 import { changed, type PageAddress } from "../../address.ts";
 import { Badge } from "../../components/badge.tsx";
 import { Section } from "../../components/page.tsx";
-import { Row } from "../../components/split.tsx";
+import { Row } from "../../components/row.tsx";
 import { Empty } from "../../components/states.tsx";
-import { sentence } from "../../words.ts";
 import { fullTime } from "./clock.ts";
-import { capitalised, excerptOf, titleOf } from "./plan-words.ts";
+import { excerptOf, titleOf } from "./plan-words.ts";
 
 const GROUPS = ["Blocked", "Paused", "Active", "Reminders and later runs"] as const;
 

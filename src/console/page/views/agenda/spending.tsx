@@ -1,8 +1,9 @@
 import type { Spending } from "../../../routes/agenda.ts";
-import { Card, Page, Section } from "../../components/page.tsx";
+import { sentence } from "../../../sentences.ts";
+import { Page, Section } from "../../components/page.tsx";
 import { Await, Notice } from "../../components/states.tsx";
 import { useReply } from "../../data/replies.ts";
-import { counted, dollars, sentence } from "../../words.ts";
+import { counted, dollars } from "../../words.ts";
 import { History } from "./history.tsx";
 import { Meters } from "./meters.tsx";
 
@@ -46,14 +47,14 @@ function Totals({ today, month, budget, refusal, days }: Spending) {
     <>
       <Refusal reason={refusal} />
       <div class="totals">
-        <Card>
+        <div class="card">
           <Total title="Spent today" spent={today} />
           {budget ? <Meters spent={today} budget={budget} /> : <p class="hint">No budget is set.</p>}
-        </Card>
-        <Card>
+        </div>
+        <div class="card">
           <Total title="Spent this month" spent={month} />
           {month.usd > 0 && <p class="hint">{dollars(month.usd / daysSoFar)} a day on average</p>}
-        </Card>
+        </div>
       </div>
     </>
   );

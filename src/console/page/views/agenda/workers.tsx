@@ -1,8 +1,9 @@
 import type { Workers as Reply } from "../../../routes/workers.ts";
+import { sentence } from "../../../sentences.ts";
 import { Badge } from "../../components/badge.tsx";
 import { Section } from "../../components/page.tsx";
 import { Await, Notice } from "../../components/states.tsx";
-import { counted, sentence } from "../../words.ts";
+import { counted } from "../../words.ts";
 import { usePolled } from "./polled.ts";
 
 export function Workers() {

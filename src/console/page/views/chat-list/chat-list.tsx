@@ -1,14 +1,15 @@
 import { Bot, MessageCircle, SquarePen } from "lucide-preact";
 import type { ChatList as Reply } from "../../../routes/chat-list.ts";
-import { changed, go, linkTo, type PageAddress } from "../../address.ts";
+import { changed, go, type PageAddress } from "../../address.ts";
+import { ShowMore } from "../../components/more-button.tsx";
 import { Bar } from "../../components/page.tsx";
 import { SearchBox } from "../../components/search-box.tsx";
-import { ShowMore } from "../../components/split.tsx";
 import { Await, Empty } from "../../components/states.tsx";
 import { Tabs } from "../../components/tabs.tsx";
 import { usePages } from "../../data/replies.ts";
-import { request, withQuery } from "../../data/request.ts";
+import { request } from "../../data/request.ts";
 import { sharedValue } from "../../data/shared-value.ts";
+import { linkTo, withQuery } from "../../urls.ts";
 import { ChatRow } from "./chat-row.tsx";
 import { Hits } from "./hits.tsx";
 

@@ -1,21 +1,17 @@
 import { Bot, Monitor, Send } from "lucide-preact";
 import type { ChatList } from "../../../routes/chat-list.ts";
-import { linkTo, type PageAddress } from "../../address.ts";
-import { Badge } from "../../components/badge.tsx";
-import { Row } from "../../components/split.tsx";
+import type { PageAddress } from "../../address.ts";
+import { Row } from "../../components/row.tsx";
+import { RunBadge } from "../../components/state-badge.tsx";
 import { Time } from "../../components/time.tsx";
+import { linkTo } from "../../urls.ts";
 
 type Chat = ChatList["chats"][number];
+type Origin = Pick<Chat, "channel" | "agent" | "parent" | "isBackground">;
 
-const MARKS = {
-  waiting: ["plain", "Waiting"],
-  working: ["busy", "Working"],
-  asking: ["doubt", "Asks you"],
-  failed: ["bad", "Failed"],
-} as const;
+const STATE_OF_MARK = { waiting: "queued", working: "running", asking: "asking", failed: "failed" } as const;
 
 export function ChatRow({ address, chat }: { address: PageAddress; chat: Chat }) {
-  const [tone, mark] = chat.mark ? MARKS[chat.mark] : [];
   return (
     <Row
       {...linkToChat(address, chat)}
@@ -23,8 +19,8 @@ export function ChatRow({ address, chat }: { address: PageAddress; chat: Chat })
       aside={<Time at={chat.updated} isBrief />}
       excerpt={<bdi>{chat.last}</bdi>}
     >
-      <Place chat={chat} />
-      {mark && <Badge tone={tone}>{mark}</Badge>}
+      <ChatOrigin chat={chat} />
+      {chat.mark && <RunBadge state={STATE_OF_MARK[chat.mark]} />}
     </Row>
   );
 }
@@ -43,16 +39,18 @@ export function linkToChat(
 }
 
 /** Where a chat is held, and who answers there. */
-export function Place({ chat }: { chat: Pick<Chat, "channel" | "agent" | "parent" | "isBackground"> }) {
-  const { channel, parent, isBackground } = chat;
+export function ChatOrigin({ chat }: { chat: Origin }) {
   const agent = chat.agent?.replace(/\.handle$/, "");
-  const isLocal = channel.startsWith("@");
-  const kind = isBackground ? (parent ? "Sub-agent" : "Program") : !isLocal && channel;
-  const Icon = isBackground ? Bot : isLocal ? Monitor : Send;
+  const { kind, Icon } = kindOf(chat);
   return (
     <span class="chat-place">
       <Icon />
       {[kind, agent].filter(Boolean).join(" · ") || "This computer"}
     </span>
   );
+}
+
+function kindOf({ channel, parent, isBackground }: Origin) {
+  if (isBackground) return { kind: parent ? "Sub-agent" : "Program", Icon: Bot };
+  return channel.startsWith("@") ? { Icon: Monitor } : { kind: channel, Icon: Send };
 }

@@ -1,23 +1,24 @@
 import { SearchX } from "lucide-preact";
 import type { ChatSearch } from "../../../routes/chat-list.ts";
 import type { PageAddress } from "../../address.ts";
-import { Row, ShowMore } from "../../components/split.tsx";
+import { Marked } from "../../components/marked.tsx";
+import { ShowMore } from "../../components/more-button.tsx";
+import { Row } from "../../components/row.tsx";
 import { Await, Empty } from "../../components/states.tsx";
 import { Time } from "../../components/time.tsx";
 import { usePages } from "../../data/replies.ts";
-import { withQuery } from "../../data/request.ts";
-import { counted } from "../../words.ts";
-import { linkToChat, Place } from "./chat-row.tsx";
+import { withQuery } from "../../urls.ts";
+import { matchesFound } from "../../words.ts";
+import { ChatOrigin, linkToChat } from "./chat-row.tsx";
 
 /** The messages of all chats that hold the words. */
 export function Hits({ address, words }: { address: PageAddress; words: string }) {
   const list = usePages<ChatSearch>(withQuery("chats/search", { q: words }), { isLive: false });
   const hits = list.data?.flatMap((page) => page.hits) ?? [];
-  const found = list.hasMore ? `The newest ${hits.length} matches` : counted(hits.length, "match", "matches");
   return (
     <>
       <p class={hits.length > 0 ? "label" : "unseen"} role="status">
-        {list.data && found}
+        {list.data && matchesFound(hits.length, list.hasMore)}
       </p>
       <Await reply={list}>
         {() => (
@@ -41,15 +42,14 @@ export function Hits({ address, words }: { address: PageAddress; words: string }
 }
 
 function Hit({ address, hit }: { address: PageAddress; hit: ChatSearch["hits"][number] }) {
-  const excerpt = hit.excerpt.map(({ text, isMatch }) => (isMatch ? <mark key={text}>{text}</mark> : text));
   return (
     <Row
       {...linkToChat(address, hit, hit.at)}
       title={<bdi>{hit.title}</bdi>}
       aside={<Time at={hit.time} isBrief />}
-      excerpt={<bdi>{excerpt}</bdi>}
+      excerpt={<Marked stretches={hit.excerpt} />}
     >
-      <Place chat={hit} />
+      <ChatOrigin chat={hit} />
     </Row>
   );
 }

@@ -1,36 +1,29 @@
 import { Check, Undo2 } from "lucide-preact";
-import { useState } from "preact/hooks";
 import type { Calls } from "../../../../runtime/reports/calls.ts";
 import type { ShownEntry } from "../../../routes/thread.ts";
-import { linkTo } from "../../address.ts";
 import { Action } from "../../components/action.tsx";
-import { Badge, type Tone } from "../../components/badge.tsx";
+import { Fold } from "../../components/fold.tsx";
+import { SendBadge } from "../../components/state-badge.tsx";
 import { Await } from "../../components/states.tsx";
 import { Time } from "../../components/time.tsx";
 import { useReply } from "../../data/replies.ts";
 import { Markdown } from "../../markdown.tsx";
+import { linkTo } from "../../urls.ts";
 import { counted, dollars } from "../../words.ts";
 import { CallList } from "../activity/call-list.tsx";
 import { Decision } from "../activity/decision.tsx";
 import { MessageFiles } from "../files/message-files.tsx";
 import type { Place } from "./place.ts";
 
-type Delivery = NonNullable<ShownEntry["delivery"]>;
-
-const SENDS: Record<Delivery["state"], [Tone, string]> = {
-  pending: ["busy", "Not sent yet"],
-  sending: ["busy", "Being sent"],
-  delivered: ["good", "Delivered"],
-  failed: ["bad", "Not delivered"],
-  uncertain: ["doubt", "May not have arrived"],
-  cancelled: ["plain", "Sending was given up"],
-};
-
 export function Answer({ entry, place }: { entry: ShownEntry; place: Place }) {
   const { sender, text, time, job, usd, calls, delivery, files } = entry;
   return (
     <>
-      {job && calls > 0 && <Steps job={job} count={calls} />}
+      {job && calls > 0 && (
+        <Fold title={counted(calls, "step")} class="steps-taken">
+          <Steps job={job} />
+        </Fold>
+      )}
       {text && <Markdown text={text} />}
       <MessageFiles files={files} />
       <Receipts entry={entry} place={place} />
@@ -39,7 +32,7 @@ export function Answer({ entry, place }: { entry: ShownEntry; place: Place }) {
         <Time at={time} />
         {usd !== undefined && <span>{dollars(usd)}</span>}
         {job && <a href={linkTo("activity", { id: job })}>Details</a>}
-        {delivery && <Badge tone={SENDS[delivery.state][0]}>{SENDS[delivery.state][1]}</Badge>}
+        {delivery && <SendBadge state={delivery.state} />}
       </div>
       {delivery && (delivery.advice || (delivery.state === "pending" && delivery.error)) && (
         <Decision item={delivery} />
@@ -48,16 +41,9 @@ export function Answer({ entry, place }: { entry: ShownEntry; place: Place }) {
   );
 }
 
-/** Loaded once it is opened. */
-function Steps({ job, count }: { job: string; count: number }) {
-  const [isOpen, setOpen] = useState(false);
-  const reply = useReply<Calls>(isOpen ? `activity/${job}/calls` : null, { isLive: false });
-  return (
-    <details class="steps-taken" onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
-      <summary class="hint">{counted(count, "step")}</summary>
-      {isOpen && <Await reply={reply}>{(calls) => <CallList calls={calls} />}</Await>}
-    </details>
-  );
+function Steps({ job }: { job: string }) {
+  const reply = useReply<Calls>(`activity/${job}/calls`, { isLive: false });
+  return <Await reply={reply}>{(calls) => <CallList calls={calls} />}</Await>;
 }
 
 /** What the answer changed. */

@@ -1,9 +1,8 @@
 import type { Thread } from "../../../routes/thread.ts";
-import { linkTo } from "../../address.ts";
 import { Bar } from "../../components/page.tsx";
 import { Await, Notice } from "../../components/states.tsx";
 import { useReply } from "../../data/replies.ts";
-import { withQuery } from "../../data/request.ts";
+import { linkTo, withQuery } from "../../urls.ts";
 import { RenameChat } from "../chat-list/rename.tsx";
 import type { SentFile } from "../files/draft-files.ts";
 import { AnswererChoice, useAnswerer } from "./answerer.tsx";

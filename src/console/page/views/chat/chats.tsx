@@ -1,9 +1,11 @@
 import { useState } from "preact/hooks";
-import { changed, go, linkTo, type PageAddress, replaceAddress } from "../../address.ts";
+import { changed, go, type PageAddress, replaceAddress } from "../../address.ts";
 import { Split } from "../../components/split.tsx";
+import { randomHex } from "../../random.ts";
+import { linkTo } from "../../urls.ts";
 import { ChatList, ChatListHead, listNameOf } from "../chat-list/chat-list.tsx";
 import { Chat } from "./chat.tsx";
-import { LOCAL, randomHex } from "./place.ts";
+import { LOCAL } from "./place.ts";
 
 const newChatId = () => randomHex(12);
 

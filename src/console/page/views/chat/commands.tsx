@@ -1,6 +1,6 @@
 import type { Commands } from "../../../routes/chat.ts";
 import { useReply } from "../../data/replies.ts";
-import { withQuery } from "../../data/request.ts";
+import { withQuery } from "../../urls.ts";
 
 type Command = Commands["commands"][number];
 

@@ -1,8 +1,8 @@
 import { CircleStop } from "lucide-preact";
 import type { ShownEntry } from "../../../routes/thread.ts";
-import { linkTo } from "../../address.ts";
 import { Time } from "../../components/time.tsx";
 import { Markdown } from "../../markdown.tsx";
+import { linkTo } from "../../urls.ts";
 import { MessageFiles } from "../files/message-files.tsx";
 import { Answer } from "./answer.tsx";
 import { OpenRun } from "./open-run.tsx";

@@ -6,7 +6,7 @@ import type { Children } from "../../components/children.ts";
 import { MoreButton } from "../../components/more-button.tsx";
 import { Await } from "../../components/states.tsx";
 import { useReply } from "../../data/replies.ts";
-import { withQuery } from "../../data/request.ts";
+import { withQuery } from "../../urls.ts";
 import { Entry } from "./entry.tsx";
 import type { Place } from "./place.ts";
 import { forgetPlace, useReadingPlace } from "./reading-place.ts";
@@ -31,10 +31,8 @@ function useStarts(name: string, start: number | undefined) {
   if (!opened.has(name) && start !== undefined) opened.set(name, [start]);
   const starts = opened.get(name) ?? [];
   function open(position: number, kept = starts): void {
-    opened.set(
-      name,
-      [...new Set([...kept, position])].sort((a, b) => a - b),
-    );
+    const all = [...new Set([...kept, position])].sort((a, b) => a - b);
+    opened.set(name, all);
     redraw({});
   }
   return { starts, open };

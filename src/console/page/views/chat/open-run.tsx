@@ -1,10 +1,10 @@
 import { LoaderCircle, Square } from "lucide-preact";
 import { useEffect } from "preact/hooks";
 import type { OpenJob } from "../../../../runtime/reports/thread.ts";
-import { linkTo } from "../../address.ts";
 import { Action } from "../../components/action.tsx";
 import { QuestionCard } from "../../components/question-card.tsx";
 import { Markdown } from "../../markdown.tsx";
+import { linkTo } from "../../urls.ts";
 import { counted } from "../../words.ts";
 import { Decision } from "../activity/decision.tsx";
 import { HoldNote } from "../activity/hold-note.tsx";

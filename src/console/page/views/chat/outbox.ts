@@ -2,9 +2,9 @@ import type { Sent } from "../../../routes/chat.ts";
 import { refresh } from "../../data/replies.ts";
 import { request, Unreachable, WrongToken } from "../../data/request.ts";
 import { sharedValue } from "../../data/shared-value.ts";
+import { randomHex } from "../../random.ts";
 import { messageOf } from "../../words.ts";
 import { asUpload, putBack, type SentFile } from "../files/draft-files.ts";
-import { randomHex } from "./place.ts";
 
 // A message stays here from Enter until its chat shows it. Its id makes it count once, however often it is sent.
 

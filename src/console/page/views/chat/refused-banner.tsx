@@ -1,4 +1,5 @@
-import { linkTo, type PageAddress } from "../../address.ts";
+import type { PageAddress } from "../../address.ts";
+import { linkTo } from "../../urls.ts";
 import { outbox } from "./outbox.ts";
 import { LOCAL } from "./place.ts";
 

@@ -1,7 +1,7 @@
 import { ListChecks } from "lucide-preact";
 import type { Thread } from "../../../routes/thread.ts";
-import { linkTo } from "../../address.ts";
 import { QuestionCard } from "../../components/question-card.tsx";
+import { linkTo } from "../../urls.ts";
 import { Decision } from "../activity/decision.tsx";
 import { Stop } from "./open-run.tsx";
 import { useTurn } from "./turns.ts";

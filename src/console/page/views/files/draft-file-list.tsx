@@ -1,6 +1,6 @@
 import { X } from "lucide-preact";
+import { sentence } from "../../../sentences.ts";
 import { addressOf } from "../../data/request.ts";
-import { sentence } from "../../words.ts";
 import { type DraftFile, removeFile, underWay, useDraftFiles } from "./draft-files.ts";
 import { FileLabel, kindAndSize } from "./file-label.tsx";
 

@@ -3,14 +3,15 @@ import { announce, announceFault } from "../../components/toast.tsx";
 import { loadDraft, saveDraft, useDraft } from "../../data/draft.ts";
 import { request } from "../../data/request.ts";
 import { sharedValue } from "../../data/shared-value.ts";
+import { randomHex } from "../../random.ts";
 import { messageOf } from "../../words.ts";
-import { randomHex } from "../chat/place.ts";
 import { upload } from "./upload.ts";
 
 // The files of a message that is not sent yet. An upload goes on when its chat is left.
 
 const MOST_FILES = 20;
 const LARGEST_FILE = 20 * 1024 * 1024;
+const REFUSALS_NAMED = 3;
 
 export interface DraftFile {
   key: string;
@@ -60,10 +61,9 @@ export function addFiles(draft: string, files: File[]): void {
     if (!why) void add(draft, file);
     return why ? `“${file.name}” was not attached, since ${why}.` : [];
   });
-  if (refusals.length > 0)
-    announceFault(
-      refusals.slice(0, 3).join(" ") + (refusals.length > 3 ? ` Nor were ${refusals.length - 3} more.` : ""),
-    );
+  if (refusals.length === 0) return;
+  const others = refusals.length - REFUSALS_NAMED;
+  announceFault(refusals.slice(0, REFUSALS_NAMED).join(" ") + (others > 0 ? ` Nor were ${others} more.` : ""));
 }
 
 function whyRefused(draft: string, { size }: File): string | undefined {
@@ -85,18 +85,14 @@ async function add(draft: string, file: File): Promise<void> {
     (error) => ({ fault: messageOf(error) }),
   );
   underWay.delete(key);
-  setFiles(
-    draft,
-    filesOf(draft).map((one) => (one.key === key ? { ...one, ...outcome } : one)),
-  );
+  const files = filesOf(draft).map((one) => (one.key === key ? { ...one, ...outcome } : one));
+  setFiles(draft, files);
 }
 
 export function removeFile(draft: string, { key, uploaded }: DraftFile): void {
   underWay.get(key)?.stop.abort();
-  setFiles(
-    draft,
-    filesOf(draft).filter((one) => one.key !== key),
-  );
+  const files = filesOf(draft).filter((one) => one.key !== key);
+  setFiles(draft, files);
   // What cannot be removed now is pruned later.
   if (uploaded) request(`uploads/${uploaded.id}/remove`, {}).catch(() => {});
 }

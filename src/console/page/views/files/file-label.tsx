@@ -1,5 +1,6 @@
 import { File, FileAudio, FileX } from "lucide-preact";
 import type { Children } from "../../components/children.ts";
+import { counted } from "../../words.ts";
 
 interface Props extends Children {
   name: string;
@@ -32,6 +33,6 @@ export function kindAndSize(name: string, bytes: number): string {
 }
 
 function sizeInWords(bytes: number): string {
-  if (bytes < 1000) return `${bytes} bytes`;
+  if (bytes < 1000) return counted(bytes, "byte");
   return bytes < 999_500 ? `${Math.round(bytes / 1000)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
 }

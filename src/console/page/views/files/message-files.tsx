@@ -1,8 +1,8 @@
 import { Download } from "lucide-preact";
 import { useState } from "preact/hooks";
-import type { ShownFile } from "../../../routes/files.ts";
+import type { ShownFile } from "../../../files/shown.ts";
+import { sentence } from "../../../sentences.ts";
 import { addressOf } from "../../data/request.ts";
-import { sentence } from "../../words.ts";
 import { FileLabel, kindAndSize } from "./file-label.tsx";
 
 export function MessageFiles({ files }: { files: ShownFile[] }) {

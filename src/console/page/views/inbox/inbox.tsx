@@ -1,9 +1,10 @@
 import { CircleCheck } from "lucide-preact";
 import type { Inbox } from "../../../routes/inbox.ts";
+import { sentence } from "../../../sentences.ts";
 import { Bar, Page, Section } from "../../components/page.tsx";
 import { Await, Empty, Notice } from "../../components/states.tsx";
 import { useReply } from "../../data/replies.ts";
-import { counted, sentence } from "../../words.ts";
+import { counted } from "../../words.ts";
 import { Questions } from "./questions.tsx";
 import { TroubleCard } from "./trouble-card.tsx";
 import { Undecided } from "./undecided.tsx";

@@ -1,6 +1,6 @@
 import type { ChatPlace } from "../../../../queue/chats.ts";
-import { linkTo, linkToPlace } from "../../address.ts";
 import type { Children } from "../../components/children.ts";
+import { linkTo, linkToPlace } from "../../urls.ts";
 
 /** Small print that leads to a job or a send, and to its chat. */
 export function Origin({ id, chat, children }: Children & { id: string; chat: ChatPlace | null }) {

@@ -1,7 +1,7 @@
 import type { InboxQuestions } from "../../../routes/inbox.ts";
+import { ShowMore } from "../../components/more-button.tsx";
 import { Section } from "../../components/page.tsx";
 import { QuestionCard } from "../../components/question-card.tsx";
-import { ShowMore } from "../../components/split.tsx";
 import { Await } from "../../components/states.tsx";
 import { Time } from "../../components/time.tsx";
 import { usePages } from "../../data/replies.ts";

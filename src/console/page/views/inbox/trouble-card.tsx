@@ -1,11 +1,11 @@
-import { CircleAlert, RotateCw, TriangleAlert } from "lucide-preact";
+import { RotateCw } from "lucide-preact";
 import type { Inbox } from "../../../routes/inbox.ts";
-import { linkTo } from "../../address.ts";
+import { errorSentence } from "../../../sentences.ts";
 import { Action } from "../../components/action.tsx";
 import { Badge } from "../../components/badge.tsx";
+import { Concern } from "../../components/concern.tsx";
 import { Time } from "../../components/time.tsx";
 import { LastLines } from "../activity/decision.tsx";
-import { errorSentence } from "../activity/wording.ts";
 import { WORDING } from "./trouble-wording.ts";
 
 type Trouble = Inbox["troubles"][number];
@@ -14,14 +14,8 @@ export function TroubleCard({ trouble, folder }: { trouble: Trouble; folder: str
   const { kind, name = "", line, cause = line, isUrgent, log } = trouble;
   const wording = WORDING[kind];
   const filled = (text: string) => text.replace(/NAME|FOLDER/g, (word) => (word === "NAME" ? name : folder));
-  const title = filled(wording.title);
   return (
-    // biome-ignore lint/a11y/useSemanticElements: it is no form, and a page may hold many
-    <div class={isUrgent ? "card bad" : "card doubt"} role="group" aria-label={title}>
-      <strong class="with-icon">
-        {isUrgent ? <CircleAlert /> : <TriangleAlert />}
-        {title}
-      </strong>
+    <Concern title={filled(wording.title)} tone={isUrgent ? "bad" : "doubt"}>
       <p class="as-typed">{wording.cause ? filled(wording.cause) : errorSentence(cause, log !== "")}</p>
       <LastLines text={log} />
       {wording.advice && <p class="hint">{filled(wording.advice)}</p>}
@@ -29,7 +23,7 @@ export function TroubleCard({ trouble, folder }: { trouble: Trouble; folder: str
         <Remedies trouble={trouble} />
         <Times trouble={trouble} />
       </div>
-    </div>
+    </Concern>
   );
 }
 
@@ -50,8 +44,8 @@ function Remedies({ trouble: { kind, name, failed } }: { trouble: Trouble }) {
       )}
       {kind === "program" && name && <ProgramRemedies name={name} run={failed ? Date.parse(failed) : 0} />}
       {link && (
-        <a class="button" href={linkTo(link[1], link[2])}>
-          {link[0]}
+        <a class="button" href={link.href}>
+          {link.label}
         </a>
       )}
     </>

@@ -1,4 +1,5 @@
 import type { TroubleKind } from "../../../../runtime/reports/troubles.ts";
+import { linkTo } from "../../urls.ts";
 
 // In these, NAME stands for what the trouble is about, and FOLDER for the brain's.
 
@@ -10,10 +11,10 @@ interface Wording {
   advice?: string;
   /** The label of the button that tries again. */
   tryNow?: string;
-  link?: [label: string, view: string, query: Record<string, string>];
+  link?: { label: string; href: string };
 }
 
-const WHAT_WAITS: Wording["link"] = ["See what waits", "activity", { state: "under-way" }];
+const WHAT_WAITS = { label: "See what waits", href: linkTo("activity", { state: "under-way" }) };
 
 export const WORDING: Record<TroubleKind, Wording> = {
   config: {
@@ -41,10 +42,13 @@ export const WORDING: Record<TroubleKind, Wording> = {
   budget: {
     title: "Today's budget is spent",
     advice: "To go on sooner, raise runs_per_day or usd_per_day under that budget in FOLDER/bf.yaml.",
-    link: ["See the spend", "agenda", { tab: "spending" }],
+    link: { label: "See the spend", href: linkTo("agenda", { tab: "spending" }) },
   },
   prompt: { title: "NAME has no prompt", advice: "Its work waits until that file is in FOLDER." },
-  engine: { title: "The workers are out of reach", link: ["See the workers", "agenda", { tab: "programs" }] },
+  engine: {
+    title: "The workers are out of reach",
+    link: { label: "See the workers", href: linkTo("agenda", { tab: "programs" }) },
+  },
   stream: {
     title: "The channel NAME is disconnected",
     advice: "Nobody who writes there is heard. It keeps trying by itself.",
@@ -81,7 +85,7 @@ export const WORDING: Record<TroubleKind, Wording> = {
   schedule: {
     title: "The schedule NAME cannot run",
     advice: "Mend that in FOLDER/bf.yaml, or drop the schedule.",
-    link: ["See it in the agenda", "agenda", { tab: "schedules" }],
+    link: { label: "See it in the agenda", href: linkTo("agenda", { tab: "schedules" }) },
   },
   "lost-records": {
     title: "The records of NAME were deleted",

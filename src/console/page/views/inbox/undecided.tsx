@@ -1,6 +1,6 @@
 import type { InboxUndecided } from "../../../routes/inbox.ts";
+import { ShowMore } from "../../components/more-button.tsx";
 import { Section } from "../../components/page.tsx";
-import { ShowMore } from "../../components/split.tsx";
 import { Await } from "../../components/states.tsx";
 import { Time } from "../../components/time.tsx";
 import { usePages } from "../../data/replies.ts";

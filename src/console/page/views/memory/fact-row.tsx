@@ -1,8 +1,8 @@
 import type { Facts } from "../../../routes/memory.ts";
-import { linkToPlace } from "../../address.ts";
 import { Action } from "../../components/action.tsx";
 import { Badge } from "../../components/badge.tsx";
 import { Time } from "../../components/time.tsx";
+import { linkToPlace } from "../../urls.ts";
 import { counted } from "../../words.ts";
 
 export type Fact = Facts["facts"][number];

@@ -1,13 +1,13 @@
 import { Brain, SearchX } from "lucide-preact";
 import type { Facts, Memory } from "../../../routes/memory.ts";
 import { changed, go, type PageAddress } from "../../address.ts";
+import { ShowMore } from "../../components/more-button.tsx";
 import { Page, Section } from "../../components/page.tsx";
 import { SearchBox } from "../../components/search-box.tsx";
-import { ShowMore } from "../../components/split.tsx";
 import { Await, Empty, Notice } from "../../components/states.tsx";
 import { Tabs } from "../../components/tabs.tsx";
 import { usePages } from "../../data/replies.ts";
-import { withQuery } from "../../data/request.ts";
+import { withQuery } from "../../urls.ts";
 import { counted } from "../../words.ts";
 import { AddFact } from "./add-fact.tsx";
 import { FactList } from "./fact-list.tsx";

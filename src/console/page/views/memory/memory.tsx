@@ -1,9 +1,10 @@
 import type { Memory } from "../../../routes/memory.ts";
-import { linkTo, type PageAddress } from "../../address.ts";
+import type { PageAddress } from "../../address.ts";
 import { Bar } from "../../components/page.tsx";
 import { Await } from "../../components/states.tsx";
 import { Tabs } from "../../components/tabs.tsx";
 import { useReply } from "../../data/replies.ts";
+import { linkTo } from "../../urls.ts";
 import { FactsTab } from "./facts.tsx";
 import { GrantsTab } from "./grants.tsx";
 import { RulesTab } from "./rules.tsx";

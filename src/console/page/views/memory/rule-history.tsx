@@ -1,10 +1,10 @@
 import { useState } from "preact/hooks";
 import type { Rule } from "../../../routes/preferences.ts";
-import { linkTo } from "../../address.ts";
 import { Badge } from "../../components/badge.tsx";
 import { MoreButton } from "../../components/more-button.tsx";
 import { Section } from "../../components/page.tsx";
 import { Time } from "../../components/time.tsx";
+import { linkTo } from "../../urls.ts";
 import { RESULTS, times } from "./rule-wording.ts";
 
 const USES_A_PAGE = 20;

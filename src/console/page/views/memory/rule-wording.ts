@@ -2,7 +2,6 @@ import type { Reason } from "../../../../preferences/notes/rule.ts";
 import type { Rule } from "../../../routes/preferences.ts";
 import type { Tone } from "../../components/badge.tsx";
 
-/** In the order of the list. */
 export const STATES: Record<Rule["preference"]["status"], { label: string; tone: Tone; means?: string }> = {
   confirmed: { label: "Confirmed", tone: "good", means: "The assistant follows it." },
   unconfirmed: { label: "On trial", tone: "busy", means: "The assistant follows it, and its first use confirms it." },

@@ -1,12 +1,12 @@
 import { Pin, PinOff } from "lucide-preact";
 import type { Rule } from "../../../routes/preferences.ts";
-import { linkTo } from "../../address.ts";
 import { Action } from "../../components/action.tsx";
 import { Badge } from "../../components/badge.tsx";
 import { Bar, Page } from "../../components/page.tsx";
 import { Await } from "../../components/states.tsx";
 import { Time } from "../../components/time.tsx";
 import { useReply } from "../../data/replies.ts";
+import { linkTo } from "../../urls.ts";
 import { Signals, Uses } from "./rule-history.tsx";
 import { REASONS, STATES } from "./rule-wording.ts";
 
@@ -63,7 +63,7 @@ function Choices({ rule: { id, pinned, principle, scope } }: { rule: Exclude<Pre
     ? `The rule ends, and its topic is never learned again for ${scope}. Elsewhere it still can be.`
     : "The rule ends, and its topic is never learned again.";
   return (
-    <div class="rule-choices">
+    <div class="choices">
       {pinned ? (
         <Action path={`${path}/unpin`} label="Unpin" icon={PinOff} done="Unpinned." />
       ) : (

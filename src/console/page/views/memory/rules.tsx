@@ -1,11 +1,12 @@
 import { ListChecks } from "lucide-preact";
 import type { Preferences } from "../../../routes/preferences.ts";
-import { linkTo } from "../../address.ts";
+import { sentence } from "../../../sentences.ts";
 import { Badge } from "../../components/badge.tsx";
-import { Row, Split } from "../../components/split.tsx";
+import { Row } from "../../components/row.tsx";
+import { Split } from "../../components/split.tsx";
 import { Await, Empty, Notice } from "../../components/states.tsx";
 import { useReply } from "../../data/replies.ts";
-import { sentence } from "../../words.ts";
+import { linkTo } from "../../urls.ts";
 import { RuleDetail } from "./rule.tsx";
 import { STATES, times } from "./rule-wording.ts";
 

@@ -1,9 +1,10 @@
 import { Download } from "lucide-preact";
 import { useState } from "preact/hooks";
 import type { OpenFile } from "../../../notes/open.ts";
+import { sentence } from "../../../sentences.ts";
 import { Notice } from "../../components/states.tsx";
-import { addressOf, withQuery } from "../../data/request.ts";
-import { sentence } from "../../words.ts";
+import { addressOf } from "../../data/request.ts";
+import { withQuery } from "../../urls.ts";
 import { nameOf } from "./place.ts";
 import { PlainText } from "./plain-text.tsx";
 

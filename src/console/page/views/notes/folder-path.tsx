@@ -1,5 +1,5 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { linkTo } from "../../address.ts";
+import { linkTo } from "../../urls.ts";
 import { nameOf } from "./place.ts";
 
 /** The way back up from a folder. */

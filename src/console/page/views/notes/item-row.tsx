@@ -1,8 +1,8 @@
 import { Folder } from "lucide-preact";
 import type { Listed } from "../../../notes/lists.ts";
-import { linkTo } from "../../address.ts";
-import { Row } from "../../components/split.tsx";
+import { Row } from "../../components/row.tsx";
 import { Time } from "../../components/time.tsx";
+import { linkTo } from "../../urls.ts";
 import { findMatches, type Span } from "./matches.ts";
 import { folderOf, type Shown, sourceOf } from "./place.ts";
 

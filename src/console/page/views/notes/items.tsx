@@ -1,9 +1,10 @@
 import { FolderOpen, SearchX } from "lucide-preact";
 import type { List } from "../../../notes/lists.ts";
-import { ShowMore } from "../../components/split.tsx";
+import { sentence } from "../../../sentences.ts";
+import { ShowMore } from "../../components/more-button.tsx";
 import { Await, Empty, Notice } from "../../components/states.tsx";
 import type { Paged } from "../../data/replies.ts";
-import { counted, sentence } from "../../words.ts";
+import { counted } from "../../words.ts";
 import { ItemRow } from "./item-row.tsx";
 import type { Shown } from "./place.ts";
 

@@ -1,13 +1,13 @@
 import { BookOpen } from "lucide-preact";
 import type { List } from "../../../notes/lists.ts";
-import { go, linkTo, type PageAddress } from "../../address.ts";
+import { go, type PageAddress } from "../../address.ts";
 import { Bar } from "../../components/page.tsx";
 import { SearchBox } from "../../components/search-box.tsx";
 import { Split } from "../../components/split.tsx";
 import { Empty } from "../../components/states.tsx";
 import { Tabs } from "../../components/tabs.tsx";
 import { usePages } from "../../data/replies.ts";
-import { withQuery } from "../../data/request.ts";
+import { linkTo, withQuery } from "../../urls.ts";
 import { FolderPath } from "./folder-path.tsx";
 import { Items } from "./items.tsx";
 import { placeOf, type Shown } from "./place.ts";

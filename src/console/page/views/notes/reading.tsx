@@ -1,12 +1,12 @@
 import { FileQuestionMark } from "lucide-preact";
 import { useEffect } from "preact/hooks";
 import type { OpenReply } from "../../../routes/notes.ts";
-import { linkTo, replaceAddress } from "../../address.ts";
+import { replaceAddress } from "../../address.ts";
 import { Bar } from "../../components/page.tsx";
 import { Await, Empty } from "../../components/states.tsx";
 import { Time } from "../../components/time.tsx";
 import { useReply } from "../../data/replies.ts";
-import { withQuery } from "../../data/request.ts";
+import { linkTo, withQuery } from "../../urls.ts";
 import { DownloadLink, FileView } from "./file-view.tsx";
 import { NoteView } from "./note-view.tsx";
 import { folderOf, nameOf, type Place, sourceOf } from "./place.ts";

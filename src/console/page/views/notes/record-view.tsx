@@ -1,8 +1,8 @@
 import { Activity, MessageCircle } from "lucide-preact";
 import type { OpenRecord } from "../../../notes/record.ts";
 import type { Origin } from "../../../routes/notes.ts";
-import { linkTo } from "../../address.ts";
 import { Markdown } from "../../markdown.tsx";
+import { linkTo } from "../../urls.ts";
 import { PlainText } from "./plain-text.tsx";
 import { Properties } from "./properties.tsx";
 
@@ -13,7 +13,7 @@ export function RecordView({ opened }: { opened: OpenRecord & { origin?: Origin 
     <>
       {origin && <OriginLinks {...origin} />}
       {asked ? (
-        <blockquote class="asked searched">
+        <blockquote class="request searched">
           <PlainText text={asked} />
         </blockquote>
       ) : (
