@@ -3,9 +3,9 @@ import { parseConfig } from "./load.ts";
 import { everyone } from "./people.ts";
 import { whyNeverHeard } from "./people-findings.ts";
 import { kindOf } from "./providers.ts";
+import { validated } from "./save.ts";
 import type { Config } from "./schema.ts";
 import { addToList, setKey } from "./yaml-edit.ts";
-import { InvalidSettings } from "./yaml-file.ts";
 
 export interface NewPerson {
   /** That of someone who is listed gives them a further id. */
@@ -20,14 +20,10 @@ export interface NewPerson {
 /** The text of bf.yaml with the person in it. Throws a Failure unless that is valid. */
 export function withPerson(original: string, person: NewPerson): string {
   const config = parseConfig(original);
-  try {
-    const text = withId(withAllowed(withFirstPerson(original, config, person), config, person), person);
-    parseConfig(text);
-    return text;
-  } catch (error) {
-    if (!(error instanceof Failure)) throw error;
-    throw new Failure(`nothing was changed: ${error instanceof InvalidSettings ? error.detail : error.message}`);
-  }
+  return validated(() => {
+    const withOwner = withFirstPerson(original, config, person);
+    return withId(withAllowed(withOwner, config, person), person);
+  });
 }
 
 function withFirstPerson(text: string, config: Config, { name, firstName }: NewPerson): string {

@@ -1,6 +1,6 @@
-import { saveWithSecrets, validated } from "./add-channel.ts";
 import type { Brain } from "./brain.ts";
 import { readConfigText } from "./load.ts";
+import { saveWithSecrets, validated } from "./save.ts";
 import type { SensorKind } from "./sensor-kinds.ts";
 import { replaceKey, setKey } from "./yaml-edit.ts";
 

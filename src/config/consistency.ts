@@ -2,7 +2,8 @@ import { isAbsolute, normalize } from "node:path";
 import { suggest } from "../system/suggest.ts";
 import { NO_ENGINE } from "./engine.ts";
 import { isHostBash } from "./own-tools.ts";
-import { peopleFindings } from "./people-findings.ts";
+import { splitId } from "./people.ts";
+import { peopleFindings, suggestChannel } from "./people-findings.ts";
 import { kindOf, listens, PROVIDER_KINDS } from "./providers.ts";
 import type { Assistant, ChannelSettings, Config, Schedule } from "./schema.ts";
 import { aheadOf, SENSOR_KINDS } from "./sensor-kinds.ts";
@@ -39,7 +40,7 @@ function* chat(config: Config): Generator<Finding> {
 
 function* channels(config: Config): Generator<Finding> {
   for (const [index, owner] of config.owners.entries()) {
-    yield* channelUse(config, owner.slice(0, owner.indexOf(":")), [], ["owners", index]);
+    yield* channelUse(config, splitId(owner).channel, [], ["owners", index]);
   }
   for (const [name, channel] of config.channels) {
     const [path, kind, keys] = [["channels", name], kindOf(channel), Object.keys(channel)];
@@ -95,7 +96,7 @@ export function* harnessFindings(settings: HowItRuns, path: KeyPath): Generator<
   } else if (settings.harness) {
     yield* refuse(["command", "reply"], "cannot stand beside harness; remove one");
   } else {
-    if (!settings.command) yield at("command", "is required; add it, or a harness such as claude");
+    if (!settings.command) yield at("harness", "is required; add one such as claude, or else a command");
     yield* refuse(["tools", "args"], "goes with harness; with command, put it in the command");
     yield* refuse(
       ["live", "mcp", "skills", "ask", ...(servesAbilities(settings) ? [] : ["abilities" as const])],
@@ -157,7 +158,7 @@ export function* postFindings(config: Config, { post }: Pick<Assistant, "post">,
 
 function* channelUse(config: Config, name: string, needs: (keyof ChannelSettings)[], path: KeyPath) {
   const channel = config.channels.get(name);
-  if (!channel) yield { path, message: `there is no channel ${name}; ${suggest(name, [...config.channels.keys()])}` };
+  if (!channel) yield { path, message: `there is no channel ${name}; ${suggestChannel(config, name)}` };
   const kind = channel && kindOf(channel);
   const verbs = kind && listens(kind) ? ["send", "stream"] : ["send"];
   const has = (need: keyof ChannelSettings) => (kind ? verbs.includes(need) : channel?.[need]);

@@ -5,20 +5,28 @@ import { parseDuration, SECOND } from "../system/time.ts";
 // The kinds of value that bf.yaml is made of.
 
 export const NAME = /^[a-z][a-z0-9-]{0,63}$/;
-export const NAME_RULE = "must be a lowercase letter, then lowercase letters, digits or hyphens, at most 64 in all";
+export const NAME_RULE = "must be lowercase a to z, digits and hyphens, with a letter first and at most 64 in all";
 
 const TEN_YEARS = 10 * 365 * 86_400;
 // Timers overflow at 2^31 ms, a little under 25 days.
 const LONGEST_TIMEOUT = 24 * 86_400;
 
+const NO_SPACE_AFTER_COLON = "must hold keys; put a space after the colon";
+
 export const name = z.string().regex(NAME, NAME_RULE);
 
-/** A mapping that answers an unknown key with the nearest known one. */
-export function block<Shape extends z.ZodRawShape>(shape: Shape) {
-  const remedy = (key: string) => remedyForKey(key, Object.keys(shape));
-  const remedies = (keys: string[]) => keys.map((key) => `unknown key; ${remedy(key)}`);
+/** A mapping that answers an unknown key with the nearest known one. `example` is shown for what is no mapping. */
+export function block<Shape extends z.ZodRawShape>(shape: Shape, example?: string) {
+  const known = Object.keys(shape);
   return z.strictObject(shape, {
-    error: (issue) => (issue.code === "unrecognized_keys" ? remedies(issue.keys).join("\n") : undefined),
+    error(issue) {
+      if (issue.code === "unrecognized_keys") {
+        return issue.keys.map((key) => `unknown key; ${remedyForKey(key, known)}`).join("\n");
+      }
+      if (issue.input === undefined) return undefined;
+      if (typeof issue.input === "string" && /^[\w-]+:\S/.test(issue.input)) return NO_SPACE_AFTER_COLON;
+      return example ? `must be written as ${example}` : `must hold keys, such as ${known.slice(0, 2).join(" or ")}`;
+    },
   });
 }
 

@@ -5,10 +5,12 @@ import { isObject } from "../system/json.ts";
 import { suggest } from "../system/suggest.ts";
 import { decodeDocument, MIB } from "../system/text.ts";
 import { CONFIG_FILE } from "./brain.ts";
+import { checkSettings } from "./check-settings.ts";
 import { inconsistencies } from "./consistency.ts";
+import { placeOfKey } from "./key-places.ts";
 import { tidyPasted } from "./pasted.ts";
 import { type Config, configSchema } from "./schema.ts";
-import { checkSettings, type Finding, InvalidSettings, type KeyPath, parseYaml, typesetValues } from "./yaml-file.ts";
+import { type Finding, InvalidSettings, type KeyPath, parseYaml, typesetValues } from "./yaml-file.ts";
 
 /** Keys of Brain Framework that have no effect here, by the block that may hold them. */
 const IGNORED = {
@@ -58,7 +60,7 @@ function checkConfig(text: string) {
   if (file.findings.length > 0) return { file, findings: file.findings, warnings: [] };
 
   const ignored = removeIgnoredKeys(file.value).map((path) => ({ path, message: "is ignored by Brainframe" }));
-  const { settings, findings: mistakes } = checkSettings(configSchema, file.value);
+  const { settings, findings: mistakes } = checkSettings(configSchema, file.value, placeOfKey);
   const findings = settings ? [...inconsistencies(settings)] : mistakes;
   const config = findings.length === 0 ? settings : undefined;
   return { file, config, findings, warnings: [...ignored, ...typesetValues(file.value)] };

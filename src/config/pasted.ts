@@ -35,7 +35,7 @@ const COMMON_MISTAKES = [
   { sign: /^\s*[–—•]\s/, cause: "starts with a dash or a bullet", remedy: "type - for an item of a list" },
   { sign: /^\s*[\w-]+:[^\s/]/, cause: "has no space after its colon", remedy: "add one" },
   { sign: /^\s*[\w-]+\s*=/, cause: "has = after its key", remedy: "write key: value" },
-  { sign: /[[{,:]\s*[\w ]*\$\{/, cause: "names a secret outside quotes", remedy: "put that value in quotes" },
+  { sign: /[[{,:][\s\w]*\$\{/, cause: "names a secret outside quotes", remedy: "put that value in quotes" },
   { sign: /(^|[\s[{,])[“„‘]/, cause: "has curly quotes", remedy: 'type " instead' },
 ];
 

@@ -23,10 +23,10 @@ export function* peopleFindings(config: Config): Generator<Finding> {
   }
 }
 
-export function whyNeverHeard({ channels }: Config, id: string): string | undefined {
+export function whyNeverHeard(config: Config, id: string): string | undefined {
   const { channel, sender } = splitId(id);
-  const settings = channels.get(channel);
-  if (!settings) return `there is no channel ${channel}; ${suggest(channel, [...channels.keys()])}`;
+  const settings = config.channels.get(channel);
+  if (!settings) return `there is no channel ${channel}; ${suggestChannel(config, channel)}`;
   const kind = kindOf(settings);
   const provider = kind && settings[kind];
   const allow = provider && "allow" in provider ? provider.allow : undefined;
@@ -36,4 +36,9 @@ export function whyNeverHeard({ channels }: Config, id: string): string | undefi
     ? "write it in lower case"
     : `add them to channels.${channel}.${kind}.allow, or remove this id`;
   return `channel ${channel} does not let ${sender} in; ${remedy}`;
+}
+
+/** The remedy for a name that is no channel's. */
+export function suggestChannel({ channels }: Config, name: string): string {
+  return channels.size > 0 ? suggest(name, [...channels.keys()]) : "add one with bf channel add";
 }

@@ -57,13 +57,16 @@ const program = block({
   schedule: block(timing).optional().describe("When watch or update starts it."),
 });
 
-const input = block({
-  channel: block({
+const inputChannel = block(
+  {
     name,
     mode: z.enum(["stream", "read"]).default("stream"),
     every: seconds(1).prefault(60).describe("Seconds between reads, in read mode."),
-  }),
-});
+  },
+  "{ name: CHANNEL }",
+);
+
+const input = block({ channel: inputChannel }, "{ channel: { name: CHANNEL } }");
 
 const pointer = z
   .string()
@@ -151,7 +154,9 @@ export const runSettings = {
     .describe("Where the harness's JSON output holds {say, wake}. Without it, all output is the answer.")
     .register(execution),
   idempotent: z
-    .union([z.boolean(), z.array(runKind)], { error: "must be true, false or a list of input, schedule, wake, manual" })
+    .union([z.boolean(), z.array(runKind)], {
+      error: "must be true, false or a list of input, schedule, wake, manual, call",
+    })
     .optional()
     .describe("Whether a broken attempt may repeat unasked: always, never, or for the listed kinds of run."),
   timeout: timeout(900),
@@ -224,7 +229,8 @@ const channel = block({
   ...z.object(providers).partial().shape,
 });
 
-const senderId = z.string().regex(/^[a-z][a-z0-9-]*:.+$/, 'must be CHANNEL:SENDER, such as "phone:123456"');
+const SENDER_ID = 'must be CHANNEL:SENDER, such as "phone:123456"';
+const senderId = z.string(SENDER_ID).regex(/^[a-z][a-z0-9-]*:.+$/, SENDER_ID);
 
 const person = block({
   ids: z.array(senderId).describe("Where they write from, each as CHANNEL:SENDER."),

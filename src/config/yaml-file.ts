@@ -1,16 +1,12 @@
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit, type YAMLError } from "yaml";
-import type * as z from "zod";
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
 import { describe, Failure } from "../system/failure.ts";
 import { MAX_DEPTH, nestsDeeperThan } from "../system/json.ts";
-import { suggest } from "../system/suggest.ts";
-import { likelyMistakeIn } from "./pasted.ts";
+import { explainSyntax, STRAY_ALIAS } from "./yaml-syntax.ts";
 
 // Naming the schema keeps 8:00 text even under a %YAML 1.1 directive.
 const PARSE_OPTIONS = { schema: "core", merge: true, prettyErrors: false, logLevel: "error" } as const;
 
-const CURLY_QUOTES = 'is in curly quotes, which YAML takes for part of it; type " instead';
-
-const STRAY_ALIAS = "a value that starts with * is an alias in YAML, and this one has no anchor; put it in quotes";
+export const CURLY_QUOTES = 'is in curly quotes, which YAML takes for part of it; type " instead';
 
 export type KeyPath = PropertyKey[];
 
@@ -54,7 +50,10 @@ export function parseYaml(text: string): YamlFile {
     const document = parseDocument(text, { ...PARSE_OPTIONS, lineCounter });
     const [error] = document.errors;
     if (error?.code === "RESOURCE_EXHAUSTION") return broken(tooDeep);
-    if (error) return broken(syntaxFault(error, text, lineAt(error.pos[0])));
+    if (error) {
+      const line = lineAt(error.pos[0]);
+      return broken({ path: [], line, message: explainSyntax(error, text.split("\n")[line - 1] ?? "") });
+    }
     const star = firstStrayAlias(document);
     if (star !== undefined) return broken({ path: [], line: lineAt(star), message: STRAY_ALIAS });
     tidy(document);
@@ -64,19 +63,6 @@ export function parseYaml(text: string): YamlFile {
   } catch (error) {
     return broken(error instanceof RangeError ? tooDeep : { path: [], message: describe(error) });
   }
-}
-
-function syntaxFault({ code, message }: YAMLError, text: string, line: number): Finding {
-  const fault = (cause: string) => ({ path: [], line, message: cause });
-  if (code === "MULTIPLE_DOCS") return fault("must hold one document; remove this ---");
-  if (code === "TAB_AS_INDENT") return fault("is indented with a tab; use spaces");
-  const written = text.split("\n")[line - 1] ?? "";
-  if (/\bcron:\s+\*/.test(written)) return fault(STRAY_ALIAS);
-  if (code === "BAD_INDENT" && /^\s*("[^"]*"\s*:|[}\]])/.test(written)) {
-    return fault("is JSON that stands left of its key; indent every line of it further than that key");
-  }
-  const mistake = code === "DUPLICATE_KEY" ? undefined : likelyMistakeIn(written);
-  return fault(mistake ? `${mistake.cause}; ${mistake.remedy}` : `is not valid YAML: ${message}`);
 }
 
 /** Values in which a word processor has replaced the quotes or the hyphens. They are valid, but seldom meant. */
@@ -89,7 +75,7 @@ export function typesetValues(value: unknown, path: KeyPath = []): Finding[] {
   return /^[–—][a-z]/.test(String(value)) ? [{ path, message: "starts with a dash; for an option, type - or --" }] : [];
 }
 
-function isInCurlyQuotes(value: unknown): boolean {
+export function isInCurlyQuotes(value: unknown): boolean {
   return typeof value === "string" && /^[“”„‘].*[“”’]$/s.test(value);
 }
 
@@ -148,72 +134,4 @@ function offsetOf(node: unknown, [step, ...rest]: KeyPath): number | undefined {
   }
   const pair = isMap(node) && node.items.find(({ key }) => isScalar(key) && String(key.value) === step);
   return pair && isNode(pair.key) ? (offsetOf(pair.value, rest) ?? pair.key.range?.[0]) : undefined;
-}
-
-/** Checks settings against their schema, in words for the person who wrote them. */
-export function checkSettings<T>(schema: z.ZodType<T>, value: unknown): { settings?: T; findings: Finding[] } {
-  const result = schema.safeParse(value, { error: explain, reportInput: true });
-  if (result.success) return { settings: result.data, findings: [] };
-  // A misspelt key also leaves a required one missing; the misspelling is the cause, so it comes first.
-  const isUnknownKey = (issue: z.core.$ZodIssue) => Number(issue.code === "unrecognized_keys");
-  const issues = result.error.issues.toSorted((a, b) => isUnknownKey(b) - isUnknownKey(a));
-  return { findings: issues.flatMap(toFindings) };
-}
-
-function toFindings(issue: z.core.$ZodIssue): Finding[] {
-  const { path, message } = issue;
-  if (isInCurlyQuotes(issue.input)) return [{ path, message: CURLY_QUOTES }];
-  const inner = issue.code === "invalid_union" && issue.errors.find((issues) => issues.every(isInside));
-  if (inner) return inner.flatMap((one) => toFindings({ ...one, path: [...path, ...one.path] }));
-  if (issue.code === "invalid_key") return [{ path, message: `the name ${issue.issues[0]?.message}` }];
-  if (issue.code !== "unrecognized_keys") return [{ path, message }];
-  const remedies = message.split("\n");
-  return issue.keys.map((key, index) => ({ path: [...path, key], message: remedies[index] ?? "unknown key" }));
-}
-
-/** Among the forms that a value may take, such an issue shows which one was meant. */
-function isInside({ code, path }: z.core.$ZodIssue): boolean {
-  return path.length > 0 || code === "unrecognized_keys";
-}
-
-const typeNames: Record<string, string> = {
-  string: "text",
-  number: "a number",
-  int: "a whole number",
-  boolean: "true or false",
-  array: "a list",
-  object: "a mapping of keys to values",
-  record: "a mapping of names to settings",
-};
-
-/** The remedy for a value that looks right, and that YAML read as another type. */
-function retyping(input: unknown, expected: string): string {
-  if (expected === "string") return typeof input === "object" ? "" : "; put it in quotes";
-  if (expected === "array") return typeof input === "object" ? "" : "; put it in [brackets]";
-  if (typeof input !== "string") return "";
-  if (/^[\w-]+:\S/.test(input)) return "; put a space after the colon";
-  const lookalike = expected === "boolean" ? /^(true|false)$/i : /^-?\d+(\.\d+)?$/;
-  return lookalike.test(input) ? "; remove the quotes" : "";
-}
-
-function explain(issue: z.core.$ZodRawIssue): string {
-  switch (issue.code) {
-    case "invalid_type":
-      if (issue.input === undefined) return "is required; add it";
-      return `must be ${typeNames[issue.expected]}${retyping(issue.input, issue.expected)}`;
-    case "invalid_value": {
-      const choices = issue.values.map(String);
-      if (choices.length > 1) return `is not a known value; ${suggest(String(issue.input), choices)}`;
-      if (issue.input === undefined) return `is required, and must be ${choices[0]}`;
-      return `must be ${choices[0]}${retyping(issue.input, typeof issue.values[0])}`;
-    }
-    case "invalid_union":
-      return issue.errors.flatMap((issues) => issues[0]?.message ?? []).join(", or else ") || "has the wrong form";
-    case "too_small":
-      return issue.origin === "number" ? `must be at least ${issue.minimum}` : "must not be empty";
-    case "too_big":
-      return `must be at most ${issue.maximum}`;
-    default:
-      return "has the wrong form";
-  }
 }

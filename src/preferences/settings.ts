@@ -1,7 +1,8 @@
 import { distance } from "fastest-levenshtein";
 import * as z from "zod";
+import { checkSettings } from "../config/check-settings.ts";
 import { tidyPasted } from "../config/pasted.ts";
-import { checkSettings, type Finding, InvalidSettings, parseYaml, typesetValues } from "../config/yaml-file.ts";
+import { type Finding, InvalidSettings, parseYaml, typesetValues } from "../config/yaml-file.ts";
 import { describe } from "../system/failure.ts";
 import { isObject } from "../system/json.ts";
 import { MIB } from "../system/text.ts";

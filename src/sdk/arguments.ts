@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { checkSettings } from "../config/yaml-file.ts";
+import { checkSettings } from "../config/check-settings.ts";
 import { Failure } from "../system/failure.ts";
 import { newId, sha256 } from "../system/ids.ts";
 

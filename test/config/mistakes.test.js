@@ -134,6 +134,33 @@ test.each([
   expect(await problemsOf(text)).toMatch(cause);
 });
 
+const helper = `${header}assistants:\n  helper:\n    prompt: prompts/helper.md\n    harness: claude\n`;
+
+test.each([
+  ["model: opus", ":7: model: unknown key here; it goes under assistants.NAME or under webhooks.NAME"],
+  ["post: phone", ":7: post: unknown key here; it goes under assistants.NAME"],
+  ["  model: opus", ":7: assistants.model: is read as a name here; as a setting, it goes under assistants.NAME"],
+  ["    at: 08:00", ".at: unknown key here; it goes under assistants.NAME.schedules.NAME"],
+  ["    owners: [phone:1]", ".owners: unknown key here; it goes at the top level"],
+  ["    schedule: {}", ".schedule: unknown key; did you mean schedules?"],
+  ["channels: { phone: { token: A } }", "it goes under channels.NAME.telegram or"],
+  ["    budget: 5", ".budget: must hold keys, such as runs_per_day or usd_per_day"],
+  ["    inputs: [phone]", ".inputs.0: must be written as { channel: { name: CHANNEL } }"],
+  ["    post: phone", "there is no channel phone; add one with bf channel add"],
+  ["owners: [4711]", "owners.0: must be CHANNEL:SENDER"],
+  ["sensors:\n  - name: mail", "write NAME: in place of each dash"],
+  ["   live: true", ":7: is not in line with the keys above it"],
+  ["      live: true", ":6: has a value, so the next line cannot be indented under it"],
+  ["    model: Say: hello", ":7: has a colon inside its value; put the value in quotes"],
+  ["    model: @home", ":7: has a value that starts with a sign"],
+  ["    tools: [Edit", "a closing ] is missing"],
+  ['    model: "opus', "a quote here or above is never closed"],
+  ["assistants: {}", ":7: has a key that stands twice"],
+  ["<<<<<<< HEAD\nhost: a", ":7: is left from a conflict in Git"],
+])("after an assistant, %j is told what to change", (lines, words) => {
+  expect(() => parseConfig(helper + lines)).toThrow(words);
+});
+
 test("aliases that multiply are refused before they fill the memory", async () => {
   const level = (n) => `  l${n + 1}: &l${n + 1} [${Array(9).fill(`*l${n}`).join(", ")}]\n`;
   const levels = Array.from({ length: 12 }, (_, n) => level(n)).join("");

@@ -65,7 +65,7 @@ test.each([
   [{ tools: ["Bash"], ask: ["Bash(git push"] }, /ask.0: nothing supplies .*write TOOL or/],
   [{ tools: ["Bash"], ask: ["Task", "Bahs(git push *)"] }, /ask.1: nothing supplies .*did you mean Bash/],
   [{ ask: "Bash" }, /ask: must be a list; put it in \[brackets\]/],
-  [{ sandbox: "on" }, /sandbox: must be true or false, or else .*a mapping/],
+  [{ sandbox: "on" }, /sandbox: must be true or false, or else must hold keys/],
   [{ sandbox: "true" }, /sandbox: must be true or false; remove the quotes/],
   [{ sandbox: { wirte: ["app"] } }, /sandbox.wirte: unknown key; did you mean write/],
   [{ sandbox: { write: "app" } }, /sandbox.write: must be a list; put it in \[brackets\]/],

@@ -31,7 +31,7 @@ test("validate leaves a worker's folders and programs to the worker, and asks fo
 
 test.each([
   ["no --allow", ["--pool", "desk"], SECRETS, /add such as --allow claude/],
-  ["a pool that is a path", ["--pool", "../x", "--allow", "cat"], SECRETS, /--pool must be a lowercase letter/],
+  ["a pool that is a path", ["--pool", "../x", "--allow", "cat"], SECRETS, /--pool must be lowercase/],
   ["a name that is a path", [...WORKER, "--name", "a/b"], SECRETS, /--name must be/],
   ["no key", WORKER, { ...SECRETS, BF_ENGINE_KEY: "" }, /BF_ENGINE_KEY is not set; .*worker-desk\/secrets\.env/],
   ["a short key", WORKER, { ...SECRETS, BF_ENGINE_KEY: "hush" }, /fewer than 32 characters; .*openssl/],

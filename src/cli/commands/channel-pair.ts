@@ -1,7 +1,7 @@
-import { saveConfigText } from "../../config/add-channel.ts";
 import { withPerson } from "../../config/add-person.ts";
 import { declared, loadConfig, readConfigText } from "../../config/load.ts";
 import { kindOf } from "../../config/providers.ts";
+import { saveConfigText } from "../../config/save.ts";
 import type { Config } from "../../config/schema.ts";
 import { isOwnersTerminal } from "../../runtime/abilities/learning/lessons.ts";
 import { subscriptions } from "../../runtime/jobs/subscriptions.ts";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { saveConfigText } from "../../config/add-channel.ts";
 import { readConfigText } from "../../config/load.ts";
+import { saveConfigText } from "../../config/save.ts";
 import { saveSecret } from "../../config/secrets.ts";
 import { imported } from "../../queue/imported.ts";
 import { addPendingWrite } from "../../queue/pending-writes.ts";

@@ -1,6 +1,6 @@
-import { saveConfigText, validated } from "../../config/add-channel.ts";
 import { CONFIG_FILE } from "../../config/brain.ts";
 import { declared, parseConfig, readConfigText } from "../../config/load.ts";
+import { saveConfigText, validated } from "../../config/save.ts";
 import type { Config } from "../../config/schema.ts";
 import { setKey } from "../../config/yaml-edit.ts";
 import { hasUnfinishedJob } from "../../queue/job-queries.ts";
