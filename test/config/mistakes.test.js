@@ -37,6 +37,12 @@ async function problemsPrintedFor(text) {
 
 const atLine = (line) => new RegExp(`(line |:)${line}\\b`);
 
+test("a folder of notes that is not there gets a warning, unless it is in the brain", async () => {
+  const brain = brainOf(`${withLine("")}notes: { read: [../vault, ../valt], write: [notes] }\n`);
+  brain.write("../vault/a.md", "A note.");
+  expect((await validateAll(brain.root)).warnings).toEqual([expect.stringMatching(/there is no folder \S+valt;/)]);
+});
+
 describe("a misspelt key is named with its line and the key that was meant", () => {
   test.each([
     ["timout", "timeout", withLine("timout: 5"), 10],

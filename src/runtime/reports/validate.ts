@@ -10,6 +10,7 @@ import type { Finding, KeyPath } from "../../config/yaml-file.ts";
 import { driverOf } from "../../harnesses/drivers.ts";
 import { composePrompt } from "../../prompts/compose.ts";
 import { readTemplate } from "../../prompts/template.ts";
+import { outsideFolders } from "../../search/outside.ts";
 import { findExecutable } from "../../system/environment.ts";
 import { describe } from "../../system/failure.ts";
 import { userPath } from "../../system/paths.ts";
@@ -70,6 +71,7 @@ export function validate(root: string): Validation {
     // Only a warning, since the machine that checks a brain need not be the one that runs it.
     warnings.push(...[...commands(config)].flatMap((command) => missingParts(root, ...command)).map(locate));
     warnings.push(...[...unpricedBudgets(config), ...missingSecrets(() => openBrain(root), config)].map(locate));
+    warnings.push(...missingNoteFolders(root, config).map(locate));
     warnings.push(...[...webhookWarnings(() => openBrain(root), config)].map(locate));
   }
   const zone = zoneWarning(Date.now());
@@ -140,6 +142,14 @@ function* unpricedBudgets(config: Config): Generator<Finding> {
       };
     }
   }
+}
+
+function missingNoteFolders(root: string, { notes }: Config): Finding[] {
+  const missing = outsideFolders(root, notes).filter(({ real }) => !real);
+  return missing.map(({ ref }) => ({
+    path: ["notes"],
+    message: `there is no folder ${ref}; make it, or correct its name`,
+  }));
 }
 
 function missingParts(root: string, owner: KeyPath, [program = "", script = ""]: string[], cwd?: string): Finding[] {
