@@ -184,6 +184,14 @@ test.each(["systemd", "launchd"])("under %s each child gets its share of the ins
   expect(await post(watch.webhooks.ci, "built")).toMatchObject({ status: 202 });
 });
 
+test("the key of an MCP server that only this shell holds is saved for the service", slow, async () => {
+  const mcp = { shop: { command: "cat", env: { KEY: `\${SHOP_KEY}` } } };
+  const brain = helperBrain({ command: undefined, harness: "claude", mcp, tools: ["mcp__shop"] });
+  standInManagers(brain);
+  await brain.json(service("install", "systemd"), { env: { SHOP_KEY: "made-up-shop" } });
+  expect(filesHolding(brain.scratch, "made-up-shop")).toEqual([expect.stringMatching(/secrets\.env$/)]);
+});
+
 test("saved secrets stay with the service, and none is left out or dropped in silence", slow, async () => {
   const brain = helperBrain({ command: ["sh", "-c", "env >harness.env; echo Hello"] });
   standInManagers(brain);

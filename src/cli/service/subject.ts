@@ -1,6 +1,7 @@
 import { type Brain, findBrainRoot } from "../../config/brain.ts";
 import { loadConfig } from "../../config/load.ts";
 import { wrongMachine } from "../../config/machine.ts";
+import { mcpSecretNames } from "../../config/mcp-servers.ts";
 import { secretUses } from "../../config/secret-uses.ts";
 import { WORKER_ENGINE } from "../../config/worker-home.ts";
 import { validate } from "../../runtime/reports/validate.ts";
@@ -39,7 +40,10 @@ function watchOf({ root }: Brain, webPort: number | undefined): Subject {
   const elsewhere = wrongMachine(config);
   return {
     args: ["watch", "--brain", root, ...(webPort === undefined ? [] : ["--web", String(webPort)])],
-    secrets: [...secretUses(config)].map(({ variable }) => variable),
+    secrets: [
+      ...[...secretUses(config)].map(({ variable }) => variable),
+      ...[...config.assistants.values()].flatMap(mcpSecretNames),
+    ],
     // The service gets this PATH, so it misses the commands that validation misses.
     warnings: [...validate(root).warnings, ...(elsewhere ? [elsewhere] : [])],
   };
