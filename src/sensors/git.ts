@@ -1,11 +1,10 @@
 import { spawnSync } from "node:child_process";
-import { homedir } from "node:os";
 import { resolve } from "node:path";
 import * as z from "zod";
 import type { KindSettings } from "../config/sensor-kinds.ts";
 import type { BrainRecord } from "../records/store.ts";
 import { errorCode, Failure } from "../system/failure.ts";
-import { expandHome, userPath } from "../system/paths.ts";
+import { abbreviateHome, expandHome, userPath } from "../system/paths.ts";
 import { formatTime, SECOND } from "../system/time.ts";
 import type { Collected, SensorRun, SensorSetup } from "./sensor.ts";
 
@@ -74,6 +73,6 @@ export const setup: SensorSetup = {
     if (/^(\w+:\/\/|[\w.-]+@[\w.-]+:)/.test(path)) {
       throw new Failure("the git sensor reads a folder, not an address; clone the repository, and give its folder");
     }
-    return { path: resolve(expandHome(path)).replace(`${homedir()}/`, "~/") };
+    return { path: abbreviateHome(resolve(expandHome(path))) };
   },
 };

@@ -1,9 +1,8 @@
-import { homedir } from "node:os";
 import { resolve } from "node:path";
 import type { Answers } from "../../channels/setup.ts";
 import { isCalendarAddress } from "../../config/calendar-sensor.ts";
 import { Failure } from "../../system/failure.ts";
-import { expandHome } from "../../system/paths.ts";
+import { abbreviateHome, expandHome } from "../../system/paths.ts";
 import type { SensorSetup } from "../sensor.ts";
 
 const GUIDE = `Copy the calendar's ICS address. It is kept as a secret.
@@ -30,7 +29,7 @@ export const setup: SensorSetup = {
   lookback: "30d",
   settings({ path, caldav, url = "", user, password = "" }, store) {
     if (path && caldav) throw new Failure("a sensor reads one source; give either --path or --caldav");
-    if (path) return { path: resolve(expandHome(path)).replace(`${homedir()}/`, "~/") };
+    if (path) return { path: abbreviateHome(resolve(expandHome(path))) };
     if (caldav) return { caldav: { url: caldav, user, password: store("password", password) } };
     if (isCalendarAddress(url)) return { url: store("url", url) };
     throw new Failure("the address must start with https:// or webcal://; for a file, give --path FILE");

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { describe, Failure } from "../../../system/failure.ts";
 import { sha256 } from "../../../system/ids.ts";
 import { applyPatch, isEmptyPatch, linesOf, patchBetween } from "../../../system/line-patch.ts";
+import { abbreviateHome } from "../../../system/paths.ts";
 import { optional } from "../../../system/shape.ts";
 import { KIB, MIB, plural, shorten } from "../../../system/text.ts";
 import { currentText, type FileEdit } from "../../jobs/file-edits.ts";
@@ -116,8 +117,8 @@ function stageNote({ runtime, staged }: ToolCall, { path, saved }: Note, lines: 
   }
   const receipt =
     saved === undefined
-      ? `Wrote ${path} (${plural(lines.length, "line")})`
-      : `Changed ${path}: ${describeEdit(before, lines)}`;
+      ? `Wrote ${abbreviateHome(path)} (${plural(lines.length, "line")})`
+      : `Changed ${abbreviateHome(path)}: ${describeEdit(before, lines)}`;
   return staged.put(noteChange, { key: path, receipt, data: { path, patch } });
 }
 
