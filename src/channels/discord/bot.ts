@@ -18,7 +18,7 @@ export interface Bot {
   directChannels: Map<string, string>;
 }
 
-export const DISCORD_API = "https://discord.com/api";
+const DISCORD_API = "https://discord.com/api";
 
 const REQUEST_TIMEOUT = 20 * SECOND;
 /** The library waits up to this for a rate limit that it sees coming. A longer wait is the queue's. */
@@ -73,8 +73,6 @@ const makeRequest: RESTOptions["makeRequest"] = async (url, init) => {
 /** A form is encoded here, because the client for proxies takes only its own kind. */
 async function requestOf({ method, body, signal, ...rest }: RequestInit): Promise<RequestInit> {
   const headers = new Headers(rest.headers);
-  // A kept connection that died while the laptop slept would hold up the next send.
-  headers.set("connection", "close");
   if (!(body instanceof FormData)) return { method, body, signal, headers };
   const form = new Response(body);
   headers.set("content-type", form.headers.get("content-type") ?? "");

@@ -24,12 +24,8 @@ const WRONG_TOKEN = "the Telegram token is wrong or was revoked; copy the curren
 const PAUSE_FOR_TOKEN = 15 * MINUTE;
 const PAUSE_FOR_CONFLICT = 30 * SECOND;
 
-/** A kept connection that died while the laptop slept would make the next send uncertain. */
-const fetchWithoutKeepAlive: typeof fetch = (url, request) => {
-  const headers = new Headers(request?.headers);
-  headers.set("connection", "close");
-  return httpFetch(String(url), { ...request, ...(request?.body instanceof ReadableStream && UNBUFFERED), headers });
-};
+const fetchUnbuffered: typeof fetch = (url, request) =>
+  httpFetch(String(url), { ...request, ...(request?.body instanceof ReadableStream && UNBUFFERED) });
 
 export function openBot(token: string, address = "https://api.telegram.org", timeoutSeconds = REQUEST_TIMEOUT): Bot {
   const [, id] = /^(\d+):[\w-]+$/.exec(token) ?? [];
@@ -37,8 +33,8 @@ export function openBot(token: string, address = "https://api.telegram.org", tim
   const apiRoot = address.replace(/\/+$/, "");
   return {
     id,
-    api: new Api(token, { apiRoot, fetch: fetchWithoutKeepAlive, timeoutSeconds }).raw,
-    fetchFile: (path, signal) => fetchWithoutKeepAlive(`${apiRoot}/file/bot${token}/${path}`, { signal }),
+    api: new Api(token, { apiRoot, fetch: fetchUnbuffered, timeoutSeconds }).raw,
+    fetchFile: (path, signal) => httpFetch(`${apiRoot}/file/bot${token}/${path}`, { signal }),
   };
 }
 
