@@ -3,12 +3,14 @@ import { join } from "node:path";
 import type { Attachment } from "../queue/message.ts";
 import { ignoreInGit, listFolder, writeAtomic } from "../system/files.ts";
 import { sha256 } from "../system/ids.ts";
-import { MIB, oneLine, shorten } from "../system/text.ts";
+import { MIB } from "../system/text.ts";
 import { DAY } from "../system/time.ts";
+import { titleLine } from "./text.ts";
 
 export const MAX_ATTACHMENT = 20 * MIB;
 export const MOST_ATTACHMENTS = 20;
 
+const LONGEST_LABEL = 200;
 const FOLDER = "attachments";
 export const ATTACHMENTS_KEPT_FOR = 30 * DAY;
 const OURS = /^[0-9a-f]{16}-/;
@@ -51,7 +53,7 @@ export async function readDownload(body: AsyncIterable<Uint8Array> | null): Prom
   return Buffer.concat(chunks);
 }
 
-/** Stands for what could not be saved, so that the agent still knows of it. */
+/** Describes a file that could not be saved, so that the agent still knows of it. */
 export function missingAttachment(label: Label, why: string): Attachment {
   return { ...described(label), path: "", note: why };
 }
@@ -61,8 +63,10 @@ export function tooLarge(label: Label): Attachment {
 }
 
 function described({ name, type }: Label) {
-  const line = (text: string) => shorten(oneLine(text.replace(/\p{Cc}/gu, " ")), 200);
-  return { name: line(name || "unnamed"), type: line(type || "application/octet-stream") };
+  return {
+    name: titleLine(name || "unnamed", LONGEST_LABEL),
+    type: titleLine(type || "application/octet-stream", LONGEST_LABEL),
+  };
 }
 
 /** The digest before it keeps it from ever being a dot file, or a name that a harness takes instructions from. */

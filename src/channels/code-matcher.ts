@@ -1,6 +1,6 @@
 const MOST_GUESSES = 5;
 
-/** Tells the text that is the code of `bf channel add`. Whoever guesses wrong too often is no longer heard. */
+/** Gives a test of whether a text is the code of `bf channel add`. After too many wrong guesses, a sender always fails it. */
 export function codeMatcher(code: string): (sender: string, text: string) => boolean {
   const guesses = new Map<string, number>();
   return (sender, text) => {

@@ -4,6 +4,7 @@ import type { ChannelSettings } from "../config/schema.ts";
 import type { Content, OutgoingFile } from "../queue/message.ts";
 import { MIB } from "../system/text.ts";
 import type { Upload } from "./channel.ts";
+import { paragraphs } from "./text.ts";
 
 // The files that go with an answer: how large they may be, and what stands for them in text.
 
@@ -66,8 +67,4 @@ export function notAttached(stateDir: string, file: OutgoingFile, why: string): 
 
 function captioned(line: string, { caption }: OutgoingFile): string {
   return caption ? `${line}\n${caption}` : line;
-}
-
-export function paragraphs(texts: string[]): string {
-  return texts.filter(Boolean).join("\n\n");
 }

@@ -3,7 +3,8 @@ import { noteInLog } from "../system/log.ts";
 import { shorten } from "../system/text.ts";
 import type { Part, ProviderContext, Sender, Sending, SendResult } from "./channel.ts";
 import { asTextOnly, documentText, documentUpload } from "./document.ts";
-import { notAttached, paragraphs, textWithNames, uploadOf } from "./files.ts";
+import { notAttached, textWithNames, uploadOf } from "./files.ts";
+import { paragraphs } from "./text.ts";
 
 /** Marks the receipt of a document, so that a later attempt knows that its text did not go in its place. */
 const ATTACHED = "attached:";

@@ -121,7 +121,7 @@ export const NO_SUCH_SETTING = "not read; models and logins are the harness's ow
 
 export function lostLimits(whose: string, keys: string[]): string {
   return (
-    `The limits on the tools of ${whose} did not come (${keys.join(", ")}). ` +
+    `The limits on the tools of ${whose} were not imported (${keys.join(", ")}). ` +
     "Here it can use all that its assistant can, so limit that in bf.yaml before bf watch runs."
   );
 }

@@ -126,7 +126,8 @@ test("whatever a mail holds, it yields a message", async () => {
   expect((await read(mail("plain", { "Content-Type": "text/plain; charset=unheard-of" }))).text).toBe("plain");
 
   const long = await read(mail("word ".repeat(10_000)));
-  expect([long.text.length, long.attachments[0].name]).toEqual([16_384, "whole-text.txt"]);
+  expect(long.attachments[0].name).toBe("whole-text.txt");
+  expect(long.text.slice(16_383)).toBe(`…\n\n> This is only the start. Read all of it in ${long.attachments[0].path}`);
 
   const many = await read(
     mailWithFiles("hi", Object.fromEntries(Array.from({ length: 23 }, (_, n) => [`f${n}`, "x"]))),

@@ -39,7 +39,7 @@ test("only the owner is answered, in private or when addressing the bot in a lis
   const { stdout, stderr } = await watch.stop();
   expect(harness.inputs()).toEqual(["hello", "in a topic", "a reply"]);
   expect(shownTexts()).toHaveLength(5);
-  expect(await shown("add -3 to groups")).toMatchObject({ chat_id: String(OWNER) });
+  expect(await shown('add "-3" to groups')).toMatchObject({ chat_id: String(OWNER) });
   expect(telegram.callsOf("getFile")).toEqual([]);
   expect(stdout + stderr).not.toContain(TOKEN);
   expect(filesHolding(brain.scratch, TOKEN)).toEqual([]);

@@ -44,7 +44,7 @@ describe("Hermes's home", slow, () => {
 
   test("a job keeps its skills and its count, and one that runs a script or watches a page is off", () => {
     const counted = planJob({ skill: "pack", repeat: { times: 5, completed: 2 } }).jobs[0];
-    expect(counted).toMatchObject({ runsLeft: 3, off: undefined, remarks: ["its skill pack did not come"] });
+    expect(counted).toMatchObject({ runsLeft: 3, off: undefined, remarks: ["its skill pack was not imported"] });
     expect(counted.prompt).toBe("Follow the skill pack.\n\nDo it.");
     expect(planJob({ repeat: { times: 2, completed: 2 } }).leftOut).toEqual({ one: "has made its last run" });
     expect(planJob({ monitor_url: "http://127.0.0.1/" }).jobs[0].off).toContain("condition");
@@ -103,7 +103,7 @@ describe("what Hermes's home holds beyond the usual", slow, () => {
     expect(planJob({ enabled_toolsets: null })).toMatchObject({ jobs: [{ off: undefined }], warnings: [] });
     const { jobs, warnings } = planJob({ enabled_toolsets: ["web"] });
     expect(jobs[0].off).toContain("its tools were limited");
-    expect(warnings).toEqual([expect.stringContaining("the job one did not come (enabled_toolsets)")]);
+    expect(warnings).toEqual([expect.stringContaining("the job one were not imported (enabled_toolsets)")]);
   });
 
   test("unread settings and uncopied scripts are listed", () => {

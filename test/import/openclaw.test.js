@@ -253,7 +253,7 @@ describe("OpenClaw's further agents", slow, () => {
   test("lost limits on tools are warned of, and switch off that agent's jobs", () => {
     const { jobs, warnings } = planShop({ sandbox: { mode: "all" }, tools: { deny: ["exec"] } });
     expect(jobs.map(({ off }) => off)).toEqual([undefined, expect.stringContaining("its tools were limited")]);
-    expect(warnings).toEqual([expect.stringContaining("the agent shop did not come (sandbox, tools.deny)")]);
+    expect(warnings).toEqual([expect.stringContaining("the agent shop were not imported (sandbox, tools.deny)")]);
   });
 
   test("unread settings of agents, accounts and groups are listed", () => {

@@ -1,4 +1,5 @@
 import * as fs from "node:fs";
+import { homedir } from "node:os";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { setup } from "../../src/sensors/git.ts";
@@ -144,4 +145,10 @@ test("a repository that was empty at first still gives the commits of the first 
 
 test.each(["https://example.org/app.git", "git@example.org:team/app.git"])("%s is not taken for a folder", (path) => {
   expect(() => setup.settings({ path })).toThrow(/clone the repository/);
+});
+
+test("a folder is saved from ~ only if it lies in the home", () => {
+  const saved = (path) => setup.settings({ path }).path;
+  expect(saved(join(homedir(), "app"))).toBe("~/app");
+  expect(saved(`/backup${homedir()}/app`)).toBe(`/backup${homedir()}/app`);
 });

@@ -66,7 +66,8 @@ const makeRequest: RESTOptions["makeRequest"] = async (url, init) => {
   // The library would forget its token after the first, and repeat the second without end.
   if (status === 401) throw new WrongToken();
   if (status === 429) throw new RateLimited(Number(headers.get("retry-after")) * SECOND || WAIT_IF_UNTOLD);
-  if (ok && status !== 204 && !isJson) throw new Error("something else answered in its place");
+  if (ok && status !== 204 && !isJson)
+    throw new Error("another server answered in its place; check api_url and any proxy");
   return response as ResponseLike;
 };
 

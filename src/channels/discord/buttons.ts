@@ -10,6 +10,7 @@ import {
 } from "@discordjs/core/http-only";
 import type { Outgoing } from "../../queue/message.ts";
 import { shorten } from "../../system/text.ts";
+import { ONLY_OWNERS_ANSWER } from "../notices.ts";
 import { admitPress } from "../press.ts";
 import { bounded } from "./bot.ts";
 import { QUIET } from "./create.ts";
@@ -54,6 +55,6 @@ async function removeButtons({ bot, signal }: Listener, { id, token, message }: 
 }
 
 async function refuse({ bot, signal }: Listener, { id, token }: APIMessageComponentInteraction) {
-  const reply = { ...QUIET, content: "Only an owner can answer.", flags: QUIET.flags | MessageFlags.Ephemeral };
+  const reply = { ...QUIET, content: ONLY_OWNERS_ANSWER, flags: QUIET.flags | MessageFlags.Ephemeral };
   await bot.api.interactions.reply(id, token, reply, bounded(signal));
 }

@@ -3,6 +3,7 @@ import { systemClock as clock } from "../../system/clock.ts";
 import { parseObject } from "../../system/json.ts";
 import { DAY, HOUR, MINUTE } from "../../system/time.ts";
 import type { Inbox } from "../channel.ts";
+import { tellOfLongGap } from "../notices.ts";
 import type { Settings } from "./bot.ts";
 
 /** Less than the time for which the queue knows a repeat. */
@@ -36,9 +37,7 @@ export class Cursor {
     this.#inbox = inbox;
     this.#listed = Object.fromEntries([...allow, ...groups].map((id) => [id, Math.min(listed[id] ?? last, now)]));
     this.#from = Math.max(last - OVERLAP, now - REACH);
-    if (last < now - REACH) {
-      inbox.tellOwner(`gap ${last}`, "I was away from Discord for over 30 days, and have not read what is older.");
-    }
+    if (last < now - REACH) tellOfLongGap(inbox, "Discord", last);
   }
 
   /** Where to read a user's or a group's messages from. What was passed over before they were listed stays so. */

@@ -1,6 +1,6 @@
 import { type APIMessage, type GatewayMessageCreateDispatchData, MessageType } from "@discordjs/core/http-only";
-import { noteInLog } from "../../system/log.ts";
 import { DAY, HOUR, SECOND } from "../../system/time.ts";
+import { offerGroup, tellOfEdit } from "../notices.ts";
 import { Joiner } from "../pieces/joiner.ts";
 import type { Piece } from "../pieces/rule.ts";
 import { type Place, parentOf, timeOf } from "./address.ts";
@@ -77,8 +77,7 @@ export class Intake {
     if (!piece?.content.isAddressed) return;
     const isRecent = Date.now() - piece.time < DAY;
     if (piece.content.group && isRecent && !inbox.hasSeen(piece)) return this.#joiner.add([piece]);
-    const text = "I do not read edits. If the change matters, send it as a new message.";
-    inbox.tellInPrivate(piece.sender, `edit ${piece.id}`, text);
+    tellOfEdit(inbox, piece.sender, piece.id);
   }
 
   #isAllowed({ author, type }: APIMessage): boolean {
@@ -95,11 +94,14 @@ export class Intake {
     if (!this.#isAllowed(message)) return undefined;
     const { guild_id: server, channel_id: channel, author } = message;
     if (!server) return this.#pieceOf(message, { conversation: author.id, group: false }, server);
-    const { groups } = this.#listener.context.settings;
+    const { context, inbox } = this.#listener;
+    const { groups } = context.settings;
     const parent = groups.includes(channel) ? undefined : await this.#parentOf(channel);
     const place = { conversation: parent ? `${parent}:${channel}` : channel, group: true };
     if (groups.includes(parent ?? channel)) return this.#pieceOf(message, place, server);
-    if (addresses(message, await this.#namesIn(message, server))) this.#offerGroup(message, parent ?? channel);
+    if (addresses(message, await this.#namesIn(message, server))) {
+      offerGroup(context, inbox, { sender: author.id, time: timeOf(message.id), group: parent ?? channel });
+    }
     return undefined;
   }
 
@@ -122,13 +124,6 @@ export class Intake {
       return roles.find(({ tags }) => tags?.bot_id === self)?.id;
     });
     return role ? [self, role] : [self];
-  }
-
-  #offerGroup({ id, author }: APIMessage, channel: string): void {
-    const { context, inbox } = this.#listener;
-    const text = `I was addressed in a server's channel that I do not answer in. To change that, add \`"${channel}"\` to \`groups\` of the channel \`${context.name}\` in bf.yaml. Its members will read my answers.`;
-    noteInLog(context.brain.root, `channel.${context.name}.stream`, text);
-    inbox.tellInPrivate(author.id, `group ${channel} ${Math.floor(timeOf(id) / DAY)}`, text);
   }
 }
 

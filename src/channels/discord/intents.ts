@@ -5,7 +5,7 @@ export const BASIC_INTENTS =
   GatewayIntentBits.Guilds | GatewayIntentBits.GuildMessages | GatewayIntentBits.DirectMessages;
 
 export const NO_CONTENT_INTENT =
-  "the bot lacks the Message Content Intent, which groups need; turn it on, on the Bot page of Discord's Developer Portal";
+  "the bot lacks the Message Content Intent, which groups need; turn it on at the Bot page of Discord's Developer Portal";
 
 export function mayReadContent({ flags = 0 }: { flags?: APIApplication["flags"] | 0 }): boolean {
   return (flags & (ApplicationFlags.GatewayMessageContent | ApplicationFlags.GatewayMessageContentLimited)) !== 0;

@@ -7,13 +7,13 @@ import {
 } from "@discordjs/core/http-only";
 import { Failure } from "../../system/failure.ts";
 import { codeMatcher } from "../code-matcher.ts";
+import { WELCOME } from "../notices.ts";
 import type { Answers, Owner, Pairing, Setup } from "../setup.ts";
 import { type Bot, bounded, openBot } from "./bot.ts";
 import { QUIET } from "./create.ts";
 import { toFailure } from "./errors.ts";
 import { listen } from "./gateway.ts";
 import { mayReadContent, NO_CONTENT_INTENT } from "./intents.ts";
-import { WELCOME } from "./welcome.ts";
 
 const PERMISSIONS =
   Permission.ViewChannel |

@@ -45,7 +45,7 @@ async function intentsOf({ context, bot, inbox, signal }: Listener): Promise<Gat
   if (mayReadContent(application)) return BASIC_INTENTS | GatewayIntentBits.MessageContent;
   inbox.tellOwner(
     "intent",
-    `On a server I can read only what mentions me: ${NO_CONTENT_INTENT}, and restart bf watch.`,
+    `On a Discord server I can read only the messages that mention me, because ${NO_CONTENT_INTENT}, and restart bf watch.`,
   );
   return BASIC_INTENTS;
 }

@@ -1,7 +1,7 @@
 import type { APIEmbed, APIMessage, APIPoll } from "@discordjs/core/http-only";
 import { shorten } from "../../system/text.ts";
 import { formatTime, SECOND } from "../../system/time.ts";
-import { quoted } from "../marks.ts";
+import { lines, quoted } from "../text.ts";
 
 const LONGEST_CONTEXT = 1000;
 /** A block of code, or a quote that runs to the end of the message. */
@@ -25,8 +25,6 @@ export function contextOf({ referenced_message: answered }: APIMessage): string 
 export function forwardsIn({ message_snapshots: snapshots = [] }: Shown): Shown[] {
   return snapshots.map(({ message }) => message);
 }
-
-const lines = (texts: (string | undefined)[]) => texts.filter(Boolean).join("\n");
 
 /** Discord does not tell who wrote it. */
 function forwardedIn(message: Shown): string {

@@ -1,9 +1,8 @@
 import { DAY } from "../../system/time.ts";
+import { WELCOME } from "../notices.ts";
 import { timeOf } from "./address.ts";
 import { bounded } from "./bot.ts";
 import type { Listener } from "./listener.ts";
-
-export const WELCOME = "Paired. I answer only you.";
 
 /** When `bf channel add` welcomed a user, if that was within a day of the first start, and the bot's last word. */
 export async function timeOfWelcome({ bot, self, inbox, signal }: Listener, channel: string) {

@@ -1,7 +1,7 @@
 import PostalMime, { type Email, type Attachment as Part } from "postal-mime";
-import { MAX_TEXT } from "../../queue/message.ts";
-import { longerThan, MIB, plural, shorten } from "../../system/text.ts";
+import { MIB, plural } from "../../system/text.ts";
 import { type Attachment, MOST_ATTACHMENTS, missingAttachment, saveAttachment } from "../attachments.ts";
+import { withinLimit } from "../long-text.ts";
 import { bodyOf } from "./body.ts";
 import type { Heading } from "./headers.ts";
 import { quote, textOf } from "./quoting.ts";
@@ -31,9 +31,7 @@ export async function readContent(root: string, heading: Heading, source: Buffer
   const text = [own, ...attached.map(quoteMail)].filter(Boolean).join("\n\n");
   const attachments = saveFiles(root, [...parts, ...attached.flatMap((one) => one.attachments)]);
   if (isCutShort) attachments.push(cutShort(mail.attachments.at(-1)));
-  if (!longerThan(text, MAX_TEXT)) return { text, attachments };
-  const whole = saveAttachment(root, { name: "whole-text.txt", type: "text/plain" }, Buffer.from(text));
-  return { text: shorten(text, MAX_TEXT / 2), attachments: [...attachments, whole] };
+  return withinLimit(root, { text, attachments });
 }
 
 /** Those that were forwarded as files. They are saved too, but an agent cannot be expected to decode one. */

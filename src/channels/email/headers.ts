@@ -1,6 +1,6 @@
 import PostalMime, { addressParser, type Email } from "postal-mime";
 import { sha256 } from "../../system/ids.ts";
-import { oneLine, shorten } from "../../system/text.ts";
+import { titleLine } from "../text.ts";
 import type { Settings } from "./account.ts";
 import { isAuthenticated } from "./authentication.ts";
 
@@ -50,16 +50,12 @@ export async function readHeading(raw: Buffer): Promise<Heading> {
     id: messageIdsIn(mail.messageId)[0] ?? `<${sha256(raw).slice(0, 32)}@unnamed.invalid>`,
     sender: senders.length === 1 ? (senders[0]?.address ?? "").toLowerCase() : "",
     recipients: recipients.map(({ address = "" }) => address.toLowerCase()),
-    subject: subjectLine(mail.subject ?? ""),
+    subject: titleLine(mail.subject ?? ""),
     written: Date.parse(mail.date ?? "") || undefined,
     ancestors: [...new Set([...messageIdsIn(mail.references), ...parent])],
     isAutomatic: Object.entries(AUTOMATIC).some(([name, mark]) => values(name).some((value) => mark.test(value))),
     reports: values("authentication-results"),
   };
-}
-
-export function subjectLine(text: string): string {
-  return shorten(oneLine(text.replace(/\p{Cc}/gu, " ")), 250);
 }
 
 /** Whether it claims to be written by a person whom we answer. */
@@ -70,7 +66,7 @@ export function claimsAllowedSender({ sender, isAutomatic }: Heading, { address,
 /** Why that claim is not believed, if it is not. */
 export function whyDoubted({ sender, reports, recipients }: Heading, settings: Settings): string | undefined {
   if (!isAuthenticated(sender, reports, settings.authserv_id)) {
-    return `${settings.authserv_id} did not vouch for its sender; if it is genuine, check authserv_id and the sender's DKIM`;
+    return `${settings.authserv_id} did not vouch for its sender; if the mail is genuine, check authserv_id in bf.yaml, and that the sender's server signs mail with DKIM`;
   }
   // A signature still holds when someone passes on a mail that the owner wrote to them.
   const isToUs = recipients.map(withoutTag).includes(withoutTag(settings.address));

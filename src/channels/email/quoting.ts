@@ -1,7 +1,7 @@
 import { attributionLength, forwardStart, isTitle } from "../../preferences/forwards.ts";
 import type { Heading } from "./headers.ts";
 
-// Turns all that the sender did not write just now into `> ` lines, which teach nothing and are no part of a command.
+// Turns all that the sender did not write just now into `> ` lines, from which no rule is learned and no command read.
 
 const FORWARD_SUBJECT =
   /^\[?(?:fwd?|wg|tr|rv|enc|vb|vs|vl|pd|i|doorst|[iİ]lt|πρθ|пересл|转发|轉寄|転送|전달|הועבר|إعادة توجيه)\s*[:：]/i;

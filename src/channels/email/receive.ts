@@ -80,7 +80,7 @@ async function receiveMail(
   if (timeOf(heading) >= Date.now() - OLDEST) return admit(session, uid, heading);
   inbox.tellOwner(
     `old mail ${formatTime(Date.now()).slice(0, 10)}`,
-    "I passed over mail that is more than 30 days old. Send it again if it still matters.",
+    "I did not answer some mail because it is more than 30 days old. Send it again if it still matters.",
   );
 }
 

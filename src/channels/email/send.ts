@@ -1,16 +1,18 @@
 import { Readable } from "node:stream";
 import MailComposer from "nodemailer/lib/mail-composer";
 import { sha256 } from "../../system/ids.ts";
-import { shorten } from "../../system/text.ts";
+
 import type { Part, SendResult, Upload } from "../channel.ts";
 import { toPlain } from "../markdown/plain.ts";
 import { destinationOf } from "../parts.ts";
+import { titleLine } from "../text.ts";
 import { type Context, domainOf, loginTo, passwordOf } from "./account.ts";
-import { subjectLine } from "./headers.ts";
 import { htmlOf } from "./html.ts";
 import { isReplySubject } from "./quoting.ts";
 import { submit } from "./smtp.ts";
 import { addressIn, conversationOf, loadThread, type Thread, touchThread } from "./threads.ts";
+
+const LONGEST_SUBJECT = 70;
 
 /** One mail, however long. */
 export const split = (text: string) => [text];
@@ -71,6 +73,6 @@ async function* readLater(read: Upload["read"]) {
 function subjectOf({ subject, references }: Thread, text: string): string {
   if (subject) return isReplySubject(subject) ? subject : `Re: ${subject}`;
   const [firstLine = ""] = text.replace(/^[\s>]+/, "").split("\n", 1);
-  const title = shorten(subjectLine(firstLine), 70);
+  const title = titleLine(firstLine, LONGEST_SUBJECT);
   return references.length > 0 ? `Re: ${title}` : title;
 }

@@ -15,7 +15,7 @@ const ICLOUD_SMTP = { host: "smtp.mail.me.com", port: "587" };
 const MICROSOFT =
   /(?:^|[@.])(?:(?:outlook|hotmail|live)\.(?:com|(?:com?\.)?\w\w)|(?:msn|office365|onmicrosoft)\.com)$/i;
 const NO_MICROSOFT =
-  "a Microsoft mailbox cannot be used, since its reports on senders name no server and could be forged; give the assistant a mailbox elsewhere";
+  "a Microsoft mailbox cannot be used, since it does not let bf tell a real sender from a forged one; give the assistant a mailbox elsewhere";
 
 export const setup: Setup = {
   guide:

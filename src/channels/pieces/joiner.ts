@@ -1,10 +1,9 @@
-import { MAX_TEXT, type Message } from "../../queue/message.ts";
-import { longerThan, shorten } from "../../system/text.ts";
-import { saveAttachment } from "../attachments.ts";
+import type { Message } from "../../queue/message.ts";
 import type { Inbox } from "../channel.ts";
+import { withinLimit } from "../long-text.ts";
 import { continues, isSameWriter, type Piece, sharesAlbum, waitForRest } from "./rule.ts";
 
-/** The one command that must not pass a download: what was sent before it would land in the fresh history. */
+/** `/new` must not overtake a download, or a message from before it would land in the fresh history. */
 const NEVER_PASSES = "new";
 
 interface JoinerOptions<Content> {
@@ -143,13 +142,4 @@ export class Joiner<Content> {
 function mayPass({ command, conversation }: Piece, ahead: Piece[]): boolean {
   if (!command || command === NEVER_PASSES) return false;
   return ahead.some((piece) => piece.hasDownloads || piece.conversation !== conversation);
-}
-
-/** Each piece was within the limit, so the sender did nothing wrong. The agent gets the start, and the whole as a file. */
-function withinLimit(root: string, message: Message): Message {
-  const { text, attachments = [] } = message;
-  if (!longerThan(text, MAX_TEXT)) return message;
-  const whole = saveAttachment(root, { name: "whole-text.txt", type: "text/plain" }, Buffer.from(text));
-  const start = `${shorten(text, MAX_TEXT / 2)}\n\n> This is only the start. Read all of it in ${whole.path}`;
-  return { ...message, text: start, attachments: [...attachments, whole] };
 }

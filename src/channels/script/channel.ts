@@ -67,7 +67,9 @@ async function readBatch(adapter: ChannelContext, settings: Finite, window: Wind
   const batch = parseShape(batchSchema, exit.stdout);
   if (batch.fault !== undefined) throw new Failure(`its output is ${batch.fault}; see ${logPath(launch.log)}`);
   if (batch.value.messages.length > MAX_BATCH) {
-    throw new WindowTooFull("the window holds more than 1,000 messages; read a shorter one, or use a stream");
+    throw new WindowTooFull(
+      "there are more than 1,000 messages in that time; read a shorter span of time, or use a stream",
+    );
   }
   return batch.value.messages;
 }

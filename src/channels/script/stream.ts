@@ -61,8 +61,8 @@ async function exchangeFrames(adapter: ChannelContext, settings: Settings, child
       acknowledged = Promise.all([acknowledged, inbox.durable()]).then(() => tell(ack));
       acknowledged.catch((error) => child.stop(`was stopped: ${describe(error)}`));
     } else {
-      inbox.reject(`a stream frame is ${message.fault}; it is kept in ${keepRejected(adapter, frame)}`);
-      if (++rejectedInARow === MOST_MALFORMED) return child.stop(`printed ${MOST_MALFORMED} malformed frames in a row`);
+      inbox.reject(`the stream printed a line that is ${message.fault}; it is kept in ${keepRejected(adapter, frame)}`);
+      if (++rejectedInARow === MOST_MALFORMED) return child.stop(`printed ${MOST_MALFORMED} malformed lines in a row`);
     }
   }
   await acknowledged;

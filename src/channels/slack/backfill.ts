@@ -1,5 +1,6 @@
 import { systemClock as clock } from "../../system/clock.ts";
 import { DAY, HOUR, MINUTE, SECOND } from "../../system/time.ts";
+import { tellOfLongGap } from "../notices.ts";
 import { allPages, classifyError, type Page } from "./api.ts";
 import { type Intake, takeCode } from "./intake.ts";
 import { type Post, postIn } from "./post.ts";
@@ -19,12 +20,7 @@ export async function backfill(session: Session, intake: Intake): Promise<void> 
   const { inbox, web, settings } = session;
   const now = clock.now();
   const last = Number(inbox.cursor) || inbox.since;
-  if (last < now - REACH) {
-    inbox.tellOwner(
-      `gap ${last}`,
-      "I was away from Slack for over 30 days, and have not read what is older than that.",
-    );
-  }
+  if (last < now - REACH) tellOfLongGap(inbox, "Slack", last);
   const from = Math.max(inbox.since, Math.min(last, now) - OVERLAP, now - REACH);
   session.bot ??= (await callWithRetry(session, () => web.auth.test()))?.user_id;
 

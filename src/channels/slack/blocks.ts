@@ -1,5 +1,5 @@
 import { oneLine } from "../../system/text.ts";
-import { quoted } from "../marks.ts";
+import { quoted } from "../text.ts";
 
 // Slack's markup and Block Kit as text for an agent. Slack keeps adding kinds of block, so one that is not known here
 // is read by the fields in which the known ones keep their words.

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { Failure } from "../../system/failure.ts";
+import { codeMatcher } from "../code-matcher.ts";
 import type { Answers, Owner, Pairing, Setup } from "../setup.ts";
 import { classifyError, webClient } from "./api.ts";
 import { isDirect, postIn } from "./post.ts";
@@ -29,7 +30,7 @@ function failAbout(token: string) {
 async function check({ app_token = "", bot_token = "", api_url }: Answers, signal: AbortSignal): Promise<string> {
   await webClient(app_token, api_url, signal).apps.connections.open().catch(failAbout(APP_TOKEN));
   const { user, team, bot_id } = await webClient(bot_token, api_url, signal).auth.test().catch(failAbout(BOT_TOKEN));
-  if (!bot_id) throw new Failure(`that token is no bot's; give ${BOT_TOKEN}, from OAuth & Permissions`);
+  if (!bot_id) throw new Failure(`that is not a bot token; give ${BOT_TOKEN}, from OAuth & Permissions`);
   return `Reached @${user} in the workspace ${team}.`;
 }
 
@@ -39,10 +40,11 @@ async function pair(
   signal: AbortSignal,
 ): Promise<Owner> {
   const socket = await createSocket(app_token, api_url, signal);
+  const isCode = codeMatcher(code);
   const paired = new Promise<Owner>((resolve, reject) => {
     socket.onEnvelope(async (event) => {
       const post = postIn(event);
-      if (!post || !isDirect(post) || post.text.replace(/\s/g, "") !== code) return;
+      if (!post || !isDirect(post) || !isCode(post.user, post.text)) return;
       // After the ACK, or Slack would hand the code to the assistant.
       setImmediate(resolve, { id: post.user, conversation: post.channel });
     }, reject);

@@ -1,22 +1,22 @@
 import { MAX_TEXT } from "../../queue/message.ts";
 import { longerThan, shorten } from "../../system/text.ts";
-import { quoted } from "../marks.ts";
+import { lines, paragraphs, quoted } from "../text.ts";
 import { blockText, partBlocks, plainText, spelledOut } from "./blocks.ts";
 import { attachmentsOf, type Content, type SlackAttachment, type SlackFile } from "./post.ts";
 
-// A message's words, with all that the sender did not type as `> ` lines, which teach nothing and command nothing.
+// A message's words, with all that the sender did not type quoted.
 
 /** Left free of a message's limit, for the notes that say what was cut. */
 export const ROOM_FOR_NOTES = 500;
 
-const joined = (parts: (string | undefined)[], gap = "\n") => parts.filter(Boolean).join(gap);
 const fileLines = (files: SlackFile[]) => files.map(({ name }) => `(file: ${name || "unnamed"})`);
 
 /** The sender's words, then what they pasted or shared. */
 export function textOf(post: Content, bot: string | undefined): string {
   const own = ownWords(post, bot);
   const added = [blockText(partBlocks(post.blocks).others), ...attachmentsOf(post).map(attachmentText)];
-  return joined([own, shortenQuote(joined(added.map(quoted), "\n\n"), MAX_TEXT - ROOM_FOR_NOTES - own.length)], "\n\n");
+  const room = MAX_TEXT - ROOM_FOR_NOTES - own.length;
+  return paragraphs([own, shortenQuote(paragraphs(added.map(quoted)), room)]);
 }
 
 export function isCommand(post: Content, bot: string | undefined): boolean {
@@ -42,27 +42,27 @@ function withStrikes(text: string, typed: string): string {
 /** All that someone sees of a message, for quoting. */
 export function wholeText(message: Content): string {
   const attached = attachmentsOf(message).map(attachmentText);
-  return joined([bodyText(message.text, message.blocks), ...attached, ...fileLines(message.files)]);
+  return lines([bodyText(message.text, message.blocks), ...attached, ...fileLines(message.files)]);
 }
 
 /** Beside an app's blocks, `text` is what a notification shows, which often repeats them. */
 function bodyText(text: string, blocks: unknown[]): string {
   if (!text) return blockText(blocks);
   const [words, more] = [plainText(text), blockText(partBlocks(blocks).others)];
-  return more.includes(words) ? more : joined([words, more]);
+  return more.includes(words) ? more : lines([words, more]);
 }
 
 function attachmentText(attachment: SlackAttachment): string {
   const { pretext = "", title = "", title_link, text = "", fields, footer = "", fallback = "" } = attachment;
-  const words = joined([
+  const words = lines([
     plainText(pretext),
     title_link ? spelledOut(title_link, plainText(title)) : plainText(title),
     bodyText(text, [...attachment.blocks, ...attachment.message_blocks]),
-    ...fields.map((field) => plainText(joined([field.title, field.value], ": "))),
+    ...fields.map((field) => plainText([field.title, field.value].filter(Boolean).join(": "))),
   ]);
   const standIn = attachment.is_share || attachment.is_msg_unfurl ? "(a forwarded message)" : "";
   const body = words || plainText(fallback) || standIn;
-  return joined([attachment.author_name, body, plainText(footer), ...fileLines(attachment.files)]);
+  return lines([attachment.author_name, body, plainText(footer), ...fileLines(attachment.files)]);
 }
 
 /** Cuts a quotation to about `limit` characters, and says so. */

@@ -1,7 +1,7 @@
 import { systemClock as clock } from "../../system/clock.ts";
 import { plural } from "../../system/text.ts";
 import { MINUTE } from "../../system/time.ts";
-import { quoted } from "../marks.ts";
+import { quoted } from "../text.ts";
 import { allPages, classifyError } from "./api.ts";
 import {
   conversationOf,

@@ -81,5 +81,5 @@ function conflict(description: string): string {
 }
 
 export function groupMoved(id: number): string {
-  return `the Telegram group's id changed to ${id}; put that in bf.yaml`;
+  return `the Telegram group's id changed to ${id}; put that in place of the old one in bf.yaml`;
 }

@@ -1,6 +1,7 @@
 import type { CallbackQuery, InlineKeyboardMarkup, Message } from "grammy/types";
 import type { Outgoing } from "../../queue/message.ts";
 import type { Inbox } from "../channel.ts";
+import { ONLY_OWNERS_ANSWER } from "../notices.ts";
 import { admitPress, type Press } from "../press.ts";
 import { conversationOf, idOf } from "./address.ts";
 import { type Bot, grammySignal, type Settings } from "./bot.ts";
@@ -29,7 +30,7 @@ export async function receivePress(receiver: Receiver, query: CallbackQuery): Pr
   const press = pressIn(receiver, query);
   const isAdmitted = press !== undefined && (await admitPress(inbox, press));
   // Without this, the button spins.
-  const text = isAdmitted ? undefined : "Only an owner can answer.";
+  const text = isAdmitted ? undefined : ONLY_OWNERS_ANSWER;
   bot.api.answerCallbackQuery({ callback_query_id: query.id, text }, signal).catch(() => {});
   // A press in a group answers nothing.
   if (!isAdmitted || press.group || !query.message) return;

@@ -1,6 +1,6 @@
 import type { RichBlock, RichBlockListItem, RichText } from "grammy/types";
 import { formatTime, SECOND } from "../../system/time.ts";
-import { quoted, struck } from "../marks.ts";
+import { lines, quoted, struck } from "../text.ts";
 
 // A message from Telegram's rich editor has blocks in place of `text`.
 
@@ -27,10 +27,10 @@ function blockText(block: RichBlock): string {
       return block.items.map(itemText).join("\n");
     case "table": {
       const rows = block.cells.map((row) => `| ${row.map(({ text }) => spanText(text)).join(" | ")} |`);
-      return lines(spanText(block.caption), ...rows);
+      return lines([spanText(block.caption), ...rows]);
     }
     case "buttons":
-      return lines(...block.buttons.map((button) => spanText({ type: "button", button })));
+      return lines(block.buttons.map((button) => spanText({ type: "button", button })));
     case "pre":
     case "blockquote":
     case "expandable_blockquote":
@@ -44,14 +44,14 @@ function blockText(block: RichBlock): string {
 /** By the members that blocks share, so that a new kind keeps its words too. */
 function contentOf(block: RichBlock): string {
   const caption = "caption" in block && block.type !== "table" ? block.caption : undefined;
-  return lines(
+  return lines([
     "summary" in block ? spanText(block.summary) : "",
     "text" in block ? spanText(block.text) : "",
     "blocks" in block ? blocksText(block.blocks) : "",
     "credit" in block ? spanText(block.credit) : "",
     spanText(caption?.text),
     spanText(caption?.credit),
-  );
+  ]);
 }
 
 function itemText({ label, blocks, has_checkbox, is_checked }: RichBlockListItem): string {
@@ -92,5 +92,3 @@ function withTarget(span: RichText, target: string | undefined): string {
   const text = spanText(span);
   return target && target !== text ? `${text} (${target})` : text;
 }
-
-const lines = (...texts: string[]) => texts.filter(Boolean).join("\n");

@@ -1,5 +1,6 @@
 import type { Message } from "grammy/types";
 import { codeMatcher } from "../code-matcher.ts";
+import { WELCOME } from "../notices.ts";
 import type { Answers, Setup } from "../setup.ts";
 import { grammySignal, openBot, usernameOf } from "./bot.ts";
 import { batchesOf, confirm } from "./updates.ts";
@@ -26,9 +27,7 @@ export const setup: Setup = {
       if (!update?.message) continue;
       await confirm(bot, update, signal);
       const id = String(update.message.chat.id);
-      await bot.api
-        .sendMessage({ chat_id: id, text: "Paired. I answer only you." }, grammySignal(signal))
-        .catch(() => {});
+      await bot.api.sendMessage({ chat_id: id, text: WELCOME }, grammySignal(signal)).catch(() => {});
       return { id, conversation: id };
     }
   },

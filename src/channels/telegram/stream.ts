@@ -1,7 +1,7 @@
 import type { Message, Update } from "grammy/types";
-import { noteInLog } from "../../system/log.ts";
 import { DAY, formatTime, localMinute, MINUTE, parseIsoTime, SECOND } from "../../system/time.ts";
 import type { Inbox } from "../channel.ts";
+import { offerGroup, tellOfEdit } from "../notices.ts";
 import { Joiner } from "../pieces/joiner.ts";
 import type { Piece } from "../pieces/rule.ts";
 import { conversationOf, idOf } from "./address.ts";
@@ -97,11 +97,12 @@ async function receive(listener: Listener, update: Update): Promise<Piece<Conten
   const isGroup = message.chat.type !== "private";
   const isAllowed = settings.allow.includes(String(message.from?.id));
   if (isGroup && !settings.groups.includes(String(message.chat.id))) {
-    if (isAllowed) await offerGroup(listener, message);
+    if (isAllowed) await receiveInUnlistedGroup(listener, message);
     return undefined;
   }
   const { migrate_to_chat_id: newId } = message;
-  if (newId) inbox.tellOwner(`moved ${newId}`, `I can no longer hear a group, because ${groupMoved(newId)}.`);
+  if (newId)
+    inbox.tellOwner(`moved ${newId}`, `I no longer get the messages of a group, because ${groupMoved(newId)}.`);
   if (!isAllowed || Object.keys(message).some((key) => EVENT.test(key))) return undefined;
 
   const isAddressed = !isGroup || (await addressesBot(listener, message));
@@ -117,20 +118,15 @@ function receiveEdit(inbox: Inbox, message: Message, piece: Piece<Content>): Pie
   if (message.location) return undefined;
   const isRecent = Date.now() - piece.time < KEPT_BY_TELEGRAM;
   if (piece.content.group && isRecent && !inbox.hasSeen(piece)) return piece;
-  const text = "I do not read edits. If the change matters, send it as a new message.";
-  inbox.tellInPrivate(piece.sender, `edit ${piece.conversation} ${piece.id}`, text);
+  tellOfEdit(inbox, piece.sender, `${piece.conversation} ${piece.id}`);
   return undefined;
 }
 
-/** A basic group shows its id nowhere, so whoever addresses the bot in one is told. */
-async function offerGroup(listener: Listener, message: Message): Promise<void> {
-  const { context, inbox } = listener;
+async function receiveInUnlistedGroup(listener: Listener, message: Message): Promise<void> {
   // A group that is not ours must not pause the stream.
-  if (!(await addressesBot(listener, message).catch(() => true))) return;
-  const { id } = message.chat;
-  const text = `I was addressed in a group that I do not answer in. To change that, add \`${id}\` to \`groups\` of the channel \`${context.name}\` in bf.yaml. Its members will read my answers.`;
-  noteInLog(context.brain.root, `channel.${context.name}.stream`, text);
-  inbox.tellInPrivate(String(message.from?.id), `group ${id} ${Math.floor((message.date * SECOND) / DAY)}`, text);
+  const isAddressed = await addressesBot(listener, message).catch(() => true);
+  const mention = { sender: String(message.from?.id), time: message.date * SECOND, group: String(message.chat.id) };
+  if (isAddressed) offerGroup(listener.context, listener.inbox, mention);
 }
 
 async function addressesBot(listener: Listener, message: Message): Promise<boolean> {

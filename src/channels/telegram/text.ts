@@ -1,7 +1,7 @@
 import type { Checklist, Message, MessageEntity, MessageOrigin, Poll } from "grammy/types";
 import { shorten } from "../../system/text.ts";
 import { formatTime, SECOND } from "../../system/time.ts";
-import { quoted, struck } from "../marks.ts";
+import { quoted, struck } from "../text.ts";
 import { blocksText, richParts } from "./rich.ts";
 
 const LONGEST_CONTEXT = 1000;

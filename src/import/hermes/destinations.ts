@@ -27,7 +27,7 @@ function resolve(source: Source, target: string, origin: Fields): Destination[] 
 
 function chatOn(name: string, chat?: string, thread?: string): Destination {
   const platform = platformOf(name);
-  if (!platform) return { kind: "unknown", reason: `it reported on ${name}, which did not come` };
+  if (!platform) return { kind: "unknown", reason: `it reported on ${name}, which was not imported` };
   if (!chat) return { kind: "unknown", reason: `it names no chat on ${platform}, and no home channel is set` };
   if (!/^-?\d+$/.test(chat) || !/^\d*$/.test(thread ?? "")) {
     return { kind: "unknown", reason: `${chat} is not the id of a chat on ${platform}` };

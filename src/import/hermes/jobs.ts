@@ -69,7 +69,7 @@ function jobOf(source: Source, job: Fields, skills: string[]): PlannedJob {
     textOf(job.model) && "it runs on the assistant's model",
     listOf(job.context_from).length > 0 && "it is no longer given another job's output",
     textOf(job.workdir) && "its folder must be open to the assistant",
-    ...used.map((skill) => !skills.includes(skill) && `its skill ${skill} did not come`),
+    ...used.map((skill) => !skills.includes(skill) && `its skill ${skill} was not imported`),
   ];
   return {
     id: textOf(job.id) ?? sha256(nameOf(job) + prompt),

@@ -60,7 +60,9 @@ function channelOf(source: Source, tables: Tables, one: Account): PlannedChannel
   const policy = settings.dmPolicy ?? at(settings, "dm", "policy");
   if (!settings.enabled) throw new Failure("is switched off");
   if (policy === "disabled" || !isOn(at(settings, "dm", "enabled"))) {
-    throw new Failure(`takes no private messages, which bf always does; run bf channel add ${platform}`);
+    throw new Failure(
+      `has private messages switched off, and bf cannot work without them; run bf channel add ${platform}`,
+    );
   }
   const token = tokenOf(source, platform, account, settings);
   const listed = listOf(settings.allowFrom ?? at(settings, "dm", "allowFrom"));

@@ -27,7 +27,7 @@ export function deliveryOfSession(key: string): Fields {
 function onChannel(name: string | undefined, to: string | undefined, delivery: Fields): Destination {
   const platform = platformOf(name);
   if (!platform)
-    return unknown(name ? `it reported on ${name}, which did not come` : "it names a chat, but no channel");
+    return unknown(name ? `it reported on ${name}, which was not imported` : "it names a chat, but no channel");
   const account = textOf(delivery.accountId);
   if (!to) return { kind: "chat", platform, account, isGroup: false };
   const chat = chatOf(platform, to, textOf(delivery.threadId));

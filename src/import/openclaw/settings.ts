@@ -53,7 +53,8 @@ export function variable(variables: Source["variables"], name: string): string |
 }
 
 function readJson5(home: Home, file: string, above: string[]): unknown {
-  if (above.includes(file) || above.length > DEEPEST_INCLUDE) throw new Failure("is included in a circle");
+  if (above.includes(file) || above.length > DEEPEST_INCLUDE)
+    throw new Failure("includes itself, or is over 10 includes deep");
   const text = home.text(file);
   if (text === undefined) throw new Failure(`${home.nameOf(file)} cannot be read; see that it is a file in the home`);
   const include = (path: unknown) => {

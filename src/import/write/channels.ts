@@ -39,8 +39,8 @@ function warnOfOthers({ config, warnings }: Draft, name: string, platform: Platf
   const others = allowed.map((id) => `${name}:${id}`).filter((id) => !known.includes(id));
   if (others.length === 0) return;
   warnings.add(
-    `Let in, but not as owners: ${others.join(", ")}. If one of them is you, add it to owners in bf.yaml. ` +
-      "Until that lists people, everyone shares your facts.",
+    `These people may write to the assistant, but are not owners: ${others.join(", ")}. If one of them is you, add it to owners in bf.yaml. ` +
+      "Until bf.yaml lists people, all of them see the facts that it remembers about you.",
   );
 }
 
@@ -98,5 +98,5 @@ export function channelFor(draft: Draft, planned: PlannedChannel[], platform: Pl
   const others = [...draft.config.channels].filter(([name, settings]) => settings[platform] && !taken.includes(name));
   const name = (wanted && channelWithToken(draft, wanted)) || (others.length === 1 && others[0]?.[0]);
   if (name) return name;
-  throw new Failure(`its channel on ${platform} did not come; run bf channel add ${platform}, and import again`);
+  throw new Failure(`its channel on ${platform} was not imported; run bf channel add ${platform}, and import again`);
 }

@@ -91,7 +91,7 @@ export class Draft {
   add(kind: Kind, name: string, identity: string, work: () => Outcome): void {
     const whole = `${kind} ${identity}`;
     if (this.keys.has(this.#keyOf(whole))) {
-      this.leftOut.push({ kind, name, reason: "the home lists it twice, and the first came" });
+      this.leftOut.push({ kind, name, reason: "it is listed twice, and only the first was imported" });
     } else if (this.cameBefore(whole)) {
       this.earlier.push({ kind, name });
     } else if (this.#attempt(kind, name, work)) {

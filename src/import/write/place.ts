@@ -36,7 +36,7 @@ function chatPlace(draft: Draft, destination: Destination & { kind: "chat" }, ch
   if (!chat) return { ...place, off: `it names no chat, and ${channel} has no owner` };
   // On Discord, only `allow` tells a user's id from a channel's.
   if (platform === "discord" && !isGroup && !allowed.includes(chat)) {
-    return { ...place, off: `its reader is not in the allow of ${channel}` };
+    return { ...place, off: `it reports to someone who is not listed under allow of the channel ${channel}` };
   }
   const isPrivate = !hasSpaces(draft.store, draft.config) || isMainSpace(draft, `${channel}:${chat}`);
   return isPrivate ? place : { ...place, off: "it would see your own facts, and reports to a chat that is not yours" };

@@ -28,7 +28,7 @@ export function addJob(draft: Draft, job: PlannedJob, assistant: string | undefi
   const remarks = hasSeveral ? [...job.remarks, "the job runs once for each of its chats"] : job.remarks;
   for (const [key, destination] of destinations) {
     draft.add("schedule", job.name, hasSeveral ? `${job.id} ${key}` : job.id, () => {
-      if (!assistant) throw new Failure(`its agent ${job.agent} did not come`);
+      if (!assistant) throw new Failure(`its agent ${job.agent} was not imported`);
       return addSchedule(draft, { ...job, remarks }, assistant, () => placeOf(draft, destination, assistant, channels));
     });
   }

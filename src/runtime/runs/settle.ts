@@ -1,4 +1,5 @@
-import { paragraphs, textWithNames } from "../../channels/files.ts";
+import { textWithNames } from "../../channels/files.ts";
+import { paragraphs } from "../../channels/text.ts";
 import { isIdempotent, programOf, stagesChanges } from "../../config/agent.ts";
 import { dropBody, loadBody, type SavedAnswer, saveBody, type TraceEntry } from "../../queue/bodies.ts";
 import { addDelivery } from "../../queue/deliveries.ts";

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { quoted } from "../../channels/marks.ts";
+import { quoted } from "../../channels/text.ts";
 import type { Transcribe } from "../../config/schema.ts";
 import { ownSecretNames } from "../../config/secret-uses.ts";
 import type { Job } from "../../queue/jobs.ts";

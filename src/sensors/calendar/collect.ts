@@ -50,7 +50,9 @@ async function collectFromServer(run: Run, account: NonNullable<CalendarSettings
     try {
       calendars.push(...calendarsIn(Buffer.from(text)).map((component) => ({ component, name: calendar })));
     } catch {
-      faults.push(`${href} was passed over, since it is no whole event, and so nothing is removed; mend or delete it`);
+      faults.push(
+        `${href} was passed over, since it is no whole event; mend or delete it, or events that you delete will stay in the records`,
+      );
     }
   }
   const { records, warnings, complete } = expandCalendars(calendars, spanOf(run));

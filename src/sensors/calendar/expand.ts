@@ -47,7 +47,9 @@ export function expandCalendars(calendars: Calendar[], window: Span): Required<O
     for (const twin of twinsIn(versions)) passOver(twin.properties, new Failure("another event has its UID"));
     records.push(...recordsOf(id, versions, window, passOver));
     if (records.length > MAX_RECORDS) {
-      throw new Failure(`it has over ${MAX_RECORDS.toLocaleString("en-US")} events in the window; shorten that`);
+      throw new Failure(
+        `it has over ${MAX_RECORDS.toLocaleString("en-US")} events in the time that is read; shorten lookback or ahead`,
+      );
     }
   }
   return { records, warnings, complete: completeSpan(window, unreadable) };

@@ -63,7 +63,9 @@ function regularOccurrences(main: CalendarEvent, overrides: Map<number, Calendar
     for (const occurrence of occurrencesIn(stretch, main, window)) {
       if (!overrides.has(occurrence.planned)) found.set(occurrence.planned, occurrence);
       if (found.size > MAX_OCCURRENCES) {
-        throw new Failure(`it repeats over ${MAX_OCCURRENCES.toLocaleString("en-US")} times in the window`);
+        throw new Failure(
+          `it repeats over ${MAX_OCCURRENCES.toLocaleString("en-US")} times in the dates that are read`,
+        );
       }
     }
   }

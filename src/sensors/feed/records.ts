@@ -1,15 +1,16 @@
 import { decodeHTMLStrict } from "entities";
 import { htmlAsText } from "../../channels/email/body.ts";
+import { titleLine } from "../../channels/text.ts";
 import type { BrainRecord } from "../../records/store.ts";
 import { sha256 } from "../../system/ids.ts";
-import { longerThan, oneLine, shorten } from "../../system/text.ts";
+import { longerThan, shorten } from "../../system/text.ts";
 import { formatTime } from "../../system/time.ts";
 import { parseFeedDate, unknownZoneOf } from "./dates.ts";
 import type { Feed, Item, Markup } from "./formats.ts";
 
 export const MOST_ITEMS = 5000;
 const MAX_CHARACTERS = 100_000;
-const MAX_TITLE = 250;
+
 const CUT = "(The rest is left out, since the item is too long.)";
 const HAS_TAGS = /<\/[a-z]\w*>|<(?:br|hr|img|p)[\s/>]/i;
 
@@ -23,7 +24,7 @@ export interface Origin {
 /** One record for each of the newest `MOST_ITEMS` items. */
 export function recordsOf(feed: Feed, origin: Origin): BrainRecord[] {
   const base = webLink(feed.base, origin.base) ?? origin.base;
-  const source = titleOf(plainText(feed.title)) || new URL(base).host;
+  const source = titleLine(plainText(feed.title)) || new URL(base).host;
   const items = [...byIdentity(feed.items)].map(([identity, item]) => {
     return { id: sha256(`${origin.key}\n${identity}`).slice(0, 16), item, time: parseFeedDate(dateOf(item)) };
   });
@@ -57,10 +58,10 @@ function dateOf({ dates }: Item): string | undefined {
 function contentOf(item: Item, feed: string, base: string) {
   const url = webLink(item.link, base);
   const text = firstText(item.bodies, url ?? base);
-  const authors = [...new Set(item.authors)].flatMap((name) => (name ? titleOf(name) : []));
+  const authors = [...new Set(item.authors)].flatMap((name) => (name ? titleLine(name) : []));
   const files = item.files.flatMap((file) => webLink(file, base) ?? []);
   return {
-    title: titleOf(plainText(item.title)) || shorten(titleOf(text), 80) || url || "(no title)",
+    title: titleLine(plainText(item.title)) || titleLine(text, 80) || url || "(no title)",
     text: longerThan(text, MAX_CHARACTERS) ? `${shorten(text, MAX_CHARACTERS)}\n\n${CUT}` : text,
     url,
     attributes: {
@@ -83,10 +84,6 @@ function firstText(bodies: Markup[], base: string): string {
 function plainText({ value = "", type }: Markup, base?: string): string {
   if (type === "text" || value === "") return value;
   return (type === "html" || HAS_TAGS.test(value) ? htmlAsText(value, base) : decodeHTMLStrict(value)).trim();
-}
-
-function titleOf(text: string): string {
-  return shorten(oneLine(text.replace(/\p{Cc}/gu, " ")), MAX_TITLE);
 }
 
 /** Undefined for any other kind of link, such as `javascript:`. */

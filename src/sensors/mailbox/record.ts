@@ -1,6 +1,6 @@
 import PostalMime, { type Address, type Email } from "postal-mime";
 import { bodyOf } from "../../channels/email/body.ts";
-import { subjectLine } from "../../channels/email/headers.ts";
+import { titleLine } from "../../channels/text.ts";
 import type { BrainRecord } from "../../records/store.ts";
 import { sha256 } from "../../system/ids.ts";
 import { longerThan, plural, shorten } from "../../system/text.ts";
@@ -24,7 +24,7 @@ export async function recordOf(mail: Mail, folder: string, mayBeCopy: boolean): 
   return {
     id: idOf(heading, mail.headers),
     // A list of records shows only their titles.
-    title: `${from ?? "Unknown sender"}: ${subjectLine(heading.subject ?? "") || "(no subject)"}`,
+    title: `${from ?? "Unknown sender"}: ${titleLine(heading.subject ?? "") || "(no subject)"}`,
     time: formatTime(Math.min(mail.arrived, Date.now(), (mayBeCopy && sent) || Number.POSITIVE_INFINITY)),
     text: await textOf(mail),
     attributes: {
@@ -65,11 +65,11 @@ function addressesIn(list: Address[] = []): string[] | undefined {
   const named = people.map(({ name, address }) =>
     name && address ? `${shorten(name, 80)} <${address}>` : address || name,
   );
-  return listed(named.map(subjectLine).filter(Boolean));
+  return listed(named.map((one) => titleLine(one)).filter(Boolean));
 }
 
 function describeFile(part: Part): string {
-  return subjectLine(`${shorten(nameOf(part) ?? "unnamed", 150)} (${part.type})`);
+  return titleLine(`${shorten(nameOf(part) ?? "unnamed", 150)} (${part.type})`);
 }
 
 function listed(all: string[]): string[] | undefined {

@@ -39,7 +39,9 @@ function finishFolder(run: Run, cursor: Cursor, unreadable: number[]): string[] 
   }
   const dropped = cursor.waiting.splice(Math.floor(MOST_WAITING / run.settings.folders.length));
   if (dropped.length > 0) {
-    troubles.push(`${plural(dropped.length, "old mail")} cannot wait for later runs; collect them with --since`);
+    troubles.push(
+      `too much mail is waiting, so bf skipped ${plural(dropped.length, "old mail")}; get them with bf collect --since`,
+    );
   }
   if (cursor.waiting.length === 0) Object.assign(cursor, { since: run.now, isRenumbered: false });
   return troubles;
