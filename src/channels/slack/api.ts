@@ -25,7 +25,7 @@ const WRONG_TOKEN =
   /^(not_authed|invalid_auth|not_allowed_token_type|token_(revoked|expired)|account_inactive|user_removed_from_team|team_disabled)$/;
 
 const remedies: Record<string, string> = {
-  missing_scope: "give the app the scopes of the manifest in docs/channels.md, and install it again",
+  missing_scope: "give the app the scopes of the manifest in docs/slack.md, and install it again",
   not_in_channel: "invite the app to that channel",
   channel_not_found: "check the id, and invite the app to that channel",
 };

@@ -11,7 +11,7 @@ const BOT_TOKEN = "the bot token (xoxb-…)";
 
 export const setup: Setup = {
   guide:
-    "At https://api.slack.com/apps, create an app from the manifest in docs/channels.md and install it, which gives the bot token. Under Basic Information, generate an app-level token with the scope connections:write.",
+    "At https://api.slack.com/apps, create an app from the manifest in docs/slack.md and install it, which gives the bot token. Under Basic Information, generate an app-level token with the scope connections:write.",
   questions: [
     { key: "app_token", label: APP_TOKEN, secret: true },
     { key: "bot_token", label: BOT_TOKEN, secret: true },
