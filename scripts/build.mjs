@@ -6,11 +6,12 @@ import { build } from "esbuild";
 import { lightBuiltIns } from "./built-ins.mjs";
 import { discordPatches } from "./discord-patches.mjs";
 import { licencesOf } from "./licences.mjs";
+import { SQLITE_PACKAGE, sqliteAddOns } from "./sqlite-add-ons.mjs";
 import { vendoring } from "./vendor.mjs";
 import { zodTypes } from "./zod-types.mjs";
 
 /** Every file that went into a bundle. */
-const bundled = [];
+const bundled = [SQLITE_PACKAGE];
 
 async function bundle(options) {
   const { outputFiles, metafile } = await build({
@@ -31,11 +32,11 @@ async function bundle(options) {
 }
 
 /** Replaces by rename, so a `bf` that starts during a build never reads half a file. */
-function emit(name, text) {
+function emit(name, content) {
   const file = `dist/${name}`;
-  if (existsSync(file) && readFileSync(file, "utf8") === text) return;
+  if (existsSync(file) && readFileSync(file).equals(Buffer.from(content))) return;
   mkdirSync(dirname(file), { recursive: true });
-  writeFileSync(`${file}.new`, text, { mode: 0o755 });
+  writeFileSync(`${file}.new`, content, { mode: 0o755 });
   renameSync(`${file}.new`, file);
 }
 
@@ -70,6 +71,7 @@ async function library(contents) {
 const files = {
   "package.json": '{ "type": "commonjs" }\n',
   ...Object.fromEntries(vendor.entries().map(([file, contents]) => [file, library(contents)])),
+  ...sqliteAddOns(),
 
   // What a program imports, and what lets it run with no install.
   "index.mjs": read("scripts/shims/index.mjs"),
@@ -88,9 +90,13 @@ const files = {
   "console/page.js": bundle({ entryPoints: ["src/console/page/page.tsx"], ...browser }),
   "console/page.css": bundle({ entryPoints: ["src/console/page/page.css"], ...browser }),
 
-  // The launcher comes last, since a running watch takes a new one for a finished upgrade.
   "cli.cjs": cli,
   "bf.js": bundle({ entryPoints: ["src/cli/launcher.ts"], define: { BUILD: JSON.stringify(digest(cli)) } }),
 };
-for (const [name, text] of Object.entries(files)) emit(name, await text);
+for (const name of Object.keys(files)) files[name] = await files[name];
+const sizes = Object.entries(files).map(([name, content]) => [name, Buffer.byteLength(content)]);
+
 emit("LICENCES.txt", licencesOf(bundled));
+// A running watch takes a new launcher for an upgrade, once every file has the size listed here. So that comes last.
+emit("sizes.json", JSON.stringify(Object.fromEntries(sizes)));
+for (const [name, content] of Object.entries(files)) emit(name, content);

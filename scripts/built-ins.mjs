@@ -20,7 +20,7 @@ export const lightBuiltIns = {
       importer.includes("/commander/") ? standIn(path) : undefined,
     );
     build.onResolve({ filter: /^node:module$/ }, ({ path, importer }) =>
-      importer.endsWith("/src/system/sqlite.ts") ? standIn(path) : undefined,
+      importer.endsWith("/src/system/sqlite-driver.ts") ? standIn(path) : undefined,
     );
     build.onLoad({ filter: /./, namespace: "built-in" }, ({ path }) => ({ contents: STAND_INS[path] }));
   },

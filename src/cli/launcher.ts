@@ -9,15 +9,22 @@ import { Script } from "node:vm";
 /** Set by the build: a digest of the bundle. */
 declare const BUILD: string;
 
+/** By then watch has started, and V8 has not yet dropped the code that ran only once. */
+const WATCH_HAS_STARTED_MS = 3000;
+/** Less growth than this saves no time worth a write. */
+const WORTH_SAVING = 1.01;
+
 const bundle = join(__dirname, "cli.cjs");
-const [first, second] = process.argv.slice(2).filter((arg) => /^[a-z][a-z-]{0,15}$/.test(arg));
+const args = process.argv.slice(2);
+const [first, second] = args.filter((arg) => /^[a-z][a-z-]{0,15}$/.test(arg));
 const command = first === "brain" || first === "program" ? `${first}-${second}` : first;
 const folder = cacheFolder();
-const unsaved = new Map<string, Script>();
+/** By cache file, with the size that it has now. */
+const unsaved = new Map<string, { script: Script; size: number }>();
 
-process.once("exit", (code) => {
-  if (code === 0) for (const [cacheFile, script] of unsaved) attempt(() => saveCache(script, cacheFile));
-});
+// Help runs none of the command's own code.
+if (!args.includes("--help") && !args.includes("-h")) process.once("exit", (code) => code === 0 && saveCaches());
+if (command === "watch") setTimeout(saveUnlessFlagged, WATCH_HAS_STARTED_MS).unref();
 runCached(bundle, fs.readFileSync(bundle, "latin1"), command)(Object.assign(requireCached, require), __filename);
 
 /** Runs a script whose value is a function, and gives that. */
@@ -25,7 +32,9 @@ function runCached(filename: string, source: string, name: string | undefined): 
   const cacheFile = join(folder, `${BUILD}-${process.version}-${process.arch}-${name}`);
   const cachedData = attempt(() => fs.readFileSync(cacheFile));
   const script = new Script(source, { filename, cachedData });
-  if (!cachedData || script.cachedDataRejected) unsaved.set(cacheFile, script);
+  const size = cachedData && !script.cachedDataRejected ? cachedData.length : 0;
+  // What watch runs as it starts depends on the brain, so its cache may have to grow.
+  if (size === 0 || name === "watch") unsaved.set(cacheFile, { script, size });
   return script.runInThisContext();
 }
 
@@ -53,11 +62,24 @@ function cacheFolder(): string {
   return isOurs ? join(__dirname, "compiled") : join(XDG_CACHE_HOME || join(HOME, ".cache"), "brainframe");
 }
 
-function saveCache(script: Script, cacheFile: string): void {
+/** Code that is saved while system/heap.ts has changed a flag of V8 would be rejected at the next start. */
+function saveUnlessFlagged(): void {
+  if (!Reflect.get(process, "hasSmallHeap")) saveCaches();
+}
+
+function saveCaches(): void {
+  for (const [cacheFile, { script, size }] of unsaved) {
+    const code = script.createCachedData();
+    if (code.length > size * WORTH_SAVING) attempt(() => writeCache(cacheFile, code));
+  }
+  unsaved.clear();
+}
+
+function writeCache(cacheFile: string, code: Buffer): void {
   const temporary = `${cacheFile}.${process.pid}`;
   fs.mkdirSync(folder, { recursive: true });
   for (const name of fs.readdirSync(folder)) if (!name.startsWith(BUILD)) fs.rmSync(join(folder, name));
-  fs.writeFileSync(temporary, script.createCachedData(), { flush: true });
+  fs.writeFileSync(temporary, code, { flush: true });
   fs.renameSync(temporary, cacheFile);
 }
 

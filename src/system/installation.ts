@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import { delimiter, dirname, isAbsolute, join } from "node:path";
 
-// Every bundle sits directly in dist/.
-export const packageRoot = dirname(dirname(import.meta.filename));
+// Every bundle sits directly in dist/. Tests also load this file from where it is written.
+export const packageRoot = dirname(import.meta.filename).replace(/\/(dist|src\/system)$/, "");
 
 export const bfScript = join(packageRoot, "dist", "bf.js");
 

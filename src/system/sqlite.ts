@@ -1,39 +1,12 @@
 import fs from "node:fs";
-import { createRequire } from "node:module";
-import { join } from "node:path";
 import type { DatabaseSyncInstance, StatementSyncInstance } from "@photostructure/sqlite";
 import { pause } from "./clock.ts";
-import { packageRoot } from "./installation.ts";
+import { type Driver, loadDriver } from "./sqlite-driver.ts";
 
-type Driver = typeof import("@photostructure/sqlite");
 /** SQLite cuts text at a NUL, so users' text is bound as JSON or as bytes. */
 type Value = string | number | null | Uint8Array;
 
 let driver: Driver | undefined;
-
-function loadDriver(): Driver {
-  const require = createRequire(import.meta.filename);
-  if (Number.parseInt(process.versions.node, 10) >= 24) return withoutWarnings(() => require("node:sqlite"));
-  const name = "@photostructure/sqlite";
-  try {
-    // The package's own search for its binary takes 5 ms, so the usual place is tried first.
-    const binary = `prebuilds/${process.platform}-${process.arch}/${name.replace("/", "+")}.glibc.node`;
-    return require(join(packageRoot, "node_modules", name, binary));
-  } catch {
-    return require(name);
-  }
-}
-
-/** Early releases of Node 24 warn, on loading it, that the module is experimental. */
-function withoutWarnings(load: () => Driver): Driver {
-  const { emitWarning } = process;
-  process.emitWarning = () => {};
-  try {
-    return load();
-  } finally {
-    process.emitWarning = emitWarning;
-  }
-}
 
 /** One SQLite connection, with its statements cached. A query's row type is the caller's word. */
 export class Database {

@@ -7,7 +7,7 @@ import { sha256 } from "./ids.ts";
 import { bfScript, nodePath, packageRoot } from "./installation.ts";
 import { MINUTE, SECOND } from "./time.ts";
 
-const LOAD_DEPENDENCIES = 'for (const name in require("./package.json").dependencies) require(name)';
+const inDist = (name: string) => join(dirname(bfScript), name);
 
 /** Resolves with true once another release is installed whole where this one was, or with false when `signal` aborts. */
 export async function awaitUpgrade(signal: AbortSignal): Promise<boolean> {
@@ -30,14 +30,13 @@ function readLauncher(): string | undefined {
   }
 }
 
-/** Whether the bundle is the one that this launcher was built for, and its dependencies load. */
+/** Whether the bundle is the one that this launcher was built for, every other file has arrived, and it starts. */
 async function isComplete(launcher: string): Promise<boolean> {
   try {
-    const bundle = fs.readFileSync(join(dirname(bfScript), "cli.cjs"));
-    if (!launcher.includes(sha256(bundle).slice(0, 16))) return false;
-    const node = (...args: string[]) => promisify(execFile)(nodePath(), args, { cwd: packageRoot, timeout: MINUTE });
-    await node("-e", LOAD_DEPENDENCIES);
-    await node(bfScript, "--version");
+    if (!launcher.includes(sha256(fs.readFileSync(inDist("cli.cjs"))).slice(0, 16))) return false;
+    const sizes: Record<string, number> = JSON.parse(fs.readFileSync(inDist("sizes.json"), "utf8"));
+    if (Object.entries(sizes).some(([name, size]) => fs.statSync(inDist(name)).size !== size)) return false;
+    await promisify(execFile)(nodePath(), [bfScript, "--version"], { cwd: packageRoot, timeout: MINUTE });
     return true;
   } catch {
     return false;

@@ -6,6 +6,7 @@ import { expect, test } from "vitest";
 import { createAble, tool } from "../support/abilities.js";
 import { createBrain, repository } from "../support/brain.js";
 import { assistantConfig, openHarness } from "../support/harness.js";
+import { copyPackage } from "../support/package-copy.js";
 import { startProcess } from "../support/process.js";
 import { slow } from "../support/tags.js";
 import { isAlive, until } from "../support/wait.js";
@@ -15,11 +16,7 @@ const WITHOUT_EXECVE = ["--import", "data:text/javascript,delete process.execve"
 
 /** A copy of the built package, and a watch that runs from it. */
 async function watchFromCopy(brain, { flags = [], env } = {}) {
-  const path = (file) => join(brain.scratch, "package", file);
-  for (const file of ["package.json", "dist/package.json", "dist/bf.js", "dist/cli.cjs", "dist/vendor"]) {
-    fs.cpSync(join(repository, file), path(file), { recursive: true });
-  }
-  fs.symlinkSync(join(repository, "node_modules"), path("node_modules"));
+  const path = copyPackage(join(brain.scratch, "package"));
   const argv = [process.execPath, ...flags, path("dist/bf.js"), "watch", "--json"];
   const watch = startProcess(argv, { cwd: brain.root, env: { ...brain.env, ...env } });
   await watch.event({ event: "ready" });
@@ -30,10 +27,21 @@ async function watchFromCopy(brain, { flags = [], env } = {}) {
       fs.readFileSync(join(repository, "dist", file), "utf8"),
     );
     const next = bundle.replace('{event:"ready"}', `{event:"ready",release:${release},pid:process.pid}`);
+    const sizes = JSON.parse(fs.readFileSync(path("dist/sizes.json")));
+    fs.writeFileSync(path("dist/sizes.json"), JSON.stringify({ ...sizes, "cli.cjs": next.length }));
     fs.writeFileSync(path("dist/cli.cjs"), next);
     fs.writeFileSync(path("dist/bf.js"), launcher.replaceAll(digest(bundle), digest(next)));
   }
   return { watch, upgrade, path };
+}
+
+/** A module that adds an x to `log` whenever the process reads a file of that name. */
+function notingReadsOf(name, log) {
+  return `data:text/javascript,import fs from "node:fs"; const read = fs.readFileSync;
+    fs.readFileSync = (file, ...rest) => {
+      if (String(file).endsWith("${name}")) fs.appendFileSync("${log}", "x");
+      return read(file, ...rest);
+    };`;
 }
 
 const parentOf = (pid) => Number(execFileSync("ps", ["-o", "ppid=", "-p", String(pid)], { encoding: "utf8" }));
@@ -85,22 +93,21 @@ test("without execve, every release is a child of the first, which passes signal
   expect(isAlive(third.pid)).toBe(false);
 });
 
-test("under a service it exits with 75, but not while the install lacks a dependency", slow, async () => {
+test("under a service it exits with 75, but not while the install lacks part of a file", slow, async () => {
   const brain = createBrain();
+  const checks = join(brain.scratch, "checks");
   const { watch, upgrade, path } = await watchFromCopy(brain, {
-    flags: WITHOUT_EXECVE,
+    flags: [...WITHOUT_EXECVE, "--import", notingReadsOf("sizes.json", checks)],
     env: { BF_SUPERVISOR: "service" },
   });
-  const tried = join(brain.scratch, "tried");
-  const halfWritten = `require("fs").appendFileSync(${JSON.stringify(tried)}, "x"); throw new Error()`;
-  fs.mkdirSync(path("../node_modules"));
-  fs.writeFileSync(path("../node_modules/late.js"), halfWritten);
-  fs.writeFileSync(path("package.json"), JSON.stringify({ dependencies: { late: "1" } }));
+  const library = path("dist/vendor/grammy.cjs");
+  const whole = fs.readFileSync(library);
+  fs.truncateSync(library, 1000);
   upgrade(2);
-  await until(() => fs.existsSync(tried) && fs.readFileSync(tried, "utf8") === "xx");
+  await until(() => fs.existsSync(checks) && fs.readFileSync(checks, "utf8") === "xx");
   expect(watch.events()).toEqual([{ event: "ready" }]);
 
-  fs.writeFileSync(path("../node_modules/late.js"), "");
+  fs.writeFileSync(library, whole);
   expect(await watch.exited).toMatchObject({ code: 75, stderr: "" });
 });
 

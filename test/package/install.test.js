@@ -7,8 +7,8 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { repository, scratchFolder } from "../support/brain.js";
 
 // On 24.11, `node:sqlite` still warns that it is experimental.
-const NODES = ["20.20", "24.11", "24"];
-const MOST_MIB = 60;
+const NODES = ["20.20", "22", "24.11", "24"];
+const MOST_MIB = 25;
 
 const PROGRAM = `import { agent } from "brainframe";
 import { z } from "zod";
@@ -36,6 +36,10 @@ async function runQuietly([program, ...args], options) {
   const { stdout, stderr } = await promisify(execFile)(program, args, options);
   expect(stdout + stderr).not.toMatch(/\(node:\d+\)/);
   return stdout.trim();
+}
+
+async function mebibytesIn(folder) {
+  return Math.round(Number.parseInt(await run(["du", "-sk", folder]), 10) / 102.4) / 10;
 }
 
 /** The bin folder of that release, from conda-forge. */
@@ -86,6 +90,10 @@ describe.concurrent.each(NODES)("on Node %s", (version) => {
     const installing = { ...Object.fromEntries(ofTheUser), PATH: [bin, process.env.PATH].join(delimiter) };
     const what = await routes[route](scratch, installing);
     await run(["npm", "install", "--global", "--prefix", prefix, ...what], { cwd: scratch, env: installing });
+    const installed = await mebibytesIn(prefix);
+    expect(installed).toBeLessThanOrEqual(MOST_MIB);
+    // With no other package, there is none whose install could compile.
+    expect(fs.existsSync(join(prefix, "lib/node_modules/brainframe/node_modules"))).toBe(false);
 
     // `cat` is named as the harness, so no agent CLI on this PATH can start.
     const using = {
@@ -104,8 +112,7 @@ describe.concurrent.each(NODES)("on Node %s", (version) => {
     fs.writeFileSync(script, SCRIPT);
     expect(await runQuietly(["node", script], { ...using, cwd: brain })).toBe("hello");
 
-    const mebibytes = Number.parseInt(await run(["du", "-sk", prefix]), 10) / 1024;
-    console.log(`Installed from ${route} on Node ${version}: ${mebibytes.toFixed(1)} MiB`);
-    expect(mebibytes).toBeLessThanOrEqual(MOST_MIB);
+    const used = await mebibytesIn(prefix);
+    console.log(`From ${route} on Node ${version}: ${installed} MiB, and ${used} with the cache of these commands`);
   });
 });

@@ -7,10 +7,11 @@ import manifest from "../../package.json" with { type: "json" };
 import { EngineKey } from "../../src/remote/key.ts";
 import { queueName } from "../../src/remote/members.ts";
 import { ticketPurpose } from "../../src/remote/protocol.ts";
-import { bfScript, repository } from "../support/brain.js";
+import { bfScript } from "../support/brain.js";
 import { LIVE_CLAUDE } from "../support/claude.js";
 import { afterTest } from "../support/cleanup.js";
 import { createControlled } from "../support/control.js";
+import { copyPackage } from "../support/package-copy.js";
 import { until } from "../support/wait.js";
 import { engine, jobWith, KEY, PASSWORD, POOL, reveals, statusOf, withWorkers } from "./support/engine.js";
 
@@ -31,9 +32,7 @@ function openEngine(network) {
 
 /** Makes a machine run a copy of the build that has another version. */
 function installVersion(home, version) {
-  const copy = join(home.scratch, "dist");
-  fs.cpSync(join(repository, "dist"), copy, { recursive: true, filter: (path) => !path.endsWith("compiled") });
-  fs.symlinkSync(join(repository, "node_modules"), join(home.scratch, "node_modules"));
+  const copy = copyPackage(join(home.scratch, "package"))("dist");
   const bundle = fs.readFileSync(join(copy, "cli.cjs"), "latin1");
   fs.writeFileSync(join(copy, "cli.cjs"), bundle.replaceAll(`"${manifest.version}"`, `"${version}"`), "latin1");
   const command = home.command;

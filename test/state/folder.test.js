@@ -1,7 +1,7 @@
 import { cpSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { DatabaseSync } from "@photostructure/sqlite";
 import { expect, test } from "vitest";
+import { Database } from "../../src/system/sqlite.ts";
 import { askHelper, expectRefusal, helperBrain, runHelper } from "../support/one-assistant.js";
 import { slow } from "../support/tags.js";
 
@@ -76,7 +76,7 @@ test("an id saved again with a BOM and CRLF is the same id", async () => {
 test("a queue from a newer release is refused untouched", slow, async () => {
   const { brain } = await brainWithJob();
   const file = join(await stateFolder(brain), "queue.db");
-  const database = new DatabaseSync(file);
+  const database = new Database(file);
   database.exec("PRAGMA user_version = 9999");
   database.close();
   const before = readFileSync(file);

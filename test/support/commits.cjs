@@ -1,7 +1,7 @@
 const Module = require("node:module");
 
-// The add-on is required by its name, or by the path of its binary.
-const driver = /^node:sqlite$|@photostructure[/+]sqlite(\.\w+\.node)?$/;
+// The add-on is required by the path of its binary.
+const driver = /^node:sqlite$|\/sqlite\/[^/]+\.node$/;
 
 const WRITTEN_SO_FAR = "SELECT total_changes(), * FROM pragma_schema_version, pragma_user_version";
 
