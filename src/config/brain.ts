@@ -1,6 +1,9 @@
 import fs from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { Failure } from "../system/failure.ts";
+import { readBounded } from "../system/files.ts";
+import { decodeDocument, MIB } from "../system/text.ts";
+import { followZone, isZoneName, zoneWrittenIn } from "./brain-zone.ts";
 
 export const CONFIG_FILE = "bf.yaml";
 
@@ -12,7 +15,10 @@ export interface Brain {
   question?: string;
 }
 
-/** The brain's real path: the given one, else BF_BRAIN, else the nearest folder upward that has a bf.yaml. */
+/**
+ * The brain's real path: the given one, else BF_BRAIN, else the nearest folder upward that has a bf.yaml.
+ * Every command and program starts here, so this also puts the process in the brain's time zone.
+ */
 export function findBrainRoot(given?: string): string {
   const named = given ?? process.env.BF_BRAIN;
   if (named && !isBrain(named)) {
@@ -22,7 +28,18 @@ export function findBrainRoot(given?: string): string {
   }
   const root = named || nearestBrain(process.cwd());
   if (!root) throw new Failure(`no ${CONFIG_FILE} here or above; run bf init, or name a brain with --brain PATH`);
+  followZoneOf(root);
   return fs.realpathSync(root);
+}
+
+/** A mistake in the file is left for whoever loads it to report. */
+function followZoneOf(root: string): void {
+  try {
+    const zone = zoneWrittenIn(decodeDocument(readBounded(join(root, CONFIG_FILE), MIB)));
+    if (zone && (zone === process.env.TZ || isZoneName(zone))) followZone(zone);
+  } catch {
+    // The same goes for a file that cannot be read.
+  }
 }
 
 export function nearestBrain(folder: string): string | undefined {

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { nearest, suggest } from "../system/suggest.ts";
 import { parseDuration, SECOND } from "../system/time.ts";
+import { isZoneName } from "./brain-zone.ts";
 
 // The kinds of value that bf.yaml is made of.
 
@@ -104,6 +105,10 @@ export const timesOfDay = z.union([timeOfDay, z.array(timeOfDay).min(1)], {
 
 export const timezone = z.string().refine(isTimeZone, {
   error: (issue) => `${issue.input} is not a time zone; ${suggestZone(String(issue.input))}`,
+});
+
+export const brainTimezone = z.string().refine(isZoneName, {
+  error: (issue) => `${issue.input} is not a time zone's name; ${suggestZone(String(issue.input))}`,
 });
 
 // Intl knows more abbreviations than IANA does, and takes BST for Bangladesh.

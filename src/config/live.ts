@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { describe, Failure } from "../system/failure.ts";
 import { readIfPresent, writeAtomic } from "../system/files.ts";
 import { type Brain, CONFIG_FILE } from "./brain.ts";
+import { followZone } from "./brain-zone.ts";
 import { inspectConfig, parseConfig, readConfigText } from "./load.ts";
 import type { Config } from "./schema.ts";
 
@@ -21,11 +22,13 @@ export class LiveConfig {
     this.#brain = brain;
     this.#copy = join(brain.stateDir, "last-good.yaml");
     this.config = this.#load() ?? this.#lastGood();
+    followZone(this.config.timezone);
   }
 
   /** Reads the file again if it has changed. */
   refresh(): void {
     if (this.#stampNow() !== this.#stamp) this.config = this.#load() ?? this.config;
+    followZone(this.config.timezone);
   }
 
   #load(): Config | undefined {

@@ -5,6 +5,7 @@ import { isObject } from "../system/json.ts";
 import { suggest } from "../system/suggest.ts";
 import { decodeDocument, MIB } from "../system/text.ts";
 import { CONFIG_FILE } from "./brain.ts";
+import { zoneWrittenIn } from "./brain-zone.ts";
 import { checkSettings } from "./check-settings.ts";
 import { inconsistencies } from "./consistency.ts";
 import { placeOfKey } from "./key-places.ts";
@@ -61,9 +62,15 @@ function checkConfig(text: string) {
 
   const ignored = removeIgnoredKeys(file.value).map((path) => ({ path, message: "is ignored by Brainframe" }));
   const { settings, findings: mistakes } = checkSettings(configSchema, file.value, placeOfKey);
-  const findings = settings ? [...inconsistencies(settings)] : mistakes;
+  const findings = settings ? [...inconsistencies(settings), ...unreadableZone(settings, text)] : mistakes;
   const config = findings.length === 0 ? settings : undefined;
   return { file, config, findings, warnings: [...ignored, ...typesetValues(file.value)] };
+}
+
+/** Commands that do not parse the file must find the same zone in it. */
+function unreadableZone({ timezone }: Config, text: string): Finding[] {
+  if (timezone === undefined || timezone === zoneWrittenIn(text)) return [];
+  return [{ path: ["timezone"], message: `must start a line of its own, as in timezone: ${timezone}` }];
 }
 
 function removeIgnoredKeys(settings: unknown): KeyPath[] {

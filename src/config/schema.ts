@@ -6,6 +6,7 @@ import { cron } from "./cron.ts";
 import { engine } from "./engine.ts";
 import {
   block,
+  brainTimezone,
   command,
   enabled,
   maxBytes,
@@ -47,7 +48,7 @@ const timing = {
   every: seconds(1).optional().describe("Seconds between runs."),
   at: timesOfDay.optional().describe("A time of day, HH:MM, or a list of them."),
   cron: cron.optional().describe("Five fields: minute, hour, day of the month, month and weekday."),
-  timezone: timezone.optional().describe("An IANA zone; the machine's by default."),
+  timezone: timezone.optional().describe("An IANA zone; the brain's by default."),
   days: z.array(weekday).min(1).optional().describe("The days on which it runs, mon to sun."),
   lookback,
 };
@@ -242,6 +243,7 @@ const workerCount = (fallback: number) => z.int().min(1).max(64).default(fallbac
 export const configSchema = block({
   version: z.literal(8),
   name,
+  timezone: brainTimezone.optional().describe("Your time zone, such as Europe/Paris; the machine's by default."),
   host: z.string().min(1).optional().describe("The one machine that runs this brain's unattended work."),
   owners: z.array(senderId).default([]).describe("The senders whose words count as yours, each as CHANNEL:SENDER."),
   people: named(person),

@@ -1,3 +1,4 @@
+import { brainZone } from "../config/brain-zone.ts";
 import type { Timing } from "../config/schema.ts";
 import { DAY, HOUR, MINUTE, SECOND, type Window } from "../system/time.ts";
 import { dayAt, momentOn, momentsAround, momentsBetween, onRunningDay, patternOf } from "./calendar.ts";
@@ -21,7 +22,8 @@ export interface Position {
 /** Fits a position to a new schedule, an edited one, or a clock that went back. Gives the same object if it fits. */
 export function realign(timing: Timing, position: Position, now: number): Position {
   const times = timing.cron ?? timing.at;
-  const calendar = times && JSON.stringify([times, timing.timezone, timing.date ?? timing.cycle ?? timing.days]);
+  const zone = timing.timezone ?? brainZone();
+  const calendar = times && JSON.stringify([times, zone, timing.date ?? timing.cycle ?? timing.days]);
   const isAhead = position.anchor !== undefined && position.anchor > now;
   return isAhead || calendar !== position.calendar ? { ...position, calendar, anchor: now } : position;
 }
