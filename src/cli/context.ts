@@ -1,4 +1,3 @@
-import { setMaxListeners } from "node:events";
 import { type Brain, findBrainRoot } from "../config/brain.ts";
 import { loadConfig } from "../config/load.ts";
 import type { Config } from "../config/schema.ts";
@@ -8,6 +7,7 @@ import { howToAnswer } from "../runtime/reports/questions.ts";
 import { createRuntime, type Runtime, type RuntimeOptions } from "../runtime/service/runtime.ts";
 import { requireDepthWithinLimit } from "../system/nesting.ts";
 import { type GlobalOptions, printError } from "./output.ts";
+import { stopOnSignals } from "./signals.ts";
 
 export interface SelectorOptions extends GlobalOptions {
   sensor?: string[];
@@ -54,17 +54,4 @@ export function openForRun(root: string): Brain {
 export function openUnattended(root: string): Brain {
   requireDepthWithinLimit();
   return claimForUnattended(root, printError);
-}
-
-/** Turns a request to end into an abort, so that attempts in flight are recorded first. */
-export function stopOnSignals({ termIsNormal = false } = {}): AbortSignal {
-  const stop = new AbortController();
-  setMaxListeners(0, stop.signal);
-  for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) {
-    process.on(name, () => {
-      if (name === "SIGINT" || !termIsNormal) process.exitCode = 130;
-      stop.abort();
-    });
-  }
-  return stop.signal;
 }

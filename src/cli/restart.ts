@@ -6,6 +6,7 @@ import type { Watch } from "../runtime/service/watch.ts";
 import { bfScript, nodePath } from "../system/installation.ts";
 import { awaitUpgrade } from "../system/upgrade.ts";
 import { printError } from "./output.ts";
+import { STOP_SIGNALS } from "./signals.ts";
 
 /** Asks whoever set BF_SUPERVISOR, a `service` or a `parent` watch, to start us again. */
 export const EXIT_TO_RESTART = 75;
@@ -55,7 +56,7 @@ function closeQueue({ runtime }: Watch): void {
 async function supervise(args: string[]): Promise<number> {
   let child: ChildProcess;
   let isStopping = false;
-  for (const name of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
+  for (const name of STOP_SIGNALS) {
     process.on(name, () => {
       isStopping = true;
       child.kill(name);

@@ -3,6 +3,9 @@
 version: 8
 name: {{name}}
 
+# Schedules, reminders and "today" go by this zone. Without it, they go by the machine's.
+{{timezone}}
+
 # Past this, work waits for midnight. The last fifth is kept for your messages.
 # usd_per_day suits an API key. Under a subscription it would count dollars that you do not pay.
 budget: {{budget}}

@@ -3,6 +3,7 @@ import { readdirSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
+import { zoneNamed } from "../../src/cli/init/zones.ts";
 import { createBrain, repository } from "../support/brain.js";
 import { installClaude } from "../support/claude.js";
 import { expectRefusal, install } from "../support/one-assistant.js";
@@ -150,6 +151,8 @@ test.each(["My Notes: #1 (café)", "2026", "日記", "null"])("a folder called %
 test.each([
   [["--harness", "abacus"], /claude/],
   [["--name", "Not: a name"], /lowercase/],
+  [["--timezone", "Tokio"], /did you mean Asia\/Tokyo/],
+  [["--channel", "telegram"], /bf channel add/],
 ])("%j is bad usage, and nothing is written", async (flags, remedy) => {
   const brain = emptyFolderWith();
 
@@ -258,4 +261,23 @@ test("a new brain deletes nothing that was said, unless it is told to", slow, as
   expect(firstAssistant(brain).keep).toBeUndefined();
   brain.write("bf.yaml", brain.read("bf.yaml").replace("keep_conversations: true", ""));
   expect(await keptAfterUpdate()).toEqual([false, false]);
+});
+
+test("without a terminal, flags set the zone and turn the sandbox off", async () => {
+  const brain = emptyFolderWith({ claude: "exit 1", bwrap: "echo socat version 1.8", socat: "exit 1" });
+
+  expect(await brain.bf(["init", "--timezone", "são paulo", "--no-sandbox"])).toMatchObject({ code: 0, stderr: "" });
+
+  expect(parse(brain.read("bf.yaml")).timezone).toBe("America/Sao_Paulo");
+  expect(firstAssistant(brain).sandbox).toBeUndefined();
+});
+
+test.each([
+  ["europe/paris", "Europe/Paris"],
+  ["Mumbai", "Asia/Kolkata"],
+  ["asia/kolkata", "Asia/Kolkata"],
+  ["US/Pacific", "US/Pacific"],
+  ["utc", "UTC"],
+])("%s is the zone %s", (typed, zone) => {
+  expect(zoneNamed(typed)).toBe(zone);
 });

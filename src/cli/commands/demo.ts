@@ -1,10 +1,10 @@
 import fs from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { stopOnSignals } from "../context.ts";
 import { createScratchBrain } from "../demo/scratch-brain.ts";
 import { tour } from "../demo/tour.ts";
 import { say } from "../output.ts";
+import { stopOnSignals } from "../signals.ts";
 
 const INTRODUCTION = `Brainframe demo
 A scratch brain, a script channel and a stand-in harness: no model is called, and nothing leaves this machine.

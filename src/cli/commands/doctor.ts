@@ -3,12 +3,12 @@ import { findBrainRoot, nearestBrain } from "../../config/brain.ts";
 import { drivers } from "../../harnesses/drivers.ts";
 import { findExecutable } from "../../system/environment.ts";
 import { plural } from "../../system/text.ts";
-import { stopOnSignals } from "../context.ts";
 import { checkBrain } from "../doctor/brain-checks.ts";
 import { type Check, failed, type Named, warning } from "../doctor/check.ts";
 import type { HarnessName } from "../doctor/connections.ts";
 import { checkHarness, type HarnessUse } from "../doctor/harness-checks.ts";
 import { fail, type GlobalOptions, isForPeople, print, say } from "../output.ts";
+import { stopOnSignals } from "../signals.ts";
 
 const HARNESSES = Object.keys(drivers) as HarnessName[];
 const NOT_TRIED = "not tried, since bf cannot point an unknown agent at its scripted model";

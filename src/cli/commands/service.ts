@@ -14,7 +14,7 @@ import { homeOf, type SubjectOptions, subjectOf } from "../service/subject.ts";
 import { systemd } from "../service/systemd.ts";
 import { type KeptVariables, keptVariables, namesIn } from "../service/variables.ts";
 
-const kinds = { systemd, launchd };
+export const kinds = { systemd, launchd };
 
 interface ServiceOptions extends SubjectOptions {
   kind: keyof typeof kinds;
@@ -22,6 +22,19 @@ interface ServiceOptions extends SubjectOptions {
 }
 
 export async function install(options: ServiceOptions) {
+  const { unit, logCommand, variables, warnings, web } = await installService(options);
+  warnings.forEach(printError);
+  const lines = [
+    `Installed and started ${unit.file}`,
+    `Its log: ${logCommand}`,
+    `Kept from this shell: ${variables.join(", ")}`,
+    ...(web ? describeConsole(web) : []),
+  ];
+  const result = { ...unit, variables, warnings, console: web?.url, console_outside: web?.outside_url };
+  print(options, result, () => lines.join("\n"));
+}
+
+export async function installService(options: ServiceOptions) {
   const brain = homeOf(options, claimBrain);
   const kept = keptVariables(options.env ?? []);
   const { definition, unit, text, secrets, warnings } = prepare(brain, kept, options);
@@ -34,14 +47,8 @@ export async function install(options: ServiceOptions) {
   warnings.push(...replaceSecrets(brain, kept.secrets));
   writeAtomic(unit.file, text, { mode: 0o644 });
   warnings.push(...(await kind.start(unit.name)));
-  warnings.forEach(printError);
-  const lines = [`Installed and started ${unit.file}`, `Its log: ${kind.logCommand(definition)}`];
   const variables = ["PATH", ...Object.keys(kept.plain), ...namesIn(kept.secrets), ...saved];
-  lines.push(`Kept from this shell: ${variables.join(", ")}`);
-  if (web) lines.push(...describeConsole(web));
-  print(options, { ...unit, variables, warnings, console: web?.url, console_outside: web?.outside_url }, () =>
-    lines.join("\n"),
-  );
+  return { unit, logCommand: kind.logCommand(definition), variables, warnings, web };
 }
 
 /** Saves those that only this shell holds, and gives their names. */

@@ -3,10 +3,11 @@ import { serviceVariables } from "../../config/service-secrets.ts";
 import type { RuntimeEvent } from "../../runtime/jobs/events.ts";
 import { Watch } from "../../runtime/service/watch.ts";
 import { withSmallHeap } from "../../system/heap.ts";
-import { openUnattended, type SelectorOptions, selectionOf, stopOnSignals } from "../context.ts";
+import { openUnattended, type SelectorOptions, selectionOf } from "../context.ts";
 import { describeEvent } from "../event-lines.ts";
 import { localTime, printError, printJson, say } from "../output.ts";
 import { restartingOnUpgrade } from "../restart.ts";
+import { stopOnSignals } from "../signals.ts";
 
 type Options = SelectorOptions & { plain?: boolean; web?: number };
 

@@ -8,8 +8,8 @@ import { replyFormat } from "../../runtime/abilities/reply.ts";
 import { Failure } from "../../system/failure.ts";
 import { tryLock } from "../../system/lock.ts";
 import { systemProcesses } from "../../system/processes.ts";
-import { stopOnSignals } from "../context.ts";
 import { type GlobalOptions, isForPeople, localTime, printJson, say } from "../output.ts";
+import { stopOnSignals } from "../signals.ts";
 import { accessOfWorker, checkWorkerOptions, openWorkerHome, type WorkerOptions } from "../worker-options.ts";
 
 export async function worker(options: GlobalOptions & WorkerOptions) {

@@ -16,6 +16,8 @@ export interface Definition {
 
 /** One service manager. */
 export interface ServiceKind {
+  /** Whether it runs here, and takes this user's commands. */
+  isAvailable(): boolean;
   fileOf(name: string): string;
   render(definition: Definition): string;
   /** The PATH in a file that `render` wrote. */

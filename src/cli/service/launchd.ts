@@ -24,6 +24,7 @@ export const launchd: ServiceKind = {
   render,
   warnings,
   pathIn,
+  isAvailable: () => outputOf("launchctl", "print", domain) !== undefined,
   isRunning: (name) => /^\s*state = running$/m.test(outputOf("launchctl", "print", `${domain}/${name}`) ?? ""),
   logCommand: (definition) => `tail -f ${shellQuote(logFile(definition))}`,
 

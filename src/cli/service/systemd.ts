@@ -5,12 +5,13 @@ import { EXIT_TO_RESTART } from "../restart.ts";
 import { outputOf, runOrFail, STOP_SECONDS } from "./control.ts";
 import type { Definition, ServiceKind } from "./definition.ts";
 
-const NOT_LINGERING = "the service stops when you log out; to keep it running, run loginctl enable-linger";
+const NOT_LINGERING = "the service stops when you log out; to avoid it, run loginctl enable-linger";
 
 export const systemd: ServiceKind = {
   fileOf,
   render,
   pathIn,
+  isAvailable: () => outputOf("systemctl", "--user", "show", "--property=Version") !== undefined,
   isRunning: (name) => outputOf("systemctl", "--user", "is-active", `${name}.service`) === "active",
   logCommand: ({ name }) => `journalctl --user -u ${name} -f`,
 

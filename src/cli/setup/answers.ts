@@ -1,7 +1,7 @@
 import type { Answers, Question } from "../../channels/setup.ts";
 import { describe, Failure, UsageFailure } from "../../system/failure.ts";
 import { isObject } from "../../system/json.ts";
-import { ask } from "../ask.ts";
+import { ask, Stopped } from "../ask.ts";
 import { readStdin } from "../stdin.ts";
 
 export interface Sources {
@@ -9,7 +9,11 @@ export interface Sources {
   given(flag: string): string | true | undefined;
   /** What the channel or sensor is set to now, if it is there already. */
   existing: Answers;
+  /** Whether an empty answer gives up, by throwing `Skipped`. Otherwise the question is repeated. */
+  isSkippable?: boolean;
 }
+
+export class Skipped extends Error {}
 
 export const flagOf = (key: string) => `--${key.replaceAll("_", "-")}`;
 
@@ -31,12 +35,13 @@ export async function collectAnswers(questions: Question[], sources: Sources): P
   return answers;
 }
 
-async function settingFor({ key, label, optional, suggest }: Question, sources: Sources, earlier: Answers) {
+async function settingFor(question: Question, sources: Sources, earlier: Answers) {
+  const { key, label, optional, suggest } = question;
   const given = sources.given(flagOf(key));
   if (typeof given === "string" && given.trim()) return given.trim();
   const suggestion = sources.existing[key] ?? suggest?.(earlier);
   if (optional) return suggestion;
-  const answer = process.stdin.isTTY ? await askUntilAnswered(label, suggestion) : suggestion;
+  const answer = process.stdin.isTTY ? await askUntilAnswered(question, sources, suggestion) : suggestion;
   if (!answer) throw new UsageFailure(`${label} is missing; give it with ${flagOf(key)}`);
   return answer;
 }
@@ -52,20 +57,18 @@ async function secretFor(question: Question, sources: Sources, nextLine: () => P
     return value;
   }
   if (optional && !sources.existing[key] && !sources.given(flagOf(`with_${key}`))) return undefined;
-  const answer = process.stdin.isTTY ? await askUntilAnswered(label, undefined, true) : await nextLine();
+  const answer = process.stdin.isTTY ? await askUntilAnswered(question, sources) : await nextLine();
   if (!answer) throw new UsageFailure(`${label} is missing; give it on standard input, or with ${flag} VARIABLE`);
   return answer;
 }
 
-export async function askYesOrNo(question: string): Promise<boolean> {
-  const answer = await ask(`${question} [y/n] `);
-  return /^(y|yes|n|no)$/i.test(answer) ? /^y/i.test(answer) : askYesOrNo(question);
-}
-
-async function askUntilAnswered(label: string, suggestion: string | undefined, isHidden = false): Promise<string> {
-  const hint = isHidden ? " (hidden)" : suggestion ? ` [${suggestion}]` : "";
-  const answer = await ask(`Enter ${label}${hint}: `, { isHidden });
-  return answer || suggestion || askUntilAnswered(label, suggestion, isHidden);
+async function askUntilAnswered({ label, secret }: Question, sources: Sources, suggestion?: string): Promise<string> {
+  const hint = secret ? " (hidden)" : suggestion ? ` [${suggestion}]` : "";
+  for (;;) {
+    const answer = (await ask(`Enter ${label}${hint}: `, { isHidden: secret })) || suggestion;
+    if (answer) return answer;
+    if (sources.isSkippable) throw new Skipped();
+  }
 }
 
 /** Settings, keyed like the questions: `imap.host` is `imap_host`. */
@@ -85,6 +88,7 @@ export async function hidingSecrets<T>(
   try {
     return await work();
   } catch (error) {
+    if (error instanceof Stopped) throw error;
     const secrets = questions.flatMap(({ key, secret }) => (secret && answers[key]) || []);
     throw new Failure(secrets.reduce((text, secret) => text.replaceAll(secret, "…"), describe(error)));
   }

@@ -54,8 +54,12 @@ function tryOut({ bwrap, socat }: SandboxPrograms): void {
   });
 }
 
+export function needsAppArmorProfile(): boolean {
+  return readIfPresent(APPARMOR_SWITCH)?.trim() === "1";
+}
+
 function remedy(): string {
-  return readIfPresent(APPARMOR_SWITCH)?.trim() === "1"
+  return needsAppArmorProfile()
     ? "give bwrap an AppArmor profile, as Ubuntu 24.04 requires and docs/sandbox.md shows"
     : "allow unprivileged user namespaces, which a container may forbid; see docs/sandbox.md";
 }

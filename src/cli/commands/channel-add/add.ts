@@ -11,27 +11,37 @@ import { claimBrain } from "../../../config/state-folder.ts";
 import { Failure, UsageFailure } from "../../../system/failure.ts";
 import { signalQueueChange } from "../../../system/queue-signal.ts";
 import { MINUTE } from "../../../system/time.ts";
+import { withTimeout } from "../../../system/timeout.ts";
+import { askYesOrNo } from "../../ask.ts";
 import { type GlobalOptions, paragraphs, print } from "../../output.ts";
-import { asAnswers, askYesOrNo, collectAnswers, hidingSecrets, type Sources } from "../../setup/answers.ts";
+import { asAnswers, collectAnswers, hidingSecrets, type Sources } from "../../setup/answers.ts";
 import { tell, warnOfOverrides } from "../../setup/messages.ts";
 
 const MINUTES_TO_PAIR = 10;
 
-interface Request extends GlobalOptions, Pick<Sources, "given"> {
+interface Request extends GlobalOptions, Omit<Sources, "existing"> {
   kind: ProviderKind;
   setup: Setup;
   name: string;
   assistant?: string;
   allow: string[];
   apiUrl?: string;
+  /** Ends a wait for the provider or for the pairing code. */
+  stopping?: AbortSignal;
 }
 
 export async function add(request: Request): Promise<void> {
-  const { name, kind, setup } = request;
+  const { brain, addition, wasThere } = await connectChannel(request);
+  const { name, kind, assistant, owners, secrets } = addition;
+  const result = { channel: name, kind, assistant: assistant ?? null, owners, secrets: Object.keys(secrets) };
+  print(request, result, () => nextSteps(brain, addition, wasThere));
+}
+
+/** Asks for the settings, tries them, pairs the owner, and only then saves anything. */
+export async function connectChannel(request: Request) {
+  const { name, setup } = request;
   if (!NAME.test(name)) throw new UsageFailure(`--name ${NAME_RULE}`);
-  if (request.apiUrl && !isPlainAddress(request.apiUrl)) {
-    throw new UsageFailure("--api-url must be an http or https address, with no password in it");
-  }
+  checkApiUrl(request.apiUrl);
   const brain = claimBrain(findBrainRoot(request.brain));
   const config = loadConfig(brain.root);
   const existing = existingSettings(config, request);
@@ -39,25 +49,26 @@ export async function add(request: Request): Promise<void> {
 
   if (process.stdin.isTTY) tell(`${setup.guide}\n`);
   const answers: Answers = {
-    ...(await collectAnswers(setup.questions, { given: request.given, existing })),
+    ...(await collectAnswers(setup.questions, { ...request, existing })),
     api_url: request.apiUrl ?? existing.api_url,
   };
   const plan = (owners: Owner[]) => ({ ...additionOf(request, answers, existing, owners), assistant });
   const named = await namedOwners(request, existing);
   // A mistake in the settings shows before the provider is contacted.
   if (named) withChannel(readConfigText(brain.root), plan(named));
-  const addition = plan(await hidingSecrets(setup, answers, () => checkAndPair(setup, answers, named)));
+  const addition = plan(await hidingSecrets(setup, answers, () => checkAndPair(request, answers, named)));
   addChannel(brain, addition);
   signalQueueChange(brain.stateDir);
 
   warnOfOverrides(addition.secrets);
-  const { owners, secrets } = addition;
-  const result = { channel: name, kind, assistant: assistant ?? null, owners, secrets: Object.keys(secrets) };
-  print(request, result, () => nextSteps(brain, addition, config.channels.has(name)));
+  return { brain, addition, wasThere: config.channels.has(name) };
 }
 
-function isPlainAddress(text: string): boolean {
-  return /^https?:\/\//.test(text) && URL.canParse(text) && !new URL(text).username && !new URL(text).password;
+export function checkApiUrl(text: string | undefined): void {
+  if (!text) return;
+  const url = /^https?:\/\//.test(text) && URL.canParse(text) ? new URL(text) : undefined;
+  if (url && !url.username && !url.password) return;
+  throw new UsageFailure("--api-url must be an http or https address, with no password in it");
 }
 
 function existingSettings({ channels }: Config, { name, kind }: Request): Answers {
@@ -77,22 +88,24 @@ function chooseAssistant({ assistants, channels, chat }: Config, { assistant, na
 }
 
 /** Undefined when the owner is yet to be paired. */
-async function namedOwners({ kind, setup, allow, given }: Request, existing: Answers): Promise<Owner[] | undefined> {
+async function namedOwners(request: Request, existing: Answers): Promise<Owner[] | undefined> {
+  const { kind, setup, allow } = request;
   if (allow.length > 0 || existing.allow || !listens(kind)) {
     return [...new Set(allow.map(setup.senderOf ?? String))].map((id) => ({ id }));
   }
   if (setup.pair) return undefined;
   const question = { key: "allow", label: "the address that you will write from" };
-  const { allow: id = "" } = await collectAnswers([question], { given, existing });
+  const { allow: id = "" } = await collectAnswers([question], { ...request, existing });
   return [{ id }];
 }
 
-async function checkAndPair(setup: Setup, answers: Answers, named: Owner[] | undefined): Promise<Owner[]> {
-  tell(await setup.check(answers, AbortSignal.timeout(MINUTE)));
+async function checkAndPair(request: Request, answers: Answers, named: Owner[] | undefined): Promise<Owner[]> {
+  const { setup, stopping = new AbortController().signal } = request;
+  tell(await setup.check(answers, withTimeout(stopping, MINUTE)));
   if (setup.confirm) await confirmTest(setup.confirm);
   if (named || !setup.pair) return named ?? [];
   const code = String(randomInt(10_000_000, 100_000_000));
-  const deadline = AbortSignal.timeout(MINUTES_TO_PAIR * MINUTE);
+  const deadline = withTimeout(stopping, MINUTES_TO_PAIR * MINUTE);
   const show = (instruction: string) => tell(instruction.includes(code) ? instruction : `${instruction} ${code}`);
   try {
     return [await setup.pair(answers, { code, show }, deadline)];

@@ -1,10 +1,10 @@
 import fs from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
-import { findExecutable, shellQuote } from "../system/environment.ts";
-import { listFolder } from "../system/files.ts";
-import { packageRoot } from "../system/installation.ts";
-import { expand } from "../system/text.ts";
+import { findExecutable, shellQuote } from "../../system/environment.ts";
+import { listFolder } from "../../system/files.ts";
+import { packageRoot } from "../../system/installation.ts";
+import { expand } from "../../system/text.ts";
 
 const SCRIPT = "transcribe.sh";
 const NAMES = ["whisper.cpp", "whisper-cpp", "whisper"];

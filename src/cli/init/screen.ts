@@ -1,0 +1,27 @@
+import { homedir } from "node:os";
+import { styleText } from "node:util";
+import { describe } from "../../system/failure.ts";
+import { table } from "../output.ts";
+import { writeError } from "../streams.ts";
+
+// How the steps of `bf init` look.
+
+export function heading(title: string): void {
+  writeError(`\n${process.env.NO_COLOR ? title : styleText("bold", title)}\n`);
+}
+
+/** Rows set apart from the text, as commands are. */
+export function indented(rows: string[][]): string {
+  return table(rows).replace(/^/gm, "  ");
+}
+
+/** An error's line, as a sentence. */
+export function sentence(error: unknown): string {
+  return describe(error)
+    .replace(/^(?!bf\b)./, (first) => first.toUpperCase())
+    .replace(/[^.?]$/, "$&.");
+}
+
+export function withTilde(path: string): string {
+  return path.startsWith(`${homedir()}/`) ? `~${path.slice(homedir().length)}` : path;
+}
