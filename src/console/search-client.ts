@@ -24,16 +24,27 @@ export class SearchClient {
   }
 
   async call(name: "search" | "read" | "find" | "list" | "open", input: Record<string, unknown>): Promise<unknown> {
-    this.#client ??= this.#start();
+    const client = this.#client ?? this.#startAnew();
     clearTimeout(this.#idle);
     this.#idle = setTimeout(this.#end, KEPT_WARM).unref();
-    const reply = await (await this.#client).callTool({ name, arguments: input }, undefined, { timeout: KEPT_WARM });
+    const reply = await (await client).callTool({ name, arguments: input }, undefined, { timeout: KEPT_WARM });
     if (reply.structuredContent) return reply.structuredContent;
     const [first] = reply.content as { text?: string }[];
     throw new Failure(first?.text ?? "this is an image, which the console does not show");
   }
 
-  async #start(): Promise<Client> {
+  /** A child that has ended, or could not be started, is replaced at the next call. */
+  #startAnew(): Promise<Client> {
+    const forget = () => {
+      if (this.#client === client) this.#client = undefined;
+    };
+    const client = this.#start(forget);
+    client.catch(forget);
+    this.#client = client;
+    return client;
+  }
+
+  async #start(onClose: () => void): Promise<Client> {
     const { brain, stopping } = this.#runtime;
     const { Client } = await import("@modelcontextprotocol/sdk/client/index.js");
     const { StdioClientTransport } = await import("@modelcontextprotocol/sdk/client/stdio.js");
@@ -41,9 +52,7 @@ export class SearchClient {
     // Certificates are of no use to it, and would triple its start.
     const { NODE_EXTRA_CA_CERTS: _certificates, ...env } = process.env as Record<string, string>;
     const client = new Client({ name: "console", version: manifest.version });
-    client.onclose = () => {
-      this.#client = undefined;
-    };
+    client.onclose = onClose;
     stopping.addEventListener("abort", this.#end);
     const child = { command: nodePath(), args, env, stderr: "ignore", maxBufferSize: LARGEST_REPLY } as const;
     await client.connect(new StdioClientTransport(child));
@@ -52,5 +61,6 @@ export class SearchClient {
 
   readonly #end = (): void => {
     this.#client?.then((client) => client.close()).catch(() => {});
+    this.#client = undefined;
   };
 }

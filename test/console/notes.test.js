@@ -1,4 +1,4 @@
-import { symlinkSync } from "node:fs";
+import { rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { withoutComments } from "../../src/console/notes/comments.ts";
@@ -8,7 +8,8 @@ import { open } from "../../src/console/notes/open.ts";
 import { propertiesOf } from "../../src/console/notes/properties.ts";
 import { store } from "../search/support.js";
 import { createBrain } from "../support/brain.js";
-import { startConsole } from "../support/console.js";
+import { consoleAt, startConsole } from "../support/console.js";
+import { failingSpawn } from "../support/faults.js";
 import { pdfOf } from "../support/media.js";
 import { slow } from "../support/tags.js";
 
@@ -153,4 +154,14 @@ test("only an image or a PDF within reach is served, and never as a page", slow,
   }
   const others = ["out.png", "../vault/out.png", "settings.svg", "fake.png", "huge.png", brain.path("../beside.png")];
   for (const ref of [...refused, ...others]) expect((await get(ref)).status, ref).toBe(400);
+});
+
+test("a search works again after its process could not be started", slow, async () => {
+  const brain = createBrain({}, { "Heat.md": "Bleed the radiators.", "no-spawn": "" });
+  const watch = await brain.watch(["--web", "0"], failingSpawn);
+  const { get } = consoleAt((await watch.event({ event: "console" })).url);
+  await expect(get("notes/search?q=radiator")).rejects.toThrow("answered 500");
+
+  rmSync(brain.path("no-spawn"));
+  expect((await get("notes/search?q=radiator")).items).toMatchObject([{ ref: "Heat.md" }]);
 });

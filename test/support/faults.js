@@ -12,6 +12,9 @@ export const frozenAt = (time) => ({ preload: preload("frozen-clock.cjs"), env: 
 /** Options for a `bf` whose commits fail as on a full disk, for as long as the brain has a file `disk-full`. */
 export const fillableDisk = { preload: preload("full-disk.cjs") };
 
+/** Options for a `bf` that can start no child, for as long as the brain has a file `no-spawn`. */
+export const failingSpawn = { preload: preload("no-spawn.cjs") };
+
 /** Options for a `bf` that is killed before it can note the pid of its first child. */
 export const crashAfterSpawn = { preload: preload("crash-after-spawn.cjs") };
 
