@@ -17,7 +17,7 @@ export function ActivityView({ address }: { address: PageAddress }) {
     >
       {id === null ? (
         <Empty icon={Activity} title="What it did, and why">
-          Choose a job to see what was asked, each tool call and who allowed it, what changed and what it cost.
+          Choose a run to see what was asked, each tool call and who allowed it, what changed and what it cost.
         </Empty>
       ) : (
         <ItemDetail id={id} address={address} />

@@ -76,7 +76,7 @@ function ExactCall({ call: { tool, text, isCut, reason, time } }: { call: Call }
   return (
     <div class="call-detail">
       {text === undefined ? (
-        <p>Its details are not kept, since a guard checks what this agent says.</p>
+        <p>Its details are not kept, since one of your hooks screens everything that this agent writes.</p>
       ) : (
         <pre>{text}</pre>
       )}

@@ -49,7 +49,7 @@ export function LastLines({ text }: { text?: string }) {
   if (!text) return null;
   return (
     <figure class="last-lines">
-      <figcaption class="hint">The last that it said</figcaption>
+      <figcaption class="hint">The last lines that it printed</figcaption>
       <pre>{text}</pre>
     </figure>
   );

@@ -34,7 +34,7 @@ function Everything({ address }: Props) {
           <ShowMore list={urgent} label="Show more that need you" />
           {!isUrgent && rowsOf(others).length === 0 && (
             <Empty icon={ActivityIcon} title="Nothing has run yet">
-              Every run and every send appears here, and stays for 35 days.
+              Every run and every message that is sent appears here, and stays for 35 days.
             </Empty>
           )}
           <Days list={others} address={address} />
@@ -59,7 +59,7 @@ function Matches({ address, path }: Props & { path: string }) {
             <Days list={list} address={address} />
           ) : (
             <Empty icon={SearchX} title="Nothing matches">
-              Every job and send that is still kept was looked at. <a href={linkTo("activity")}>Show everything</a>
+              Everything that is still kept was searched. <a href={linkTo("activity")}>Show everything</a>
             </Empty>
           )
         }

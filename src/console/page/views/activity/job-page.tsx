@@ -35,7 +35,7 @@ export function JobPage({ job, address }: { job: JobDetail; address: PageAddress
       )}
       <Changes job={job} />
       {answer && (
-        <Section title={answer.isRejected ? "A guard answered in its place" : "Answer"} level={3}>
+        <Section title={answer.isRejected ? "One of your hooks answered instead" : "Answer"} level={3}>
           {answer.text && <Markdown text={answer.text} headingLevel={4} />}
           {!answer.text && answer.files.length === 0 && <p class="hint">It had nothing more to say.</p>}
           <MessageFiles files={answer.files} />
@@ -49,7 +49,7 @@ export function JobPage({ job, address }: { job: JobDetail; address: PageAddress
         {job.isCommand && (
           <>
             <dt>Tools</dt>
-            <dd>It runs a plain command, whose own tool calls are not known.</dd>
+            <dd>It runs a command of your own, so Brainframe cannot see its tool calls.</dd>
           </>
         )}
       </Facts>

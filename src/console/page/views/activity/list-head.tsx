@@ -7,14 +7,14 @@ import { request } from "../../data/request.ts";
 
 const STATES = { "needs-you": "Needs you", "under-way": "Under way", done: "Done", cancelled: "Cancelled" };
 const KINDS = {
-  message: "Messages",
+  message: "Messages received",
   schedule: "Schedules",
   webhook: "Webhooks",
-  wake: "Wakes",
+  wake: "Later runs",
   task: "Tasks",
   manual: "Runs by hand",
-  call: "Programs' calls",
-  send: "Sends",
+  call: "Calls from programs",
+  send: "Messages sent",
 };
 
 /** Watch reads all jobs for its first search, and can do so while the words are typed. */
@@ -28,7 +28,7 @@ export function ListHead({ address }: { address: PageAddress }) {
   return (
     <>
       <Bar title="Activity" />
-      <SearchBox label="Search jobs and sends" words={words} onSearch={search} onFocus={prepareSearch} />
+      <SearchBox label="Search runs and messages" words={words} onSearch={search} onFocus={prepareSearch} />
       <div class="actions filters">
         <Filter address={address} name="state" label="State" options={STATES} />
         <Filter address={address} name="assistant" label="Assistant" options={names} />

@@ -17,9 +17,9 @@ export function Relatives({ job, address }: Props & { job: JobDetail }) {
   const { sends, parent, leader, followers, hasChildren, summary } = job;
   return (
     <>
-      <Related title="Sends" rows={sends} address={address} />
-      <Related title="Asked for by" rows={parent ? [parent] : []} address={address} />
-      <Related title="Shares the run of" rows={leader ? [leader] : []} address={address} />
+      <Related title="What was sent" rows={sends} address={address} />
+      <Related title="Started by" rows={parent ? [parent] : []} address={address} />
+      <Related title="Answered together with" rows={leader ? [leader] : []} address={address} />
       <Related title="Later messages that joined it" rows={followers} address={address} />
       {hasChildren && <StartedRuns parent={summary.id} address={address} />}
     </>

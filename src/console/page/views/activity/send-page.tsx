@@ -23,7 +23,7 @@ export function SendPage({ send, address }: { send: SendDetail; address: PageAdd
           <pre>{document.text}</pre>
         </Section>
       )}
-      <Related title="The job that it answers" rows={job ? [job] : []} address={address} />
+      <Related title="The run that it came from" rows={job ? [job] : []} address={address} />
       <Facts item={summary} />
     </>
   );
@@ -37,7 +37,8 @@ function Standing({ send: { summary, partsSent, nextTry } }: { send: SendDetail 
       {state === "cancelled" && error && <p>Before it was cancelled: {errorSentence(error, false)}</p>}
       {partsSent > 0 && (
         <Notice>
-          It goes in several parts. {counted(partsSent, "part has", "parts have")} arrived, and will not be sent again.
+          It is sent in several parts. {counted(partsSent, "part has", "parts have")} arrived, and will not be sent
+          again.
         </Notice>
       )}
       <Decision item={summary} />

@@ -49,7 +49,8 @@ export function EditDialog({ plan, zone, onClose }: { plan: PlanDetail; zone: st
         <Field label="When" type="datetime-local" value={due} onValue={(next) => change({ due: next })} />
       )}
       <p class="hint">
-        Times are in {plan.rule?.timezone ?? zone}.{plan.block?.item && " Saving gives up a run of it that has failed."}
+        Times are in {plan.rule?.timezone ?? zone}.
+        {plan.block?.item && " If its last run has failed, saving cancels that run."}
       </p>
       {Object.keys(draft).length > 0 && (
         <button type="button" class="quiet" onClick={() => setDraft(undefined)}>

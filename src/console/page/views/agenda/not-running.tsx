@@ -14,14 +14,16 @@ export function NotRunning({ plans, obstacle, isWatchPaused, leftOut }: Plans) {
   const all = linkTo("agenda", { tab: "schedules" });
   return (
     <>
-      {obstacle && <Notice tone="bad">No run starts until this is mended: {sentence(obstacle)}</Notice>}
+      {obstacle && <Notice tone="bad">No run starts until this is fixed: {sentence(obstacle)}</Notice>}
       {isWatchPaused && (
         <Notice tone="bad">
-          Watch is paused, so no run starts. <a href={linkTo("inbox")}>Resume it in the Inbox</a>
+          bf watch is paused, so no run starts. <a href={linkTo("inbox")}>Resume it in the Inbox</a>
         </Notice>
       )}
       {leftOut.length > 0 && (
-        <Notice tone="doubt">Watch was started for other work, so it runs nothing of {leftOut.join(", ")}.</Notice>
+        <Notice tone="doubt">
+          bf watch was started for other work only, so nothing runs for {leftOut.join(", ")}.
+        </Notice>
       )}
       {blocked.length > 0 && (
         <Notice tone="doubt">

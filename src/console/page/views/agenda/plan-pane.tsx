@@ -58,7 +58,7 @@ function Blocked({ cause, item }: NonNullable<PlanDetail["block"]>) {
   return (
     <Notice tone="doubt">
       It is blocked, since {cause}.{" "}
-      {item ? <a href={linkTo("activity", { id: item })}>See what blocks it</a> : "It waits until bf.yaml is mended."}
+      {item ? <a href={linkTo("activity", { id: item })}>See what blocks it</a> : "It waits until bf.yaml is fixed."}
     </Notice>
   );
 }

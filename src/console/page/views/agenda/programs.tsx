@@ -25,7 +25,9 @@ export function Programs() {
       <Await reply={usePolled<Reply>("programs", 2)}>
         {({ programs }) =>
           programs.length === 0 ? (
-            <p class="hint">There is none. A program is your own code, in a folder under programs/ in the brain.</p>
+            <p class="hint">
+              There are no programs. A program is your own code, in a folder under programs/ in the brain.
+            </p>
           ) : (
             <ul class="lines">
               {programs.map((program) => (
@@ -43,7 +45,7 @@ function ProgramLine(program: Program) {
   const { name, state, started, canStart } = program;
   const [words, tone] = STATES[state];
   const action = { body: { run: program.run }, about: name };
-  const warning = { title: `Stop ${name}?`, text: "Its runs in flight end too." };
+  const warning = { title: `Stop ${name}?`, text: "Any agent that is working for it is stopped too." };
   return (
     <li class="stack" tabIndex={-1}>
       <div class="line-head">

@@ -32,8 +32,8 @@ export function ScheduleActions({ plan }: { plan: PlanDetail }) {
 /** What pausing or resuming it would cost. */
 function lossOf({ kind, block, isPaused }: PlanDetail): string | undefined {
   if (!block?.item) return undefined;
-  if (kind === "saved") return "A run of it that has failed, or waits, is given up.";
-  return isPaused ? undefined : "A run of it that waits is given up.";
+  if (kind === "saved") return "If its last run has failed or is still waiting, this cancels that run.";
+  return isPaused ? undefined : "If its last run is still waiting, this cancels that run.";
 }
 
 function RunNow({ path, lastRun, isReminder }: PlanDetail) {

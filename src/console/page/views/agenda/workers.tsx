@@ -15,7 +15,7 @@ export function Workers() {
         {({ hasEngine, pools, error }) => {
           if (error) return <Notice tone="doubt">The workers cannot be listed. {sentence(error)}</Notice>;
           if (!hasEngine)
-            return <p class="hint">Everything runs on this machine. A worker would run turns on another.</p>;
+            return <p class="hint">Everything runs on this machine. Workers let assistants run on other machines.</p>;
           if (pools.length === 0) return <p class="hint">No worker is connected, and no assistant needs one.</p>;
           return (
             <ul class="lines">
@@ -37,10 +37,10 @@ function PoolLine({ pool, workers, assistants, error }: Reply["pools"][number]) 
         <strong>{pool}</strong>
         <Badge tone={error ? "bad" : "good"}>{error ? "No worker" : `${workers.length} connected`}</Badge>
       </div>
-      {assistants.length > 0 && <p class="hint">Runs the turns of {assistants.join(", ")}.</p>}
+      {assistants.length > 0 && <p class="hint">Runs {assistants.join(", ")}.</p>}
       {workers.map(({ name, concurrency }) => (
         <p key={name}>
-          {name} <span class="hint">takes {counted(concurrency, "turn")} at once</span>
+          {name} <span class="hint">takes {counted(concurrency, "run")} at once</span>
         </p>
       ))}
       {error && <Notice tone="doubt">{sentence(error)}</Notice>}

@@ -7,7 +7,7 @@ import { discard, type Outgoing, outbox } from "./outbox.ts";
 
 const STATES = {
   sending: "Sending…",
-  waiting: "Not confirmed yet. It goes, once, when bf watch answers.",
+  waiting: "Not confirmed yet. It will be sent, only once, when bf watch is back.",
   refused: "Not sent",
   accepted: "Sent",
   answered: "A command, which the assistant does not see",

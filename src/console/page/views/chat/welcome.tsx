@@ -7,7 +7,7 @@ export function Welcome() {
   const isNobodyThere = overview && !overview.hasChat && overview.assistants.length === 0;
   return isNobodyThere ? (
     <Empty icon={MessageCircle} title="Nobody answers yet">
-      Declare an assistant in bf.yaml, or create programs/chat/main.ts.
+      Add an assistant to bf.yaml, or create programs/chat/main.ts.
     </Empty>
   ) : (
     <Empty icon={MessageCircle} title="What can I do for you?">

@@ -19,24 +19,24 @@ const WHAT_WAITS = { label: "See what waits", href: linkTo("activity", { state: 
 export const WORDING: Record<TroubleKind, Wording> = {
   config: {
     title: "bf.yaml cannot be used",
-    advice: "Nothing new starts until you mend FOLDER/bf.yaml. Once it is saved, work goes on by itself.",
+    advice: "Nothing new starts until you fix FOLDER/bf.yaml. Once it is saved, work goes on by itself.",
   },
   disk: { title: "The disk is almost full", cause: "Without room to save an answer, no run starts. Free some space." },
   loss: { title: "The queue was lost" },
   full: {
     title: "Too much is unfinished",
-    cause: "The queue is full. Retry or cancel some of what it holds, to make room for new work.",
+    cause: "There is no room for new work. Retry or cancel some of what is waiting.",
     link: WHAT_WAITS,
   },
   pass: { title: "Part of the work cannot go on" },
   paused: {
-    title: "Watch is paused",
+    title: "bf watch is paused",
     cause: "It was paused at its terminal. Messages are kept, but no run starts.",
     tryNow: "Resume",
   },
   "left-out": {
     title: "Work waits for NAME",
-    cause: "Watch was started for other work only. Start it again without naming an assistant, a sensor or a routine.",
+    cause: "bf watch was started for other work only. Restart it without naming an assistant, sensor or routine.",
     link: WHAT_WAITS,
   },
   budget: {
@@ -51,7 +51,7 @@ export const WORDING: Record<TroubleKind, Wording> = {
   },
   stream: {
     title: "The channel NAME is disconnected",
-    advice: "Nobody who writes there is heard. It keeps trying by itself.",
+    advice: "Messages that are written there do not arrive. It keeps trying by itself.",
     tryNow: "Reconnect now",
   },
   read: {
@@ -59,7 +59,7 @@ export const WORDING: Record<TroubleKind, Wording> = {
     advice: "New messages there wait unanswered. It keeps trying by itself.",
     tryNow: "Try now",
   },
-  unheard: { title: "Some messages are not heard" },
+  unheard: { title: "Some messages are not being received" },
   waiting: {
     title: "NAME cannot start its work",
     advice: "Nothing is lost, and it keeps trying by itself.",
@@ -77,14 +77,14 @@ export const WORDING: Record<TroubleKind, Wording> = {
     cause: "Put NAME back under assistants in FOLDER/bf.yaml, or cancel its work.",
     link: WHAT_WAITS,
   },
-  channel: { title: "Something came in on NAME that could not be taken" },
+  channel: { title: "A message on NAME could not be accepted" },
   webhook: { title: "A webhook has a problem" },
   sensor: { title: "The sensor NAME is failing", advice: "Nothing new comes from it meanwhile.", tryNow: "Try now" },
   routine: { title: "The routine NAME is failing", tryNow: "Run now" },
   program: { title: "The program NAME has crashed" },
   schedule: {
     title: "The schedule NAME cannot run",
-    advice: "Mend that in FOLDER/bf.yaml, or drop the schedule.",
+    advice: "Fix that in FOLDER/bf.yaml, or drop the schedule.",
     link: { label: "See it in the agenda", href: linkTo("agenda", { tab: "schedules" }) },
   },
   "lost-records": {
@@ -94,7 +94,7 @@ export const WORDING: Record<TroubleKind, Wording> = {
   },
   records: { title: "The records of NAME were deleted" },
   clock: { title: "The clock may be wrong" },
-  rules: { title: "A file of the rules is damaged", advice: "It does not count meanwhile. Brain/ is in FOLDER." },
+  rules: { title: "A file of the rules is damaged", advice: "It is ignored until you fix it. Brain/ is in FOLDER." },
   dream: { title: "Nothing new is being learned" },
   console: { title: "The console has a problem" },
 };

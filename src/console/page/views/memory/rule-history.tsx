@@ -12,7 +12,7 @@ const USES_A_PAGE = 20;
 export function Signals({ signals }: Pick<Rule, "signals">) {
   return (
     <Section title="What was said" level={3}>
-      {signals.length === 0 && <p class="hint">The words behind it are no longer kept.</p>}
+      {signals.length === 0 && <p class="hint">The messages that taught it are no longer kept.</p>}
       {signals.map(({ id, raw, principle, created_at, opposes, ref }) => (
         <blockquote key={id}>
           <p class="as-typed">{raw ?? principle}</p>

@@ -20,7 +20,7 @@ export function RulesTab({ chosen, learns }: { chosen: string | null; learns: bo
     <Split head={null} list={list} listName="rules" chosen={chosen}>
       {chosen === null ? (
         <Empty icon={ListChecks} title="How you like things done">
-          Choose a rule to see your words behind it, and where it was used.
+          Choose a rule to see what you said that taught it, and where it was used.
         </Empty>
       ) : (
         <RuleDetail id={chosen} />
