@@ -5,18 +5,23 @@ import { consoleAt } from "../support/console.js";
 import { frozenAt } from "../support/faults.js";
 import { saveReminders } from "../support/saved-schedules.js";
 import { until } from "../support/wait.js";
+import { chatLines } from "./console-chats.js";
+import { planLines } from "./console-plans.js";
+import { recording } from "./console-recording.js";
 import { FIRST_RELEASE, openFixture } from "./fixture.js";
-import { fieldLines } from "./lines.js";
 
 /** The fields of each reply of the console. On the way, each released request must have its effect. */
 export async function consoleReplies() {
+  return [...(await fixtureLines()), ...(await chatLines()), ...(await planLines())];
+}
+
+async function fixtureLines() {
   const { brain, time, listings } = openFixture(FIRST_RELEASE);
   fs.cpSync(join(import.meta.dirname, "seed-channels/programs/chat"), brain.path("programs/chat"), { recursive: true });
   brain.write("memories/parcels/damaged.json", "{");
   // With the provider down and the clock stopped, the unfinished work stays as it is.
   brain.write("offline", "");
   const watch = await brain.watch(["--web", "0"], frozenAt(Date.parse(time)));
-  const client = recording(consoleAt((await watch.event({ event: "console" })).url));
   const { jobs, deliveries } = listings[0].shown;
   const idOf = (rows, wanted) => rows.find(({ state }) => state === wanted).id;
   const ids = {
@@ -25,28 +30,14 @@ export async function consoleReplies() {
     PENDING: idOf(deliveries, "pending"),
     DELIVERED: idOf(deliveries, "delivered"),
   };
-  const ask = (request, body) => client.ask(request, ids, body);
+  const { ask, get, lines } = recording(consoleAt((await watch.event({ event: "console" })).url), ids);
 
   await look(ask);
-  await chat(ask, client.get);
-  await resolve(ask, client.get, brain, ids);
+  await chat(ask, get);
+  await resolve(ask, get, brain, ids);
   await changeRule(ask);
   await dropSchedule(ask, brain);
-  return client.lines;
-}
-
-/** `ask` notes the status and fields of a reply under its request, in which a word in capitals stands for an id. */
-function recording({ call, get }) {
-  const lines = [];
-  async function ask(request, ids, body) {
-    const [method, path] = request.split(" ");
-    const address = path.replace(/[A-Z]{4,}/, (word) => ids[word]);
-    const { status, text } = await call(method, address, { body: body && JSON.stringify(body) });
-    const label = body ? `${request} {${Object.keys(body)}}` : request;
-    lines.push(`${label} = ${status}`, ...fieldLines(`${label} $`, JSON.parse(text)));
-    return JSON.parse(text);
-  }
-  return { ask, get, lines };
+  return lines;
 }
 
 async function look(ask) {
@@ -54,6 +45,8 @@ async function look(ask) {
   const refs = ["parcels:p1", "memories", "memories/helper", "today", "notes"].map((ref) => `read?ref=${ref}`);
   const views = ["overview", "chats", "chat?channel=chat&conversation=shed", "queue", "agenda", "search?q=parcel"];
   for (const path of [...views, ...items, ...refs, "preferences", "preferences/brevity"]) await ask(`GET /api/${path}`);
+  const sends = ["activity?kind=send", "activity/DELIVERED", "activity/DELIVERED/cause"];
+  for (const path of sends) await ask(`GET /api/${path}`);
 
   expect(await ask("GET /api/chats?limit=1")).toMatchObject({ chats: [{}], hasMore: true });
   expect((await ask("GET /api/queue?limit=1")).jobs.length).toBeLessThan((await ask("GET /api/queue")).jobs.length);

@@ -80,7 +80,7 @@ export async function mcp() {
 async function routesToTry(released) {
   if (!process.env.EXTEND_SURFACE) return released.map((line) => line.split(" ")).filter((words) => words.length === 2);
   const { consoleApp } = await import("../../src/console/app.ts");
-  const { routes: declared } = consoleApp({ readPageFile: () => "" });
+  const { routes: declared } = consoleApp({ access: { token: "" }, readPageFile: () => "" });
   return declared.filter(({ method }) => method !== "ALL").map(({ method, path }) => [method, path]);
 }
 
