@@ -1,4 +1,5 @@
 import type { Conversation } from "./chats.ts";
+import { chatKey } from "./chats.ts";
 import { rowsOfKind } from "./progress.ts";
 import type { Reader, Tx } from "./store.ts";
 
@@ -21,16 +22,15 @@ export interface MadeChange {
 }
 
 const lastChanges = rowsOfKind<{ job: string }>("changed");
-const keyOf = ({ channel, conversation }: Conversation) => JSON.stringify([channel, conversation]);
 
 /** The id of the job whose changes `/undo` reverses in a conversation. */
 export function lastChangedIn(store: Reader, where: Conversation): string | undefined {
-  return lastChanges.load(store, keyOf(where))?.job;
+  return lastChanges.load(store, chatKey(where))?.job;
 }
 
 export function setLastChanged(tx: Tx, where: Conversation, job: string | undefined): void {
-  if (job) lastChanges.save(tx, keyOf(where), { job });
-  else lastChanges.drop(tx, keyOf(where));
+  if (job) lastChanges.save(tx, chatKey(where), { job });
+  else lastChanges.drop(tx, chatKey(where));
 }
 
 /** Only its receipt says where a post to a channel's default conversation landed, and so where `/undo` must find it. */

@@ -1,5 +1,6 @@
 import { CHAT_NAMES } from "../config/agent.ts";
 import type { Conversation } from "./chats.ts";
+import { chatKey } from "./chats.ts";
 import { sql } from "./connection.ts";
 import type { HistoryEntry } from "./history.ts";
 import { LOCAL } from "./jobs.ts";
@@ -96,10 +97,6 @@ export interface ChatName extends Conversation {
 }
 
 const names = rowsOfKind<ChatName>("chat-name");
-
-export function chatKey({ channel, conversation }: Conversation): string {
-  return JSON.stringify([channel, conversation]);
-}
 
 export const chatNames = names.list;
 

@@ -10,6 +10,10 @@ export interface Conversation {
   conversation: string;
 }
 
+export function chatKey({ channel, conversation }: Conversation): string {
+  return JSON.stringify([channel, conversation]);
+}
+
 /** A conversation, and where known the position of one message in it. */
 export interface ChatPlace extends Conversation {
   position?: number;

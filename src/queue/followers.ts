@@ -60,7 +60,8 @@ export function removeFollower(tx: Tx, leader: Job, id: string): void {
 export function reclaimFollowers(tx: Tx, leader: Job): void {
   const followers = followersOf(tx, leader);
   const saved = loadBody(tx, leader, "draft") ?? currentQuestion(tx, leader.id);
-  const answered = saved ? (saved.followers ?? 0) : remoteTurns.load(tx, leader.id) ? followers.length : 0;
+  const onWorker = remoteTurns.load(tx, leader.id) ? followers.length : 0;
+  const answered = saved ? (saved.followers ?? 0) : onWorker;
   dropBody(tx, leader, "followers");
   // A retry, or a mended program, has given the leader today's settings.
   for (const { job } of followers) replaceSnapshot(tx, job, loadSnapshot(tx, leader.snapshot));

@@ -1,3 +1,4 @@
+import { formatTime } from "../system/time.ts";
 import { type Conversation, historyStart, nameUntitledChat, touchChat } from "./chats.ts";
 import { sql } from "./connection.ts";
 import type { Attachment, Message } from "./message.ts";
@@ -25,6 +26,12 @@ export interface HistoryEntry extends Writer {
 /** With `guarded`, what agents are shown in place of the text. */
 type StoredEntry = HistoryEntry & { guarded?: string | null; space?: string };
 
+/** The position of the message that an entry replies to, and the job that made the entry. */
+interface Origin {
+  position?: number;
+  job?: string | null;
+}
+
 /** Adds a message once, however many assistants get it, and gives its position. */
 export function rememberMessage(tx: Tx, channel: string, message: Message, from?: Writer & { space?: string }): number {
   const { id, conversation, sender, time, text, attachments } = message;
@@ -41,13 +48,13 @@ export function attachmentsOf(store: Reader, where: Conversation, id: string): A
 }
 
 /** Adds what an assistant said: a reply right after the message at `position`, or else a post at the end. */
-export function rememberAnswer(
-  tx: Tx,
-  where: Conversation,
-  entry: HistoryEntry,
-  origin: { position?: number; job?: string | null },
-) {
+export function rememberAnswer(tx: Tx, where: Conversation, entry: HistoryEntry, origin: Origin): void {
   insert(tx, where, entry, origin);
+}
+
+/** Adds a note from bf itself, by which the next turn knows what has happened in its chat. */
+export function rememberNote(tx: Tx, where: Conversation, text: string, origin: Origin = {}): void {
+  insert(tx, where, { role: "assistant", sender: "bf", time: formatTime(tx.now), text }, origin);
 }
 
 /** Sets what later turns are shown of the message at `position`. With null, that is what was written. */
@@ -83,7 +90,7 @@ function insert(
   tx: Tx,
   { channel, conversation }: Conversation,
   entry: HistoryEntry,
-  { message, position, job = null }: { message?: string; position?: number; job?: string | null },
+  { message, position, job = null }: Origin & { message?: string },
 ): number {
   const answerKind = position === undefined ? "post" : "reply";
   const seq = newestEntry(tx) + 1;
@@ -169,7 +176,7 @@ function asWritten(stored: string): HistoryEntry {
 }
 
 /** The newest entries, oldest first, each answer with the job that gave it. */
-export function transcript(store: Reader, { channel, conversation }: Conversation) {
+export function latestEntries(store: Reader, { channel, conversation }: Conversation) {
   const query =
     "SELECT seq, job, entry FROM history WHERE channel = ? AND conversation = ? ORDER BY position DESC, seq DESC LIMIT 200";
   const rows = sql(store).all<{ seq: number; job: string | null; entry: string }>(query, channel, conversation);

@@ -102,23 +102,12 @@ export function addJob(tx: Tx, job: NewJob): Job {
   const { id = newId(), kind, request, orderKey = id, parent = null } = job;
   const agent = job.snapshot.agent.name;
   const { dispatchGroup = dispatchGroupOf(agent) } = job;
+  const pool = request.task ? "tasks" : pools[kind];
   const snapshot = saveSnapshot(tx, job.snapshot);
   const { rowId: seq } = sql(tx).run(
     `INSERT INTO jobs (id, agent, lane, parent, kind, pool, line, created, updated, snapshot, request)
      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-    ...[
-      id,
-      agent,
-      dispatchGroup,
-      parent,
-      kind,
-      request.task ? "tasks" : pools[kind],
-      orderKey,
-      tx.now,
-      tx.now,
-      snapshot,
-      JSON.stringify(request),
-    ],
+    ...[id, agent, dispatchGroup, parent, kind, pool, orderKey, tx.now, tx.now, snapshot, JSON.stringify(request)],
   );
   releaseNextJob(tx, orderKey);
   const columns = { seq, id, agent, dispatchGroup, parent, kind, orderKey, snapshot, request };

@@ -1,10 +1,9 @@
 import { sql } from "./connection.ts";
+import type { Identity } from "./message.ts";
 import type { Reader, Tx } from "./store.ts";
 
 /** Who met a message: the channel's stream, one of our send receipts, chat control, pairing, a webhook, or an assistant that got a job for it. */
 type Witness = "stream" | "receipt" | "command" | "pairing" | "guess" | "webhook" | `assistant:${string}`;
-
-type Identity = { conversation: string; id: string };
 
 export function wasSeen(store: Reader, channel: string, { conversation, id }: Identity, witness: Witness): boolean {
   const query = "SELECT 1 FROM seen WHERE channel = ? AND conversation = ? AND id = ? AND witness = ?";

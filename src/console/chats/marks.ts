@@ -1,5 +1,6 @@
-import { chatKey, chatsWithFailedSends, chatsWithJobs } from "../../queue/chat-list.ts";
+import { chatsWithFailedSends, chatsWithJobs } from "../../queue/chat-list.ts";
 import type { Conversation } from "../../queue/chats.ts";
+import { chatKey } from "../../queue/chats.ts";
 import { findJob } from "../../queue/jobs.ts";
 import { openQuestions } from "../../queue/questions.ts";
 import type { Reader } from "../../queue/store.ts";

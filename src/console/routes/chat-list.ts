@@ -1,6 +1,5 @@
 import * as z from "zod";
 import {
-  chatKey,
   chatNames,
   chatsAfter,
   type ListedChat,
@@ -11,6 +10,7 @@ import {
   nameOfChat,
 } from "../../queue/chat-list.ts";
 import type { Conversation } from "../../queue/chats.ts";
+import { chatKey } from "../../queue/chats.ts";
 import type { Needs } from "../../runtime/jobs/context.ts";
 import type { Runtime } from "../../runtime/service/runtime.ts";
 import { excerptWithMatches, matchesAll, type Phrase, phrasesOf } from "../../search/word-match.ts";

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { type Conversation, findChat } from "../../queue/chats.ts";
-import { transcript } from "../../queue/history.ts";
+import { latestEntries } from "../../queue/history.ts";
 import { unfinishedIn } from "../../queue/job-queries.ts";
 import { LOCAL } from "../../queue/jobs.ts";
 import { jobSummary } from "../../queue/listing.ts";
@@ -53,5 +53,5 @@ function chat({ store }: Needs<"store">, where: Conversation) {
   if (!found) throw new Failure("there is no such chat");
   const unfinished = unfinishedIn(store, where, 100).map((job) => withQuestion(store, jobSummary(job)));
   const questions = openQuestionsUnder(store, unfinished).map((question) => questionDetail(store, question));
-  return { ...found, canWrite: where.channel === LOCAL, messages: transcript(store, where), unfinished, questions };
+  return { ...found, canWrite: where.channel === LOCAL, messages: latestEntries(store, where), unfinished, questions };
 }

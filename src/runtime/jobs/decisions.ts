@@ -3,7 +3,7 @@ import type { Config } from "../../config/schema.ts";
 import { loadBody } from "../../queue/bodies.ts";
 import { type Delivery, moveDelivery, replaceRoute } from "../../queue/deliveries.ts";
 import { followersOf, leaderOf, moveFollowers } from "../../queue/followers.ts";
-import { rememberAnswer } from "../../queue/history.ts";
+import { rememberNote } from "../../queue/history.ts";
 import { type Item, skipWait } from "../../queue/items.ts";
 import { unfinishedChildren } from "../../queue/job-queries.ts";
 import { getJob, type Job, moveJob, moveToGroup, replaceSnapshot } from "../../queue/jobs.ts";
@@ -15,7 +15,6 @@ import { needsPerson } from "../../queue/states.ts";
 import type { Tx } from "../../queue/store.ts";
 import { isTask } from "../../queue/tasks.ts";
 import { Failure } from "../../system/failure.ts";
-import { formatTime } from "../../system/time.ts";
 import type { Needs } from "./context.ts";
 import { consumeTrigger } from "./schedules.ts";
 import { agentToday, snapshotOf } from "./snapshot.ts";
@@ -121,13 +120,10 @@ function noteCancelInHistory(tx: Tx, job: Job): void {
   if (!channel || !message || position === undefined) return;
   // A job whose turn was left on a worker has used no attempt.
   const hasStarted = remoteTurns.load(tx, job.id) || (loadBody(tx, job, "prompt") !== undefined && job.attempts > 0);
-  const entry = {
-    role: "assistant",
-    sender: "bf",
-    time: formatTime(tx.now),
-    text: hasStarted ? CUT_OFF : NOT_RUN,
-  } as const;
-  rememberAnswer(tx, { channel, conversation: message.conversation }, entry, { position, job: job.id });
+  rememberNote(tx, { channel, conversation: message.conversation }, hasStarted ? CUT_OFF : NOT_RUN, {
+    position,
+    job: job.id,
+  });
 }
 
 function cancelDelivery(tx: Tx, delivery: Delivery): Delivery {

@@ -1,6 +1,7 @@
 import { type Agent, agentOf, CHAT } from "../../config/agent.ts";
 import { runSettings } from "../../config/schema.ts";
 import type { Conversation } from "../../queue/chats.ts";
+import { chatKey } from "../../queue/chats.ts";
 import { latestRoutedIn, latestRoutedJob, unfinishedIn } from "../../queue/job-queries.ts";
 import type { Job } from "../../queue/jobs.ts";
 import { loadProgress, saveProgress } from "../../queue/progress.ts";
@@ -40,10 +41,8 @@ function likelyChoice(runtime: Dependencies, place: Conversation): Agent | undef
   );
 }
 
-const keyOf = ({ channel, conversation }: Conversation) => JSON.stringify([channel, conversation]);
-
 export function chosenModel(store: Reader, place: Conversation): string | undefined {
-  return loadProgress(store, "model", keyOf(place))?.name;
+  return loadProgress(store, "model", chatKey(place))?.name;
 }
 
 /** Obeys `/model WORDS`, and gives the reply. Throws a Failure for what is no name. */
@@ -51,7 +50,7 @@ export function chooseModel(tx: Tx, agent: Agent | undefined, place: Conversatio
   if (words === "") return describeModel(tx, agent, place);
   const { fault } = checkShape(runSettings.model, words);
   if (fault) throw new Failure("a model's name cannot start with a hyphen, or hold a NUL");
-  saveProgress(tx, "model", keyOf(place), words.toLowerCase() === "default" ? {} : { name: words });
+  saveProgress(tx, "model", chatKey(place), words.toLowerCase() === "default" ? {} : { name: words });
   const isHeld = unfinishedIn(tx, place).some((job) => needsPerson(job) || job.due > 0);
   return (
     describeModel(tx, agent, place) + (isHeld ? " An earlier message has no answer yet; send /retry or /skip." : "")

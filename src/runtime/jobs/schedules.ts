@@ -58,7 +58,7 @@ export function standing(store: Reader, { assistant, name, timing, saved }: Name
   return { key, position, next, moved: position !== stored, isDue: next <= now && !hasUnfinishedJob(store, key) };
 }
 
-export const titleOf = ({ assistant, name }: NamedSchedule) => `schedule ${name} of ${assistant}`;
+const titleOf = ({ assistant, name }: NamedSchedule) => `schedule ${name} of ${assistant}`;
 
 /** For a chat with any owner. */
 export function titleForOwners({ store, config }: Needs<"config" | "store">, schedule: NamedSchedule): string {

@@ -1,12 +1,12 @@
 import type { Agent } from "../../config/agent.ts";
 import type { AbilityName } from "../../config/schema.ts";
-import { rememberAnswer } from "../../queue/history.ts";
+import { rememberNote } from "../../queue/history.ts";
 import type { Job } from "../../queue/jobs.ts";
 import { loadSnapshot, type Snapshot } from "../../queue/snapshots.ts";
 import type { Reader, Tx } from "../../queue/store.ts";
 import { isTask, messagesFor, type Task } from "../../queue/tasks.ts";
 import { oneLine, shorten } from "../../system/text.ts";
-import { formatTime, HOUR, SECOND } from "../../system/time.ts";
+import { HOUR, SECOND } from "../../system/time.ts";
 
 // How a task's run differs from its parent's, and how a chat hears of it.
 
@@ -49,6 +49,5 @@ export function unreadLines(store: Reader, task: Task): string[] {
 
 /** So that the next turn in its chat knows. */
 export function noteInTasksChat(tx: Tx, { id, request }: Task, text: string): void {
-  const entry = { role: "assistant", sender: "bf", time: formatTime(tx.now), text } as const;
-  rememberAnswer(tx, request.reportTo, entry, { job: id });
+  rememberNote(tx, request.reportTo, text, { job: id });
 }

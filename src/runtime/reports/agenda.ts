@@ -7,7 +7,7 @@ import { DAY, formatTime } from "../../system/time.ts";
 import { obstacleOf } from "../abilities/schedules/chat.ts";
 import { scheduleSummary } from "../abilities/schedules/listing.ts";
 import { pendingWakes } from "../abilities/wakes/wakes.ts";
-import { programPosition, scheduledPrograms } from "../background/program-keeper.ts";
+import { programPosition, scheduledPrograms } from "../background/program-schedules.ts";
 import type { Needs } from "../jobs/context.ts";
 import { type NamedSchedule, schedulesOf, standing } from "../jobs/schedules.ts";
 import { EVERYTHING, groupsToDispatch, selected } from "../jobs/selection.ts";

@@ -29,7 +29,7 @@ import { zoneWarning } from "../../system/zone.ts";
 import { stoppedSchedules } from "../abilities/schedules/listing.ts";
 import { explainLoss } from "../background/lost-records.ts";
 import { loadPeriodicProgress, selectedPeriodics } from "../background/periodic.ts";
-import { pausedPrograms, programFailure } from "../background/program-keeper.ts";
+import { pausedPrograms, programFailure } from "../background/program-schedules.ts";
 import { abandoned } from "../jobs/abandoned.ts";
 import type { Needs } from "../jobs/context.ts";
 import type { Problem, ProblemKind } from "../jobs/problems.ts";

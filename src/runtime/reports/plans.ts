@@ -8,7 +8,7 @@ import type { Reader } from "../../queue/store.ts";
 import { listWakes, type Wake } from "../../queue/wakes.ts";
 import { once, repeating, type Times } from "../../schedules/times.ts";
 import { chatOf } from "../abilities/schedules/chat.ts";
-import { programPosition, scheduledPrograms } from "../background/program-keeper.ts";
+import { programPosition, scheduledPrograms } from "../background/program-schedules.ts";
 import type { Needs } from "../jobs/context.ts";
 import { asNamed, type NamedSchedule, standing } from "../jobs/schedules.ts";
 import { versionOf } from "../jobs/versions.ts";

@@ -25,11 +25,11 @@ import { describe } from "../../system/failure.ts";
 import { FileFailure } from "../../system/file-failure.ts";
 import { listFolder } from "../../system/files.ts";
 import { systemProcesses } from "../../system/processes.ts";
-import { type Problem, problemIn } from "./problem.ts";
+import { type FileProblem, problemIn } from "./problem.ts";
 import { agentFindings } from "./validate-agent.ts";
 
 interface Results {
-  problems: Problem[];
+  problems: FileProblem[];
   warnings: string[];
   /** Those that the programs declare. */
   agents: Agent[];
@@ -62,7 +62,7 @@ export async function validatePrograms(brain: Brain, config: Config): Promise<Re
   };
 }
 
-async function problemOf(fallback: string, check: () => unknown): Promise<Problem[]> {
+async function problemOf(fallback: string, check: () => unknown): Promise<FileProblem[]> {
   try {
     await check();
     return [];
@@ -132,7 +132,7 @@ async function checkHooks(brain: Brain, program: string): Promise<void> {
 }
 
 /** Code that looks as if it would run, and never will. */
-function misplaced(root: string): Problem[] {
+function misplaced(root: string): FileProblem[] {
   const nested = listPrograms(root).flatMap((name) =>
     foldersBelow(root, folderOf(name)).filter((path) => path !== `${folderOf(name)}/hooks`),
   );

@@ -15,13 +15,13 @@ import { findExecutable } from "../../system/environment.ts";
 import { describe } from "../../system/failure.ts";
 import { userPath } from "../../system/paths.ts";
 import { zoneWarning } from "../../system/zone.ts";
-import { type Problem, problemIn } from "./problem.ts";
+import { type FileProblem, problemIn } from "./problem.ts";
 import { type AgentFindings, agentFindings } from "./validate-agent.ts";
 import { webhookWarnings } from "./webhooks.ts";
 
 export interface Validation {
   valid: boolean;
-  problems: Problem[];
+  problems: FileProblem[];
   warnings: string[];
 }
 
@@ -61,7 +61,7 @@ export async function survey(root: string): Promise<Survey> {
 /** Checks bf.yaml and the files that it names. It runs nothing. */
 export function validate(root: string): Validation {
   const { config, problems: errors, warnings, locate } = inspect(root);
-  const inConfig = (error: string): Problem => ({ file: CONFIG_FILE, error, namesFile: true });
+  const inConfig = (error: string): FileProblem => ({ file: CONFIG_FILE, error, namesFile: true });
   const problems = errors.map(inConfig);
   if (config) {
     problems.push(...promptProblems(root, config));

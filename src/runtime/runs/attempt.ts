@@ -19,7 +19,7 @@ import { showActivity } from "../outbox/activity.ts";
 import { questionAtStart } from "../questions/parking.ts";
 import { needsTranscript } from "../speech/settings.ts";
 import { CallRecord } from "./call-record.ts";
-import { passGate } from "./gate.ts";
+import { gatherEvents } from "./gate.ts";
 import { RunHooks } from "./hooks.ts";
 import { Postponed, reclaimTurn, requireWorker, resultOfPostponing } from "./remote-turn.ts";
 import { route } from "./route.ts";
@@ -136,7 +136,7 @@ async function tryJob(
   }
 
   if (agent.runs_on) await requireWorker(runtime, job, agent.runs_on);
-  const { events, failure } = await passGate(runtime, job, signal);
+  const { events, failure } = await gatherEvents(runtime, job, signal);
   if (failure) return { failure: signal.aborted ? NOT_YET_STARTED : failure };
   if (events?.length === 0) return {};
   const calls = new CallRecord(runtime, job, hooks);

@@ -30,13 +30,13 @@ const verdictSchema = z.strictObject({ events: z.array(eventSchema) });
 type CommandGate = Gate & { name: string; command: string[] };
 
 /** Neither member when the job has no gate. */
-interface Passage {
+interface Gathered {
   events?: GateEvent[];
   failure?: AttemptFailure;
 }
 
 /** The events of a job's gate: those saved by an earlier attempt, or else new ones, which are saved on return. */
-export async function passGate(runtime: Dependencies, job: Job, signal: AbortSignal): Promise<Passage> {
+export async function gatherEvents(runtime: Dependencies, job: Job, signal: AbortSignal): Promise<Gathered> {
   if (job.request.webhook) return { events: (await import("./webhook-events.ts")).showEvents(runtime, job) };
   const saved = loadBody(runtime.store, job, "events");
   if (saved || job.request.schedule === undefined || job.request.scheduleId) return { events: saved };

@@ -107,7 +107,7 @@ export function reclaimTurn(store: Store, job: Job): RemoteTurn | undefined {
 }
 
 /** One that stands at a question is resumed from there, and a sub-agent's has nobody left to answer. */
-export function isCollectable(store: Reader, job: Job, number: number | undefined): boolean {
+function isCollectable(store: Reader, job: Job, number: number | undefined): boolean {
   return number !== undefined && !job.request.spawned && !currentQuestion(store, job.id);
 }
 

@@ -206,14 +206,14 @@ export class RunOwner implements Owner {
   /** Gives the question as it stands once it is closed, or has been waited for long enough. */
   async #awaitAnswer(id: string, ended: AbortSignal): Promise<Question> {
     const { store, clock } = this.#runtime;
-    const patience = this.#job.request.spawned ? SUB_AGENT_WAIT : PARK_AFTER;
+    const longestWait = this.#job.request.spawned ? SUB_AGENT_WAIT : PARK_AFTER;
     this.#isWaiting = true;
     try {
       for (;;) {
         ended.throwIfAborted();
         const question = findQuestion(store, id);
         if (!question) throw new Error(`question ${id} is no longer in the queue`);
-        if (question.state !== "open" || Math.abs(clock.now() - question.created) >= patience) return question;
+        if (question.state !== "open" || Math.abs(clock.now() - question.created) >= longestWait) return question;
         await this.#nextChange(ended);
       }
     } finally {

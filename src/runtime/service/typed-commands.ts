@@ -1,7 +1,7 @@
 import { MAIN_SPACE } from "../../config/people.ts";
 import { lastChangedIn } from "../../queue/changes.ts";
 import type { Conversation } from "../../queue/chats.ts";
-import { newestEntry, rememberAnswer, rememberMessage } from "../../queue/history.ts";
+import { newestEntry, rememberMessage, rememberNote } from "../../queue/history.ts";
 import { LOCAL } from "../../queue/jobs.ts";
 import type { Message } from "../../queue/message.ts";
 import { seeOnce } from "../../queue/seen.ts";
@@ -43,7 +43,7 @@ export function typedCommand(runtime: Runtime, typed: Typed) {
   const run = (tx: Tx) => replyToCommand({ ...place, tx, space: MAIN_SPACE, isOwner: true }, invocation);
   function obey(tx: Tx): string {
     if (typed.id && !seeOnce(tx, LOCAL, place.message, "command")) return ALREADY_OBEYED;
-    return isKept ? keeping(tx, place.message, run) : run(tx);
+    return isKept ? obeyInHistory(tx, place.message, run) : run(tx);
   }
   return async (): Promise<{ reply: string; isKept: boolean }> => {
     const reply = await commitDecision(runtime, obey);
@@ -64,13 +64,10 @@ export async function undoAnswer(runtime: Runtime, where: Conversation, job: str
   return reply;
 }
 
-function keeping(tx: Tx, message: Message, obey: (tx: Tx) => string): string {
+function obeyInHistory(tx: Tx, message: Message, obey: (tx: Tx) => string): string {
   const position = rememberMessage(tx, LOCAL, message);
   const text = obey(tx);
   // `/undo` adds its own reply.
-  if (newestEntry(tx) === position) {
-    const entry = { role: "assistant", sender: "bf", time: message.time, text } as const;
-    rememberAnswer(tx, { ...message, channel: LOCAL }, entry, { position });
-  }
+  if (newestEntry(tx) === position) rememberNote(tx, { ...message, channel: LOCAL }, text, { position });
   return text;
 }

@@ -7,7 +7,7 @@ import { onQueueChange, signalQueueChange } from "../../system/queue-signal.ts";
 import { Dreamer } from "../abilities/learning/dreamer.ts";
 import { pendingWakes } from "../abilities/wakes/wakes.ts";
 import { Collector, duePeriodics } from "../background/collector.ts";
-import { duePrograms, type ProgramRow, runDuePrograms } from "../background/program-keeper.ts";
+import { duePrograms, type ProgramRow, runDuePrograms } from "../background/program-schedules.ts";
 import { isReadDue, pollInput } from "../intake/reads.ts";
 import type { PeriodicRow, RuntimeEvent } from "../jobs/events.ts";
 import { schedulesOf, standing } from "../jobs/schedules.ts";
