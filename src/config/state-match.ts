@@ -103,13 +103,13 @@ function nameIn(file: string): string | undefined {
 /** What a person is asked when the choice is a guess. */
 export function questionAbout(candidates: StateFolder[]): string {
   const [first] = candidates;
-  const orNone = "or bf adopt --none to go on without";
+  const orNone = "or bf adopt --none to go on without them";
   if (!first || candidates.length > 1) {
     const places = candidates.map(({ path, record }) => record?.root ?? path).join(", ");
-    return `this brain may be one of those that were at ${places}; run bf adopt PLACE to take over that one's queue, ${orNone}`;
+    return `this brain may be one of those that were at ${places}; run bf adopt PLACE to take over that one's chats and unfinished work, ${orNone}`;
   }
   const cause = first.record
     ? `this brain may be the one that was last at ${first.record.root}`
     : `${recordFile(first.path)} is damaged, so it is not known whether that folder's queue is this brain's`;
-  return `${cause}; run bf adopt to take over that queue, ${orNone} it`;
+  return `${cause}; run bf adopt to take over its chats and unfinished work, ${orNone}`;
 }

@@ -1,4 +1,5 @@
 import type { Delivery } from "./deliveries.ts";
+import { wasKilled } from "./faults.ts";
 import type { Job } from "./jobs.ts";
 import { needsPerson } from "./states.ts";
 
@@ -11,8 +12,8 @@ interface Advice {
 
 const GIVING_UP: Record<Job["kind"], string> = {
   input: "The message stays unanswered, and the rest of its conversation goes ahead.",
-  schedule: "This run's window is skipped, and its schedule goes on.",
-  wake: "The wake is dropped.",
+  schedule: "This run is skipped, and its schedule goes on.",
+  wake: "This later run, which the assistant had asked for, is dropped.",
   manual: "The run is given up.",
   call: "The call stays unanswered. A program that repeats its key gets this cancelled run.",
 };
@@ -24,10 +25,17 @@ export function adviceOnJob(job: Job): Advice | null {
     return { happened: `${job.agent} gave no answer.`, retry: "It is tried again, under today's settings.", cancel };
   }
   return {
-    happened: `${job.agent} started, but gave no valid answer. Its tools may already have acted.`,
+    happened: doubtAboutJob(job),
     retry: "It runs again from the start, so whatever it did may be done twice.",
     cancel,
   };
+}
+
+function doubtAboutJob({ agent, attempts, error }: Job): string {
+  // It comes from before a restore, and this queue has never tried it.
+  if (attempts === 0) return `It is not known whether ${agent} has done this already.`;
+  const ending = wasKilled(error) ? "was cut off in the middle of its work" : "started, but did not finish";
+  return `${agent} ${ending}. Its tools may already have acted.`;
 }
 
 export function adviceOnDelivery(delivery: Delivery): Advice | null {
@@ -41,8 +49,13 @@ export function adviceOnDelivery(delivery: Delivery): Advice | null {
     };
   }
   return {
-    happened: `A message was handed to ${delivery.channel}, but no receipt came back. It may have arrived.`,
+    happened: doubtAboutDelivery(delivery),
     retry: "The saved text is sent again, so its reader may see it twice. No model runs.",
     cancel,
   };
+}
+
+function doubtAboutDelivery({ channel, attempts }: Delivery): string {
+  if (attempts === 0) return `It is not known whether this message has been sent on ${channel} already.`;
+  return `A message was handed to ${channel}, which never confirmed it. It may have arrived.`;
 }

@@ -1,5 +1,4 @@
-import type { Conversation } from "./chats.ts";
-import { chatKey } from "./chats.ts";
+import { type Conversation, chatKey } from "./chats.ts";
 import { rowsOfKind } from "./progress.ts";
 import type { Reader, Tx } from "./store.ts";
 

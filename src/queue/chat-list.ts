@@ -1,6 +1,5 @@
 import { CHAT_NAMES } from "../config/agent.ts";
-import type { Conversation } from "./chats.ts";
-import { chatKey } from "./chats.ts";
+import { type Conversation, chatKey } from "./chats.ts";
 import { sql } from "./connection.ts";
 import type { HistoryEntry } from "./history.ts";
 import { LOCAL } from "./jobs.ts";

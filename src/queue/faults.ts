@@ -24,10 +24,12 @@ export function lineForChat(fault: Fault): string {
   return fault.code && fault.code in REMEDIES ? fault.cause : lineOf(fault);
 }
 
-/**
- * The same for an item's saved error, and the one place that knows a sentence by its words: the released queue keeps
- * that line and no code, and what it has saved must read as well as what is saved today.
- */
+// An item's error is saved as one line, with no code. So these two know it by its remedy, whose words must not change.
+
+export function wasKilled(line: string | null): boolean {
+  return line?.endsWith(`; ${REMEDIES.killed}`) ?? false;
+}
+
 export function withoutTerminalRemedy(line: string | null): string {
   return Object.values(REMEDIES).reduce((rest, remedy) => rest.replace(`; ${remedy}`, ""), line ?? "");
 }

@@ -15,7 +15,7 @@ export function describeLoss(store: Reader): string | undefined {
   const { at, isLoss } = loadProgress(store, "restore", "") ?? {};
   if (!isLoss || at === undefined) return undefined;
   const cause = `the queue ${sql(store).file} was found missing or empty at ${localMinute(at)}, so its chats, reminders and unfinished work are lost`;
-  return `${cause}; put back a backup with bf restore, or run bf adopt --none to go on without`;
+  return `${cause}; put back a backup with bf restore, or run bf adopt --none to go on without them`;
 }
 
 export function acceptLoss(tx: Tx): void {

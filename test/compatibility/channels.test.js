@@ -11,7 +11,7 @@ import { installScript, startProviders, startSmtp } from "./providers.js";
 
 const CLIS = ["claude", "codex", "pi"];
 const DRIVEN = [...CLIS, "equipped"];
-const CHANGED = /changed after it was queued/;
+const CHANGED = /changed (after it was queued|while this was waiting)/;
 const BARE = ["bare-mail", "bare-ntfy", "bare-slack", "bare-telegram"];
 const NEXT_MORNING = 13 * 3600;
 

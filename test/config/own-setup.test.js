@@ -96,8 +96,26 @@ test.each([
   const { problems, warnings } = validate(brainWith(settings).root);
 
   expect(problems).toEqual([]);
-  const aboutSettings = warnings.filter((warning) => !/helper.command: (claude|codex) was not found/.test(warning));
+  const aboutSettings = warnings.filter((warning) => !/helper.harness: (claude|codex) was not found/.test(warning));
   expect(aboutSettings).toEqual(expected.map((warning) => expect.stringMatching(warning)));
+});
+
+test("an assistant that only a webhook starts is warned that nobody would hear its questions", () => {
+  const brain = brainWith({ ask: ["Bash"] });
+  const unheard = () => validate(brain.root).warnings.filter((warning) => warning.includes("no owner can answer"));
+  expect(unheard()).toEqual([]);
+
+  const webhooks = { ci: { assistant: "helper", secret: "CI_SECRET", prompt: "Look." } };
+  brain.configure({ assistants: { helper: { prompt: "helper.md", harness: "claude", ask: ["Bash"] } }, webhooks });
+
+  expect(unheard()).toHaveLength(1);
+});
+
+test("a harness that is not installed is named at its own key", () => {
+  const { root } = brainWith({});
+  vi.stubEnv("PATH", scratchFolder());
+
+  expect(validate(root).warnings).toEqual([expect.stringMatching(/helper.harness: claude was not found on the PATH/)]);
 });
 
 test("a pasted file of servers gets its secrets only when a turn starts, and makes the agent one that can act", () => {

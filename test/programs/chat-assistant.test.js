@@ -41,7 +41,7 @@ test("in a new brain, the example hook applies once it is renamed", slow, async 
 
   expect(await type()).toMatchObject({ agent: "assistant", text: expect.stringMatching(/^That holds a private key/) });
   expect(await brain.json(["validate"])).toMatchObject({ valid: true });
-  expectRefusal(await brain.bf(["run", "assistant", "--dry-run"]), /would pass by the hooks/);
+  expectRefusal(await brain.bf(["run", "assistant", "--dry-run"]), /would skip the hooks/);
   brain.write("programs/chat/hooks/tools.ts", "export const before = () => {};");
   expect((await brain.bf(["validate"])).json.problems).toMatchObject([
     { error: expect.stringMatching(/has a command/) },

@@ -244,7 +244,7 @@ test("each message shows what became of it", async () => {
   harness.fail("four");
   const { chat } = await post("chat", { assistant: "helper", text: "four" });
   await page.goto(chatAt(url, chat));
-  await shows("gave no valid answer", LOG);
+  await shows("started, but did not finish", LOG);
   harness.mend("four");
   await press("Retry");
   await shows("re: four", LOG);

@@ -14,7 +14,7 @@ test("a daily schedule repeats no day when the clock goes back, and says until w
   for (const days of [0, 1, 1, 1, 1, 1, -5, 1, 1]) await after(days * DAY);
 
   expect(harness.runs()).toHaveLength(5);
-  const pause = expect.stringMatching(/schedule morning of helper .* waits until 2027-03-07 08:00; .*change its at/);
+  const pause = expect.stringMatching(/schedule morning of helper .* waits until 2027-03-07 08:00; .*change its time/);
   expect(texts(provider.sent()).filter((text) => text.includes("clock"))).toEqual([pause]);
   expect((await brain.json(["status"])).attention).toEqual([pause]);
 

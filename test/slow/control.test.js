@@ -100,7 +100,9 @@ test("a failed job and a failed delivery are told without a shell command, and /
   harness.release("first");
 
   expect(await replyTo(first)).toMatch(/^I had trouble sending .*changed after it was queued.\nSend \/retry \w{8} to/);
-  expect(await replyTo(second)).toMatch(/^I could not answer: its settings changed after it was queued.\nSend/);
+  expect(await replyTo(second)).toMatch(
+    /^I could not answer: the assistant's settings changed while this was waiting.\nSend/,
+  );
   expect(await ask("/status")).not.toContain("bf queue");
   await ask("/retry");
   expect(await replyTo(second, 2)).toBe("re: second");

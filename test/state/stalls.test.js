@@ -13,7 +13,9 @@ const stateOf = (pid) => execFileSync("ps", ["-o", "stat=", "-p", String(pid)], 
 
 test("status says when nothing listens: no watch, a suspended one, or one started for other work", async () => {
   const { brain } = createChat({ assistants: { other: {} } });
-  expect(await attention(brain)).toEqual([expect.stringMatching(/nothing listens on channel chat.*no watch/)]);
+  expect(await attention(brain)).toEqual([
+    expect.stringMatching(/nothing listens on channel chat.*watch is not running/),
+  ]);
 
   const watch = await brain.watch();
   expect(await attention(brain)).toEqual([]);
@@ -23,7 +25,9 @@ test("status says when nothing listens: no watch, a suspended one, or one starte
   await watch.stop();
 
   await brain.watch(["--assistant", "other"]);
-  expect(await attention(brain)).toEqual([expect.stringMatching(/nothing listens on channel chat.*selectors/)]);
+  expect(await attention(brain)).toEqual([
+    expect.stringMatching(/nothing listens on channel chat.*without --assistant/),
+  ]);
 });
 
 test("status names a channel's missing secret, unless another machine runs the brain", async () => {

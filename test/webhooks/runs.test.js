@@ -73,7 +73,7 @@ test("a failed run holds later events until a person decides, and cannot fill th
   await deliver("b");
 
   const { attention, state_dir } = await brain.json(["status"]);
-  expect(attention).toEqual([expect.stringMatching(/webhook ci holds 2 later events, since its job \w+ is uncertain/)]);
+  expect(attention).toEqual([expect.stringMatching(/webhook ci did not finish.*holds up 2 later events/)]);
 
   const columns = "agent, lane, kind, pool, line, created, updated, snapshot, request";
   const copies = (count, line) => `WITH RECURSIVE n(i) AS (SELECT 1 UNION SELECT i + 1 FROM n WHERE i < ${count})

@@ -43,7 +43,7 @@ function show(report: Report): string {
       .join(", ") || "none unfinished";
   return paragraphs(
     healthy ? "All is well." : ["Needs you:", ...attention.map((item) => `- ${item}`)].join("\n"),
-    report.warnings && ["Passed over:", ...report.warnings.map((item) => `- ${item}`)].join("\n"),
+    report.warnings && ["Left out of what was collected:", ...report.warnings.map((item) => `- ${item}`)].join("\n"),
     table([
       ["brain", brain],
       ["state", state_dir],

@@ -1,6 +1,5 @@
 import { chatsWithFailedSends, chatsWithJobs } from "../../queue/chat-list.ts";
-import type { Conversation } from "../../queue/chats.ts";
-import { chatKey } from "../../queue/chats.ts";
+import { type Conversation, chatKey } from "../../queue/chats.ts";
 import { findJob } from "../../queue/jobs.ts";
 import { openQuestions } from "../../queue/questions.ts";
 import type { Reader } from "../../queue/store.ts";

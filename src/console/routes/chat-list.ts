@@ -9,8 +9,7 @@ import {
   nameChat,
   nameOfChat,
 } from "../../queue/chat-list.ts";
-import type { Conversation } from "../../queue/chats.ts";
-import { chatKey } from "../../queue/chats.ts";
+import { type Conversation, chatKey } from "../../queue/chats.ts";
 import type { Needs } from "../../runtime/jobs/context.ts";
 import type { Runtime } from "../../runtime/service/runtime.ts";
 import { excerptWithMatches, matchesAll, type Phrase, phrasesOf } from "../../search/word-match.ts";

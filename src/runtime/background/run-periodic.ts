@@ -66,7 +66,8 @@ async function runLocked(runtime: Dependencies, periodic: Periodic, options: Per
   if (options.onlyIfDue && nextPeriodicRun(periodic, progress, now) > now) return undefined;
   const usual = periodicWindow(periodic, progress, now);
   const window = { start: options.since ?? usual.start, end: options.until ?? usual.end };
-  if (window.start > window.end) throw new Failure("its window would end before it starts; give an earlier --since");
+  if (window.start > window.end)
+    throw new Failure("the time that it is to cover would end before it starts; give an earlier --since");
   try {
     const changes = await execute(runtime, periodic, window, { ...options, now });
     // A window chosen by hand counts only if it leaves no gap.

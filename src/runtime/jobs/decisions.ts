@@ -128,7 +128,7 @@ function noteCancelInHistory(tx: Tx, job: Job): void {
 
 function cancelDelivery(tx: Tx, delivery: Delivery): Delivery {
   if (delivery.state === "cancelled") return delivery;
-  if (delivery.state === "delivered") throw new Failure("the delivery is delivered, so there is nothing to cancel");
-  if (delivery.state === "sending") throw new Failure("the delivery is being sent; cancel it once that attempt ends");
+  if (delivery.state === "delivered") throw new Failure("the message has been sent, so there is nothing to cancel");
+  if (delivery.state === "sending") throw new Failure("the message is being sent; cancel it once that attempt ends");
   return moveDelivery(tx, delivery, { state: "cancelled" });
 }

@@ -1,7 +1,6 @@
 import { type Agent, agentOf, CHAT } from "../../config/agent.ts";
 import { runSettings } from "../../config/schema.ts";
-import type { Conversation } from "../../queue/chats.ts";
-import { chatKey } from "../../queue/chats.ts";
+import { type Conversation, chatKey } from "../../queue/chats.ts";
 import { latestRoutedIn, latestRoutedJob, unfinishedIn } from "../../queue/job-queries.ts";
 import type { Job } from "../../queue/jobs.ts";
 import { loadProgress, saveProgress } from "../../queue/progress.ts";
@@ -58,7 +57,7 @@ export function chooseModel(tx: Tx, agent: Agent | undefined, place: Conversatio
 }
 
 function describeModel(store: Reader, agent: Agent | undefined, place: Conversation): string {
-  const usual = agent?.model ?? "the harness's own choice";
+  const usual = agent?.model ?? "the agent CLI's own choice";
   const chosen = chosenModel(store, place);
   return chosen
     ? `This chat's model is ${chosen}. /model default goes back to ${usual}.`

@@ -69,8 +69,9 @@ export function titleForOwners({ store, config }: Needs<"config" | "store">, sch
 /** Says so when a schedule passes over times that it has already run. */
 export function explainPause(title: string, timing: Timing, position: Position, now: number): string | undefined {
   if (!skipsNextTime(timing, position, now)) return undefined;
-  const cause = `The clock went back, and ${title} repeats no day, so it waits until ${localMinute(nextDue(timing, position, now))}`;
-  return `${cause}; if the clock is right, change its at by a minute to have it go on sooner`;
+  const until = localMinute(nextDue(timing, position, now));
+  const cause = `The clock went back to a day on which ${title} has already run, so it waits until ${until}`;
+  return `${cause}; if the clock is right, change its time by a minute to have it run sooner`;
 }
 
 export function pausedSchedules({ store, clock, config }: Needs<"config" | "store" | "clock">): string[] {

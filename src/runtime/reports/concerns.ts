@@ -8,23 +8,20 @@ import { findTemplate, unreadablePrompt } from "../../prompts/template.ts";
 import {
   countJobs,
   hasWrittenRecord,
-  type Stuck,
   stuckDeliveries,
   stuckJobs,
   waitingReasons,
   waitingSends,
 } from "../../queue/concerns.ts";
-import { lineForChat, queueFault, withoutTerminalRemedy } from "../../queue/faults.ts";
+import { lineForChat, queueFault } from "../../queue/faults.ts";
 import { countUnfinished, MAX_UNFINISHED } from "../../queue/items.ts";
-import { findJob } from "../../queue/jobs.ts";
 import { describeLoss } from "../../queue/loss.ts";
 import { checkQueue } from "../../queue/open.ts";
-import { openQuestions, type Question } from "../../queue/questions.ts";
-import { countEventsBehind } from "../../queue/webhooks.ts";
+import { openQuestions } from "../../queue/questions.ts";
 import { sourceFolder } from "../../records/store.ts";
 import { describe, type Fault, lineOf, partsOf } from "../../system/failure.ts";
 import { freeBytes } from "../../system/files.ts";
-import { MIB, plural } from "../../system/text.ts";
+import { MIB } from "../../system/text.ts";
 import { zoneWarning } from "../../system/zone.ts";
 import { stoppedSchedules } from "../abilities/schedules/listing.ts";
 import { explainLoss } from "../background/lost-records.ts";
@@ -35,8 +32,7 @@ import type { Needs } from "../jobs/context.ts";
 import type { Problem, ProblemKind } from "../jobs/problems.ts";
 import { pausedSchedules } from "../jobs/schedules.ts";
 import { EVERYTHING } from "../jobs/selection.ts";
-import { choicesFor } from "../outbox/wording.ts";
-import { howToAnswer } from "./questions.ts";
+import { explainDelivery, explainJob, explainQuestion } from "./item-lines.ts";
 import { reasonsUnheard } from "./unheard.ts";
 import { loadWatchStatus } from "./watch-status.ts";
 
@@ -136,11 +132,9 @@ function* queueConcerns(runtime: Dependencies, config: Config | undefined, isFor
   const matters = ({ agent }: { agent: string | null }) => !disabled.includes(agent ?? "");
   yield* ofKind("loss", [describeLoss(store)]);
   for (const question of openQuestions(store)) yield { kind: "question", line: explainQuestion(question, isForChat) };
-  for (const stuck of stuckJobs(store).filter(matters)) {
-    yield { kind: "stuck", line: `assistant ${stuck.agent}: ${explain(nounFor(runtime, stuck), stuck, isForChat)}` };
-  }
-  for (const stuck of stuckDeliveries(store).filter(matters)) {
-    yield { kind: "stuck", line: `channel ${stuck.channel}: ${explain("delivery", stuck, isForChat)}` };
+  for (const job of stuckJobs(store).filter(matters)) yield { kind: "stuck", line: explainJob(store, job, isForChat) };
+  for (const delivery of stuckDeliveries(store).filter(matters)) {
+    yield { kind: "stuck", line: explainDelivery(delivery, isForChat) };
   }
   for (const [agent, line] of waitingReasons(store))
     if (matters({ agent })) yield { kind: "waiting", name: agent, line };
@@ -149,7 +143,7 @@ function* queueConcerns(runtime: Dependencies, config: Config | undefined, isFor
   }
   if (config) yield* [...strandedJobs(runtime, config, isForChat), ...deletedRecords(runtime, config)];
   if (Object.values(abandoned(runtime)).flat().length > 0) {
-    yield { kind: "pass", line: "bf was killed during an attempt; bf watch or bf update will record it" };
+    yield { kind: "pass", line: "bf was killed in the middle of some work; run bf watch or bf update to pick that up" };
   }
   if (countUnfinished(store) >= MAX_UNFINISHED) {
     yield { kind: "full", line: worded(partsOf(queueFault("full", "the queue is full")), isForChat) };
@@ -175,28 +169,6 @@ function deletedRecords({ store, brain }: Needs<"brain" | "store">, { assistants
     name,
     line: `the records of assistant ${name} are gone from memories/; bf restore puts back those of a backup`,
   }));
-}
-
-function nounFor({ store }: Needs<"store">, { id }: Stuck): string {
-  const job = findJob(store, id);
-  if (!job?.request.webhook) return job?.request.task ? "task" : "job";
-  const behind = countEventsBehind(store, job);
-  return `webhook ${job.request.webhook.name}${behind > 0 ? ` holds ${plural(behind, "later event")}, since its` : "'s"} job`;
-}
-
-function explain(what: string, { id, state, error, count }: Stuck, isForChat: boolean): string {
-  const others = count > 1 ? `, and ${count - 1} more need you` : "";
-  const short = id.slice(0, 8);
-  const remedy = isForChat ? `send ${choicesFor(id)}` : `run bf queue ${short} --retry or --cancel`;
-  return `${what} ${short} is ${state} (${isForChat ? withoutTerminalRemedy(error) : error})${others}; ${remedy}`;
-}
-
-/** A chat is offered no commands for a call that it has not been shown. */
-function explainQuestion({ id, agent, request, sent }: Question, isForChat: boolean): string {
-  if (!isForChat) return howToAnswer(agent, id);
-  const yes = request.kind === "choice" ? `\`/answer ${id}\` with your answer,` : `\`/allow ${id}\``;
-  const remedy = sent ? `send ${yes} or \`/deny ${id}\`` : "it was asked at the terminal or in the console";
-  return `${agent} waits for an answer to question ${id}; ${remedy}`;
 }
 
 function missingPrompts({ brain }: Needs<"brain">, config: Config): Concern[] {

@@ -10,6 +10,7 @@ import { subscriptions } from "../jobs/subscriptions.ts";
 import { isStale, type WatchStatus } from "./watch-status.ts";
 
 const START_IT = "start bf watch, or run bf service install";
+const START_FOR_ALL = "start it again without --assistant, --sensor or --routine";
 
 /** Why a person who writes to the assistant, or waits for it, would hear nothing. */
 export function* reasonsUnheard(
@@ -24,9 +25,10 @@ export function* reasonsUnheard(
     yield* watchFaults(watch, [...streamed]);
     return;
   }
-  for (const channel of streamed) yield `nothing listens on channel ${channel}, since no watch is running; ${START_IT}`;
+  for (const channel of streamed)
+    yield `nothing listens on channel ${channel}, since bf watch is not running; ${START_IT}`;
   for (const name of activeWebhooks(config).keys())
-    yield `nothing listens for webhook ${name}, since no watch is running; ${START_IT}`;
+    yield `nothing listens for webhook ${name}, since bf watch is not running; ${START_IT}`;
   // A running watch may have them in its own environment, and says so itself when it has not.
   for (const { path, message } of missingSecrets(() => runtime.brain, config)) {
     if (path[0] === "channels") yield `channel ${String(path[1])}: ${message}`;
@@ -41,9 +43,9 @@ function* watchFaults(watch: WatchStatus, streamed: string[]): Generator<string>
   if (isSuspended(watch.owner)) yield `watch is suspended; resume it with kill -CONT ${pid}`;
   else if (isStale(watch)) yield `watch has stopped responding; end it with kill ${pid}, and start it again`;
   for (const channel of streamed.filter((name) => watch.leftOut?.includes(name))) {
-    yield `nothing listens on channel ${channel}, since watch was started for other work; start it without selectors`;
+    yield `nothing listens on channel ${channel}, since watch was started for other work; ${START_FOR_ALL}`;
   }
   for (const name of watch.webhooks?.leftOut ?? []) {
-    yield `nothing listens for webhook ${name}, since watch was started for other work; start it without selectors`;
+    yield `nothing listens for webhook ${name}, since watch was started for other work; ${START_FOR_ALL}`;
   }
 }

@@ -1,6 +1,7 @@
 import { type Agent, mayAsk, programOf } from "../../config/agent.ts";
 import { ownerIds } from "../../config/people.ts";
 import type { Config } from "../../config/schema.ts";
+import { activeWebhooks } from "../../config/webhooks.ts";
 import type { Finding, KeyPath } from "../../config/yaml-file.ts";
 import { toolNames } from "../../harnesses/permissions.ts";
 import { CHAT_NAMES } from "../../programs/folder.ts";
@@ -14,7 +15,7 @@ const ALSO_DONE_BY = new Map([
 ]);
 
 export const NO_OWNER_TO_ASK =
-  "no owner can answer a question from a chat, so it waits up to a day for bf queue or the console; run bf channel add, or list under owners a sender on a channel of inputs";
+  "no owner can answer a question from a chat, so one waits up to a day for bf queue or the console; run bf channel add, or add yourself to owners on a channel that it listens to";
 
 /** The owners whose answer would be heard. A channel that is listened to can send too. */
 export function reachableOwners(config: Config): string[] {
@@ -28,11 +29,13 @@ export function unheardQuestions(config: Config, agent: Agent, path: KeyPath): F
   return isUnheard ? [{ path, message: NO_OWNER_TO_ASK }] : [];
 }
 
-function runsUnattended({ assistants, programs, chat }: Config, { name, wake }: Agent): boolean {
+function runsUnattended(config: Config, { name, wake }: Agent): boolean {
+  const { assistants, programs, chat } = config;
   const program = programOf(name);
   const assistant = assistants.get(name);
   const isOfChat = program ? CHAT_NAMES.includes(program) : name === chat.assistant;
-  if (wake || (isOfChat && chat.inputs.length > 0)) return true;
+  const hasWebhook = [...activeWebhooks(config).values()].some((webhook) => webhook.assistant === name);
+  if (wake || hasWebhook || (isOfChat && chat.inputs.length > 0)) return true;
   return assistant ? assistant.inputs.length + assistant.schedules.size > 0 : programs.has(program ?? "");
 }
 

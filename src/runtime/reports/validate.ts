@@ -68,15 +68,22 @@ export function validate(root: string): Validation {
     const setup = assistantFindings(root, config);
     problems.push(...setup.problems.map(locate).map(inConfig));
     warnings.push(...setup.warnings.map(locate));
-    // Only a warning, since the machine that checks a brain need not be the one that runs it.
-    warnings.push(...[...commands(config)].flatMap((command) => missingParts(root, ...command)).map(locate));
-    warnings.push(...[...unpricedBudgets(config), ...missingSecrets(() => openBrain(root), config)].map(locate));
-    warnings.push(...missingNoteFolders(root, config).map(locate));
-    warnings.push(...[...webhookWarnings(() => openBrain(root), config)].map(locate));
+    warnings.push(...[...machineWarnings(root, config)].map(locate));
   }
   const zone = zoneWarning(Date.now());
   if (zone) warnings.push(zone);
   return { valid: problems.length === 0, problems, warnings };
+}
+
+/** Only warnings, since the machine that checks a brain need not be the one that runs it. */
+function* machineWarnings(root: string, config: Config): Generator<Finding> {
+  const brain = () => openBrain(root);
+  yield* missingHarnesses(root, config);
+  for (const command of commands(config)) yield* missingParts(root, ...command);
+  yield* unpricedBudgets(config);
+  yield* missingSecrets(brain, config);
+  yield* missingNoteFolders(root, config);
+  yield* webhookWarnings(brain, config);
 }
 
 function inspect(root: string): ReturnType<typeof inspectConfig> {
@@ -123,12 +130,20 @@ function* commands(config: Config): Generator<Command> {
 
 function* assistantCommands(config: Config): Generator<Command> {
   for (const [name, assistant] of config.assistants) {
-    const { schedules, enabled, runs_on, cwd, transcribe, harness = "", command = [harness] } = assistant;
-    if (enabled && !runs_on) yield [["assistants", name], command, cwd];
+    const { schedules, enabled, runs_on, cwd, transcribe, command } = assistant;
+    if (enabled && !runs_on && command) yield [["assistants", name], command, cwd];
     if (enabled && transcribe) yield [["assistants", name, "transcribe"], transcribe.command];
     for (const [key, { gate }] of schedules) {
       if (gate?.command) yield [["assistants", name, "schedules", key, "gate"], gate.command];
     }
+  }
+}
+
+function* missingHarnesses(root: string, config: Config): Generator<Finding> {
+  for (const { name, harness, command, runs_on, cwd } of enabledAgents(config)) {
+    if (!harness || command || runs_on || findExecutable(harness, userPath(root, cwd ?? "."))) continue;
+    const message = `${harness} was not found on the PATH; install it, or name an agent CLI that you have`;
+    yield { path: ["assistants", name, "harness"], message };
   }
 }
 

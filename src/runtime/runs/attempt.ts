@@ -123,7 +123,7 @@ async function tryJob(
   if (question?.state === "open") return { isParked: true };
   // A turn that is under way goes on under the settings that it began with.
   if (!left && executionChanged(runtime.config(), loadSnapshot(store, claimed.snapshot), claimed.request)) {
-    throw queueFault("settings-changed", "its settings changed after it was queued");
+    throw queueFault("settings-changed", "the assistant's settings changed while this was waiting");
   }
   const job = programOf(claimed.agent) ? await route(runtime, claimed, hooks) : claimed;
   if (handToTranscriber(runtime, job)) return { failure: NOT_YET_TRANSCRIBED };

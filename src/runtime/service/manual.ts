@@ -76,7 +76,7 @@ export async function dryRun(runtime: Runtime, name: string, input?: string): Pr
   const { draft, system, prompt } = prepare(runtime, name, input);
   const { agent } = draft.snapshot;
   if (hasHooks(runtime, name)) {
-    throw new Failure({ cause: `a dry run would pass by the hooks of ${name}`, remedy: "leave out --dry-run" });
+    throw new Failure({ cause: `a dry run would skip the hooks of ${name}`, remedy: "leave out --dry-run" });
   }
   const { schema, checkReply } = replyFormat(agent);
   const spec = {

@@ -15,6 +15,7 @@ import { turnToCollect } from "../runs/remote-turn.ts";
 import { type AttemptResult, settle } from "../runs/settle.ts";
 import { guarded, type Runtime } from "./runtime.ts";
 
+const WENT_DOWN = "bf was killed or the computer went down";
 const STILL_ON_WORKER = { kind: "waiting", error: "bf was killed while its turn ran on a worker", after: 0 } as const;
 
 /** Records what killed processes left half done. Their children end first, so a retry never overlaps one. */
@@ -29,7 +30,7 @@ export async function recover(runtime: Runtime): Promise<void> {
   );
   for (const job of jobs) await settle(runtime, job, resultOf(runtime, job));
   for (const delivery of deliveries) {
-    const error = queueFault("killed", "bf was killed during the send, which may have been shown").message;
+    const error = queueFault("killed", `${WENT_DOWN} while it was being sent`).message;
     await settleDelivery(runtime, delivery, { failure: { kind: "doubtful", error } });
   }
   inheritCalls(runtime);
@@ -59,7 +60,7 @@ function resultOf(runtime: Needs<"brain" | "config" | "store">, job: Job): Attem
   return {
     failure: {
       kind: "doubtful",
-      error: queueFault("killed", "the harness was interrupted when bf was killed").message,
+      error: queueFault("killed", `${WENT_DOWN} in the middle of the run`).message,
     },
   };
 }

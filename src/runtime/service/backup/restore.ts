@@ -26,7 +26,7 @@ import { BRAIN_FOLDERS, IGNORE_FILES, STATE_FOLDERS } from "./backup.ts";
 
 type Dependencies = Needs<"brain" | "config" | "store" | "clock" | "report">;
 
-const DOUBT = "it was unfinished in a restored backup, and may have happened since";
+const DOUBT = "it was unfinished when the restored backup was made, and may have been done since";
 
 /** Puts a backup in place of the queue and the state files, which are set aside and not removed. */
 export function restore(options: RuntimeOptions, file: string) {
