@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { scopeOf, showScope } from "../../src/runtime/questions/wording.ts";
+import { scopeOf, showScope } from "../../src/runtime/questions/scopes.ts";
 import { bash, createAsking } from "../support/asking.js";
 import { readInput } from "../support/chat.js";
 import { startConsole } from "../support/console.js";

@@ -4,7 +4,7 @@ import { listGrants, revokeGrant } from "../../queue/grants.ts";
 import type { Tx } from "../../queue/store.ts";
 import { addFact, type FactsFile, forgetFact, rewordFact } from "../../runtime/abilities/memory/owner-edits.ts";
 import type { Needs } from "../../runtime/jobs/context.ts";
-import { showScope } from "../../runtime/questions/wording.ts";
+import { showScope } from "../../runtime/questions/scopes.ts";
 import { factHolders, factsReport } from "../../runtime/reports/facts.ts";
 import { commitDecision } from "../../runtime/service/resolve.ts";
 import type { Runtime } from "../../runtime/service/runtime.ts";

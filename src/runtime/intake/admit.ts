@@ -18,7 +18,7 @@ import type { Needs } from "../jobs/context.ts";
 import { takeSnapshot } from "../jobs/snapshot.ts";
 import { claimSpace } from "../jobs/spaces.ts";
 import { controllersOn, isFromKnownPerson, isFromOwner, noteHome } from "../outbox/addresses.ts";
-import { explainHold } from "../outbox/notices.ts";
+import { explainHold } from "../outbox/queue-notices.ts";
 import { takePlainMessage } from "../questions/answers.ts";
 import { promptContextOf, writerOf } from "../runs/prompt-context.ts";
 import { needsTranscript } from "../speech/settings.ts";

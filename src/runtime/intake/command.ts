@@ -13,7 +13,7 @@ export interface Command {
   isForEveryone?: boolean;
   /** Without this, `/help me pack` is a message for the agent. */
   takesWords?: boolean;
-  /** With such words, it takes the place of another command of its name. */
+  /** When its words match, it takes the place of the other command of that name. */
   wordsLike?: RegExp;
   /** Where no live agent answers, it is a message like any other. */
   needsLive?: boolean;

@@ -4,7 +4,6 @@ import { whileLocked } from "../../preferences/changes.ts";
 import { ruleSlug } from "../../preferences/notes/names.ts";
 import { reject } from "../../preferences/rules.ts";
 import { preferenceSummary } from "../../preferences/summary.ts";
-import { ownStretches } from "../../preferences/trust.ts";
 import { hasVault, vaultAt } from "../../preferences/vault.ts";
 import { startAfresh } from "../../queue/chats.ts";
 import { LOCAL } from "../../queue/jobs.ts";
@@ -25,6 +24,7 @@ import { bulleted } from "../outbox/wording.ts";
 import { status } from "../reports/status.ts";
 import { ABILITY_COMMANDS, viewerOf } from "./ability-commands.ts";
 import type { Command } from "./command.ts";
+import { parseCommand } from "./command-syntax.ts";
 import { answering, asksQuestions, grants } from "./question-commands.ts";
 import { itemToResolve, jobsToStop, type Origin } from "./targets.ts";
 
@@ -32,10 +32,6 @@ import { itemToResolve, jobsToStop, type Origin } from "./targets.ts";
 
 const VAULT_WAIT = 1000;
 const NO_RULES = "I have learned no rule yet.";
-/** Telegram adds `@bot` to the name. */
-const COMMAND_LINE = /^\/(\w+)(?:@\w+)?(?:[ \t]+(.{1,200}))?$/;
-/** An answer may be long, and have several lines. Words below a yes must not be overlooked. */
-const ANSWER = /^\/(answer|allow|always|deny)(?:@\w+)?\s+(.+)$/is;
 
 interface Invocation {
   command: Command;
@@ -72,23 +68,15 @@ interface Place extends Pick<Origin, "channel" | "controllers"> {
   isConsole?: boolean;
 }
 
-/** The command that a known person's message is, if it is one. What a mail quotes below it does not count. */
+/** The command that a known person's message is, if it is one. */
 export function commandIn(place: Place): Invocation | undefined {
-  const { text } = place.message;
-  if (!text.trimStart().startsWith("/")) return undefined;
-  const own = ownStretches(text).join("").trim();
-  const [, name = "", words = ""] = ANSWER.exec(aboveQuotation(text)) ?? COMMAND_LINE.exec(own) ?? [];
-  const named = commands.filter((one) => one.name === name.toLowerCase() && isOffered(place, one));
+  const typed = parseCommand(place.message.text);
+  if (!typed) return undefined;
+  const { name, words } = typed;
+  const named = commands.filter((one) => one.name === name && isOffered(place, one));
   const command = named.find(({ wordsLike }) => wordsLike?.test(words)) ?? named.find(({ wordsLike }) => !wordsLike);
   if (!command) return undefined;
   return command.takesWords || words === "" ? { command, words } : undefined;
-}
-
-/** Keeps the code blocks and the like that an answer may hold. */
-function aboveQuotation(text: string): string {
-  const lines = text.trim().split("\n");
-  const last = lines.findLastIndex((line) => /^\s*[^\s>]/.test(line));
-  return lines.slice(0, last + 1).join("\n");
 }
 
 function isOffered(place: Place, { needsLive, needsAbility, isForQuestions }: Command): boolean {

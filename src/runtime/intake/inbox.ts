@@ -90,7 +90,7 @@ export async function openInbox(
   };
 }
 
-/** Outwaits a full queue or disk. Meanwhile the provider is told nothing of what is not stored. */
+/** Tries until a full queue or disk has room. Meanwhile the provider is told nothing of what is not stored. */
 async function retrying<Result>(
   runtime: Needs<"clock" | "problems">,
   channel: string,

@@ -9,7 +9,10 @@ import { oneLine, shorten } from "../../system/text.ts";
 import type { Needs } from "../jobs/context.ts";
 import { bulleted } from "../outbox/wording.ts";
 import { answererOf, answerQuestion, type Reply } from "../questions/answers.ts";
-import { quoted, scopeOf, showQuestion, spellOut } from "../questions/wording.ts";
+import { spellOut } from "../questions/call-text.ts";
+import { inlineCode } from "../questions/chat-message.ts";
+import { scopeOf } from "../questions/scopes.ts";
+import { showQuestion } from "../questions/wording.ts";
 
 // The chat commands that answer questions. They need no `control`, since a question must have an answer.
 
@@ -46,20 +49,13 @@ export function answering(kind: Reply["kind"]) {
 function listOpen(store: Reader, kind: string): string {
   const lines = openQuestions(store).map((question) => {
     const { subject } = showQuestion(question, getJob(store, question.job));
-    return `${quoted(`/${kind} ${question.id}`)}: ${quoted(shorten(oneLine(subject), 80))}`;
+    return `${inlineCode(`/${kind} ${question.id}`)}: ${inlineCode(shorten(oneLine(subject), 80))}`;
   });
   return lines.length > 0 ? `Say which question:\n${bulleted(lines)}` : "No question is open.";
 }
 
 export function grants({ tx }: Pick<Origin, "tx">, words: string): string {
-  if (words === "") {
-    const lines = listGrants(tx).map(
-      ({ id, agent, scope, space }) => `${id}, for ${agent}${space ? ` in ${space}` : ""}: ${inShort(scope)}`,
-    );
-    return lines.length > 0
-      ? `${bulleted(lines)}\n\n/grants revoke ID takes one back.`
-      : "You have not allowed anything with /always.";
-  }
+  if (words === "") return showGrants(tx);
   const [, id] = /^revoke\s+(\S+)$/i.exec(words) ?? [];
   if (!id) throw new Failure("send /grants, or /grants revoke ID");
   const [revoked] = revokeGrant(tx, id.toLowerCase());
@@ -67,6 +63,14 @@ export function grants({ tx }: Pick<Origin, "tx">, words: string): string {
   return `I will ask again about ${inShort(revoked.scope)}.`;
 }
 
+function showGrants(store: Reader): string {
+  const lines = listGrants(store).map(
+    ({ id, agent, scope, space }) => `${id}, for ${agent}${space ? ` in ${space}` : ""}: ${inShort(scope)}`,
+  );
+  if (lines.length === 0) return "You have not allowed anything with /always.";
+  return `${bulleted(lines)}\n\n/grants revoke ID takes one back.`;
+}
+
 function inShort(scope: string): string {
-  return quoted(spellOut(shorten(oneLine(scope), 200)));
+  return inlineCode(spellOut(shorten(oneLine(scope), 200)));
 }

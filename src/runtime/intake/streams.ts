@@ -59,7 +59,7 @@ async function connect(
 ): Promise<undefined> {
   const inbox = await openInbox(runtime, channel, signal, connected);
   const { stream, saysWhenConnected } = runtime.channel(channel);
-  // A little early, so that it is connected by the time that its failures are forgiven.
+  // A little early, so that it counts as connected when the timer above resets `failures`.
   if (!saysWhenConnected) void runtime.clock.sleep(CONNECTED_AFTER - 10, ended).then(connected);
   await stream?.(inbox, signal);
 }

@@ -9,6 +9,7 @@ import { noteInLog } from "../../system/log.ts";
 import { DAY, MINUTE, SECOND } from "../../system/time.ts";
 import { withTimeout } from "../../system/timeout.ts";
 import type { Needs } from "../jobs/context.ts";
+import { withGrace } from "./grace.ts";
 import { describeCall, withoutDetails } from "./tool-wording.ts";
 
 // The progress message of a live turn. It is no delivery: nothing waits for it, and its failures go only to the log.
@@ -23,7 +24,6 @@ const EDIT_EVERY = 3 * SECOND;
 /** Edits count towards the rate limit that the answer has to pass. */
 const PAUSE_AFTER_FAILURE = MINUTE;
 const LONGEST_CALL = 20 * SECOND;
-const GRACE_WHEN_STOPPING = SECOND;
 /** Telegram removes no older message. */
 const REMOVABLE_FOR = 2 * DAY;
 
@@ -133,17 +133,9 @@ async function tryRemoving(runtime: Dependencies, posted: PostedActivity): Promi
   return bounded(runtime, (signal) => messages.remove(receipt, signal));
 }
 
-/** A call goes on after its job, but only for a moment once the process is to end. */
-async function bounded<T>({ stopping }: Needs<"stopping">, call: (signal: AbortSignal) => Promise<T>): Promise<T> {
-  const cutOff = new AbortController();
-  const cutOffSoon = () => setTimeout(() => cutOff.abort(), GRACE_WHEN_STOPPING).unref();
-  stopping.addEventListener("abort", cutOffSoon);
-  if (stopping.aborted) cutOffSoon();
-  try {
-    return await call(withTimeout(cutOff.signal, LONGEST_CALL));
-  } finally {
-    stopping.removeEventListener("abort", cutOffSoon);
-  }
+/** Not cut off when its job ends, since a message that is posted must also be removed. */
+function bounded<T>({ stopping }: Needs<"stopping">, call: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  return withGrace(stopping, (cutOff) => call(withTimeout(cutOff, LONGEST_CALL)));
 }
 
 function log({ brain }: Needs<"brain">, { agent }: { agent: string }, what: string, why = ""): void {

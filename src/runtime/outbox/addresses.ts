@@ -2,11 +2,14 @@ import { routeOf } from "../../channels/open.ts";
 import { CHAT, dispatchGroupOf, programOf } from "../../config/agent.ts";
 import { ownerIds, personOf } from "../../config/people.ts";
 import type { Config } from "../../config/schema.ts";
+import type { Conversation } from "../../queue/chats.ts";
 import { addDelivery, type Delivery } from "../../queue/deliveries.ts";
+import { rememberAnswer } from "../../queue/history.ts";
 import type { JobRequest } from "../../queue/jobs.ts";
 import type { Message, Outgoing } from "../../queue/message.ts";
 import { loadProgress, saveProgress } from "../../queue/progress.ts";
 import type { Tx } from "../../queue/store.ts";
+import { formatTime } from "../../system/time.ts";
 import type { Needs } from "../jobs/context.ts";
 
 // What bf says in a chat by itself, without a model: notices, and replies to commands.
@@ -97,4 +100,9 @@ export function queueNotice(tx: Tx, config: Config, speaker: string, address: Ad
   const route = routeOf(config.channels.get(channel));
   const message = { ...thread, ...(typeof said === "string" ? { text: said } : said) };
   return addDelivery(tx, { kind: "notice", dispatchGroup: dispatchGroupOf(speaker), channel, route, message });
+}
+
+/** Puts bf's own words in a chat's history, where the agent's next turn sees them. `position` is a message's. */
+export function rememberNotice(tx: Tx, where: Conversation, text: string, position?: number): void {
+  rememberAnswer(tx, where, { role: "assistant", sender: "bf", time: formatTime(tx.now), text }, { position });
 }

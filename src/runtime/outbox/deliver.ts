@@ -25,14 +25,12 @@ import { describe, Failure } from "../../system/failure.ts";
 import { formatTime, SECOND } from "../../system/time.ts";
 import type { Needs } from "../jobs/context.ts";
 import { deliveryEvent } from "../jobs/events.ts";
+import { withGrace } from "./grace.ts";
 import { wordingOf } from "./wording.ts";
 
 type Dependencies = Needs<
   "config" | "store" | "commitWithRetry" | "clock" | "processes" | "channel" | "report" | "stopping"
 >;
-
-// A send that is cut off is uncertain and needs a person, so one in flight gets a moment to finish.
-const GRACE_WHEN_STOPPING = SECOND;
 
 /** Makes one attempt at a claimed delivery. */
 export async function deliver(runtime: Dependencies, delivery: Delivery): Promise<void> {
@@ -41,11 +39,7 @@ export async function deliver(runtime: Dependencies, delivery: Delivery): Promis
     const error = queueFault("route-changed", "its channel's destination changed after it was queued").message;
     return settleDelivery(runtime, delivery, { failure: { kind: "final", error } });
   }
-  const cutOff = new AbortController();
-  const cutOffSoon = () => setTimeout(() => cutOff.abort(), GRACE_WHEN_STOPPING).unref();
-  runtime.stopping.addEventListener("abort", cutOffSoon);
-  const result = await sendOnceDurable(runtime, send, delivery, cutOff.signal);
-  runtime.stopping.removeEventListener("abort", cutOffSoon);
+  const result = await withGrace(runtime.stopping, (cutOff) => sendOnceDurable(runtime, send, delivery, cutOff));
   return settleDelivery(runtime, delivery, result);
 }
 
@@ -84,7 +78,7 @@ function senderOf(runtime: Needs<"config" | "channel">, { channel, route }: Deli
   return isUnchanged ? runtime.channel(channel).send : undefined;
 }
 
-/** A receipt rides the next flush. A power cut before that leaves the delivery `uncertain`, and never repeats it. */
+/** Nothing waits for a receipt to be flushed. A power cut before that leaves the delivery `uncertain`, and never repeats it. */
 export async function settleDelivery(runtime: Dependencies, attempted: Delivery, result: SendResult): Promise<void> {
   const settled = await runtime.commitWithRetry((tx) => {
     const delivery = getDelivery(tx, attempted.id);

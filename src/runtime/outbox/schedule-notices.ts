@@ -1,12 +1,10 @@
 import { routeOf } from "../../channels/open.ts";
 import type { Conversation } from "../../queue/chats.ts";
 import { withoutTerminalRemedy } from "../../queue/faults.ts";
-import { rememberAnswer } from "../../queue/history.ts";
 import { type Job, LOCAL } from "../../queue/jobs.ts";
 import { markNotified, wasNotified } from "../../queue/notices.ts";
-import { formatTime } from "../../system/time.ts";
 import type { Needs } from "../jobs/context.ts";
-import { controllersOn, queueNotice } from "./addresses.ts";
+import { controllersOn, queueNotice, rememberNotice } from "./addresses.ts";
 import { describeStuck } from "./wording.ts";
 
 // Whoever set a schedule by talking hears of its trouble in that chat, with or without `control`.
@@ -19,7 +17,7 @@ export function tellChatOnce({ config, store }: Dependencies, key: string, text:
   if (wasNotified(store, key) || !(isLocal || routeOf(config().channels.get(where.channel)))) return;
   store.commit((tx) => {
     markNotified(tx, key);
-    if (isLocal) rememberAnswer(tx, where, { role: "assistant", sender: "bf", time: formatTime(tx.now), text }, {});
+    if (isLocal) rememberNotice(tx, where, text);
     else queueNotice(tx, config(), "", { ...where, reply_to: "" }, text);
   });
 }

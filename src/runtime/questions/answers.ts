@@ -20,10 +20,10 @@ import { Failure } from "../../system/failure.ts";
 import { longerThan } from "../../system/text.ts";
 import { SECOND } from "../../system/time.ts";
 import type { Needs } from "../jobs/context.ts";
+import { scopeOf } from "./scopes.ts";
 import { announce, isConversationOf, tellAbout } from "./sending.ts";
-import { scopeOf } from "./wording.ts";
 
-// How an owner's word closes a question. Whoever calls these has made sure that it is an owner's.
+// How an answer closes a question. The caller has already checked that the answer is an owner's.
 
 export type Reply = ({ kind: "allow" | "always" | "deny" } | { kind: "answer"; text: string }) & { from?: Answerer };
 
@@ -32,7 +32,7 @@ type Dependencies = Needs<"brain" | "report" | "dispatch">;
 /** A provider's clock is not ours, and may count whole seconds. */
 const CLOCK_SKEW = 5 * SECOND;
 
-/** "Yes", "go ahead" and their like in any language. Whoever writes one must hear that it denied the call. */
+/** A message this short may be "yes" or "go ahead" in some language, so its writer is told that it counted as a no. */
 const MOST_WORDS_OF_A_YES = 2;
 
 const WHY_CLOSED: Record<Exclude<QuestionState, "open">, string> = {

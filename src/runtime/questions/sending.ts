@@ -11,7 +11,7 @@ import type { Needs } from "../jobs/context.ts";
 import { questionEvent } from "../jobs/events.ts";
 import { hasSpaces, spacesOfPeople } from "../jobs/spaces.ts";
 import { type Address, addressOf, isFromOwner, queueNotice } from "../outbox/addresses.ts";
-import { questionMessage } from "./wording.ts";
+import { questionMessage } from "./chat-message.ts";
 
 type OwnersAddress = Address & { sender: string };
 
@@ -23,7 +23,7 @@ export function sendQuestion(tx: Tx, config: Config, question: Question): Questi
   const { channel, conversation, reply_to } = owner;
   const message = questionMessage(question, job, isConversationOf(job, owner), isAnothers(tx, config, question, owner));
   const delivery = queueNotice(tx, config, job.agent, { channel, conversation, reply_to }, message).id;
-  tellWriter(tx, config, question, job);
+  tellWhoWaits(tx, config, question, job);
   return saveQuestion(tx, { ...question, sent: { channel, conversation, delivery } });
 }
 
@@ -38,7 +38,7 @@ function isAnothers(store: Reader, config: Config, { job, space = MAIN_SPACE }: 
 }
 
 /** Someone who is no owner would otherwise wait without knowing for what. */
-function tellWriter(tx: Tx, config: Config, { request: asked }: Question, { agent, request }: Job): void {
+function tellWhoWaits(tx: Tx, config: Config, { request: asked }: Question, { agent, request }: Job): void {
   const { channel, message, person, isFromOwner, task, reportTo } = request;
   const need = `an owner's ${asked.kind === "choice" ? "answer" : "approval"}`;
   if (task && reportTo && !task.isOwner) {

@@ -3,7 +3,7 @@ import { type Job, LOCAL } from "../../queue/jobs.ts";
 import { type Answerer, findQuestion, type Question } from "../../queue/questions.ts";
 import type { Reader } from "../../queue/store.ts";
 import { formatTime } from "../../system/time.ts";
-import { spellOut } from "../questions/wording.ts";
+import { spellOut } from "../questions/call-text.ts";
 
 // A job's tool calls, and who allowed each, in words. They hold private text.
 

@@ -3,7 +3,8 @@ import { findItem, itemDetail, type jobSummary, listQueue } from "../../queue/li
 import { expiryOf, findQuestion, openQuestionOf, openQuestions, type Question } from "../../queue/questions.ts";
 import type { Reader } from "../../queue/store.ts";
 import { formatTime } from "../../system/time.ts";
-import { showQuestion, spellOut } from "../questions/wording.ts";
+import { spellOut } from "../questions/call-text.ts";
+import { showQuestion } from "../questions/wording.ts";
 
 // The queue with its questions, as people and programs see it. A summary holds no private text; a detail does.
 

@@ -11,7 +11,7 @@ import { noteInLog } from "../../system/log.ts";
 import { shorten } from "../../system/text.ts";
 import type { Needs } from "../jobs/context.ts";
 import { describeCall, withoutDetails } from "../outbox/tool-wording.ts";
-import { callText } from "../questions/wording.ts";
+import { callText } from "../questions/call-text.ts";
 import type { RunHooks } from "./hooks.ts";
 
 const LONGEST_TEXT = 4000;

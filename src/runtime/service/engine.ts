@@ -6,7 +6,7 @@ import { ABILITIES } from "../abilities/all.ts";
 import { ProgramOrders } from "../abilities/programs/orders.ts";
 import type { SensorWait } from "../background/sensor-wait.ts";
 import { Scheduler } from "../intake/schedules.ts";
-import { tellOfQueue } from "../outbox/notices.ts";
+import { tellOfQueue } from "../outbox/queue-notices.ts";
 import { type AttemptOptions, attempt, stopCancelled } from "../runs/attempt.ts";
 import { Dispatcher, type Permits } from "./dispatcher.ts";
 import { guarded, type Runtime } from "./runtime.ts";

@@ -22,7 +22,7 @@ export function isSendersVoice({ text }: Message, { speaker, quoted, type }: Att
   return VOICE_NOTE.test(type) && ownStretches(text).join("") === text.replaceAll("\r\n", "\n");
 }
 
-export function hasOwnWords({ text }: Message): boolean {
+function hasOwnWords({ text }: Message): boolean {
   return ownStretches(text).join("").trim() !== "";
 }
 

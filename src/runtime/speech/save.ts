@@ -1,20 +1,19 @@
 import { routeOf } from "../../channels/open.ts";
 import { saveBody } from "../../queue/bodies.ts";
-import { guardMessage, rememberAnswer, replaceMessage } from "../../queue/history.ts";
+import { guardMessage, replaceMessage } from "../../queue/history.ts";
 import { claimJob, type Job, moveJob } from "../../queue/jobs.ts";
 import type { Message } from "../../queue/message.ts";
 import type { Tx } from "../../queue/store.ts";
 import { releaseTranscribed } from "../../queue/transcripts.ts";
-import { formatTime } from "../../system/time.ts";
 import type { Needs } from "../jobs/context.ts";
-import { addressOf, queueNotice } from "../outbox/addresses.ts";
+import { addressOf, queueNotice, rememberNotice } from "../outbox/addresses.ts";
 import { takePlainMessage } from "../questions/answers.ts";
 import { isTranscribedNote } from "./recordings.ts";
 import type { Transcription } from "./transcribe.ts";
 
 type Dependencies = Needs<"brain" | "config" | "processes" | "report" | "dispatch">;
 
-/** Agents get such an answer with its question, past the guard, so the history must not show it to them. */
+/** Replaces a spoken answer in the history, which would otherwise show it without the input guard's check. */
 const ANSWERED = "[Answered a question by voice.]";
 
 /** Puts a transcript in the history and in the queued jobs of its message, and gives those as they then stand. */
@@ -43,8 +42,7 @@ function asTyped(message: Message): Message {
 function tellSender(tx: Tx, { config }: Dependencies, job: Job, message: Message, text: string): void {
   const { channel = "", position } = job.request;
   if (routeOf(config().channels.get(channel))) queueNotice(tx, config(), job.agent, addressOf(channel, message), text);
-  const entry = { role: "assistant", sender: "bf", time: formatTime(tx.now), text } as const;
-  rememberAnswer(tx, { channel, conversation: message.conversation }, entry, { position });
+  rememberNotice(tx, { channel, conversation: message.conversation }, text, position);
 }
 
 function finishAsAnswer(tx: Tx, { processes }: Dependencies, job: Job): Job {

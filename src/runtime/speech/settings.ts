@@ -26,7 +26,7 @@ export function needsTranscript(runtime: Dependencies, job: Addressed): boolean 
   return isMissed && !mayHandleAudio(runtime, job);
 }
 
-/** Today's, so that a mended command applies to what waits. */
+/** From the present bf.yaml, so that a corrected command applies to messages that wait. */
 export function transcribeFor(runtime: Dependencies, job: Addressed): Transcribe | undefined {
   return agentOfJob(runtime, job)?.transcribe ?? runtime.config().transcribe;
 }

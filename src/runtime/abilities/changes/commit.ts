@@ -2,13 +2,12 @@ import { spaceOf } from "../../../config/people.ts";
 import { dropBody, loadBody, saveBody } from "../../../queue/bodies.ts";
 import { type Change, lastChangedIn, type MadeChange, setLastChanged, unsavedChanges } from "../../../queue/changes.ts";
 import type { Conversation } from "../../../queue/chats.ts";
-import { rememberAnswer } from "../../../queue/history.ts";
 import { findJob } from "../../../queue/jobs.ts";
 import { addPendingWrite } from "../../../queue/pending-writes.ts";
 import type { Tx } from "../../../queue/store.ts";
 import { Failure } from "../../../system/failure.ts";
-import { formatTime } from "../../../system/time.ts";
 import { destinationOf } from "../../jobs/snapshot.ts";
+import { rememberNotice } from "../../outbox/addresses.ts";
 import { ABILITIES } from "../all.ts";
 import type { ChangeContext, ChangingRun } from "./kind.ts";
 
@@ -66,7 +65,7 @@ export function undoLastAnswer(tx: Tx, runtime: ChangeContext, where: Conversati
   setLastChanged(tx, where, undefined);
   const lines = made.toReversed().map((change) => undoChange(tx, runtime, change));
   const text = lines.reverse().join("\n");
-  rememberAnswer(tx, where, { role: "assistant", sender: "bf", time: formatTime(tx.now), text }, {});
+  rememberNotice(tx, where, text);
   return text;
 }
 

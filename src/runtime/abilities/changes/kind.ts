@@ -13,7 +13,7 @@ export interface ChangingRun {
   job: Job;
 }
 
-export interface Committed<Undo> {
+interface Committed<Undo> {
   /** Takes the place of the staged receipt, which an output guard has seen. So it holds none of the model's words. */
   receipt?: string;
   undo?: Undo;
@@ -21,7 +21,7 @@ export interface Committed<Undo> {
   write?: PendingWrite;
 }
 
-export interface Undone {
+interface Undone {
   /** How things stand now, where the receipt would not show that. */
   outcome?: string;
   write?: PendingWrite;

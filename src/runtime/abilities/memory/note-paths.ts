@@ -17,15 +17,11 @@ const RESERVED = ["Brain", "prompts", "programs", "memories", "private", "attach
 const INSTRUCTIONS = /^(claude|agents|gemini|skill)(\.local|\.override)?\.md$/;
 const LONGEST_NAME = 200;
 
-export function noteFolders({ notes }: Config): string[] {
-  return notes?.write ?? ["notes"];
-}
-
 /** The real path of a note, from the brain if it is inside. Throws a Failure when it may not be written. */
 export function writablePath({ runtime, agent }: ChangingRun, given: string): string {
   const { root } = runtime.brain;
   const config = runtime.config();
-  const folders = noteFolders(config);
+  const folders = config.notes?.write ?? ["notes"];
   if (folders.length === 0) throw new Failure("no folder is open for notes; the owner can name one under notes.write");
   const remedy = `give a Markdown file in ${folders.join(" or ")}, such as ${join(folders[0] ?? "", "shopping.md")}`;
   if (!isNoteName(given)) throw new Failure({ cause: "a note's name ends in .md", remedy });

@@ -1,7 +1,6 @@
 import { join } from "node:path";
 import { install, isInstalled, uninstall } from "../../../programs/install.ts";
 import { logOf, programStatus, startProgram, stopProgram } from "../../../programs/lifecycle.ts";
-import { rememberAnswer } from "../../../queue/history.ts";
 import { LOCAL } from "../../../queue/jobs.ts";
 import {
   dropProgramOrders,
@@ -15,9 +14,8 @@ import type { Tx } from "../../../queue/store.ts";
 import { describe } from "../../../system/failure.ts";
 import { tryLock } from "../../../system/lock.ts";
 import { logPath } from "../../../system/log.ts";
-import { formatTime } from "../../../system/time.ts";
 import type { Needs } from "../../jobs/context.ts";
-import { controllerOf, ownersAddress, queueNotice } from "../../outbox/addresses.ts";
+import { controllerOf, ownersAddress, queueNotice, rememberNotice } from "../../outbox/addresses.ts";
 
 type Dependencies = Needs<"brain" | "config" | "store" | "commitWithRetry" | "dispatch">;
 
@@ -114,7 +112,7 @@ export function doubtProgramOrders(tx: Tx, runtime: Needs<"config" | "store">): 
 
 /** It joins the history too, so that the agent knows. Nothing can be sent to a terminal, so the owner's chat gets that. */
 function tell(tx: Tx, runtime: Needs<"config" | "store">, { agent, where }: Requester, text: string): void {
-  if (where) rememberAnswer(tx, where, { role: "assistant", sender: "bf", time: formatTime(tx.now), text }, {});
+  if (where) rememberNotice(tx, where, text);
   const config = runtime.config();
   const controller = controllerOf(config, agent);
   const address =

@@ -24,12 +24,8 @@ const action = z.enum(["pause", "resume", "skip"]);
 
 /** So that `Morning brief` finds `morning-brief`, and a name is one word in a command. */
 export function plainName(given: string): string {
-  return (
-    given
-      .normalize("NFKC")
-      .toLowerCase()
-      .match(/[\p{L}\p{N}\p{M}]+/gu) ?? []
-  ).join("-");
+  const folded = given.normalize("NFKC").toLowerCase();
+  return folded.match(/[\p{L}\p{N}\p{M}]+/gu)?.join("-") ?? "";
 }
 
 export const name = z.string().overwrite(plainName).min(1).max(64).describe("Short, such as morning-brief.");
@@ -47,7 +43,7 @@ export const scheduleArguments = z.strictObject({
   action: optional(
     action,
     action,
-    "For one that exists. skip leaves out its next run, or the day in date. pause with date ends on that day.",
+    "For one that exists. skip leaves out its next run, or the day in date. pause with date resumes on that day.",
   ),
 });
 

@@ -38,7 +38,7 @@ export function visibleDeclared(config: Config, { space, isGroup }: Viewer): Nam
 }
 
 /** What keeps it from running, other than a pause. */
-export function problemOf(runtime: Needs<"config" | "store">, schedule: SavedSchedule): string | undefined {
+function problemOf(runtime: Needs<"config" | "store">, schedule: SavedSchedule): string | undefined {
   const job = unfinishedJobOf(runtime.store, savedKeyOf(scheduleId(schedule)));
   return obstacleOf(runtime, schedule) ?? (job && needsPerson(job) ? "its last run failed" : undefined);
 }

@@ -101,7 +101,7 @@ export function shortestGap(timing: Timing): number {
   return Math.min(...times.map((time, index) => (times[index + 1] ?? first + DAY) - time));
 }
 
-/** But for what is skipped, and as they would be stored. */
+/** Ignores what is skipped. They are compared as JSON, in which an undefined member is an absent one. */
 export function hasSameRule(...timings: [Timing, Timing]): boolean {
   const [one, other] = timings.map(({ skipped: _time, skippedDays: _days, ...rule }) =>
     JSON.parse(JSON.stringify(rule)),

@@ -150,7 +150,7 @@ function leadOf({ before, after }: Setting, action: ScheduleArguments["action"])
   return action ? LEADS[action] : "Changed";
 }
 
-/** Its name would otherwise go on standing for what it did before. */
+/** Shown in the receipt, since the name alone would not tell the person that it now does something else. */
 function newTaskOf({ before, after: { prompt, text } }: Setting): string {
   if (!before || (before.prompt === prompt && before.text === text)) return "";
   return `. ${prompt ? "Its task is now" : "It now says"}: ${shorten(oneLine(prompt ?? text ?? ""), SHOWN_TASK)}`;

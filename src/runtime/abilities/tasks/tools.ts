@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { needsPerson } from "../../../queue/states.ts";
 import { messagesFor, type Task } from "../../../queue/tasks.ts";
 import { Failure } from "../../../system/failure.ts";
 import { newId } from "../../../system/ids.ts";
@@ -36,15 +37,7 @@ export const startTask = defineTool({
     const model = call.agent.live ? chosenModel(runtime.store, where) : undefined;
     const { sender, group } = message;
     const { person, isFromOwner: isOwner } = call.job.request;
-    const task = {
-      title,
-      sender,
-      person,
-      isOwner,
-      group,
-      model,
-      attachments: call.attachments(),
-    };
+    const task = { title, sender, person, isOwner, group, model, attachments: call.attachments() };
     const data = { id: earlier?.id ?? newId(), prompt: given.prompt, task, reportTo: where, space };
     const note = earlier && "This replaces the task with that title that you started in this turn.";
     return { id: shortId(data), ...stageStart(call, data), note };
@@ -65,7 +58,7 @@ export const tellTask = defineTool({
       ...call.staged.list(tell).filter(({ id }) => id === task.id),
     ];
     requireFit([task.request.input, ...told.map((one) => one.text), text].join(""));
-    const when = task.state === "failed" || task.state === "uncertain" ? ", for when it is retried" : "";
+    const when = needsPerson(task) ? ", for when it is retried" : "";
     const receipt = `Told task ${titleOf(task)}${when}: ${shorten(oneLine(text), 100)}`;
     return call.staged.put(tell, { key: `${task.id} ${text}`, receipt, data: { id: task.id, text } });
   },
@@ -87,7 +80,7 @@ export const stopTask = defineTool({
   },
 });
 
-/** The chat of the person whom the run answers. No other run may touch a task, so that runs cannot breed. */
+/** The chat of the person whom the run answers. No other run may touch a task, or runs could start each other without end. */
 function chatOf({ runtime, job }: ToolCall) {
   const { channel, message } = job.request;
   if (channel && message && answersKnownPerson(runtime.config(), job)) {

@@ -74,7 +74,7 @@ function setWanted(tx: Tx, { agent, job }: Subject, wanted: { in: number; reason
   const { name, wake: bounds } = agent;
   if (!bounds) return { corrections: [`${NOT_SET} bf.yaml does not give ${name} the setting wake.`] };
 
-  // An agent has one wake, which answers to `post`. It would show another's business there, and replace the owner's.
+  // An agent has one wake, which answers to `post`. Another person's would show there, and replace the owner's.
   if (job.request.space) return { corrections: [`${NOT_SET} I cannot do that in this chat.`] };
   if (job.request.webhook) return { corrections: [`${NOT_SET} I cannot do that for a webhook.`] };
 

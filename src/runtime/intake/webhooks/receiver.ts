@@ -70,7 +70,7 @@ export class Receiver {
     return eventOf(headers, body);
   }
 
-  /** After a secret is mistyped or replaced, every event is lost. A request with none at all is nobody's. */
+  /** The owner is told, since a mistyped secret loses every event. A request with no secret at all is only noise. */
   #wrongSecret(name: string): Refusal {
     this.#supervisor.onMissed(name, WRONG_SECRET);
     return unauthorized();
