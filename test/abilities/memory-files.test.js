@@ -81,6 +81,34 @@ test.for([
   expect(texts()).toEqual([expected[0]]);
 });
 
+test.for([
+  ["a paragraph into a heading", "Likes tea\n- Old\n---\n", ["Likes tea"]],
+  ["two facts into one", "- Likes tea\nOld.\nhas a cat\n", ["Likes tea", "has a cat"]],
+])("forgetting the fact between them does not turn %s", async ([, content, expected]) => {
+  const memory = createMemory(content);
+  memory.change({ removed: "Old" });
+  await memory.apply();
+  expect(memory.facts().map(({ text }) => text)).toEqual(expected);
+});
+
+test("a fact is not forgotten when a list would then fall under another", () => {
+  const memory = createMemory("- Sam\n\nAbout me\n  - allergic to nuts\n");
+  expect(() => memory.change({ removed: "About me" })).toThrow(/would change those around it; edit MEMORY.md by hand/);
+});
+
+test("a comment that is never closed is read as text", () => {
+  const memory = createMemory("- a <!-- b --> c <!-- d\n<!-- E.\n<!-- F.\n");
+  expect(memory.facts().map(({ text }) => text)).toEqual(["a c <!-- d", "<!-- E.", "<!-- F."]);
+});
+
+test.for([
+  ["1. [ ] milk", "1. [x] milk", "ticked off milk"],
+  ["- [x] milk", "- [ ] milk", "unticked milk"],
+  ["- [x] milk", "- [ ] tea", "added tea; removed milk"],
+])("the receipt for %j becoming %j says %j", ([before, after, receipt]) => {
+  expect(describeEdit([before], [after])).toBe(receipt);
+});
+
 test("a fact counts before it is written, only in its space, and keeps its quote", async () => {
   const memory = createMemory("");
   memory.change({ added: ADDED, space: "private/sam" });

@@ -143,9 +143,12 @@ function named(facts: Fact[]): string {
   return first.map(({ text }) => `"${shorten(text, LONGEST_FACT)}"`).join(" or ");
 }
 
-function stage({ runtime, staged, space }: ToolCall, receipt: string, change: Omit<FactChange, "space">) {
+function stage(call: ToolCall, receipt: string, change: Omit<FactChange, "space">) {
+  const { runtime, staged, space } = call;
   requireEditable(runtime.brain.root, memoryPath(space));
   const data = { ...change, space, quote: shorten(change.quote, LONGEST_QUOTE) };
+  // Tried now, so that the model hears of a removal that cannot be made.
+  if (data.removed) withChange(stagedLines(call), data);
   // Each builds on those before it, so none takes another's place.
   return staged.put(factChange, { key: String(staged.list(factChange).length), receipt, data });
 }

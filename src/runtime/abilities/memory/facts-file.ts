@@ -1,3 +1,5 @@
+import { isDeepStrictEqual } from "node:util";
+import { Failure } from "../../../system/failure.ts";
 import { oneLine, shorten } from "../../../system/text.ts";
 import { withBulletOf } from "./note-text.ts";
 
@@ -74,8 +76,32 @@ export function withFacts(lines: string[], texts: string[]): string[] {
   return [...lines.slice(0, at), ...gapAbove, ...bullets, ...gapBelow, ...lines.slice(at)];
 }
 
+/** Throws a Failure if another fact would read differently afterwards, as when a list would fall under another bullet. */
 export function withoutFacts(lines: string[], facts: Fact[]): string[] {
-  return lines.filter((_, index) => !facts.some(({ start, end }) => start <= index && index < end));
+  const isRemoved = lines.map(() => false);
+  for (const { start, end } of facts) isRemoved.fill(true, start, end);
+  const kept = remainingLines(lines, isRemoved);
+  const others = parseFacts(lines).filter(({ start }) => !isRemoved[start]);
+  if (isDeepStrictEqual(others.map(textOf), parseFacts(kept).map(textOf))) return kept;
+  throw new Failure({ cause: "removing that fact would change those around it", remedy: "edit MEMORY.md by hand" });
+}
+
+const textOf = ({ text }: Fact) => text;
+
+/** With a blank line where those on either side of a gap would otherwise become one fact, or a heading. */
+function remainingLines(lines: string[], isRemoved: boolean[]): string[] {
+  const kept: string[] = [];
+  for (const [index, line] of lines.entries()) {
+    if (isRemoved[index]) continue;
+    if (isRemoved[index - 1] && wouldJoin(kept.at(-1) ?? "", line)) kept.push("");
+    kept.push(line);
+  }
+  return kept;
+}
+
+function wouldJoin(above: string, line: string): boolean {
+  if (!above.trim() || !line.trim()) return false;
+  return UNDERLINE.test(line) || (isPlain(blockAt(line, 0)) && continues(above, line));
 }
 
 /** A fact's own words as the file has them, and what stands before them. Undefined for a block of code. */
@@ -95,7 +121,10 @@ function withoutQuoteMarks(line: string): string {
 /** Most lines need no tidying, and looking is much quicker among thousands. */
 function visibleText(text: string): string {
   const isTidy = !/[<%~]|[^\S ]| {2}/.test(text);
-  return isTidy ? text.trim() : oneLine(text.replace(/<!--.*?-->|%%.*?%%|~~.+?~~/g, ""));
+  if (isTidy) return text.trim();
+  // An unclosed comment is matched too, and kept, so that the rest is not searched again for each `<!--` in it.
+  const uncommented = text.replace(/<!--.*?(-->|$)/gs, (comment, closer) => (closer ? "" : comment));
+  return oneLine(uncommented.replace(/%%.*?%%|~~.+?~~/gs, ""));
 }
 
 function withoutTitle(blocks: Block[]): Block[] {
@@ -107,8 +136,9 @@ function withoutTitle(blocks: Block[]): Block[] {
 
 function blocksOf(lines: string[]): Block[] {
   const blocks: Block[] = [];
+  const exhausted = new Set<string>();
   for (let at = frontmatterEnd(lines); at < lines.length; at++) {
-    const closing = closingLineOf(lines, at);
+    const closing = closingLineOf(lines, at, exhausted);
     if (closing === undefined) {
       addLine(blocks, lines, at);
       continue;
@@ -130,13 +160,16 @@ function addLine(blocks: Block[], lines: string[], at: number): void {
   }
   if (NO_WORDS.test(line)) return;
   const block = blockAt(line, at);
-  const isPlain = block.level === undefined && block.indent === undefined;
-  if (open && isPlain && continues(lines[at - 1] ?? "", line)) {
+  if (open && isPlain(block) && continues(lines[at - 1] ?? "", line)) {
     open.text += ` ${block.text}`;
     open.end++;
   } else {
     blocks.push(block);
   }
+}
+
+function isPlain({ level, indent }: Block): boolean {
+  return level === undefined && indent === undefined;
 }
 
 function blockAt(line: string, start: number): Block {
@@ -158,16 +191,20 @@ function continues(above: string, line: string): boolean {
   return !/[.!?。]\s*$/.test(above) && (above.length >= WRAP_COLUMN || /^\p{Ll}/u.test(line));
 }
 
-/** Where a comment or a block of code that starts here ends. One that never does is read as text. */
-function closingLineOf(lines: string[], at: number): number | undefined {
+/**
+ * Where a comment or a block of code that starts here ends. One that never does is read as text.
+ * `exhausted` gathers the closing marks that no later line has, which saves looking for them again.
+ */
+function closingLineOf(lines: string[], at: number, exhausted = new Set<string>()): number | undefined {
   const [, mark, rest = ""] = /^\s*(```|~~~|<!--|%%)(.*)/s.exec(lines[at] ?? "") ?? [];
   const closer = mark === "<!--" ? "-->" : mark;
-  if (!closer || rest.includes(closer)) return undefined;
-  const closing = lines.findIndex((line, index) => index > at && line.includes(closer));
-  return closing < 0 ? undefined : closing;
+  if (!closer || rest.includes(closer) || exhausted.has(closer)) return undefined;
+  for (let index = at + 1; index < lines.length; index++) if (lines[index]?.includes(closer)) return index;
+  exhausted.add(closer);
+  return undefined;
 }
 
-/** Two rules with bullets between them are no frontmatter, which starts with a key. */
+/** Frontmatter starts with a key, which tells it from two horizontal rules with bullets between them. */
 function frontmatterEnd(lines: string[]): number {
   const [first = "", second = ""] = lines.filter((line) => line.trim() && !line.startsWith("#"));
   const opening = lines.findIndex((line) => line.trim());

@@ -4,7 +4,7 @@ import { oneLine, plural, printable, shorten } from "../../../system/text.ts";
 
 // The edits that a model makes to a note's lines, and how a receipt words them.
 
-const MARKER = /^\s*(?:[-*+]|\d+[.)])(?:\s+|$)(?:\[.\](?:\s+|$))?/;
+const MARKER = /^\s*(?:[-*+]|\d+[.)])(?:\s+|$)(?:\[(.)\](?:\s+|$))?/;
 const MOST_NAMED = 4;
 /** Characters that look the same, of which a model writes the first. */
 const ALIKE = [" \u00a0\u202f", "'‘’", '"“”'];
@@ -50,7 +50,7 @@ function onlyPlaceOf(wanted: string, text: string): Place {
   throw new Failure(`the note says ${shown} ${places.length} times; give more of the text around it`);
 }
 
-/** A model cannot see how an accent, a space or a quotation mark is stored. So failing the exact text, its like counts. */
+/** A model cannot see how an accent, a space or a quote is stored. So without an exact match, look-alikes count. */
 function placesOf(wanted: string, text: string): Place[] {
   const exact = startsOf(wanted, text).map((start) => ({ start, end: start + wanted.length }));
   if (exact.length > 0) return exact;
@@ -75,17 +75,30 @@ export function describeEdit(before: string[], after: string[]): string {
   const { removed, placed } = patchBetween(before, after);
   const had = countsOf(before);
   const has = countsOf(after);
-  const isMore = (line: string) => (has.get(line) ?? 0) - (had.get(line) ?? 0);
-  const added = placed.flatMap(({ lines }) => lines.map(({ text }) => text)).filter((line) => isMore(line) > 0);
-  const gone = removed.map(({ text }) => text).filter((line) => isMore(line) < 0);
-  const ticked = added.filter((line) => /^\W*\[x\]/i.test(line) && gone.some((one) => itemOf(one) === itemOf(line)));
-  const isUnticked = (line: string) => !ticked.some((one) => itemOf(one) === itemOf(line));
+  const growthOf = (line: string) => (has.get(line) ?? 0) - (had.get(line) ?? 0);
+  const added = placed.flatMap(({ lines }) => lines.map(({ text }) => text)).filter((line) => growthOf(line) > 0);
+  const gone = removed.map(({ text }) => text).filter((line) => growthOf(line) < 0);
+  const ticked = sameItems(added.filter(isTicked), gone);
+  const unticked = sameItems(added.filter(isOpen), gone.filter(isTicked));
+  const toggled = new Set([...ticked, ...unticked].map(itemOf));
+  const isOther = (line: string) => !toggled.has(itemOf(line));
   const parts = [
-    listed("added", added.filter(isUnticked)),
+    listed("added", added.filter(isOther)),
     listed("ticked off", ticked),
-    listed("removed", gone.filter(isUnticked)),
+    listed("unticked", unticked),
+    listed("removed", gone.filter(isOther)),
   ];
   return parts.filter(Boolean).join("; ") || "rearranged it";
+}
+
+const checkboxOf = (line: string) => MARKER.exec(line)?.[1]?.trim().toLowerCase();
+const isTicked = (line: string) => checkboxOf(line) === "x";
+const isOpen = (line: string) => checkboxOf(line) === "";
+
+/** Those of `lines` that differ from one of `others` only in their bullet or checkbox. */
+function sameItems(lines: string[], others: string[]): string[] {
+  const items = new Set(others.map(itemOf));
+  return lines.filter((line) => items.has(itemOf(line)));
 }
 
 function countsOf(lines: string[]): Map<string, number> {
