@@ -14,7 +14,7 @@ export function describeEvent(event: RuntimeEvent): string | undefined {
       return "Assistant work resumed";
     case "admitted":
     case "started":
-      return `${event.assistant}: ${kindOf(event)} job ${event.job.slice(0, 8)} ${event.event}`;
+      return `${event.assistant}: ${kindOf(event)} job ${event.job.slice(0, 8)} ${event.event === "admitted" ? "queued" : "started"}`;
     case "job":
       return `${event.assistant}: ${kindOf(event)} job ${event.job.slice(0, 8)} ${outcome(event)}`;
     case "question":
@@ -55,7 +55,7 @@ function kindOf({ kind, webhook }: { kind: string; webhook?: string }): string {
 }
 
 function outcome({ state, error, waits_for }: { state: string; error: string | null; waits_for?: string }): string {
-  if (waits_for) return `is parked until question ${waits_for} is answered`;
+  if (waits_for) return `waits until question ${waits_for} is answered`;
   const said = state === "queued" || state === "pending" ? "will be tried again" : state;
   return error ? `${said}: ${error}` : said;
 }

@@ -18,7 +18,7 @@ export interface WorkerOptions {
 }
 
 export function checkWorkerOptions({ pool, allow, concurrency = 1, name = machineName() }: WorkerOptions) {
-  if (!allow) throw new UsageFailure("a worker starts only what you name; add such as --allow claude");
+  if (!allow) throw new UsageFailure("a worker starts only the programs that you name; add one, as in --allow claude");
   return { pool, name, concurrency, allowed: allow.flatMap((given) => given.split(",")) };
 }
 

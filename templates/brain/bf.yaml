@@ -1,34 +1,40 @@
 # yaml-language-server: $schema=.bf/bf.schema.json
-# Check this file with `bf validate`, and try it on this machine with `bf doctor`.
+# Your assistant's settings. A running bf picks up a change when you save it.
+# `bf validate` finds mistakes here, and `bf doctor` tests it all on this machine.
 version: 8
 name: {{name}}
 
-# Schedules, reminders and "today" go by this zone. Without it, they go by the machine's.
+# Schedules, reminders and "today" go by this time zone, or else by the machine's.
 {{timezone}}
 
-# Past this, work waits for midnight. The last fifth is kept for your messages.
-# usd_per_day suits an API key. Under a subscription it would count dollars that you do not pay.
+# The most that it may use in a day. Past that, work waits for midnight. The last
+# fifth is kept for your own messages. Use usd_per_day only with an API key: with
+# a subscription, it would count dollars that you do not pay.
 budget: {{budget}}
 
-# Without this, old chat history and attachments are deleted after about a month.
+# Without this, chats and attachments are deleted after about a month.
 keep_conversations: true
 
 {{transcribe}}
 
 {{workers}}chat:
-  # It answers `bf chat` and the console, and the hooks in programs/chat/hooks/ apply to it.
+  # The assistant that answers in `bf chat` and in the web console. Any hooks that
+  # you put in programs/chat/hooks/ apply to it.
   assistant: assistant
 
 assistants:
   assistant:
+    # Edit this file to change how it behaves and talks.
     prompt: prompts/assistant.md
     {{harness}}
-    # Your /status, /stop and /help are answered at once, and you are told when something needs you.
+    # You can send /status, /stop and /help, and it tells you when it needs you.
     control: true
+    # It is stopped if one answer takes longer than this.
     timeout: 15m
 
-    # Every scheduled run starts the harness, which may cost money.
+    # You can ask for a schedule in a chat, or write one here. Each scheduled run
+    # calls the model, which may cost money.
     # schedules:
     #   morning: { at: "08:00", days: [mon, tue, wed, thu, fri] }
 
-# To talk to it from your phone: bf channel add telegram
+# `bf channel add telegram` connects your phone, and writes its settings below.

@@ -1,6 +1,8 @@
-# Its commands and file tools are confined to workspace/, without your files, your keys or a network.
-# To open more: sandbox: { write: [~/code/app], read: [~/Documents], network: [github.com] }
+# Its commands and file tools stay inside workspace/, and cannot reach your
+# other files, your keys or the network. To open more, write for example
+#   sandbox: { write: [~/code/app], read: [~/Documents], network: [github.com] }
 sandbox: true
+# It uses these without asking.
 tools: {{tools}}
-# These wait for your yes. HostBash runs one command outside the sandbox.
+# It asks you before it uses these. HostBash is a command outside the sandbox.
 ask: {{ask}}

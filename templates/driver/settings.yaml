@@ -1,9 +1,12 @@
+# The agent CLI that it thinks with.
 harness: {{harness}}
-# A conversation is one session: it remembers what it did, and most harnesses take a follow-up as they work.
+# It remembers what it did earlier in a chat. With most agent CLIs, you can
+# also correct it while it is still working.
 live: true
-# Follow the rules in Brain/, and learn new ones from what you say.
+# It learns rules from your corrections, and keeps them in Brain/.
 learn: true
-# It can set reminders, which are sent without a model.
+# It can set reminders. Sending one does not call the model.
 reminders: true
-# It keeps facts and lists, sets schedules, sends files, asks you in mid-work, and runs tasks in the background.
+# It can remember facts and keep lists, set schedules, send you files, ask
+# you a question while it works, and do long tasks in the background.
 abilities: [memory, schedules, files, questions, tasks]

@@ -1,2 +1,3 @@
-# A stand-in that answers with its own prompt. Put your agent CLI here, such as [claude, --print].
+# A stand-in that only repeats what it is sent. Once you have an agent CLI,
+# replace the next line with one such as `harness: claude`.
 command: [cat]

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import stringWidth from "string-width";
 import { expect, test } from "vitest";
-import { lastRows } from "../../src/cli/answer-preview.ts";
+import { lastRows } from "../../src/cli/chat/answer-preview.ts";
 import { saySoFar } from "../../src/harnesses/partial-reply.ts";
 
 const unit = fc.constantFrom("a", " ", "\n", "\t", '"', "\\", "\x1b", "\x7f", "\x9b", "漢", "😀", '"say":"');

@@ -106,6 +106,7 @@ test("a missing or refusing service manager, or a path that no unit can hold, is
   expectRefusal(await brain.bf(service("install", "systemd")), /systemctl was not found/);
   install(brain, "systemctl", "echo 'Failed to connect to bus' >&2; exit 1");
   expectRefusal(await brain.bf(service("install", "systemd")), /daemon-reload failed \(Failed to connect to bus\)/);
+  expect(await brain.json(service("uninstall", "systemd"))).toMatchObject({ removed: false });
   const env = { PATH: `${brain.bin}:/two\nlines` };
   expectRefusal(await brain.bf(service("print", "systemd"), { env }), /control character/);
 });

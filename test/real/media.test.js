@@ -69,7 +69,7 @@ test("bf init converts for whisper.cpp, which prints nothing for Opus, and docto
   install(brain, "whisper-cli", whisper);
   brain.write("../home/.cache/whisper.cpp/ggml-base.bin", "weights");
   await brain.json(["init", "../bare"]);
-  expect(brain.read("../bare/bf.yaml")).toMatch(/^# For voice notes, install ffmpeg or opus-tools.*\n# transcribe:/m);
+  expect(brain.read("../bare/bf.yaml")).toMatch(/voice notes, install ffmpeg or opus-tools.*\n.*\n# transcribe:/);
 
   lend(brain, "opusdec", "rm", "sed", "cp");
   await brain.json(["init"]);

@@ -30,7 +30,7 @@ test("validate leaves a worker's folders and programs to the worker, and asks fo
 });
 
 test.each([
-  ["no --allow", ["--pool", "desk"], SECRETS, /add such as --allow claude/],
+  ["no --allow", ["--pool", "desk"], SECRETS, /as in --allow claude/],
   ["a pool that is a path", ["--pool", "../x", "--allow", "cat"], SECRETS, /--pool must be lowercase/],
   ["a name that is a path", [...WORKER, "--name", "a/b"], SECRETS, /--name must be/],
   ["no key", WORKER, { ...SECRETS, BF_ENGINE_KEY: "" }, /BF_ENGINE_KEY is not set; .*worker-desk\/secrets\.env/],

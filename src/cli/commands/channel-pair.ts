@@ -47,7 +47,7 @@ function chosenChannel(config: Config, given: string | undefined): string {
   if (given === undefined && heard.length > 1)
     throw new UsageFailure(`say with --channel which of ${heard.join(", ")}`);
   const channel = given ?? heard[0];
-  if (channel === undefined) throw new Failure("no channel is listened to; run bf channel add first");
+  if (channel === undefined) throw new Failure("there is no channel to write on yet; run bf channel add first");
   declared(config.channels, "channel", channel);
   if (!heard.includes(channel)) throw new Failure(`nothing listens to ${channel}; add it to an assistant's inputs`);
   return channel;

@@ -25,7 +25,7 @@ export async function chat(id: string | undefined, given: ChatOptions) {
   if (options.list) return options.chat === undefined ? showChats(options) : showChat(options.chat, options);
   if (options.stdin) return sendOne(options);
   if (!process.stdin.isTTY) throw new UsageFailure("there is no terminal to chat on; add --stdin to send one message");
-  await (await import("../terminal-chat.ts")).chatOnTerminal(options);
+  await (await import("../chat/terminal-chat.ts")).chatOnTerminal(options);
 }
 
 async function sendOne(options: ChatOptions): Promise<void> {

@@ -7,15 +7,13 @@ import { say } from "../output.ts";
 import { stopOnSignals } from "../signals.ts";
 
 const INTRODUCTION = `Brainframe demo
-A scratch brain, a script channel and a stand-in harness: no model is called, and nothing leaves this machine.
-The queue and the dispatcher are the real ones.
+A script stands in for the model, so this is free, and nothing leaves this
+machine. The rest is the real thing, in a folder that is removed afterwards.
 `;
 
 const NEXT_STEPS = `To start for real, with the agent CLI that you already have:
 
-  bf init ~/brain && cd ~/brain
-  echo 'What can you do?' | bf run assistant --stdin
-  bf watch
+  bf init ~/brain
 
 In a checkout of Brainframe, npm link puts bf on your PATH.`;
 

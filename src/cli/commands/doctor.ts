@@ -1,16 +1,13 @@
 import type { Agent } from "../../config/agent.ts";
 import { findBrainRoot, nearestBrain } from "../../config/brain.ts";
-import { drivers } from "../../harnesses/drivers.ts";
-import { findExecutable } from "../../system/environment.ts";
 import { plural } from "../../system/text.ts";
 import { checkBrain } from "../doctor/brain-checks.ts";
 import { type Check, failed, type Named, warning } from "../doctor/check.ts";
-import type { HarnessName } from "../doctor/connections.ts";
 import { checkHarness, type HarnessUse } from "../doctor/harness-checks.ts";
+import { HARNESSES, installedHarnesses } from "../harness-list.ts";
 import { fail, type GlobalOptions, isForPeople, print, say } from "../output.ts";
 import { stopOnSignals } from "../signals.ts";
 
-const HARNESSES = Object.keys(drivers) as HarnessName[];
 const NOT_TRIED = "not tried, since bf cannot point an unknown agent at its scripted model";
 
 export async function doctor(options: GlobalOptions) {
@@ -33,7 +30,7 @@ export async function doctor(options: GlobalOptions) {
 async function* allChecks(root: string | undefined, signal: AbortSignal): AsyncGenerator<[section: string, Named]> {
   const { checks = [], agents = [] } = root ? await checkBrain(root, signal) : {};
   for (const check of checks) yield ["brain", check];
-  const uses = root ? usesOf(agents) : installedHarnesses();
+  const uses = root ? usesOf(agents) : installedHarnesses().map((harness) => ({ harness, needsSandbox: false }));
   if (!root && uses.length === 0) {
     yield ["machine", ["harness", failed(`none of ${HARNESSES.join(", ")} is on PATH; install one`)]];
   }
@@ -46,13 +43,6 @@ function usesOf(agents: Agent[]): HarnessUse[] {
     const users = agents.filter((agent) => agent.harness === harness);
     return users.length > 0 ? { harness, needsSandbox: users.some(({ sandbox }) => sandbox) } : [];
   });
-}
-
-function installedHarnesses(): HarnessUse[] {
-  return HARNESSES.filter((harness) => findExecutable(harness, "/")).map((harness) => ({
-    harness,
-    needsSandbox: false,
-  }));
 }
 
 function lineOf({ section, name, status, message }: Check, previous: Check | undefined): string {

@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import { NAME, NAME_RULE } from "../../config/fields.ts";
 import { Failure, lineOf, UsageFailure } from "../../system/failure.ts";
+import { HARNESSES, harnessNamed, installedHarnesses, STAND_IN, whyNoSandbox } from "../harness-list.ts";
 import { createBrain, isBrainAlready, nameFrom } from "../init/create.ts";
-import { HARNESSES, harnessNamed, installedHarnesses, STAND_IN, whyNoSandbox } from "../init/harnesses.ts";
 import type { InitOptions } from "../init/options.ts";
 import { zoneNamed } from "../init/zones.ts";
 import { isForPeople, paragraphs, print, printError } from "../output.ts";
@@ -43,6 +43,9 @@ function initWithoutQuestions(folder: string, options: InitOptions): void {
   if (isNew && noSandbox) {
     printError(lineOf(noSandbox));
     printError("without the sandbox, each command and file waits for your yes; bf.yaml shows how to turn it on");
+  }
+  if (!isNew && (timezone !== undefined || sandbox !== undefined)) {
+    printError("this brain keeps its time zone and sandbox; to change them, edit bf.yaml");
   }
   if (isNew && harness === STAND_IN) {
     printError(`found none of ${HARNESSES.join(", ")}, so cat stands in; install one, then edit command in bf.yaml`);

@@ -46,6 +46,6 @@ function problemOf({ assistant, job, state, error, delivery, question }: RunRow)
   if (question) return `${howToAnswer(assistant, question)}; bf watch or bf update then goes on`;
   if (!error) return delivery && undelivered(delivery);
   if (!job || state === "cancelled") return `assistant ${assistant}: ${error}`;
-  const next = state === "queued" ? "bf watch or bf update will try again" : `inspect bf queue ${job.slice(0, 8)}`;
+  const next = state === "queued" ? "bf watch or bf update will try again" : `see bf queue ${job.slice(0, 8)}`;
   return `assistant ${assistant}: ${error}; ${next}`;
 }

@@ -8,7 +8,7 @@ import { consoleAddresses, consoleToken } from "../../console/token.ts";
 import { writeAtomic } from "../../system/files.ts";
 import { describeConsole } from "../event-lines.ts";
 import { print, printError, printJson } from "../output.ts";
-import { defineService, serviceName } from "../service/definition.ts";
+import { defineService, type ServiceKind, serviceName } from "../service/definition.ts";
 import { launchd } from "../service/launchd.ts";
 import { homeOf, type SubjectOptions, subjectOf } from "../service/subject.ts";
 import { systemd } from "../service/systemd.ts";
@@ -45,10 +45,21 @@ export async function installService(options: ServiceOptions) {
     : undefined;
   const saved = saveNamedSecrets(brain, secrets);
   warnings.push(...replaceSecrets(brain, kept.secrets));
-  writeAtomic(unit.file, text, { mode: 0o644 });
-  warnings.push(...(await kind.start(unit.name)));
+  warnings.push(...(await writeAndStart(kind, unit, text)));
   const variables = ["PATH", ...Object.keys(kept.plain), ...namesIn(kept.secrets), ...saved];
   return { unit, logCommand: kind.logCommand(definition), variables, warnings, web };
+}
+
+/** Without a service manager, a file left behind would pass for a broken service, which uninstall could not remove. */
+async function writeAndStart(kind: ServiceKind, unit: { name: string; file: string }, text: string): Promise<string[]> {
+  const wasInstalled = fs.existsSync(unit.file);
+  writeAtomic(unit.file, text, { mode: 0o644 });
+  try {
+    return await kind.start(unit.name);
+  } catch (error) {
+    if (!wasInstalled && !kind.isAvailable()) fs.rmSync(unit.file);
+    throw error;
+  }
 }
 
 /** Saves those that only this shell holds, and gives their names. */

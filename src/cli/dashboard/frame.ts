@@ -1,8 +1,8 @@
-import { styleText } from "node:util";
 import type { OverviewRow } from "../../runtime/service/overview.ts";
 import { oneLine, printable, shorten } from "../../system/text.ts";
 import { DAY, HOUR, MINUTE, SECOND } from "../../system/time.ts";
 import { table } from "../output.ts";
+import { type Style, styled } from "../style.ts";
 
 interface View {
   header: string;
@@ -19,8 +19,6 @@ interface Size {
   rows: number;
 }
 
-type Style = Parameters<typeof styleText>[0];
-
 const KEYS = "↑↓ select  n run now  r retry  c cancel  p pause  q quit";
 const BAD_STATES = ["failed", "uncertain", "down", "unknown"];
 const NAME_WIDTH = 20;
@@ -29,7 +27,7 @@ const NAME_WIDTH = 20;
 export function frame(view: View, size: Size): string[] {
   const paint = (text: string, style?: Style) => {
     const fitted = shorten(printable(text), size.columns);
-    return style && !process.env.NO_COLOR ? styleText(style, fitted) : fitted;
+    return style ? styled(style, fitted) : fitted;
   };
   const isRoomy = size.rows >= 14;
   const detail = isRoomy ? wrap(detailOf(view.rows[view.selected]), size.columns, 3) : [];
@@ -65,11 +63,11 @@ function listOf({ rows, selected, now }: View, height: number): { text: string; 
   const room = Math.max(1, height - 1);
   const first = Math.max(0, Math.min(selected - Math.floor(room / 2), rows.length - room));
   const position = rows.length > room ? `  (${selected + 1} of ${rows.length})` : "";
-  const styled = rows.map((row, index) => ({
+  const listed = rows.map((row, index) => ({
     text: `${index === selected ? ">" : " "} ${lines[index]}`,
     style: styleOf(row),
   }));
-  return [{ text: `  ${heading}${position}`, style: "dim" }, ...styled.slice(first, first + room)];
+  return [{ text: `  ${heading}${position}`, style: "dim" }, ...listed.slice(first, first + room)];
 }
 
 function styleOf({ state }: OverviewRow): Style | undefined {

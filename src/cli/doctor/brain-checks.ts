@@ -98,7 +98,7 @@ async function checkPools(brain: Brain, config: Config, agents: Agent[]): Promis
 function checkQuestions(config: Config, agents: Agent[]): Result {
   const owners = reachableOwners(config);
   if (owners.length > 0) return ok(`${owners.join(", ")} can answer them`);
-  return agents.some(mayAsk) ? warning(NO_OWNER_TO_ASK) : skipped("no agent has ask, sandbox or the ability");
+  return agents.some(mayAsk) ? warning(NO_OWNER_TO_ASK) : skipped("no assistant is set up to ask you any");
 }
 
 /** The check of `bf channel add`. For a channel that listens, it only logs in: it neither sends nor polls. */

@@ -1,10 +1,8 @@
 // How each CLI is pointed at the scripted model, and how that model calls its tools.
 import { join } from "node:path";
-import type { drivers } from "../../harnesses/drivers.ts";
 import { OWN_PREFIX } from "../../harnesses/permissions.ts";
+import type { HarnessName } from "../harness-list.ts";
 import { geminiApi, type ModelApi, messagesApi, responsesApi } from "./scripted-model.ts";
-
-export type HarnessName = keyof typeof drivers;
 
 type Content = Record<string, unknown>;
 

@@ -1,12 +1,11 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
-import { drivers } from "../../harnesses/drivers.ts";
 import { findExecutable } from "../../system/environment.ts";
-import { describe } from "../../system/failure.ts";
+import { describe, lineOf } from "../../system/failure.ts";
 import { oneLine, shorten } from "../../system/text.ts";
 import { SECOND } from "../../system/time.ts";
+import { type HarnessName, whyNoSandbox } from "../harness-list.ts";
 import { attempt, failed, type Named, ok, type Result, warning } from "./check.ts";
-import type { HarnessName } from "./connections.ts";
 import { withScratchHome } from "./scratch-home.ts";
 import { type Observation, runTrial } from "./trial.ts";
 import { ANOTHER_VERSION, judge, judgeSandbox } from "./verdicts.ts";
@@ -71,10 +70,6 @@ async function observe(harness: HarnessName, sandbox: boolean, signal: AbortSign
 }
 
 function missingSandbox({ harness, needsSandbox }: HarnessUse): Result | undefined {
-  try {
-    drivers[harness].requireSandbox();
-    return undefined;
-  } catch (error) {
-    return (needsSandbox ? failed : warning)(describe(error));
-  }
+  const fault = whyNoSandbox(harness);
+  return fault && (needsSandbox ? failed : warning)(lineOf(fault));
 }

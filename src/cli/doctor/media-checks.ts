@@ -31,5 +31,5 @@ export async function checkTranscribers(brain: Brain, config: Config, agents: Ag
 
 export function checkPdfReader(): Result {
   if (findPdftotext()) return ok("pdftotext is installed");
-  return skipped("without pdftotext, only Claude Code reads one that is sent; install poppler-utils or poppler");
+  return skipped("without pdftotext, only Claude Code can read a PDF that you send; install poppler-utils or poppler");
 }

@@ -26,12 +26,12 @@ function namingARule(command: Command): Command {
 }
 
 function withAgentOption(command: Command): Command {
-  return command.option("--agent <name>", "who the log names");
+  return command.option("--agent <name>", "the name to log this under");
 }
 
 function defineTeaching(brain: Command): void {
   withAgentOption(brain.command("feedback"))
-    .description("record a signal of your taste")
+    .description("say what you liked or disliked, so that it can become a rule")
     .requiredOption("--topic <slug>", "what it is about, such as no-emoji")
     .addOption(choice("--signal <sign>", "whether you liked it or pushed back", ["positive", "negative"]))
     .addOption(choice("--sign <sign>", "", ["positive", "negative"]).hideHelp())
@@ -45,22 +45,28 @@ function defineTeaching(brain: Command): void {
     .option("--force-confirmed", "make it a confirmed rule at once")
     .action(lazy(async () => (await feedback()).feedback));
   withAgentOption(namingARule(brain.command("apply-evidence [id]")))
-    .description("record how a piece of work stood to a rule")
-    .requiredOption("--artifact <link>", "the work")
-    .addOption(choice("--result <result>", "how it stood", ["applied", "violated", "outdated"]).makeOptionMandatory())
+    .description("record that a piece of work followed a rule, or broke it")
+    .requiredOption("--artifact <link>", "a path or link to that work")
+    .addOption(
+      choice("--result <result>", "what happened with the rule", [
+        "applied",
+        "violated",
+        "outdated",
+      ]).makeOptionMandatory(),
+    )
     .addOption(choice("--outcome <outcome>", "how the work turned out", ["success", "failure", "unknown"]))
-    .option("--note <text>", "a remark")
+    .option("--note <text>", "a remark for the log")
     .action(lazy(async () => (await rules()).applyEvidence));
   withAgentOption(namingARule(brain.command("reject [id]")))
-    .description("retire a rule, and keep its topic from coming back")
-    .option("--reason <text>", "why")
+    .description("end a rule, and keep it from being learned again")
+    .option("--reason <text>", "why you reject it")
     .option("--yes", "even if it is pinned")
     .action(lazy(async () => (await rules()).reject));
   withAgentOption(namingARule(brain.command("pin [id]")))
-    .description("keep a rule from retiring by itself")
+    .description("keep a rule, however rarely it is used")
     .action(lazy(async () => (await rules()).pin));
   withAgentOption(namingARule(brain.command("unpin [id]")))
-    .description("let it retire again")
+    .description("let a pinned rule end again when it goes unused")
     .action(lazy(async () => (await rules()).unpin));
 }
 
@@ -69,12 +75,12 @@ function defineInspection(brain: Command): void {
   const format = () => choice("--format <format>", "text or JSON, also when piped", ["markdown", "json"]);
   brain
     .command("brief")
-    .description("show the rules, the open topics and recent changes")
+    .description("show the rules, the topics that may become rules, and recent changes")
     .addOption(choice("--view <view>", "how far back, and how much", views).default("morning"))
     .option("--date <time>", "the last day to cover", vaultMoment)
-    .option("--since <time>", "where the changes start", vaultMoment)
-    .option("--until <time>", "where they end", vaultMoment)
-    .option("--lookback-days <n>", "how many days they cover", wholeNumber(1, 36_500))
+    .option("--since <time>", "show changes from this time", vaultMoment)
+    .option("--until <time>", "show changes up to this time", vaultMoment)
+    .option("--lookback-days <n>", "show the changes of this many days", wholeNumber(1, 36_500))
     .option("--top-k <n>", "how many rules to show", wholeNumber(1))
     .option("--max-total-chars <n>", "how long the text may be", wholeNumber(1))
     .addOption(format())
@@ -90,9 +96,9 @@ function defineInspection(brain: Command): void {
     .action(lazy(async () => (await inspection()).query));
   brain
     .command("doctor")
-    .description("name what is wrong in Brain/")
+    .description("check the files in Brain/ for mistakes")
     .option("--strict", "fail on warnings too")
-    .option("--repair", "list the fixes that need no judgement")
+    .option("--repair", "list the fixes that bf can safely make")
     .option("--apply", "with --repair, make them")
     .action(lazy(async () => (await inspection()).doctor));
   brain
@@ -107,25 +113,25 @@ function defineInspection(brain: Command): void {
 function defineMaintenance(brain: Command): void {
   brain
     .command("init")
-    .description("create Brain/")
+    .description("create Brain/, the folder that holds the rules")
     .action(lazy(async () => (await maintenance()).init));
   withAgentOption(brain.command("dream"))
-    .description("turn signals into rules, and confirm or retire rules")
-    .option("--now <time>", "the time to judge by", vaultMoment)
+    .description("turn repeated feedback into rules, and confirm or end rules")
+    .option("--now <time>", "act as if it were this time", vaultMoment)
     .option("--dry-run", "say what would change")
     .action(lazy(async () => (await maintenance()).dream));
   brain
     .command("rollback [run-id]")
-    .description("put Brain/ back as it was before a run")
+    .description("undo a dream or an upgrade, by putting Brain/ back as it was")
     .addOption(new Option("--id <run-id>").hideHelp())
-    .option("--list", "list the snapshots")
+    .option("--list", "list the saved states that you can go back to")
     .option("--yes", "do not ask")
     .option("--force-rollback", "also undo what changed after that run")
     .option("--dry-run", "say what would change")
     .action(lazy(async () => (await maintenance()).rollback));
   withAgentOption(brain.command("upgrade"))
     .description("bring _BRAIN.md, _brain.yaml and the views up to this release")
-    .addOption(new Option("--apply", "write them, after a snapshot").conflicts(["dryRun", "check"]))
+    .addOption(new Option("--apply", "make the changes, after saving the present state").conflicts(["dryRun", "check"]))
     .option("--yes", "do not ask")
     .option("--check", "exit 1 if anything is outdated")
     .option("--dry-run", "say what would change, as by default")

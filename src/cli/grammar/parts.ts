@@ -1,7 +1,16 @@
-import { type Command, InvalidArgumentError } from "commander";
+import { Command, InvalidArgumentError } from "commander";
 import { parseMoment } from "../../system/time.ts";
+import { printError } from "../output.ts";
+import { writeOut } from "../streams.ts";
 
 type Handler = (...args: never[]) => unknown;
+
+/** A mistake in its use is one line of ours, and is thrown, so that the exit code is ours too. */
+export function rootCommand(name: string): Command {
+  return new Command(name)
+    .configureOutput({ writeOut, outputError: (text) => printError(text.replace(/^error: /, "")) })
+    .exitOverride();
+}
 
 /** Calls the handler with the command's arguments, and then its options merged with the global ones. */
 export function lazy(load: () => Promise<Handler>) {
@@ -21,7 +30,9 @@ export function wholeNumber(least: number, most = 1_000_000_000) {
 export function moment(text: string): number {
   const time = parseMoment(text, Date.now());
   if (time === undefined)
-    throw new InvalidArgumentError("Use ISO 8601, YYYY-MM-DD, today, yesterday, tomorrow, 12h, 7d, 2w or +7d.");
+    throw new InvalidArgumentError(
+      "Use a date as in 2027-03-01 or 2027-03-01T08:00, today, yesterday, tomorrow, 7d for a week ago, or +7d.",
+    );
   return time;
 }
 

@@ -10,12 +10,12 @@ export function defineProgramVerbs(program: Command): void {
     .action(lazy(async () => (await commands()).list));
   program
     .command("run <name-or-file> [args...]")
-    .description("run a program's main(), or any script that imports the API, in the foreground")
+    .description("run a program here, or any script that imports brainframe")
     .addOption(new Option("--detached").hideHelp())
     .action(lazy(async () => (await commands()).run));
   program
     .command("start <name>")
-    .description("run a program in the background, where it outlives whatever started it")
+    .description("start a program in the background, and leave it running")
     .action(lazy(async () => (await commands()).start));
   program
     .command("stop <name>")

@@ -1,5 +1,4 @@
 import { askToChoose } from "../ask.ts";
-import { tell } from "../setup/messages.ts";
 import {
   HARNESSES,
   type HarnessChoice,
@@ -8,7 +7,8 @@ import {
   isInstalled,
   PRODUCTS,
   STAND_IN,
-} from "./harnesses.ts";
+} from "../harness-list.ts";
+import { tell } from "../setup/messages.ts";
 import { heading, indented } from "./screen.ts";
 
 const installCommand = (harness: HarnessName) => `npm install -g ${PRODUCTS[harness].npmPackage}`;

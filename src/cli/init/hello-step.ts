@@ -7,8 +7,8 @@ import { Caller } from "../../runtime/service/caller.ts";
 import { cancel } from "../../runtime/service/resolve.ts";
 import { askYesOrNo, Stopped } from "../ask.ts";
 import { openForRun, runtimeOptions } from "../context.ts";
+import { type HarnessName, PRODUCTS } from "../harness-list.ts";
 import { tell } from "../setup/messages.ts";
-import { type HarnessName, PRODUCTS } from "./harnesses.ts";
 import { heading, sentence } from "./screen.ts";
 
 const HELLO = "Hello! In two sentences, what can you do for me?";

@@ -1,5 +1,5 @@
+import type { HarnessChoice } from "../harness-list.ts";
 import type { GlobalOptions } from "../output.ts";
-import type { HarnessChoice } from "./harnesses.ts";
 
 export type PhoneKind = "telegram" | "slack" | "discord" | "email";
 

@@ -2,8 +2,8 @@ import { needsAppArmorProfile } from "../../harnesses/sandbox/probe.ts";
 import { findExecutable } from "../../system/environment.ts";
 import { Failure, type Fault } from "../../system/failure.ts";
 import { askToChoose } from "../ask.ts";
+import { type HarnessName, PRODUCTS, whyNoSandbox } from "../harness-list.ts";
 import { tell } from "../setup/messages.ts";
-import { type HarnessName, PRODUCTS, whyNoSandbox } from "./harnesses.ts";
 import { heading, sentence } from "./screen.ts";
 
 const WITHOUT = "Without it, the assistant asks you before each command or use of a file, and then acts as you.";

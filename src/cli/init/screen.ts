@@ -1,13 +1,13 @@
 import { homedir } from "node:os";
-import { styleText } from "node:util";
 import { describe } from "../../system/failure.ts";
 import { table } from "../output.ts";
 import { writeError } from "../streams.ts";
+import { styled } from "../style.ts";
 
 // How the steps of `bf init` look.
 
 export function heading(title: string): void {
-  writeError(`\n${process.env.NO_COLOR ? title : styleText("bold", title)}\n`);
+  writeError(`\n${styled("bold", title)}\n`);
 }
 
 /** Rows set apart from the text, as commands are. */

@@ -6,13 +6,13 @@ import { configJsonSchema } from "../../config/schema.ts";
 import type { Driver } from "../../harnesses/driver.ts";
 import { packageRoot } from "../../system/installation.ts";
 import { expand } from "../../system/text.ts";
-import { driverNamed, type HarnessChoice } from "./harnesses.ts";
+import { driverNamed, type HarnessChoice } from "../harness-list.ts";
 import { starterTranscriber } from "./whisper.ts";
 
 export const EXAMPLE_HOOK = "programs/chat/hooks/_guard.ts";
 const WORK_TOOLS = ["Read", "Write", "Edit", "Bash"];
 const WORKERS =
-  "# How many chats it can work on at once, so that a long job in one holds up no other.\nworkers: { reactive: 3 }\n\n";
+  "# How many chats it works on at once, so that one long job holds up no other.\nworkers: { reactive: 3 }\n\n";
 
 /** What the files of a new brain depend on. */
 export interface Choices {

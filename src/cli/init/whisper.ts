@@ -34,7 +34,8 @@ export function starterTranscriber(): Transcribing {
 
 function hint(missing: string): Transcribing {
   const lines = [
-    `# For voice notes, ${missing}. docs/media.md of Brainframe has this script.`,
+    `# To have it understand voice notes, ${missing}.`,
+    `# Then copy ${SCRIPT} from docs/media.md of Brainframe, and use this line:`,
     `# transcribe: { command: [sh, ${SCRIPT}, "{{file}}"] }`,
   ];
   return { settings: lines.join("\n"), files: {} };

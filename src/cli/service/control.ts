@@ -14,10 +14,12 @@ function run(program: string, args: string[]) {
 /** Runs a service manager's command, which must succeed. */
 export function runOrFail(program: string, ...args: string[]): void {
   const result = run(program, args);
-  if (!result) throw new Failure(`${program} was not found; have this machine's own supervisor run bf watch`);
+  if (!result) throw new Failure(`${program} was not found; keep bf watch running another way, such as in tmux`);
   if (result.status === 0) return;
   const cause = result.stderr?.trim().split("\n")[0] || "no reason given";
-  throw new Failure(`${program} ${args.join(" ")} failed (${cause}); try again from a login session of your own`);
+  throw new Failure(
+    `${program} ${args.join(" ")} failed (${cause}); log in directly as this user, without su or sudo, and try again`,
+  );
 }
 
 /** What a service manager answers, or undefined when it cannot. */

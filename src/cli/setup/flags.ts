@@ -1,17 +1,12 @@
-import { Command, Option } from "commander";
+import { type Command, Option } from "commander";
 import type { Question } from "../../channels/setup.ts";
 import { UsageFailure } from "../../system/failure.ts";
-import { printError } from "../output.ts";
-import { writeOut } from "../streams.ts";
+import { rootCommand } from "../grammar/parts.ts";
 import { flagOf, type Sources } from "./answers.ts";
 
 /** A command whose flags depend on a kind, and so are parsed only once that kind's code is loaded. */
 export function commandWithKinds(name: string): Command {
-  return new Command(name)
-    .usage("KIND [options]")
-    .helpCommand(false)
-    .configureOutput({ writeOut, outputError: (text) => printError(text.replace(/^error: /, "")) })
-    .exitOverride();
+  return rootCommand(name).usage("KIND [options]").helpCommand(false);
 }
 
 /** Gives each question its flags, and gives the way to read them. */

@@ -46,8 +46,6 @@ export function printWithWarnings<T extends { warnings: string[] }>(
 export async function confirm({ yes }: VaultOptions, question: string): Promise<void> {
   if (yes) return;
   if (!process.stdin.isTTY) throw new UsageFailure("there is no terminal to ask on; add --yes to go ahead");
-  const { createInterface } = await import("node:readline/promises");
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const answer = await terminal.question(`${question} (y/n) `).finally(() => terminal.close());
-  if (!/^y/i.test(answer)) throw new Failure("nothing was changed");
+  const { askYesOrNo } = await import("../../ask.ts");
+  if (!(await askYesOrNo(question, false))) throw new Failure("nothing was changed");
 }

@@ -111,7 +111,9 @@ async function checkAndPair(request: Request, answers: Answers, named: Owner[] |
     return [await setup.pair(answers, { code, show }, deadline)];
   } catch (error) {
     if (!deadline.aborted) throw error;
-    throw new Failure(`the code did not arrive within ${MINUTES_TO_PAIR} minutes; try again, or use --allow`);
+    throw new Failure(
+      `the code did not arrive within ${MINUTES_TO_PAIR} minutes; try again, or give your id with --allow`,
+    );
   }
 }
 
@@ -147,7 +149,7 @@ function nextSteps(brain: Brain, { name, kind, assistant, secrets }: Addition, w
   ];
   return paragraphs(
     done.filter(Boolean).join("\n"),
-    "A running watch picks this up by itself. To start one: bf service install, or bf watch.",
+    "If bf is running, it picks this up. To start it: bf service install, or bf watch.",
     listens(kind) ? "Then write to it, or send /help." : `To try it: echo Hello | bf channel send ${name} --stdin`,
   );
 }

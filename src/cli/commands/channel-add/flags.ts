@@ -10,7 +10,9 @@ import { add } from "./add.ts";
 export async function parseAndAdd(words: string[], global: GlobalOptions): Promise<void> {
   const program = commandWithKinds("bf channel add");
   for (const kind of PROVIDER_KINDS) {
-    const command = program.command(kind).summary(listens(kind) ? "talk both ways" : "get posts");
+    const command = program
+      .command(kind)
+      .summary(listens(kind) ? "write to your assistant, and get its answers" : "only get messages from it");
     if (kind !== words[0]) continue;
     const { provider } = await builtIn[kind]();
     defineKind(command, kind, (await provider.loadSetup()).setup, global);
@@ -23,8 +25,9 @@ function defineKind(command: Command, kind: ProviderKind, setup: Setup, global: 
     .description(setup.guide)
     .option("--name <name>", "the channel's name in bf.yaml", kind)
     .option("--assistant <name>", "the assistant to connect it to (default: the only one)");
-  if (listens(kind)) command.option("--allow <sender>", "an owner, in place of pairing", repeated);
-  if ("api_url" in providers[kind].shape) command.option("--api-url <url>", "a self-hosted server");
+  if (listens(kind))
+    command.option("--allow <sender>", "your id there, in place of sending a code; may be repeated", repeated);
+  if ("api_url" in providers[kind].shape) command.option("--api-url <url>", "its server, if you host that yourself");
   const given = defineQuestions(command, setup.questions);
   command.action(({ name, assistant, allow = [], apiUrl }) =>
     add({ ...global, kind, setup, name, assistant, allow, apiUrl, given }),

@@ -97,7 +97,7 @@ function nextSteps(brain: Brain, { name, secrets }: SensorAddition, sensor: Sens
   ];
   return paragraphs(
     done.filter(Boolean).join("\n"),
-    "A running watch keeps it up to date. To start one: bf service install, or bf watch.",
+    "While bf is running, it keeps this up to date. To start it: bf service install, or bf watch.",
     `To see its records: bf read memories/${name}${aheadOf(sensor) ? "/+7d" : ""}`,
   );
 }

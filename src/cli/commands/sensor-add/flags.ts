@@ -14,7 +14,7 @@ export async function parseAndAdd(words: string[], global: GlobalOptions): Promi
       .summary(setup.summary)
       .description(setup.guide)
       .option("--name <name>", "the sensor's name in bf.yaml", kind)
-      .option("--refresh <duration>", `the time between its runs (default: ${setup.refresh})`)
+      .option("--refresh <duration>", `how often it looks for news (default: ${setup.refresh})`)
       .option("--lookback <duration>", `how far back it reads (default: ${setup.lookback ?? "1d"})`)
       .option("--replace", "change the sensor that has this name");
     const given = defineQuestions(command, setup.questions);

@@ -1,15 +1,16 @@
-import type { Job } from "../queue/jobs.ts";
-import { findQuestion, type Question } from "../queue/questions.ts";
-import { asksQuestions, grants } from "../runtime/intake/question-commands.ts";
-import type { Reply } from "../runtime/questions/answers.ts";
-import { extentOfYes } from "../runtime/questions/wording.ts";
-import { openQuestionsUnder, type QuestionDetail, questionDetail } from "../runtime/reports/questions.ts";
-import { answer } from "../runtime/service/resolve.ts";
-import type { Runtime } from "../runtime/service/runtime.ts";
-import { Failure } from "../system/failure.ts";
-import { printable } from "../system/text.ts";
-import { dim, type MessageEditor } from "./message-editor.ts";
-import { QUESTION_STATES, questionText } from "./question-text.ts";
+import type { Job } from "../../queue/jobs.ts";
+import { findQuestion, type Question } from "../../queue/questions.ts";
+import { asksQuestions, grants } from "../../runtime/intake/question-commands.ts";
+import type { Reply } from "../../runtime/questions/answers.ts";
+import { extentOfYes } from "../../runtime/questions/wording.ts";
+import { openQuestionsUnder, type QuestionDetail, questionDetail } from "../../runtime/reports/questions.ts";
+import { answer } from "../../runtime/service/resolve.ts";
+import type { Runtime } from "../../runtime/service/runtime.ts";
+import { Failure } from "../../system/failure.ts";
+import { printable } from "../../system/text.ts";
+import { QUESTION_STATES, questionText } from "../question-text.ts";
+import { dim } from "../style.ts";
+import type { MessageEditor } from "./message-editor.ts";
 
 const COMMAND = /^\/(allow|always|deny|answer|grants)(?:\s+(.*))?$/s;
 /** Each takes Enter, since a question may appear while "and then…" is being typed. */

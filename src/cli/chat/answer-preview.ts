@@ -1,5 +1,5 @@
 import stringWidth from "string-width";
-import { printable } from "../system/text.ts";
+import { printable } from "../../system/text.ts";
 
 /** Widens the character before it to an emoji. */
 const EMOJI_FORM = "\uFE0F";

@@ -1,8 +1,8 @@
-import type { Driver } from "../../harnesses/driver.ts";
-import { drivers } from "../../harnesses/drivers.ts";
-import { findExecutable } from "../../system/environment.ts";
-import { type Fault, partsOf, UsageFailure } from "../../system/failure.ts";
-import { suggest } from "../../system/suggest.ts";
+import type { Driver } from "../harnesses/driver.ts";
+import { drivers } from "../harnesses/drivers.ts";
+import { findExecutable } from "../system/environment.ts";
+import { type Fault, partsOf, UsageFailure } from "../system/failure.ts";
+import { suggest } from "../system/suggest.ts";
 
 export type HarnessName = keyof typeof drivers;
 export type HarnessChoice = HarnessName | typeof STAND_IN;

@@ -1,7 +1,6 @@
 import { createInterface, type Interface, type Key } from "node:readline";
-import { styleText } from "node:util";
-import { printable } from "../system/text.ts";
-import { SECOND } from "../system/time.ts";
+import { SECOND } from "../../system/time.ts";
+import { dim } from "../style.ts";
 import { lastRows } from "./answer-preview.ts";
 
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
@@ -13,8 +12,6 @@ const PASTE_GAP_MS = 20;
 const LONG_LINE = 2000;
 /** Holds the spinner's words, and rounding. */
 const ROWS_FOR_PROMPT = 3;
-
-export const dim = (text: string) => (process.env.NO_COLOR ? printable(text) : styleText("dim", printable(text)));
 
 interface Listeners {
   onInterrupt(): void;
