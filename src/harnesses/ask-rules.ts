@@ -1,9 +1,10 @@
 import { mcpServerOf } from "../config/mcp-servers.ts";
 import { HOST_BASH } from "../config/own-tools.ts";
+import { fixedLengthOf, matchesCommand, mentionsCommand } from "./command-patterns.ts";
 import type { DrivenTurn } from "./driver.ts";
 import type { ToolUse } from "./harness.ts";
 import { hasParentSegment, pathRuleOf, permitsPath } from "./path-rules.ts";
-import { coversServer, permits, toolNames } from "./permissions.ts";
+import { coversServer, patternOf, toolNames } from "./permissions.ts";
 
 // Whether `tools` or `ask` governs a call. The more specific entry wins, and a tie asks.
 
@@ -49,12 +50,7 @@ async function compare(
 function specificityOf(rule: string): number {
   const pattern = patternOf(rule);
   if (pattern === undefined) return coversServer(rule, mcpServerOf(rule)) ? 0 : 1;
-  const stem = pattern.replace(/[ :]\*$/, "").replaceAll("*", "");
-  return 2 + 2 * stem.length + Number(!pattern.includes("*"));
-}
-
-function patternOf(rule: string): string | undefined {
-  return /^[^(]+\((.*)\)$/s.exec(rule)?.[1];
+  return 2 + 2 * fixedLengthOf(pattern) + Number(!pattern.includes("*"));
 }
 
 /** An entry of `tools` must be shown to match, and one of `ask` shown not to. */
@@ -63,26 +59,10 @@ function matchesCall(rule: string, call: ToolUse, isAsk: boolean): boolean {
   if (pattern === undefined) return rule === call.name || coversServer(rule, mcpServerOf(call.name));
   if (toolNames([rule])[0] !== call.name) return false;
   const { command, url } = call.args;
-  if (call.name === "Bash") return isAsk ? mentions(String(command), pattern) : permits([rule], call);
-  if (call.name === HOST_BASH) return permits([`Bash(${pattern})`], { name: "Bash", args: { command } });
-  const host = call.name === "WebFetch" && pattern.startsWith("domain:") ? hostOf(url) : undefined;
-  return host === undefined ? isAsk : matchesHost(pattern.slice("domain:".length), host);
-}
-
-/** Whether a pattern's words stand in a command in their order, as in `cd app && git -C . push` for `git push *`. */
-function mentions(command: string, pattern: string): boolean {
-  const unquoted = (text: string) => text.replace(/['"\\]/g, "");
-  const words =
-    unquoted(pattern)
-      .replace(/:\*$/, "")
-      .match(/[^\s*]+/g) ?? [];
-  const text = unquoted(command);
-  let from = 0;
-  return words.every((word) => {
-    const found = text.indexOf(word, from);
-    from = found + word.length;
-    return found >= 0;
-  });
+  if (call.name === "Bash" && isAsk) return typeof command !== "string" || mentionsCommand(pattern, command);
+  if (call.name === "Bash" || call.name === HOST_BASH)
+    return typeof command === "string" && matchesCommand(pattern, command);
+  return (call.name === "WebFetch" ? matchesDomain(pattern, url) : undefined) ?? isAsk;
 }
 
 async function matchesFile(turn: Setting, rule: string, { tools, path }: FileUse, isAsk: boolean): Promise<boolean> {
@@ -93,6 +73,14 @@ async function matchesFile(turn: Setting, rule: string, { tools, path }: FileUse
 
 export function hostOf(url: unknown): string | undefined {
   return typeof url === "string" && URL.canParse(url) ? new URL(url).hostname.replace(/\.$/, "") : undefined;
+}
+
+/** Whether `domain:HOST` covers an address. Undefined for any other pattern, and for what is no address. */
+export function matchesDomain(pattern: string, url: unknown): boolean | undefined {
+  const [, wanted] = /^domain:(.*)$/s.exec(pattern) ?? [];
+  const host = hostOf(url);
+  if (wanted === undefined || host === undefined) return undefined;
+  return wanted === "*" || matchesHost(wanted, host);
 }
 
 /** `*.example.org` stands for every host below that one. */

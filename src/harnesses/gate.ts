@@ -1,14 +1,13 @@
 import { randomUUID } from "node:crypto";
-import { relative, resolve } from "node:path";
+import { relative } from "node:path";
 import type { Decider, Ruling } from "../queue/calls.ts";
-import { expandHome } from "../system/paths.ts";
 import { type FileUse, isUnderAsk, type Standing, standingOf } from "./ask-rules.ts";
 import type { DrivenTurn } from "./driver.ts";
 import type { Consent, ToolUse, Verdict } from "./harness.ts";
-import { hasParentSegment, isWithin, NO_PARENT_SEGMENT } from "./path-rules.ts";
+import { hasParentSegment, NO_PARENT_SEGMENT, pathFrom } from "./path-rules.ts";
 import { isBuiltIn, outsideTools } from "./permissions.ts";
 import { refusalOf } from "./sandbox/policy.ts";
-import { skillsIn } from "./skills.ts";
+import { isInSkill } from "./skills.ts";
 
 const NOBODY_TO_ASK = "This call needs the owner's approval, and this turn cannot ask for it.";
 
@@ -51,7 +50,7 @@ export async function passGate(turn: DrivenTurn, gated: GatedCall): Promise<Verd
 /** Those in the brain are named from there. */
 function writesOf({ brain, folder }: DrivenTurn, call: ToolUse, { filesOf = namedFile }: GatedCall): string[] {
   const written = filesOf(call).filter(({ tools }) => !tools.includes("Read"));
-  const paths = written.map(({ path }) => absolute(folder, path));
+  const paths = written.map(({ path }) => pathFrom(folder, path));
   return paths.map((path) => (path.startsWith(`${brain.root}/`) ? relative(brain.root, path) : path));
 }
 
@@ -108,7 +107,7 @@ export function namedFile({ name, args: { file_path: path } }: ToolUse): FileUse
 function sandboxRefusal({ sandbox, folder }: DrivenTurn, { tools, path }: FileUse): string | undefined {
   if (!sandbox) return undefined;
   if (hasParentSegment(path)) return NO_PARENT_SEGMENT;
-  return refusalOf(sandbox, { access: tools.includes("Read") ? "read" : "write", path: absolute(folder, path) });
+  return refusalOf(sandbox, { access: tools.includes("Read") ? "read" : "write", path: pathFrom(folder, path) });
 }
 
 /** Such a call needs no entry in `tools`. */
@@ -119,15 +118,11 @@ export function isSkillRead(turn: DrivenTurn, call: ToolUse): boolean {
 /** A skill is there to be read. */
 function readsSkill({ skillFolders, folder }: DrivenTurn, { tools, path }: FileUse): boolean {
   const isPlainRead = tools.includes("Read") && !hasParentSegment(path);
-  return isPlainRead && skillsIn(skillFolders).some((skill) => isWithin(skill, absolute(folder, path)));
+  return isPlainRead && isInSkill(skillFolders, pathFrom(folder, path));
 }
 
 /** Under Claude Code an `Edit` brings its `Read`, which then stands as that does. */
 function withEdit({ agent }: DrivenTurn, file: FileUse): FileUse {
   const isImplied = agent.harness === "claude" && file.tools.includes("Read") && !agent.tools?.includes("Read");
   return isImplied ? { ...file, tools: ["Read", "Edit"] } : file;
-}
-
-function absolute(folder: string, path: string): string {
-  return resolve(folder, expandHome(path));
 }

@@ -1,10 +1,9 @@
-import { dirname, resolve } from "node:path";
+import { dirname } from "node:path";
 import { Failure } from "../system/failure.ts";
 import { type OpenedFile, openExactly, withPathInFailure } from "../system/opened-file.ts";
-import { expandHome } from "../system/paths.ts";
 import type { DrivenTurn } from "./driver.ts";
 import { standingOfRead } from "./gate.ts";
-import { hasParentSegment, NO_PARENT_SEGMENT, realPath } from "./path-rules.ts";
+import { hasParentSegment, NO_PARENT_SEGMENT, pathFrom, realPath } from "./path-rules.ts";
 import { anyContains } from "./sandbox/folders.ts";
 import { privatePaths } from "./sandbox/openings.ts";
 import { refusalOf } from "./sandbox/policy.ts";
@@ -14,7 +13,7 @@ import { isInScratch } from "./scratch.ts";
 export function openForTurn(turn: DrivenTurn, given: string): Promise<OpenedFile> {
   return withPathInFailure(given, async () => {
     if (hasParentSegment(given)) throw new Failure(NO_PARENT_SEGMENT);
-    const path = realPath(resolve(turn.folder, expandHome(given)));
+    const path = realPath(pathFrom(turn.folder, given));
     const refusal = await refusalToRead(turn, path);
     if (refusal) throw new Failure(refusal);
     return openExactly(path);

@@ -8,7 +8,7 @@ import { Failure } from "../system/failure.ts";
 import { listFolder, unlessMissing } from "../system/files.ts";
 import { expandHome, userPath } from "../system/paths.ts";
 import { workspaceOf } from "./sandbox/openings.ts";
-import { describeSkill, skillsIn } from "./skills.ts";
+import { describeSkill, isSkill, skillsIn } from "./skills.ts";
 
 /** What an agent's `cwd`, `skills` and `mcp` come to on this machine. */
 export interface OwnSetup {
@@ -70,10 +70,6 @@ function requireFolder(root: string, given: string, key: string): string {
   if (!stat) throw new Failure({ cause: `there is no folder ${given}`, remedy: `create it, or correct ${key}` });
   if (!stat.isDirectory()) throw new Failure({ cause: `${given} is a file`, remedy: `give ${key} a folder` });
   return path;
-}
-
-function isSkill(folder: string): boolean {
-  return fs.existsSync(join(folder, "SKILL.md"));
 }
 
 /** One skill gets a folder to itself, since its own parent would bring its neighbours along. */

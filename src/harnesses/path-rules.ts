@@ -29,7 +29,7 @@ export async function permitsPath(
 ): Promise<boolean> {
   if (tools.includes(tool)) return true;
   if (hasParentSegment(path)) return false;
-  const file = realPath(resolve(folder, expandHome(path)));
+  const file = realPath(pathFrom(folder, path));
   const { default: ignore } = await import("ignore");
   return tools.some((rule) => {
     const named = pathRuleOf(rule);
@@ -47,6 +47,18 @@ function anchored(pattern: string, root: string): { base: string; line: string }
 }
 
 export const NO_PARENT_SEGMENT = "Name the file by a path without `..`.";
+
+export const STATE_IS_PRIVATE = "Brainframe's state folder is private.";
+
+/** Whether a path leads into the state of any brain. */
+export function isInState({ stateDir }: { stateDir: string }, path: string): boolean {
+  return isWithin(dirname(stateDir), path);
+}
+
+/** The absolute form of a path that the model has given. */
+export function pathFrom(folder: string, given: string): string {
+  return resolve(folder, expandHome(given));
+}
 
 /** After a link, `..` leads elsewhere than it reads. */
 export function hasParentSegment(path: string): boolean {

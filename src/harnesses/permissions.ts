@@ -3,6 +3,7 @@ import { mayAsk } from "../config/agent.ts";
 import { mcpServerOf } from "../config/mcp-servers.ts";
 import { HOST_BASH, mayRunCall, RUN_TOOLS } from "../config/own-tools.ts";
 import { Failure } from "../system/failure.ts";
+import { isSimpleCommand, matchesCommand } from "./command-patterns.ts";
 import type { DrivenTurn } from "./driver.ts";
 import type { ToolHooks, ToolUse, Verdict } from "./harness.ts";
 import { pathRuleOf, permitsPath } from "./path-rules.ts";
@@ -12,9 +13,6 @@ import { pathRuleOf, permitsPath } from "./path-rules.ts";
 
 /** Begins the names of the tools of `bf mcp`, sub-agents included. */
 export const OWN_PREFIX = "mcp__bf__";
-
-/** Bare characters and quoted strings, with nothing that a shell would run, substitute or redirect. */
-const SIMPLE_COMMAND = /^(?:[^;&|<>(){}$`\\#'"\p{Cc}]|'[^']*'|"[^"$`\\]*")*$/u;
 
 /** Its call is judged, and shown to hooks, where it runs. */
 export const HOST_BASH_TOOL = OWN_PREFIX + HOST_BASH;
@@ -29,6 +27,15 @@ export function toolNames(tools: string[] = []): string[] {
   return [...new Set(tools.map((rule) => rule.replace(/\(.*/s, "")))];
 }
 
+/** What stands between the brackets of an entry. */
+export function patternOf(rule: string): string | undefined {
+  return /^[^(]+\((.*)\)$/s.exec(rule)?.[1];
+}
+
+export function patternsOf(tools: string[], name: string): string[] {
+  return tools.filter((rule) => rule.startsWith(`${name}(`)).flatMap((rule) => patternOf(rule) ?? []);
+}
+
 /** Whether an entry names all the tools of this MCP server. */
 export function coversServer(rule: string, server: string | undefined): boolean {
   return server !== undefined && (rule === `mcp__${server}` || rule === `mcp__${server}__*`);
@@ -41,16 +48,8 @@ export function permits(tools: string[] | undefined, { name, args }: ToolUse): b
   const server = mcpServerOf(name);
   if (server) return (tools ?? []).some((rule) => coversServer(rule, server));
   const { command } = args;
-  if (name !== "Bash" || typeof command !== "string" || !SIMPLE_COMMAND.test(command)) return false;
-  const patterns = (tools ?? []).flatMap((rule) => /^Bash\((.*)\)$/s.exec(rule)?.[1] ?? []);
-  return patterns.some((pattern) => matcherOf(pattern).test(command.trim()));
-}
-
-/** `*` stands for any text. At the end, after a space or a colon, it also stands for no further word. */
-function matcherOf(pattern: string): RegExp {
-  const stem = pattern.replace(/[ :]\*$/, "");
-  const literals = stem.split("*").map((text) => text.replace(/[\\^$.+?()[\]{}|]/g, "\\$&"));
-  return new RegExp(`^${literals.join(".*")}${stem === pattern ? "" : "(?: .*)?"}$`, "s");
+  if (name !== "Bash" || typeof command !== "string") return false;
+  return patternsOf(tools ?? [], "Bash").some((pattern) => matchesCommand(pattern, command));
 }
 
 /** Asks `tools.before`, which can only narrow. For a harness that itself holds an unedited call to `tools`. */
@@ -80,7 +79,7 @@ export async function judgeWithPaths(
 }
 
 export function outsideTools(tools: string[] | undefined, call: ToolUse): Verdict {
-  const isCompound = call.name === "Bash" && !SIMPLE_COMMAND.test(String(call.args.command));
+  const isCompound = call.name === "Bash" && !isSimpleCommand(String(call.args.command));
   const hint = isCompound ? " A pattern takes one command, with no operator or redirection." : "";
   return { denial: `This call is not among the agent's tools: ${tools?.join(", ") || "none"}.${hint}`, by: "settings" };
 }
@@ -91,9 +90,14 @@ export function refusePatterns(tools: string[], names: string[]): void {
   if (rule) throw new Failure(`this harness cannot keep to the pattern of ${rule}; remove that entry`);
 }
 
+/** `--model` of `--model=opus`. */
+export function optionName(arg: string): string {
+  return arg.replace(/=.*/s, "");
+}
+
 /** Throws when the run relies on hooks, and the agent's `args` hold an option that would get around them. */
 export function requireHooksKept({ agent, toolHooks }: DrivenTurn, breakers: string[]): void {
-  const breaker = agent.args?.map((arg) => arg.replace(/=.*/s, "")).find((option) => breakers.includes(option));
+  const breaker = agent.args?.map(optionName).find((option) => breakers.includes(option));
   if (toolHooks && breaker) throw new Failure(`${breaker} would get around hooks/tools; remove it from args`);
   if (breaker && mayAsk(agent)) throw new Failure(`${breaker} would get around ask and sandbox; remove it from args`);
   const rule = agent.tools?.find(pathRuleOf);

@@ -3,13 +3,23 @@ import { basename, join } from "node:path";
 import { parseNote, rawValue } from "../preferences/notes/frontmatter.ts";
 import { Failure, partsOf } from "../system/failure.ts";
 import { oneLine } from "../system/text.ts";
+import { isWithin } from "./path-rules.ts";
 
 const SKILL_FILE = "SKILL.md";
+
+export function isSkill(folder: string): boolean {
+  return fs.existsSync(join(folder, SKILL_FILE));
+}
 
 /** The real folder of each skill. */
 export function skillsIn(folders: string[]): string[] {
   const entries = folders.flatMap((folder) => fs.readdirSync(folder).map((name) => join(folder, name)));
-  return entries.filter((entry) => fs.existsSync(join(entry, SKILL_FILE))).map((entry) => fs.realpathSync(entry));
+  return entries.filter(isSkill).map((entry) => fs.realpathSync(entry));
+}
+
+/** Whether an absolute path lies in one of the skills of these folders, wherever links lead. */
+export function isInSkill(folders: string[], path: string): boolean {
+  return skillsIn(folders).some((skill) => isWithin(skill, path));
 }
 
 /** The list for a prompt. `howToRead` is a sentence that names the harness's way to a skill's files. */

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { askBridge } from "../harnesses/bridge.ts";
-import type { View } from "../records/view.ts";
+import { mayNameAttachment, type View } from "../records/view.ts";
 import { currentJob } from "../system/current-job.ts";
 import { Failure } from "../system/failure.ts";
 
@@ -15,7 +15,7 @@ const answerSchema = z.union([
 /** What this call may see. It is asked for each, since a warm process serves one turn after another. */
 export async function askView(root: string, ref = ""): Promise<View | undefined> {
   if (!process.env.BF_BRIDGE) return refuseUnknownRun(root);
-  return parseView(await askBridge({ kind: "view", withFiles: /attachments/i.test(ref) }));
+  return parseView(await askBridge({ kind: "view", withFiles: mayNameAttachment(ref) }));
 }
 
 export function parseView(given: unknown): View | undefined {

@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { join, relative } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { createInterface } from "node:readline";
 import type { Brain } from "../config/brain.ts";
 import type { Child } from "../system/child.ts";
@@ -38,7 +38,7 @@ export class ProgramHost {
 
   static async start(brain: Brain, processes: Processes, program: string): Promise<ProgramHost> {
     const loaded = join(brain.stateDir, "hosts", `${processes.self}+${newId()}`);
-    fs.mkdirSync(join(loaded, ".."), { recursive: true });
+    fs.mkdirSync(dirname(loaded), { recursive: true });
     const name = logOf(program);
     const window = { start: Date.now(), end: Date.now() };
     const command = { program, argv: ["bf", "program", "host", program], window, log: name, state: name };

@@ -53,3 +53,8 @@ export function belongsTo(view: Pick<View, "space" | "ids">, origin: Provenance)
   const spaces = [unlistedSpace(channel, String(sender)), groupSpace(channel, String(conversation))];
   return view.ids.includes(`${channel}:${sender}`) || spaces.includes(view.space);
 }
+
+/** Whether a request needs a view's `attachments`, which take long to list. */
+export function mayNameAttachment(request: string): boolean {
+  return /attachments/i.test(request);
+}

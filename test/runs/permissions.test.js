@@ -20,6 +20,30 @@ test.each([
   expect(permits(["Bash"], shell(command))).toBe(true);
 });
 
+test.each([
+  ["git*", "gitk --all", true],
+  ["git*", "git=1 rm x", false],
+  ["git*", "git['$(rm x)']=1", false],
+  ["CI=* npm test", "CI='a b' npm test", true],
+  ["CI=* npm test", "CI=1 rm x npm test", false],
+  ["*/gradlew *", "app/gradlew build", true],
+  ["*/gradlew *", "rm x app/gradlew", false],
+  ["./scripts/*", "./scripts/build.sh ../out", true],
+  ["./scripts/*", "./scripts/../../bin/rm x", false],
+  ["./scripts/*", "./scripts/.''./rm x", false],
+  ["./build.sh", " ./build.sh ", true],
+  ["./build.sh", "\u00a0./build.sh", false],
+  ["* --version", "A=1 node --version", true],
+  ["git * -m * --quiet", "git commit -m a -m b --quiet", true],
+  ["ab*ba", "aba", false],
+])("under the pattern %j, whether %j passes is %s", (pattern, command, passes) => {
+  expect(permits([`Bash(${pattern})`], shell(command))).toBe(passes);
+});
+
+test("a long command is judged, however many wildcards its pattern has", () => {
+  expect(permits(["Bash(git * -m * -m * -m * --quiet)"], shell(`git${" -m".repeat(300_000)}`))).toBe(false);
+});
+
 test("a hook can neither rescue a call nor rewrite one under a pattern of paths", async () => {
   const rewriting = (args) => ({ before: async () => ({ args }) });
   const edit = { name: "Edit", args: { file_path: "notes/a.md" } };

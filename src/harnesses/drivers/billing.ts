@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { readIfPresent } from "../../system/files.ts";
-import { isObject, parseObject } from "../../system/json.ts";
+import { isObject } from "../../system/json.ts";
+import { readObject, readUserFiles } from "./claude-user-settings.ts";
 
 const CLAUDE_API_VARIABLES = [
   "ANTHROPIC_API_KEY",
@@ -12,9 +12,7 @@ const CLAUDE_API_VARIABLES = [
 ];
 
 export function claudeUsesApi(): boolean {
-  const folder = process.env.CLAUDE_CONFIG_DIR;
-  const settings = readSettings(join(folder || join(homedir(), ".claude"), "settings.json"));
-  const account = readSettings(join(folder || homedir(), ".claude.json"));
+  const { settings, account } = readUserFiles();
   const variables: Record<string, unknown> = { ...process.env, ...(isObject(settings.env) && settings.env) };
   return Boolean(
     CLAUDE_API_VARIABLES.some((name) => variables[name]) || settings.apiKeyHelper || account.primaryApiKey,
@@ -31,10 +29,6 @@ export function openCodeHasSubscription(): boolean {
 }
 
 function holdsSubscription(folder: string): boolean {
-  const logins = Object.values(readSettings(join(folder, "auth.json")));
+  const logins = Object.values(readObject(join(folder, "auth.json")));
   return logins.some((login) => isObject(login) && login.type === "oauth");
-}
-
-function readSettings(file: string): Record<string, unknown> {
-  return parseObject(readIfPresent(file) ?? "") ?? {};
 }

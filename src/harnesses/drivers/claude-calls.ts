@@ -2,16 +2,9 @@ import * as z from "zod";
 import type { Ruling } from "../../queue/calls.ts";
 import type { CallReport, ToolUse } from "../harness.ts";
 import { isBuiltIn } from "../permissions.ts";
-import { REPLY_TOOL } from "./claude-output.ts";
+import { blocksIn, REPLY_TOOL, toolUseSchema } from "./claude-output.ts";
 
-const messageSchema = z.object({ content: z.array(z.unknown()) });
-
-const useSchema = z.object({
-  type: z.literal("tool_use"),
-  id: z.string(),
-  name: z.string(),
-  input: z.record(z.string(), z.unknown()),
-});
+const useSchema = toolUseSchema.extend({ id: z.string() });
 
 const resultSchema = z.object({
   type: z.literal("tool_result"),
@@ -30,8 +23,9 @@ export class ClaudeCalls {
   of(frame: Record<string, unknown>): CallReport[] {
     if (frame.type === "result") return this.#denied(frame.permission_denials);
     if (frame.type !== "assistant" && frame.type !== "user") return [];
-    const { content = [] } = messageSchema.safeParse(frame.message).data ?? {};
-    return content.flatMap((block) => (frame.type === "assistant" ? this.#made(block) : this.#ended(block)));
+    return blocksIn(frame.message).flatMap((block) =>
+      frame.type === "assistant" ? this.#made(block) : this.#ended(block),
+    );
   }
 
   #made(block: unknown): CallReport[] {

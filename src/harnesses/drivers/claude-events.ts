@@ -1,14 +1,6 @@
 import * as z from "zod";
 import type { TurnEvent } from "../harness.ts";
-import { REPLY_TOOL } from "./claude-output.ts";
-
-const messageSchema = z.object({ content: z.array(z.unknown()) });
-
-const callSchema = z.object({
-  type: z.literal("tool_use"),
-  name: z.string(),
-  input: z.record(z.string(), z.unknown()),
-});
+import { blocksIn, REPLY_TOOL, toolUseSchema } from "./claude-output.ts";
 
 const streamSchema = z.object({
   content_block: z.object({ name: z.string().optional() }).optional(),
@@ -36,9 +28,8 @@ export class ClaudeEvents {
 }
 
 function callsIn(message: unknown): TurnEvent[] {
-  const { content = [] } = messageSchema.safeParse(message).data ?? {};
-  return content.flatMap((block) => {
-    const { data: call } = callSchema.safeParse(block);
+  return blocksIn(message).flatMap((block) => {
+    const { data: call } = toolUseSchema.safeParse(block);
     return call && call.name !== REPLY_TOOL ? [{ type: "tool", name: call.name, args: call.input }] : [];
   });
 }

@@ -26,7 +26,8 @@ export function refusalOfOtherFiles({ sandbox, folder }: DrivenTurn, { name, arg
 
 /** The folders that a pattern begins with. */
 function fixedPartOf(pattern: string): string {
-  return pattern.replace(/[^/]*[*?[{].*/s, "");
+  const wildcard = pattern.search(/[*?[{]/);
+  return wildcard < 0 ? pattern : pattern.slice(0, pattern.lastIndexOf("/", wildcard) + 1);
 }
 
 /** A search follows no link below its folder, but enters every folder. */

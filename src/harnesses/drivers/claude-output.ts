@@ -40,6 +40,18 @@ const messageSchema = z.object({
   content: z.array(z.object({ type: z.string(), name: z.string().optional() })),
 });
 
+const blocksSchema = z.object({ content: z.array(z.unknown()) });
+
+export const toolUseSchema = z.object({
+  type: z.literal("tool_use"),
+  name: z.string(),
+  input: z.record(z.string(), z.unknown()),
+});
+
+export function blocksIn(message: unknown): unknown[] {
+  return blocksSchema.safeParse(message).data?.content ?? [];
+}
+
 /** Keeps only the result. The other events repeat all that the tools read. `servers` are the MCP servers that it needs. */
 export function observeClaude(
   event: Record<string, unknown>,

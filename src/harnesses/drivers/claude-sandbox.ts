@@ -7,7 +7,7 @@ import { shellQuote } from "../../system/environment.ts";
 import { Failure } from "../../system/failure.ts";
 import type { DrivenTurn } from "../driver.ts";
 import { realPath } from "../path-rules.ts";
-import { toolNames } from "../permissions.ts";
+import { optionName, toolNames } from "../permissions.ts";
 import type { SandboxPolicy } from "../sandbox/policy.ts";
 import { PLACEHOLDERS } from "./claude-placeholders.ts";
 
@@ -40,7 +40,7 @@ const ITS_OWN_SECRETS = ["CLAUDE_CODE_MESSAGING_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN
 export function requireConfinable({ agent }: DrivenTurn, { write, readOnly, hidden }: SandboxPolicy): void {
   const tool = toolNames(agent.tools).find((name) => !mcpServerOf(name) && !CONFINED_TOOLS.includes(name));
   if (tool) throw new Failure(`the sandbox cannot confine ${tool}; remove it from tools and ask`);
-  const options = (agent.args ?? []).filter((arg) => arg.startsWith("-")).map((arg) => arg.replace(/=.*/s, ""));
+  const options = (agent.args ?? []).filter((arg) => arg.startsWith("-")).map(optionName);
   const option = options.find((name) => !HARMLESS_OPTIONS.includes(name));
   if (option) throw new Failure(`${option} could get around the sandbox; remove it from args`);
   const path = [...write, ...readOnly, ...hidden].find((one) => PATTERN.test(one));

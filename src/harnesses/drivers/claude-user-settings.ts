@@ -34,14 +34,19 @@ export interface UserSettings {
 
 export const NO_USER_SETTINGS: UserSettings = { plain: {}, env: {}, hooks: {}, deny: [] };
 
-export function readUserSettings(): UserSettings {
+/** The user's folder, and what its two files of settings hold. */
+export function readUserFiles() {
   const given = process.env.CLAUDE_CONFIG_DIR;
   const folder = given || join(homedir(), ".claude");
-  const all = readObject(join(folder, "settings.json"));
-  const { env, hooks, disableAllHooks, permissions } = settingsSchema.parse(all);
-  const account = readObject(join(given || homedir(), ".claude.json"));
+  const settings = readObject(join(folder, "settings.json"));
+  return { folder, settings, account: readObject(join(given || homedir(), ".claude.json")) };
+}
+
+export function readUserSettings(): UserSettings {
+  const { folder, settings, account } = readUserFiles();
+  const { env, hooks, disableAllHooks, permissions } = settingsSchema.parse(settings);
   return {
-    plain: Object.fromEntries(Object.entries(all).filter(([key]) => COPIED.includes(key))),
+    plain: Object.fromEntries(Object.entries(settings).filter(([key]) => COPIED.includes(key))),
     env: { ...variables.parse(account.env), ...env },
     hooks: disableAllHooks ? {} : hooks,
     deny: permissions.deny,
@@ -49,6 +54,7 @@ export function readUserSettings(): UserSettings {
   };
 }
 
-function readObject(file: string): Record<string, unknown> {
+/** Empty for a file that is missing, or holds no JSON object. */
+export function readObject(file: string): Record<string, unknown> {
   return parseObject(readIfPresent(file) ?? "") ?? {};
 }

@@ -1,13 +1,13 @@
 import { mcpServerOf } from "../../config/mcp-servers.ts";
 import { Failure } from "../../system/failure.ts";
 import { jsonLine } from "../../system/json.ts";
-import { hostOf, matchesHost } from "../ask-rules.ts";
+import { matchesDomain } from "../ask-rules.ts";
 import type { DrivenTurn, Driver, Progress } from "../driver.ts";
 import { type GatedCall, passGate } from "../gate.ts";
 import type { ToolUse, Verdict } from "../harness.ts";
 import { answerToolHook } from "../hook-protocol.ts";
 import { pathRuleOf } from "../path-rules.ts";
-import { askHooks, judge, judgeWithPaths, permits, refusePatterns } from "../permissions.ts";
+import { askHooks, judge, judgeWithPaths, patternsOf, permits, refusePatterns } from "../permissions.ts";
 import { requireHarnessSandbox } from "../sandbox/probe.ts";
 import { claudeUsesApi } from "./billing.ts";
 import { ClaudeCalls } from "./claude-calls.ts";
@@ -83,7 +83,5 @@ async function before(turn: DrivenTurn, call: ToolUse): Promise<Verdict> {
 }
 
 function permitsFetch(tools: string[], { name, args }: ToolUse): boolean {
-  const host = name === "WebFetch" ? hostOf(args.url) : undefined;
-  const patterns = tools.flatMap((rule) => /^WebFetch\(domain:(.+)\)$/.exec(rule)?.[1] ?? []);
-  return host !== undefined && patterns.some((pattern) => pattern === "*" || matchesHost(pattern, host));
+  return name === "WebFetch" && patternsOf(tools, name).some((pattern) => matchesDomain(pattern, args.url));
 }

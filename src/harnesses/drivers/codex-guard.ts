@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { dirname, isAbsolute, join } from "node:path";
+import { isAbsolute, join } from "node:path";
 import { ownToolsOf } from "../../config/agent.ts";
 import { ASK_OWNER } from "../../config/own-tools.ts";
 import { Failure } from "../../system/failure.ts";
@@ -11,7 +11,14 @@ import type { DrivenTurn } from "../driver.ts";
 import { passGate, reportRefusal } from "../gate.ts";
 import type { ToolUse, Verdict } from "../harness.ts";
 import { answerToolHook } from "../hook-protocol.ts";
-import { hasParentSegment, isWithin, NO_PARENT_SEGMENT, permitsPath } from "../path-rules.ts";
+import {
+  hasParentSegment,
+  isInState,
+  isWithin,
+  NO_PARENT_SEGMENT,
+  permitsPath,
+  STATE_IS_PRIVATE,
+} from "../path-rules.ts";
 import { askHooks, judge, outsideTools } from "../permissions.ts";
 import { nameInTools, ownerServerDenial } from "./codex-mcp.ts";
 import { movedFolder } from "./codex-profile.ts";
@@ -134,7 +141,7 @@ async function judgePatch(turn: PlacedTurn, call: ToolUse): Promise<Verdict> {
 
 function editDenial({ brain, folder }: DrivenTurn, path: string): string | undefined {
   if (hasParentSegment(path)) return NO_PARENT_SEGMENT;
-  if (isWithin(dirname(brain.stateDir), path)) return "Brainframe's state folder is private.";
+  if (isInState(brain, path)) return STATE_IS_PRIVATE;
   if (isWithin(brain.root, path) || isWithin(folder, path)) return undefined;
   return "Only files in the brain and the working folder may be edited.";
 }

@@ -1,7 +1,6 @@
 import fs from "node:fs";
 import { join } from "node:path";
-import type { McpServer } from "../../config/mcp-servers.ts";
-import { mcpServerOf } from "../../config/mcp-servers.ts";
+import { type McpServer, mcpServerOf } from "../../config/mcp-servers.ts";
 import { BRIDGE_DEADLINE } from "../../config/own-tools.ts";
 import { shellQuote } from "../../system/environment.ts";
 import { bfScript, nodePath } from "../../system/installation.ts";

@@ -2,10 +2,10 @@ import fs from "node:fs";
 import { isAbsolute } from "node:path";
 import * as z from "zod";
 import { Failure } from "../../system/failure.ts";
+import { withoutOuterSpaces } from "../command-patterns.ts";
 import type { DrivenTurn } from "../driver.ts";
 import type { ToolUse } from "../harness.ts";
-import { isWithin } from "../path-rules.ts";
-import { describeSkills, skillsIn } from "../skills.ts";
+import { describeSkills, isInSkill } from "../skills.ts";
 import { asFlags } from "./codex-settings.ts";
 
 // `codex exec` takes no further folders of skills, and Codex reads a skill only with its shell. So we list them, and
@@ -30,7 +30,8 @@ export function skillListOf({ skillFolders }: DrivenTurn): string | undefined {
 
 /** The file, when a call does nothing but read one that lies in a skill's folder, wherever links lead. */
 export function skillReadBy({ skillFolders }: DrivenTurn, { name, args }: ToolUse): string | undefined {
-  const path = name === "Bash" && READ_COMMAND.exec(String(args.command).trim())?.slice(1).find(Boolean);
+  if (name !== "Bash" || typeof args.command !== "string") return undefined;
+  const path = READ_COMMAND.exec(withoutOuterSpaces(args.command))?.slice(1).find(Boolean);
   if (!path || !isAbsolute(path) || !fs.existsSync(path)) return undefined;
-  return skillsIn(skillFolders).some((skill) => isWithin(skill, path)) ? path : undefined;
+  return isInSkill(skillFolders, path) ? path : undefined;
 }

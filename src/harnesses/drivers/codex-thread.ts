@@ -3,6 +3,7 @@ import { type Agent, mayAsk } from "../../config/agent.ts";
 import { Failure } from "../../system/failure.ts";
 import { sha256 } from "../../system/ids.ts";
 import type { DrivenTurn, SessionLink } from "../driver.ts";
+import { optionName } from "../permissions.ts";
 import { requireToolsGuarded } from "./codex-guard.ts";
 import { sandboxSettings } from "./codex-profile.ts";
 import { instructionsOf, schemaRequest } from "./codex-prompt.ts";
@@ -63,7 +64,7 @@ function programOf({ program }: { program?: string }): string | undefined {
 
 function requireLiveOptions(agent: Agent): void {
   const { args = [] } = agent;
-  const option = args.find((arg) => arg.startsWith("-") && !LIVE_OPTION.test(arg))?.replace(/=.*/s, "");
+  const option = args.filter((arg) => arg.startsWith("-") && !LIVE_OPTION.test(arg)).map(optionName)[0];
   if (!option) return;
   const cause = `${mayAsk(agent) ? "with ask, sandbox or questions," : "a live"} Codex does not take ${option} in args`;
   throw new Failure(`${cause}; write it as -c KEY=VALUE, or remove ${mayAsk(agent) ? "it" : "live"}`);

@@ -1,17 +1,15 @@
 // Judges each tool call that the extension asks about, and points it at the folder that the agent works in.
 
 import fs from "node:fs";
-import { dirname, resolve } from "node:path";
 import * as z from "zod";
 import { mcpServerOf } from "../../config/mcp-servers.ts";
 import { shellQuote } from "../../system/environment.ts";
-import { expandHome } from "../../system/paths.ts";
 import type { DrivenTurn } from "../driver.ts";
 import { passGate, reportRefusal } from "../gate.ts";
 import type { ToolUse, Verdict } from "../harness.ts";
-import { isWithin } from "../path-rules.ts";
+import { isInState, pathFrom, STATE_IS_PRIVATE } from "../path-rules.ts";
 import { askHooks, HOST_BASH_TOOL, judgeWithPaths } from "../permissions.ts";
-import { skillsIn } from "../skills.ts";
+import { isInSkill } from "../skills.ts";
 
 export const TOOLS = ["Read", "Edit", "Write", "Bash"];
 
@@ -46,8 +44,7 @@ export function sharedForm(toolName: string, input: ToolUse["args"]): ToolUse {
 
 /** pi uses a skill by reading its files, so that needs no entry in `tools`. */
 function judgeCall(turn: DrivenTurn, call: ToolUse): Promise<Verdict> {
-  const skills = call.name === "Read" ? skillsIn(turn.skillFolders) : [];
-  const readsSkill = skills.some((skill) => isWithin(skill, pathOf(turn, call)));
+  const readsSkill = call.name === "Read" && isInSkill(turn.skillFolders, pathOf(turn, call));
   return readsSkill ? askHooks(turn.agent.tools, call, turn.toolHooks) : judgeWithPaths(turn, call);
 }
 
@@ -59,7 +56,7 @@ async function inputFor(turn: DrivenTurn, call: ToolUse) {
   const path = pathOf(turn, call);
   // In place of a missing file pi reads one of a like name, which the gate has not seen.
   if (turn.sandbox && name === "Read" && !fs.existsSync(path)) return { denial: `There is no file ${path}.` };
-  if (isWithin(dirname(turn.brain.stateDir), path)) return { denial: "Brainframe's state folder is private." };
+  if (isInState(turn.brain, path)) return { denial: STATE_IS_PRIVATE };
   const { file_path: _given, ...rest } = args;
   return { input: { ...rest, path } };
 }
@@ -70,10 +67,10 @@ async function commandFor(turn: DrivenTurn, command: string): Promise<string> {
 }
 
 function pathOf({ folder }: DrivenTurn, { args }: ToolUse): string {
-  return resolve(folder, expandHome(spelledForPi(args.file_path)));
+  return pathFrom(folder, spelledForPi(args.file_path));
 }
 
-/** pi reads any kind of space as a plain one. */
+/** pi reads any kind of space as a plain one. It shows a call before it has checked the arguments. */
 function spelledForPi(path: unknown): string {
-  return String(path).replace(/\p{Zs}/gu, " ");
+  return typeof path === "string" ? path.replace(/\p{Zs}/gu, " ") : "";
 }

@@ -5,7 +5,7 @@ import { shellQuote } from "../../system/environment.ts";
 import type { DrivenTurn, SessionLink } from "../driver.ts";
 import { inSandbox } from "../sandbox/bubblewrap.ts";
 import type { SandboxPolicy } from "../sandbox/policy.ts";
-import { openProxyFor, ownerOf } from "../sandbox/session-proxy.ts";
+import { askingOwner, openProxyFor } from "../sandbox/session-proxy.ts";
 import { FILE_TOOLS_BUSY, REFUSALS } from "./pi-report.ts";
 
 /** It lasts as long as pi's process, and asks whoever owns the turn under way. */
@@ -17,7 +17,7 @@ export async function openSessionProxy(turn: DrivenTurn, { network }: SandboxPol
       // The command has the reason too, in the body of the proxy's answer.
     }
   };
-  await openProxyFor(link, turn.scratch(), { network, ask: ownerOf(link), onRefusal });
+  await openProxyFor(link, turn.scratch(), { network, ask: askingOwner(link), onRefusal });
 }
 
 /** What pi's shell runs in place of `command`. */

@@ -1,11 +1,11 @@
 import type { Usage } from "../../queue/bodies.ts";
 import type { SessionState } from "../../queue/sessions.ts";
 import { describe } from "../../system/failure.ts";
-import { logPath } from "../../system/log.ts";
 import { notStarted } from "../../system/processes.ts";
 import { SECOND } from "../../system/time.ts";
 import { startDeadline } from "../../system/timeout.ts";
 import type { HarnessExit, LiveOutput, Progress, Session } from "../driver.ts";
+import { seeLog } from "../fault.ts";
 import type { TurnFile } from "../files.ts";
 import type { Turn, TurnClient, TurnSpec } from "../harness.ts";
 import { Refusal } from "../outage.ts";
@@ -145,7 +145,7 @@ export class LiveTurn<Answer> {
   #exitOf(ending?: string): HarnessExit {
     const { stop, reason = ending } = this.#cutoff ?? {};
     const stderr = this.#live.stderr.text;
-    const error = reason && `${reason}; see ${logPath(this.#spec.agent.name)}`;
+    const error = reason && `${reason}; ${seeLog(this.#spec.agent)}`;
     // A warm CLI may have died unnoticed before the prompt. If it left words, they say best why it gave up.
     const diedUnasked = ending !== undefined && !this.#progress.hasBegun && !this.#progress.hasCalledTool;
     const started = stop ? this.#session !== undefined : stderr !== "" || (this.#session !== undefined && !diedUnasked);

@@ -16,6 +16,8 @@ const PRIVATE = [
   "ff00::/8",
 ];
 
+export const NOT_LISTED = "it is not listed. The owner can add it to sandbox.network in bf.yaml.";
+
 /** Gives a denial in words for the model, or nothing for a yes. */
 export type AskAboutHost = (host: string, gone: AbortSignal) => Promise<string | undefined>;
 
@@ -36,7 +38,7 @@ export class HostRefused extends Failure {
 export async function requireHost({ network, ask }: HostRules, host: string, gone: AbortSignal): Promise<void> {
   if (network.some((entry) => matchesHost(entry, host))) return;
   if (host === "localhost" || isIP(host)) requireAddress(network, host, host === "localhost" ? "127.0.0.1" : host);
-  if (!ask) throw new HostRefused(host, "it is not listed. The owner can add it to sandbox.network in bf.yaml.");
+  if (!ask) throw new HostRefused(host, NOT_LISTED);
   const denial = await ask(host, gone);
   if (denial !== undefined) throw new HostRefused(host, denial);
 }

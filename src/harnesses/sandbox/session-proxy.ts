@@ -1,9 +1,7 @@
 import type { SessionLink } from "../driver.ts";
 import { proxySocketIn } from "./bubblewrap.ts";
-import type { AskAboutHost } from "./hosts.ts";
+import { type AskAboutHost, NOT_LISTED } from "./hosts.ts";
 import { openProxy, type ProxyRules } from "./proxy.ts";
-
-const NOBODY_TO_ASK = "it is not listed. The owner can add it to sandbox.network in bf.yaml.";
 
 /** It lasts as long as the session's process. */
 export async function openProxyFor({ stopped }: SessionLink, scratch: string, rules: ProxyRules): Promise<void> {
@@ -13,7 +11,6 @@ export async function openProxyFor({ stopped }: SessionLink, scratch: string, ru
 }
 
 /** Asks whoever owns the turn under way. */
-export function ownerOf(link: SessionLink): AskAboutHost {
-  return async (host, gone) =>
-    link.owner ? (await link.owner.ask({ kind: "host", host }, gone)).denial : NOBODY_TO_ASK;
+export function askingOwner(link: SessionLink): AskAboutHost {
+  return async (host, gone) => (link.owner ? (await link.owner.ask({ kind: "host", host }, gone)).denial : NOT_LISTED);
 }

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import type { TurnClient, TurnSpec } from "../../harnesses/harness.ts";
 import type { Machine } from "../../harnesses/launcher.ts";
 import type { SessionState } from "../../queue/sessions.ts";
+import { mayNameAttachment } from "../../records/view.ts";
 import { Failure } from "../../system/failure.ts";
 import { bfScript, nodePath } from "../../system/installation.ts";
 import type { OpenedFile } from "../../system/opened-file.ts";
@@ -75,7 +76,7 @@ async function openOnWorker(call: Caller<WorkerMethods>, opener: string, given: 
 /** In a child, as for a local turn, so that watch never holds the search index. */
 async function readInChild({ brain, spec, client }: Setting, request: { input: unknown }, gone: AbortSignal) {
   const { name, timeout } = spec.agent;
-  const view = client.view?.(/attachments/i.test(JSON.stringify(request))) ?? "everything";
+  const view = client.view?.(mayNameAttachment(JSON.stringify(request))) ?? "everything";
   const command = { argv: [nodePath(), bfScript, "read-for-worker"], stdin: JSON.stringify({ ...request, view }) };
   const usual = { program: name, log: name, state: name, window: spec.window, timeout, maxBytes: 32 * MIB };
   const exit = await brain.processes.run({ ...usual, ...command, isLiteral: true }, gone);

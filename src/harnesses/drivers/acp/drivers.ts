@@ -4,7 +4,7 @@ import { mcpServerOf } from "../../../config/mcp-servers.ts";
 import { isHostBash } from "../../../config/own-tools.ts";
 import { Failure } from "../../../system/failure.ts";
 import type { Capabilities, Driver } from "../../driver.ts";
-import { refusePatterns, toolNames } from "../../permissions.ts";
+import { optionName, refusePatterns, toolNames } from "../../permissions.ts";
 import { requireBubblewrap } from "../../sandbox/probe.ts";
 import { openCodeHasSubscription } from "../billing.ts";
 import type { AcpAgent } from "./agent.ts";
@@ -74,7 +74,7 @@ function requireTools(cli: string, tools: string[]): void {
 
 /** These CLIs gain options often, and many of them would bring tools back. */
 function requireOptions(args: string[], options: string[]): void {
-  const other = args.map((arg) => arg.replace(/=.*/s, "")).find((option) => !options.includes(option));
+  const other = args.map(optionName).find((option) => !options.includes(option));
   if (other === undefined) return;
   const remedy = `args takes only ${options.join(", ")}, with any value after =`;
   throw new Failure({ cause: `${other} could get around tools and ask`, remedy });

@@ -1,19 +1,17 @@
 // The shell and the file tools that a known agent gets in place of its own.
-import { dirname, resolve } from "node:path";
 import * as z from "zod";
 import { BRIDGE_DEADLINE } from "../../../config/own-tools.ts";
 import { Failure } from "../../../system/failure.ts";
 import { withPathInFailure } from "../../../system/opened-file.ts";
-import { expandHome } from "../../../system/paths.ts";
 import { MIB } from "../../../system/text.ts";
 import { checkArguments, inputSchemaOf } from "../../../system/tool-input.ts";
 import type { DrivenTurn, SessionLink } from "../../driver.ts";
 import type { ToolUse } from "../../harness.ts";
 import { bashArgv, endOf } from "../../host-bash.ts";
-import { isWithin } from "../../path-rules.ts";
+import { isInState, pathFrom, STATE_IS_PRIVATE } from "../../path-rules.ts";
 import { toolNames } from "../../permissions.ts";
 import { inSandbox } from "../../sandbox/bubblewrap.ts";
-import { openProxyFor, ownerOf } from "../../sandbox/session-proxy.ts";
+import { askingOwner, openProxyFor } from "../../sandbox/session-proxy.ts";
 import { editFile, editInput, readFile, readInput, writeFile, writeInput } from "./file-tools.ts";
 
 export type Content = { type: "text"; text: string } | { type: "image"; mimeType: string; data: string };
@@ -83,7 +81,7 @@ export class WorkTools {
     const { sandbox, scratch } = this.#turn;
     if (!sandbox) return;
     const onRefusal = (reason: string) => void this.#refusals.add(reason);
-    await openProxyFor(this.#link, scratch(), { network: sandbox.network, ask: ownerOf(this.#link), onRefusal });
+    await openProxyFor(this.#link, scratch(), { network: sandbox.network, ask: askingOwner(this.#link), onRefusal });
   }
 
   has(name: string): boolean {
@@ -124,8 +122,8 @@ export class WorkTools {
 
   #pathOf(given: string): string {
     const { folder, brain } = this.#turn;
-    const path = resolve(folder, expandHome(given));
-    if (isWithin(dirname(brain.stateDir), path)) throw new Failure("Brainframe's state folder is private.");
+    const path = pathFrom(folder, given);
+    if (isInState(brain, path)) throw new Failure(STATE_IS_PRIVATE);
     return path;
   }
 
