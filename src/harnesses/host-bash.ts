@@ -34,8 +34,9 @@ export function bashArgv(command: string): string[] {
   return ["/bin/bash", "-c", `exec 2>&1\n${command}`];
 }
 
-/** What the model is shown of a command's output. */
+/** What the model is shown of a command's output. A provider refuses a request that holds half an emoji. */
 export function endOf(output: string): string {
   const cut = output.length - MOST_SHOWN;
-  return cut > 0 ? `[the first ${plural(cut, "character")} are left out]\n${output.slice(cut)}` : output;
+  if (cut <= 0) return output;
+  return `[the first ${plural(cut, "character")} are left out]\n${output.slice(cut).replace(/^\p{Surrogate}/u, "")}`;
 }

@@ -27,7 +27,8 @@ const SIGNS: { cause: Cause; status?: RegExp; words: RegExp }[] = [
   {
     cause: "quota",
     status: /402|429/,
-    words: /credit balance|out of (?:credits|extra usage)|quota|(?:usage|rate|spend\w*).limit|hit your .*limit/i,
+    words:
+      /credit balance|out of (?:credits|extra usage)|quota|(?:usage|rate|spend\w{0,3}).limit|hit your .{0,50}limit/i,
   },
   {
     cause: "network",
@@ -44,7 +45,7 @@ const SIGNS: { cause: Cause; status?: RegExp; words: RegExp }[] = [
   {
     cause: "refused",
     status: /40[04]|413|422/,
-    words: /invalid_request|model.*(?:not found|not exist|not supported)|too long|context window/i,
+    words: /invalid_request|model.{0,200}(?:not found|not exist|not supported)|too long|context window/i,
   },
 ];
 

@@ -7,29 +7,41 @@ const NEWLINE = 0x0a;
 /** Room for an event that repeats several of the largest images. A longer line counts towards `max_bytes`. */
 const MAX_EVENT_BYTES = 32 * MIB;
 
-/** One line of JSON, or an indented block whose first and last brackets stand at the margin. */
-const JSON_BLOCK = /^(?:[{[]\r?\n(?:[ \t].*\r?\n)*[}\]]|[{[].*)/gm;
-
 /** The JSON values in what a program printed. A version manager or a shell's profile may print lines around them. */
 export function jsonValuesIn(text: string): unknown[] {
   const whole = parseJson(text);
   if (whole.fault === undefined) return [whole.value];
-  return (text.match(JSON_BLOCK) ?? []).flatMap((block) => {
-    const json = parseJson(block);
+  return [...candidatesIn(text)].flatMap((candidate) => {
+    const json = parseJson(candidate);
     return json.fault === undefined ? [json.value] : [];
   });
+}
+
+/** Each line that could be JSON, and each indented block whose first and last brackets stand at the margin. */
+function* candidatesIn(text: string): Generator<string> {
+  let block: string[] | undefined;
+  // A regular expression's own idea of a line would also end one at U+2028, which JSON may hold as it is.
+  for (const line of text.split(/\r\n?|\n/)) {
+    if (block && /^[ \t]/.test(line)) {
+      block.push(line);
+      continue;
+    }
+    if (block && /^[}\]]/.test(line)) yield block.join("\n") + line.charAt(0);
+    block = line === "{" || line === "[" ? [line] : undefined;
+    if (/^[{[].*[}\]]$/s.test(line.trimEnd())) yield line;
+  }
 }
 
 /** Passes JSON Lines through `keep`, which gives an event back, shortens it or drops it. Other lines stay. */
 export function eventFilter(keep: (event: Record<string, unknown>) => object | undefined): Transform {
   let pieces: Buffer[] = [];
+  /** Of the whole line so far, which passes on unread once it is too long. */
   let size = 0;
 
-  function takeLine(): Buffer | string {
+  function takePieces(): Buffer | string {
     const line = Buffer.concat(pieces);
     pieces = [];
-    size = 0;
-    const event = parseObject(line.toString());
+    const event = size > MAX_EVENT_BYTES ? undefined : eventIn(line);
     const kept = event && keep(event);
     if (kept === event) return line;
     return kept ? `${JSON.stringify(kept)}\n` : "";
@@ -39,15 +51,23 @@ export function eventFilter(keep: (event: Record<string, unknown>) => object | u
     transform(chunk: Buffer, _encoding, done) {
       for (let start = 0; start < chunk.length; ) {
         const end = chunk.indexOf(NEWLINE, start) + 1 || chunk.length;
+        const endsLine = chunk[end - 1] === NEWLINE;
         pieces.push(chunk.subarray(start, end));
         size += end - start;
-        if (chunk[end - 1] === NEWLINE || size > MAX_EVENT_BYTES) this.push(takeLine());
+        if (endsLine || size > MAX_EVENT_BYTES) this.push(takePieces());
+        if (endsLine) size = 0;
         start = end;
       }
       done();
     },
-    flush: (done) => done(null, takeLine()),
+    flush: (done) => done(null, takePieces()),
   });
+}
+
+/** A parse that fails is slow, so a flood of other lines must not cost one each. */
+function eventIn(line: Buffer): Record<string, unknown> | undefined {
+  const text = line.toString().trim();
+  return text.startsWith("{") && text.endsWith("}") ? parseObject(text) : undefined;
 }
 
 /** A model that is asked for JSON in words often puts it in a code block. */

@@ -72,6 +72,21 @@ test.for([
     [[{ say: "Soup." }, THOUGHT, { say: "NO_REPLY" }], [{ say: "Soup." }]],
     "Soup.",
   ],
+  [
+    "an answer before a call is asked for again after a mere Done",
+    [[{ say: "Soup, with leeks." }, THOUGHT, { say: "Done." }], [{ say: "Soup, with leeks." }]],
+    "Soup, with leeks.",
+  ],
+  [
+    "a short answer stands if the model adds nothing",
+    [[{ say: "Let me count them." }, THOUGHT, { say: "Three." }], [{ say: "NO_REPLY" }]],
+    "Three.",
+  ],
+  [
+    "a short answer stands if asking again fails",
+    [[{ say: "Let me count them." }, THOUGHT, { say: "Three." }], [{ fail: { code: 429, message: "Later." } }]],
+    "Three.",
+  ],
   ["silence after a call alone stands", [[THOUGHT, { say: "NO_REPLY" }], [{ say: "Asked again." }]], null],
   ["a whole reply as JSON is taken", [[{ say: '```json\n{"say": "Here.", "wake": null}\n```' }]], "Here."],
   ["other JSON is a message", [[{ say: '{"say": "Hi", "leeks": 3}' }]], '{"say": "Hi", "leeks": 3}'],

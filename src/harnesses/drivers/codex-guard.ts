@@ -1,11 +1,10 @@
 import fs from "node:fs";
-import { isAbsolute, join } from "node:path";
+import { join } from "node:path";
 import { ownToolsOf } from "../../config/agent.ts";
 import { ASK_OWNER } from "../../config/own-tools.ts";
 import { Failure } from "../../system/failure.ts";
 import { readIfPresent } from "../../system/files.ts";
 import { isObject } from "../../system/json.ts";
-import { expandHome } from "../../system/paths.ts";
 import type { FileUse } from "../ask-rules.ts";
 import type { DrivenTurn } from "../driver.ts";
 import { passGate, reportRefusal } from "../gate.ts";
@@ -21,6 +20,7 @@ import {
 } from "../path-rules.ts";
 import { askHooks, judge, outsideTools } from "../permissions.ts";
 import { nameInTools, ownerServerDenial } from "./codex-mcp.ts";
+import { changesIn, hasSpacedPath } from "./codex-patch.ts";
 import { movedFolder } from "./codex-profile.ts";
 import { skillReadBy } from "./codex-skills.ts";
 
@@ -113,10 +113,15 @@ async function before(turn: PlacedTurn, call: ToolUse): Promise<Verdict> {
   const { command } = verdict.args ?? call.args;
   // Codex would drop such a rewrite, and run the call as it was.
   if (typeof command !== "string") return { denial: "A hook left this call without its command." };
-  // In a sandbox the gate holds a patch to the policy.
-  const changes = call.name === "Edit" && !turn.sandbox ? changesIn(turn, command) : [];
-  const denial = changes.map(({ path }) => editDenial(turn, path)).find(Boolean);
+  const denial = call.name === "Edit" ? patchDenial(turn, command) : undefined;
   return denial ? { denial } : verdict;
+}
+
+function patchDenial(turn: PlacedTurn, patch: string): string | undefined {
+  if (hasSpacedPath(patch)) return "Name each file of the patch without a space before or after its path.";
+  // In a sandbox the gate holds a patch to the policy.
+  const changes = turn.sandbox ? [] : changesIn(patch, turn.workdir);
+  return changes.map(({ path }) => editDenial(turn, path)).find(Boolean);
 }
 
 function judgeCall(turn: PlacedTurn, call: ToolUse): Promise<Verdict> {
@@ -127,7 +132,7 @@ function judgeCall(turn: PlacedTurn, call: ToolUse): Promise<Verdict> {
 /** `Edit` allows any change to a file, and `Write` only a whole new text. */
 async function judgePatch(turn: PlacedTurn, call: ToolUse): Promise<Verdict> {
   const { tools = [] } = turn.agent;
-  const changes = changesIn(turn, String(call.args.command));
+  const changes = changesIn(String(call.args.command), turn.workdir);
   const permitted = await Promise.all(
     changes.map(
       async ({ action, path }) =>
@@ -149,15 +154,6 @@ function editDenial({ brain, folder }: DrivenTurn, path: string): string | undef
 function filesOf(turn: PlacedTurn, call: ToolUse): FileUse[] {
   const skillFile = skillReadBy(turn, call);
   if (skillFile) return [{ path: skillFile, tools: ["Read"] }];
-  const changes = call.name === "Edit" ? changesIn(turn, String(call.args.command)) : [];
+  const changes = call.name === "Edit" ? changesIn(String(call.args.command), turn.workdir) : [];
   return changes.map(({ action, path }) => ({ path, tools: action === "Add File" ? ["Edit", "Write"] : ["Edit"] }));
-}
-
-/** The paths are absolute, and keep any `..`. */
-function changesIn({ workdir }: PlacedTurn, patch: string): { action: string; path: string }[] {
-  const headers = [...patch.matchAll(/^\s*\*\*\* (\w+ File|Move to): ([^\n]*)/gm)];
-  return headers.map(([, action = "", given = ""]) => {
-    const path = hasParentSegment(given.trim()) ? given.trim() : expandHome(given.trim());
-    return { action, path: isAbsolute(path) ? path : `${workdir}/${path}` };
-  });
 }

@@ -53,7 +53,7 @@ export async function listHooksAndSkills(turn: DrivenTurn, launch: Launcher, set
   const results = new Map<unknown, unknown>();
   let program: string | undefined;
   function observe({ id, result }: Record<string, unknown>): undefined {
-    if (!wanted.has(String(id))) return;
+    if (typeof id !== "string" || !wanted.has(id)) return;
     results.set(id, result);
     program ??= programIn(result);
     if (results.size === wanted.size) stdin.end();

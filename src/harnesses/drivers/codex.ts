@@ -72,7 +72,7 @@ export const codex: Driver = {
     ];
     // It takes further instructions only as an argument, which any user of the machine could read.
     const stdin = [instructionsOf(turn), turn.prompt, schemaRequest(turn)].filter(Boolean).join("\n\n");
-    return launch({ argv, cwd: settings.cwd, variables: settings.variables, stdin, observe });
+    return launch({ argv, cwd: settings.cwd, variables: settings.variables, stdin, observe: observeCodex });
   },
 
   read(stdout) {
@@ -99,7 +99,7 @@ function schemaFlags({ schema, scratch }: DrivenTurn): string[] {
   return [`--output-schema=${file}`];
 }
 
-function observe(event: Record<string, unknown>, progress: Progress): object | undefined {
+export function observeCodex(event: Record<string, unknown>, progress: Progress): object | undefined {
   const { data } = eventSchema.safeParse(event);
   if (!data) return event;
   noteEvent(data, progress);

@@ -49,7 +49,7 @@ export const pi: Driver = {
     return launch({
       ...piCommand(turn, [...images, ...messages, "--print", "--no-session"]),
       stdin: turn.prompt,
-      observe,
+      observe: observePi,
     });
   },
 
@@ -65,8 +65,8 @@ export const pi: Driver = {
 };
 
 // The extension reports, and not pi's JSON mode, which repeats the whole message for every token.
-function observe(event: Record<string, unknown>, progress: Progress): object | undefined {
-  if (event.type === "missing_server") noteMissingServer(progress, String(event.server));
+export function observePi(event: Record<string, unknown>, progress: Progress): object | undefined {
+  if (event.type === "missing_server" && typeof event.server === "string") noteMissingServer(progress, event.server);
   const { data } = reportSchema.safeParse(event);
   if (!data) return event;
   noteProgress(progress, data);

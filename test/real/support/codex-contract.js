@@ -56,6 +56,19 @@ function toolsAndSettings(codex) {
     expect(brain.read(codexSettings)).toBe(settings);
   });
 
+  test("a pattern of paths holds, whichever kind of space stands around a header of the patch", async () => {
+    const beside = (header) => patch("*** Delete File: notes/old.md", header, "+new");
+    const headers = ["\u0085*** Add File: hidden.md", "*** Add File:  notes/a.md", "*** Add File: notes/b.md\ufeff"];
+    const script = [...headers.map(beside), addFile("notes/plain.md"), done];
+    const options = { tools: ["Edit(notes/*.md)"] };
+    const { brain, ask } = await drivenBrain(codex, { script, options, files: { "notes/old.md": "Old." } });
+
+    expect(await ask()).toMatchObject({ state: "done" });
+
+    expect(["hidden.md", " notes"].filter((file) => brain.exists(file))).toEqual([]);
+    expect(fs.readdirSync(brain.path("notes"))).toEqual(["old.md", "plain.md"]);
+  });
+
   test("an allowed command finds bf, and cannot be typed into", async () => {
     const script = [shell("bf read door.md"), shell("sh", { tty: true, yield_time_ms: 250 }), done];
     const options = { tools: ["Bash(bf read *)", "Bash(sh)"] };

@@ -15,7 +15,13 @@ import type { HarnessError } from "../../outage.ts";
 const AUTH_REQUIRED = -32_000;
 
 /** The SDK complains on our standard error of an update that it does not know, and agents add their own. */
-const UPDATES = ["agent_message_chunk", "agent_thought_chunk", "tool_call", "tool_call_update", "usage_update"];
+const UPDATES: unknown[] = [
+  "agent_message_chunk",
+  "agent_thought_chunk",
+  "tool_call",
+  "tool_call_update",
+  "usage_update",
+];
 
 export interface Listener {
   /** Of a line that is no part of the protocol. */
@@ -46,7 +52,7 @@ export async function connect(link: SessionLink, command: LiveCommand, listener:
 function isWanted({ jsonrpc, method, id, params }: Record<string, unknown>): boolean {
   if (jsonrpc !== "2.0" || (method === undefined && id === undefined)) return false;
   if (method !== "session/update") return true;
-  return isObject(params) && isObject(params.update) && UPDATES.includes(String(params.update.sessionUpdate));
+  return isObject(params) && isObject(params.update) && UPDATES.includes(params.update.sessionUpdate);
 }
 
 /** What an agent said when it turned a request down. Gemini CLI gives its model's HTTP status as the code. */

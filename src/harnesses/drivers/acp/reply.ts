@@ -11,13 +11,25 @@ export const REPLY_TOOL = "add_to_reply";
 export const SILENCE = "NO_REPLY";
 export const REMINDER = `You ended without a message, so nothing was delivered. Write it now, or ${SILENCE} to stay silent.`;
 export const UNSENT = `What you wrote before a tool call was not delivered. If it was your answer, write it again now. Otherwise write ${SILENCE}.`;
+export const ONLY_LAST = `Only your last message is delivered, and not what you wrote before a tool call. If that held your answer, write the whole answer now. Otherwise write ${SILENCE}, and your last message is delivered as it is.`;
 const ADDED =
   "It takes effect with your final message. Write that now, in full: nothing before this call is delivered.";
+
+const SILENT_MESSAGE = new RegExp(`^[\\s*\`]*${SILENCE}[\\s*\`.]*$`);
+
+/** The most characters of a message such as "Done." or "I have saved that." */
+const LONGEST_SIGN_OFF = 60;
 
 type Members = Record<string, unknown>;
 
 export function isSilence(message: string): boolean {
-  return message.replace(/^[\s*`]+|[\s*`.]+$/g, "") === SILENCE;
+  return SILENT_MESSAGE.test(message);
+}
+
+/** Whether a last message is so short, beside what was written before a call, that the answer may have been there. */
+export function mayBeSignOff(message: string, longestUnsent: number): boolean {
+  const { length } = message.trim();
+  return length <= LONGEST_SIGN_OFF && 2 * length < longestUnsent;
 }
 
 export class ReplyFormat {

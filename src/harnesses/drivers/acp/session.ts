@@ -14,17 +14,17 @@ import { connect, errorOf, type Listener } from "./connection.ts";
 import { instructionsOf } from "./instructions.ts";
 import { open } from "./opening.ts";
 import { CANCELLED, OwnCalls } from "./own-calls.ts";
-import { isSilence, REMINDER, ReplyFormat, UNSENT } from "./reply.ts";
+import { isSilence, mayBeSignOff, ONLY_LAST, REMINDER, ReplyFormat, UNSENT } from "./reply.ts";
 import { ToolServer } from "./tool-server.ts";
 import { AcpTurn } from "./turn.ts";
 import { WorkTools } from "./work-tools.ts";
 
 /** A message that ends in one of these ways is not whole. */
-const UNFINISHED: Record<string, string> = {
-  max_tokens: "the answer or the session is too long for the context window",
-  max_turn_requests: "the agent ended the turn after too many requests",
-  refusal: "the model declined to go on",
-};
+const UNFINISHED = new Map([
+  ["max_tokens", "the answer or the session is too long for the context window"],
+  ["max_turn_requests", "the agent ended the turn after too many requests"],
+  ["refusal", "the model declined to go on"],
+]);
 
 const responseSchema = z.object({
   stopReason: z.string(),
@@ -140,30 +140,41 @@ class AcpSession implements Session, Listener {
     return this.#ownCalls.answer(request, current.addCall(request.toolCall), ended).catch(() => CANCELLED);
   }
 
-  /** An empty message is no silence: Gemini CLI ends in that way when its model's answer was blocked or broken. */
   async #answer(current: AcpTurn, blocks: ContentBlock[], usage: Usage): Promise<LiveOutput> {
     let reason = await this.#send(blocks, usage);
-    const isEmpty = () => current.message.trim() === "";
-    const goesOn = () => reason === "end_turn" && !current.over.aborted && !this.#link.stopped.aborted;
-    const reminder = goesOn() && (isEmpty() ? REMINDER : this.#mayHaveLostAnswer(current) && UNSENT);
-    if (reminder) {
-      current.message = "";
-      reason = await this.#send([textBlock(reminder)], usage);
-    }
+    const isAborted = current.over.aborted || this.#link.stopped.aborted;
+    if (reason === "end_turn" && !isAborted) reason = await this.#askAgainIfNeeded(current, usage);
     // We are ending it, and its death tells why.
     if (this.#link.stopped.aborted) return new Promise(() => {});
     // An agent may say end_turn of a turn that was cancelled, whose message is cut short.
     if (current.over.aborted) return {};
-    if (reason === "end_turn") return isEmpty() ? {} : this.#format.read(current.message.trim(), current.added);
+    const message = current.message.trim();
+    if (reason === "end_turn") return message === "" ? {} : this.#format.read(message, current.added);
     // Only a session that is too long can end before the model has been asked.
     if (reason !== "max_tokens") this.#link.progress.hasSpoken = true;
-    return { error: { words: UNFINISHED[reason] ?? `the agent ended the turn as ${reason}` } };
+    return { error: { words: UNFINISHED.get(reason) ?? `the agent ended the turn as ${reason}` } };
   }
 
-  /** A model that has answered, and then called a tool, may think that it has no more to say. A schedule often has none. */
-  #mayHaveLostAnswer({ message, hasUnsentText }: AcpTurn): boolean {
-    const isAwaited = !["schedule", "wake"].includes(this.#turn.variables.BF_TRIGGER ?? "");
-    return isAwaited && hasUnsentText && isSilence(message);
+  /** A model that has answered, and then called a tool, may think that it has no more to say. Gives how the turn ends. */
+  async #askAgainIfNeeded(current: AcpTurn, usage: Usage): Promise<string> {
+    const { message, longestUnsent } = current;
+    const askAgain = (request: string) => {
+      current.message = "";
+      return this.#send([textBlock(request)], usage);
+    };
+    // That is no silence: Gemini CLI ends in this way when its model's answer was blocked or broken.
+    if (message.trim() === "") return askAgain(REMINDER);
+    if (isSilence(message)) return longestUnsent > 0 && this.#isAwaited() ? askAgain(UNSENT) : "end_turn";
+    if (!this.#format.isForPerson || !mayBeSignOff(message, longestUnsent)) return "end_turn";
+    // The short message may be the answer after all, so it stands unless a better one comes.
+    const reason = await askAgain(ONLY_LAST).catch(() => "failed");
+    if (reason !== "end_turn" || current.message.trim() === "" || isSilence(current.message)) current.message = message;
+    return "end_turn";
+  }
+
+  /** A schedule often has nothing to say. */
+  #isAwaited(): boolean {
+    return !["schedule", "wake"].includes(this.#turn.variables.BF_TRIGGER ?? "");
   }
 
   /** Adds to `usage`, and gives the reason for the end. */

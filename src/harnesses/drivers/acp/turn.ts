@@ -11,8 +11,8 @@ const RETRY = /^\[Retry \d+\/\d+\] (.*)/s;
 export class AcpTurn {
   /** Its latest message, if no tool call has followed. */
   message = "";
-  /** It wrote something before a call, which nobody will be sent. */
-  hasUnsentText = false;
+  /** The length of the longest message that it wrote before a call, which nobody will be sent. */
+  longestUnsent = 0;
   /** The members of the reply that it has set. */
   readonly added: Record<string, unknown> = {};
   readonly #over = new AbortController();
@@ -58,7 +58,7 @@ export class AcpTurn {
     this.#link.progress.hasCalledTool = true;
     const known = this.#calls.get(update.toolCallId);
     if (!known) {
-      this.hasUnsentText ||= this.message.trim() !== "";
+      this.longestUnsent = Math.max(this.longestUnsent, this.message.trim().length);
       this.message = "";
     }
     const changes = Object.entries(update).filter(([, value]) => value !== null && value !== undefined);
