@@ -3,7 +3,7 @@ import { isAlive } from "../support/wait.js";
 import { blocksOf } from "./support/anthropic.js";
 import { claudeDriver as driver } from "./support/claude.js";
 import { shown } from "./support/driver-contract.js";
-import { allEnded, charged, handedOver, heldCommand, killAll, liveChat, liveProgram } from "./support/live-brain.js";
+import { allEnded, charged, heldCommand, killAll, liveChat, liveProgram } from "./support/live-brain.js";
 import { liveContract } from "./support/live-contract.js";
 
 const { turn } = driver;
@@ -49,13 +49,14 @@ test("where args allow that all the same, the turn that it begins is stopped, an
 test("a follow-up that still waits at /stop begins no turn", async () => {
   const chat = await liveChat(driver);
   const { brain, provider, model, will, ask, starts } = chat;
-  const watch = await brain.watch();
+  const handedOver = chat.watchHandovers();
+  await brain.watch();
   const work = heldCommand(brain);
   will(turn.shell(work.command));
   provider.say("Count the stars.");
   await work.started();
   provider.say("And the moons.");
-  await handedOver(chat, watch, 2);
+  await handedOver(2);
 
   await ask("/stop");
 
@@ -110,6 +111,7 @@ test("a message is never one of its commands, and a follow-up sends no @file", a
   const { brain, provider, model, will, reply, exchange } = chat;
   brain.write("secret.txt", "swordfish");
   const watch = await brain.watch();
+  const handedOver = chat.watchHandovers();
   await exchange("My cat is Miso.");
   await exchange("/clear the table");
 
@@ -118,7 +120,7 @@ test("a message is never one of its commands, and a follow-up sends no @file", a
   provider.say("Now the floor.");
   await work.started();
   provider.say(`See @secret.txt and @${brain.path("secret.txt")} too`);
-  await handedOver(chat, watch, 4);
+  await handedOver(4);
   work.release();
   await watch.event({ event: "job", state: "done" }, 4);
 

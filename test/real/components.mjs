@@ -42,6 +42,7 @@ export const condaComponents = {
 export const debianComponents = {
   aiosmtpd: "python3-aiosmtpd",
   bash: "bash",
+  tee: "coreutils",
   bwrap: "bubblewrap",
   chromium: "chromium",
   curl: "curl",

@@ -15,7 +15,7 @@ import { requireComponent } from "./components.mjs";
 import { claudeDriver } from "./support/claude.js";
 import { codexDriver } from "./support/codex.js";
 import { shown } from "./support/driver-contract.js";
-import { connectLive, handedOver, heldCommand, liveAssistant } from "./support/live-brain.js";
+import { connectLive, heldCommand, liveAssistant } from "./support/live-brain.js";
 import { piDriver } from "./support/pi.js";
 
 const BILL = pdfOf(["Total 42 euros", "Due in May"]);
@@ -163,7 +163,7 @@ async function chatOn(driver, live) {
   const connected = await connectLive(driver, chat);
   const photo = attach(chat.brain, "a, b.bin", "image/jpeg", PNG);
   const bill = attach(chat.brain, "bill.pdf", "application/pdf", BILL);
-  return { ...connected, photo, bill, watch: await chat.brain.watch() };
+  return { ...connected, photo, bill, handedOver: connected.watchHandovers(), watch: await chat.brain.watch() };
 }
 
 function expectPhotosAndBill(driver, request, photos) {
@@ -185,7 +185,7 @@ test.each(Object.keys(drivers))(
     provider.say("What is due?", { attachments: [photo, bill] });
     await work.started();
     provider.say("And this.", { attachments: [photo, attach(brain, "lease.pdf", "application/pdf", LEASE)] });
-    await handedOver(chat, watch, 2);
+    await chat.handedOver(2);
     work.release();
     await watch.event({ event: "job", state: "done" }, 2);
     expectPhotosAndBill(driver, model.requests[0], 1);
@@ -196,14 +196,14 @@ test.each(Object.keys(drivers))(
 
 test("on claude, a large image is shrunk in mid-turn too, and a scan waits for a turn of its own", async () => {
   const chat = await chatOn(claudeDriver, true);
-  const { brain, provider, model, will, reply, watch, replyTo } = chat;
+  const { brain, provider, model, will, reply, replyTo } = chat;
   const [work, scan] = [heldCommand(brain), pdfOf([""])];
   will(claudeDriver.turn.shell(work.command), reply("Done."), reply("Seen."));
   provider.say("Work.");
   await work.started();
   provider.say("A photo.", { attachments: [attach(brain, "large.png", "image/png", noisyPng(5 << 20))] });
   const sent = provider.say("A scan.", { attachments: [attach(brain, "scan.pdf", "application/pdf", scan)] });
-  await handedOver(chat, watch, 2);
+  await chat.handedOver(2);
   work.release();
   expect(await replyTo(sent)).toBe("Seen.");
   expect(imagesIn(model.requests[1]).map((image) => whyImageRefused(image))).toEqual([undefined]);

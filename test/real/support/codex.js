@@ -75,6 +75,7 @@ export const codexDriver = {
   turn: { ...turn, reply: turn.structured, shell, own, mcp },
   storeLogin: storeCodexLogin,
   signIn: "codex login",
+  acknowledgement: /"result":\{"turn(?:Id)?":/,
   moveModel: (brain, model, url) => brain.write(codexSettings, brain.read(codexSettings).replace(model.url, url)),
   model: "gpt-6-luna",
   usage: ["input_tokens", "output_tokens"],

@@ -4,12 +4,14 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, vi } from "vitest";
+import { shellQuote } from "../../../src/system/environment.ts";
 import { streamInput, texts } from "../../support/chat.js";
 import { createChatProgram } from "../../support/chat-program.js";
 import { conversing, createControlled, OWNERS } from "../../support/control.js";
 import { install } from "../../support/one-assistant.js";
 import { allDelivered, withQueueFile } from "../../support/queue-file.js";
 import { isAlive, until } from "../../support/wait.js";
+import { requireComponent } from "../components.mjs";
 import { said } from "./driver-contract.js";
 
 export { allDelivered };
@@ -47,6 +49,7 @@ export function liveProgram(driver, files) {
  * - `reply(say)`: the turn that answers, with `members` beside
  * - `exchange(text, ...turns)`: has the model do `turns` and then answer, and gives its last request
  * - `starts()`: each start of the CLI, as `{pid, args}`
+ * - `watchHandovers()`: comes before the CLI starts, and gives a function that waits until it holds that many messages
  */
 export async function connectLive(driver, chat, members) {
   const steps = [];
@@ -65,8 +68,8 @@ export async function connectLive(driver, chat, members) {
     await vi.waitFor(() => expect(replies(), replies().join("\n")).toContain(answer), { timeout: 30_000 });
     return model.requests.at(-1);
   }
-  const queuedByCli = driver.countQueued && (() => driver.countQueued(chat.brain));
-  return { ...chat, model, will, reply, exchange, queuedByCli, starts: recordStarts(chat.brain, driver.harness) };
+  const starts = recordStarts(chat.brain, driver.harness);
+  return { ...chat, model, will, reply, exchange, starts, watchHandovers: () => watchHandovers(driver, chat.brain) };
 }
 
 function recordStarts(brain, harness) {
@@ -104,11 +107,21 @@ export function heldCommand(brain, name = "held") {
   };
 }
 
-/** Resolves once the CLI has the `count`th message. It is sent a flush after its start, and a command outlasts that. */
-export async function handedOver({ ask, queuedByCli }, watch, count) {
-  await watch.event({ event: "started" }, count);
-  await ask("/help");
-  if (queuedByCli) await until(() => queuedByCli() >= count);
+/** By the CLI's own word: its `countQueued`, or else each `acknowledgement` that it prints. */
+function watchHandovers({ harness, countQueued, acknowledgement }, brain) {
+  if (countQueued) return (count) => until(() => countQueued(brain) >= count);
+  const printed = copyOutput(brain, harness);
+  return (count) => until(() => printed().split(acknowledgement).length > count);
+}
+
+/** The CLI keeps its place as the child of bf, which a pipeline would take from it. */
+function copyOutput(brain, harness) {
+  const [program, copy] = [join(brain.bin, harness), join(brain.scratch, "printed")];
+  fs.writeFileSync(copy, "");
+  fs.renameSync(program, `${program}-copied`);
+  const script = `exec "$0" "$@" > >(exec '${requireComponent("tee")}' -a '${copy}')`;
+  install(brain, harness, `exec '${requireComponent("bash")}' -c ${shellQuote(script)} '${program}-copied' "$@"`);
+  return () => fs.readFileSync(copy, "utf8");
 }
 
 /** What a provider could cache of a request, in order: its tools, its instructions, and each block of each message. */

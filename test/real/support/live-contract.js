@@ -11,7 +11,6 @@ import {
   charged,
   connectLive,
   descendantsOf,
-  handedOver,
   heldCommand,
   heldTurn,
   killAll,
@@ -139,6 +138,7 @@ function followUps(driver) {
     const chat = await liveChat(driver);
     const { brain, provider, model, will, reply, exchange } = chat;
     const answers = (words) => texts(provider.sent()).filter((text) => text.includes(words));
+    const handedOver = chat.watchHandovers();
     const watch = await brain.watch();
 
     const work = heldCommand(brain);
@@ -146,7 +146,7 @@ function followUps(driver) {
     provider.say("Book Thursday.");
     await work.started();
     provider.say("No, Friday.");
-    await handedOver(chat, watch, 2);
+    await handedOver(2);
     work.release();
     await watch.event({ event: "job", state: "done" }, 2);
     expect(model.requests).toHaveLength(2);
@@ -157,7 +157,7 @@ function followUps(driver) {
     provider.say("Order tea.");
     await last.reached();
     provider.say("And cake.");
-    await handedOver(chat, watch, 4);
+    await handedOver(4);
     last.release();
     await watch.event({ event: "job", state: "done" }, 4);
     expect(model.requests).toHaveLength(4);
@@ -180,7 +180,8 @@ function followUps(driver) {
 
   test("on Telegram a task shows progress and takes a correction, another chat is answered, and it remembers", async () => {
     const chat = await createTelegramChat({ assistant: liveAssistant(driver), workers: { reactive: 2 } });
-    const { brain, telegram, model, will, reply } = await connectLive(driver, chat);
+    const { brain, telegram, model, will, reply, watchHandovers } = await connectLive(driver, chat);
+    const handedOver = watchHandovers();
     brain.write("prompts/helper.md", "Answer the owner.");
     const watch = await brain.watch();
     const work = heldCommand(brain);
@@ -189,7 +190,7 @@ function followUps(driver) {
     telegram.say("Sort my photos by name.");
     await work.started();
     telegram.say("No, by date.");
-    await watch.event({ event: "started" }, 2);
+    await handedOver(2);
     telegram.say("@test_bot What time is it?", inTopic(7));
     await chat.shown("It is noon.");
     await chat.shown(`Running ${work.command}`);

@@ -117,8 +117,11 @@ export function piLiveTests(driver) {
   });
 
   test("two steers reach the model together, and what pi repeats does not count towards max_bytes", async () => {
-    const { brain, provider, model, ask, will, reply, replyTo } = await liveChat(driver, { max_bytes: 8192 });
-    const watch = await brain.watch();
+    const { brain, provider, model, will, reply, replyTo, watchHandovers } = await liveChat(driver, {
+      max_bytes: 8192,
+    });
+    const handedOver = watchHandovers();
+    await brain.watch();
     const work = heldCommand(brain);
     const long = "word ".repeat(700).trim();
 
@@ -126,10 +129,9 @@ export function piLiveTests(driver) {
     provider.say("Order tea.");
     await work.started();
     provider.say("And cake.");
-    await watch.event({ event: "started" }, 2);
+    await handedOver(2);
     const last = provider.say("And cream.");
-    await watch.event({ event: "started" }, 3);
-    await ask("/help");
+    await handedOver(3);
     work.release();
 
     expect(await replyTo(last)).toBe(long);

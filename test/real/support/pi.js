@@ -36,6 +36,7 @@ export function piDriver(component) {
     connect: (brain, script) => connectPi(brain, script, component),
     storeLogin: storePiLogin,
     signIn: "/login",
+    acknowledgement: /"command":"(?:prompt|steer)","success":true/,
     moveModel: (brain, model, url) => brain.write(piModels, brain.read(piModels).replace(model.url, url)),
     turn: contractTurns("bash"),
     model: "claude-haiku-4-5",
