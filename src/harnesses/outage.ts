@@ -80,7 +80,7 @@ export function describeOutage(error: HarnessError, signIn: string): Fault {
     case "quota":
       return { cause: `has spent its quota or met a rate limit${resetOf(error.words)}` };
     case "busy":
-      return { cause: "finds its model overloaded or down" };
+      return { cause: "says that its model is overloaded or down" };
     case "network":
       return { cause: "cannot reach its model over the network" };
     case "tools":
@@ -93,7 +93,10 @@ export function describeOutage(error: HarnessError, signIn: string): Fault {
 function describeMissingTools(error: HarnessError): Fault {
   const server = error.server ?? serverInTools(FAILED_SERVER.exec(error.words)?.[1] ?? "bf");
   if (server === "bf") return { cause: "could not start Brainframe's tools", remedy: REINSTALL };
-  return { cause: `could not start the MCP server ${server}`, remedy: "mend it, or take its entries out of tools" };
+  return {
+    cause: `could not start the MCP server ${server}`,
+    remedy: "check its settings under mcp, or remove its entries from tools",
+  };
 }
 
 function resetOf(words: string): string {

@@ -29,7 +29,12 @@ export function outcomeOf<Answer>(
   const answer = check(found);
   const earlier = found.earlier?.flatMap((reply) => check({ reply }) ?? []);
   if (answer !== undefined) return { usage, answer, earlier };
-  const place = agent.reply ? ` at ${agent.reply.path || "the top of the output"}` : "";
-  const reason = `assistant reply${place} is missing or does not match bf schema --kind assistant-reply`;
-  return { usage, fault: { kind: "failed", message: `${reason}; ${seeLog(agent)}` } };
+  return { usage, fault: { kind: "failed", message: `${describeBadReply(agent)}; ${seeLog(agent)}` } };
+}
+
+/** Only whoever wrote a `command` has a use for the schema. */
+function describeBadReply({ harness, reply }: TurnSpec["agent"]): string {
+  if (harness) return "the model's reply is missing, or is not in the form that was asked for";
+  const place = reply ? ` at ${reply.path || "the top of the output"}` : "";
+  return `assistant reply${place} is missing or does not match bf schema --kind assistant-reply`;
 }

@@ -87,7 +87,7 @@ export function outsideTools(tools: string[] | undefined, call: ToolUse): Verdic
 /** Throws when `tools` gives a pattern to one of these tools, which the harness cannot hold to it. */
 export function refusePatterns(tools: string[], names: string[]): void {
   const rule = tools.find((one) => names.some((name) => one.startsWith(`${name}(`)));
-  if (rule) throw new Failure(`this harness cannot keep to the pattern of ${rule}; remove that entry`);
+  if (rule) throw new Failure(`this harness cannot enforce the pattern in ${rule}; remove that entry`);
 }
 
 /** `--model` of `--model=opus`. */

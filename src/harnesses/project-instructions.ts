@@ -59,6 +59,9 @@ export function instructionsIn(folder: string): string[] {
   try {
     return [`Follow these instructions from ${file}:\n\n${readDocument(file, MIB).trim()}`];
   } catch (error) {
-    throw new Failure({ cause: `${file} cannot be read: ${partsOf(error).cause}`, remedy: "mend it, or move it away" });
+    throw new Failure({
+      cause: `${file} cannot be read: ${partsOf(error).cause}`,
+      remedy: "fix that file, or move it elsewhere",
+    });
   }
 }

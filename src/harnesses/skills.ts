@@ -41,6 +41,6 @@ export function describeSkill(folder: string): string | undefined {
     return `- ${field("name") || basename(folder)} (${file}): ${field("description")}`;
   } catch (error) {
     const cause = `the skill ${file} cannot be read: ${partsOf(error).cause}`;
-    throw new Failure({ cause, remedy: "mend it, or move it away" });
+    throw new Failure({ cause, remedy: "fix that file, or move the skill elsewhere" });
   }
 }

@@ -69,6 +69,7 @@ export function hookNameOf(file: string): string {
   const [, name = "", extension = ""] = /([^/]*)\.(\w+)$/.exec(file) ?? [];
   if (!HOOK_FILES.includes(name))
     throw new FileFailure(`${file} is not a hook point; ${suggest(name, HOOK_FILES)}`, file);
-  if (!EXTENSIONS.includes(extension)) throw new FileFailure(`${file} is not opened; write it as ${name}.ts`, file);
+  if (!EXTENSIONS.includes(extension))
+    throw new FileFailure(`${file} is not a .ts, .js or .mjs file, so bf cannot run it; write it as ${name}.ts`, file);
   return name;
 }

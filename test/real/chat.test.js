@@ -152,7 +152,7 @@ test("a message that waits says for what, as does one behind it, and no draft of
   press("first", "Enter");
   await shows(/^half a thought$/m);
   claude.open("fail");
-  await shows(/> first\nWaiting: the harness finds its model overloaded/);
+  await shows(/> first\nWaiting: the harness says that its model is overloaded/);
   press("second", "Enter");
   await shows(/> second\nWaiting behind an earlier message: the harness finds[\s\S]*\n>\s*$/);
 

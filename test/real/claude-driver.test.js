@@ -50,7 +50,7 @@ test("it does not answer without the brain's tools", async () => {
 });
 
 test.each([
-  [{ tools: ["Grep(notes/**)"] }, "cannot keep to the pattern of Grep(notes/**)"],
+  [{ tools: ["Grep(notes/**)"] }, "cannot enforce the pattern in Grep(notes/**)"],
   [{ tools: ["Read(notes/**)"], args: ["--bare"] }, "would get around the pattern of Read(notes/**)"],
 ])("%j is refused", async (options, cause) => {
   const { ask } = await drivenBrain(driver, { script: [], options });

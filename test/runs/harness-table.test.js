@@ -66,7 +66,7 @@ test.each([
   ["gemini", { args: ["--yolo"] }, "--yolo could get around tools and ask"],
   ["opencode", { args: ["--pure", "--hostname=0.0.0.0"] }, "--hostname could get around"],
   ["gemini", { tools: ["Grep"] }, "Gemini CLI has no tool Grep"],
-  ["opencode", { ask: ["WebSearch(leeks)"] }, "cannot keep to the pattern of WebSearch(leeks)"],
+  ["opencode", { ask: ["WebSearch(leeks)"] }, "cannot enforce the pattern in WebSearch(leeks)"],
   ["opencode", { tools: ["mcp__theirs"] }, "add the server theirs under mcp"],
   ["gemini", { command: ["gemini"] }, "cannot stand beside harness"],
   ["acp", { command: undefined }, "is required with harness: acp"],

@@ -38,7 +38,8 @@ export const HELLO = { clientInfo: { name: "brainframe", version: "1" }, capabil
 /** Asks Codex for its hooks and skills under `settings`. Unless `started`, the turn ends here, with nothing done. */
 export async function listHooksAndSkills(turn: DrivenTurn, launch: Launcher, settings: Settings): Promise<Listing> {
   const { flags, cwd } = settings;
-  if (!findExecutable("codex", turn.brain.root)) throw new Failure("codex is not on PATH");
+  if (!findExecutable("codex", turn.brain.root))
+    throw new Failure("codex is not on PATH; install it, or change harness in bf.yaml");
   const wanted = new Map([["hooks", "hooks/list"]]);
   if (turn.skillFolders.length > 0) wanted.set("skills", "skills/list");
   if (turn.sandbox && process.platform === "linux") wanted.set("program", "server/diagnostics");

@@ -138,7 +138,7 @@ export class LiveTurn<Answer> {
   #exitAfter(error: unknown): HarnessExit {
     if (this.#cutoff) return this.#exitOf();
     const wasRefused = this.#session !== undefined || error instanceof Refusal;
-    if (wasRefused) return { ...this.#exitOf("refused the turn"), started: true, stderr: describe(error) };
+    if (wasRefused) return { ...this.#exitOf("refused the message"), started: true, stderr: describe(error) };
     return { ...notStarted(error), stderr: this.#live.stderr.text };
   }
 

@@ -46,8 +46,8 @@ export const acp: Driver = {
     refusePatterns(tools, TOOLS);
     const rule = ask.find((one) => !isHostBash(one) && !mcpServerOf(one));
     if (!rule) return;
-    const cause = `an ACP agent may use ${rule} without asking, so ask cannot hold`;
-    throw new Failure({ cause, remedy: "remove that entry, and use sandbox with ask: [HostBash]" });
+    const cause = `an ACP agent may use ${rule} without asking, so bf cannot make it wait for your approval`;
+    throw new Failure({ cause, remedy: "remove it from ask, and use sandbox with ask: [HostBash]" });
   },
 };
 
