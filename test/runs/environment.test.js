@@ -14,7 +14,7 @@ async function environmentOf(env) {
 
 describe("a harness", () => {
   test("is told where and why it runs, whatever the caller's environment claims", async () => {
-    const names = ["PROGRAM", "START", "END", "STATE_DIR", "TRIGGER", "JOB", "SCHEDULE"];
+    const names = ["PROGRAM", "START", "END", "STATE_DIR", "TRIGGER", "JOB", "SCHEDULE", "WEBHOOK"];
     const inherited = Object.fromEntries(names.map((name) => [`BF_${name}`, "inherited"]));
 
     const { brain, row, variables } = await environmentOf(inherited);
