@@ -1,9 +1,12 @@
-import { resolve } from "node:path";
+import { join, resolve } from "node:path";
+import { CONFIG_FILE } from "../../config/brain.ts";
 import { NAME, NAME_RULE } from "../../config/fields.ts";
 import { Failure, lineOf, UsageFailure } from "../../system/failure.ts";
+import { readIfPresent } from "../../system/files.ts";
 import { HARNESSES, harnessNamed, installedHarnesses, STAND_IN, whyNoSandbox } from "../harness-list.ts";
 import { createBrain, isBrainAlready, nameFrom } from "../init/create.ts";
 import type { InitOptions } from "../init/options.ts";
+import { starterTranscriber } from "../init/whisper.ts";
 import { zoneNamed } from "../init/zones.ts";
 import { isForPeople, paragraphs, print, printError } from "../output.ts";
 
@@ -51,7 +54,7 @@ function initWithoutQuestions(folder: string, options: InitOptions): void {
     printError(`found none of ${HARNESSES.join(", ")}, so cat stands in; install one, then edit command in bf.yaml`);
   }
   print(options, { path: root, harness: isNew ? harness : null, created }, () =>
-    isNew ? nextSteps(root, harness) : `${root} is already a brain. Its files were left as they are.`,
+    isNew ? nextSteps(root, harness) : whatWasAdded(root, created),
   );
 }
 
@@ -65,6 +68,15 @@ function refuseLaterSteps({ channel, apiUrl, hello, service }: InitOptions): voi
   ];
   const [, flag, command] = steps.find(([isGiven]) => isGiven) ?? [];
   if (flag) throw new UsageFailure(`${flag} answers a question, and none is asked here; run ${command} afterwards`);
+}
+
+function whatWasAdded(root: string, created: string[]): string {
+  const hasTranscriber = /^\s*transcribe:/m.test(readIfPresent(join(root, CONFIG_FILE)) ?? "");
+  return paragraphs(
+    `${root} is already a brain. Its files were left as they are.`,
+    created.length > 0 && `Added what it lacked: ${created.join(", ")}`,
+    !hasTranscriber && starterTranscriber().advice,
+  );
 }
 
 function nextSteps(root: string, harness: string): string {

@@ -7,6 +7,7 @@ import { packageRoot } from "../../system/installation.ts";
 import { expand } from "../../system/text.ts";
 
 const SCRIPT = "transcribe.sh";
+const SETTING = `transcribe: { command: [sh, ${SCRIPT}, "{{file}}"] }`;
 const NAMES = ["whisper.cpp", "whisper-cpp", "whisper"];
 /** The best for a short note on a laptop first. Files of other names are no speech models, or are for tests. */
 const SIZES = ["small", "base", "large-v3-turbo", "medium", "large", "tiny"];
@@ -14,6 +15,8 @@ const SIZES = ["small", "base", "large-v3-turbo", "medium", "large", "tiny"];
 interface Transcribing {
   /** For bf.yaml. */
   settings: string;
+  /** For the owner of a brain that has no transcriber yet. */
+  advice: string;
   files: Record<string, string>;
 }
 
@@ -27,18 +30,16 @@ export function starterTranscriber(): Transcribing {
   if (!convert) return hint("install ffmpeg or opus-tools, without which whisper.cpp cannot read them");
   const template = fs.readFileSync(join(packageRoot, "templates/transcribe", SCRIPT), "utf8");
   return {
-    settings: `# Voice notes become text on this machine, with whisper.cpp.\ntranscribe: { command: [sh, ${SCRIPT}, "{{file}}"] }`,
+    settings: `# Voice notes become text on this machine, with whisper.cpp.\n${SETTING}`,
+    advice: `To turn voice notes on, put this line in bf.yaml:\n\n  ${SETTING}`,
     files: { [SCRIPT]: expand(template, { convert, whisper: shellQuote(whisper), model: shellQuote(model) }) },
   };
 }
 
 function hint(missing: string): Transcribing {
-  const lines = [
-    `# To have it understand voice notes, ${missing}.`,
-    `# Then copy ${SCRIPT} from docs/media.md of Brainframe, and use this line:`,
-    `# transcribe: { command: [sh, ${SCRIPT}, "{{file}}"] }`,
-  ];
-  return { settings: lines.join("\n"), files: {} };
+  const first = `To have it understand voice notes, ${missing}.`;
+  const settings = `# ${first}\n# Then run bf init again, and use this line:\n# ${SETTING}`;
+  return { settings, advice: `${first} Then run bf init again.`, files: {} };
 }
 
 function findProgram(name: string): string | undefined {

@@ -17,7 +17,7 @@ const LOG = "transcribe";
 /** No assistant or sensor can have this name. */
 const STATE = "_transcribe";
 const TURNED_OFF =
-  "I cannot listen to audio yet, so please type it. To turn that on, install whisper.cpp or another transcriber, and set transcribe in bf.yaml.";
+  "I cannot listen to audio yet, so please type it. To turn that on, run bf init in my folder, which says what to install and how to set transcribe in bf.yaml.";
 const CUT = "The transcript is too long for one message, so I got only its start.";
 
 /** What became of a message's recordings. */
