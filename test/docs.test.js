@@ -37,9 +37,12 @@ const examplesIn = (language) => blocksIn(language).filter(({ page }) => manual.
 /** A YAML example is a bf.yaml, unless its first line is one of these. */
 const [VAULT_SETTINGS, SLACK_MANIFEST] = ["# Brain/_brain.yaml", "# Slack app manifest"];
 
+/** These show only the lines to add, and test/real/guide.test.js adds them to a brain. */
+const GUIDES = ["docs/first-week.md", "docs/upgrading.md"];
+
 test("every example of bf.yaml is valid, given a version and a name", () => {
   const isOtherFile = (text) => text.startsWith(VAULT_SETTINGS) || text.startsWith(SLACK_MANIFEST);
-  const examples = examplesIn("yaml").filter(({ text }) => !isOtherFile(text));
+  const examples = examplesIn("yaml").filter(({ page, text }) => !isOtherFile(text) && !GUIDES.includes(page));
 
   const faults = examples.flatMap(({ page, text }) => {
     const { problems, warnings } = inspectConfig(/^version:/m.test(text) ? text : `${text}\nversion: 8\nname: example`);

@@ -46,7 +46,7 @@ const LONGEST = [
   "real/claude-live",
   "real/doctor",
   "real/console-chat",
-  "real/week",
+  "real/guide",
   "real/workers-faults",
   "real/gemini-sandbox",
   "real/opencode-sandbox",
