@@ -14,6 +14,9 @@ export function allowSlowLinks(): void {
 
 // Tells a request that never left from one whose response was lost.
 
+/** The code that `fetch` gives. */
+export const CONNECT_TIMEOUT = "UND_ERR_CONNECT_TIMEOUT";
+
 /** These can only come before a connection stands. */
 const NEVER_CONNECTED = [
   "ECONNREFUSED",
@@ -22,7 +25,7 @@ const NEVER_CONNECTED = [
   "EAI_FAIL",
   "EAI_NODATA",
   "EDNS",
-  "UND_ERR_CONNECT_TIMEOUT",
+  CONNECT_TIMEOUT,
 ];
 const CERTIFICATE = /CERT|^UNABLE_TO_VERIFY_LEAF_SIGNATURE$|^ERR_SSL_WRONG_VERSION_NUMBER$/;
 /** A timeout or a lost route can also end a connection in use, so for those the failed call decides. */

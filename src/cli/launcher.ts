@@ -9,8 +9,9 @@ import { Script } from "node:vm";
 /** Set by the build: a digest of the bundle. */
 declare const BUILD: string;
 
-/** By then watch has started, and V8 has not yet dropped the code that ran only once. */
-const WATCH_HAS_STARTED_MS = 3000;
+const CACHE_PREFIX = `${BUILD}-${process.version}-${process.arch}-`;
+/** In a longer run, V8 drops the code that ran only at the start. */
+const SHORT_RUN_SECONDS = 600;
 /** Less growth than this saves no time worth a write. */
 const WORTH_SAVING = 1.01;
 
@@ -24,18 +25,27 @@ const unsaved = new Map<string, { script: Script; size: number }>();
 
 // Help runs none of the command's own code.
 if (!args.includes("--help") && !args.includes("-h")) process.once("exit", (code) => code === 0 && saveCaches());
-if (command === "watch") setTimeout(saveUnlessFlagged, WATCH_HAS_STARTED_MS).unref();
-runCached(bundle, fs.readFileSync(bundle, "latin1"), command)(Object.assign(requireCached, require), __filename);
+const main = runCached(bundle, fs.readFileSync(bundle, "latin1"), `command-${command ?? "none"}`);
+main(Object.assign(requireCached, require), __filename);
 
 /** Runs a script whose value is a function, and gives that. */
-function runCached(filename: string, source: string, name: string | undefined): (...args: unknown[]) => void {
-  const cacheFile = join(folder, `${BUILD}-${process.version}-${process.arch}-${name}`);
-  const cachedData = attempt(() => fs.readFileSync(cacheFile));
+function runCached(filename: string, source: string, name: string): (...args: unknown[]) => void {
+  const cacheFile = join(folder, `${CACHE_PREFIX}${name}`);
+  const own = attempt(() => fs.readFileSync(cacheFile));
+  const cachedData = own ?? (filename === bundle ? attempt(smallestCommandCache) : undefined);
   const script = new Script(source, { filename, cachedData });
-  const size = cachedData && !script.cachedDataRejected ? cachedData.length : 0;
+  const size = own && !script.cachedDataRejected ? own.length : 0;
   // What watch runs as it starts depends on the brain, so its cache may have to grow.
-  if (size === 0 || name === "watch") unsaved.set(cacheFile, { script, size });
+  if (size === 0 || name === "command-watch") unsaved.set(cacheFile, { script, size });
   return script.runInThisContext();
+}
+
+/** A first run starts from another command's cache, since parsing the whole bundle leaves a process 7 MiB larger. */
+function smallestCommandCache(): Buffer | undefined {
+  const names = fs.readdirSync(folder).filter((name) => name.startsWith(`${CACHE_PREFIX}command-`));
+  const files = names.filter((name) => !name.endsWith(".tmp")).map((name) => join(folder, name));
+  const [smallest] = files.sort((a, b) => fs.statSync(a).size - fs.statSync(b).size);
+  return smallest ? fs.readFileSync(smallest) : undefined;
 }
 
 /** The bundle's `require`. Each library under vendor/ has a cache too, named by the digest on its first line. */
@@ -62,21 +72,16 @@ function cacheFolder(): string {
   return isOurs ? join(__dirname, "compiled") : join(XDG_CACHE_HOME || join(HOME, ".cache"), "brainframe");
 }
 
-/** Code that is saved while system/heap.ts has changed a flag of V8 would be rejected at the next start. */
-function saveUnlessFlagged(): void {
-  if (!Reflect.get(process, "hasSmallHeap")) saveCaches();
-}
-
 function saveCaches(): void {
   for (const [cacheFile, { script, size }] of unsaved) {
+    if (size > 0 && process.uptime() > SHORT_RUN_SECONDS) continue;
     const code = script.createCachedData();
     if (code.length > size * WORTH_SAVING) attempt(() => writeCache(cacheFile, code));
   }
-  unsaved.clear();
 }
 
 function writeCache(cacheFile: string, code: Buffer): void {
-  const temporary = `${cacheFile}.${process.pid}`;
+  const temporary = `${cacheFile}.${process.pid}.tmp`;
   fs.mkdirSync(folder, { recursive: true });
   for (const name of fs.readdirSync(folder)) if (!name.startsWith(BUILD)) fs.rmSync(join(folder, name));
   fs.writeFileSync(temporary, code, { flush: true });

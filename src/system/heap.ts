@@ -3,16 +3,12 @@
  * grow it by 30 MiB, and run no faster.
  */
 export async function withSmallHeap<T>(work: () => Promise<T>): Promise<T> {
-  setSmallHeap(true);
+  const { setFlagsFromString } = process.getBuiltinModule("node:v8");
+  setFlagsFromString("--semi-space-growth-factor=1");
   try {
     return await work();
   } finally {
-    setSmallHeap(false);
+    // Back to the default, or V8 would reject the compiled code that is cached at exit.
+    setFlagsFromString("--semi-space-growth-factor=2");
   }
-}
-
-/** V8 rejects compiled code that was cached under other flags, so the launcher must know. */
-function setSmallHeap(hasSmallHeap: boolean): void {
-  process.getBuiltinModule("node:v8").setFlagsFromString(`--semi-space-growth-factor=${hasSmallHeap ? 1 : 2}`);
-  Object.assign(process, { hasSmallHeap });
 }

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { createServer as createSocketServer } from "node:net";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { repository } from "../support/brain.js";
@@ -8,12 +9,14 @@ import { startNtfy } from "../support/ntfy.js";
 import { expectRefusal, helperBrain } from "../support/one-assistant.js";
 import { startProxy } from "../support/proxy.js";
 import { CONNECTED, createSlackChat, startSlack, TOKENS } from "../support/slack.js";
-import { createTelegramChat } from "../support/telegram.js";
-import { TOKEN } from "../support/telegram-server.js";
+import { createTelegramChat, startTelegram } from "../support/telegram.js";
+import { OWNER, TOKEN } from "../support/telegram-server.js";
 
 const preloading = (file) => ({ preload: [join(repository, "test/support", file)] });
 const post = (brain, name, options) => brain.bf(["channel", "send", name, "--stdin"], { stdin: "Hello", ...options });
 const ntfyBrain = (api_url) => helperBrain({}, { channels: { push: { ntfy: { topic: "news", api_url } } } });
+const telegramBrain = (api_url) =>
+  helperBrain({}, { channels: { phone: { telegram: { token: "BOT_TOKEN", allow: [OWNER], api_url } } } });
 
 describe("over a slow link without IPv6, to a host that has both", () => {
   const slowly = preloading("slow-link.cjs");
@@ -43,6 +46,25 @@ describe("over a slow link without IPv6, to a host that has both", () => {
     await post(brain, "push", { ...slowly, env: { HTTP_PROXY: rename(proxy.url) } });
     expect([ntfy.messages.length, proxy.tunnels.length]).toEqual([2, 1]);
   });
+});
+
+test("a Telegram server that never completes the connection leaves a post waiting, not uncertain", async () => {
+  const silent = createSocketServer((socket) => afterTest(() => socket.destroy())).listen(0, "127.0.0.1");
+  afterTest(() => silent.close());
+  await once(silent, "listening");
+  const brain = telegramBrain(`https://127.0.0.1:${silent.address().port}`);
+  const { json } = await post(brain, "phone", { env: { BOT_TOKEN: TOKEN } });
+  expect(json).toMatchObject({ state: "pending", error: expect.stringContaining("no connection came about") });
+});
+
+test("a call to Telegram follows a redirect, and is made once", async () => {
+  const telegram = await startTelegram();
+  const mover = createServer(({ url }, response) => response.writeHead(308, { location: telegram.url + url }).end());
+  afterTest(() => mover.close());
+  await once(mover.listen(0, "127.0.0.1"), "listening");
+  const brain = telegramBrain(`http://127.0.0.1:${mover.address().port}`);
+  expect((await post(brain, "phone", { env: { BOT_TOKEN: TOKEN } })).json).toMatchObject({ state: "delivered" });
+  expect(telegram.shown).toHaveLength(1);
 });
 
 test("a proxy that never answers leaves a post waiting, not uncertain", async () => {

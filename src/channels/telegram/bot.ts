@@ -1,4 +1,4 @@
-// The web build uses Node's own fetch, and brings no second HTTP client.
+// The web build brings no HTTP client of its own.
 import { Api, GrammyError } from "grammy/web";
 import type { ProviderSettings } from "../../config/providers.ts";
 import { requireSecret } from "../../config/secrets.ts";
@@ -7,6 +7,7 @@ import { MINUTE, SECOND } from "../../system/time.ts";
 import { type ProviderContext, StreamPause } from "../channel.ts";
 import { httpFetch, UNBUFFERED } from "../http.ts";
 import { networkCause } from "../network.ts";
+import { postJson } from "../post-json.ts";
 
 export type Settings = ProviderSettings["telegram"];
 export type Context = ProviderContext<Settings>;
@@ -24,8 +25,11 @@ const WRONG_TOKEN = "the Telegram token is wrong or was revoked; copy the curren
 const PAUSE_FOR_TOKEN = 15 * MINUTE;
 const PAUSE_FOR_CONFLICT = 30 * SECOND;
 
-const fetchUnbuffered: typeof fetch = (url, request) =>
-  httpFetch(String(url), { ...request, ...(request?.body instanceof ReadableStream && UNBUFFERED) });
+/** A call's body is JSON, or a stream when it holds a file. Of a response, grammY reads only the JSON. */
+function call(url: string, request: RequestInit): Promise<Pick<Response, "json">> {
+  if (typeof request.body === "string") return postJson(url, request.body, request.signal ?? undefined);
+  return httpFetch(url, { ...request, ...UNBUFFERED });
+}
 
 export function openBot(token: string, address = "https://api.telegram.org", timeoutSeconds = REQUEST_TIMEOUT): Bot {
   const [, id] = /^(\d+):[\w-]+$/.exec(token) ?? [];
@@ -33,7 +37,7 @@ export function openBot(token: string, address = "https://api.telegram.org", tim
   const apiRoot = address.replace(/\/+$/, "");
   return {
     id,
-    api: new Api(token, { apiRoot, fetch: fetchUnbuffered, timeoutSeconds }).raw,
+    api: new Api(token, { apiRoot, fetch: call as typeof fetch, timeoutSeconds }).raw,
     fetchFile: (path, signal) => httpFetch(`${apiRoot}/file/bot${token}/${path}`, { signal }),
   };
 }
