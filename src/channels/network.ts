@@ -18,15 +18,7 @@ export function allowSlowLinks(): void {
 export const CONNECT_TIMEOUT = "UND_ERR_CONNECT_TIMEOUT";
 
 /** These can only come before a connection stands. */
-const NEVER_CONNECTED = [
-  "ECONNREFUSED",
-  "ENOTFOUND",
-  "EAI_AGAIN",
-  "EAI_FAIL",
-  "EAI_NODATA",
-  "EDNS",
-  CONNECT_TIMEOUT,
-];
+const NEVER_CONNECTED = ["ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN", "EAI_FAIL", "EAI_NODATA", "EDNS", CONNECT_TIMEOUT];
 const CERTIFICATE = /CERT|^UNABLE_TO_VERIFY_LEAF_SIGNATURE$|^ERR_SSL_WRONG_VERSION_NUMBER$/;
 /** A timeout or a lost route can also end a connection in use, so for those the failed call decides. */
 const EARLY_CALLS = ["connect", "getaddrinfo"];

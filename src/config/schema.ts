@@ -28,6 +28,8 @@ import { webhook, webhookListener } from "./webhooks.ts";
 
 export type { McpServer } from "./mcp-servers.ts";
 
+// Making a schema takes time at every start, so a block that many brains lack is lazy.
+
 const runKind = z.enum(["input", "schedule", "wake", "manual", "call"]);
 export type RunKind = z.infer<typeof runKind>;
 
@@ -36,13 +38,15 @@ const refresh = seconds(0).prefault(0).describe("Seconds between runs; 0 runs it
 
 const secrets = z.array(secret).optional().describe("Variables that its command gets from secrets.env.");
 
-const gate = block({
-  command: command.optional(),
-  secrets,
-  records: z.array(name).min(1).optional().describe("Sources whose new and changed records are the events."),
-  timeout: timeout(120),
-  max_bytes: maxBytes(256 * KIB, 4 * MIB),
-}).describe("Decides whether the harness runs at all.");
+const gate = z.lazy(() =>
+  block({
+    command: command.optional(),
+    secrets,
+    records: z.array(name).min(1).optional().describe("Sources whose new and changed records are the events."),
+    timeout: timeout(120),
+    max_bytes: maxBytes(256 * KIB, 4 * MIB),
+  }).describe("Decides whether the harness runs at all."),
+);
 
 const timing = {
   every: seconds(1).optional().describe("Seconds between runs."),
@@ -53,10 +57,12 @@ const timing = {
   lookback,
 };
 
-const program = block({
-  autostart: z.boolean().default(false).describe("Whether watch starts it, and again after a failure."),
-  schedule: block(timing).optional().describe("When watch or update starts it."),
-});
+const program = z.lazy(() =>
+  block({
+    autostart: z.boolean().default(false).describe("Whether watch starts it, and again after a failure."),
+    schedule: block(timing).optional().describe("When watch or update starts it."),
+  }),
+);
 
 const inputChannel = block(
   {
@@ -188,31 +194,35 @@ const assistant = block({
 /** A queued job does not run unasked once one of these has changed. */
 export const EXECUTION_SETTINGS = assistant.keyof().options.filter((key) => execution.has(assistant.shape[key]));
 
-const sensor = block({
-  command: command.optional(),
-  ...z.object(sensorKinds).partial().shape,
-  secrets,
-  enabled,
-  mode: z.enum(["window", "snapshot"]).default("window").describe("Whether it prints a span of time, or everything."),
-  refresh,
-  lookback,
-  ahead: seconds(0).optional().describe("How far a calendar is read into the future; 60 days by default."),
-  overlap: seconds(0).prefault(300).describe("How far a window reaches back into the last one."),
-  timeout: timeout(300),
-  max_bytes: maxBytes(64 * MIB, 256 * MIB),
-  priority: z.enum(["normal", "low"]).default("normal"),
-  visible_to: z.array(name).optional().describe("The people whose runs see its records."),
-});
+const sensor = z.lazy(() =>
+  block({
+    command: command.optional(),
+    ...z.object(sensorKinds).partial().shape,
+    secrets,
+    enabled,
+    mode: z.enum(["window", "snapshot"]).default("window").describe("Whether it prints a span of time, or everything."),
+    refresh,
+    lookback,
+    ahead: seconds(0).optional().describe("How far a calendar is read into the future; 60 days by default."),
+    overlap: seconds(0).prefault(300).describe("How far a window reaches back into the last one."),
+    timeout: timeout(300),
+    max_bytes: maxBytes(64 * MIB, 256 * MIB),
+    priority: z.enum(["normal", "low"]).default("normal"),
+    visible_to: z.array(name).optional().describe("The people whose runs see its records."),
+  }),
+);
 
-const routine = block({
-  command,
-  secrets,
-  enabled,
-  refresh,
-  lookback,
-  timeout: timeout(300),
-  max_bytes: maxBytes(MIB, 256 * MIB),
-});
+const routine = z.lazy(() =>
+  block({
+    command,
+    secrets,
+    enabled,
+    refresh,
+    lookback,
+    timeout: timeout(300),
+    max_bytes: maxBytes(MIB, 256 * MIB),
+  }),
+);
 
 const adapter = { command, timeout: timeout(300), max_bytes: maxBytes(64 * MIB, 256 * MIB) };
 
@@ -233,10 +243,12 @@ const channel = block({
 const SENDER_ID = 'must be CHANNEL:SENDER, such as "phone:123456"';
 const senderId = z.string(SENDER_ID).regex(/^[a-z][a-z0-9-]*:.+$/, SENDER_ID);
 
-const person = block({
-  ids: z.array(senderId).describe("Where they write from, each as CHANNEL:SENDER."),
-  owner: z.boolean().default(false).describe("Whether they approve calls and teach rules."),
-});
+const person = z.lazy(() =>
+  block({
+    ids: z.array(senderId).describe("Where they write from, each as CHANNEL:SENDER."),
+    owner: z.boolean().default(false).describe("Whether they approve calls and teach rules."),
+  }),
+);
 
 const workerCount = (fallback: number) => z.int().min(1).max(64).default(fallback);
 

@@ -4,15 +4,17 @@ import { block, enabled, name, seconds, task, word } from "./fields.ts";
 import { secret } from "./providers.ts";
 import type { Finding } from "./yaml-file.ts";
 
-export const webhook = block({
-  assistant: name.describe("Runs for its events, and answers to its post channel."),
-  secret,
-  prompt: task.describe("What to do with the events, in words."),
-  model: word.optional().describe("The model of its runs, in place of the assistant's."),
-  gather: seconds(0, 86_400).prefault(2).describe("Seconds that a run waits for more events to join its first."),
-  per_minute: z.int().min(1).default(600).describe("The most events that it takes in a minute."),
-  enabled,
-});
+export const webhook = z.lazy(() =>
+  block({
+    assistant: name.describe("Runs for its events, and answers to its post channel."),
+    secret,
+    prompt: task.describe("What to do with the events, in words."),
+    model: word.optional().describe("The model of its runs, in place of the assistant's."),
+    gather: seconds(0, 86_400).prefault(2).describe("Seconds that a run waits for more events to join its first."),
+    per_minute: z.int().min(1).default(600).describe("The most events that it takes in a minute."),
+    enabled,
+  }),
+);
 
 const HOST = "must be an IP address of this machine, such as 127.0.0.1, or 0.0.0.0 for all of them";
 

@@ -1,7 +1,7 @@
-import { randomUUID } from "node:crypto";
 import { ownToolsOf } from "../config/agent.ts";
 import { ASK_OWNER, HOST_BASH } from "../config/own-tools.ts";
 import { describe, Failure } from "../system/failure.ts";
+import { newUuid } from "../system/ids.ts";
 import type { BridgeRequest } from "./bridge.ts";
 import type { DrivenTurn, Progress } from "./driver.ts";
 import { driverOf } from "./drivers.ts";
@@ -66,7 +66,7 @@ function askSubAgent(turn: DrivenTurn, request: RequestOf<"spawn">, gone: AbortS
 
 /** Tells what the gate cannot: that one of our tools failed, or that a plain command, which has no gate, called it. */
 async function recorded<Result>(turn: DrivenTurn, call: ToolUse, run: () => Promise<Result>): Promise<Result> {
-  const passage = driverOf(turn.agent).can.gateCalls ? undefined : randomUUID();
+  const passage = driverOf(turn.agent).can.gateCalls ? undefined : newUuid();
   if (passage) turn.onEvent?.({ type: "call", call, passage, ruling: { outcome: "ran", by: "settings" } });
   try {
     return await run();

@@ -24,16 +24,18 @@ export const choiceSchema = z.object({
     .describe("Short answers to pick from. The owner may also answer in their own words."),
 });
 
-const requestSchema = z.discriminatedUnion("kind", [
-  z.object({ kind: z.literal("hook"), payload: z.unknown() }),
-  z.object({ kind: z.literal("offer") }),
-  z.object({ kind: z.literal("view"), withFiles: z.boolean() }),
-  z.object({ kind: z.literal("read"), name: z.string(), input: z.unknown().optional() }),
-  z.object({ kind: z.literal("host-bash"), command: z.string() }),
-  z.object({ kind: z.literal("tool"), name: z.string(), input: z.unknown().optional() }),
-  choiceSchema.extend({ kind: z.literal("ask") }),
-  z.object({ kind: z.literal("spawn"), agent: z.string(), message: z.string() }),
-]);
+const requestSchema = z.lazy(() =>
+  z.discriminatedUnion("kind", [
+    z.object({ kind: z.literal("hook"), payload: z.unknown() }),
+    z.object({ kind: z.literal("offer") }),
+    z.object({ kind: z.literal("view"), withFiles: z.boolean() }),
+    z.object({ kind: z.literal("read"), name: z.string(), input: z.unknown().optional() }),
+    z.object({ kind: z.literal("host-bash"), command: z.string() }),
+    z.object({ kind: z.literal("tool"), name: z.string(), input: z.unknown().optional() }),
+    choiceSchema.extend({ kind: z.literal("ask") }),
+    z.object({ kind: z.literal("spawn"), agent: z.string(), message: z.string() }),
+  ]),
+);
 
 const responseSchema = z.object({ value: z.unknown().optional(), fault: z.string().optional() });
 

@@ -1,4 +1,4 @@
-import { randomUUID } from "node:crypto";
+import { newUuid } from "../system/ids.ts";
 import { relative } from "node:path";
 import type { Decider, Ruling } from "../queue/calls.ts";
 import { type FileUse, isUnderAsk, type Standing, standingOf } from "./ask-rules.ts";
@@ -31,7 +31,7 @@ export interface GatedCall {
 export async function passGate(turn: DrivenTurn, gated: GatedCall): Promise<Verdict> {
   const { id, verdict } = gated;
   const call = { ...gated.call, args: verdict.args ?? gated.call.args };
-  const passage = randomUUID();
+  const passage = newUuid();
   const report = (ruling?: Ruling) => turn.onEvent?.({ type: "call", call, id, passage, ruling });
   report();
   const { denial, by, question } = await judge(turn, call, gated).catch((error) => {

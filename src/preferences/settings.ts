@@ -21,33 +21,35 @@ const folder = z
   .string()
   .refine((path) => !path.startsWith("/") && !path.split(/[/\\]/).includes(".."), "must be a folder inside the vault");
 
-const settingsSchema = z.object({
-  schema_version: numeric(z.literal(1)),
-  primary_agent: z.string().optional(),
-  dream: z
-    .object({
-      candidate_threshold: atLeast(1, 3),
-      unconfirmed_window_days: atLeast(1, 14),
-      contradiction_window_days: atLeast(1, 14),
-    })
-    .prefault({}),
-  retire: z
-    .object({ stale_evidence_days: atLeast(1, 90), confirmed_evidence_min_threshold: atLeast(0, 0) })
-    .prefault({}),
-  confidence: z
-    .object({ low_max_applied: atLeast(0, 2), medium_min: share(0.4), high_min: share(0.75) })
-    .refine(({ medium_min, high_min }) => medium_min < high_min, "must have medium_min below high_min")
-    .prefault({}),
-  guardrails: z
-    .object({
-      promotion_min_signals: atLeast(1, 1),
-      promotion_min_distinct_agents: atLeast(1, 1),
-      promotion_min_age_days: atLeast(0, 0),
-    })
-    .prefault({}),
-  snapshots: z.object({ retention_count: atLeast(1, 10) }).prefault({}),
-  notes: z.object({ read_paths: z.array(folder).default([]) }).prefault({}),
-});
+const settingsSchema = z.lazy(() =>
+  z.object({
+    schema_version: numeric(z.literal(1)),
+    primary_agent: z.string().optional(),
+    dream: z
+      .object({
+        candidate_threshold: atLeast(1, 3),
+        unconfirmed_window_days: atLeast(1, 14),
+        contradiction_window_days: atLeast(1, 14),
+      })
+      .prefault({}),
+    retire: z
+      .object({ stale_evidence_days: atLeast(1, 90), confirmed_evidence_min_threshold: atLeast(0, 0) })
+      .prefault({}),
+    confidence: z
+      .object({ low_max_applied: atLeast(0, 2), medium_min: share(0.4), high_min: share(0.75) })
+      .refine(({ medium_min, high_min }) => medium_min < high_min, "must have medium_min below high_min")
+      .prefault({}),
+    guardrails: z
+      .object({
+        promotion_min_signals: atLeast(1, 1),
+        promotion_min_distinct_agents: atLeast(1, 1),
+        promotion_min_age_days: atLeast(0, 0),
+      })
+      .prefault({}),
+    snapshots: z.object({ retention_count: atLeast(1, 10) }).prefault({}),
+    notes: z.object({ read_paths: z.array(folder).default([]) }).prefault({}),
+  }),
+);
 
 export type Settings = z.output<typeof settingsSchema>;
 

@@ -1,46 +1,20 @@
-import * as z from "zod";
-import { attachmentSchema } from "../queue/message.ts";
 import type { Turn } from "./api.ts";
 
-const decision = <Kind extends string, Value extends z.ZodType>(kind: Kind, value: Value) =>
-  z.strictObject({ decision: z.literal(kind), value });
+/** Where a hook can run, each as `FILE.EXPORT`. */
+const POINTS = [
+  "guard.onInput",
+  "guard.onOutput",
+  "memory.keep",
+  "memory.summarize",
+  "context.build",
+  "model.choose",
+  "tools.before",
+  "tools.after",
+  "stop.done",
+  "errors.on",
+] as const;
 
-const guarded = z.union([z.string(), decision("reject", z.string().min(1))]);
-const message = z.object({
-  role: z.enum(["user", "assistant"]),
-  text: z.string(),
-  sender: z.string().default(""),
-  time: z.string().default(""),
-  attachments: z.array(attachmentSchema).optional(),
-});
-const args = z.record(z.string(), z.unknown()).refine((value) => !("decision" in value));
-const model = z.string().regex(/^[^\s-]\S*$/);
-
-/** Each point, as `FILE.EXPORT`, with what it may answer. */
-export const POINTS = {
-  "guard.onInput": guarded,
-  "guard.onOutput": guarded,
-  "memory.keep": z.array(message),
-  "memory.summarize": z.string().min(1),
-  "context.build": z.strictObject({ system: z.string().optional(), prompt: z.string().min(1).optional() }),
-  "model.choose": model,
-  "tools.before": z.union([
-    decision("deny", z.string().default("A hook denied this call.")),
-    decision("ask", z.string().min(1).default("A hook wants this call checked.")),
-    z.strictObject({ name: z.string().optional(), args }).transform((call) => ({ args: call.args })),
-    args.transform((edited) => ({ args: edited })),
-  ]),
-  "tools.after": z.string(),
-  "stop.done": z.union([z.string(), decision("done", z.string().optional()), decision("askAgain", z.string().min(1))]),
-  "errors.on": z.union([
-    decision("retry", z.number().min(0).max(86_400).default(0)),
-    decision("switch", model),
-    decision("escalate", z.undefined().optional()),
-  ]),
-};
-
-export type Point = keyof typeof POINTS;
-export type AnswerAt<At extends Point> = z.output<(typeof POINTS)[At]>;
+export type Point = (typeof POINTS)[number];
 
 /** What `t` holds besides its methods. */
 export type TurnFacts = Omit<
@@ -48,8 +22,8 @@ export type TurnFacts = Omit<
   "store" | "reject" | "deny" | "ask" | "done" | "askAgain" | "retry" | "switch" | "escalate"
 >;
 
-export const HOOK_FILES = [...new Set(Object.keys(POINTS).map((point) => point.split(".")[0] ?? ""))];
+export const HOOK_FILES = [...new Set(POINTS.map((point) => point.split(".")[0] ?? ""))];
 
 export function exportsOf(file: string): string[] {
-  return Object.keys(POINTS).flatMap((point) => (point.startsWith(`${file}.`) ? point.slice(file.length + 1) : []));
+  return POINTS.flatMap((point) => (point.startsWith(`${file}.`) ? point.slice(file.length + 1) : []));
 }

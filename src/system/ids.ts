@@ -1,8 +1,12 @@
 // Loaded at first use, since `bf search` needs none of it and it takes milliseconds.
 const crypto = () => process.getBuiltinModule("node:crypto");
 
+export function newUuid(): string {
+  return crypto().randomUUID();
+}
+
 export function newId(): string {
-  return crypto().randomUUID().replaceAll("-", "");
+  return newUuid().replaceAll("-", "");
 }
 
 export function sha256(content: string | Uint8Array): string {

@@ -17,6 +17,7 @@ export function checkArguments<Input>(input: z.ZodType<Input>, given: unknown): 
 }
 
 function aboutUnknown(input: z.ZodType, given: unknown): string {
+  if (input instanceof z.ZodLazy) return aboutUnknown(input.unwrap() as z.ZodType, given);
   if (!(input instanceof z.ZodObject) || !isObject(given)) return "";
   const known = Object.keys(input.shape);
   const unknown = Object.keys(given).find((name) => !known.includes(name));

@@ -29,7 +29,7 @@ const words = z
   .min(1, "is empty")
   .max(MAX_TEXT, `is over the limit of ${plural(MAX_TEXT, "character")}; shorten it`)
   .optional();
-const rule = scheduleArguments.pick({ at: true, days: true, date: true, every: true, cron: true });
+const rule = scheduleArguments.unwrap().pick({ at: true, days: true, date: true, every: true, cron: true });
 const scheduleEdit = seenSchema.extend({ words, rule: rule.optional() });
 const reminderEdit = seenSchema.extend({ words, due: isoTime.transform(parseIsoTime).optional() });
 

@@ -9,24 +9,26 @@ const NO_MODEL = "<synthetic>";
 
 const tokens = z.number().default(0);
 
-const resultSchema = z.object({
-  type: z.literal("result").optional(),
-  is_error: z.boolean().optional(),
-  api_error_status: z.number().nullish(),
-  result: z.string().nullish(),
-  errors: z.array(z.string()).catch([]),
-  structured_output: z.unknown().optional(),
-  num_turns: z.number().optional(),
-  total_cost_usd: z.number().optional(),
-  usage: z
-    .object({
-      input_tokens: tokens,
-      cache_creation_input_tokens: tokens,
-      cache_read_input_tokens: tokens,
-      output_tokens: tokens,
-    })
-    .prefault({}),
-});
+const resultSchema = z.lazy(() =>
+  z.object({
+    type: z.literal("result").optional(),
+    is_error: z.boolean().optional(),
+    api_error_status: z.number().nullish(),
+    result: z.string().nullish(),
+    errors: z.array(z.string()).catch([]),
+    structured_output: z.unknown().optional(),
+    num_turns: z.number().optional(),
+    total_cost_usd: z.number().optional(),
+    usage: z
+      .object({
+        input_tokens: tokens,
+        cache_creation_input_tokens: tokens,
+        cache_read_input_tokens: tokens,
+        output_tokens: tokens,
+      })
+      .prefault({}),
+  }),
+);
 
 const initSchema = z.object({
   subtype: z.literal("init"),

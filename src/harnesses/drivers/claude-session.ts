@@ -1,9 +1,9 @@
-import { randomUUID } from "node:crypto";
 import * as z from "zod";
 import { mayAsk } from "../../config/agent.ts";
 import type { Usage } from "../../queue/bodies.ts";
 import { findExecutable } from "../../system/environment.ts";
 import { Failure } from "../../system/failure.ts";
+import { newUuid } from "../../system/ids.ts";
 import type { DrivenTurn, LiveCommand, LiveOutput, Session, SessionLink } from "../driver.ts";
 import type { TurnFile } from "../files.ts";
 import { quote, Refusal } from "../outage.ts";
@@ -56,7 +56,7 @@ export class ClaudeSession implements Session {
   #turn: OpenTurn | undefined;
 
   private constructor(turn: DrivenTurn, link: SessionLink) {
-    this.id = turn.session?.resume?.id ?? randomUUID();
+    this.id = turn.session?.resume?.id ?? newUuid();
     this.#servers = Object.keys(serversOf(turn));
     this.#setup = turn;
     this.#link = link;
@@ -114,13 +114,13 @@ export class ClaudeSession implements Session {
   }
 
   #request(request: object): string {
-    const id = randomUUID();
+    const id = newUuid();
     this.#send({ type: "control_request", request_id: id, request });
     return id;
   }
 
   #say({ unanswered }: OpenTurn, text: string, files?: TurnFile[]): void {
-    const uuid = randomUUID();
+    const uuid = newUuid();
     unanswered.add(uuid);
     this.#send({ ...userFrame(text, files), uuid });
   }

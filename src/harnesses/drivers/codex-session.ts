@@ -1,6 +1,6 @@
-import { randomUUID } from "node:crypto";
 import * as z from "zod";
 import { mayAsk } from "../../config/agent.ts";
+import { newUuid } from "../../system/ids.ts";
 import type { DrivenTurn, LiveOutput, Session, SessionLink } from "../driver.ts";
 import type { TurnFile } from "../files.ts";
 import { isStrictSchema } from "../strict-schema.ts";
@@ -73,7 +73,7 @@ class CodexSession implements Session {
   async steer(text: string, files?: TurnFile[]): Promise<boolean> {
     const running = this.#running;
     if (!running) return false;
-    const clientUserMessageId = randomUUID();
+    const clientUserMessageId = newUuid();
     const params = { expectedTurnId: await running.id, clientUserMessageId, input: inputOf(text, files) };
     return new Promise((resolve) => {
       const settle = (isTaken: boolean) => {

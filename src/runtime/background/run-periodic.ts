@@ -1,6 +1,5 @@
 import { secretValues } from "../../config/secrets.ts";
 import { type Changes, mergeRecords } from "../../records/merge.ts";
-import { parseSensorOutput } from "../../records/sensor-output.ts";
 import { describe, Failure } from "../../system/failure.ts";
 import { tryLock } from "../../system/lock.ts";
 import { appendLog } from "../../system/log.ts";
@@ -120,6 +119,7 @@ async function runCommand(
   if (periodic.kind === "routine") appendLog(root, name, exit.stdout);
   if (exit.error) throw new Failure(`it ${exit.error}`);
   if (periodic.kind === "routine") return undefined;
+  const { parseSensorOutput } = await import("../../records/sensor-output.ts");
   return mergeRecords(root, name, {
     records: await parseSensorOutput(exit.stdout),
     isSnapshot: periodic.settings.mode === "snapshot",

@@ -1,8 +1,9 @@
 import type { ToolHooks, Verdict } from "../../harnesses/harness.ts";
 import { folderOf, hookFiles } from "../../programs/folder.ts";
+import type { AnswerAt } from "../../programs/hook-answers.ts";
 import { HostEnded, type ProgramHost } from "../../programs/host.ts";
 import { logOf } from "../../programs/lifecycle.ts";
-import { type AnswerAt, POINTS, type Point, type TurnFacts } from "../../programs/points.ts";
+import type { Point, TurnFacts } from "../../programs/points.ts";
 import type { Requests } from "../../programs/protocol.ts";
 import type { TraceEntry } from "../../queue/bodies.ts";
 import { describe, Failure } from "../../system/failure.ts";
@@ -86,7 +87,8 @@ export class RunHooks {
     const call = async () => {
       const answer = await this.ask("hook", { point, facts, value }, place);
       if (answer === undefined || answer === null) return undefined;
-      const checked = POINTS[point].safeParse(answer);
+      const { ANSWERS } = await import("../../programs/hook-answers.ts");
+      const checked = ANSWERS[point].safeParse(answer);
       if (!checked.success) throw new Failure(`${place} gave an answer that this point does not take`);
       return checked.data as AnswerAt<At>;
     };

@@ -1,7 +1,7 @@
 // OpenCode runs in a folder of ours, since it would run the plugins of the brain's .opencode/ or a project's.
-import { randomUUID } from "node:crypto";
+
 import { BRIDGE_DEADLINE } from "../../../config/own-tools.ts";
-import { sha256 } from "../../../system/ids.ts";
+import { newUuid, sha256 } from "../../../system/ids.ts";
 import { isObject } from "../../../system/json.ts";
 import { SECOND } from "../../../system/time.ts";
 import type { DrivenTurn } from "../../driver.ts";
@@ -18,7 +18,7 @@ export const opencode: AcpAgent = {
     const variables = {
       OPENCODE_CONFIG_CONTENT: JSON.stringify(settings),
       // It also serves its API on a loopback port, which anyone on this machine could use.
-      OPENCODE_SERVER_PASSWORD: randomUUID(),
+      OPENCODE_SERVER_PASSWORD: newUuid(),
       OPENCODE_DISABLE_PROJECT_CONFIG: "1",
       OPENCODE_DISABLE_CLAUDE_CODE: "1",
       OPENCODE_DISABLE_EXTERNAL_SKILLS: "1",

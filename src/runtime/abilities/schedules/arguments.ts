@@ -30,21 +30,23 @@ export function plainName(given: string): string {
 
 export const name = z.string().overwrite(plainName).min(1).max(64).describe("Short, such as morning-brief.");
 
-export const scheduleArguments = z.strictObject({
-  name,
-  prompt: optional(text, words, "The task that you will be given each time. Make it complete in itself."),
-  text: optional(text, words, "In place of prompt: a reminder that is sent as it is."),
-  at: optional(z.array(text), timesOfDay, 'Times of day, such as ["07:30"]. Daily, unless days or date is given.'),
-  days: optional(z.array(text), z.array(weekday), "Only on these days, mon to sun."),
-  date: optional(text, z.iso.date("must be a day such as 2027-03-01"), "YYYY-MM-DD. With only at, it runs once."),
-  every: optional(text, seconds(1), "An interval, such as 30m or 2h. With at, whole days: 14d from date."),
-  cron: optional(text, cron, "Five fields, for what the others cannot say, such as monthly: 0 9 1 * *"),
-  timezone: optional(text, timezone, "An IANA zone, if not the context's."),
-  action: optional(
-    action,
-    action,
-    "For one that exists. skip leaves out its next run, or the day in date. pause with date resumes on that day.",
-  ),
-});
+export const scheduleArguments = z.lazy(() =>
+  z.strictObject({
+    name,
+    prompt: optional(text, words, "The task that you will be given each time. Make it complete in itself."),
+    text: optional(text, words, "In place of prompt: a reminder that is sent as it is."),
+    at: optional(z.array(text), timesOfDay, 'Times of day, such as ["07:30"]. Daily, unless days or date is given.'),
+    days: optional(z.array(text), z.array(weekday), "Only on these days, mon to sun."),
+    date: optional(text, z.iso.date("must be a day such as 2027-03-01"), "YYYY-MM-DD. With only at, it runs once."),
+    every: optional(text, seconds(1), "An interval, such as 30m or 2h. With at, whole days: 14d from date."),
+    cron: optional(text, cron, "Five fields, for what the others cannot say, such as monthly: 0 9 1 * *"),
+    timezone: optional(text, timezone, "An IANA zone, if not the context's."),
+    action: optional(
+      action,
+      action,
+      "For one that exists. skip leaves out its next run, or the day in date. pause with date resumes on that day.",
+    ),
+  }),
+);
 
 export type ScheduleArguments = z.output<typeof scheduleArguments>;
