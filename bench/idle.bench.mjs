@@ -1,5 +1,7 @@
 // What it costs to leave `bf watch` running with 30 schedules, or 100. CPU time and memory come from /proc, so it needs Linux.
 import { execFileSync, spawn } from "node:child_process";
+import { rmSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as discord from "../test/support/discord-server.js";
 import { OWNER, TelegramServer, TOKEN } from "../test/support/telegram-server.js";
@@ -19,9 +21,9 @@ export default async function measureIdleWatch() {
   // An `every` schedule is first due at once.
   run(brain, brain.command(["update"]));
 
-  const figure = () => timeUntilReady(brain);
-  const baseline = () => run(brain, [process.execPath, "-e", "0"]);
-  const ready = atPercentile(await sampleInTurn({ figure, baseline, count: 21 }), 50);
+  const afterEmpty = await readyAfter(brain, () => timeUntilReady(scratchBrain({})));
+  const afterDemo = await readyAfter(brain, () => run(brain, brain.command(["demo"])));
+  const ready = await readyAfter(brain, () => {});
   const [watch, connected, withDiscord, full, bare] = await Promise.all([
     whileWatching(brain, (_, pid) => idleCost(pid)),
     costWithTelegram(assistants),
@@ -30,12 +32,14 @@ export default async function measureIdleWatch() {
     bareTimerCost(brain),
   ]);
   return [
-    { label: "ready, median (baseline: node -e 0)", ...ready, target: Math.floor(4 * ready.baseline) },
+    { label: "ready, median (baseline: node -e 0)", ...ready },
+    { label: "ready, after a first watch without schedules", ...afterEmpty },
+    { label: "ready, after bf demo", ...afterDemo },
     {
       label: "resident (baseline: Node with a 1 s timer)",
       figure: watch.mib,
       baseline: bare.mib,
-      target: 80,
+      target: 65,
       unit: "MiB",
     },
     { label: "share of a core (same baseline)", figure: watch.cpu, baseline: bare.cpu, target: 0.2, unit: "%" },
@@ -50,7 +54,7 @@ export default async function measureIdleWatch() {
       label: "resident with Telegram (same baseline)",
       figure: connected.mib,
       baseline: bare.mib,
-      target: 110,
+      target: 80,
       unit: "MiB",
     },
     {
@@ -61,6 +65,16 @@ export default async function measureIdleWatch() {
       unit: "MiB",
     },
   ];
+}
+
+/** From an install that has compiled nothing yet, and where `runFirst` then ran. */
+async function readyAfter(brain, runFirst) {
+  rmSync(join(import.meta.dirname, "../dist/compiled"), { recursive: true, force: true });
+  await runFirst();
+  const figure = () => timeUntilReady(brain);
+  const baseline = () => run(brain, [process.execPath, "-e", "0"]);
+  const ready = atPercentile(await sampleInTurn({ figure, baseline, count: 21 }), 50);
+  return { ...ready, target: Math.floor(3.5 * ready.baseline) };
 }
 
 async function costWithTelegram(assistants) {

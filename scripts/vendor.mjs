@@ -18,6 +18,8 @@ const LIBRARIES = [
   "@hpcc-js/wasm-zstd",
   "@orama/stemmers",
   "tar",
+  "temporal-polyfill",
+  "@cfworker/json-schema",
   "croner",
   "cronstrue",
   "hono",

@@ -11,7 +11,8 @@ export function checkSettings<T>(
   value: unknown,
   placeOf?: Placing,
 ): { settings?: T; findings: Finding[] } {
-  const result = schema.safeParse(value, { error: explain, reportInput: true });
+  // Compiling a faster check takes longer than the one use that it gets.
+  const result = schema.safeParse(value, { error: explain, reportInput: true, jitless: true });
   if (result.success) return { settings: result.data, findings: [] };
   // A misspelt key also leaves a required one missing; the misspelling is the cause, so it comes first.
   const isUnknownKey = (issue: z.core.$ZodIssue) => Number(issue.code === "unrecognized_keys");

@@ -1,4 +1,4 @@
-import { Temporal } from "temporal-polyfill";
+import type { Temporal } from "temporal-polyfill";
 import { type Pattern, parseCron } from "../config/cron.ts";
 import type { Timing as WholeTiming } from "../config/schema.ts";
 import { DAY, localIso } from "../system/time.ts";
@@ -117,17 +117,25 @@ export function sinceMidnight(time: string): number {
   return Date.parse(`1970-01-01T${time}Z`);
 }
 
+let library: typeof import("temporal-polyfill") | undefined;
+
+/** Loaded at first use, since most commands need none of it. */
+function temporal(): typeof Temporal {
+  library ??= require("temporal-polyfill") as typeof import("temporal-polyfill");
+  return library.Temporal;
+}
+
 // The machine's zone may have no name, as with TZ=CST-8. Date follows it anyway, as it does for reminders and budgets.
 
 export function momentOn({ timezone }: Timing, date: string, time: string): number {
   if (timezone === undefined) return Date.parse(`${date}T${time}`);
-  return Temporal.PlainDate.from(date).toZonedDateTime({ timeZone: timezone, plainTime: time }).epochMilliseconds;
+  return temporal().PlainDate.from(date).toZonedDateTime({ timeZone: timezone, plainTime: time }).epochMilliseconds;
 }
 
 /** What a clock in the schedule's zone shows at `time`. */
 export function wallTimeAt({ timezone }: Timing, time: number): Temporal.PlainDateTime {
-  if (timezone === undefined) return Temporal.PlainDateTime.from(localIso(time).slice(0, 19));
-  return Temporal.Instant.fromEpochMilliseconds(Math.floor(time)).toZonedDateTimeISO(timezone).toPlainDateTime();
+  if (timezone === undefined) return temporal().PlainDateTime.from(localIso(time).slice(0, 19));
+  return temporal().Instant.fromEpochMilliseconds(Math.floor(time)).toZonedDateTimeISO(timezone).toPlainDateTime();
 }
 
 /** The date in the schedule's zone, as its midnight in UTC. Such days can be counted by adding, which is fast. */
