@@ -32,15 +32,16 @@ main(Object.assign(requireCached, require), __filename);
 function runCached(filename: string, source: string, name: string): (...args: unknown[]) => void {
   const cacheFile = join(folder, `${CACHE_PREFIX}${name}`);
   const own = attempt(() => fs.readFileSync(cacheFile));
-  const cachedData = own ?? (filename === bundle ? attempt(smallestCommandCache) : undefined);
+  const isWatch = name === "command-watch";
+  const cachedData = own ?? (isWatch ? attempt(smallestCommandCache) : undefined);
   const script = new Script(source, { filename, cachedData });
   const size = own && !script.cachedDataRejected ? own.length : 0;
   // What watch runs as it starts depends on the brain, so its cache may have to grow.
-  if (size === 0 || name === "command-watch") unsaved.set(cacheFile, { script, size });
+  if (size === 0 || isWatch) unsaved.set(cacheFile, { script, size });
   return script.runInThisContext();
 }
 
-/** A first run starts from another command's cache, since parsing the whole bundle leaves a process 7 MiB larger. */
+/** The first watch starts from another command's cache, since parsing the whole bundle would leave it 7 MiB larger. */
 function smallestCommandCache(): Buffer | undefined {
   const names = fs.readdirSync(folder).filter((name) => name.startsWith(`${CACHE_PREFIX}command-`));
   const files = names.filter((name) => !name.endsWith(".tmp")).map((name) => join(folder, name));

@@ -1,6 +1,6 @@
-import { newUuid } from "../system/ids.ts";
 import { relative } from "node:path";
 import type { Decider, Ruling } from "../queue/calls.ts";
+import { newUuid } from "../system/ids.ts";
 import { type FileUse, isUnderAsk, type Standing, standingOf } from "./ask-rules.ts";
 import type { DrivenTurn } from "./driver.ts";
 import type { Consent, ToolUse, Verdict } from "./harness.ts";
