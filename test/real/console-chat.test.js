@@ -238,7 +238,7 @@ test("each message shows what became of it", async () => {
   await expectAccessible();
   provider.trouble("");
   await press("Cancel");
-  await shows("Sending was given up", LOG);
+  await shows("Sending was cancelled", LOG);
   expect((await provider.received(3)).map(({ text }) => text.trim())).toEqual(["re: one", "re: two", "re: three"]);
 
   harness.fail("four");
