@@ -146,7 +146,8 @@ test("every TypeScript example type-checks in a new brain", async () => {
   await brain.json(["init", "--harness", "cat"]);
   for (const [index, { page, text }] of examples.entries()) brain.write(`programs/${page}-${index}.ts`, text);
 
-  // Leaving out the browser's types saves most of tsc's time.
+  // Leaving out the browser's types saves most of tsc's time, but they are what declares `console`.
+  brain.write("programs/console.d.ts", "declare const console: { log(...values: unknown[]): void };");
   const tsc = [process.execPath, join(repository, "node_modules/typescript/bin/tsc"), "-p", "programs", "--listFiles"];
   const { code, stdout } = await startProcess([...tsc, "--lib", "es2023"], { cwd: brain.root, env: brain.env }).exited;
 
