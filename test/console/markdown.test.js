@@ -29,6 +29,8 @@ test.each([
   ["<ann@example.org>", ["mailto:ann@example.org"]],
   ["![a](https://example.org/a.png)", ["https://example.org/a.png"]],
   ["[![a](https://example.org/a.png)](https://example.org)", ["https://example.org"]],
+  ["[[1]](https://example.org/?a[]=1)", ["https://example.org/?a[]=1"]],
+  ["[[Ann]]([[Bob]])", ["#notes?ref=[[Ann]]", "#notes?ref=[[Bob]]"]],
   ["[the run](#activity?id=7)", ["#activity?id=7"]],
   ["[[People/Ann#Work|Ann]]", ["#notes?ref=[[People/Ann#Work]]"]],
   ["[it](notes/Old%20boiler.md)", ["#notes?ref=[[notes/Old+boiler.md]]"]],

@@ -5,8 +5,11 @@ export interface Wikilink {
   isEmbed: boolean;
 }
 
-/** A shell's `[[ -f x ]]` is no link, and neither is the citation `[[1]](address)`. */
-export const WIKILINK = /(!?)\[\[([^\s[\]|][^\n[\]|]*?)(?:\\?\|([^\n[\]]*))?\]\](?!\(\S+\))/g;
+/**
+ * A shell's `[[ -f x ]]` is no link, and neither is the citation `[[1]](address)`. The search for the end of such an
+ * address stops at the next `[[`, or a line of many links would take quadratic time.
+ */
+export const WIKILINK = /(!?)\[\[([^\s[\]|][^\n[\]|]*?)(?:\\?\|([^\n[\]]*))?\]\](?!\((?:(?!\[\[)\S)+\))/g;
 
 export function wikilinkOf([, bang, target = "", label]: RegExpMatchArray): Wikilink {
   return { target: target.trim(), label: label?.trim(), isEmbed: bang === "!" };
