@@ -182,6 +182,17 @@ test("every relative link and anchor resolves, and the README lists every page",
   expect(links.length).toBeGreaterThanOrEqual(100);
 });
 
+test("the README's conversation is made of lines from the guide, which a test carries out", () => {
+  const linesIn = (page) =>
+    blocksIn("text")
+      .filter((block) => block.page === page)
+      .flatMap(({ text }) => text.split("\n"));
+  const shown = linesIn("README.md");
+
+  expect(linesIn("docs/first-week.md")).toEqual(expect.arrayContaining(shown));
+  expect(shown.length).toBeGreaterThanOrEqual(5);
+});
+
 test("every path into src/ exists, and holds the name that is said to be in it", () => {
   const read = (file) => fs.readFileSync(join(repository, file), "utf8");
   const paths = ofType("codespan").filter(({ text }) => text.startsWith("src/"));
