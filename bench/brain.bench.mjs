@@ -18,7 +18,7 @@ export default async function timeBrain() {
   const noOp = await timeCommand(brain, DREAM);
   const waiting = fullInbox(SIGNALS, { "Brain/_brain.yaml": "schema_version: 1\ndream:\n  candidate_threshold: 11\n" });
   const rows = [
-    { label: "a promoting dream", figure: median("seconds"), unit: "s", target: 2 },
+    { label: "a promoting dream", figure: median("seconds"), unit: "s", target: 1.5 },
     { label: "its peak memory", figure: median("mebibytes"), unit: "MiB", target: 150 },
     { label: "the no-op after it (baseline: node -e 0)", ...noOp, target: 400 },
     { label: "a no-op with every signal waiting", ...(await timeCommand(waiting, DREAM)), target: 400 },

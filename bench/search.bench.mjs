@@ -14,7 +14,7 @@ export default async function timeSearch() {
     return { label: `${label} (baseline: node -e 0)`, ...row, target: Math.round(times * row.baseline) };
   };
   return [
-    { label: "cold index", figure: cold.seconds, unit: "s", target: 20 },
+    { label: "cold index", figure: cold.seconds, unit: "s", target: 15 },
     { label: "cold index, peak memory", figure: cold.mebibytes, unit: "MiB", target: 300 },
     await withinNodes(3, "bf read today", ["read", "today"]),
     await withinNodes(5, "bf search, a keyword", ["search", word(500)]),

@@ -2,7 +2,7 @@ import { dirname } from "node:path";
 import { describe } from "../system/failure.ts";
 import { isSameName } from "../system/spelling.ts";
 import { DAY } from "../system/time.ts";
-import { type Change, commit, whileLocked } from "./changes.ts";
+import { commit, whileLocked } from "./changes.ts";
 import { linkFindings } from "./damage.ts";
 import { error, isError, type VaultFinding, warning } from "./findings.ts";
 import { logCopies, readLog } from "./log.ts";
@@ -13,6 +13,7 @@ import { missingFiles } from "./scaffold.ts";
 import { settingsFindings, settingsOrDefaults } from "./settings.ts";
 import { similarPairs } from "./similar-topics.ts";
 import { exists, INBOX, PROCESSED, scanRetired, scanRules, scanSignals, stemsIn, type Vault } from "./vault.ts";
+import type { Change } from "./writes/change.ts";
 
 /** Names all that is wrong in a vault. It changes nothing. */
 export function doctor(vault: Vault, now: number, strict = false) {

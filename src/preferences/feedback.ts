@@ -1,6 +1,6 @@
 import { UsageFailure } from "../system/failure.ts";
 import { longerThan } from "../system/text.ts";
-import { type Change, commit } from "./changes.ts";
+import { commit } from "./changes.ts";
 import { logChanges } from "./log.ts";
 import { dayOf } from "./notes/fields.ts";
 import { formatNote } from "./notes/frontmatter.ts";
@@ -10,6 +10,7 @@ import { newRule } from "./notes/rule-text.ts";
 import { formatSignal, type Sign, type Signal } from "./notes/signal.ts";
 import { similarTopics, slugsInUse } from "./similar-topics.ts";
 import { exists, INBOX, PROCESSED, scanRules, scanSignals, stemsIn, type Vault } from "./vault.ts";
+import type { Change } from "./writes/change.ts";
 
 export interface Feedback {
   topic: string;

@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { UsageFailure } from "../system/failure.ts";
 import { listFolder, readBounded, unlessMissing } from "../system/files.ts";
 import { decodeDocument, MIB } from "../system/text.ts";
-import type { Change } from "./changes.ts";
 import { type VaultFinding, warning } from "./findings.ts";
 import { dayOf } from "./notes/fields.ts";
 import {
@@ -16,6 +15,7 @@ import {
 } from "./notes/log-text.ts";
 import { compare } from "./notes/names.ts";
 import { isConflictCopy, readText, type Vault } from "./vault.ts";
+import type { Change } from "./writes/change.ts";
 
 // A day's events, for each device, stand in a Markdown file and a JSONL file. The JSONL counts where there is one.
 
@@ -61,9 +61,11 @@ function readFile(vault: Vault, path: string, { kinds, onFault }: Filter): LogEv
   const reportFault = (message: string) => onFault?.(warning("log-malformed", path, message));
   const text = readText(vault, path, MAX_LOG);
   if (path.endsWith(".md")) return parseMarkdownLog(text, path.slice("log/".length, "log/YYYY-MM-DD".length));
+  // Most files and lines hold only other kinds, and need not be parsed.
+  const mayBeWanted = (part: string) => kinds?.some((kind) => part.includes(kind)) ?? true;
+  if (!mayBeWanted(text)) return [];
   return text.split("\n").flatMap((line, index) => {
-    // Most lines are of other kinds, and need not be parsed.
-    if (line.trim() === "" || (kinds && !kinds.some((kind) => line.includes(kind)))) return [];
+    if (line.trim() === "" || !mayBeWanted(line)) return [];
     const event = parseLogLine(line);
     if (!event) reportFault(`line ${index + 1} is no event, and is not counted; mend or delete it`);
     return event ?? [];

@@ -2,8 +2,9 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { makeFolder } from "../system/files.ts";
 import { packageRoot } from "../system/installation.ts";
-import { type Change, commit, whileLocked } from "./changes.ts";
+import { commit, whileLocked } from "./changes.ts";
 import { exists, INBOX, PROCESSED, SETTINGS_FILE, type Vault } from "./vault.ts";
+import type { Change } from "./writes/change.ts";
 
 export const MANUAL = "_BRAIN.md";
 const BASES = ["projects", "people", "tasks", "daily", "preferences"].map((name) => `bases/${name}.base`);

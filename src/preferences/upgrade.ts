@@ -1,10 +1,10 @@
-import type { Change } from "./changes.ts";
 import { logChanges } from "./log.ts";
 import type { Actor } from "./rules.ts";
 import { MANUAL, missingFiles, shipped } from "./scaffold.ts";
 import { loadSettings } from "./settings.ts";
 import { runWithSnapshot, stampedRunId } from "./snapshots/snapshots.ts";
 import { exists, readText, SETTINGS_FILE, type Vault } from "./vault.ts";
+import type { Change } from "./writes/change.ts";
 
 interface UpgradeReport {
   files: { path: string; action: string }[];

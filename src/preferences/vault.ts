@@ -40,12 +40,17 @@ export function requireVault(vault: Vault): Vault {
   return vault;
 }
 
-export function exists({ folder }: Vault, path: string): boolean {
-  return fs.lstatSync(pathOnDisk(folder, path), { throwIfNoEntry: false }) !== undefined;
+/** An ASCII path has only one spelling, and joining thousands of them properly would take a tenth of a scan. */
+function fileAt({ folder }: Vault, path: string): string {
+  return /[\u0080-\uffff]/.test(path) ? pathOnDisk(folder, path) : `${folder}/${path}`;
 }
 
-export function readText({ folder }: Vault, path: string, limit = 4 * MIB): string {
-  return readDocument(pathOnDisk(folder, path), limit);
+export function exists(vault: Vault, path: string): boolean {
+  return fs.lstatSync(fileAt(vault, path), { throwIfNoEntry: false }) !== undefined;
+}
+
+export function readText(vault: Vault, path: string, limit = 4 * MIB): string {
+  return readDocument(fileAt(vault, path), limit);
 }
 
 /** What Syncthing, Dropbox, Nextcloud and Obsidian Sync call the loser of a conflict. */
@@ -56,7 +61,7 @@ export function isConflictCopy(name: string): boolean {
 /** The Markdown files of a folder, without `.md`, in an order that no file system can change. */
 export function stemsIn({ folder }: Vault, path: string): string[] {
   const notes = markdownIn(join(folder, path)).filter((entry) => entry.isFile());
-  return notes.map(({ name }) => name.slice(0, -".md".length)).sort(compare);
+  return notes.map(({ name }) => name.slice(0, -".md".length)).sort();
 }
 
 export function markdownIn(folder: string): fs.Dirent[] {

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import { Failure } from "../system/failure.ts";
-import { listFolder, readBounded } from "../system/files.ts";
+import { listFolder, readBounded, readIfSmall } from "../system/files.ts";
 import { sha256 } from "../system/ids.ts";
 import { isObject, parseJson } from "../system/json.ts";
 import { MIB } from "../system/text.ts";
@@ -53,12 +53,16 @@ export function revisionOf(record: BrainRecord): string {
 
 /** Throws when the file is not a record. */
 export function readRecord(file: string): BrainRecord {
-  const stat = fs.lstatSync(file);
-  if (stat.isSymbolicLink()) throw new Failure("is a symbolic link");
-  const json = parseJson(readBounded(file, MAX_RECORD_BYTES, stat));
+  const json = parseJson(readIfSmall(file, MAX_RECORD_BYTES) ?? readUnlessLink(file));
   if (json.fault !== undefined) throw new Failure(`is ${json.fault}`);
   if (!isRecord(json.value)) throw new Failure("is not a record with an id and a title");
   return json.value;
+}
+
+function readUnlessLink(file: string): Buffer {
+  const stat = fs.lstatSync(file);
+  if (stat.isSymbolicLink()) throw new Failure("is a symbolic link");
+  return readBounded(file, MAX_RECORD_BYTES, stat);
 }
 
 /** The records of a source that can be read, by file. */

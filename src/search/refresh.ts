@@ -7,7 +7,8 @@ import type { Index } from "./index-file.ts";
 import { type IndexedFolder, pathIn } from "./indexed-folders.ts";
 import { fileAt, type OutsideFolder } from "./outside.ts";
 import { partsOf } from "./passages.ts";
-import { MOST_CACHED_TERMS, stemOf, wordsOf } from "./words.ts";
+import { TermCache } from "./term-cache.ts";
+import { stemOf, wordsOf } from "./words.ts";
 
 /** A part's rowid is `document × ROWS + 2 × part`, plus 1 when it weighs half. Ranking then needs no join. */
 export const ROWS = 2 ** 14;
@@ -37,7 +38,7 @@ export function refreshIndex(refresh: Refresh, folders: IndexedFolder[]): void {
 
   index.transaction(() => {
     const known = knownFolders();
-    const tally = { files: 0, terms: new Map<string, string>() };
+    const tally = { files: 0, terms: new TermCache() };
     for (const folder of folders) {
       if (known.get(folder.name)?.stamp !== folder.stamp) refreshFolder({ ...refresh, tally }, folder);
       known.delete(folder.name);
@@ -50,25 +51,28 @@ export function refreshIndex(refresh: Refresh, folders: IndexedFolder[]): void {
   });
 }
 
-type Pass = Refresh & { tally: { files: number; terms: Map<string, string> } };
+type Pass = Refresh & { tally: { files: number; terms: TermCache } };
+type KnownFolder = IndexedFolder & { id: number; onDisk: string };
 
 function refreshFolder(pass: Pass, folder: IndexedFolder): void {
   const { index } = pass;
-  const upsert = "INSERT INTO shelves (name, stamp) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET stamp = ?2 RETURNING id";
-  const id = index.value<number>(upsert, folder.name, folder.stamp) ?? 0;
+  // With RETURNING, SQLite would write out the terms that it has gathered, once for every folder.
+  const upsert = "INSERT INTO shelves (name, stamp) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET stamp = ?2";
+  index.run(upsert, folder.name, folder.stamp);
+  const id = index.value<number>("SELECT id FROM shelves WHERE name = ?", folder.name) ?? 0;
   const known = byName(index.all<Known>("SELECT id, name, stamp FROM documents WHERE shelf = ?", id));
   const files = folder.files();
-  const numbered = { ...folder, id };
+  const target = { ...folder, id, onDisk: fileAt(pass, pathIn(folder.name, "")) };
   for (const [name, document] of known) if (files.get(name) !== document.stamp) dropDocument(index, document.id);
   for (const [name, stamp] of files) {
     if (known.get(name)?.stamp === stamp) continue;
-    addDocument(pass, numbered, name, stamp);
+    addDocument(pass, target, name, stamp);
     pass.onProgress?.(++pass.tally.files);
   }
 }
 
 /** The document, or else why it is left out. That is empty when the reader is not to be told. */
-function readDocument(file: string, path: string, source?: string, view?: View): Document | string {
+function documentOrFault(file: string, path: string, source?: string, view?: View): Document | string {
   try {
     return visibleDocumentAt(file, path, source, view) ?? "";
   } catch (error) {
@@ -79,11 +83,11 @@ function readDocument(file: string, path: string, source?: string, view?: View):
   }
 }
 
-function addDocument(pass: Pass, folder: IndexedFolder & { id: number }, name: string, stamp: string): void {
+function addDocument(pass: Pass, folder: KnownFolder, name: string, stamp: string): void {
   const { index, lowSources, view } = pass;
   const path = pathIn(folder.name, name);
-  const file = fileAt(pass, path);
-  const document = readDocument(file, path, folder.source, view);
+  const file = `${folder.onDisk}/${name}`;
+  const document = documentOrFault(file, path, folder.source, view);
   if (typeof document === "string") {
     index.run(
       "INSERT INTO documents (shelf, name, stamp, fault) VALUES (?, ?, ?, ?)",
@@ -122,9 +126,7 @@ function addTerm({ index, tally }: Pass, word: string): string {
   const term = stemOf(word);
   if (term !== word) index.run("INSERT OR IGNORE INTO forms (word, term) VALUES (?, ?)", word.slice(0, 100), term);
   // Ids and numbers seldom come again, and would only slow the finding of real words.
-  if (/\d/.test(word)) return term;
-  if (tally.terms.size >= MOST_CACHED_TERMS) tally.terms.clear();
-  tally.terms.set(word, term);
+  if (!/\d/.test(word)) tally.terms.add(word, term);
   return term;
 }
 

@@ -5,7 +5,7 @@ import { stem } from "./stemmers.ts";
 // Text becomes terms here and not in SQLite, so that the index, a query and an excerpt all agree on what a word is.
 
 const LONGEST_WORD = 80;
-export const MOST_CACHED_TERMS = 100_000;
+const MOST_CACHED_TERMS = 100_000;
 
 /** Names that are nothing without their signs, each with the word that it is spelt out as. */
 const SIGNS: [sign: string, pattern: RegExp, spelt: string][] = [
@@ -34,9 +34,10 @@ function isAscii(text: string): boolean {
 
 /** The words of a text, with case and marks folded, and `C++` told from `C`. */
 export function wordsOf(text: string): string[] {
-  let spelt = folded(text);
+  const isPlain = isAscii(text);
+  let spelt = isPlain ? text.toLowerCase() : fold(text);
   for (const [sign, pattern, word] of SIGNS) if (spelt.includes(sign)) spelt = spelt.replace(pattern, word);
-  return split(spelt);
+  return split(spelt, isPlain || isAscii(spelt));
 }
 
 /** The words of a text as it spells them, with the signs of a name such as `C++`. */
@@ -54,8 +55,8 @@ export function folded(text: string): string {
   return isAscii(text) ? text.toLowerCase() : fold(text);
 }
 
-function split(text: string): string[] {
-  return text.match(isAscii(text) ? /[a-z0-9]+/g : unicodePatterns().word) ?? [];
+function split(text: string, isPlain = isAscii(text)): string[] {
+  return text.match(isPlain ? /[a-z0-9]+/g : unicodePatterns().word) ?? [];
 }
 
 export function isUnspaced(word: string | undefined): boolean {

@@ -56,24 +56,27 @@ export function readBounded(file: string, limit: number, stat = fs.statSync(file
   return fs.readFileSync(file);
 }
 
-/** The same, as text however an editor saved it. A small file takes one read, which counts among thousands. */
+/** The same, as text however an editor saved it. */
 export function readDocument(file: string, limit: number): string {
-  const size = readStart(file);
-  const isWhole = size > 0 && size < Math.min(start.length, limit);
-  return decodeDocument(isWhole ? start.subarray(0, size) : readBounded(file, limit));
+  return decodeDocument(readIfSmall(file, limit) ?? readBounded(file, limit));
 }
 
-const start = Buffer.allocUnsafeSlow(16 * KIB);
+const shared = Buffer.allocUnsafeSlow(16 * KIB);
 
-/** Fills `start` and says how far. A pipe or a folder gives nothing. */
-function readStart(file: string): number {
-  const descriptor = fs.openSync(file, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
+/**
+ * A small regular file in one read and with no `stat`, which counts among thousands. Undefined for a link, and for
+ * anything else. The next call overwrites the bytes.
+ */
+export function readIfSmall(file: string, limit: number): Buffer | undefined {
+  let descriptor: number | undefined;
   try {
-    return fs.readSync(descriptor, start, 0, start.length, 0);
+    descriptor = fs.openSync(file, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK | fs.constants.O_NOFOLLOW);
+    const size = fs.readSync(descriptor, shared, 0, shared.length, 0);
+    return size > 0 && size < Math.min(shared.length, limit) ? shared.subarray(0, size) : undefined;
   } catch {
-    return 0;
+    return undefined;
   } finally {
-    fs.closeSync(descriptor);
+    if (descriptor !== undefined) fs.closeSync(descriptor);
   }
 }
 

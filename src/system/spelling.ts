@@ -5,7 +5,7 @@ import { join, sep } from "node:path";
 
 /** Whether two names read the same. */
 export function isSameName(a: string, b: string): boolean {
-  return a.normalize() === b.normalize();
+  return a === b || a.normalize() === b.normalize();
 }
 
 /** `join(folder, path)`, with each name as the disk spells it. The exact spelling wins, and stays if nothing is there. */

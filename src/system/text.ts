@@ -11,7 +11,7 @@ export function decodeUtf8(bytes: Buffer): string | undefined {
 /** The text of a file as editors save it: UTF-8, UTF-16 with a byte-order mark, or Windows-1252. */
 export function decodeDocument(bytes: Buffer): string {
   const text = decodeUtf8(bytes) ?? new TextDecoder(legacyEncoding(bytes)).decode(bytes, { stream: true });
-  return text.replace(/\r\n?/g, "\n");
+  return text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text;
 }
 
 function legacyEncoding(bytes: Buffer): string {

@@ -1,7 +1,10 @@
 import * as fs from "node:fs";
 import { expect, test } from "vitest";
+import { whileLocked } from "../../src/preferences/changes.ts";
+import { addFeedback } from "../../src/preferences/feedback.ts";
 import { slow } from "../support/tags.js";
 import { NOW, vaultWith } from "../support/vault-files.js";
+import { createVault, daysAgo, signals } from "./fixtures.js";
 
 const feedback = (principle) => ["feedback", "--topic", "tabs", "--signal", "positive", "--principle", principle];
 
@@ -27,4 +30,18 @@ test("a stale lock on the log is taken over", async () => {
   expect((await brain.verb(feedback("Use tabs"))).code).toBe(0);
   expect(brain.lines("Brain/log/2026-09-27.jsonl")).toHaveLength(1);
   expect(brain.exists("Brain/log.lock")).toBe(false);
+});
+
+test("a signal that arrives while a dream flushes its rules is part of that dream", async () => {
+  const vault = createVault(signals("tabs", "+++"));
+  const dreaming = vault.dream();
+  expect(fs.existsSync(`${vault.folder}/.bf-pending`)).toBe(true);
+  const late = { topic: "tabs", sign: "positive", principle: "Use tabs", agent: "other" };
+  const { signal_id } = whileLocked(vault, () => addFeedback(vault, late, Date.parse(daysAgo(0))));
+
+  const report = await dreaming;
+
+  expect(report.moved_to_processed).toHaveLength(4);
+  expect(vault.read("preferences/pref-tabs.md")).toContain(signal_id);
+  expect(fs.existsSync(`${vault.folder}/.bf-pending`)).toBe(false);
 });

@@ -1,5 +1,4 @@
 import { DAY, SECOND } from "../../system/time.ts";
-import type { Change } from "../changes.ts";
 import type { Evidence } from "../evidence.ts";
 import { isError } from "../findings.ts";
 import { logChanges } from "../log.ts";
@@ -10,6 +9,7 @@ import type { Rule } from "../notes/rule.ts";
 import { newRule, type Retirement, refreshedText, retiredText } from "../notes/rule-text.ts";
 import type { Signal } from "../notes/signal.ts";
 import { exists, PROCESSED, readText, type Vault } from "../vault.ts";
+import type { Change } from "../writes/change.ts";
 import type { Plan } from "./plan.ts";
 import { differs, review } from "./review.ts";
 import type { State } from "./state.ts";

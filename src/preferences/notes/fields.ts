@@ -21,7 +21,8 @@ export class Fields {
   }
 
   list(key: string): string[] {
-    return [this.#raw(key) ?? []].flat();
+    const value = this.#raw(key) ?? [];
+    return Array.isArray(value) ? value : [value];
   }
 
   oneOf<Choice extends string>(key: string, choices: readonly Choice[], fallback?: Choice): Choice {

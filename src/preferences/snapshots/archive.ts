@@ -8,7 +8,7 @@ import { Pax } from "tar/pax";
 import type { ReadEntry } from "tar/read-entry";
 import { Failure } from "../../system/failure.ts";
 import { MIB } from "../../system/text.ts";
-import { isPlainPath } from "../changes.ts";
+import { isPlainPath } from "../writes/obstacles.ts";
 
 // A .tar.zst, in memory. It is compressed a frame at a time, so that the whole tar never is.
 

@@ -5,11 +5,11 @@ import { describe, Failure } from "../../system/failure.ts";
 import { parseShape } from "../../system/shape.ts";
 import { suggest } from "../../system/suggest.ts";
 import { plural } from "../../system/text.ts";
-import type { Change } from "../changes.ts";
 import { logAppends } from "../log.ts";
 import type { LogEvent } from "../notes/log-text.ts";
 import { settingsOrDefaults } from "../settings.ts";
 import { exists, SETTINGS_FILE, type Vault } from "../vault.ts";
+import type { Change } from "../writes/change.ts";
 import { type ArchivedFile, unpack } from "./archive.ts";
 import {
   archivePath,

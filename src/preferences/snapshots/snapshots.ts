@@ -2,10 +2,11 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { listFolder } from "../../system/files.ts";
 import { sha256 } from "../../system/ids.ts";
-import { type Change, commit, LOG_LOCK, lastCommit, PENDING, whileLocked } from "../changes.ts";
+import { commit, commitDraft, flushDraft, stageDraft, whileLocked } from "../changes.ts";
 import { vaultTime } from "../notes/fields.ts";
 import { compare, freeName } from "../notes/names.ts";
 import { exists, type Vault } from "../vault.ts";
+import { type Change, LOG_LOCK, PENDING } from "../writes/change.ts";
 import type { ArchiveEntry, Pack } from "./archive.ts";
 
 const SNAPSHOTS = ".snapshots";
@@ -84,17 +85,31 @@ function readWithMode(file: string) {
 
 /**
  * Commits what `propose` asks for, after a snapshot. The compressor is loaded only if there is something to write.
- * The lock cannot be held across that wait, so `propose` is asked again if another writer came between.
+ * The lock cannot be held across that wait, so `propose` is asked again if anyone else took it meanwhile.
  */
 export async function runWithSnapshot<Result>(vault: Vault, propose: () => Proposal<Result>): Promise<Result> {
-  const first = whileLocked(vault, () => ({ ...propose(), basis: lastCommit(vault) }));
-  if (!first.run) return first.report;
-  const pack = await (await import("./archive.ts")).loadPacker();
-  return whileLocked(vault, () => {
-    const { report, run } = lastCommit(vault) === first.basis ? first : propose();
-    if (run) commit(vault, [...snapshotOf(vault, run, pack), ...run.changes, ...pruning(vault, run.keep - 1)]);
-    return report;
+  const first = whileLocked(vault, () => {
+    const { report, run } = propose();
+    return { report, run, draft: run && stageDraft(vault, run.changes) };
   });
+  const { run, draft } = first;
+  if (!run || !draft) return first.report;
+  const [, pack] = await Promise.all([flushDraft(vault, draft), loadPacker()]);
+  const withSnapshot = (of: Run, changes: Change[]) => [
+    ...snapshotOf(vault, of, pack),
+    ...changes,
+    ...pruning(vault, of.keep - 1),
+  ];
+  if (commitDraft(vault, draft, (changes) => withSnapshot(run, changes))) return first.report;
+  return whileLocked(vault, () => {
+    const second = propose();
+    if (second.run) commit(vault, withSnapshot(second.run, second.run.changes));
+    return second.report;
+  });
+}
+
+async function loadPacker(): Promise<Pack> {
+  return (await import("./archive.ts")).loadPacker();
 }
 
 function snapshotOf(vault: Vault, { runId, now, changes }: Run, pack: Pack): Change[] {

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { dirname, join } from "node:path";
-import { isPlainPath } from "../../../preferences/changes.ts";
+import { isPlainPath } from "../../../preferences/writes/obstacles.ts";
 import { listPrograms } from "../../../programs/folder.ts";
 import { programStatus } from "../../../programs/lifecycle.ts";
 import { checkBackup, type OpenBackup, readBackup, stripBackup } from "../../../queue/backup.ts";
