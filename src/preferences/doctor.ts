@@ -13,7 +13,6 @@ import { missingFiles } from "./scaffold.ts";
 import { settingsFindings, settingsOrDefaults } from "./settings.ts";
 import { similarPairs } from "./similar-topics.ts";
 import { exists, INBOX, PROCESSED, scanRetired, scanRules, scanSignals, stemsIn, type Vault } from "./vault.ts";
-import type { Change } from "./writes/change.ts";
 
 /** Names all that is wrong in a vault. It changes nothing. */
 export function doctor(vault: Vault, now: number, strict = false) {
@@ -89,7 +88,7 @@ export function repair(vault: Vault, apply: boolean): string[] {
       .map(({ id, path }) => ({ move: path, to: `${dirname(path)}/${id}.md` }))
       .filter(({ move, to }) => !isSameName(move, to) && !exists(vault, to));
     const missing = missingFiles(vault);
-    if (apply) commit(vault, [...renames, ...missing] satisfies Change[]);
+    if (apply) commit(vault, [...renames, ...missing]);
     return [
       ...renames.map(({ move, to }) => `rename Brain/${move} to Brain/${to}`),
       ...missing.map(({ write }) => `create Brain/${write}`),

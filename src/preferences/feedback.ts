@@ -35,13 +35,15 @@ export function checkLine(what: string, text: string, limit: number): string {
   if (trimmed === "") throw new UsageFailure(`the ${what} is empty`);
   if (/[\p{Cc}\p{Cs}\u2028\u2029]/u.test(trimmed))
     throw new UsageFailure(`the ${what} must be one line of text, without newlines, tabs or control characters`);
-  if (longerThan(trimmed, limit)) throw new UsageFailure(`the ${what} is over the limit of ${limit} characters`);
+  if (longerThan(trimmed, limit))
+    throw new UsageFailure(`the ${what} is over the limit of ${limit} characters; shorten it`);
   return trimmed;
 }
 
 function checked(feedback: Feedback, now: number): Omit<Signal, "id" | "path"> {
   const { sign, scope, source = [], raw, time = now, key } = feedback;
-  if (raw && longerThan(raw, 4096)) throw new UsageFailure("the raw quotation is over the limit of 4096 characters");
+  if (raw && longerThan(raw, 4096))
+    throw new UsageFailure("the raw quotation is over the limit of 4096 characters; shorten it");
   if (source.length > 64) throw new UsageFailure("there are more than 64 sources; name fewer");
   return {
     created: time,

@@ -47,13 +47,15 @@ export function findRule(vault: Vault, name: string): Rule | Retired {
 
 function findActive(vault: Vault, name: string): Rule {
   const rule = findRule(vault, name);
-  if ("reason" in rule) throw new Failure(`that rule is retired, as ${rule.id} (${rule.reason})`);
+  if ("reason" in rule) throw new Failure(`that rule is retired (${rule.reason}); bf brain why ${rule.id} shows it`);
   return rule;
 }
 
 export function addEvidence(vault: Vault, name: string, report: EvidenceReport, { agent, now }: Actor) {
   const { result, note, outcome } = report;
-  if (note && longerThan(note, 4096)) throw new UsageFailure("the note is over the limit of 4096 characters");
+  if (note && longerThan(note, 4096)) {
+    throw new UsageFailure("the note is over the limit of 4096 characters; shorten it");
+  }
   const artifact = checkLine("artifact", report.artifact, 512);
   const rule = findActive(vault, name);
   const payload = { preference: linkTo(rule), artifact, agent: checkLine("agent", agent, 128), result, note, outcome };

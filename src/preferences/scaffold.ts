@@ -4,7 +4,7 @@ import { makeFolder } from "../system/files.ts";
 import { packageRoot } from "../system/installation.ts";
 import { commit, whileLocked } from "./changes.ts";
 import { exists, INBOX, PROCESSED, SETTINGS_FILE, type Vault } from "./vault.ts";
-import type { Change } from "./writes/change.ts";
+import type { Write } from "./writes/change.ts";
 
 export const MANUAL = "_BRAIN.md";
 const BASES = ["projects", "people", "tasks", "daily", "preferences"].map((name) => `bases/${name}.base`);
@@ -15,7 +15,7 @@ export function shipped(path: string): string {
   return fs.readFileSync(join(packageRoot, "templates", "vault", path), "utf8");
 }
 
-export function missingFiles(vault: Vault): (Change & { write: string })[] {
+export function missingFiles(vault: Vault): Write[] {
   const missing = [SETTINGS_FILE, MANUAL, ...BASES].filter((path) => !exists(vault, path));
   return missing.map((path) => ({ write: path, content: shipped(path) }));
 }

@@ -4,7 +4,7 @@ import { MANUAL, missingFiles, shipped } from "./scaffold.ts";
 import { loadSettings } from "./settings.ts";
 import { runWithSnapshot, stampedRunId } from "./snapshots/snapshots.ts";
 import { exists, readText, SETTINGS_FILE, type Vault } from "./vault.ts";
-import type { Change } from "./writes/change.ts";
+import type { Write } from "./writes/change.ts";
 
 interface UpgradeReport {
   files: { path: string; action: string }[];
@@ -31,7 +31,7 @@ export function upgrade(vault: Vault, apply: boolean, { agent, now }: Actor) {
 }
 
 /** Only adds the blocks that the file lacks, so the owner's values and comments stay. */
-function settingsUpgrade(vault: Vault): (Change & { write: string })[] {
+function settingsUpgrade(vault: Vault): Write[] {
   const present = readText(vault, SETTINGS_FILE);
   // Text can be added only to a file that is one block mapping to its end.
   if (!/^schema_version/m.test(present) || /^\.\.\./m.test(present)) return [];
@@ -46,7 +46,7 @@ function topKeysOf(yaml: string): string[] {
   return yaml.match(/(?<=^["']?)\w+/gm) ?? [];
 }
 
-function manualUpgrade(vault: Vault): (Change & { write: string })[] {
+function manualUpgrade(vault: Vault): Write[] {
   const isOutdated = exists(vault, MANUAL) && readText(vault, MANUAL) !== shipped(MANUAL);
   return isOutdated ? [{ write: MANUAL, content: shipped(MANUAL) }] : [];
 }

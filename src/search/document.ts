@@ -4,7 +4,7 @@ import { seesRecord, type View } from "../records/view.ts";
 import { Failure } from "../system/failure.ts";
 import { oneLine } from "../system/text.ts";
 import { parseIsoTime } from "../system/time.ts";
-import { type Details, detailsOf, endOf } from "./events.ts";
+import { type Details, detailsOf, endOf, timeIn } from "./events.ts";
 import { aliasesOf, describeNote, readNote } from "./note.ts";
 
 /** A record or a note, as search sees it. */
@@ -46,7 +46,7 @@ function noteDocument(file: string, path: string): Document {
 
 function recordDocument(record: BrainRecord, source: string): Document {
   if (record.id.includes("\0")) throw new Failure("has a NUL character in its id");
-  const observed = parseIsoTime(String(record.attributes?.observed));
+  const observed = timeIn(record.attributes?.observed);
   const isModelOutput = isRunRecord(record);
   return {
     ref: `${source}:${record.id}`,

@@ -21,8 +21,13 @@ export function detailsOf({ attributes }: BrainRecord): Details {
 /** Undefined for a record that takes no time. */
 export function endOf({ attributes }: BrainRecord): number | undefined {
   const { all_day: firstDay, last_day: lastDay = firstDay, end } = attributes ?? {};
-  const last = parseIsoTime(String(lastDay));
-  return last === undefined ? parseIsoTime(String(end)) : localMidnight(last, 1);
+  const last = timeIn(lastDay);
+  return last === undefined ? timeIn(end) : localMidnight(last, 1);
+}
+
+/** An attribute may hold any JSON. */
+export function timeIn(attribute: unknown): number | undefined {
+  return typeof attribute === "string" ? parseIsoTime(attribute) : undefined;
 }
 
 /** Such as `Mon 27 Sep, 08:00 to 09:30`, or `Mon 27 Sep, all day`, in the machine's zone. */

@@ -26,8 +26,7 @@ export function parseQuery(text: string): Clause[] {
   const loose = unquoted.split(/\s+/).flatMap(looseClauses);
   const meaningful = loose.filter(({ isStopWord }) => !isStopWord);
   const wanted = meaningful.length + phrases.length > 0 ? [...phrases, ...meaningful] : loose;
-  const distinct = wanted.filter((clause, index) => wanted.findIndex((other) => isSame(clause, other)) === index);
-  return distinct.slice(0, MOST_CLAUSES);
+  return distinct(wanted).slice(0, MOST_CLAUSES);
 }
 
 function looseClauses(chunk: string): (Clause & { isStopWord?: boolean })[] {
@@ -44,6 +43,11 @@ function looseClauses(chunk: string): (Clause & { isStopWord?: boolean })[] {
   return [...clauses, ...shortStemsIn(words.join("")).map((stem) => ({ terms: [stem] }))];
 }
 
-function isSame(a: Clause, b: Clause): boolean {
-  return a.isPrefix === b.isPrefix && a.terms.join(" ") === b.terms.join(" ");
+function distinct(clauses: Clause[]): Clause[] {
+  const firsts = new Map<string, Clause>();
+  for (const clause of clauses) {
+    const key = clause.terms.join(" ") + (clause.isPrefix ? "*" : "");
+    if (!firsts.has(key)) firsts.set(key, clause);
+  }
+  return [...firsts.values()];
 }

@@ -16,13 +16,14 @@ import {
   withIndexedBrain,
 } from "./indexed-brain.ts";
 import { listNotes, listPeriod, listScope, listSources } from "./listings.ts";
-import { headingsOf, readNote, sectionOf } from "./note.ts";
+import { readNote } from "./note.ts";
 import { outsidePath, resemblesOutsideRef } from "./outside.ts";
 import { type Page, REPLY_BYTES, sizeOf, sliceOf } from "./page.ts";
 import { isNoteName, isReadable, type Looker, locateFor } from "./paths.ts";
 import { readPdf, splitPages } from "./pdf.ts";
 import { parsePeriod, resemblesPeriod } from "./period.ts";
 import { ofSource, PERIODS, sourceScope, tidyPath, topFolders } from "./scope.ts";
+import { headingsOf, sectionOf } from "./sections.ts";
 import { parseWikilink, resolveWikilink, type Wikilink } from "./wikilinks.ts";
 
 const MAX_REF = 8192;

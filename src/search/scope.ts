@@ -61,7 +61,7 @@ export function parseScope(brain: IndexedBrain, text: string | undefined): Scope
   if (scope) return scope;
   const choices = [...sourceNames(brain), ...topFolders(brain), "today", "yesterday", "tomorrow", "7d"];
   const remedy = resemblesPeriod(path) ? `a period is ${PERIODS}` : suggest(path.replace(/^memories\//, ""), choices);
-  throw new Failure(`${path} is no source, folder or period; ${remedy}`);
+  throw new Failure(`${path} is not a source, a folder or a period; ${remedy}`);
 }
 
 /** `memories/SOURCE`, perhaps with a period. Undefined for any other path. */

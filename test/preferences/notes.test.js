@@ -97,3 +97,18 @@ test("settings may have quoted numbers, empty blocks and keys of other programs"
     notes: { read_paths: [] },
   });
 });
+
+test("a line of the log may hold any JSON", () => {
+  const line = (ts) => JSON.stringify({ ts, kind: "pin", payload: { more: { toString: 1 }, list: [1, "a"] } });
+
+  expect(log.parseLogLine(line("2026-03-20T08:00:00Z")).payload).toEqual({ more: '{"toString":1}', list: ["1", "a"] });
+  expect(log.parseLogLine(line({ toString: 1 }))).toBeUndefined();
+});
+
+test("a value that needs the YAML parser is refused past 128 KiB, and a list as we write it is not", () => {
+  const links = Array.from({ length: 20_000 }, (_, number) => `[[sig-${number}]]`);
+  const asBlock = parseNote(`---\nlinks:\n${links.map((link) => `  - "${link}"\n`).join("")}---\n`);
+
+  expect(() => rawValue(asBlock, "links")).toThrow("longer than 128 KiB");
+  expect(rawValue(parseNote(formatNote(newNote({ links }))), "links")).toEqual(links);
+});

@@ -24,7 +24,7 @@ test("status names each file of Brain/ that an edit has broken, until it is mend
       "Brain/preferences/pref-tone.md line 9 has no space after its colon",
       "Brain/retired/ret-old.md has no frontmatter",
       "Brain/inbox/sig-pace-1.md must have positive or negative",
-      "Brain/log/2026-03-20.tone.jsonl line 1 is no event",
+      "Brain/log/2026-03-20.tone.jsonl line 1 cannot be read",
     ),
   );
 

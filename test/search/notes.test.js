@@ -1,6 +1,7 @@
 import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { sectionOf } from "../../src/search/sections.ts";
 import { createBrain } from "../support/brain.js";
 import { jsonLines } from "../support/process.js";
 import { createScheduled } from "../support/scheduled.js";
@@ -233,4 +234,25 @@ test("home says what is coming, what is new and what needs attention, and starts
   expect([refsIn(home), refsIn(broken)]).toEqual([["mail:new"], ["mail:new"]]);
   expect(broken.attention).toContainEqual(expect.stringContaining("bf.yaml"));
   expect(harness.runs()).toEqual([]);
+});
+
+test("a section named only by signs is not taken for another", () => {
+  const note = "# 🎉\nParty\n\n# ???\nQuestions\n\n# !!!\nWarnings\n";
+
+  expect([sectionOf(note, "!!!"), sectionOf(note, "...")]).toEqual(["# !!!\nWarnings\n", undefined]);
+});
+
+test("an exact heading wins over an earlier one that is spelt alike, and ends at the next of its level", () => {
+  const note = "# Next steps\nOld\n## next-steps\nNew\n### Lower\n## Other\n";
+
+  expect(sectionOf(note, "next-steps")).toBe("## next-steps\nNew\n### Lower\n");
+  expect(sectionOf(note, "NEXT STEPS")).toBe(note);
+});
+
+test("a record is found whatever its attributes hold", async () => {
+  const brain = createBrain();
+  const odd = { toString: 1 };
+  store(brain, "mail", "odd", { title: "Boiler", attributes: { observed: odd, end: odd, all_day: odd } });
+
+  expect(await openReader(brain).find("boiler")).toEqual(["mail:odd"]);
 });

@@ -1,6 +1,7 @@
 import { parse } from "yaml";
 import { likelyMistakeIn, tidyPasted } from "../../config/pasted.ts";
 import { Failure } from "../../system/failure.ts";
+import { KIB } from "../../system/text.ts";
 
 // Open Second Brain reads frontmatter line by line, and Obsidian rewrites it as YAML. So we write one line a key, and
 // read both. A note keeps the lines of every key that we do not change, comments included.
@@ -34,6 +35,8 @@ const FENCED = /^\s*---[^\S\n]*\n(.*?\n)??---[^\S\n]*(?:\n|$)/s;
 const IN_CODE_BLOCK = /^\s*(`{3,})\w*(\n.*\n)\1\s*$/s;
 const KEY_START = /^[^\s#"'-]/;
 const CONTINUATION = /^(\s|-(\s|$)|\]|$)/;
+/** The YAML parser takes seconds for a megabyte. */
+const MOST_YAML = 128 * KIB;
 const BARE = /^[\w./][\w./-]*( [\w./-]+)*$/;
 const NOT_TEXT = /^(null|true|false|yes|no|on|off|[\d._e+-]+|0[xo]\w+|\.(inf|nan))$/i;
 // Nearly every value has one of these shapes, which spares a large vault the YAML parser.
@@ -44,7 +47,8 @@ export function parseNote(whole: string): Note {
   const text = IN_CODE_BLOCK.exec(whole)?.[2] ?? whole;
   const match = FENCED.exec(text);
   if (!match) throw new Failure("has no frontmatter between two --- lines");
-  const lines = tidyPasted(match[1] ?? "").split("\n");
+  const frontmatter = match[1] ?? "";
+  const lines = (frontmatter.length > MOST_YAML ? frontmatter : tidyPasted(frontmatter)).split("\n");
   lines.pop();
   const numberOf = (line: string) => text.slice(0, text.indexOf("---")).split("\n").length + 1 + lines.indexOf(line);
   return { entries: entriesOf(lines, numberOf), body: text.slice(match[0].length) };
@@ -108,8 +112,11 @@ function plainValue(key: string, text: string): string | undefined {
 }
 
 function yamlValue(key: string, source: string): string | string[] | undefined {
+  if (source.length > MOST_YAML) throw new InvalidValue(key, `has a value for ${key} that is longer than 128 KiB`);
   try {
-    const { value } = parse(`value:${source}`, { schema: "failsafe", logLevel: "error" }) as { value: unknown };
+    const { value } = parse(`value:${source}`, { schema: "failsafe", logLevel: "error", uniqueKeys: false }) as {
+      value: unknown;
+    };
     if (Array.isArray(value)) return value.map(itemText);
     if (typeof value === "string" || value === null) return value?.trim() || undefined;
   } catch {}
@@ -134,7 +141,8 @@ export function withFields(note: Note, fields: Record<string, Value | undefined>
 }
 
 function commentsOf(lines: string): string {
-  const found = lines.replace(/"(\\.|[^"\\])*"|'[^']*'/g, "").match(/\s#.*/g) ?? [];
+  if (!lines.includes("#")) return "";
+  const found = lines.replace(/"[^"\\]*(?:\\.[^"\\]*)*"?|'[^']*'/g, "").match(/\s#.*/g) ?? [];
   return found.map((comment) => ` ${comment.trim()}`).join("");
 }
 

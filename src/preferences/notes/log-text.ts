@@ -13,11 +13,15 @@ export interface LogEvent {
 
 export function parseLogLine(line: string): LogEvent | undefined {
   const { ts, kind, payload } = parseObject(line) ?? {};
-  const time = parseVaultTime(String(ts));
+  const time = typeof ts === "string" ? parseVaultTime(ts) : undefined;
   if (time === undefined || typeof kind !== "string" || !isObject(payload)) return undefined;
-  const asText = (value: unknown) => (Array.isArray(value) ? value.map(String) : String(value));
+  const asText = (value: unknown) => (Array.isArray(value) ? value.map(textOf) : textOf(value));
   const members = Object.entries(payload).filter(([, value]) => value !== null);
   return { time, kind, payload: Object.fromEntries(members.map(([key, value]) => [key, asText(value)])) };
+}
+
+function textOf(value: unknown): string {
+  return typeof value === "string" ? value : JSON.stringify(value);
 }
 
 export function parseMarkdownLog(text: string, day: string): LogEvent[] {

@@ -13,7 +13,8 @@ export function checkSlug(what: string, slug: string): string {
     const rule = 'cannot hold / \\ : * ? " < > | or a control character, end with a dot, or be a Windows device';
     throw new UsageFailure(`the ${what} names a file, so it ${rule}`);
   }
-  if (Buffer.byteLength(slug) > MAX_SLUG_BYTES) throw new UsageFailure(`the ${what} is over the limit of 160 bytes`);
+  if (Buffer.byteLength(slug) > MAX_SLUG_BYTES)
+    throw new UsageFailure(`the ${what} is over the limit of 160 bytes; shorten it`);
   return slug;
 }
 
@@ -47,7 +48,9 @@ export function linkTo({ id, principle }: { id: string; principle: string }): st
 
 /** The id in a wikilink, a path or a bare id. */
 export function targetOf(link: string): string {
-  const inner = /\[\[(.*?)\]\]/s.exec(link)?.[1] ?? link;
+  const start = link.indexOf("[[");
+  const end = start === -1 ? -1 : link.indexOf("]]", start);
+  const inner = end === -1 ? link : link.slice(start + 2, end);
   const path = inner.split(/[|#]/, 1)[0] ?? "";
   return path
     .slice(path.lastIndexOf("/") + 1)

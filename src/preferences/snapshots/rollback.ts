@@ -53,7 +53,7 @@ export function rollback(vault: Vault, { runId, now, force = false, dryRun = fal
       restored_files: files.size,
       changed_files: differences(present, digestsOf(files)).length,
       drift,
-      warnings: manifest ? [] : [`${runId} has no manifest, so drift cannot be ruled out`],
+      warnings: manifest ? [] : [`${runId} has no manifest, so changes made since then may be undone too`],
       undo_run_id: dryRun ? null : undoId,
     };
     if (dryRun) return { report };
@@ -143,5 +143,5 @@ function differences(a: Digests, b: Digests): string[] {
 
 function driftFailure(runId: string, drift: string[]): Failure {
   const what = `${plural(drift.length, "file")} changed since ${runId}, such as Brain/${drift[0]}`;
-  return new Failure(`Brain/ has drifted: ${what}; add --force-rollback to undo that too`);
+  return new Failure(`${what}; add --force-rollback to undo those changes too`);
 }
