@@ -1,4 +1,3 @@
-import { isSameName } from "../system/spelling.ts";
 import { splitFrontmatter, withoutClosingHashes } from "./note.ts";
 import { lettersOf } from "./words.ts";
 
@@ -44,12 +43,12 @@ function blockOf(text: string, mark: string): string | undefined {
 
 /** The section with exactly this heading, or else the first whose heading has the same letters. */
 function headedSection(text: string, name: string): string | undefined {
-  const letters = lettersOf(name);
+  const [exact, letters] = [name.normalize(), lettersOf(name)];
   let found: (Heading & { isExact: boolean; end?: number }) | undefined;
   for (const heading of headingsOf(text)) {
     if (found && heading.level <= found.level) found.end ??= heading.start;
     if (found?.isExact) continue;
-    const isExact = isSameName(heading.title, name);
+    const isExact = heading.title.normalize() === exact;
     if (isExact || (!found && letters !== "" && lettersOf(heading.title) === letters)) found = { ...heading, isExact };
   }
   return found && text.slice(found.start, found.end);

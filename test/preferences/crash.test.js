@@ -1,6 +1,7 @@
-import * as fs from "node:fs";
+import fs from "node:fs";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
+import { settleVault } from "../../src/preferences/changes.ts";
 import { slow } from "../support/tags.js";
 import {
   copyOf,
@@ -12,6 +13,7 @@ import {
   WRITERS,
 } from "../support/vault-crash.js";
 import { everything, vaultWith } from "../support/vault-files.js";
+import { createVault, signals } from "./fixtures.js";
 
 /** One seeded point from each of `count` stretches. test/slow has every point. */
 const sampleOf = (count) => (points) =>
@@ -55,4 +57,16 @@ test("a file in the place of a folder stops a dream before its first change", sl
   const { stdout, stderr } = await brain.verb(["dream"]);
   expect(stdout + stderr).toContain("Brain/preferences is in the way");
   expect(everything(brain)).toEqual(before);
+});
+
+test("a dream whose new rule cannot be flushed changes nothing", async () => {
+  const vault = createVault(signals("tabs", "+++"));
+  const before = vault.tree();
+  const flush = vi.spyOn(fs, "fsync").mockImplementation((_descriptor, done) => done(new Error("EIO")));
+
+  await expect(vault.dream().finally(() => flush.mockRestore())).rejects.toThrow("EIO");
+
+  settleVault(vault);
+  expect(vault.tree()).toEqual(before);
+  expect((await vault.dream()).new_unconfirmed).toEqual(["pref-tabs"]);
 });

@@ -115,7 +115,8 @@ export default {
       `{"ts":"${DAY}T08:00:00Z","kind":"pin","payload":{"preference":"[[pref-tea]]","list":["a"],"more":{"toString":1}}}`,
       "## 08:00:00Z — dream\n- run_id: one\n- confirmed:\n  - [[pref-tea|Tea]]\n",
     ],
-    limit: NOTE_LIMIT,
+    // Of one event. Past this, JSON.parse itself nears the cap on deep nesting, though in linear time.
+    limit: 1024 * 1024,
     check(text) {
       const events = [parseLogLine(text) ?? [], parseMarkdownLog(text, DAY)].flat();
       for (const value of events.flatMap(({ payload }) => Object.values(payload).flat())) {
