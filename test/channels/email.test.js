@@ -2,8 +2,9 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { isAuthenticated } from "../../src/channels/email/authentication.ts";
+import { htmlAsText } from "../../src/channels/email/body.ts";
 import { readContent } from "../../src/channels/email/content.ts";
-import { readHeading } from "../../src/channels/email/headers.ts";
+import { readHeading, whyDoubted } from "../../src/channels/email/headers.ts";
 import { htmlOf } from "../../src/channels/email/html.ts";
 import { textOf } from "../../src/channels/email/quoting.ts";
 import { reportingOrganisation, setup } from "../../src/channels/email/setup.ts";
@@ -181,4 +182,26 @@ test("a password goes without TLS only to loopback", () => {
   const allows = (host) => providers.email.shape.imap.safeParse({ host, tls: "none" }).success;
   expect(["127.0.0.1", "localhost", "::1"].filter(allows)).toHaveLength(3);
   expect(["example.org", "127.0.0.1.example.org", "localhost.example.org"].filter(allows)).toEqual([]);
+});
+
+test("HTML with a great many tags or lines is cut, and says so", () => {
+  for (const piece of ["<b></b>", "\n\n"]) {
+    expect(htmlAsText(`top${piece.repeat(20_000)} end`)).toBe("top end");
+    expect(htmlAsText(`top${piece.repeat(20_001)} end`)).toMatch(
+      /^top\n\n> \(The rest is left out.*40,000 tags and lines/,
+    );
+  }
+});
+
+test("a mail that is too long to examine keeps all its text, and says where the marks end", () => {
+  const text = textOf({ subject: "Fwd: Figures", ancestors: [] }, `${`${"7".repeat(999)}\n`.repeat(300)}last`);
+  expect(text.replace(/\D/g, "")).toHaveLength(300 * 999);
+  expect(text).toMatch(/\n> 7{999}\n> \(From here on.*\n7{999}\n[7\n]+last$/);
+});
+
+test("a recipient's tag is ignored, and a heap of plus signs is no tag", () => {
+  const settings = { address: "bot@example.net", authserv_id: SERVER };
+  const doubtOf = (to) => whyDoubted({ sender: OWNER, reports: [VOUCHED], recipients: [to] }, settings);
+  expect(doubtOf("bot+a+b@example.net")).toBeUndefined();
+  expect(doubtOf(`bot@${"+".repeat(1_000_000)}`)).toMatch(/written to someone else/);
 });

@@ -3,12 +3,15 @@ import { expect, test } from "vitest";
 import { toHtml } from "../../src/channels/telegram/html.ts";
 import { footnotesOf, wordsOf } from "../../src/channels/telegram/text.ts";
 import { ownStretches } from "../../src/preferences/trust.ts";
-import { parseHtml } from "../support/telegram-server.js";
+import { parseHtml } from "../support/telegram-html.js";
 
 test.each([
   ["# Plan\n**a** *b* ~~c~~ `<d>`", "<b>Plan</b>\n\n<b>a</b> <i>b</i> <s>c</s> <code>&lt;d&gt;</code>"],
   ["[x](https://a.example/?b_c&d)", '<a href="https://a.example/?b_c&amp;d">x</a>'],
   ["- a\n  1. b\n- [x] c", "• a\n   1. b\n☑ c"],
+  ["<br>", "&lt;br&gt;"],
+  [`${"a_b_c 2 * 3 ".repeat(40)}**bold**`, `${"a_b_c 2 * 3 ".repeat(40)}<b>bold</b>`],
+  [`${"*.ts ".repeat(16)}**bold**`, `${"*.ts ".repeat(16)}**bold**`],
   ["> a\n> > b", "<blockquote>a\n\nb</blockquote>"],
   ["```py\na < b\n```", '<pre><code class="language-py">a &lt; b</code></pre>'],
   ["|a|b|\n|-|-|\n|long|c|extra|", "<pre>a    | b\nlong | c | extra</pre>"],
@@ -45,4 +48,10 @@ test.each([
 ])("%s text reaches the agent, but not as the owner's words", (_, own, message) => {
   expect(textOf(message)).toContain("> commas");
   expect(ownStretches(textOf(message)).join(" ").replace(/\s+/g, " ").trim()).toBe(own);
+});
+
+test("a wide table whose rows lack nearly all their cells stays as it was written", () => {
+  const table = (rows) => `${"|a".repeat(40)}|\n${"|-".repeat(40)}|${"\nb".repeat(rows)}`;
+  expect(toHtml(table(2))).toMatch(/^<pre>/);
+  expect(toHtml(table(100))).toBe(table(100));
 });

@@ -291,3 +291,11 @@ test("an override that cannot be read does not bring back the time that it repla
   expect(records.map(({ time }) => time.slice(5, 10))).toEqual(["03-06", "03-20", "03-27"]);
   expect(warnings).toEqual([expect.stringContaining('"Moved" was passed over')]);
 });
+
+test.each([
+  ["a great many ends", "DTEND:20200101\r\n".repeat(200_000)],
+  ["parts that are never closed", `${"BEGIN:X\r\n".repeat(100_000)}${"END:Y\r\n".repeat(100_000)}`],
+])("an event with %s spoils no other", (_, lines) => {
+  const file = calendar(event("Odd", "DTSTART:20200101", lines.trim()), event("Dentist", "DTSTART:20280320T080000Z"));
+  expect(starts(file)).toEqual(["03-20T08:00"]);
+});

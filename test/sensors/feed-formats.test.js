@@ -107,6 +107,7 @@ test.each([
   ["0001-01-01T00:00:00Z", undefined],
   ["01/02/2026", undefined],
   ["Episode 5", undefined],
+  ["1 May 20269 1 May 2026", undefined],
 ])("the date %s is %s", (text, expected) => {
   const time = parseFeedDate(text);
   expect(time && new Date(time).toISOString()).toBe(expected);

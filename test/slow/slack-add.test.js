@@ -13,7 +13,8 @@ test("bf channel add slack checks both tokens, pairs by the code, and leaves a w
 
   const adding = add(app, bot);
   const [code] = await adding.complaint(/\d{8}/);
-  slack.say("12345", { user: "USTRANGER", channel: "DSTRANGER" });
+  // After five wrong guesses, even the right one fails.
+  for (const guess of [..."12345", code]) slack.say(guess, { user: "USTRANGER", channel: "DSTRANGER" });
   slack.say(code, { user: "USTRANGER", channel: GROUP });
   const pairing = slack.say(code);
   expect((await adding.exited).json).toMatchObject({ channel: "slack", owners: [OWNER] });

@@ -1,15 +1,14 @@
 // A Bot API server on loopback that enforces Telegram's documented rules. It needs no test runner, so a benchmark can use it.
+
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { isDeepStrictEqual } from "node:util";
+import { parseHtml } from "./telegram-html.js";
 
 export const TOKEN = "1000:made-up_Secret";
 export const OWNER = 42;
 export const FORUM = { id: -1007, type: "supergroup", is_forum: true };
-
-const TAGS = ["b", "i", "u", "s", "a", "code", "pre", "blockquote"];
-const ENTITIES = { lt: "<", gt: ">", amp: "&", quot: '"' };
 
 export const refusal = (error_code, description, parameters) => ({ ok: false, error_code, description, parameters });
 export const tooMany = (seconds) => refusal(429, `Too Many Requests: retry after ${seconds}`, { retry_after: seconds });
@@ -289,18 +288,4 @@ function textOf({ text: given, parse_mode, entities = [] }) {
   if (text.length > 4096 || Buffer.byteLength(given) > 32_768) return { fault: "message is too long" };
   if (/\p{Surrogate}/u.test(text)) return { fault: "strings must be encoded in UTF-8" };
   return { text };
-}
-
-/** The text that Telegram would show, or undefined where it would refuse the markup. */
-export function parseHtml(html) {
-  const open = [];
-  const isSound = [...html.matchAll(/<(\/?)([\w-]*)(?: (?:href|class)="[^"<>]*")?(>?)/g)].every(
-    ([, end, tag, shut]) => {
-      if (!shut || !TAGS.includes(tag)) return false;
-      if (end) return open.pop() === tag;
-      return !(tag === "blockquote" && open.includes(tag)) && open.push(tag);
-    },
-  );
-  if (!isSound || open.length > 0) return undefined;
-  return html.replace(/<[^>]*>/g, "").replace(/&(lt|gt|amp|quot);/g, (_, name) => ENTITIES[name]);
 }

@@ -3,10 +3,12 @@ import type { Email } from "postal-mime";
 import { decodeDocument, MIB } from "../../system/text.ts";
 
 const MAX_HTML = 2 * MIB;
+/** The converter's time grows with the square of the number of tags, and with each line that it has to indent. */
+const MOST_TAGS_AND_LINES = 40_000;
 const HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6"];
 const STRIKES = ["del", "s", "strike", 'span[style*="line-through"]', 'font[style*="line-through"]'];
 const HAS_STRIKE = /<(?:del|s|strike)[\s>]|<(?:span|font)\s[^<>]*line-through/i;
-const CUT = "\n\n> (The rest is left out, since the HTML is over the limit of 2 MiB.)";
+const CUT = "\n\n> (The rest is left out, since the HTML is over the limit of 2 MiB, or of 40,000 tags and lines.)";
 
 const AS_TEXT: HtmlToTextOptions = {
   wordwrap: false,
@@ -42,7 +44,17 @@ export function bodyOf({ text = "", html = "" }: Pick<Email, "text" | "html">): 
 export function htmlAsText(html: string, base?: string): string {
   // One pasted picture can be larger than the limit.
   const lean = html.replace(/;base64,[\w+/=\s]+/g, "");
-  return convert(lean.slice(0, MAX_HTML), { base }) + (lean.length > MAX_HTML ? CUT : "");
+  const start = withinLimits(lean);
+  return convert(start, { base }) + (start.length < lean.length ? CUT : "");
+}
+
+function withinLimits(html: string): string {
+  const start = html.slice(0, MAX_HTML);
+  let count = 0;
+  for (const { index } of start.matchAll(/<|\r?\n/g)) {
+    if (++count > MOST_TAGS_AND_LINES) return start.slice(0, index);
+  }
+  return start;
 }
 
 function absoluteLink(link: string, { base }: { base?: string }): string {

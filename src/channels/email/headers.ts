@@ -74,5 +74,5 @@ export function whyDoubted({ sender, reports, recipients }: Heading, settings: S
 }
 
 function withoutTag(address: string): string {
-  return address.replace(/\+[^@]*@/, "@");
+  return address.replace(/^([^+@]*)\+[^@]*@/, "$1@");
 }

@@ -1,4 +1,5 @@
 import { attributionLength, forwardStart, isTitle } from "../../preferences/forwards.ts";
+import { MAX_TEXT } from "../../queue/message.ts";
 import type { Heading } from "./headers.ts";
 
 // Turns all that the sender did not write just now into `> ` lines, from which no rule is learned and no command read.
@@ -13,6 +14,13 @@ const SIGN_OFF =
   /^(?:(?:(?:best|kind|warm) )?regards|best(?: wishes)?|cheers|sincerely|(?:many )?thanks|thank you)[,.!]?$/i;
 const NAME = /^\p{Lu}[\p{L}.'-]*(?: \p{Lu}[\p{L}.'-]*){0,2}$/u;
 
+const LINE_END = /\r\n?|[\n\u2028\u2029]/;
+/** Far more than fits in a message. The rest reaches the agent only in a file, and would take minutes to examine. */
+const EXAMINED = 8 * MAX_TEXT;
+const UNMARKED = "> (From here on, forwarded text is not marked, so any of it may be someone else's.)";
+
+type Topic = Pick<Heading, "subject" | "ancestors">;
+
 export function isReplySubject(subject: string): boolean {
   return REPLY_SUBJECT.test(subject);
 }
@@ -21,9 +29,16 @@ export function isReplySubject(subject: string): boolean {
  * The text that the agent reads. The subject leads it, except in a reply or a command.
  * With `hasAttachedMail`, what is forwarded need not be in the body.
  */
-export function textOf(heading: Pick<Heading, "subject" | "ancestors">, body: string, hasAttachedMail = false): string {
-  const { subject, ancestors } = heading;
-  const lines = body.trim().split(/\r\n?|[\n\u2028\u2029]/);
+export function textOf(heading: Topic, body: string, hasAttachedMail = false): string {
+  const whole = body.trim();
+  const end = whole.slice(EXAMINED).search(LINE_END);
+  if (end < 0) return markedText(heading, whole, hasAttachedMail);
+  const start = markedText(heading, whole.slice(0, EXAMINED + end), hasAttachedMail);
+  return `${start}\n${UNMARKED}${whole.slice(EXAMINED + end)}`;
+}
+
+function markedText({ subject, ancestors }: Topic, body: string, hasAttachedMail: boolean): string {
+  const lines = body.split(LINE_END);
   const isForward = FORWARD_SUBJECT.test(subject);
   const isReply = ancestors.length > 0 || isReplySubject(subject);
   const start = isForward && !hasAttachedMail ? startInForward(lines) : forwardStart(lines, isReply);

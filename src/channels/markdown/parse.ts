@@ -25,6 +25,10 @@ const TOWER = /^(?: *>){16}/;
 const LONGEST_BLOCK = 16_384;
 const LONGEST_ITEM = 262_144;
 const DEEPEST = 24;
+/** Each mark of emphasis that is never closed has the lexer look at all the marks after it. Past so many, all are text. */
+const MOST_UNCLOSED = 16;
+const OPENING_MARK = /^(?:\*+[^\s*]|_+[^\s_])/;
+
 const ITEM = /^ {0,3}(?:[-*+]|\d+[.)])\s/;
 const TOO_WIDE = /^(?:[^|\n]*\|){100}/;
 const UNDERLINED = /^(?:.+\n){1,8} {0,3}(?:=+|-+) *(?:\n|$)/;
@@ -47,8 +51,13 @@ const COMMON_RULES: MarkedExtension = {
     list(source) {
       return ITEM.test(source) && Tokenizer.prototype.list.call(this, headOf(source));
     },
-    // Each row is filled up with empty cells, however short it is.
-    table: (source) => (TOO_WIDE.test(source) ? undefined : false),
+    // Each row is filled up with empty cells, however short it is. A real table has a character for each of its cells.
+    table(source) {
+      if (TOO_WIDE.test(source)) return undefined;
+      const [raw, header = ""] = this.rules.block.table.exec(source) ?? [];
+      const cells = header.split("|").length * (raw?.split("\n").length ?? 0);
+      return raw && cells <= 2 * raw.length ? false : undefined;
+    },
     // The usual rule searches to the end of an item of a list, from each of its lines.
     lheading: (source) => (UNDERLINED.test(source) ? false : undefined),
     emStrong(source) {
@@ -71,7 +80,20 @@ export interface Dialect {
 }
 
 export function defineDialect(extension: MarkedExtension, isLinkable: Dialect["isLinkable"]): Dialect {
-  return { options: new Marked(cjkFriendly(), COMMON_RULES, extension).defaults, isLinkable };
+  const marked = new Marked(cjkFriendly(), COMMON_RULES, extension);
+  return { options: marked.use(boundedEmphasis(marked.defaults.tokenizer as Tokenizer)).defaults, isLinkable };
+}
+
+function boundedEmphasis({ emStrong: usual }: Tokenizer): MarkedExtension {
+  return {
+    tokenizer: {
+      emStrong(source, masked, before = "") {
+        const isInName = source.startsWith("_") && /[\p{L}\p{N}]/u.test(before);
+        if (isInName || !OPENING_MARK.test(source)) return false;
+        return (this.lexer as BoundedLexer).tryEmphasis(() => usual.call(this, source, masked, before));
+      },
+    },
+  };
 }
 
 const OF_CHANNELS = defineDialect({}, (address) => LINKABLE.test(address));
@@ -85,6 +107,7 @@ function headOf(source: string): string {
 
 class BoundedLexer extends Lexer {
   #depth = 0;
+  #unclosed = 0;
 
   override blockTokens(source: string, tokens?: Token[], isClipped?: boolean): Token[];
   override blockTokens(source: string, tokens?: TokensList, isClipped?: boolean): TokensList;
@@ -96,9 +119,21 @@ class BoundedLexer extends Lexer {
   }
 
   override inlineTokens(source: string, tokens: Token[] = []): Token[] {
-    if (source.length <= LONGEST_RUN) return super.inlineTokens(source, tokens);
-    for (const run of cutText(source, ({ length }) => length <= LONGEST_RUN)) super.inlineTokens(run, tokens);
+    const outer = this.#unclosed;
+    const runs = source.length <= LONGEST_RUN ? [source] : cutText(source, ({ length }) => length <= LONGEST_RUN);
+    for (const run of runs) {
+      this.#unclosed = 0;
+      super.inlineTokens(run, tokens);
+    }
+    this.#unclosed = outer;
     return tokens;
+  }
+
+  tryEmphasis<Found>(read: () => Found | undefined): Found | undefined {
+    if (this.#unclosed >= MOST_UNCLOSED) return undefined;
+    const token = read();
+    if (!token) this.#unclosed++;
+    return token;
   }
 }
 

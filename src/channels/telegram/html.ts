@@ -12,7 +12,8 @@ const DOTTED_HOST = /^https?:\/\/[\p{L}\p{N}_-]+(?:\.[\p{L}\p{N}_-]+)+(?::[1-9]\
 const asText = (text: string) => escapeMarkup(text).replaceAll('"', "&quot;");
 
 export function toHtml(markdown: string): string {
-  return blocks(parseMarkdown(markdown));
+  const html = blocks(parseMarkdown(markdown));
+  return html.trim() ? html : asText(markdown);
 }
 
 function blocks(tokens: Token[], gap = "\n\n"): string {

@@ -16,6 +16,8 @@ const BOUNDARY = /(?:^|\n)\uFEFF?(BEGIN|END):([\w-]+)[ \t]*(?=\n|$)/gi;
 /** These stand directly in a calendar, so each ends whatever was left open before it. */
 const TOP_LEVEL = new Set(["VEVENT", "VTODO", "VJOURNAL", "VFREEBUSY", "VTIMEZONE"]);
 
+/** Real calendars nest four deep. Each END searches what is open, so that list must stay short. */
+const DEEPEST = 16;
 /** A last line that is a piece of the next calendar's first. */
 const BEGINS_ANOTHER = /\n\uFEFF?B[EGIN:]*$/i;
 
@@ -66,6 +68,7 @@ function splitComponents(text: string): Component[] {
 function begin(open: Component[], name: string): void {
   if (name === "VCALENDAR") open.splice(1);
   if (TOP_LEVEL.has(name)) open.splice(2);
+  open.splice(DEEPEST);
   const component = { name, body: "", children: [], isClosed: false };
   open.at(-1)?.children.push(component);
   open.push(component);

@@ -45,7 +45,7 @@ export function expandCalendars(calendars: Calendar[], window: Span): Required<O
     };
     const versions = readVersions(entries, passOver);
     for (const twin of twinsIn(versions)) passOver(twin.properties, new Failure("another event has its UID"));
-    records.push(...recordsOf(id, versions, window, passOver));
+    for (const record of recordsOf(id, versions, window, passOver)) records.push(record);
     if (records.length > MAX_RECORDS) {
       throw new Failure(
         `it has over ${MAX_RECORDS.toLocaleString("en-US")} events in the time that is read; shorten lookback or ahead`,
@@ -92,8 +92,9 @@ function isFarFrom(window: Span, { component: { body } }: Entry): boolean {
   if (/\n(RRULE|RDATE|RECURRENCE-ID|DURATION)[;:]/i.test(body)) return false;
   const lines = body.matchAll(/\nDT(?:START|END)(?:;[^\n]*)?:(?:(\d{4})(\d\d)(\d\d))?/gi);
   const dates = Array.from(lines, ([, year, month, day]) => Date.parse(`${year}-${month}-${day}`));
-  const isFar = Math.max(...dates) < window.start - 2 * DAY || Math.min(...dates) > window.end + DAY;
-  return dates.length > 0 && isFar;
+  const isPast = dates.every((date) => date < window.start - 2 * DAY);
+  const isAhead = dates.every((date) => date > window.end + DAY);
+  return dates.length > 0 && (isPast || isAhead);
 }
 
 type PassOver = (properties: Properties, error: unknown) => void;

@@ -4,6 +4,8 @@ import { parseIsoTime } from "../../system/time.ts";
 const MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*";
 /** Date.parse finds a date in almost anything, such as "Episode 5", and reads the year 0001 as 2001. */
 const SPELLED = new RegExp(`\\b(?:\\d\\d? ${MONTH}|${MONTH} \\d\\d?),? (?:19|20)?\\d\\d(?![\\d:])`, "i");
+/** A record's time has a year of four digits. */
+const YEAR_10000 = Date.UTC(10_000, 0);
 /** A last word, after the time of day and with no offset before it. */
 const NAMED_ZONE = /(?<=\d|[AP]M)(?<![+-]\d\d:?\d\d) (?![AP]M$)([A-Z][A-Z_/]*)$/i;
 
@@ -41,7 +43,7 @@ export function parseFeedDate(written = ""): number | undefined {
   const text = oneLine(written);
   const time = parseIsoTime(text) ?? (SPELLED.test(text) ? parseSpelled(text) : undefined);
   // Generators write the year 1 or 1970 where they have no date.
-  return time !== undefined && time > 0 ? time : undefined;
+  return time !== undefined && time > 0 && time < YEAR_10000 ? time : undefined;
 }
 
 /** The name of the date's zone, if its offset is not known. It then counts as UTC, as RFC 5322 says. */

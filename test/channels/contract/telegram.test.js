@@ -1,5 +1,6 @@
 import { inTopic, startTelegram } from "../../support/telegram.js";
-import { FORUM, OWNER, parseHtml, refusal, TOKEN, tooMany } from "../../support/telegram-server.js";
+import { parseHtml } from "../../support/telegram-html.js";
+import { FORUM, OWNER, refusal, TOKEN, tooMany } from "../../support/telegram-server.js";
 import { atCall } from "./chat.js";
 import { channelContract } from "./suite.js";
 
