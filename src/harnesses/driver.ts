@@ -101,8 +101,8 @@ export interface SessionLink {
 }
 
 export interface LiveCommand extends Pick<HarnessCommand, "argv" | "cwd" | "variables" | "inherited"> {
-  /** Gets each line that it prints which is no frame. */
-  onNoise?(line: string): void;
+  /** Gets the lines that it prints which are no frames, perhaps several at once. */
+  onNoise?(lines: string): void;
 }
 
 /** `turn` is the one under way. */

@@ -11,7 +11,7 @@ const MAX_EVENT_BYTES = 32 * MIB;
 export function jsonValuesIn(text: string): unknown[] {
   const whole = parseJson(text);
   if (whole.fault === undefined) return [whole.value];
-  return [...candidatesIn(text)].flatMap((candidate) => {
+  return [...candidatesIn(text)].filter(isInBrackets).flatMap((candidate) => {
     const json = parseJson(candidate);
     return json.fault === undefined ? [json.value] : [];
   });
@@ -28,7 +28,7 @@ function* candidatesIn(text: string): Generator<string> {
     }
     if (block && /^[}\]]/.test(line)) yield block.join("\n") + line.charAt(0);
     block = line === "{" || line === "[" ? [line] : undefined;
-    if (/^[{[].*[}\]]$/s.test(line.trimEnd())) yield line;
+    if (/^[{[]/.test(line)) yield line.trimEnd();
   }
 }
 
@@ -38,36 +38,43 @@ export function eventFilter(keep: (event: Record<string, unknown>) => object | u
   /** Of the whole line so far, which passes on unread once it is too long. */
   let size = 0;
 
-  function takePieces(): Buffer | string {
-    const line = Buffer.concat(pieces);
+  function takePieces(): Buffer {
+    const [first] = pieces;
+    const line = first && pieces.length === 1 ? first : Buffer.concat(pieces);
     pieces = [];
     const event = size > MAX_EVENT_BYTES ? undefined : eventIn(line);
     const kept = event && keep(event);
     if (kept === event) return line;
-    return kept ? `${JSON.stringify(kept)}\n` : "";
+    return Buffer.from(kept ? `${JSON.stringify(kept)}\n` : "");
   }
 
   return new Transform({
     transform(chunk: Buffer, _encoding, done) {
+      // Passed on together, since a push for each of a million short lines would hold up the whole process.
+      const passed: Buffer[] = [];
       for (let start = 0; start < chunk.length; ) {
         const end = chunk.indexOf(NEWLINE, start) + 1 || chunk.length;
         const endsLine = chunk[end - 1] === NEWLINE;
         pieces.push(chunk.subarray(start, end));
         size += end - start;
-        if (endsLine || size > MAX_EVENT_BYTES) this.push(takePieces());
+        if (endsLine || size > MAX_EVENT_BYTES) passed.push(takePieces());
         if (endsLine) size = 0;
         start = end;
       }
-      done();
+      done(null, Buffer.concat(passed));
     },
     flush: (done) => done(null, takePieces()),
   });
 }
 
-/** A parse that fails is slow, so a flood of other lines must not cost one each. */
 function eventIn(line: Buffer): Record<string, unknown> | undefined {
   const text = line.toString().trim();
-  return text.startsWith("{") && text.endsWith("}") ? parseObject(text) : undefined;
+  return isInBrackets(text) ? parseObject(text) : undefined;
+}
+
+/** A parse that fails is slow, so a flood of other lines must not cost one each. */
+function isInBrackets(text: string): boolean {
+  return (text.startsWith("{") && text.endsWith("}")) || (text.startsWith("[") && text.endsWith("]"));
 }
 
 /** A model that is asked for JSON in words often puts it in a code block. */

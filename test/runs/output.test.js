@@ -27,6 +27,16 @@ test("the end of an overlong line is no event, and the next line is", async () =
   expect(events).toEqual([{ is: "the next" }]);
 });
 
+test("a flood of short lines is passed on in one piece", () => {
+  const filter = eventFilter((event) => event);
+  const pieces = [];
+  filter.on("data", (piece) => pieces.push(piece.length));
+
+  filter.write("\n".repeat(1000));
+
+  return expect.poll(() => pieces).toEqual([1000]);
+});
+
 test("long and repetitive words are judged", () => {
   for (const words of ["model ", "hit your ", "spend"]) {
     expect(causeOf({ words: words.repeat(100_000) })).toBe("unknown");

@@ -149,9 +149,9 @@ export class LiveProcess {
     this.#child = child;
     if (this.#stop.signal.aborted) child.stop(this.#stop.signal.reason);
     const frames = eventFilter((frame) => void this.#pass(frame, onFrame));
-    child.stdout.pipe(frames).on("data", (line: Buffer) => {
-      onNoise?.(line.toString());
-      this.#countNoise(line);
+    child.stdout.pipe(frames).on("data", (lines: Buffer) => {
+      onNoise?.(lines.toString());
+      this.#countNoise(lines);
     });
     void child.ended.then((ending) => this.#onEnded(ending?.reason ?? "exited before it had answered"));
     return (frame: object) => void child.stdin.write(jsonLine(frame));
@@ -172,9 +172,9 @@ export class LiveProcess {
     }
   }
 
-  #countNoise(line: Buffer): void {
+  #countNoise(lines: Buffer): void {
     const limit = this.#spec.agent.max_bytes;
-    this.#noise += line.length;
+    this.#noise += lines.length;
     if (this.#noise > limit) this.stop(`printed more than its max_bytes of ${limit} that is not JSON`);
   }
 }

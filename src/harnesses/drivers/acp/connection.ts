@@ -24,8 +24,8 @@ const UPDATES: unknown[] = [
 ];
 
 export interface Listener {
-  /** Of a line that is no part of the protocol. */
-  asksToSignIn(line: string): boolean;
+  /** Of lines that are no part of the protocol. */
+  asksToSignIn(lines: string): boolean;
   onUpdate(notification: SessionNotification): void;
   /** `gone` aborts when the agent takes its request back. */
   onPermission(request: RequestPermissionRequest, gone: AbortSignal): Promise<RequestPermissionResponse>;
@@ -35,8 +35,8 @@ export interface Listener {
 export async function connect(link: SessionLink, command: LiveCommand, listener: Listener): Promise<ClientContext> {
   const incoming = new TransformStream<AnyMessage, AnyMessage>();
   const writer = incoming.writable.getWriter();
-  const onNoise = (line: string) => {
-    if (listener.asksToSignIn(line)) connection.close(RequestError.authRequired(undefined, "it asks to sign in"));
+  const onNoise = (lines: string) => {
+    if (listener.asksToSignIn(lines)) connection.close(RequestError.authRequired(undefined, "it asks to sign in"));
   };
   const send = await link.start({ ...command, onNoise }, (frame) => {
     if (isWanted(frame)) writer.write(frame as AnyMessage).catch(() => {});

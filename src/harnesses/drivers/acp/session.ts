@@ -107,8 +107,8 @@ class AcpSession implements Session, Listener {
     this.#peer?.notify("session/cancel", { sessionId: this.id }).catch(() => {});
   }
 
-  asksToSignIn(line: string): boolean {
-    return this.#agent.signInPrompt?.test(line) ?? false;
+  asksToSignIn(lines: string): boolean {
+    return this.#agent.signInPrompt?.test(lines) ?? false;
   }
 
   /** What comes between turns, such as the history of a session that is being loaded, is for nobody. */
