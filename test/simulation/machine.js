@@ -80,16 +80,19 @@ export class Machine {
 
   /** Most end within this step of the simulation, and some in a later one. */
   async flushLater(descriptor, done) {
-    if (this.isDead) return;
+    // The simulation waits for each dream to end while its clock stands still, so a dream's flush must end too.
+    const isOfDream = this.descriptors.get(descriptor)?.path.includes("/.bf-pending/");
+    const abandon = () => isOfDream && done(new Error("the machine has crashed"));
+    if (this.isDead) return abandon();
     const end = this.#beginFlush(descriptor);
-    if (this.hasSlowFlushes && this.#dice.chance(0.15)) {
+    if (!isOfDream && this.hasSlowFlushes && this.#dice.chance(0.15)) {
       await this.clock.sleep(this.#dice.upTo(500));
     } else {
       this.#quickFlushes++;
       for (let turns = this.#dice.upTo(2); turns > 0; turns--) await turnOfTheLoop();
       this.#quickFlushes--;
     }
-    if (!this.survives()) return;
+    if (!this.survives()) return abandon();
     end();
     done(null);
   }
