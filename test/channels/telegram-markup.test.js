@@ -12,6 +12,7 @@ test.each([
   ["<br>", "&lt;br&gt;"],
   [`${"a_b_c 2 * 3 ".repeat(40)}**bold**`, `${"a_b_c 2 * 3 ".repeat(40)}<b>bold</b>`],
   [`${"*.ts ".repeat(16)}**bold**`, `${"*.ts ".repeat(16)}**bold**`],
+  [`${"~~a ".repeat(16)}~~struck~~`, `${"~~a ".repeat(16)}~~struck~~`],
   ["> a\n> > b", "<blockquote>a\n\nb</blockquote>"],
   ["```py\na < b\n```", '<pre><code class="language-py">a &lt; b</code></pre>'],
   ["|a|b|\n|-|-|\n|long|c|extra|", "<pre>a    | b\nlong | c | extra</pre>"],

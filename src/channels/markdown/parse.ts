@@ -84,13 +84,17 @@ export function defineDialect(extension: MarkedExtension, isLinkable: Dialect["i
   return { options: marked.use(boundedEmphasis(marked.defaults.tokenizer as Tokenizer)).defaults, isLinkable };
 }
 
-function boundedEmphasis({ emStrong: usual }: Tokenizer): MarkedExtension {
+function boundedEmphasis({ emStrong, del }: Tokenizer): MarkedExtension {
   return {
     tokenizer: {
       emStrong(source, masked, before = "") {
         const isInName = source.startsWith("_") && /[\p{L}\p{N}]/u.test(before);
         if (isInName || !OPENING_MARK.test(source)) return false;
-        return (this.lexer as BoundedLexer).tryEmphasis(() => usual.call(this, source, masked, before));
+        return (this.lexer as BoundedLexer).tryEmphasis(() => emStrong.call(this, source, masked, before));
+      },
+      del(source, masked, before) {
+        if (!/^~~[^\s~]/.test(source)) return false;
+        return (this.lexer as BoundedLexer).tryEmphasis(() => del.call(this, source, masked, before));
       },
     },
   };
