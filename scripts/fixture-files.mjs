@@ -17,19 +17,33 @@ export function copyStored(fixture, root, stateDir, filter) {
   fs.cpSync(root, join(fixture, "brain"), { recursive: true, filter });
   const state = join(fixture, "state", basename(stateDir));
   fs.cpSync(stateDir, state, { recursive: true, filter });
-  // The one edit: the brain's last place. To `bf`, the test's copy is then this brain after a move.
+  // The brain's last place is made up. To `bf`, the test's copy is then this brain after a move.
   fs.writeFileSync(join(state, "brain.json"), JSON.stringify({ root: "/moved/brain", inode: "0@0" }));
 }
 
+/** Fields that are worded when they are shown, so that a later release may word them better. */
+const WORDED = ["action", "advice", "allows", "always", "heading", "origin", "verdict", "when"];
+
 export function writeRecorded(fixture, recorded) {
-  // Advice is not stored, and a later release may word it better.
-  const text = JSON.stringify(recorded, (key, value) => (key === "advice" ? undefined : value), 2);
+  const text = JSON.stringify(recorded, (key, value) => (WORDED.includes(key) ? undefined : value), 2);
   fs.writeFileSync(join(fixture, "recorded.json"), `${text}\n`);
 }
 
+function filesOf(fixture) {
+  const paths = fs.readdirSync(fixture, { recursive: true }).map((name) => join(fixture, name));
+  return paths.filter((path) => fs.statSync(path).isFile());
+}
+
+/** Puts a made-up folder in place of a real one. It has the same length, which keeps a database sound. */
+export function hideFolder(fixture, folder) {
+  for (const file of filesOf(fixture)) {
+    const content = fs.readFileSync(file, "latin1");
+    fs.writeFileSync(file, content.replaceAll(folder, "/moved".padEnd(folder.length, "_")), "latin1");
+  }
+}
+
 export function refuseLocalPaths(fixture, scratch) {
-  const files = fs.readdirSync(fixture, { recursive: true }).map((name) => join(fixture, name));
-  for (const file of files.filter((path) => fs.statSync(path).isFile())) {
+  for (const file of filesOf(fixture)) {
     const content = fs.readFileSync(file);
     if ([scratch, repository].some((path) => content.includes(path))) throw new Error(`${file} holds a local path.`);
   }

@@ -118,7 +118,7 @@ async function queueJobs(scene, watch) {
   const isBusy = async () => /"state":"(sending|running)"/.test(JSON.stringify(await bf(["queue"])));
   await until(async () => !(await isBusy()));
   await watch.stop("SIGKILL");
-  expect(await isBusy(), "the kill cut a retry off; remove both fixtures and run this again").toBe(false);
+  expect(await isBusy(), "the kill cut a retry off; remove this version's fixtures and run this again").toBe(false);
   brain.write("bf.yaml", config);
   fs.rmSync(brain.path("memories/helper"));
   fs.renameSync(brain.path("aside"), brain.path("memories/helper"));

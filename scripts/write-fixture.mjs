@@ -102,7 +102,7 @@ await startVitest("test", [], {
   config: false,
   run: true,
   root: repository,
-  include: ["scripts/write-channels-fixture.mjs"],
+  include: ["scripts/write-channels-fixture.mjs", "scripts/write-abilities-fixture.mjs"],
   setupFiles: ["test/support/setup.js"],
   testTimeout: 300_000,
 });

@@ -1,12 +1,11 @@
 import fs from "node:fs";
-import { join } from "node:path";
 import PostalMime from "postal-mime";
 import { describe, expect, test } from "vitest";
 import { frozenAt } from "../support/faults.js";
 import { PNG } from "../support/pictures.js";
 import { slow } from "../support/tags.js";
 import { until } from "../support/wait.js";
-import { openFixture, releases } from "./fixture.js";
+import { costOf, leaveInPlace, openFixture, releasesWith } from "./fixture.js";
 import { installScript, startProviders, startSmtp } from "./providers.js";
 
 const CLIS = ["claude", "codex", "pi"];
@@ -30,15 +29,6 @@ async function openChannels(release, { withState = true } = {}) {
   return { ...fixture, photo, smtp, ...(await startProviders(brain, { smtp: smtp.port })) };
 }
 
-function leaveInPlace({ root, env }) {
-  const home = join(env.HOME, ".local/state/brainframe");
-  const { ino, birthtimeMs } = fs.statSync(root);
-  fs.writeFileSync(
-    join(home, fs.readdirSync(home)[0], "brain.json"),
-    JSON.stringify({ root, inode: `${ino}@${birthtimeMs}` }),
-  );
-}
-
 /** What people were shown on each channel. */
 async function shownBy({ brain, telegram, slack, ntfy, smtp }) {
   const mails = await Promise.all(smtp.mails.map((source) => PostalMime.parse(source)));
@@ -58,8 +48,8 @@ async function shownBy({ brain, telegram, slack, ntfy, smtp }) {
 const holding = (...texts) => texts.map((text) => expect.stringContaining(text));
 const queuedIn = ({ listings }) => listings[0].shown.jobs.filter(({ state }) => state === "queued");
 
-describe.each(releases)("what %s left on every kind of channel", (release) => {
-  test("is run and sent once, with its secrets, threads, attachments and state", async () => {
+describe.each(releasesWith("-channels"))("what %s left on every kind of channel", (release) => {
+  test("is run and sent once, with its secrets, threads, attachments and state", costOf(release), async () => {
     const scene = await openChannels(release);
     const { brain, telegram, slack, said, options, photo } = scene;
     // As providers may, they hand every old message over again.

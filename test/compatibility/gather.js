@@ -6,9 +6,11 @@ import { join } from "node:path";
 import { createHome } from "../import/homes.js";
 import { createRepository } from "../sensors/repository.js";
 import { createBrain, repository } from "../support/brain.js";
+import { createChat } from "../support/chat.js";
 import { startConsole } from "../support/console.js";
+import { SAM } from "../support/people.js";
 import { jsonLines } from "../support/process.js";
-import { FIRST_RELEASE, openFixture } from "./fixture.js";
+import { FIRST_RELEASE, FIRST_WITH_ABILITIES, openFixture } from "./fixture.js";
 import { fieldLines, schemaLines } from "./lines.js";
 import { questionLines } from "./questions.js";
 import { webhookLines } from "./webhooks.js";
@@ -162,6 +164,15 @@ const THE_REST = [
   // Only a second import lists what came earlier.
   "import hermes HERMES --assistant helper",
 ];
+const WITH_ABILITIES = [
+  "status",
+  "queue",
+  "queue TASK",
+  "queue WITH_FILE",
+  "queue CHOICE --answer 2",
+  "agenda",
+  "agenda --drop brief",
+];
 
 /** It gives every list of an import's report an item. */
 const HERMES_FILES = {
@@ -176,7 +187,31 @@ export const moreOutput = async () => [
   ...(await eventLines()),
   ...(await questionLines()),
   ...(await webhookLines()),
+  ...(await abilityLines()),
+  ...(await pairingLines()),
 ];
+
+async function pairingLines() {
+  const { brain, provider } = createChat({ owners: ["chat:owner"] });
+  const pairing = brain.start(["channel", "pair", "sam"]);
+  const [code] = await pairing.complaint(/\b\d{8}\b/);
+  provider.say(code, SAM);
+  return fieldLines("bf channel pair: $", (await pairing.exited).json);
+}
+
+/** The fields that show only in a brain that has used its abilities. */
+async function abilityLines() {
+  const { brain, ids, listings } = openFixture(`${FIRST_WITH_ABILITIES}-abilities`);
+  const unsent = listings[0].shown.deliveries.find(({ state }) => state === "pending");
+  const values = { TASK: ids.task.job, CHOICE: ids.task.question, WITH_FILE: unsent.job };
+  const lines = [];
+  for (const command of WITH_ABILITIES) {
+    const { json, stderr } = await brain.bf(command.split(" ").map((word) => values[word] ?? word));
+    if (!json) throw new Error(`bf ${command} printed no JSON: ${stderr}`);
+    lines.push(...fieldLines(`bf ${command}, with abilities: $`, json));
+  }
+  return lines;
+}
 
 async function printedBy(entries) {
   const { brain, backup, listings } = openFixture(FIRST_RELEASE);

@@ -17,10 +17,14 @@ function linesOf(command, name) {
   const visible = command.createHelp().visibleCommands(command);
   return [
     name,
-    ...command.registeredArguments.map(({ required }, index) => `${name} ARG${index + 1}${optional(!required)}`),
+    ...command.registeredArguments.flatMap((argument, index) => argumentLines(argument, `${name} ARG${index + 1}`)),
     ...command.options.flatMap((option) => flagLines(option, `${name} ${option.long}`)),
     ...visible.flatMap((child) => linesOf(child, `${name} ${child.name()}`)),
   ];
+}
+
+function argumentLines({ required, argChoices = [] }, label) {
+  return [`${label}${optional(!required)}`, ...argChoices.map((choice) => `${label} ${choice}`)];
 }
 
 function flagLines(option, flag) {

@@ -21,8 +21,12 @@ export async function startProviders(brain, mailPorts) {
     20004: mailPorts.smtp,
     20005: mailPorts.imap,
   };
-  const options = { preload: [join(import.meta.dirname, "ports.cjs")], env: { TEST_PORTS: JSON.stringify(ports) } };
-  return { telegram, slack, ntfy, options };
+  return { telegram, slack, ntfy, options: leadPorts(ports) };
+}
+
+/** Options for a `bf` whose connections to each fixed port go to the given one. */
+export function leadPorts(ports) {
+  return { preload: [join(import.meta.dirname, "ports.cjs")], env: { TEST_PORTS: JSON.stringify(ports) } };
 }
 
 /** Puts a shell script on the brain's PATH. */

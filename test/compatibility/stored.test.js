@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { frozenAt } from "../support/faults.js";
-import { openFixture, releases } from "./fixture.js";
+import { costOf, openFixture, releasesWith } from "./fixture.js";
 
 const starts = (brain) => brain.lines("starts.jsonl");
 const sends = (brain) => brain.lines("sent.jsonl").map(({ text }) => text);
@@ -13,8 +13,8 @@ function repeatInbox(brain) {
   brain.write("inbox.json", JSON.stringify({ messages }));
 }
 
-describe.each(releases)("what %s stored", (release) => {
-  test("is shown whole, and its snapshot rolls back", async () => {
+describe.each(releasesWith())("what %s stored", (release) => {
+  test("is shown whole, and its snapshot rolls back", costOf(release), async () => {
     const { brain, time, listings } = openFixture(release);
 
     expect(await brain.json(["validate"])).toMatchObject({ valid: true });
@@ -27,7 +27,7 @@ describe.each(releases)("what %s stored", (release) => {
     expect(brain.read("Brain/inbox/sig-2027-03-01-brevity.md")).toContain("Shorter.");
   });
 
-  test("goes on where it stopped, and does each thing once", async () => {
+  test("goes on where it stopped, and does each thing once", costOf(release), async () => {
     const { brain, owed } = openFixture(release);
 
     expect(await brain.json(["program", "run", "tally"])).toEqual(owed.program);
@@ -50,7 +50,7 @@ describe.each(releases)("what %s stored", (release) => {
     expect([...jobs.filter(unfinished), ...deliveries.filter(unfinished), ...reminders, ...wakes]).toEqual([]);
   });
 
-  test("in a backup is restored, with the unfinished work in doubt", async () => {
+  test("in a backup is restored, with the unfinished work in doubt", costOf(release), async () => {
     const { brain, backup, listings, owed } = openFixture(release, { withState: false });
     const before = listings.find(({ args }) => args.join(" ") === "queue").shown;
     const states = (rows) => Object.fromEntries(rows.map(({ id, state }) => [id, state]));

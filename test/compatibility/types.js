@@ -11,7 +11,7 @@ import { scratchFolder } from "../support/brain.js";
 const ts = createRequire(import.meta.url)("typescript");
 
 /** What only a program makes. Today's type may accept more. */
-const GIVEN = ["AgentOptions", "CallOptions", "SendOptions", "TypedSchema", "JsonSchema", "Route"];
+const GIVEN = ["AgentOptions", "CallOptions", "SendOptions", "TypedSchema", "JsonSchema", "Route", "McpServer"];
 /** What only Brainframe makes. Today's type may promise more. A type in neither list must fit both ways. */
 const RECEIVED = [
   "Agent",

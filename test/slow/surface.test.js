@@ -6,10 +6,16 @@ import { FIRST_RELEASE } from "../compatibility/fixture.js";
 import { moreOutput } from "../compatibility/gather.js";
 import { mcpResults } from "../compatibility/mcp-results.js";
 import { expectKept } from "../compatibility/released.js";
+import { runTools } from "../compatibility/run-tools.js";
 import { typeBreaks } from "../compatibility/types.js";
 import { repository } from "../support/brain.js";
 
-const gatherers = Object.entries({ "more-output": moreOutput, "mcp-results": mcpResults, console: consoleReplies });
+const gatherers = Object.entries({
+  "more-output": moreOutput,
+  "mcp-results": mcpResults,
+  "run-tools": runTools,
+  console: consoleReplies,
+});
 
 test.each(gatherers)("nothing in surface/%s.txt is lost", (name, gather) => expectKept(name, gather));
 

@@ -121,7 +121,9 @@ const steps = {
     if (turn === owner) note({ event: "served", text: block.text ?? block.mimeType });
   },
   async listTools() {
-    note({ event: "listed", names: (await askBf("tools/list", {})).tools.map(({ name }) => name) });
+    const { tools } = await askBf("tools/list", {});
+    const schemas = Object.fromEntries(tools.map(({ name, inputSchema }) => [name, inputSchema]));
+    note({ event: "listed", names: Object.keys(schemas), schemas });
   },
   /** Asks about a host, as its sandbox does for a command. */
   async reach(host) {
