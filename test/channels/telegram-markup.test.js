@@ -56,3 +56,12 @@ test("a wide table whose rows lack nearly all their cells stays as it was writte
   expect(toHtml(table(2))).toMatch(/^<pre>/);
   expect(toHtml(table(100))).toBe(table(100));
 });
+
+test.each([
+  ["Send /retry 3f9a61c2 or /skip 3f9a61c2.", "Send /retry_3f9a61c2 or /skip_3f9a61c2."],
+  ['- "Boilers": /stop 3f9a61c2', "• &quot;Boilers&quot;: /stop_3f9a61c2"],
+  ["`/stop 3f9a61c2`", "<code>/stop 3f9a61c2</code>"],
+  ["/stop now, bus/stop 12345678, /skip 123456789", "/stop now, bus/stop 12345678, /skip 123456789"],
+])("a tap on a command sends its id too: %s", (markdown, html) => {
+  expect(toHtml(markdown)).toBe(html);
+});

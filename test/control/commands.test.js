@@ -77,6 +77,27 @@ test("a failure is told once in its thread, explains the hold, and is resolved f
   expect(new Set(provider.sent().map(({ conversation }) => conversation))).toEqual(new Set(["home/7"]));
 });
 
+test("a command without an id asks which of two failures it means, and one with an id takes that", slow, async () => {
+  const { brain, provider, harness, run, ask, replyTo } = createControlled();
+  harness.fail("by hand");
+  harness.fail("in the chat");
+  await run("by hand");
+  await brain.watch();
+  await replyTo(provider.say("in the chat"));
+  const [byHand, inChat] = harness.runs().map(({ job }) => job.slice(0, 8));
+
+  expect((await ask("/skip")).split("\n")).toEqual([
+    "Say which one:",
+    expect.stringContaining(`- /skip ${inChat}: the run for a message, from 2027-03-01 12:0`),
+    expect.stringContaining(`- /skip ${byHand}: a run, from`),
+  ]);
+  expect(await ask(`/skip_${byHand}@my_bot`)).toBe("Skipped.");
+  expect(await ask(`/retry_${byHand}`)).toMatch(/^That did not work: the job is cancelled/);
+  expect(harness.runs()).toHaveLength(2);
+  expect(await ask("/retry")).toBe("Trying again.");
+  expect((await harness.started(3)).job).toContain(inChat);
+});
+
 test("the next turn sees that a stopped or skipped run was cut off, and may have acted", async () => {
   const { brain, provider, harness, ask, replyTo } = createControlled();
   await brain.watch();

@@ -23,12 +23,12 @@ test("/model shows and changes the model of one conversation, and a refused one 
   expect(await ask("/model")).toBe("This chat's model is the default, usual. /model NAME changes it.");
   expect(await ask("/model --bare")).toMatch(/^That did not work: a model's name cannot start with a hyphen/);
   expect(await modelFor("home")).toBe("usual");
-  expect(await ask("/model large")).toBe("This chat's model is large. /model default goes back to usual.");
+  expect(await ask("/model large")).toBe("This chat's model is large. `/model default` goes back to usual.");
   expect([await modelFor("home"), await modelFor("work")]).toEqual(["large", "usual"]);
 
   await ask("/model lrage", "typo");
   claude.onTurn({ refuse: [404, "There's an issue with the selected model (lrage). It may not exist."] });
-  expect(await ask("are you there", "typo")).toMatch(/^I could not answer: .*selected model.*send \/model default/s);
+  expect(await ask("are you there", "typo")).toMatch(/^I could not answer: .*selected model.*send `\/model default`/s);
   expect(await ask("/model default", "typo")).toMatch(/the default, usual.*no answer yet; send \/retry or \/skip/);
   claude.onTurn({ say: "I am" });
   await ask("/retry", "typo");

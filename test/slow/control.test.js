@@ -156,7 +156,7 @@ test("each new rule is told once, /rules lists it, and /forget drops it", async 
   const watch = await brain.watch();
   for (let times = 0; times < 3; times++) await ask(CORRECTION);
   await watch.event({ event: "delivery", state: "delivered" }, 4);
-  expect(notices()).toEqual(["I have learned a rule: Write without emoji (if that is wrong, send /forget no-emoji)"]);
+  expect(notices()).toEqual(["I have learned a rule: Write without emoji (if that is wrong, send `/forget no-emoji`)"]);
   expect(await ask("/rules")).toBe("- Write without emoji (no-emoji, on trial)");
   await allDelivered(brain);
   await watch.stop();

@@ -3,6 +3,7 @@ import { escapeMarkup } from "../../system/text.ts";
 import { isBare, markOf, parseMarkdown } from "../markdown/parse.ts";
 import { tableText } from "../markdown/table.ts";
 import { type Link, labelOf, withAddress, wordsOf } from "../markdown/words.ts";
+import { withTappableIds } from "./commands.ts";
 
 // Markdown as the little HTML that Telegram takes. What has no form there stays as it was written.
 
@@ -75,7 +76,7 @@ function span(token: MarkedToken): string {
     case "image":
       return link(token);
     default:
-      return asText(wordsOf([token]));
+      return asText(withTappableIds(wordsOf([token])));
   }
 }
 

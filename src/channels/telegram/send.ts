@@ -8,6 +8,7 @@ import { destinationOf } from "../parts.ts";
 import { conversationOf, idOf, numberOf, targetOf } from "./address.ts";
 import { type Bot, type Context, configuredBot, grammySignal, refusalIn, toFailure } from "./bot.ts";
 import { keyboardOf } from "./buttons.ts";
+import { withTappableIds } from "./commands.ts";
 import { toHtml } from "./html.ts";
 
 const MAX_PART = 4096;
@@ -45,7 +46,7 @@ async function sendMessage(
     ...(answered && { reply_parameters: { message_id: answered, allow_sending_without_reply: true } }),
     link_preview_options: { is_disabled: true },
     reply_markup: keyboardOf(buttons),
-    text,
+    text: withTappableIds(text),
   };
   const shown = await bot.api
     .sendMessage({ ...plain, text: toHtml(text), parse_mode: "HTML" }, grammySignal(signal))

@@ -19,14 +19,16 @@ import type { Needs } from "../jobs/context.ts";
 import { cancelItem, retryItem } from "../jobs/decisions.ts";
 import { agentsIn, chooseModel, liveAgentIn } from "../jobs/live-chat.ts";
 import { claimSpace } from "../jobs/spaces.ts";
+import { shortId } from "../jobs/tasks.ts";
 import { addressOf, isFromOwner, listenersOn, queueNotice } from "../outbox/addresses.ts";
 import { bulleted } from "../outbox/wording.ts";
+import { labelOf } from "../reports/item-lines.ts";
 import { status } from "../reports/status.ts";
 import { ABILITY_COMMANDS, viewerOf } from "./ability-commands.ts";
 import type { Command } from "./command.ts";
 import { parseCommand } from "./command-syntax.ts";
 import { answering, asksQuestions, grants } from "./question-commands.ts";
-import { itemToResolve, jobsToStop, type Origin } from "./targets.ts";
+import { itemsToResolve, itemWithId, jobsToStop, type Origin } from "./targets.ts";
 
 // Chat commands. They take effect in the commit that admits them, past the queue and without a model.
 
@@ -47,8 +49,8 @@ const commands: Command[] = [
   { name: "stop", help: "stop what I am doing", ...OWN_WORK, run: stop },
   { name: "new", help: "start over, without this chat's history", isForEveryone: true, run: startOver },
   { name: "model", help: "show or change this chat's model", takesWords: true, needsLive: true, run: model },
-  { name: "retry", help: "try again what failed", ...OWN_WORK, run: resolving(retry, "Trying again.") },
-  { name: "skip", help: "give up on what failed", ...OWN_WORK, run: resolving(skip, "Skipped.") },
+  { name: "retry", help: "try again what failed", ...OWN_WORK, run: resolving("retry", retry, "Trying again.") },
+  { name: "skip", help: "give up on what failed", ...OWN_WORK, run: resolving("skip", skip, "Skipped.") },
   ...ABILITY_COMMANDS,
   { name: "reminders", help: "the reminders of this chat", isPrivate: true, isForEveryone: true, run: showReminders },
   { name: "rules", help: "what I have learned", isPrivate: true, run: showRules },
@@ -131,7 +133,8 @@ export function commandsAt(place: Place): Command[] {
 
 function showHelp(origin: Origin): string {
   const offered = commandsAt(origin).filter((one) => mayUse(origin, one));
-  return bulleted(offered.map(({ name, usage = name, help }) => `/${usage}: ${help}`));
+  // As code, since a tap on "/stop ID" would send a plain /stop.
+  return bulleted(offered.map(({ name, usage, help }) => `${usage ? `\`/${usage}\`` : `/${name}`}: ${help}`));
 }
 
 function showStatus({ runtime }: Origin): string {
@@ -174,13 +177,19 @@ function skip({ tx }: Origin, item: Found): void {
   cancelItem(tx, item);
 }
 
-function resolving(decide: (origin: Origin, item: Found) => void, done: string): Command["run"] {
+function resolving(name: string, decide: (origin: Origin, item: Found) => void, done: string): Command["run"] {
   return (origin, id) => {
-    const item = itemToResolve(origin, id);
+    const items = id ? [itemWithId(origin, id)] : itemsToResolve(origin);
+    const [item] = items;
     if (!item) return "Nothing here has failed.";
+    if (items.length > 1) return `Say which one:\n${bulleted(items.map((one) => offerOf(name, one)))}`;
     decide(origin, item);
     return done;
   };
+}
+
+function offerOf(name: string, item: Found): string {
+  return `/${name} ${shortId(item.job ?? item.delivery)}: ${labelOf(item)}`;
 }
 
 function showReminders({ tx, channel, message, space }: Origin): string {
@@ -201,7 +210,7 @@ function showRules({ runtime }: Origin): string {
 function forget({ runtime }: Origin, name: string): string {
   const vault = vaultAt(runtime.brain.root);
   if (!hasVault(vault)) return NO_RULES;
-  if (!name) return "Say which rule, as in /forget no-emoji. /rules lists them.";
+  if (!name) return "Say which rule, as in `/forget no-emoji`. /rules lists them.";
   const request = { reason: "Forgotten from the chat", evenIfPinned: true };
   const actor = { agent: "owner", now: runtime.clock.now() };
   const { principle } = whileLocked(vault, () => reject(vault, name, request, actor), VAULT_WAIT);

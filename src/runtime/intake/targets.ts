@@ -1,6 +1,7 @@
 import { CHAT, dispatchGroupOf } from "../../config/agent.ts";
 import { MAIN_SPACE, spaceOf } from "../../config/people.ts";
-import { deliveriesInState } from "../../queue/deliveries.ts";
+import { type Delivery, deliveriesInState } from "../../queue/deliveries.ts";
+import { leaderOf } from "../../queue/followers.ts";
 import { delayedJobs, jobsAboutToStart, jobsInState } from "../../queue/job-queries.ts";
 import { findJob, type Job } from "../../queue/jobs.ts";
 import { type Found, findItem } from "../../queue/listing.ts";
@@ -44,25 +45,38 @@ export function jobsToStop(origin: Origin): Job[] {
 }
 
 /** Someone who is no owner cannot tell another's id from one that does not exist. */
-export function itemToResolve(origin: Origin, id: string): Found | undefined {
-  if (id && origin.isOwner) return findItem(origin.tx, id);
-  const item = unresolvedItems(origin).find(({ job, delivery }) => (job ?? delivery)?.id.startsWith(id));
-  if (id && !item) throw new Failure("nothing of yours with that id has failed");
+export function itemWithId(origin: Origin, id: string): Found {
+  if (origin.isOwner) return findItem(origin.tx, id);
+  const { failed, delayed } = unresolvedItems(origin);
+  const items = [...failed.here, ...failed.unasked, ...delayed.here, ...delayed.unasked];
+  const item = items.find(({ job, delivery }) => (job ?? delivery).id.startsWith(id));
+  if (!item) throw new Failure("nothing of yours with that id has failed");
   return item;
 }
 
-function unresolvedItems(origin: Origin): Found[] {
+/** What `/retry` or `/skip` could mean without an id. Messages that share a turn count as one. */
+export function itemsToResolve(origin: Origin): Found[] {
+  const { failed, delayed } = unresolvedItems(origin);
+  const here = failed.here.length > 0 ? failed.here : delayed.here;
+  const likely = [...here, ...failed.unasked];
+  const items = likely.length > 0 ? likely : delayed.unasked;
+  const turnOf = ({ job, delivery }: Found) => (job ? leaderOf(origin.tx, job) : delivery).id;
+  return [...new Map(items.map((item) => [turnOf(item), item])).values()];
+}
+
+function unresolvedItems(origin: Origin) {
   const failed = jobsAround(origin, jobsInState(origin.tx, "failed", "uncertain"));
   // A task that waits, as for an answer, has not failed, and `/stop` ends it by its id.
-  const waiting = jobsAround(origin, withoutTasks(delayedJobs(origin.tx)));
+  const delayed = jobsAround(origin, withoutTasks(delayedJobs(origin.tx)));
   const unsent = unsentAround(origin);
-  const failures = (place: "here" | "unasked"): Found[] => [
-    ...failed[place].map((job) => ({ job })),
-    ...unsent[place].map((delivery) => ({ delivery })),
-  ];
-  // Failures come first, since only their notices offer these commands.
-  const delayed = [...waiting.here, ...waiting.unasked].map((job) => ({ job }));
-  return [...failures("here"), ...failures("unasked"), ...delayed];
+  return {
+    failed: { here: asItems(failed.here, unsent.here), unasked: asItems(failed.unasked, unsent.unasked) },
+    delayed: { here: asItems(delayed.here), unasked: asItems(delayed.unasked) },
+  };
+}
+
+function asItems(jobs: Job[], deliveries: Delivery[] = []): Found[] {
+  return [...jobs.map((job) => ({ job })), ...deliveries.map((delivery) => ({ delivery }))];
 }
 
 function withoutTasks(jobs: Job[]): Job[] {

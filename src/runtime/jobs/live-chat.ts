@@ -48,7 +48,7 @@ export function chosenModel(store: Reader, place: Conversation): string | undefi
 export function chooseModel(tx: Tx, agent: Agent | undefined, place: Conversation, words: string): string {
   if (words === "") return describeModel(tx, agent, place);
   const { fault } = checkShape(runSettings.model, words);
-  if (fault) throw new Failure("a model's name cannot start with a hyphen, or hold a NUL");
+  if (fault) throw new Failure("a model's name cannot start with a hyphen, or contain a NUL");
   saveProgress(tx, "model", chatKey(place), words.toLowerCase() === "default" ? {} : { name: words });
   const isHeld = unfinishedIn(tx, place).some((job) => needsPerson(job) || job.due > 0);
   return (
@@ -60,7 +60,7 @@ function describeModel(store: Reader, agent: Agent | undefined, place: Conversat
   const usual = agent?.model ?? "the agent CLI's own choice";
   const chosen = chosenModel(store, place);
   return chosen
-    ? `This chat's model is ${chosen}. /model default goes back to ${usual}.`
+    ? `This chat's model is ${chosen}. \`/model default\` goes back to ${usual}.`
     : `This chat's model is the default, ${usual}. /model NAME changes it.`;
 }
 
@@ -68,5 +68,5 @@ function describeModel(store: Reader, agent: Agent | undefined, place: Conversat
 export function modelHint(store: Reader, { request: { channel, message }, snapshot }: Job): string {
   const chosen = channel && message && chosenModel(store, { ...message, channel });
   if (!chosen || !loadSnapshot(store, snapshot).agent.live) return "";
-  return `\nThis chat's model is ${chosen}. If that is the cause, first send /model default, or another name.`;
+  return `\nThis chat's model is ${chosen}. If that is the cause, first send \`/model default\`, or another name.`;
 }

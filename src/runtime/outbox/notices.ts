@@ -70,7 +70,7 @@ export function tellOfNewRules(runtime: Dependencies): void {
 }
 
 function describeRules(rules: Rule[]): string {
-  const lines = rules.map(({ id, principle }) => `${principle} (if that is wrong, send /forget ${ruleSlug(id)})`);
+  const lines = rules.map(({ id, principle }) => `${principle} (if that is wrong, send \`/forget ${ruleSlug(id)}\`)`);
   return lines.length === 1 ? `I have learned a rule: ${lines[0]}` : `I have learned new rules:\n${bulleted(lines)}`;
 }
 

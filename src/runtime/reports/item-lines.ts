@@ -1,10 +1,12 @@
 import type { Stuck } from "../../queue/concerns.ts";
 import { withoutTerminalRemedy } from "../../queue/faults.ts";
 import { findJob, type Job } from "../../queue/jobs.ts";
+import type { Found } from "../../queue/listing.ts";
 import type { Question } from "../../queue/questions.ts";
 import type { Reader } from "../../queue/store.ts";
 import { countEventsBehind } from "../../queue/webhooks.ts";
 import { plural } from "../../system/text.ts";
+import { localMinute } from "../../system/time.ts";
 import { shortId } from "../jobs/tasks.ts";
 import { choicesFor } from "../outbox/wording.ts";
 import { howToAnswer } from "./questions.ts";
@@ -23,6 +25,12 @@ export function explainJob(store: Reader, stuck: Stuck & { agent: string }, isFo
 export function explainDelivery(stuck: Stuck & { channel: string }, isForChat: boolean): string {
   const outcome = stuck.state === "failed" ? "could not be sent" : "may or may not have arrived";
   return withChoices(`channel ${stuck.channel}: a message ${outcome} (${causeOf(stuck, isForChat)})`, stuck, isForChat);
+}
+
+/** Tells an item from the others of a list. It leaves out the error, which only an owner is told. */
+export function labelOf({ job, delivery }: Found): string {
+  const what = job ? nounFor(job) : `a ${delivery.kind === "reminder" ? "reminder" : "message"} to send`;
+  return `${what}, from ${localMinute((job ?? delivery).created)}`;
 }
 
 function nounFor(job: Job | undefined): string {
