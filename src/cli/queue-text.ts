@@ -61,15 +61,3 @@ function nextStepOf({ id, kind, state, always }: QuestionDetail): string {
   const flags = kind === "choice" ? "--answer TEXT" : `--allow, --always (${always})`;
   return `Run bf queue ${id} with ${flags} or --deny.`;
 }
-
-/** A question comes last, where a long prompt does not push it off the screen. */
-export function showDetail(detail: Detail): string {
-  const present = Object.entries(detail).filter(([name, value]) => name !== "question" && (value ?? "") !== "");
-  const isLong = ([name]: [string, unknown]) => ["input", "prompt", "output", "harness_error", "text"].includes(name);
-  const asText = (value: unknown) => (typeof value === "object" ? JSON.stringify(value) : String(value));
-  return paragraphs(
-    table(present.filter((field) => !isLong(field)).map(([name, value]) => [name, asText(value)])),
-    ...present.filter(isLong).map(([name, value]) => `── ${name} ──\n${asText(value).trimEnd()}`),
-    showQuestion(detail),
-  );
-}

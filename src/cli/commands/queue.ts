@@ -9,7 +9,8 @@ import { UsageFailure } from "../../system/failure.ts";
 import { signalQueueChange } from "../../system/queue-signal.ts";
 import { openRuntime } from "../context.ts";
 import { fail, type GlobalOptions, paragraphs, print } from "../output.ts";
-import { showDecision, showDetail, showList, showQuestion } from "../queue-text.ts";
+import { showDetail } from "../queue-detail.ts";
+import { showDecision, showList, showQuestion } from "../queue-text.ts";
 import { undelivered } from "../undelivered.ts";
 
 interface Options extends GlobalOptions {
