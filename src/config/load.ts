@@ -64,7 +64,7 @@ function checkConfig(text: string) {
   const { settings, findings: mistakes } = checkSettings(configSchema, file.value, placeOfKey);
   const findings = settings ? [...inconsistencies(settings), ...unreadableZone(settings, text)] : mistakes;
   const config = findings.length === 0 ? settings : undefined;
-  return { file, config, findings, warnings: [...ignored, ...typesetValues(file.value)] };
+  return { file, config, findings, warnings: [...ignored, ...file.warnings, ...typesetValues(file.value)] };
 }
 
 /** Commands that do not parse the file must find the same zone in it. */

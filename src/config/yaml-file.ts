@@ -8,6 +8,9 @@ const PARSE_OPTIONS = { schema: "core", merge: true, prettyErrors: false, logLev
 
 export const CURLY_QUOTES = 'is in curly quotes, which YAML takes for part of it; type " instead';
 
+const JOINED_ITEM =
+  "is indented further than the list item above it, so YAML joins the two into one; line up their dashes";
+
 export type KeyPath = PropertyKey[];
 
 /** Something wrong with a key. `message` names the cause and the remedy. */
@@ -22,6 +25,8 @@ interface YamlFile {
   /** Undefined when there are findings. */
   value: unknown;
   findings: Finding[];
+  /** Layout that is valid, but seldom meant. */
+  warnings: Finding[];
   /** The line of a key, or of its nearest parent that is there. */
   lineOf(path: KeyPath): number;
 }
@@ -45,7 +50,12 @@ export function parseYaml(text: string): YamlFile {
   const lineCounter = new LineCounter();
   const lineAt = (offset: number) => lineCounter.linePos(offset).line;
   const tooDeep = { path: [], message: `nests more than ${MAX_DEPTH} deep` };
-  const broken = (finding: Finding): YamlFile => ({ value: undefined, findings: [finding], lineOf: () => 1 });
+  const broken = (finding: Finding): YamlFile => ({
+    value: undefined,
+    findings: [finding],
+    warnings: [],
+    lineOf: () => 1,
+  });
   try {
     const document = parseDocument(text, { ...PARSE_OPTIONS, lineCounter });
     const [error] = document.errors;
@@ -56,10 +66,15 @@ export function parseYaml(text: string): YamlFile {
     }
     const star = firstStrayAlias(document);
     if (star !== undefined) return broken({ path: [], line: lineAt(star), message: STRAY_ALIAS });
+    const warnings = joinedItems(document, text).map((offset) => ({
+      path: [],
+      line: lineAt(offset),
+      message: JOINED_ITEM,
+    }));
     tidy(document);
     const value: unknown = document.toJS() ?? {};
     if (nestsDeeperThan(value, MAX_DEPTH)) return broken(tooDeep);
-    return { value, findings: [], lineOf: (path) => lineAt(offsetOf(document.contents, path) ?? 0) };
+    return { value, findings: [], warnings, lineOf: (path) => lineAt(offsetOf(document.contents, path) ?? 0) };
   } catch (error) {
     return broken(error instanceof RangeError ? tooDeep : { path: [], message: describe(error) });
   }
@@ -90,6 +105,21 @@ function firstStrayAlias(document: Document): number | undefined {
     },
   });
   return offset;
+}
+
+/** The offsets of lines that look like items of a list, but only continue the unquoted item above them. */
+function joinedItems(document: Document, text: string): number[] {
+  const offsets: number[] = [];
+  visit(document, {
+    Seq(_, { items }) {
+      for (const { type, range } of items.filter(isScalar)) {
+        if (type !== "PLAIN" || !range) continue;
+        const [start, end] = range;
+        for (const { index } of text.slice(start, end).matchAll(/\n[ \t]*-[ \t]/g)) offsets.push(start + index + 1);
+      }
+    },
+  });
+  return offsets;
 }
 
 function tidy(document: Document): void {

@@ -49,3 +49,18 @@ test("a value that a word processor has changed gets a warning", () => {
   expect(warnings).toEqual([expect.stringMatching(/:6: .*dash/), expect.stringMatching(/:6: .*curly quotes/)]);
   expect(inspectConfig(clean).warnings).toEqual([]);
 });
+
+test.each([
+  ["- Edit\n        - Bash", [11]],
+  ["- Edit\r\n       - Bash\r\n       - Read", [11, 12]],
+  ["- Edit\n      - Bash", []],
+  ["- Edit - Bash", []],
+  ['- "Edit\n        - Bash"', []],
+  ["- |\n        Edit\n        - Bash", []],
+])("a list item that YAML joins to the one above gets a warning: %j", (items, lines) => {
+  const head = "version: 8\nname: test\nassistants:\n  helper:\n    prompt: prompt.md\n    harness: claude\n\n\n";
+  const { config, warnings } = inspectConfig(`${head}    tools:\n      ${items}\n`);
+
+  expect(config).toBeDefined();
+  expect(warnings).toEqual(lines.map((line) => expect.stringContaining(`bf.yaml:${line}: is indented further`)));
+});
