@@ -73,8 +73,9 @@ test("a new Codex brain is told that its web search would pass by a tool hook", 
 
 test("without a sandbox, the shell and the file tools ask, and it says how to turn one on", linux, async () => {
   const brain = emptyFolderWith();
+  install(brain, "pacman", "exit 1");
 
-  expect((await brain.bf(["init"])).stderr).toMatch(/^bf: .*apt install bubblewrap socat\nbf: .*how to turn it on\n$/);
+  expect((await brain.bf(["init"])).stderr).toMatch(/^bf: .*pacman -S bubblewrap socat\nbf: .*how to turn it on\n$/);
 
   const { sandbox, tools, ask } = firstAssistant(brain);
   expect([sandbox, tools, ask]).toEqual([undefined, ["WebSearch"], ["Read", "Write", "Edit", "Bash", "WebFetch"]]);

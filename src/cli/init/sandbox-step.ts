@@ -1,5 +1,5 @@
+import { asRoot, installCommand, missingPackages } from "../../harnesses/sandbox/packages.ts";
 import { needsAppArmorProfile } from "../../harnesses/sandbox/probe.ts";
-import { findExecutable } from "../../system/environment.ts";
 import { Failure, type Fault } from "../../system/failure.ts";
 import { askToChoose } from "../ask.ts";
 import { type HarnessName, PRODUCTS, whyNoSandbox } from "../harness-list.ts";
@@ -11,8 +11,6 @@ const WAYS_ON: ["again" | "without", string][] = [
   ["again", "Check again"],
   ["without", "Go on without the sandbox"],
 ];
-const PACKAGES = { bwrap: "bubblewrap", socat: "socat" };
-const INSTALLERS = { apt: "install", dnf: "install", pacman: "-S", zypper: "install", apk: "add" };
 
 /** Whether the new brain gets a sandbox. */
 export async function chooseSandbox(harness: HarnessName, given: boolean | undefined): Promise<boolean> {
@@ -29,7 +27,7 @@ export async function chooseSandbox(harness: HarnessName, given: boolean | undef
       tell(`With ${PRODUCTS[harness].title} it needs Linux. ${WITHOUT}`);
       return false;
     }
-    const advice = howToMend(fault);
+    const advice = howToFix(fault);
     tell(advice === lastAdvice ? "It does not work yet." : `${advice}\n\n${WITHOUT}`);
     lastAdvice = advice;
     if ((await askToChoose(WAYS_ON)) === "without") return false;
@@ -38,14 +36,13 @@ export async function chooseSandbox(harness: HarnessName, given: boolean | undef
   return true;
 }
 
-function howToMend(fault: Fault): string {
-  const sudo = process.getuid?.() === 0 ? "" : "sudo ";
-  const missing = Object.entries(PACKAGES).flatMap(([program, name]) => (findExecutable(program, "/") ? [] : [name]));
+function howToFix(fault: Fault): string {
+  const missing = missingPackages();
   if (missing.length > 0) {
-    const installer = Object.entries(INSTALLERS).find(([program]) => findExecutable(program, "/"));
-    const lack = `This machine lacks ${missing.join(" and ")}.`;
-    if (!installer) return `${lack} In another terminal, install what is missing with your package manager.`;
-    return `${lack} In another terminal, run:\n\n  ${sudo}${[...installer, ...missing].join(" ")}`;
+    const command = installCommand(missing);
+    const lack = `This machine does not have ${missing.join(" and ")}.`;
+    if (!command) return `${lack} In another terminal, install what is missing with your package manager.`;
+    return `${lack} In another terminal, run:\n\n  ${command}`;
   }
   if (!needsAppArmorProfile()) return sentence(new Failure(fault));
   return `AppArmor does not let bubblewrap make a sandbox. To allow that for every user, run in another terminal:
@@ -53,6 +50,6 @@ function howToMend(fault: Fault): string {
   echo 'abi <abi/4.0>,
   profile bwrap /usr/bin/bwrap flags=(unconfined) {
     userns,
-  }' | ${sudo}tee /etc/apparmor.d/bwrap
-  ${sudo}systemctl reload apparmor`;
+  }' | ${asRoot("tee /etc/apparmor.d/bwrap")}
+  ${asRoot("systemctl reload apparmor")}`;
 }

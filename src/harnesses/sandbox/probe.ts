@@ -3,6 +3,7 @@ import { Failure } from "../../system/failure.ts";
 import { readIfPresent } from "../../system/files.ts";
 import { queryProgram } from "../../system/query-program.ts";
 import { oneLine } from "../../system/text.ts";
+import { installCommand, missingPackages } from "./packages.ts";
 
 const APPARMOR_SWITCH = "/proc/sys/kernel/apparmor_restrict_unprivileged_userns";
 
@@ -38,7 +39,9 @@ export function requireBubblewrap(): SandboxPrograms {
 function requireProgram(name: string): string {
   const file = findExecutable(name, "/");
   if (file) return file;
-  const remedy = "install it with sudo apt install bubblewrap socat";
+  const packages = missingPackages();
+  const command = installCommand(packages);
+  const remedy = command ? `install it with ${command}` : `install ${packages.join(" and ")} with your package manager`;
   throw new Failure({ code: "no-sandbox", cause: `the sandbox needs ${name}, which is not on PATH`, remedy });
 }
 

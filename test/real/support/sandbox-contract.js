@@ -405,7 +405,7 @@ function failsClosed(driver) {
     script.push(driver.turn.shell(`touch '${at("ran")}'`), done);
 
     fs.rmSync(join(brain.bin, "bwrap"));
-    expect((await ask()).error).toContain("apt install bubblewrap socat");
+    expect((await ask()).error).toMatch(/needs bwrap, which is not on PATH; install .*bubblewrap/);
     install(brain, "bwrap", "echo 'bwrap: setting up uid map: Permission denied' >&2; exit 1");
     expect((await ask()).error).toContain("cannot make a sandbox here (bwrap: setting up uid map");
 
