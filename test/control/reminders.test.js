@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
 import { createReminding, HOUR } from "../support/control.js";
+import { slow } from "../support/tags.js";
+import { until } from "../support/wait.js";
 
 test("two reminders of one chat both arrive, once, across a kill and a restart, with no harness start", async () => {
   const { brain, provider, ask, replies, starts, context, reminded, queue } = createReminding();
@@ -37,4 +39,18 @@ test("two reminders of one chat both arrive, once, across a kill and a restart, 
     { ...thread, reply_to: "m2", text: "Reminder: Bed" },
   ]);
   expect(starts()).toBe(2);
+});
+
+test("a reminder is set in the brain's zone, and shown in the machine's once that key is removed", slow, async () => {
+  const { brain, ask, replies, queue } = createReminding({ timezone: "Asia/Kolkata" });
+  brain.env.TZ = "Asia/Tokyo";
+  await brain.watch();
+
+  replies({ remind: [{ at: "2027-03-01T22:00", text: "Tea" }] });
+  await ask("tea at ten");
+  expect((await queue()).reminders).toMatchObject([{ due: "2027-03-01T16:30:00.000000Z" }]);
+  expect(await ask("/reminders")).toBe("- 2027-03-01 22:00: Tea");
+
+  brain.write("bf.yaml", brain.read("bf.yaml").replace(/^timezone:.*\n/m, ""));
+  await until(async () => (await ask("/reminders")) === "- 2027-03-02 01:30: Tea");
 });
