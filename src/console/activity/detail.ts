@@ -19,7 +19,7 @@ import { withoutLines } from "../../runtime/reports/thread.ts";
 import { formatTime } from "../../system/time.ts";
 import { textBesideFiles } from "../files/of-entry.ts";
 import { shownFiles } from "../files/shown.ts";
-import { destinationOf, originOf, rowOfJob, rowOfSend, titleOfSend } from "./rows.ts";
+import { destinationOf, rowOfJob, rowOfSend, titleOfSend, triggerLabel } from "./rows.ts";
 
 type Dependencies = Needs<"brain" | "config" | "store" | "steering">;
 
@@ -36,7 +36,7 @@ export async function jobDetail(runtime: Dependencies, job: Job) {
     type: "job" as const,
     summary: withQuestion(store, jobSummary(job)),
     title: titleOfJob(job),
-    origin: originOf(runtime, job),
+    origin: triggerLabel(runtime, job),
     chat,
     hold: holdOf(runtime, job),
     questions: openQuestionsUnder(store, [job]).map((question) => questionDetail(store, question)),

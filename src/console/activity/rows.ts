@@ -2,10 +2,10 @@ import { textWithNames } from "../../channels/files.ts";
 import { loadBody } from "../../queue/bodies.ts";
 import type { Delivery } from "../../queue/deliveries.ts";
 import { triggerOf } from "../../queue/item-list.ts";
-import { type Job, LOCAL } from "../../queue/jobs.ts";
+import type { Job } from "../../queue/jobs.ts";
 import { openQuestionOf } from "../../queue/questions.ts";
 import type { Needs } from "../../runtime/jobs/context.ts";
-import { nameOfSender, recipientOf, titleOfJob, titleOfText } from "../../runtime/reports/job-words.ts";
+import { recipientOf, senderLabel, titleOfJob, titleOfText } from "../../runtime/reports/job-words.ts";
 import { excerptWithMatches, matchesAll, type Phrase, withMatches } from "../../search/word-match.ts";
 import { formatTime } from "../../system/time.ts";
 import { plainText } from "../chats/topic.ts";
@@ -42,7 +42,7 @@ export function rowOfJob(runtime: Dependencies, job: Job, phrases: Phrase[]) {
     created: formatTime(job.created),
     title: withMatches(title, phrases),
     excerpt: excerptWithMatches(matched === answer ? withoutMarkup(answer) : (matched ?? outcome), phrases),
-    about: `${job.agent} · ${originOf(runtime, job)}`,
+    about: `${job.agent} · ${triggerLabel(runtime, job)}`,
   };
 }
 
@@ -69,13 +69,12 @@ export function destinationOf(runtime: Dependencies, send: Delivery): string {
 }
 
 /** What started it. */
-export function originOf({ config }: Needs<"config">, job: Job): string {
-  const { channel, message, spawned, isFromOwner } = job.request;
+export function triggerLabel({ config }: Needs<"config">, job: Job): string {
+  const { spawned, isFromOwner } = job.request;
   const trigger = triggerOf(job);
   if (trigger === "call") return spawned ? "As a sub-agent" : "Called by a program";
   if (trigger !== "message") return TRIGGERS[trigger];
-  if (!channel || !message || channel === LOCAL) return isFromOwner ? "From you" : "From a script";
-  return `From ${nameOfSender(config(), channel, message)} on ${channel}`;
+  return senderLabel(config(), job) ?? (isFromOwner ? "From you" : "From a script");
 }
 
 function errorOf({ error }: Job | Delivery): string {

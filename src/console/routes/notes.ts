@@ -11,7 +11,7 @@ import { SearchClient } from "../search-client.ts";
 import { count, queryOf, type Router } from "./router.ts";
 
 /** Of a run's record, its job and its chat, as far as the queue still has them. */
-export type Origin = ReturnType<typeof originOf>;
+export type Origin = ReturnType<typeof jobAndChatOf>;
 export type OpenReply = Opened & { origin?: Origin };
 
 const offset = count(0, 1_000_000_000);
@@ -37,12 +37,12 @@ export function noteRoutes(router: Router, runtime: Runtime): void {
   router.get("/notes/open", async (context): Promise<OpenReply> => {
     const { q, ...rest } = queryOf(context, z.object({ ref, from: optional, q: optional }));
     const opened = (await searchClient.call("open", { query: q, ...rest })) as Opened;
-    return opened.kind === "record" && opened.run ? { ...opened, origin: originOf(runtime, opened.run) } : opened;
+    return opened.kind === "record" && opened.run ? { ...opened, origin: jobAndChatOf(runtime, opened.run) } : opened;
   });
   router.app.get("/notes/file", (context) => sendFile(runtime, context));
 }
 
-function originOf({ store }: Needs<"store">, { job, channel, conversation }: NonNullable<OpenRecord["run"]>) {
+function jobAndChatOf({ store }: Needs<"store">, { job, channel, conversation }: NonNullable<OpenRecord["run"]>) {
   const chat = channel && conversation ? findChat(store, { channel, conversation }) : undefined;
   return { job: findJob(store, job)?.id, chat: chat && { channel: chat.channel, chat: chat.chat } };
 }

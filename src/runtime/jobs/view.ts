@@ -17,19 +17,19 @@ import { hasSpaces, isOnlyOwners, spacesOfPeople } from "./spaces.ts";
 const OF_MAIN_SPACE = [memoryPath(MAIN_SPACE), WORKSPACE, "programs", "logs"];
 
 /** A sub-agent, or a program's call, serves whom its parent serves. */
-function originOf(runtime: Needs<"store">, job: Job): Job {
+function servedJobOf(runtime: Needs<"store">, job: Job): Job {
   const parent = job.request.space === undefined ? findJob(runtime.store, job.parent) : undefined;
-  return parent ? originOf(runtime, parent) : job;
+  return parent ? servedJobOf(runtime, parent) : job;
 }
 
 export function spaceOfJob(runtime: Needs<"config" | "store">, job: Job): string {
-  return spaceOf(runtime.config(), originOf(runtime, job).request);
+  return spaceOf(runtime.config(), servedJobOf(runtime, job).request);
 }
 
 /** Undefined for a run that sees everything: any in a brain without people, and one for the terminal or the console. */
 export function viewOf(runtime: Needs<"brain" | "config" | "store">, job: Job, withFiles = false): View | undefined {
   const config = runtime.config();
-  const origin = originOf(runtime, job);
+  const origin = servedJobOf(runtime, job);
   const { kind, request } = origin;
   const isTyped = request.isFromOwner && (kind === "manual" || (kind === "input" && request.channel === LOCAL));
   if (isTyped || !hasSpaces(runtime.store, config)) return undefined;

@@ -30,7 +30,7 @@ export function showQuestion({ agent, request }: Question, job: Job): ShownQuest
     heading: `${agent} ${heading}`,
     subject: spellOut(subject),
     why: request.kind === "call" && request.why ? spellOut(shorten(oneLine(request.why), 500)) : undefined,
-    origin: job.request.task ? originOfTask(job.request.task) : originOf(job),
+    origin: job.request.task ? taskPhrase(job.request.task) : starterPhrase(job),
     message: text ? spellOut(shorten(oneLine(text), 120)) : undefined,
     always,
   };
@@ -62,12 +62,13 @@ function partsOfInstallation({ program, files, replaces }: Installation) {
   };
 }
 
-function originOfTask({ person, sender, isOwner }: TaskOrigin): string {
+function taskPhrase({ person, sender, isOwner }: TaskOrigin): string {
   if (isOwner) return person ? `a task for ${person}` : "a task";
   return `a task for ${person ?? spellOut(shorten(sender, 80))}, who is not an owner`;
 }
 
-function originOf({ kind, request }: Job): string {
+/** Completes "Started by …". */
+function starterPhrase({ kind, request }: Job): string {
   const { channel, message, schedule, webhook, isFromOwner, person, spawned } = request;
   if (webhook) return `events that were posted to the webhook ${webhook.name}`;
   if (schedule) return `the schedule ${schedule}`;

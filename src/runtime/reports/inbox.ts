@@ -3,7 +3,7 @@ import { logOf } from "../../programs/lifecycle.ts";
 import { keptPlace, placeOfMessage } from "../../queue/chats.ts";
 import { countUndecided } from "../../queue/concerns.ts";
 import { followersOf } from "../../queue/followers.ts";
-import { getJob, type Job, LOCAL } from "../../queue/jobs.ts";
+import { getJob, type Job } from "../../queue/jobs.ts";
 import { deliverySummary, findItem, jobSummary } from "../../queue/listing.ts";
 import { openQuestions, type Question } from "../../queue/questions.ts";
 import type { Reader } from "../../queue/store.ts";
@@ -11,7 +11,7 @@ import { endOfLog } from "../../system/log.ts";
 import { shorten } from "../../system/text.ts";
 import type { Needs } from "../jobs/context.ts";
 import { type Concern, disabledAssistants, findConcerns } from "./concerns.ts";
-import { askedOf, nameOfSender, titleOfJob, titleOfText } from "./job-words.ts";
+import { askedOf, senderLabel, titleOfJob, titleOfText } from "./job-words.ts";
 import { questionDetail } from "./questions.ts";
 import { sensorWarnings } from "./status.ts";
 import { isUrgent, type Trouble, type TroubleKind, troublesAmong } from "./troubles.ts";
@@ -64,7 +64,7 @@ export function undecidedInInbox(runtime: Needs<"config" | "store">, id: string)
       item: jobSummary(job),
       title,
       text,
-      from: originOf(runtime, job),
+      from: sourceLabel(runtime, job),
       joined: followersOf(store, job).length,
       chat,
     };
@@ -74,13 +74,12 @@ export function undecidedInInbox(runtime: Needs<"config" | "store">, id: string)
   return { item: deliverySummary(delivery), title: titleOfText(text), text, from: null, joined: 0, chat };
 }
 
-function originOf({ config }: Needs<"config">, { request }: Job): string | null {
-  const { channel, message, schedule, webhook, task } = request;
+function sourceLabel({ config }: Needs<"config">, job: Job): string | null {
+  const { schedule, webhook, task } = job.request;
   if (task) return `The task ${task.title}`;
   if (webhook) return `The webhook ${webhook.name}`;
   if (schedule) return `The schedule ${schedule}`;
-  if (!channel || !message || channel === LOCAL) return null;
-  return `From ${nameOfSender(config(), channel, message)} on ${channel}`;
+  return senderLabel(config(), job) ?? null;
 }
 
 function countItems(runtime: Needs<"config" | "store">) {

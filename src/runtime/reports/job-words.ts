@@ -3,7 +3,7 @@ import type { Config } from "../../config/schema.ts";
 import { loadBody, loadOutput } from "../../queue/bodies.ts";
 import { findChat } from "../../queue/chats.ts";
 import type { Delivery } from "../../queue/deliveries.ts";
-import { findJob, type Job } from "../../queue/jobs.ts";
+import { findJob, type Job, LOCAL } from "../../queue/jobs.ts";
 import type { Message } from "../../queue/message.ts";
 import type { Reader } from "../../queue/store.ts";
 import { oneLine, plural, shorten } from "../../system/text.ts";
@@ -36,6 +36,12 @@ export function titleOfJob(job: Pick<Job, "request" | "agent">): string {
 export function nameOfSender(config: Config, channel: string, message: Pick<Message, "sender">): string {
   const { sender } = message;
   return personOf(config, channel, sender) ?? (isFromOwner(config, channel, message) ? "you" : sender);
+}
+
+/** "From Sam on telegram". Undefined unless a message on a channel started the job. */
+export function senderLabel(config: Config, { request: { channel, message } }: Job): string | undefined {
+  if (!channel || !message || channel === LOCAL) return undefined;
+  return `From ${nameOfSender(config, channel, message)} on ${channel}`;
 }
 
 /** Completes "a message to …". */

@@ -6,7 +6,7 @@ import { openQueue } from "../../../queue/open.ts";
 import { Failure } from "../../../system/failure.ts";
 import { noteInLog } from "../../../system/log.ts";
 import { shorten } from "../../../system/text.ts";
-import { messagesOf, originOf, whyRefused } from "./lessons.ts";
+import { linkAndKeyOf, messagesOf, whyRefused } from "./lessons.ts";
 
 // Inside a run, `bf` speaks for a model and not for the owner.
 
@@ -29,7 +29,7 @@ export function vouchFor(id: string, feedback: Feedback): Feedback {
   const reason = whyRefused(job, messages, quote);
   if (reason) refuse(job, reason);
   if (feedback.isConfirmed) refuse(job, "a run gives signals, and cannot confirm a rule outright");
-  const { link, key } = originOf(job);
+  const { link, key } = linkAndKeyOf(job);
   const source = [link, ...(feedback.source ?? [])];
   return { ...feedback, raw: shorten(quote, 4096), key, source, slug: undefined, time: undefined };
 }

@@ -25,7 +25,7 @@ export function guidanceFor({ brain, clock }: Needs<"brain" | "clock">, { learn,
 }
 
 /** What ties a signal to the run that gave it, and to the message that the run answered. */
-export function originOf({ id, agent, request }: Job): Pick<Lessons, "link" | "key"> {
+export function linkAndKeyOf({ id, agent, request }: Job): Pick<Lessons, "link" | "key"> {
   const { channel, message } = request;
   const occasion = message ? [channel, message.conversation, message.id] : [id];
   return { link: `[[${agent}:${runRecordId(id, request)}]]`, key: sha256(JSON.stringify(occasion)).slice(0, 24) };
@@ -58,7 +58,7 @@ export function lessonsOf(
   const lessons: Lessons = {
     agent: job.agent,
     time: now,
-    ...originOf(job),
+    ...linkAndKeyOf(job),
     feedback: remarks.kept,
     applied: oneForEachRule(reports.kept),
   };
