@@ -161,7 +161,7 @@ function defineMoving(bf: Command): void {
     .action(lazy(async () => (await import("./commands/backup.ts")).restore));
   bf.command("adopt [place]")
     .description("go on with the chats and work of a brain that was elsewhere")
-    .option("--none", "start afresh, without any earlier chats and work")
+    .option("--none", "start over, without any earlier chats and work")
     .action(lazy(async () => (await import("./commands/adopt.ts")).adopt));
 }
 

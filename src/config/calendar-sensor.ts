@@ -22,13 +22,13 @@ const url = z
     (text) => secret.safeParse(text).success || (isCalendarAddress(text) && hasNoLogin(text)),
     "must name a variable, such as CALENDAR_URL, or be a public address with no login in it",
   )
-  .describe("The name of a variable that holds the calendar's ICS address, or the address itself if it is public.");
+  .describe("The name of a variable that contains the calendar's ICS address, or the address itself if it is public.");
 
 const caldav = block({
   url: z
     .string()
     .refine(isEncrypted, "must start with https://, since the password is sent there")
-    .refine(hasNoLogin, "must hold no login; give that as user and password")
+    .refine(hasNoLogin, "must not contain a login; give that as user and password")
     .describe("The address of the server, or of one calendar on it."),
   user: z.string().min(1),
   password: secret,

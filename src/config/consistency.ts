@@ -56,7 +56,7 @@ function* sensors(config: Config): Generator<Finding> {
     const at = (key: string, message: string) => ({ path: ["sensors", name, key], message });
     const [first, second] = (["command", ...SENSOR_KINDS] as const).filter((key) => sensor[key]);
     if (!first) yield at("command", `is required; add it, or one of ${SENSOR_KINDS.join(", ")}`);
-    if (second) yield at(second, `cannot stand beside ${first}; make another sensor`);
+    if (second) yield at(second, `cannot be used together with ${first}; make another sensor`);
     if (!sensor.command && sensor.mode === "snapshot") yield at("mode", "goes with command; remove it");
     if (!sensor.command && sensor.secrets) yield at("secrets", "goes with command; remove it");
     if (sensor.ahead !== undefined && aheadOf(sensor) === undefined) yield at("ahead", "goes with calendar; remove it");
@@ -91,10 +91,10 @@ export function* harnessFindings(settings: HowItRuns, path: KeyPath): Generator<
     keys.filter((key) => settings[key]).map((key) => at(key, message));
   if (settings.harness === "acp") {
     if (!settings.command) yield at("command", "is required with harness: acp; add the one that starts the agent");
-    yield* refuse(["reply"], "cannot stand beside harness; remove one");
+    yield* refuse(["reply"], "cannot be used together with harness; remove one");
     yield* refuse(["args"], "does not go with harness: acp; put them in the command");
   } else if (settings.harness) {
-    yield* refuse(["command", "reply"], "cannot stand beside harness; remove one");
+    yield* refuse(["command", "reply"], "cannot be used together with harness; remove one");
   } else {
     if (!settings.command) yield at("harness", "is required; add one such as claude, or else a command");
     yield* refuse(["tools", "args"], "goes with harness; with command, put it in the command");

@@ -7,8 +7,8 @@ import { secret } from "./providers.ts";
 const SHORTEST_KEY = 32;
 
 export const engine = block({
-  url: secret.describe("The variable that holds its address, such as redis://:PASSWORD@HOST:6379."),
-  key: secret.describe("The variable that holds the key which the brain and its workers share."),
+  url: secret.describe("The variable that contains its address, such as redis://:PASSWORD@HOST:6379."),
+  key: secret.describe("The variable that contains the key which the brain and its workers share."),
 }).describe("The Redis or Valkey through which turns reach workers on other machines.");
 
 export type EngineSettings = z.output<typeof engine>;
@@ -26,7 +26,7 @@ export function engineAccess(names: EngineSettings, requireSecret: (name: string
   const [url, key] = [requireSecret(names.url), requireSecret(names.key)];
   if (!isAddress(url)) {
     const remedy = "write it as redis://:PASSWORD@HOST:6379, with the password percent-encoded";
-    throw new Failure({ cause: `${names.url} is no address`, remedy });
+    throw new Failure({ cause: `${names.url} is not an address`, remedy });
   }
   if (key.length < SHORTEST_KEY) {
     const cause = `${names.key} has fewer than ${SHORTEST_KEY} characters`;

@@ -10,12 +10,12 @@ export function namesSecret(entry: string): boolean {
 const entry = z
   .string()
   .refine((text) => namesSecret(text) || /^https?:$/.test(URL.parse(text)?.protocol ?? ""), {
-    error: "must start with https:// or http://, or name a variable that holds the address, such as NEWS_URL",
+    error: "must start with https:// or http://, or name a variable that contains the address, such as NEWS_URL",
   })
   .refine((text) => !URL.parse(text)?.username && !URL.parse(text)?.password, {
-    error: "holds a login; put the address in secrets.env, and name its variable here",
+    error: "contains a login; put the address in secrets.env, and name its variable here",
   });
 
 export const feedSettings = block({
-  urls: z.array(entry).min(1).max(200).describe("The feeds' addresses, or variables that hold them."),
+  urls: z.array(entry).min(1).max(200).describe("The feeds' addresses, or variables that contain them."),
 }).describe("Collects the items of RSS, Atom and JSON feeds.");

@@ -12,7 +12,7 @@ const TEN_YEARS = 10 * 365 * 86_400;
 // Timers overflow at 2^31 ms, a little under 25 days.
 const LONGEST_TIMEOUT = 24 * 86_400;
 
-const NO_SPACE_AFTER_COLON = "must hold keys; put a space after the colon";
+const NO_SPACE_AFTER_COLON = "must contain keys; put a space after the colon";
 
 export const name = z.string().regex(NAME, NAME_RULE);
 
@@ -26,7 +26,7 @@ export function block<Shape extends z.ZodRawShape>(shape: Shape, example?: strin
       }
       if (issue.input === undefined) return undefined;
       if (typeof issue.input === "string" && /^[\w-]+:\S/.test(issue.input)) return NO_SPACE_AFTER_COLON;
-      return example ? `must be written as ${example}` : `must hold keys, such as ${known.slice(0, 2).join(" or ")}`;
+      return example ? `must be written as ${example}` : `must contain keys, such as ${known.slice(0, 2).join(" or ")}`;
     },
   });
 }
@@ -34,7 +34,7 @@ export function block<Shape extends z.ZodRawShape>(shape: Shape, example?: strin
 function remedyForKey(key: string, known: string[]): string {
   if (key.includes(":")) return "put a space after the colon";
   if (/[^ -~]/.test(key) && known.includes(key.normalize("NFKC").replace(/\p{Cf}/gu, ""))) {
-    return "it holds an invisible or full-width character, so type it again";
+    return "it contains an invisible or full-width character, so type it again";
   }
   if (key === "outputs" && known.includes("post")) {
     return "post has replaced it, so write post: CHANNEL; a message is answered where it came from";
@@ -73,7 +73,7 @@ export function maxBytes(fallback: number, max: number) {
 
 const argument = z
   .string({ error: 'must be text; put a placeholder in quotes, as in "{{start}}"' })
-  .refine((text) => !text.includes("\0"), "cannot hold a NUL character; remove it");
+  .refine((text) => !text.includes("\0"), "cannot contain a NUL character; remove it");
 
 export const command = z
   .array(argument, {

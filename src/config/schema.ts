@@ -59,8 +59,8 @@ const timing = {
 
 const program = z.lazy(() =>
   block({
-    autostart: z.boolean().default(false).describe("Whether watch starts it, and again after a failure."),
-    schedule: block(timing).optional().describe("When watch or update starts it."),
+    autostart: z.boolean().default(false).describe("Whether bf watch starts it, and again after a failure."),
+    schedule: block(timing).optional().describe("When bf watch or bf update starts it."),
   }),
 );
 
@@ -108,7 +108,7 @@ const transcribe = z
       block({
         command: command.refine(
           (argv) => argv.some((arg) => arg.includes("{{file}}")),
-          'must hold "{{file}}", the audio file',
+          'must contain "{{file}}", the audio file',
         ),
         timeout: timeout(300),
       }),
@@ -158,14 +158,14 @@ export const runSettings = {
   command: command.optional().register(execution),
   reply: block({ path: pointer.default("") })
     .optional()
-    .describe("Where the harness's JSON output holds {say, wake}. Without it, all output is the answer.")
+    .describe("Where the harness's JSON output contains {say, wake}. Without it, all output is the answer.")
     .register(execution),
   idempotent: z
     .union([z.boolean(), z.array(runKind)], {
       error: "must be true, false or a list of input, schedule, wake, manual, call",
     })
     .optional()
-    .describe("Whether a broken attempt may repeat unasked: always, never, or for the listed kinds of run."),
+    .describe("Whether a broken attempt may repeat without asking you: always, never, or for the listed kinds of run."),
   timeout: timeout(900),
   max_bytes: maxBytes(MIB, 4 * MIB),
   learn: z.boolean().default(false).describe("Whether it follows the rules in Brain/, and learns from its owners."),

@@ -55,7 +55,9 @@ export function claimForUnattended(root: string, tell: (note: string) => void): 
   const brain = claimBrain(root);
   const { state } = matchState(root);
   if (!state?.record?.isTentative) return brain;
-  tell("this brain is a copy, and lacks the original's chats and reminders; to take them over, run bf adopt FOLDER");
+  tell(
+    "this brain is a copy, and does not have the original's chats and reminders; to take them over, run bf adopt FOLDER",
+  );
   return whileLocked(() => bind(root, state));
 }
 

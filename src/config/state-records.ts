@@ -52,7 +52,7 @@ export function listStateFolders(ownId?: string): StateFolder[] {
     } catch (error) {
       if (errorCode(error) !== "EACCES") throw error;
       if (id !== ownId) return [];
-      throw new Failure(`${describe(error)}; mend its owner and permissions`);
+      throw new Failure(`${describe(error)}; fix its owner and permissions`);
     }
   });
 }

@@ -21,7 +21,7 @@ const HOST = "must be an IP address of this machine, such as 127.0.0.1, or 0.0.0
 export const webhookListener = block({
   host: z.union([z.ipv4(HOST), z.ipv6(HOST), z.literal("localhost")], HOST).default("127.0.0.1"),
   port: z.int().min(0).max(65_535).default(7391).describe("With 0, any free one."),
-}).describe("Where watch listens for webhooks.");
+}).describe("Where bf watch listens for webhooks.");
 
 export type Webhook = z.output<typeof webhook>;
 

@@ -8,9 +8,9 @@ export const STRAY_ALIAS =
   "a value that starts with * is an alias in YAML, and this one has no anchor; put it in quotes";
 
 const WHATEVER_THE_LINE: Partial<Record<YAMLError["code"], string>> = {
-  MULTIPLE_DOCS: "must hold one document; remove this ---",
+  MULTIPLE_DOCS: "must contain only one document; remove this ---",
   TAB_AS_INDENT: "is indented with a tab; use spaces",
-  DUPLICATE_KEY: "has a key that stands twice in its block; merge the two, or remove one",
+  DUPLICATE_KEY: "has a key that appears twice in its block; merge the two, or remove one",
 };
 
 /** `line` is the text of the line at which the parser stopped. */
@@ -27,7 +27,7 @@ function byLine({ code }: YAMLError, line: string): string | undefined {
   if (/^(<{7}|={7}|>{7})/.test(line)) return "is left from a conflict in Git; keep one version, and remove the markers";
   if (/\bcron:\s+\*/.test(line)) return STRAY_ALIAS;
   if (code === "BAD_INDENT" && /^\s*("[^"]*"\s*:|[}\]])/.test(line)) {
-    return "is JSON that stands left of its key; indent every line of it further than that key";
+    return "is JSON that starts to the left of its key; indent every line of it further than that key";
   }
   const mistake = likelyMistakeIn(line);
   return mistake && lineOf(mistake);

@@ -124,6 +124,6 @@ export function parseJson5(text: string, name: string): unknown {
   try {
     return JSON5.parse(text);
   } catch (error) {
-    throw new Failure(`${name} is not valid JSON5 (line ${at(error, "lineNumber")}); mend it, and import again`);
+    throw new Failure(`${name} is not valid JSON5 (line ${at(error, "lineNumber")}); fix it, and import again`);
   }
 }

@@ -77,7 +77,7 @@ function filledDraft(draft: Draft, home: Home, plan: Plan, request: Request): Dr
 function requireApart(home: Home, path: string): void {
   const real = realPathOf(path);
   if (!home.roots.some((folder) => isWithin(folder, real))) return;
-  throw new Failure(`${path} lies in what is being imported, which must not change; keep the brain apart from it`);
+  throw new Failure(`${path} is inside what is being imported, which must not change; keep the brain apart from it`);
 }
 
 /** A brain that has no queue yet is not given one: an empty one stands in. */

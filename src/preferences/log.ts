@@ -67,7 +67,7 @@ function readFile(vault: Vault, path: string, { kinds, onFault }: Filter): LogEv
   return text.split("\n").flatMap((line, index) => {
     if (line.trim() === "" || !mayBeWanted(line)) return [];
     const event = parseLogLine(line);
-    if (!event) reportFault(`line ${index + 1} cannot be read, and is not counted; mend or delete it`);
+    if (!event) reportFault(`line ${index + 1} cannot be read, and is not counted; fix or delete it`);
     return event ?? [];
   });
 }

@@ -123,5 +123,5 @@ function misnamed(path: string, id: string, isCopy: boolean): VaultFinding {
 
 function unreadable(path: string, cause: unknown, usualCode: string): VaultFinding {
   const code = cause instanceof InvalidValue && cause.key === "_status" ? "status-folder-mismatch" : usualCode;
-  return error(code, path, `${describe(cause)}; mend it or move it away`);
+  return error(code, path, `${describe(cause)}; fix it or move it away`);
 }

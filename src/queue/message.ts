@@ -7,7 +7,7 @@ export const MAX_TEXT = 32_768;
 const label = z
   .string()
   .refine((text) => !longerThan(text, 4096), "is longer than 4,096 characters")
-  .refine((text) => !/\p{Cc}/u.test(text), "holds a control character");
+  .refine((text) => !/\p{Cc}/u.test(text), "contains a control character");
 
 /** One that could not be saved has an empty `path`, and a `note` that says why. */
 export const attachmentSchema = z.object({

@@ -11,9 +11,9 @@ const members = {
     .string()
     .min(1)
     .max(4096)
-    .refine((id) => !/\p{Cc}/u.test(id), "holds a control character")
+    .refine((id) => !/\p{Cc}/u.test(id), "contains a control character")
     // Two ids that differ only there would share a file.
-    .refine((id) => !/\p{Cs}/u.test(id), "holds half of a surrogate pair"),
+    .refine((id) => !/\p{Cs}/u.test(id), "contains half of a surrogate pair"),
   title: z.string(),
   text: optional(z.string()),
   time: optional(z.union([z.literal("").transform(() => undefined), isoTime], "is not an ISO 8601 time")),

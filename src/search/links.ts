@@ -8,7 +8,7 @@ const REMEDY = "move what it leads to into the brain, or list its folder under n
 /** What to say about a symbolic link, unless search misses nothing by not following it. */
 export function linkWarning(brain: { root: string; outside: OutsideFolder[] }, path: string): string | undefined {
   const link = fileAt(brain, path);
-  if (!fs.existsSync(link)) return `${path} is a link that leads nowhere; mend or remove it`;
+  if (!fs.existsSync(link)) return `${path} is a link that leads nowhere; fix or remove it`;
   const isFolder = fs.statSync(link).isDirectory();
   if (!isFolder && !isNoteName(path)) return undefined;
   const real = fs.realpathSync.native(link);

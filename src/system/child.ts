@@ -100,7 +100,7 @@ function closePipes(child: ChildProcessWithoutNullStreams): void {
 async function spawnDetached({ argv, cwd, env }: Launch): Promise<ChildProcessWithoutNullStreams> {
   const [program = "", ...args] = argv;
   if (args.some((arg) => arg.includes("\0"))) {
-    throw new NotStarted("an argument cannot hold a NUL character; pass the text on standard input");
+    throw new NotStarted("an argument cannot contain a NUL character; pass the text on standard input");
   }
   try {
     const child = spawn(program, args, { cwd, env, detached: true });

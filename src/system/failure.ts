@@ -36,15 +36,15 @@ const systemErrors: Record<string, Fault> = {
   EFBIG: DISK_FULL,
   EMFILE: NO_DESCRIPTORS,
   ENFILE: NO_DESCRIPTORS,
-  EAGAIN: { cause: "the system is short of processes or memory" },
-  ENOMEM: { cause: "the system is short of memory" },
+  EAGAIN: { cause: "the system is running out of processes or memory" },
+  ENOMEM: { cause: "the system is running out of memory" },
   EACCES: { cause: "permission denied" },
   EPERM: { cause: "permission denied" },
   EIO: { cause: "the disk reported an error", remedy: "check it" },
   EROFS: { cause: "the disk is read-only" },
   ENOENT: { cause: "no such file or folder" },
-  EISDIR: { cause: "a folder stands where a file is needed" },
-  ENOTDIR: { cause: "a file stands where a folder is needed" },
+  EISDIR: { cause: "there is a folder where a file is needed" },
+  ENOTDIR: { cause: "there is a file where a folder is needed" },
   EEXIST: { cause: "a file is in the way" },
 };
 
@@ -86,6 +86,6 @@ export function systemFault(error: unknown): Fault | undefined {
 function databaseFault(file: string, message: string): Fault | undefined {
   if (/not a database|image is malformed|malformed database/.test(message)) return damageTo(file);
   if (/readonly database/.test(message))
-    return { cause: `${file} cannot be written`, remedy: "mend its owner and permissions" };
+    return { cause: `${file} cannot be written`, remedy: "fix its owner and permissions" };
   return /unable to open/.test(message) ? { cause: `${file} cannot be opened` } : undefined;
 }

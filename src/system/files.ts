@@ -86,7 +86,7 @@ export function requireWritable(...paths: string[]): void {
     try {
       unlessMissing(() => fs.accessSync(path, fs.constants.R_OK | fs.constants.W_OK));
     } catch (error) {
-      const remedy = errorCode(error) === "EROFS" ? "mount its disk for writing" : "mend its owner and permissions";
+      const remedy = errorCode(error) === "EROFS" ? "mount its disk for writing" : "fix its owner and permissions";
       throw Object.assign(new Failure(`${path} cannot be written; ${remedy}`), { code: errorCode(error) });
     }
   }

@@ -45,7 +45,7 @@ export function proxyFor(destination: Destination): ProxyServer | undefined {
 
 export function proxyFailure({ variable }: ProxyServer, host: string, cause: string): ProxyFailure {
   const remedy = `check the proxy, or list ${host} in NO_PROXY`;
-  return new ProxyFailure(`the proxy in ${variable} gave no connection (${cause}); ${remedy}`);
+  return new ProxyFailure(`the proxy in ${variable} did not connect (${cause}); ${remedy}`);
 }
 
 /** A bare / ? or # in a password makes it the host and what follows, and a bare % cannot be decoded. */

@@ -83,7 +83,7 @@ test("only a person's own words change a fact, and a broken file is said", slow,
   fs.symlinkSync("unmounted/MEMORY.md", brain.path("MEMORY.md"));
   const broken = await turn(NUTS, [remember(FACT, NUTS)]);
   expect(broken.prompt).toContain("Your memory is out of reach, since MEMORY.md is a link to nothing");
-  expect(broken.reply).toBe("ok\n\nI answered without my memory, since MEMORY.md is a link to nothing; mend the file.");
+  expect(broken.reply).toBe("ok\n\nI answered without my memory, since MEMORY.md is a link to nothing; fix the file.");
 });
 
 test("a list is kept beside a person who edits it too", slow, async () => {

@@ -82,7 +82,7 @@ test("words that would not read back as one fact are refused", slow, async () =>
   const content = "Likes tea.\nHas a cat.\n\n```\nwifi: attic\n```\n";
   const memory = createMemory(content);
   for (const words of ["# Drinks", "<!-- tea -->", "---"]) {
-    expect(() => memory.reword(memory.seen("tea"), words)).toThrow("would not stand as one fact");
+    expect(() => memory.reword(memory.seen("tea"), words)).toThrow("would not count as one fact");
   }
   expect(() => memory.reword(memory.seen("wifi"), "cellar")).toThrow("block of code");
   expect(() => memory.add(" \n")).toThrow("is empty");

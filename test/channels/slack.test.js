@@ -170,7 +170,11 @@ test("saves files under safe names, describes the rest, and shows the token to n
   const { prompt } = await harness.started();
   const [path] = /attachments\/[0-9a-f]{16}-CLAUDE\.md/.exec(prompt);
   expect(brain.read(path)).toBe("notes");
-  const [large, foreign, failed] = ["it is over the limit of 20 MiB", "Slack does not hold it", "the download failed"];
+  const [large, foreign, failed] = [
+    "it is over the limit of 20 MiB",
+    "it is not stored on Slack",
+    "the download failed",
+  ];
   expect(prompt.match(/(?<=not saved: )[^"]+/g).slice(0, 6)).toEqual([large, large, foreign, failed, failed, foreign]);
   expect(elsewhere.calls).toEqual([]);
   expect(prompt).not.toContain(TOKENS.SLACK_BOT_TOKEN);

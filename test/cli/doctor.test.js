@@ -104,7 +104,7 @@ test("beside a running watch, Slack gets no second socket and no message", slow,
   expect(await doctor(brain)).toMatchObject({
     code: 0,
     "channel work": like(/^ok: Reached/),
-    service: like(/^ok: .*a watch is running/),
+    service: like(/^ok: .*bf watch is running/),
   });
 
   expect(slack.mostSockets).toBe(1);
@@ -128,7 +128,7 @@ test.each([
   // Node's own folder is added, which may hold an agent CLI of this machine's.
   brain.write(join("..", file.slice(brain.scratch.length)), text.replace(/(?<=PATH[^:]*):[^"<]*/, ""));
   expect(await checked(stopped)).toMatch(/^failed: it is installed, but not running; see /);
-  expect(await checked(running)).toMatch(/^failed: its PATH lacks pi; run bf service install/);
+  expect(await checked(running)).toMatch(/^failed: its PATH does not have pi; run bf service install/);
   fs.writeFileSync(join(folder, "pi"), "", { mode: 0o755 });
   expect(await checked(running)).toBe("ok: it is running, and finds pi\n");
 });

@@ -37,7 +37,8 @@ test("an uncertain send shows its text, and says that it may have arrived", asyn
   const { brain, provider } = createControlled({ send: { command: ["false"] } });
   await brain.watch();
   provider.say("hello");
-  const uncertain = async () => (await brain.json(["queue"])).deliveries.find(({ advice, kind }) => advice && kind === "answer");
+  const uncertain = async () =>
+    (await brain.json(["queue"])).deliveries.find(({ advice, kind }) => advice && kind === "answer");
   const { id, job } = await until(uncertain);
 
   expect(await shown(brain, id)).toMatch(/── text ──\nre: hello\n\n.*It may have arrived.*--retry\n.*see it twice/s);

@@ -150,7 +150,7 @@ test.each([
   ["    owners: [phone:1]", ".owners: unknown key here; it goes at the top level"],
   ["    schedule: {}", ".schedule: unknown key; did you mean schedules?"],
   ["channels: { phone: { token: A } }", "it goes under channels.NAME.telegram or"],
-  ["    budget: 5", ".budget: must hold keys, such as runs_per_day or usd_per_day"],
+  ["    budget: 5", ".budget: must contain keys, such as runs_per_day or usd_per_day"],
   ["    inputs: [phone]", ".inputs.0: must be written as { channel: { name: CHANNEL } }"],
   ["    post: phone", "there is no channel phone; add one with bf channel add"],
   ["owners: [4711]", "owners.0: must be CHANNEL:SENDER"],
@@ -161,7 +161,7 @@ test.each([
   ["    model: @home", ":7: has a value that starts with a sign"],
   ["    tools: [Edit", "a closing ] is missing"],
   ['    model: "opus', "a quote here or above is never closed"],
-  ["assistants: {}", ":7: has a key that stands twice"],
+  ["assistants: {}", ":7: has a key that appears twice"],
   ["<<<<<<< HEAD\nhost: a", ":7: is left from a conflict in Git"],
 ])("after an assistant, %j is told what to change", (lines, words) => {
   expect(() => parseConfig(helper + lines)).toThrow(words);

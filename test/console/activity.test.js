@@ -116,7 +116,7 @@ test("a queued job says what holds it", () => {
   expect(hold("first")).toBeUndefined();
   expect(hold("second")).toEqual({ reason: "It waits for an earlier message", by: { id: "first", title: "first" } });
   queue.fail("first", "waiting");
-  expect(hold("first")).toEqual({ reason: "It is put off: it broke", until: expect.stringContaining("12:00:10") });
+  expect(hold("first")).toEqual({ reason: "It is delayed: it broke", until: expect.stringContaining("12:00:10") });
   queue.advance(10);
   queue.startJobs();
   queue.succeed("first", { answer: "answer" });

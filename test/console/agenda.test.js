@@ -234,7 +234,7 @@ test("a watch that is paused, or was started for other work, says so wherever wo
 
   watch.paused = true;
   expect(await troubles()).toEqual(["paused", "left-out"]);
-  expect(hold()).toMatch(/^Watch is paused/);
+  expect(hold()).toMatch(/bf watch is paused/);
   expect(await get("agenda/plans")).toMatchObject({ isWatchPaused: true, leftOut: ["helper"] });
   await post("inbox/try", { kind: "paused", name: "watch" });
   expect(watch.paused).toBe(false);

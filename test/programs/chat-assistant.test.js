@@ -39,7 +39,10 @@ test("in a new brain, the example hook applies once it is renamed", slow, async 
 
   renameSync(brain.path("programs/chat/hooks/_guard.ts"), brain.path(GUARD));
 
-  expect(await type()).toMatchObject({ agent: "assistant", text: expect.stringMatching(/^That holds a private key/) });
+  expect(await type()).toMatchObject({
+    agent: "assistant",
+    text: expect.stringMatching(/^That contains a private key/),
+  });
   expect(await brain.json(["validate"])).toMatchObject({ valid: true });
   expectRefusal(await brain.bf(["run", "assistant", "--dry-run"]), /would skip the hooks/);
   brain.write("programs/chat/hooks/tools.ts", "export const before = () => {};");

@@ -71,7 +71,7 @@ test("a reply that was spoiled on the way removes nothing", async () => {
     "such as a login page": () => "<html><body>Sign in</body></html>",
     "a cut or garbled reply": (text) => text.slice(0, -20),
     "did not list all": (text) => text.replace("<href>", "<href><"),
-    "is no whole event": (text) => text.replace("END:VCALENDAR", ""),
+    "is not a complete event": (text) => text.replace("END:VCALENDAR", ""),
   };
   for (const [cause, spoil] of Object.entries(faults)) {
     relay.spoil = (text) => (text.includes("BEGIN:VEVENT") ? spoil(text) : text);

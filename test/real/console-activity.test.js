@@ -137,7 +137,7 @@ test("an uncertain send names its reader, and the message that it holds up leads
   const { page, row, press, shows, expectAccessible } = await open(`${url}#activity`, { viewport: PHONE });
   telegram.say("first");
   await row(/^re: first.*Not sent yet/);
-  await shows(/It is put off.*Next try/);
+  await shows(/It is delayed.*Next try/);
   telegram.faults.sendMessage = loseSome;
   await press("Try now");
   await watch.event({ event: "delivery", state: "uncertain" });

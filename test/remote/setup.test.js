@@ -37,7 +37,7 @@ test.each([
   ["a short key", WORKER, { ...SECRETS, BF_ENGINE_KEY: "hush" }, /fewer than 32 characters; .*openssl/],
   ["a raw % in its password", WORKER, { ...SECRETS, BF_ENGINE_URL: "redis://:hush%@host" }, /percent-encoded/],
   ["a raw / in its password", WORKER, { ...SECRETS, BF_ENGINE_URL: "redis://:a@hush/b@host" }, /percent-encoded/],
-  ["a bare host", WORKER, { ...SECRETS, BF_ENGINE_URL: "hush@host:6379" }, /BF_ENGINE_URL is no address/],
+  ["a bare host", WORKER, { ...SECRETS, BF_ENGINE_URL: "hush@host:6379" }, /BF_ENGINE_URL is not an address/],
 ])("a worker with %s is refused in one line", slow, async (_, flags, env, words) => {
   const { code, stderr } = await createBrain(null).bf(["worker", ...flags], { env });
 

@@ -44,7 +44,7 @@ const ROWS = {
   Images: can("takeFiles"),
   "Cost, for a budget in dollars": can("reportCost"),
   "Waits out an outage": can("reportCalls"),
-  "Without tools, a broken run repeats unasked": (harness) => changesNothing({ harness }),
+  "Without tools, a broken run repeats without asking you": (harness) => changesNothing({ harness }),
 };
 
 test("the manual says of each driver what it declares, and what validate takes", slow, () => {
@@ -68,10 +68,10 @@ test.each([
   ["gemini", { tools: ["Grep"] }, "Gemini CLI has no tool Grep"],
   ["opencode", { ask: ["WebSearch(leeks)"] }, "cannot enforce the pattern in WebSearch(leeks)"],
   ["opencode", { tools: ["mcp__theirs"] }, "add the server theirs under mcp"],
-  ["gemini", { command: ["gemini"] }, "cannot stand beside harness"],
+  ["gemini", { command: ["gemini"] }, "cannot be used together with harness"],
   ["acp", { command: undefined }, "is required with harness: acp"],
   ["acp", { args: ["--fast"] }, "put them in the command"],
-  ["acp", { reply: { path: "" } }, "cannot stand beside harness"],
+  ["acp", { reply: { path: "" } }, "cannot be used together with harness"],
   ["acp", { ask: ["Bash"] }, "may use Bash without asking"],
 ])("%s refuses %j", (harness, settings, words) => {
   expect(problemsOf(harness, settings)).toEqual([expect.stringContaining(words)]);

@@ -34,10 +34,10 @@ test("settings that would undo the sandbox are refused, each with its reason", (
   fs.symlinkSync("notes/me.md", site.path("MEMORY.md"));
   const refusals = [
     [{ sandbox: { write: ["notes"] } }, "bf relies on what is in notes/me.md"],
-    [{ cwd: "." }, "it holds the brain"],
-    [{ sandbox: { write: ["~"] } }, "it holds your home folder"],
+    [{ cwd: "." }, "it contains the brain"],
+    [{ sandbox: { write: ["~"] } }, "it contains your home folder"],
     [{ sandbox: { write: ["programs"] } }, "bf relies on what is in programs"],
-    [{ sandbox: { write: ["../app/a.txt"] } }, "it is no folder"],
+    [{ sandbox: { write: ["../app/a.txt"] } }, "it is not a folder"],
     [{ sandbox: { write: ["../gone"] } }, "cannot open ../gone: it does not exist; correct sandbox.write"],
     [{ sandbox: { read: ["../gone"] } }, "cannot open ../gone: it does not exist; correct sandbox.read"],
     [{ sandbox: { read: ["../state/one"] } }, "bf's state"],

@@ -263,7 +263,7 @@ describe("files", () => {
   ])("bad event %# is named, and spoils no other", (bad, cause) => {
     const { records, warnings } = expand(calendar(bad, event("Good", "DTSTART:20280310T120000Z")));
     expect(records.map(({ title }) => title)).toEqual(["Good"]);
-    expect(warnings).toEqual([expect.stringContaining(`the event "Bad" was passed over, since ${cause}`)]);
+    expect(warnings).toEqual([expect.stringContaining(`the event "Bad" was skipped, since ${cause}`)]);
   });
 });
 
@@ -289,7 +289,7 @@ test("an override that cannot be read does not bring back the time that it repla
   const broken = override("Moved", `RECURRENCE-ID;${BERLIN}:20280313T090000`, "DTSTART;TZID=Nowhere:20280315T090000");
   const { records, warnings } = expand(calendar(mondays(), broken));
   expect(records.map(({ time }) => time.slice(5, 10))).toEqual(["03-06", "03-20", "03-27"]);
-  expect(warnings).toEqual([expect.stringContaining('"Moved" was passed over')]);
+  expect(warnings).toEqual([expect.stringContaining('"Moved" was skipped')]);
 });
 
 test.each([

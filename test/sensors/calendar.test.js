@@ -54,7 +54,7 @@ describe("the calendar sensor", slow, () => {
     brain.write("my.ics", calendar(moved, SWIM.toSpliced(-1, 0, "EXDATE:20280318T070000Z"), lunch("noon")));
     const result = await brain.json(["collect", "calendar"]);
     expect(result).toMatchObject({ added: 0, updated: 1, unchanged: 1, removed: 1 });
-    expect(result.warnings).toEqual([expect.stringContaining('"Lunch" was passed over')]);
+    expect(result.warnings).toEqual([expect.stringContaining('"Lunch" was skipped')]);
     expect(agendaOf(brain)).toEqual([
       "03-01T09:00 Past",
       "03-11T07:00 Swim",
@@ -135,8 +135,8 @@ describe("the calendar sensor", slow, () => {
     const brain = brainWith({ calendar: { path: "my.ics" } }, { "my.ics": calendar(never, always, DENTIST) });
     const { warnings } = await brain.json(["collect", "calendar"]);
     expect(warnings).toEqual([
-      expect.stringContaining('"Never" was passed over, since its rule takes over 500,000'),
-      expect.stringContaining('"Always" was passed over, since it repeats over 10,000 times'),
+      expect.stringContaining('"Never" was skipped, since its rule takes over 500,000'),
+      expect.stringContaining('"Always" was skipped, since it repeats over 10,000 times'),
     ]);
     const changedAt = () => fs.statSync(brain.path("memories/calendar")).mtimeMs;
     const before = changedAt();

@@ -151,7 +151,7 @@ test.each([
 
 test.each([
   ["example.org/feed", "must start with https://"],
-  ["https://me:hunter2@example.org/feed", "holds a login"],
+  ["https://me:hunter2@example.org/feed", "contains a login"],
 ])("bf.yaml refuses the address %s", (url, words) => {
   const { problems } = inspectConfig(`version: 8\nname: a\nsensors: { news: { feed: { urls: ["${url}"] } } }`);
   expect(problems).toEqual([expect.stringContaining(words)]);

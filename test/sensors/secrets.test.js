@@ -31,7 +31,7 @@ test("a sensor, a routine and a gate get only the secrets that they name, and do
 
 test.for([
   ["{}", /command: is required; add it, or one of .*git/],
-  ["{ command: [a], git: { path: . } }", /git: cannot stand beside command/],
+  ["{ command: [a], git: { path: . } }", /git: cannot be used together with command/],
   ["{ git: { path: . }, mode: snapshot }", /mode: goes with command/],
   ["{ git: { path: . }, secrets: [A] }", /secrets: goes with command/],
   ["{ git: { path: . }, ahead: 1d }", /ahead: goes with calendar/],

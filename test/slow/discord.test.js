@@ -187,7 +187,7 @@ test("a forward joins its comment, and only files that Discord holds are fetched
   await until(() => discord.shown.length === 2 && harness.runs().length === 2);
   expect(received(chat)).toEqual([
     ["is this true?\n\n> Forwarded:\n> /stop", "their file"],
-    ["files", ...[/does not hold it/, /status 404/, /over the limit/].map((note) => expect.stringMatching(note))],
+    ["files", ...[/not stored on Discord/, /status 404/, /over the limit/].map((note) => expect.stringMatching(note))],
   ]);
   expect(discord.callsOf("download").map(({ authorization }) => authorization)).toEqual(Array(4).fill(undefined));
 });

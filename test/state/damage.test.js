@@ -106,7 +106,7 @@ test("a queue that cannot be written is named, and watch goes on once it can", a
   provider.say("hello");
 
   const watch = startUnprivileged(brain, ["watch", "--json"]);
-  await watch.complaint(/queue\.db cannot be written; mend its owner and permissions/);
+  await watch.complaint(/queue\.db cannot be written; fix its owner and permissions/);
   expect(provider.acks()).toEqual([]);
   fs.chmodSync(file, 0o600);
 
@@ -134,7 +134,7 @@ test("another brain's unreadable state folder stops only that brain", slow, asyn
   fs.chmodSync(inState("brain.json"), 0);
 
   expect((await startUnprivileged(other, ["status", "--check"]).exited).code).toBe(0);
-  expectRefusal(await startUnprivileged(brain, ["status"]).exited, /brain\.json: permission denied; mend/);
+  expectRefusal(await startUnprivileged(brain, ["status"]).exited, /brain\.json: permission denied; fix/);
 });
 
 test("status says that an assistant's records are gone, and a restore puts them back", slow, async () => {

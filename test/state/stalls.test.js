@@ -21,7 +21,7 @@ test("status says when nothing listens: no watch, a suspended one, or one starte
   expect(await attention(brain)).toEqual([]);
   process.kill(watch.pid, "SIGSTOP");
   const whileSuspended = await attention(brain).finally(() => process.kill(watch.pid, "SIGCONT"));
-  expect(whileSuspended).toEqual([`watch is suspended; resume it with kill -CONT ${watch.pid}`]);
+  expect(whileSuspended).toEqual([`bf watch is suspended; resume it with kill -CONT ${watch.pid}`]);
   await watch.stop();
 
   await brain.watch(["--assistant", "other"]);

@@ -22,7 +22,7 @@ export async function channelOf(context: Context, conversation: string, signal: 
   if (context.settings.allow.includes(conversation)) return directChannel(configuredBot(context), conversation, signal);
   const [, channel] = /^(?:\d+:)?(\d+)$/.exec(conversation) ?? [];
   if (channel) return channel;
-  throw new BadAddress("that is no Discord conversation; give the id of a user or a channel, or CHANNEL:THREAD");
+  throw new BadAddress("that is not a Discord conversation; give the id of a user or a channel, or CHANNEL:THREAD");
 }
 
 export async function directChannel(bot: Bot, user: string, signal: AbortSignal): Promise<string> {

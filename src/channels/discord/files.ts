@@ -35,7 +35,7 @@ export function filesIn(message: Shown, { isOwn }: { isOwn: boolean }): File[] {
 export async function fetchFile(listener: Listener, file: File): Promise<Attachment> {
   const { context, bot, signal } = listener;
   if (file.size > MAX_ATTACHMENT) return tooLarge(file);
-  if (!isDiscords(context.settings, file.url)) return missingAttachment(file, "not saved: Discord does not hold it");
+  if (!isDiscords(context.settings, file.url)) return missingAttachment(file, "not saved: it is not stored on Discord");
   let content: Buffer;
   try {
     // The address is signed, and needs no token.

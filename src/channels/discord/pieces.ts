@@ -73,7 +73,7 @@ export async function messageOf(listener: Listener, pieces: Pieces<Content>): Pr
   const attachments: Attachment[] = [];
   for (const file of contents.flatMap(({ files }) => files)) attachments.push(await fetchFile(listener, file));
   if (!words && attachments.length === 0) {
-    attachments.push(missingAttachment({}, "not saved: Discord did not show the bot what this message holds"));
+    attachments.push(missingAttachment({}, "not saved: Discord did not show the bot what this message contains"));
   }
   for (const file of answered?.files ?? []) attachments.push({ ...(await fetchFile(listener, file)), quoted: true });
 

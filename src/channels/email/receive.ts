@@ -76,7 +76,7 @@ async function receiveMail(
   // A server tells the time in whole seconds.
   if (timeOf(heading) + SECOND <= since) return;
   const doubt = whyDoubted(heading, settings);
-  if (doubt) return inbox.reject(`a mail from ${heading.sender} was passed over, since ${doubt}`);
+  if (doubt) return inbox.reject(`a mail from ${heading.sender} was skipped, since ${doubt}`);
   if (timeOf(heading) >= Date.now() - OLDEST) return admit(session, uid, heading);
   inbox.tellOwner(
     `old mail ${formatTime(Date.now()).slice(0, 10)}`,

@@ -27,7 +27,7 @@ async function fetchFile(session: Session, file: SlackFile): Promise<Attachment>
   const label = labelOf(file);
   if (size > MAX_ATTACHMENT) return tooLarge(label);
   if (!isServedBy(session.settings.api_url ?? SLACK_API, url)) {
-    return missingAttachment(label, "not saved: Slack does not hold it");
+    return missingAttachment(label, "not saved: it is not stored on Slack");
   }
   const content = await download(session, url, file);
   session.signal.throwIfAborted();

@@ -13,10 +13,10 @@ export function backup(file: string | undefined, options: GlobalOptions) {
   const usual = join(runtime.brain.stateDir, "backups", `${formatTime(Date.now()).replace(/[-:]|\.\d+/g, "")}.db`);
   const result = backUp(runtime, file ?? usual);
   for (const path of result.skipped)
-    printError(`${path} is a symbolic link or over 256 MiB, so the backup does not hold it`);
+    printError(`${path} is a symbolic link or over 256 MiB, so the backup does not contain it`);
   const memory = plural(result.brain_files, "record or attachment", "records and attachments");
   const saved = `Saved the queue, ${plural(result.files, "state file")} and ${memory} in ${result.file}`;
-  print(options, result, () => `${saved}\nIt holds your messages, and no secrets.`);
+  print(options, result, () => `${saved}\nIt contains your messages, and no secrets.`);
 }
 
 export function restore(file: string, options: GlobalOptions) {

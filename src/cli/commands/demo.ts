@@ -7,7 +7,7 @@ import { say } from "../output.ts";
 import { stopOnSignals } from "../signals.ts";
 
 const INTRODUCTION = `Brainframe demo
-A script stands in for the model, so this is free, and nothing leaves this
+A script takes the model's place, so this is free, and nothing leaves this
 machine. The rest is the real thing, in a folder that is removed afterwards.
 `;
 

@@ -51,7 +51,9 @@ function initWithoutQuestions(folder: string, options: InitOptions): void {
     printError("this brain keeps its time zone and sandbox; to change them, edit bf.yaml");
   }
   if (isNew && harness === STAND_IN) {
-    printError(`found none of ${HARNESSES.join(", ")}, so cat stands in; install one, then edit command in bf.yaml`);
+    printError(
+      `found none of ${HARNESSES.join(", ")}, so cat is used for now; install one, then edit command in bf.yaml`,
+    );
   }
   print(options, { path: root, harness: isNew ? harness : null, created }, () =>
     isNew ? nextSteps(root, harness) : whatWasAdded(root, created),

@@ -12,7 +12,7 @@ export async function search(words: string[], options: GlobalOptions & Omit<Sear
 function refuseUnknownOption(words: string[]): void {
   const option = words.find((word) => /^--[a-z][a-z-]*(=\S*)?$/.test(word));
   if (option === undefined || process.argv.includes("--")) return;
-  const remedy = "use --scope, --limit or --offset, or put -- before a query that holds it";
+  const remedy = "use --scope, --limit or --offset, or put -- before a query that contains it";
   throw new UsageFailure(`unknown option ${option.split("=")[0]}; ${remedy}`);
 }
 

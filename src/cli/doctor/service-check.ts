@@ -30,7 +30,7 @@ export function checkService(brain: Brain, config: Config, agents: Agent[]): Res
     return checkEnvironment(brain, config, kind.pathIn(text) ?? "", programsOf(agents));
   }
   if (loadWatchStatus({ brain, processes: systemProcesses(brain) }))
-    return ok("none is installed, but a watch is running");
+    return ok("none is installed, but bf watch is running");
   return warning("none is installed, so channels and schedules wait for bf watch; run bf service install");
 }
 
@@ -38,9 +38,9 @@ export function checkService(brain: Brain, config: Config, agents: Agent[]): Res
 function checkEnvironment(brain: Brain, config: Config, path: string, programs: string[]): Result {
   const folders = path.split(delimiter).filter(Boolean);
   const missing = programs.find((program) => !folders.some((folder) => isExecutable(join(folder, program))));
-  if (missing) return failed(`its PATH lacks ${missing}; ${INSTALL_AGAIN}`);
+  if (missing) return failed(`its PATH does not have ${missing}; ${INSTALL_AGAIN}`);
   const unsaved = [...secretUses(config)].find(({ variable }) => !storedSecret(brain, variable))?.variable;
-  if (unsaved) return warning(`${unsaved} is not in secrets.env, so the service may lack it; ${INSTALL_AGAIN}`);
+  if (unsaved) return warning(`${unsaved} is not in secrets.env, so the service may not have it; ${INSTALL_AGAIN}`);
   return ok(programs.length > 0 ? `it is running, and finds ${programs.join(", ")}` : "it is running");
 }
 

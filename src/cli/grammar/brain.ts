@@ -12,7 +12,7 @@ const choice = (flags: string, description: string, choices: string[]) =>
 const vaultMoment = (text: string) => parseVaultTime(text) ?? moment(text);
 
 export function defineBrain(brain: Command): void {
-  brain.option("--vault <path>", "the folder that holds Brain/; it needs no bf.yaml");
+  brain.option("--vault <path>", "the folder that contains Brain/; it needs no bf.yaml");
   defineTeaching(brain);
   defineInspection(brain);
   defineMaintenance(brain);
@@ -39,7 +39,7 @@ function defineTeaching(brain: Command): void {
     .option("--scope <name>", "where it applies, such as writing")
     .option("--source <link>", "where it was said; may be repeated", repeated)
     .option("--raw <text>", "your exact words")
-    .addOption(new Option("--raw-file <file>", "a file that holds them").conflicts("raw"))
+    .addOption(new Option("--raw-file <file>", "a file that contains them").conflicts("raw"))
     .option("--date <time>", "when it was said (default: now)", vaultMoment)
     .option("--slug <slug>", "the end of its file's name (default: the topic)")
     .option("--force-confirmed", "make it a confirmed rule at once")
@@ -113,7 +113,7 @@ function defineInspection(brain: Command): void {
 function defineMaintenance(brain: Command): void {
   brain
     .command("init")
-    .description("create Brain/, the folder that holds the rules")
+    .description("create Brain/, the folder that contains the rules")
     .action(lazy(async () => (await maintenance()).init));
   withAgentOption(brain.command("dream"))
     .description("turn repeated feedback into rules, and confirm or end rules")

@@ -17,7 +17,7 @@ export async function chooseHarness(given: HarnessChoice | undefined): Promise<H
   heading("Harness");
   tell("Your assistant thinks with an agent CLI, which is called its harness.");
   const harness = given ?? (await chooseAmongInstalled());
-  if (harness === STAND_IN) tell(`For now ${STAND_IN} stands in, and only repeats what it is sent.`);
+  if (harness === STAND_IN) tell(`For now ${STAND_IN} is used instead, and only repeats what it is sent.`);
   else if (isInstalled(harness)) tell(`It will use ${PRODUCTS[harness].title}.`);
   else tell(`It will use ${PRODUCTS[harness].title}, once you have installed that:\n  ${installCommand(harness)}`);
   return harness;

@@ -48,6 +48,6 @@ export function defineService(brain: Brain, { plain, secrets }: Partial<KeptVari
   };
   const argv: Definition["argv"] = [node, bfScript, ...args];
   const unfit = [...argv, ...Object.values(environment)].find((text) => /\p{Cc}/u.test(text));
-  if (unfit) throw new Failure(`a service cannot hold the control character in ${JSON.stringify(unfit)}; rename it`);
+  if (unfit) throw new Failure(`a service cannot contain the control character in ${JSON.stringify(unfit)}; rename it`);
   return { name: serviceName(brain), brain, argv, environment };
 }

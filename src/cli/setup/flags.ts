@@ -18,7 +18,7 @@ export function defineQuestions(command: Command, questions: Question[]): Source
 function defineQuestion(command: Command, { key, label, secret, optional }: Question): void {
   const flag = flagOf(key);
   if (!secret) return void command.option(`${flag} <value>`, label);
-  command.option(`${flag}-env <variable>`, `a variable that holds ${label} (default: a prompt, or standard input)`);
+  command.option(`${flag}-env <variable>`, `a variable that contains ${label} (default: a prompt, or standard input)`);
   if (optional) command.option(flagOf(`with_${key}`), `ask for ${label}`);
   command.addOption(new Option(`${flag} [value]`).hideHelp()).on(`option:${flag.slice(2)}`, () => {
     throw new UsageFailure(`a secret in a flag shows in ps and in history; use ${flag}-env VARIABLE or standard input`);

@@ -35,5 +35,5 @@ export function preferenceRoutes(router: Router, runtime: Runtime): void {
 function requireAsSeen(vault: Vault, id: string, seen: z.output<typeof seenSchema>): void {
   const { principle, scope = null } = findRule(vault, id);
   if (seen.principle === undefined || (seen.principle === principle && seen.scope === scope)) return;
-  throw new Failure("that rule was changed meanwhile, so it still stands; look at it again");
+  throw new Failure("that rule was changed meanwhile, so it still applies; look at it again");
 }

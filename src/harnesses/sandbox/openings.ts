@@ -87,17 +87,17 @@ function readFault(brain: Brain, path: string): string | undefined {
   if (!fs.existsSync(path)) return "it does not exist";
   if (anyContains(privatePaths(brain), path)) return "it belongs to bf's state or a harness's login";
   if (contains(path, "/proc") || contains("/proc", path)) return "it shows the secrets of every process";
-  return path === realPath(tmpdir()) ? "it holds the private files of other turns" : undefined;
+  return path === realPath(tmpdir()) ? "it contains the private files of other turns" : undefined;
 }
 
 function writeFault(brain: Brain, path: string): string | undefined {
-  if (contains(path, realPath(homedir()))) return "it holds your home folder, whose files your shell runs";
-  if (contains(path, brain.root)) return "it holds the brain, whose settings and programs bf obeys";
+  if (contains(path, realPath(homedir()))) return "it contains your home folder, whose files your shell runs";
+  if (contains(path, brain.root)) return "it contains the brain, whose settings and programs bf obeys";
   const own = OF_THE_BRAIN.map((name) => realPath(join(brain.root, name)));
   const overlap = own.find((folder) => contains(folder, path) || contains(path, folder));
   if (overlap) return `bf relies on what is in ${relative(brain.root, overlap)}`;
-  if (contains(path, realPath(join(brain.root, "bf.yaml")))) return "it holds bf.yaml";
-  return readFault(brain, path) ?? (fs.statSync(path).isDirectory() ? undefined : "it is no folder");
+  if (contains(path, realPath(join(brain.root, "bf.yaml")))) return "it contains bf.yaml";
+  return readFault(brain, path) ?? (fs.statSync(path).isDirectory() ? undefined : "it is not a folder");
 }
 
 /** An agent could point such a link at anything, for its next turn. */

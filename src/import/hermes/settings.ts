@@ -61,6 +61,6 @@ function parseSettings(text: string): Fields {
   const document = parseDocument(text, { version: "1.1", intAsBigInt: true, uniqueKeys: false, logLevel: "error" });
   const [error] = document.errors;
   if (error)
-    throw new Failure(`config.yaml is not valid YAML (line ${error.linePos?.[0].line}); mend it, and import again`);
+    throw new Failure(`config.yaml is not valid YAML (line ${error.linePos?.[0].line}); fix it, and import again`);
   return fieldsOf(document.toJS());
 }

@@ -57,7 +57,7 @@ function tablesIn(copy: string): Tables {
       approvals: rows("exec_approvals_config"),
     };
   } catch {
-    throw new Failure("is damaged or is no database, so its jobs and paired users could not be read");
+    throw new Failure("is damaged or is not a database, so its jobs and paired users could not be read");
   } finally {
     database?.close();
   }

@@ -50,7 +50,7 @@ function addNew(draft: Draft, channel: PlannedChannel, assistant: string): strin
     throw new Failure(`it lets nobody in by id; run bf channel add ${platform}, and import again`);
   }
   if (apiUrl && (apiUrl.includes("@") || draft.withoutSecrets(apiUrl) !== apiUrl)) {
-    throw new Failure("its server's address holds a secret, which cannot stand in bf.yaml");
+    throw new Failure("its server's address contains a secret, which must not go into bf.yaml");
   }
   const name = freeName(draft, channel);
   // Posts go to the first.

@@ -22,7 +22,8 @@ function withoutSecrets(draft: Draft, file: PlannedFile): PlannedFile {
   const clean = draft.withoutSecrets(text);
   const path = draft.withoutSecrets(file.path);
   if (clean === text) return { ...file, path };
-  if (text.includes("\0")) throw new Failure(`${path} holds a secret, and is no text that it could be taken out of`);
+  if (text.includes("\0"))
+    throw new Failure(`${path} contains a secret, which cannot be taken out since the file is not text`);
   draft.warnings.add(`A secret was taken out of ${path}.`);
   return { ...file, path, content: Buffer.from(clean) };
 }

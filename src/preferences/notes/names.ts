@@ -10,7 +10,7 @@ const TITLE_LENGTH = 80;
 export function checkSlug(what: string, slug: string): string {
   if (slug === "") throw new UsageFailure(`the ${what} is empty; give a short name, such as no-emoji`);
   if (NOT_IN_A_FILE_NAME.test(slug) || slug.endsWith(".") || WINDOWS_DEVICE.test(slug)) {
-    const rule = 'cannot hold / \\ : * ? " < > | or a control character, end with a dot, or be a Windows device';
+    const rule = 'cannot contain / \\ : * ? " < > | or a control character, end with a dot, or be a Windows device';
     throw new UsageFailure(`the ${what} names a file, so it ${rule}`);
   }
   if (Buffer.byteLength(slug) > MAX_SLUG_BYTES)

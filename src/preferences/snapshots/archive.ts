@@ -76,7 +76,7 @@ export function unpack(archive: Buffer, top: string): Map<string, ArchivedFile> 
   const files = new Map<string, ArchivedFile>();
   function inside(path: string, what: string): string {
     const plain = path.replace(/^\.\//, "").replace(/\/$/, "");
-    if (!isPlainPath(plain) || plain.split("/")[0] !== top) throw new Failure(`holds a ${what} outside ${top}/`);
+    if (!isPlainPath(plain) || plain.split("/")[0] !== top) throw new Failure(`contains a ${what} outside ${top}/`);
     return plain.slice(top.length + 1);
   }
   for (const { entry, chunks } of membersOf(archive)) {

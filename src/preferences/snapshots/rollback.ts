@@ -114,14 +114,14 @@ function openSnapshot(vault: Vault, runId: string): { files: Files; manifest?: M
 }
 
 function requireSound(files: Files, manifest?: Manifest): void {
-  if (!manifest && !files.has(SETTINGS_FILE)) throw new Failure(`holds no ${SETTINGS_FILE}`);
+  if (!manifest && !files.has(SETTINGS_FILE)) throw new Failure(`contains no ${SETTINGS_FILE}`);
   if (manifest && differences(digestsOf(files), new Map(Object.entries(manifest.files))).length > 0) {
     throw new Failure("does not match its manifest");
   }
   const folders = new Set([...files.keys()].map(dirname));
   for (const folder of folders) folders.add(dirname(folder));
   if (files.has("") || [...folders].some((folder) => files.has(folder))) {
-    throw new Failure("holds a file in place of a folder");
+    throw new Failure("contains a file in place of a folder");
   }
 }
 

@@ -98,6 +98,6 @@ function bytesOnDisk(root: string, path: string): Buffer | undefined {
   } catch (error) {
     const reason = systemFault(error)?.cause ?? partsOf(error).cause;
     const cause = error instanceof Failure ? `${path} ${reason}` : `${path} cannot be read (${reason})`;
-    throw new Failure({ cause, remedy: "mend the file" });
+    throw new Failure({ cause, remedy: "fix the file" });
   }
 }

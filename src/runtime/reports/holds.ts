@@ -29,15 +29,15 @@ export interface Hold {
 export function holdOf({ store, config, problems, steering }: Dependencies, job: Job): Hold | undefined {
   if (job.state !== "queued") return undefined;
   const fault = problems?.list().find(({ kind }) => kind === "config");
-  if (fault) return { reason: `Nothing runs until this is mended: ${fault.message}`, needsYou: true };
+  if (fault) return { reason: `Nothing runs until this is fixed: ${fault.message}`, needsYou: true };
   if (openQuestionOf(store, job)) return { reason: "It waits for your answer to its question", needsYou: true };
   if (config().assistants.get(job.agent)?.enabled === false) {
     return { reason: `It waits until ${job.agent} is enabled again in bf.yaml`, needsYou: true };
   }
   if (steering?.isPaused())
-    return { reason: "Watch is paused. It waits until you resume it in the Inbox", needsYou: true };
+    return { reason: "It waits because bf watch is paused. You can resume that in the Inbox", needsYou: true };
   if (steering?.leavesOut(job.agent)) {
-    return { reason: `Watch was started for other work. It waits until one runs for ${job.agent}`, needsYou: true };
+    return { reason: `It waits because bf watch was started for other work, and not for ${job.agent}`, needsYou: true };
   }
   return holdByJob(store, job) ?? holdBySend(store, job) ?? ownHold(store, job);
 }
@@ -71,6 +71,6 @@ function ownHold(store: Reader, job: Job): Hold {
   if (awaitsTranscript(store, job)) return { reason: "It waits until its voice note has been transcribed" };
   if (job.due === 0) return { reason: "It is next in line" };
   const until = formatTime(job.due);
-  if (job.error) return { reason: `It is put off: ${withoutTerminalRemedy(job.error)}`, until };
-  return { reason: job.request.webhook ? "It waits for further events" : "It is put off", until };
+  if (job.error) return { reason: `It is delayed: ${withoutTerminalRemedy(job.error)}`, until };
+  return { reason: job.request.webhook ? "It waits for further events" : "It is delayed", until };
 }

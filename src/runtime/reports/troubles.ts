@@ -81,11 +81,11 @@ function ownTroubles(runtime: Dependencies, concerns: Concern[]): Trouble[] {
 }
 
 function* workLeftAlone({ store, config, steering }: Dependencies): Generator<Trouble> {
-  if (steering?.isPaused()) yield { kind: "paused", name: "watch", line: "watch is paused" };
+  if (steering?.isPaused()) yield { kind: "paused", name: "watch", line: "bf watch is paused" };
   const disabled = disabledAssistants(config());
   for (const { agent: name, state } of countJobs(store)) {
     const waits = state === "queued" && steering?.leavesOut(name) && !disabled.includes(name);
-    if (waits) yield { kind: "left-out", name, line: `watch was started without ${name}` };
+    if (waits) yield { kind: "left-out", name, line: `bf watch was started without ${name}` };
   }
 }
 

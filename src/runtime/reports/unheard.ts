@@ -40,12 +40,12 @@ export function* reasonsUnheard(
 
 function* watchFaults(watch: WatchStatus, streamed: string[]): Generator<string> {
   const pid = pidOf(watch.owner);
-  if (isSuspended(watch.owner)) yield `watch is suspended; resume it with kill -CONT ${pid}`;
-  else if (isStale(watch)) yield `watch has stopped responding; end it with kill ${pid}, and start it again`;
+  if (isSuspended(watch.owner)) yield `bf watch is suspended; resume it with kill -CONT ${pid}`;
+  else if (isStale(watch)) yield `bf watch has stopped responding; end it with kill ${pid}, and start it again`;
   for (const channel of streamed.filter((name) => watch.leftOut?.includes(name))) {
-    yield `nothing listens on channel ${channel}, since watch was started for other work; ${START_FOR_ALL}`;
+    yield `nothing listens on channel ${channel}, since bf watch was started for other work; ${START_FOR_ALL}`;
   }
   for (const name of watch.webhooks?.leftOut ?? []) {
-    yield `nothing listens for webhook ${name}, since watch was started for other work; ${START_FOR_ALL}`;
+    yield `nothing listens for webhook ${name}, since bf watch was started for other work; ${START_FOR_ALL}`;
   }
 }

@@ -51,15 +51,18 @@ function wayRound({ ask = [], sandbox }: Agent, entry: string): string | undefin
   if (ask.length === 0 || ask.includes(entry)) return undefined;
   const overlapping = toolNames(ask).find((name) => ALSO_DONE_BY.get(name)?.includes(entry));
   if (overlapping && !toolNames(ask).includes(entry)) {
-    return `${entry} can do unasked what ${overlapping} asks for; name ${entry} under ask too`;
+    return `${entry} can do, without asking, what ${overlapping} asks for; name ${entry} under ask too`;
   }
   const isShell = ANY_COMMAND.includes(entry);
   if (sandbox) {
     const fileTool = toolNames(ask).find((name) => FILE_TOOLS.includes(name));
-    return isShell && fileTool ? `a command can do unasked what ${fileTool} asks for; move ${entry} to ask` : undefined;
+    return isShell && fileTool
+      ? `a command can do, without asking, what ${fileTool} asks for; move ${entry} to ask`
+      : undefined;
   }
   const remedy = `set sandbox: true, give ${entry.replace("(*)", "")} a pattern, or move it to ask`;
-  if (isShell) return `without a sandbox, a command can do unasked all that ask holds back; ${remedy}`;
+  if (isShell)
+    return `without a sandbox, a command can do, without asking, everything that is listed under ask; ${remedy}`;
   return entry === "Write" || entry === "Edit"
     ? `without a sandbox, ${entry} can change bf.yaml, and so take ask away; ${remedy}`
     : undefined;

@@ -24,7 +24,8 @@ function unconfined({ harness, sandbox, tools, args }: Agent, at: KeyPath): Find
     { path: [...at, key], message: `${NOT_PRIVATE}, since ${cause}; ${remedy}` },
   ];
   if (!harness) return warn("command", "a command can read the whole brain", "use a harness, or set sandbox: true");
-  if (harness === "acp") return warn("harness", "an ACP agent can read the whole brain unasked", "set sandbox: true");
+  if (harness === "acp")
+    return warn("harness", "an ACP agent can read the whole brain without asking", "set sandbox: true");
   const names = toolNames(tools).filter((name) => REACH_FILES.includes(name));
   if (names.length > 0) {
     return warn("tools", `${names.join(" and ")} can reach them without a sandbox`, "set sandbox: true");

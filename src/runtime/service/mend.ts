@@ -36,7 +36,7 @@ const TRIES: Partial<Record<TroubleKind, Try>> = {
 export function tryNow(runtime: Runtime, seen: Seen): void {
   const { kind } = requireStanding(runtime, seen);
   const attempt = TRIES[kind];
-  if (!attempt) throw new Failure("another try cannot mend that");
+  if (!attempt) throw new Failure("another try cannot fix that");
   attempt(runtime, seen.name);
   signalQueueChange(runtime.brain.stateDir);
 }

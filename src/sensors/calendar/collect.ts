@@ -51,7 +51,7 @@ async function collectFromServer(run: Run, account: NonNullable<CalendarSettings
       calendars.push(...calendarsIn(Buffer.from(text)).map((component) => ({ component, name: calendar })));
     } catch {
       faults.push(
-        `${href} was passed over, since it is no whole event; mend or delete it, or events that you delete will stay in the records`,
+        `${href} was skipped, since it is not a complete event; fix or delete it, or events that you delete will stay in the records`,
       );
     }
   }

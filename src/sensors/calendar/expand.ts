@@ -166,5 +166,5 @@ function recordsOf(id: string, versions: Version[], window: Span, passOver: Pass
 function warningOf(title: string, error: unknown): string {
   // Such as a date past the range of a Date. A library's message might quote the event.
   const cause = error instanceof Failure ? error.message : "it cannot be read";
-  return `the event "${shorten(title, 60)}" was passed over, since ${cause}; mend it in the calendar`;
+  return `the event "${shorten(title, 60)}" was skipped, since ${cause}; fix it in the calendar`;
 }

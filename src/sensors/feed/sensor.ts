@@ -78,7 +78,7 @@ function overLimit(items = 0): string | undefined {
 
 export const setup: SensorSetup = {
   summary: "the items of RSS, Atom and JSON feeds",
-  guide: `Collects the items of news feeds, blogs and podcasts. For an address that holds a token, write the word ${PRIVATE}: it is then asked for unseen, and kept in secrets.env.`,
+  guide: `Collects the items of news feeds, blogs and podcasts. For an address that contains a token, write the word ${PRIVATE}: it is then asked for unseen, and kept in secrets.env.`,
   questions: [
     { key: "urls", label: "the list of feed addresses (spaces between)" },
     {

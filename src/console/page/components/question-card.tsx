@@ -30,7 +30,7 @@ export function QuestionCard({ question, children }: Children & { question: Ques
           <Action
             path={`${path}/always`}
             label="Always"
-            confirm={{ title: "Allow it from now on?", text: `This holds ${always}, until you revoke it in Memory.` }}
+            confirm={{ title: "Allow it from now on?", text: `This applies ${always}, until you revoke it in Memory.` }}
             done="Allowed from now on."
           />
         )}

@@ -33,7 +33,7 @@ export const memory: Ability = {
     try {
       return { facts: recallFacts(path, currentText(brain.root, store, path, "read") ?? "", subject) };
     } catch (error) {
-      const { cause: fault, remedy = "mend the file" } = partsOf(error);
+      const { cause: fault, remedy = "fix the file" } = partsOf(error);
       noteInLog(brain.root, agent.name, `it ran without its facts, since ${fault}`);
       const notice = `I answered without my memory, since ${fault}; ${remedy}.`;
       const isRead = answersKnownPerson(config(), job) && !job.request.schema;

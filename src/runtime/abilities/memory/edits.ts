@@ -40,6 +40,6 @@ export function requireEditable(root: string, path: string): void {
   const file = realPathOf(resolve(root, path));
   let folder = dirname(file);
   while (!fs.existsSync(folder)) folder = dirname(folder);
-  if (!fs.statSync(folder).isDirectory()) throw new Failure(`a file stands where ${path} needs a folder`);
+  if (!fs.statSync(folder).isDirectory()) throw new Failure(`there is a file where ${path} needs a folder`);
   requireWritable(file, folder);
 }

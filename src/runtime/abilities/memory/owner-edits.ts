@@ -51,7 +51,7 @@ export function rewordFact(tx: Tx, file: FactsFile, version: string, given: stri
     const factsAfter = parseFacts(after);
     const reworded = factsAfter.find(({ start, ownEnd }) => start === fact.start && ownEnd === start + 1);
     if (!reworded || factsAfter.length !== facts.length) {
-      throw new Failure("those words would not stand as one fact in the file; write a sentence, with its full stop");
+      throw new Failure("those words would not count as one fact in the file; write a sentence, with its full stop");
     }
     moveSource(tx, sourceName(file.space, fact.text), sourceName(file.space, reworded.text));
     return after;

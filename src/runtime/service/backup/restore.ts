@@ -69,13 +69,13 @@ function unpack(file: string, staged: string): number {
       return backup.created;
     });
   } catch (error) {
-    throw new Failure(`${file} is damaged, or is no backup of bf's (${describe(error)}); nothing was changed`);
+    throw new Failure(`${file} is damaged, or is not a backup made by bf (${describe(error)}); nothing was changed`);
   }
 }
 
 function requireBelow(folders: string[], paths: string[], name: string): void {
   const isBelow = (path: string) => isPlainPath(path) && folders.some((folder) => path.startsWith(`${folder}/`));
-  if (!paths.every(isBelow)) throw new Failure(`it holds a path outside ${name}`);
+  if (!paths.every(isBelow)) throw new Failure(`it contains a path outside ${name}`);
 }
 
 /** Writes those that the brain lacks, and gives their number. A file that is there may be newer, and so stays. */

@@ -33,7 +33,7 @@ function Standing({ send: { summary, partsSent, nextTry } }: { send: SendDetail 
   const { state, error } = summary;
   return (
     <div class="section">
-      {state === "pending" && error && <HoldNote hold={{ reason: `It is put off: ${error}`, until: nextTry }} />}
+      {state === "pending" && error && <HoldNote hold={{ reason: `It is delayed: ${error}`, until: nextTry }} />}
       {state === "cancelled" && error && <p>Before it was cancelled: {errorSentence(error, false)}</p>}
       {partsSent > 0 && (
         <Notice>

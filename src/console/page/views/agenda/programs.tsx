@@ -95,7 +95,7 @@ function Log({ name }: { name: string }) {
         <>
           {earlierLines > 0 && (
             <p class="hint">
-              {file} holds {counted(earlierLines, "earlier line")}.
+              {file} contains {counted(earlierLines, "earlier line")}.
             </p>
           )}
           <pre>{text || "Nothing."}</pre>

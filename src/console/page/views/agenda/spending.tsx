@@ -19,7 +19,7 @@ export function SpendingPage() {
             <History days={spending.days} />
             {spending.agents.length > 0 && <ByAssistant {...spending} />}
             <p class="hint">
-              Costs are as the agent CLI reports them, and some report none. A budget holds for a day, and is set by{" "}
+              Costs are as the agent CLI reports them, and some report none. A budget applies to one day, and is set by{" "}
               <code>budget</code> in bf.yaml, at its top or on an assistant.
             </p>
           </>

@@ -19,7 +19,7 @@ export function NoteView({ note, shown }: { note: OpenNote; shown: Shown }) {
       {note.properties.length > 0 && <Properties properties={note.properties} note={linked} />}
       {note.unread !== undefined && (
         <Notice tone="doubt">
-          The properties at the top of this note could not be read, so they stand as written.
+          The properties at the top of this note could not be read, so they are shown as written.
           <pre class="searched">{note.unread}</pre>
         </Notice>
       )}
