@@ -1,6 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { constants } from "node:os";
+import { followZone } from "../config/brain-zone.ts";
 import { WrongMachine } from "../config/machine.ts";
 import type { Watch } from "../runtime/service/watch.ts";
 import { bfScript, nodePath } from "../system/installation.ts";
@@ -31,6 +32,8 @@ export async function restartingOnUpgrade(watch: Watch, run = () => watch.run())
 }
 
 async function restart(watch: Watch): Promise<void> {
+  // The new release would otherwise take the brain's zone, which is in TZ, for the machine's.
+  followZone(undefined);
   const args = [...process.execArgv, bfScript, ...process.argv.slice(2)];
   if ("execve" in process && typeof process.execve === "function") {
     await new Promise((flushed) => process.stdout.write("", flushed));

@@ -1,5 +1,6 @@
 import type { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import manifest from "../../package.json" with { type: "json" };
+import { brainZone } from "../config/brain-zone.ts";
 import type { Needs } from "../runtime/jobs/context.ts";
 import { Failure } from "../system/failure.ts";
 import { bfScript, nodePath } from "../system/installation.ts";
@@ -18,12 +19,16 @@ export class SearchClient {
   readonly #runtime: Needs<"brain" | "stopping">;
   #client: Promise<Client> | undefined;
   #idle: NodeJS.Timeout | undefined;
+  #zone: string | undefined;
 
   constructor(runtime: Needs<"brain" | "stopping">) {
     this.#runtime = runtime;
   }
 
   async call(name: "search" | "read" | "find" | "list" | "open", input: Record<string, unknown>): Promise<unknown> {
+    // A child keeps the zone that it started in, and days are read in it.
+    if (this.#zone !== brainZone()) this.#end();
+    this.#zone = brainZone();
     const client = this.#client ?? this.#startAnew();
     clearTimeout(this.#idle);
     this.#idle = setTimeout(this.#end, KEPT_WARM).unref();

@@ -107,7 +107,8 @@ export function systemProcesses({ root, stateDir }: { root: string; stateDir: st
     };
     fs.mkdirSync(stateFolder, { recursive: true, mode: 0o700 });
     inherited ??= inheritedEnvironment(stateDir);
-    const env = { ...inherited };
+    // TZ follows the brain's zone, which can change while we run.
+    const env: NodeJS.ProcessEnv = { ...inherited, TZ: process.env.TZ };
     for (const name of command.withheld ?? []) env[name] = undefined;
     const registration = registerGroup(stateDir, self);
     return startChild({

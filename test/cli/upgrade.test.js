@@ -65,6 +65,17 @@ test("an upgraded watch finishes its run, starts nothing, and leaves the rest to
   expect(await watch.stop()).toMatchObject({ code: 0, stderr: "" });
 });
 
+test("an upgraded watch still knows the machine's zone from the brain's", slow, async () => {
+  const helper = assistantConfig("helper", { reply: {} });
+  const brain = createBrain({ timezone: "Europe/Paris", assistants: { helper } });
+  const { watch, upgrade } = await watchFromCopy(brain, { env: { TZ: "Asia/Tokyo" } });
+  upgrade(2);
+  await watch.event({ release: 2 });
+
+  brain.configure({ assistants: { helper: { ...helper, reminders: true, schedules: { soon: { every: "1d" } } } } });
+  expect((await openHarness(brain).started()).context.timezone).toBe("Asia/Tokyo");
+});
+
 test("an upgraded watch answers its chats until its task has ended", slow, async () => {
   const { brain, claude, ask, turn } = createAble(["tasks"]);
   const { watch, upgrade } = await watchFromCopy(brain);

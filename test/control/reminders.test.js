@@ -41,10 +41,12 @@ test("two reminders of one chat both arrive, once, across a kill and a restart, 
   expect(starts()).toBe(2);
 });
 
-test("a reminder is set in the brain's zone, and shown in the machine's once that key is removed", slow, async () => {
-  const { brain, ask, replies, queue } = createReminding({ timezone: "Asia/Kolkata" });
+test("reminders and scripts go by the brain's zone, and by the machine's once that key is removed", slow, async () => {
+  const sensors = { zone: { command: ["sh", "-c", `printf '"%s"\\n' "$TZ" >>zones.jsonl`], refresh: "1h" } };
+  const { brain, ask, replies, queue } = createReminding({ timezone: "Asia/Kolkata", sensors });
   brain.env.TZ = "Asia/Tokyo";
-  await brain.watch();
+  const watch = await brain.watch();
+  await watch.event({ sensor: "zone", status: "ran" });
 
   replies({ remind: [{ at: "2027-03-01T22:00", text: "Tea" }] });
   await ask("tea at ten");
@@ -53,4 +55,7 @@ test("a reminder is set in the brain's zone, and shown in the machine's once tha
 
   brain.write("bf.yaml", brain.read("bf.yaml").replace(/^timezone:.*\n/m, ""));
   await until(async () => (await ask("/reminders")) === "- 2027-03-02 01:30: Tea");
+  brain.advance(1.5 * HOUR);
+  await watch.event({ sensor: "zone", status: "ran" }, 2);
+  expect(brain.lines("zones.jsonl")).toEqual(["Asia/Kolkata", "Asia/Tokyo"]);
 });

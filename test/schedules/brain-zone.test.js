@@ -1,6 +1,7 @@
 // The tests' machine is in UTC, as a service's often is.
 import { expect, test } from "vitest";
 import { inspectConfig } from "../../src/config/load.ts";
+import { startConsole } from "../support/console.js";
 import { createScheduled } from "../support/scheduled.js";
 import { slow } from "../support/tags.js";
 
@@ -11,7 +12,8 @@ test("the brain's zone governs schedules, the model's time and reading, and watc
   expect((await brain.json(["read", "tomorrow"])).items).toMatchObject([{ ref: "notes/late.md" }]);
   expect(await after(0)).toEqual([]);
 
-  await brain.watch();
+  const { get } = await startConsole(brain);
+  expect((await get("read?ref=2027-03-02")).items).toHaveLength(1);
   brain.setClock("2027-03-01T13:30:00Z");
   expect((await harness.started()).context.now).toMatch(/^2027-03-01T19:0.*\+05:30$/);
 
@@ -20,6 +22,7 @@ test("the brain's zone governs schedules, the model's time and reading, and watc
   const { context } = await harness.started(2);
   expect(context).toMatchObject({ schedule: "soon", timezone: "Europe/Paris" });
   expect((await brain.json(["read", "tomorrow"])).items).toEqual([]);
+  expect((await get("read?ref=2027-03-02")).items).toEqual([]);
 });
 
 test.each([
