@@ -58,6 +58,8 @@ export function itemWithId(origin: Origin, id: string): Found {
 export function itemsToResolve(origin: Origin): Found[] {
   const { failed, delayed } = unresolvedItems(origin);
   const here = failed.here.length > 0 ? failed.here : delayed.here;
+  // What is stuck in one conversation is taken in turn.
+  if (here.length > 0 && failed.unasked.length === 0) return here.slice(0, 1);
   const likely = [...here, ...failed.unasked];
   const items = likely.length > 0 ? likely : delayed.unasked;
   const turnOf = ({ job, delivery }: Found) => (job ? leaderOf(origin.tx, job) : delivery).id;
