@@ -23,5 +23,5 @@ snapshots:
   retention_count: 10
 
 notes:
-  # Folders of your own notes. They are searched, and never written.
+  # For Open Second Brain: the folders of your own notes. bf searches all notes in any case.
   read_paths: []
