@@ -10,8 +10,6 @@ import { HOOK_FILES } from "./points.ts";
 
 // What a program's folder holds. Looking runs none of it. Paths are inside the brain.
 
-export { CHAT_NAMES };
-
 const EXTENSIONS = ["ts", "js", "mjs"];
 
 /** The program of the agents that a script outside programs/ declares. */

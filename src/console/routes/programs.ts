@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import * as z from "zod";
-import { CHAT_NAMES, findMainFile, listPrograms, requireProgram } from "../../programs/folder.ts";
+import { CHAT_NAMES } from "../../config/agent.ts";
+import { findMainFile, listPrograms, requireProgram } from "../../programs/folder.ts";
 import { logOf, programStatus, startProgram, stopProgram } from "../../programs/lifecycle.ts";
 import type { Needs } from "../../runtime/jobs/context.ts";
 import type { Runtime } from "../../runtime/service/runtime.ts";

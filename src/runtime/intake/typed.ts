@@ -1,6 +1,6 @@
-import { CHAT } from "../../config/agent.ts";
+import { CHAT, CHAT_NAMES } from "../../config/agent.ts";
 import { declared, requireEnabled } from "../../config/load.ts";
-import { CHAT_NAMES, chatProgram, findMainFile } from "../../programs/folder.ts";
+import { chatProgram, findMainFile } from "../../programs/folder.ts";
 import { findChat } from "../../queue/chats.ts";
 import { blockerOf } from "../../queue/job-queries.ts";
 import { findJob, type Job, LOCAL } from "../../queue/jobs.ts";

@@ -1,5 +1,5 @@
-import { programOf } from "../../config/agent.ts";
-import { CHAT_NAMES, hookFiles } from "../../programs/folder.ts";
+import { CHAT_NAMES, programOf } from "../../config/agent.ts";
+import { hookFiles } from "../../programs/folder.ts";
 import type { Needs } from "./context.ts";
 
 /** Whether an agent's runs go through a program's hooks: its own program's, or the chat's for `chat.assistant`. */

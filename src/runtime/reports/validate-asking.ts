@@ -1,10 +1,9 @@
-import { type Agent, mayAsk, programOf } from "../../config/agent.ts";
+import { type Agent, CHAT_NAMES, mayAsk, programOf } from "../../config/agent.ts";
 import { ownerIds } from "../../config/people.ts";
 import type { Config } from "../../config/schema.ts";
 import { activeWebhooks } from "../../config/webhooks.ts";
 import type { Finding, KeyPath } from "../../config/yaml-file.ts";
 import { toolNames } from "../../harnesses/permissions.ts";
-import { CHAT_NAMES } from "../../programs/folder.ts";
 import { subscriptions } from "../jobs/subscriptions.ts";
 
 const ANY_COMMAND = ["Bash", "Bash(*)"];

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { join } from "node:path";
-import { type Agent, agentOf } from "../../config/agent.ts";
+import { type Agent, agentOf, CHAT_NAMES } from "../../config/agent.ts";
 import { type Brain, CONFIG_FILE } from "../../config/brain.ts";
 import { poolFindings, postFindings } from "../../config/consistency.ts";
 import { NAME, NAME_RULE } from "../../config/fields.ts";
@@ -9,7 +9,6 @@ import type { Config } from "../../config/schema.ts";
 import type { Finding } from "../../config/yaml-file.ts";
 import { driverOf, whyNoToolHooks } from "../../harnesses/drivers.ts";
 import {
-  CHAT_NAMES,
   chatProgram,
   findMainFile,
   folderOf,

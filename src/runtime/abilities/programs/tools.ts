@@ -1,10 +1,11 @@
 import { join } from "node:path";
 import * as z from "zod";
+import { CHAT_NAMES } from "../../../config/agent.ts";
 import { NAME } from "../../../config/fields.ts";
 import { START_PROGRAM } from "../../../config/own-tools.ts";
 import { MAIN_SPACE } from "../../../config/people.ts";
 import { OWN_PREFIX } from "../../../harnesses/permissions.ts";
-import { CHAT_NAMES, listPrograms, mainFile, SCRIPT } from "../../../programs/folder.ts";
+import { listPrograms, mainFile, SCRIPT } from "../../../programs/folder.ts";
 import { isNameTaken } from "../../../programs/install.ts";
 import { logOf, programStatus } from "../../../programs/lifecycle.ts";
 import type { Installation } from "../../../queue/questions.ts";
