@@ -1,5 +1,7 @@
 import fs from "node:fs";
 import { describe, expect, test } from "vitest";
+import { openQueue } from "../../src/queue/open.ts";
+import { loadSession, sessionNames } from "../../src/queue/sessions.ts";
 import { bash } from "../support/asking.js";
 import { frozenAt } from "../support/faults.js";
 import { SAM } from "../support/people.js";
@@ -24,6 +26,16 @@ const webhookJob = ({ listings }) => listings[0].shown.jobs.find(({ webhook }) =
 
 async function expectReplies({ replies, get }) {
   for (const { path, shown } of replies) expect(await get(path), path).toMatchObject(shown);
+}
+
+/** No command shows them, and a turn cannot tell a lost session from one that reworded instructions have ended. */
+async function sessionIds(brain) {
+  const store = openQueue((await brain.bf(["status"])).json.state_dir);
+  try {
+    return sessionNames(store).map((name) => loadSession(store, name).state.id);
+  } finally {
+    store.close();
+  }
 }
 
 /** The sensor reads only what is new to it. */
@@ -93,6 +105,8 @@ describe.each(releasesWith("-abilities"))("what %s left of its abilities", (rele
 
     for (const { args, shown } of listings)
       expect(await brain.json(args, frozenAt(Date.parse(time))), args.join(" ")).toMatchObject(shown);
+    const { chats } = listings.at(-1).shown;
+    expect((await sessionIds(brain)).map((id) => brain.exists(`claude/session.${id}`))).toEqual(chats.map(() => true));
   });
 
   test("goes on where it stopped, and does each thing once", slow, async () => {
