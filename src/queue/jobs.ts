@@ -45,6 +45,8 @@ export interface JobRequest extends Window {
   input?: string;
   /** Whether the message or the input is an owner's own. Only then can the run teach anything. */
   isFromOwner?: boolean;
+  /** An owner wrote it while bf.yaml could not be used, and it has not been tried since. */
+  awaitsFixedSettings?: boolean;
   /** Which of `people` wrote the message. */
   person?: string;
   /** The JSON Schema that a call's answer must match. */

@@ -147,6 +147,34 @@ test("a broken bf.yaml is told once for each break, and a message is answered wi
   await until(() => notices().length === 2);
 });
 
+test.each([
+  ["how the assistant runs", (config) => Object.assign(config.assistants.helper, { cwd: "." }), /^re: hello/],
+  ["where the answer goes", (config) => config.channels.chat.send.command.push("changed"), /settings changed/],
+  [
+    "who the owner is",
+    (config) => {
+      config.assistants.helper.cwd = ".";
+      config.owners = ["chat:other"];
+    },
+    undefined,
+  ],
+])("a message waits for a broken bf.yaml, whose fix also changes %s", async (_, change, reply) => {
+  const { brain, provider, edit, replyTo } = createControlled();
+  const watch = await brain.watch();
+  edit((config) => Object.assign(config, { colour: "red" }));
+  await watch.event({ event: "delivery", state: "delivered" });
+  const held = provider.say("hello");
+  await replyTo(held);
+
+  edit((config) => {
+    delete config.colour;
+    change(config);
+  });
+
+  if (reply) expect(await replyTo(held, 2)).toMatch(reply);
+  else expect((await watch.event({ event: "job", state: "failed" })).error).toMatch(/settings changed/);
+});
+
 test("each new rule is told once, /rules lists it, and /forget drops it", async () => {
   const pupil = createPupil({ helper: { ...listening, control: true } });
   const { brain, provider } = pupil;

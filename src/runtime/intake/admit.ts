@@ -83,6 +83,8 @@ function admitFor(
     person: personOf(runtime.config(), channel, message.sender),
   };
   if (isFromOwner(runtime.config(), channel, message)) request.isFromOwner = true;
+  const isConfigBroken = runtime.problems.list().some(({ kind }) => kind === "config");
+  if (request.isFromOwner && isConfigBroken) request.awaitsFixedSettings = true;
   const snapshot = takeSnapshot(runtime, assistant, request);
   const error = whyUnanswerable(request, snapshot.template);
   if (!error) request.position = rememberMessage(tx, channel, message, { ...writerOf(request), space });

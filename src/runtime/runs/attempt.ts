@@ -19,6 +19,7 @@ import { showActivity } from "../outbox/activity.ts";
 import { questionAtStart } from "../questions/parking.ts";
 import { needsTranscript } from "../speech/settings.ts";
 import { CallRecord } from "./call-record.ts";
+import { underFixedSettings } from "./fixed-settings.ts";
 import { gatherEvents } from "./gate.ts";
 import { RunHooks } from "./hooks.ts";
 import { Postponed, reclaimTurn, requireWorker, resultOfPostponing } from "./remote-turn.ts";
@@ -121,11 +122,12 @@ async function tryJob(
   const left = reclaimTurn(store, claimed);
   const question = questionAtStart(runtime, claimed);
   if (question?.state === "open") return { isParked: true };
+  const current = underFixedSettings(runtime, claimed);
   // A turn that is under way goes on under the settings that it began with.
-  if (!left && executionChanged(runtime.config(), loadSnapshot(store, claimed.snapshot), claimed.request)) {
+  if (!left && executionChanged(runtime.config(), loadSnapshot(store, current.snapshot), current.request)) {
     throw queueFault("settings-changed", "the assistant's settings changed while this was waiting");
   }
-  const job = programOf(claimed.agent) ? await route(runtime, claimed, hooks) : claimed;
+  const job = programOf(current.agent) ? await route(runtime, current, hooks) : current;
   if (handToTranscriber(runtime, job)) return { failure: NOT_YET_TRANSCRIBED };
   resumeFollowers(runtime, job);
   const { agent, template = findTemplate(brain.root, agent) } = snapshotToRun(store, job);
