@@ -62,7 +62,8 @@ export function parseYaml(text: string): YamlFile {
     if (error?.code === "RESOURCE_EXHAUSTION") return broken(tooDeep);
     if (error) {
       const line = lineAt(error.pos[0]);
-      return broken({ path: [], line, message: explainSyntax(error, text.split("\n")[line - 1] ?? "") });
+      const message = explainSyntax(error, text.split("\n")[line - 1] ?? "", text.slice(error.pos[0]));
+      return broken({ path: [], line, message });
     }
     const star = firstStrayAlias(document);
     if (star !== undefined) return broken({ path: [], line: lineAt(star), message: STRAY_ALIAS });

@@ -10,17 +10,22 @@ export const STRAY_ALIAS =
 const WHATEVER_THE_LINE: Partial<Record<YAMLError["code"], string>> = {
   MULTIPLE_DOCS: "must contain only one document; remove this ---",
   TAB_AS_INDENT: "is indented with a tab; use spaces",
-  DUPLICATE_KEY: "has a key that appears twice in its block; merge the two, or remove one",
 };
 
-/** `line` is the text of the line at which the parser stopped. */
-export function explainSyntax(error: YAMLError, line: string): string {
+/** `line` is the text of the line at which the parser stopped, and `rest` is the file from that very place on. */
+export function explainSyntax(error: YAMLError, line: string, rest: string): string {
+  if (error.code === "DUPLICATE_KEY") return explainRepeatedKey(rest);
   return (
     WHATEVER_THE_LINE[error.code] ??
     byLine(error, line) ??
     byError(error, line) ??
     `is not valid YAML: ${error.message}`
   );
+}
+
+function explainRepeatedKey(rest: string): string {
+  const [, key = "a key"] = /^\s*([\w-]{1,64}):/.exec(rest) ?? [];
+  return `has ${key} twice; move what you added into the first one, and remove this one`;
 }
 
 function byLine({ code }: YAMLError, line: string): string | undefined {
@@ -43,5 +48,5 @@ function byError({ code, message }: YAMLError, line: string): string | undefined
   if (code !== "BLOCK_AS_IMPLICIT_KEY" || !message.startsWith("Nested mappings")) return undefined;
   return /:\s.*:(\s|$)/.test(line.replace(/\s#.*/, ""))
     ? "has a colon inside its value; put the value in quotes"
-    : "has a value, so the next line cannot be indented under it; line the two up";
+    : "has a value, so the next line cannot be indented under it; remove that value, or line the two up";
 }

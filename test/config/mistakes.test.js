@@ -161,7 +161,9 @@ test.each([
   ["    model: @home", ":7: has a value that starts with a sign"],
   ["    tools: [Edit", "a closing ] is missing"],
   ['    model: "opus', "a quote here or above is never closed"],
-  ["assistants: {}", ":7: has a key that appears twice"],
+  ["assistants: {}", ":7: has assistants twice"],
+  ["    sandbox: { read: [a], read: [b] }", ":7: has read twice"],
+  ["    sandbox: true\n      write: [a]", ":7: has a value, so the next line cannot be indented under it; remove that"],
   ["<<<<<<< HEAD\nhost: a", ":7: is left from a conflict in Git"],
 ])("after an assistant, %j is told what to change", (lines, words) => {
   expect(() => parseConfig(helper + lines)).toThrow(words);
