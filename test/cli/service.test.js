@@ -193,6 +193,17 @@ test("the key of an MCP server that only this shell holds is saved for the servi
   expect(filesHolding(brain.scratch, "made-up-shop")).toEqual([expect.stringMatching(/secrets\.env$/)]);
 });
 
+test(
+  "installing names a mistake that would fail every answer, such as a folder left behind in a move",
+  slow,
+  async () => {
+    const brain = helperBrain({ command: undefined, harness: "claude", skills: ["~/left-behind"] });
+    standInManagers(brain);
+    const { warnings } = await brain.json(service("install", "systemd"));
+    expect(warnings).toContainEqual(expect.stringContaining("there is no folder ~/left-behind"));
+  },
+);
+
 test("saved secrets stay with the service, and none is left out or dropped in silence", slow, async () => {
   const brain = helperBrain({ command: ["sh", "-c", "env >harness.env; echo Hello"] });
   standInManagers(brain);

@@ -1,4 +1,5 @@
 import { findBrainRoot } from "../../config/brain.ts";
+import { problemLine } from "../../runtime/reports/problem.ts";
 import { type Validation, validateAll } from "../../runtime/reports/validate.ts";
 import { fail, type GlobalOptions, print } from "../output.ts";
 
@@ -10,7 +11,7 @@ export async function validate(options: GlobalOptions) {
 }
 
 function show({ valid, problems, warnings }: Validation): string {
-  const errors = problems.map(({ file, error, namesFile }) => (namesFile ? error : `${file}: ${error}`));
+  const errors = problems.map(problemLine);
   const lines = [...errors, ...warnings.map((warning) => `warning: ${warning}`)];
   return (valid ? [...lines, "The brain is valid."] : lines).join("\n");
 }

@@ -11,6 +11,7 @@ import { openBrain } from "../../config/state-folder.ts";
 import { driverOf } from "../../harnesses/drivers.ts";
 import { lazyPools } from "../../runtime/jobs/pools.ts";
 import { describePool, inspectPools } from "../../runtime/reports/pools.ts";
+import { problemLine } from "../../runtime/reports/problem.ts";
 import { type Survey, survey, type Validation } from "../../runtime/reports/validate.ts";
 import { NO_OWNER_TO_ASK, reachableOwners } from "../../runtime/reports/validate-asking.ts";
 import { shellQuote } from "../../system/environment.ts";
@@ -62,7 +63,7 @@ export async function checkBrain(
 }
 
 function settingsResults({ problems, warnings }: Validation): Result[] {
-  const errors = problems.map(({ file, error, namesFile }) => failed(namesFile ? error : `${file}: ${error}`));
+  const errors = problems.map((problem) => failed(problemLine(problem)));
   return [...(errors.length > 0 ? errors : [ok("bf.yaml and its files are valid")]), ...warnings.map(warning)];
 }
 

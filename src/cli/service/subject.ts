@@ -4,6 +4,7 @@ import { wrongMachine } from "../../config/machine.ts";
 import { mcpSecretNames } from "../../config/mcp-servers.ts";
 import { secretUses } from "../../config/secret-uses.ts";
 import { WORKER_ENGINE } from "../../config/worker-home.ts";
+import { problemLine } from "../../runtime/reports/problem.ts";
 import { validate } from "../../runtime/reports/validate.ts";
 import { findExecutable } from "../../system/environment.ts";
 import { UsageFailure } from "../../system/failure.ts";
@@ -38,14 +39,15 @@ export function subjectOf(home: Brain, options: SubjectOptions): Subject {
 function watchOf({ root }: Brain, webPort: number | undefined): Subject {
   const config = loadConfig(root);
   const elsewhere = wrongMachine(config);
+  // The service gets this PATH, so it misses the commands that validation misses.
+  const { problems, warnings } = validate(root);
   return {
     args: ["watch", "--brain", root, ...(webPort === undefined ? [] : ["--web", String(webPort)])],
     secrets: [
       ...[...secretUses(config)].map(({ variable }) => variable),
       ...[...config.assistants.values()].flatMap(mcpSecretNames),
     ],
-    // The service gets this PATH, so it misses the commands that validation misses.
-    warnings: [...validate(root).warnings, ...(elsewhere ? [elsewhere] : [])],
+    warnings: [...problems.map(problemLine), ...warnings, ...(elsewhere ? [elsewhere] : [])],
   };
 }
 

@@ -12,3 +12,7 @@ export interface FileProblem {
 export function problemIn(file: string, cause: unknown): FileProblem {
   return { file, error: describe(cause), namesFile: cause instanceof FileFailure && cause.file === file };
 }
+
+export function problemLine({ file, error, namesFile }: FileProblem): string {
+  return namesFile ? error : `${file}: ${error}`;
+}
