@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { Failure } from "../system/failure.ts";
 import { readBounded } from "../system/files.ts";
@@ -27,9 +28,16 @@ export function findBrainRoot(given?: string): string {
     );
   }
   const root = named || nearestBrain(process.cwd());
-  if (!root) throw new Failure(`no ${CONFIG_FILE} here or above; run bf init, or name a brain with --brain PATH`);
+  if (!root) throw new Failure(`no ${CONFIG_FILE} here or above; ${howToReachBrain()}`);
   followZoneOf(root);
   return fs.realpathSync(root);
+}
+
+/** Whoever has followed the guide has a brain already, and has only opened a new terminal. */
+export function howToReachBrain(): string {
+  return isBrain(join(homedir(), "brain"))
+    ? "go to your brain with cd ~/brain, or name one with --brain PATH"
+    : "go to your brain's folder, name it with --brain PATH, or make one with bf init";
 }
 
 /** A mistake in the file is left for whoever loads it to report. */

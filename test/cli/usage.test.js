@@ -56,6 +56,12 @@ test("outside any brain, a command says how to make one", async () => {
   expectRefusal(await createBrain(null).bf(["status"]), /bf init/);
 });
 
+test("outside any brain, a command points to the one in ~/brain", slow, async () => {
+  const elsewhere = createBrain(null);
+  elsewhere.write("../home/brain/bf.yaml", "");
+  expectRefusal(await elsewhere.bf(["status"]), /cd ~\/brain/);
+});
+
 test.each([
   [["valdate"], /validate/],
   [["queue", "--colour"], /--colour/],

@@ -141,5 +141,12 @@ test.each([
   expect(first.screen()).toMatch(outcome);
 
   const other = createBrain(null);
-  await startInit(other, [brain.root]).shows(/already a brain.*ended 0/s);
+  await startInit(other, [brain.root]).shows(/already a brain.*run bf channel add telegram.*ended 0/s);
+});
+
+test("bf doctor, run outside the brain, does not pass for a check of it", async () => {
+  const elsewhere = createBrain(null);
+  elsewhere.write("../home/brain/bf.yaml", "");
+  const terminal = openTerminal(elsewhere, ["doctor"], { columns: 200, rows: 20 });
+  await terminal.shows(/No brain was checked.*cd ~\/brain/);
 });

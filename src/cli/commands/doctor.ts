@@ -1,5 +1,5 @@
 import type { Agent } from "../../config/agent.ts";
-import { findBrainRoot, nearestBrain } from "../../config/brain.ts";
+import { findBrainRoot, howToReachBrain, nearestBrain } from "../../config/brain.ts";
 import { plural } from "../../system/text.ts";
 import { checkBrain } from "../doctor/brain-checks.ts";
 import { type Check, failed, type Named, warning } from "../doctor/check.ts";
@@ -23,7 +23,8 @@ export async function doctor(options: GlobalOptions) {
   }
   const failures = checks.filter(({ status }) => status === "failed").length;
   const summary = failures > 0 ? `${plural(failures, "check")} failed.` : "Nothing failed.";
-  print(options, { ok: failures === 0, brain: root ?? null, checks }, () => `\n${summary}`);
+  const scope = root ? "" : `\nNo brain was checked, since there is none here. To check one, ${howToReachBrain()}.`;
+  print(options, { ok: failures === 0, brain: root ?? null, checks }, () => `\n${summary}${scope}`);
   if (failures > 0) fail();
 }
 

@@ -73,10 +73,14 @@ function refuseLaterSteps({ channel, apiUrl, hello, service }: InitOptions): voi
 }
 
 function whatWasAdded(root: string, created: string[]): string {
-  const hasTranscriber = /^\s*transcribe:/m.test(readIfPresent(join(root, CONFIG_FILE)) ?? "");
+  const settings = readIfPresent(join(root, CONFIG_FILE)) ?? "";
+  const hasTranscriber = /^\s*transcribe:/m.test(settings);
+  // As after a first bf init that was stopped halfway.
+  const lacksChannel = !/^channels:/m.test(settings);
   return paragraphs(
     `${root} is already a brain. Its files were left as they are.`,
     created.length > 0 && `Added what it lacked: ${created.join(", ")}`,
+    lacksChannel && "No phone is connected. In that folder, run bf channel add telegram, then bf service install.",
     !hasTranscriber && starterTranscriber().advice,
   );
 }
