@@ -38,6 +38,8 @@ export interface Pairing {
 export interface Setup {
   /** Where to get what will be asked for. Shown first, on a terminal and by `--help`. */
   guide: string;
+  /** In place of `guide` for a channel that is there already, where following that would make a second bot. */
+  guideToRenew?: string;
   questions: Question[];
   /** Tries the answers against the provider, and says in a sentence what it reached. */
   check(answers: Answers, signal: AbortSignal): Promise<string>;

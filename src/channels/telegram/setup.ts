@@ -9,6 +9,7 @@ const botOf = ({ token = "", api_url }: Answers) => openBot(token, api_url);
 
 export const setup: Setup = {
   guide: "In Telegram, send /newbot to @BotFather. It asks for a name, and gives you a token.",
+  guideToRenew: "To see your bot's token, send /mybots to @BotFather, and choose the bot and then API Token.",
   questions: [{ key: "token", label: "the bot's token", secret: true }],
 
   check: async (answers, signal) => `The token is that of @${await usernameOf(botOf(answers), signal)}.`,

@@ -47,7 +47,8 @@ export async function connectChannel(request: Request) {
   const existing = existingSettings(config, request);
   const assistant = chooseAssistant(config, request);
 
-  if (process.stdin.isTTY) tell(`${setup.guide}\n`);
+  const wasThere = config.channels.has(name);
+  if (process.stdin.isTTY) tell(`${(wasThere && setup.guideToRenew) || setup.guide}\n`);
   const answers: Answers = {
     ...(await collectAnswers(setup.questions, { ...request, existing })),
     api_url: request.apiUrl ?? existing.api_url,
@@ -61,7 +62,7 @@ export async function connectChannel(request: Request) {
   signalQueueChange(brain.stateDir);
 
   warnOfOverrides(addition.secrets);
-  return { brain, addition, wasThere: config.channels.has(name) };
+  return { brain, addition, wasThere };
 }
 
 export function checkApiUrl(text: string | undefined): void {
