@@ -67,7 +67,7 @@ test("an existing file is not overwritten, and a damaged backup changes nothing"
 
   fs.truncateSync(file, Math.floor(fs.statSync(file).size / 2));
   expectRefusal(await brain.bf(["restore", file]), /is damaged.*nothing was changed/);
-  expectRefusal(await brain.bf(["restore", "bf.yaml"]), /no backup/);
+  expectRefusal(await brain.bf(["restore", "bf.yaml"]), /is not a backup made by bf; nothing was changed/);
   expect(states((await brain.json(["queue"])).jobs)).toEqual(["done"]);
 });
 

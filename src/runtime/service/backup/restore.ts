@@ -13,7 +13,7 @@ import { closeIntoOneFile, isInUse, queueFile } from "../../../queue/open.ts";
 import { currentQuestions, leaveQuestion } from "../../../queue/questions.ts";
 import { dropAllSessions } from "../../../queue/sessions.ts";
 import type { Tx } from "../../../queue/store.ts";
-import { describe, Failure } from "../../../system/failure.ts";
+import { describe, Failure, isShortage } from "../../../system/failure.ts";
 import { flush, ignoreInGit, unlessMissing, writeAtomic } from "../../../system/files.ts";
 import { tryLock } from "../../../system/lock.ts";
 import { formatTime } from "../../../system/time.ts";
@@ -69,7 +69,10 @@ function unpack(file: string, staged: string): number {
       return backup.created;
     });
   } catch (error) {
-    throw new Failure(`${file} is damaged, or is not a backup made by bf (${describe(error)}); nothing was changed`);
+    if (isShortage(error)) throw error;
+    // SQLite's complaint names our copy, and its remedy is to restore a backup.
+    const detail = describe(error).includes(staged) ? "" : ` (${describe(error)})`;
+    throw new Failure(`${file} is damaged, or is not a backup made by bf${detail}; nothing was changed`);
   }
 }
 
