@@ -6,8 +6,9 @@ import { promisify } from "node:util";
 import { beforeAll, describe, expect, test } from "vitest";
 import { repository, scratchFolder } from "../support/brain.js";
 
-// On 24.11, `node:sqlite` still warns that it is experimental.
-const NODES = ["20.20", "22", "24.11", "24"];
+const NODES = ["20.20", "22", "24"];
+// There `node:sqlite` still warns that it is experimental. One way to install is enough to see that bf hides it.
+const WARNING_NODE = "24.11";
 const MOST_MIB = 25;
 
 const PROGRAM = `import { agent } from "brainframe";
@@ -77,11 +78,16 @@ const bins = {};
 
 // One at a time, since they share micromamba's cache of packages.
 beforeAll(async () => {
-  for (const version of NODES) bins[version] = await installNode(version);
+  for (const version of [...NODES, WARNING_NODE]) bins[version] = await installNode(version);
 }, 10 * 60_000);
 
-describe.concurrent.each(NODES)("on Node %s", (version) => {
-  test.each(Object.keys(routes))("installed from %s, it runs the demo and a TypeScript program", async (route) => {
+const installs = [
+  ...NODES.flatMap((version) => Object.keys(routes).map((route) => [version, route])),
+  [WARNING_NODE, "a tarball"],
+];
+
+describe.concurrent("it runs the demo and a TypeScript program", () => {
+  test.each(installs)("on Node %s, installed from %s", async (version, route) => {
     const scratch = scratchFolder();
     const [bin, prefix, brain] = [bins[version], join(scratch, "prefix"), join(scratch, "brain")];
     const ofTheUser = Object.entries(process.env).filter(
