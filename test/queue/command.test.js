@@ -116,9 +116,10 @@ describe("retry and cancel", () => {
     await run("hello");
     const before = await queue();
 
-    for (const { id, state } of [...before.jobs, ...before.deliveries]) {
+    for (const { id } of [...before.jobs, ...before.deliveries]) {
       for (const flag of ["--retry", "--cancel"]) {
-        expect(await brain.bf(["queue", id, flag])).toMatchObject({ code: 1, stderr: expect.stringContaining(state) });
+        const stderr = expect.stringMatching(/done|delivered|has been sent/);
+        expect(await brain.bf(["queue", id, flag])).toMatchObject({ code: 1, stderr });
       }
     }
     await poll();

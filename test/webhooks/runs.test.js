@@ -169,7 +169,7 @@ test("its reply teaches nothing, sets no wake and drops no reminder, where the o
   await post(url, words);
   const [{ text }] = await provider.received(1);
 
-  expect(text).toMatch(/a webhook's run cannot ask for one/);
+  expect(text).toMatch(/I will not come back to this by myself, since I cannot do that for a webhook/);
   expect(text).toMatch(/a webhook's run cannot drop one/);
   expect(context().history).toBeUndefined();
   expect((await brain.json(["queue"])).wakes).toEqual([]);
