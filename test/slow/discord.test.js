@@ -354,7 +354,7 @@ describe("a send", () => {
   test("to what is no id makes no request", async () => {
     const { discord, send } = await createDiscordChat();
     const { json } = await send({ text: "Hello", conversation: "../users/@me" });
-    expect(json).toMatchObject({ state: "failed", error: expect.stringContaining("no Discord conversation") });
+    expect(json).toMatchObject({ state: "failed", error: expect.stringContaining("not a Discord conversation") });
     expect(discord.calls).toEqual([]);
   });
 });

@@ -37,7 +37,7 @@ test("before any tool is called, an outage and a restart only delay an answer, a
   await claude.received(5);
   await watch.stop("SIGKILL");
   await brain.watch();
-  const [, retry] = await shown(/It may have done part of the work.*(\/retry \w+)/s);
+  const [, retry] = await shown(/It may have done part of the work.*(\/retry_\w+)/s);
   expect(claude.events("message")).toHaveLength(5);
   claude.onTurn({ say: "Tidied." });
   telegram.say(retry);
