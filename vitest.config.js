@@ -23,6 +23,8 @@ export default defineConfig({
         // A test's state is in its own folder and processes, so a worker can serve many files.
         isolate: false,
         testTimeout: MINUTE,
+        // Removing a brain of thousands of files can take a busy machine more than the usual ten seconds.
+        hookTimeout: MINUTE,
         tags: [{ name: "slow", timeout: 5 * MINUTE }],
       }),
       // Every wait has a short limit of its own. These limits only have to outlast a sweep on a busy machine.
