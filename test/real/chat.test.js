@@ -154,7 +154,7 @@ test("a message that waits says for what, as does one behind it, and no draft of
   claude.open("fail");
   await shows(/> first\nWaiting: the harness says that its model is overloaded/);
   press("second", "Enter");
-  await shows(/> second\nWaiting behind an earlier message: the harness finds[\s\S]*\n>\s*$/);
+  await shows(/> second\nWaiting behind an earlier message: the harness says[\s\S]*\n>\s*$/);
 
   // Once its wait is over, the next message has the first one tried again.
   const { state_dir } = (await brain.bf(["status"])).json;

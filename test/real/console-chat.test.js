@@ -252,7 +252,7 @@ test("each message shows what became of it", async () => {
   const settings = brain.read("bf.yaml");
   brain.configure("assistants: [");
   await send("meanwhile");
-  await shows("Nothing runs until this is mended: bf.yaml", ".open-run");
+  await shows("Nothing runs until this is fixed: bf.yaml", ".open-run");
   brain.configure(settings);
   await shows("re: meanwhile", LOG);
 
