@@ -85,7 +85,9 @@ test(
 
     await terminal.shows("ended 1");
     expect(terminal.screen()).toMatch(/FAILED +gate: the model could .*run a command that was refused; update/);
-    expect(terminal.screen()).toMatch(/warning +sandbox: .*install bubblewrap and socat with your package manager\n\n1 check failed/);
+    expect(terminal.screen()).toMatch(
+      /warning +sandbox: .*install bubblewrap and socat with your package manager\n\n1 check failed/,
+    );
   },
   TIMEOUT,
 );
