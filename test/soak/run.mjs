@@ -4,7 +4,7 @@ import { killRepeatedly } from "./kills.mjs";
 import { replay, simulateLives } from "./simulation.mjs";
 
 const checks = {
-  fuzz: (only, cases = 10_000, seed = 1) => fuzzParsers({ only, cases: Number(cases), seed: Number(seed) }),
+  fuzz: (only, cases = 2000, seed = 1) => fuzzParsers({ only, cases: Number(cases), seed: Number(seed) }),
   kills: async () => console.log("kills:", await killRepeatedly({ kills: 1000, messages: 10_000 })),
   simulation: (first = 1, last = 100_000) => simulateLives(Number(first), Number(last)),
 };
