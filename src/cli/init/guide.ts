@@ -3,6 +3,7 @@ import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { shellQuote } from "../../system/environment.ts";
 import { Failure } from "../../system/failure.ts";
+import { abbreviateHome } from "../../system/paths.ts";
 import { askYesOrNo, Stopped } from "../ask.ts";
 import { checkApiUrl } from "../commands/channel-add/add.ts";
 import { type HarnessChoice, isInstalled, PRODUCTS, STAND_IN } from "../harness-list.ts";
@@ -15,7 +16,7 @@ import { sayHello } from "./hello-step.ts";
 import type { InitOptions } from "./options.ts";
 import { connectPhone } from "./phone-step.ts";
 import { chooseSandbox } from "./sandbox-step.ts";
-import { heading, indented, withTilde } from "./screen.ts";
+import { heading, indented } from "./screen.ts";
 import { offerService } from "./service-step.ts";
 import { chooseZone } from "./zone-step.ts";
 
@@ -32,7 +33,7 @@ interface Progress {
 
 export async function guideThroughInit(folder: string, options: InitOptions, { isFolderChosen = true } = {}) {
   checkApiUrl(options.apiUrl);
-  requireWritable(folder);
+  requireCreatable(folder);
   const stopping = stopOnSignals();
   const progress: Progress = { startCommand: "bf service install" };
   try {
@@ -53,7 +54,7 @@ export async function guideThroughInit(folder: string, options: InitOptions, { i
 }
 
 /** So that nobody answers questions in vain. */
-function requireWritable(folder: string): void {
+function requireCreatable(folder: string): void {
   let nearest = folder;
   while (!fs.existsSync(nearest)) nearest = dirname(nearest);
   if (!fs.statSync(nearest).isDirectory()) throw new Failure(`${nearest} is a file; name a folder for the brain`);
@@ -72,7 +73,7 @@ async function outsideHome(folder: string): Promise<string> {
 }
 
 async function askAndCreate(folder: string, options: InitOptions): Promise<{ root: string; harness: HarnessChoice }> {
-  tell(`This sets up your assistant in ${withTilde(folder)}, the folder that is its brain.`);
+  tell(`This sets up your assistant in ${abbreviateHome(folder)}, the folder that is its brain.`);
   tell("Enter takes the suggested answer, and Ctrl-C stops at any point.");
   const harness = await chooseHarness(options.harness);
   const hasSandbox = harness !== STAND_IN && (await chooseSandbox(harness, options.sandbox));
@@ -101,9 +102,9 @@ function howToGoOn(root: string, { app, startCommand }: Progress): string {
   ];
   const move = root === process.cwd() ? "" : `  cd ${forShell(root)}\n`;
   const invitation = app && !startCommand ? `Write to your assistant on ${app}. ` : "";
-  return `${invitation}Its settings are in ${withTilde(join(root, "bf.yaml"))}.\n\n${move}${indented(commands)}`;
+  return `${invitation}Its settings are in ${abbreviateHome(join(root, "bf.yaml"))}.\n\n${move}${indented(commands)}`;
 }
 
 function forShell(path: string): string {
-  return /^[\w/.-]+$/.test(path) ? withTilde(path) : shellQuote(path);
+  return /^[\w/.-]+$/.test(path) ? abbreviateHome(path) : shellQuote(path);
 }

@@ -1,4 +1,3 @@
-import { homedir } from "node:os";
 import { describe } from "../../system/failure.ts";
 import { table } from "../output.ts";
 import { writeError } from "../streams.ts";
@@ -20,8 +19,4 @@ export function sentence(error: unknown): string {
   return describe(error)
     .replace(/^(?!bf\b)./, (first) => first.toUpperCase())
     .replace(/[^.?]$/, "$&.");
-}
-
-export function withTilde(path: string): string {
-  return path.startsWith(`${homedir()}/`) ? `~${path.slice(homedir().length)}` : path;
 }
