@@ -8,6 +8,8 @@ export interface Question {
   key: string;
   /** A few words, such as "the bot's token". */
   label: string;
+  /** Where to find the answer. Shown only when a terminal asks for it. */
+  help?: string;
   /** Never shown, and never a flag's value. It is stored apart, and the setting `key` names its variable. */
   secret?: boolean;
   /** Asked for only by its flag, and may be left open. */

@@ -10,6 +10,7 @@ import { OWNER, TOKEN } from "../support/telegram-server.js";
 import { requireComponent } from "./components.mjs";
 import { turn } from "./support/anthropic.js";
 import { connectClaude, storeClaudeLogin } from "./support/claude.js";
+import { installSystemctl } from "./support/systemctl.js";
 import { openTerminal } from "./support/terminal.js";
 
 const ONLY_FILES = ["--no-channel", "--no-hello", "--no-service"];
@@ -33,7 +34,7 @@ test("a newcomer gets from an empty folder to a paired phone, a real answer and 
   const telegram = await startTelegram();
   storeClaudeLogin(brain, { isExpired: true });
   install(brain, "apt", "exit 1");
-  install(brain, "systemctl", `echo "$@" >>${brain.scratch}/systemctl`);
+  await installSystemctl(brain);
   const { answer, shows, screen } = startInit(brain, ["--api-url", telegram.url]);
 
   await shows(/use Claude Code.*apt install bubblewrap socat/s);
@@ -53,13 +54,12 @@ test("a newcomer gets from an empty folder to a paired phone, a real answer and 
   storeClaudeLogin(brain, { isExpired: false });
   await answer(/again\? \[Y\/n\]/, "Enter");
   await answer(/I keep your lists.*at every login\? \[Y\/n\]/, "Enter");
-  await shows(/Done\nWrite to your assistant on Telegram.*ended 0/s);
+  await shows(/It is running.*Done\nWrite to your assistant on Telegram.*ended 0/s);
 
   expect(screen().match(/^.{81,}$/gm)).toBeNull();
   expect(screen()).not.toContain(TOKEN);
   expect(model.requests).toHaveLength(1);
   expect(JSON.stringify(model.requests[0].body)).toContain("America/New_York");
-  expect(brain.read("../systemctl")).toMatch(/--user restart brainframe-/);
   expect(settingsOf(brain)).toMatchObject({
     timezone: "America/New_York",
     owners: [`telegram:${OWNER}`],
@@ -67,6 +67,16 @@ test("a newcomer gets from an empty folder to a paired phone, a real answer and 
   });
   const { jobs, deliveries } = await brain.json(["queue"]);
   expect([jobs.map(({ state }) => state).sort(), deliveries]).toEqual([["cancelled", "done"], []]);
+});
+
+test("a service in which watch does not start is not said to be running", async () => {
+  const brain = createBrain(null);
+  install(brain, "systemctl", "");
+  const { shows, screen } = startInit(brain, ["--harness", "cat", ...ANSWERED, "--no-channel", "--service"]);
+
+  await shows(/has not started in it.*journalctl --user -u brainframe-.*bf service install +keep it running.*ended 0/s);
+
+  expect(screen()).not.toContain("It is running");
 });
 
 test("with nothing installed it says what to install, and every step can be left for later", async () => {
@@ -142,6 +152,20 @@ test.each([
 
   const other = createBrain(null);
   await startInit(other, [brain.root]).shows(/already a brain.*run bf channel add telegram.*ended 0/s);
+});
+
+test.each([
+  ["is said when the address is asked for", [], /Secret address in iCal format.*\(hidden\):/s, true],
+  ["is not said for a file", ["--path", "empty.ics"], /found 0 records.*ended 0/s, false],
+])("where to find a calendar's address %s", async (_, flags, outcome, isSaid) => {
+  const brain = createBrain(null);
+  await brain.json(["init"]);
+  brain.write("empty.ics", "BEGIN:VCALENDAR\r\nVERSION:2.0\r\nEND:VCALENDAR\r\n");
+  const { shows, screen } = openTerminal(brain, ["sensor", "add", "calendar", ...flags], { rows: 40 });
+
+  await shows(outcome);
+
+  expect(screen().includes("Secret address")).toBe(isSaid);
 });
 
 test("bf doctor, run outside the brain, does not pass for a check of it", async () => {

@@ -118,6 +118,7 @@ describe("a structured reply", () => {
       "assistant reply at /structured_output is missing or does not match bf schema --kind assistant-reply; see logs/helper.log",
     );
     expect((await brain.json(["queue", row.job])).output).toBe('{"result":"I forgot."}');
+    expect(brain.read("logs/helper.log")).toContain(`assistant-reply; see bf queue ${row.job.slice(0, 8)}\n`);
   });
 
   test("does not count when the harness then exits with an error", async () => {

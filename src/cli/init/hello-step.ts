@@ -9,7 +9,7 @@ import { askYesOrNo, Stopped } from "../ask.ts";
 import { openForRun, runtimeOptions } from "../context.ts";
 import { type HarnessName, PRODUCTS } from "../harness-list.ts";
 import { tell } from "../setup/messages.ts";
-import { heading, sentence } from "./screen.ts";
+import { errorInWords, heading } from "./screen.ts";
 
 const HELLO = "Hello! In two sentences, what can you do for me?";
 
@@ -33,7 +33,7 @@ export async function sayHello(root: string, harness: HarnessName, given: boolea
     // Left in the queue, it would be sent later without being asked for, or stand in bf status as a failure.
     if (job.state !== "cancelled") await cancel(caller.runtime, job.id);
     if (caller.runtime.stopping.aborted) throw new Stopped();
-    tell(`No answer came. ${sentence(reason)}\nYou can put that right in another terminal.`);
+    tell(`No answer came. ${errorInWords(reason)}\nYou can put that right in another terminal.`);
   } while (await askYesOrNo("Try again?", true));
   return "failed";
 }

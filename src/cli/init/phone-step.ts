@@ -4,7 +4,7 @@ import { connectChannel } from "../commands/channel-add/add.ts";
 import { Skipped } from "../setup/answers.ts";
 import { tell } from "../setup/messages.ts";
 import type { InitOptions, PhoneKind } from "./options.ts";
-import { heading, sentence } from "./screen.ts";
+import { errorInWords, heading } from "./screen.ts";
 
 const APPS: Record<PhoneKind, string> = { telegram: "Telegram", slack: "Slack", discord: "Discord", email: "E-mail" };
 
@@ -25,7 +25,7 @@ export async function connectPhone(root: string, options: InitOptions, stopping:
     } catch (error) {
       if (error instanceof Stopped || stopping.aborted) throw new Stopped();
       if (error instanceof Skipped) break;
-      tell(sentence(error));
+      tell(errorInWords(error));
     }
   } while (await askYesOrNo("Try again?", true));
   tell(`Skipped. To connect it later: bf channel add ${kind}`);

@@ -4,7 +4,7 @@ import { Failure, type Fault } from "../../system/failure.ts";
 import { askToChoose } from "../ask.ts";
 import { type HarnessName, PRODUCTS, whyNoSandbox } from "../harness-list.ts";
 import { tell } from "../setup/messages.ts";
-import { heading, sentence } from "./screen.ts";
+import { errorInWords, heading } from "./screen.ts";
 
 const WITHOUT = "Without it, the assistant asks you before each command or use of a file, and then acts as you.";
 const WAYS_ON: ["again" | "without", string][] = [
@@ -44,7 +44,7 @@ function howToFix(fault: Fault): string {
     if (!command) return `${lack} In another terminal, install what is missing with your package manager.`;
     return `${lack} In another terminal, run:\n\n  ${command}`;
   }
-  if (!needsAppArmorProfile()) return sentence(new Failure(fault));
+  if (!needsAppArmorProfile()) return errorInWords(new Failure(fault));
   return `AppArmor does not let bubblewrap make a sandbox. To allow that for every user, run in another terminal:
 
   echo 'abi <abi/4.0>,

@@ -1,3 +1,4 @@
+import { sentence } from "../../console/sentences.ts";
 import { describe } from "../../system/failure.ts";
 import { table } from "../output.ts";
 import { writeError } from "../streams.ts";
@@ -14,9 +15,6 @@ export function indented(rows: string[][]): string {
   return table(rows).replace(/^/gm, "  ");
 }
 
-/** An error's line, as a sentence. */
-export function sentence(error: unknown): string {
-  return describe(error)
-    .replace(/^(?!bf\b)./, (first) => first.toUpperCase())
-    .replace(/[^.?]$/, "$&.");
+export function errorInWords(error: unknown): string {
+  return sentence(describe(error));
 }

@@ -1,7 +1,16 @@
+import type { Brain } from "../../config/brain.ts";
+import { openBrain } from "../../config/state-folder.ts";
+import { loadWatchStatus } from "../../runtime/reports/watch-status.ts";
+import { systemClock } from "../../system/clock.ts";
+import { systemProcesses } from "../../system/processes.ts";
+import { SECOND } from "../../system/time.ts";
 import { askYesOrNo } from "../ask.ts";
 import { installService, kinds } from "../commands/service.ts";
 import { tell } from "../setup/messages.ts";
-import { heading, sentence } from "./screen.ts";
+import { errorInWords, heading } from "./screen.ts";
+
+const START_TIME = 10 * SECOND;
+const PAUSE = 100;
 
 /** Gives the command that would keep the assistant running, unless a service now does. */
 export async function offerService(root: string, given: boolean | undefined): Promise<string | undefined> {
@@ -17,11 +26,25 @@ export async function offerService(root: string, given: boolean | undefined): Pr
     return "bf service install";
   }
   try {
-    const { warnings } = await installService({ brain: root, kind });
-    tell(["It is running. To stop it: bf service uninstall", ...warnings.map(sentence)].join("\n"));
-    return undefined;
+    const { warnings, logCommand } = await installService({ brain: root, kind });
+    const isRunning = await watchComesUp(openBrain(root));
+    const outcome = isRunning
+      ? "It is running. To stop it: bf service uninstall"
+      : `The service is installed, but bf has not started in it. To see why:\n\n  ${logCommand}`;
+    tell([outcome, ...warnings.map(errorInWords)].join("\n"));
+    return isRunning ? undefined : "bf service install";
   } catch (error) {
-    tell(sentence(error));
+    tell(errorInWords(error));
     return "bf service install";
   }
+}
+
+/** A service manager calls a start good as soon as there is a process, even one that ends at once. */
+async function watchComesUp(brain: Brain): Promise<boolean> {
+  const processes = systemProcesses(brain);
+  for (let waited = 0; waited < START_TIME; waited += PAUSE) {
+    if (loadWatchStatus({ brain, processes })) return true;
+    await systemClock.sleep(PAUSE);
+  }
+  return false;
 }

@@ -3,7 +3,7 @@ import { UsageFailure } from "../../system/failure.ts";
 import { localZoneName } from "../../system/zone.ts";
 import { ask } from "../ask.ts";
 import { tell } from "../setup/messages.ts";
-import { heading, sentence } from "./screen.ts";
+import { errorInWords, heading } from "./screen.ts";
 import { zoneNamed } from "./zones.ts";
 
 /** Undefined when the person keeps a zone of the machine that has no name. */
@@ -26,7 +26,7 @@ async function askForZone(): Promise<string | undefined> {
       return zoneNamed(typed);
     } catch (error) {
       if (!(error instanceof UsageFailure)) throw error;
-      tell(sentence(error));
+      tell(errorInWords(error));
     }
   }
 }

@@ -3,6 +3,7 @@ import { describe, Failure, UsageFailure } from "../../system/failure.ts";
 import { isObject } from "../../system/json.ts";
 import { ask, Stopped } from "../ask.ts";
 import { readStdin } from "../stdin.ts";
+import { tell } from "./messages.ts";
 
 export interface Sources {
   /** A flag's value. */
@@ -62,7 +63,9 @@ async function secretFor(question: Question, sources: Sources, nextLine: () => P
   return answer;
 }
 
-async function askUntilAnswered({ label, secret }: Question, sources: Sources, suggestion?: string): Promise<string> {
+async function askUntilAnswered(question: Question, sources: Sources, suggestion?: string): Promise<string> {
+  const { label, help, secret } = question;
+  if (help) tell(`${help}\n`);
   const hint = secret ? " (hidden)" : suggestion ? ` [${suggestion}]` : "";
   for (;;) {
     const answer = (await ask(`Enter ${label}${hint}: `, { isHidden: secret })) || suggestion;

@@ -1,4 +1,5 @@
 import { type Agent, stagesChanges } from "../../config/agent.ts";
+import { seeLog } from "../../harnesses/fault.ts";
 import { type Outcome, type Turn, wholePrompt } from "../../harnesses/harness.ts";
 import { requirePromptFits } from "../../prompts/compose.ts";
 import { addUsage, dropBody, loadBody, saveBody, saveOutput } from "../../queue/bodies.ts";
@@ -12,6 +13,7 @@ import type { Answer } from "../abilities/ability.ts";
 import { keepsStaged } from "../abilities/changes/unsaved.ts";
 import { spendOnEnd, spendOnStart } from "../jobs/budgets.ts";
 import type { Needs } from "../jobs/context.ts";
+import { shortId } from "../jobs/tasks.ts";
 import { dropUnsteered, LeftRunning, rejoinWorker, releaseWorker, reserveWorker } from "./remote-turn.ts";
 import type { RunContext, TurnInput } from "./run-context.ts";
 import { runHarness } from "./run-harness.ts";
@@ -83,7 +85,7 @@ async function finishTurn(run: RunContext, input: TurnInput, turn: StartedTurn):
   try {
     const outcome = await hooks.traced("harness", () => runHarness(run, input, worker), summary);
     if (worker && outcome.leftBecause) throw new LeftRunning(worker.place, outcome.leftBecause);
-    if (!run.owner.isUnheard) logFault(runtime, agent, outcome);
+    if (!run.owner.isUnheard) logFault(runtime, agent, outcome, run.job);
     await runtime.commitWithRetry((tx) => saveEnd(tx, run, input, turn, outcome));
     isSaved = true;
     // Hooks may act on the answer. Without them, it goes straight on to the commit that settles its job.
@@ -148,9 +150,11 @@ function saveOutcome(tx: Tx, job: Job, input: TurnInput, { usage, answer, fault 
 }
 
 /** Most harnesses report an error on stdout, which the log does not get. */
-export function logFault({ brain }: Needs<"brain">, agent: Agent, { fault }: Outcome): void {
+export function logFault({ brain }: Needs<"brain">, agent: Agent, { fault }: Outcome, job?: Job): void {
   if (!fault) return;
-  noteInLog(brain.root, agent.name, fault.message);
+  // Whoever reads this was sent here, and the job has the rest: the prompt, and all that the harness printed.
+  const onward = job ? `; see bf queue ${shortId(job)}` : "";
+  noteInLog(brain.root, agent.name, fault.message.replace(`; ${seeLog(agent)}`, onward));
   if (fault.words && !fault.isFromStderr) noteInLog(brain.root, agent.name, `it said: ${fault.words}`);
 }
 

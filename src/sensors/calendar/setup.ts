@@ -5,7 +5,7 @@ import { Failure } from "../../system/failure.ts";
 import { abbreviateHome, expandHome } from "../../system/paths.ts";
 import type { SensorSetup } from "../sensor.ts";
 
-const GUIDE = `Copy the calendar's ICS address. It is kept as a secret.
+const WHERE_TO_FIND_IT = `Copy the calendar's ICS address. It is kept as a secret.
   Google   Settings, the calendar, "Secret address in iCal format"
   Outlook  Settings, Calendar, Shared calendars, Publish, the ICS link
   iCloud   Share the calendar, turn on Public Calendar, copy the link
@@ -16,11 +16,17 @@ const isNotCaldav = ({ caldav }: Answers) => caldav === undefined;
 
 export const setup: SensorSetup = {
   summary: "the events of a calendar",
-  guide: GUIDE,
+  guide: "Collects the events of a calendar, from its ICS address, an ICS file or a CalDAV account.",
   questions: [
     { key: "path", label: "an ICS file", optional: true },
     { key: "caldav", label: "the address of a CalDAV server", optional: true },
-    { key: "url", label: "the calendar's ICS address", secret: true, skip: ({ path, caldav }) => !!(path || caldav) },
+    {
+      key: "url",
+      label: "the calendar's ICS address",
+      help: WHERE_TO_FIND_IT,
+      secret: true,
+      skip: ({ path, caldav }) => !!(path || caldav),
+    },
     { key: "user", label: "the CalDAV user", skip: isNotCaldav },
     { key: "password", label: "the CalDAV password", secret: true, skip: isNotCaldav },
   ],

@@ -1,14 +1,11 @@
 // Someone who does what a page of the manual says: in a real shell, not as root, with a phone and the real Claude Code.
-import { once } from "node:events";
 import fs from "node:fs";
-import { createServer } from "node:http";
 import { join } from "node:path";
 import { expect, vi } from "vitest";
 import { parse } from "yaml";
 import { replaceKey } from "../../../src/config/yaml-edit.ts";
 import { isObject } from "../../../src/system/json.ts";
 import { createBrain } from "../../support/brain.js";
-import { afterTest } from "../../support/cleanup.js";
 import { install } from "../../support/one-assistant.js";
 import { allDelivered } from "../../support/queue-file.js";
 import { startTelegram } from "../../support/telegram.js";
@@ -19,6 +16,7 @@ import { connectClaude } from "./claude.js";
 import { shown } from "./driver-contract.js";
 import { requireAsShown, stepsOf } from "./page.js";
 import { prepareMachine } from "./sandbox-machine.js";
+import { installSystemctl } from "./systemctl.js";
 import { openTerminal } from "./terminal.js";
 
 const PATIENTLY = { timeout: 60_000, interval: 50 };
@@ -47,21 +45,6 @@ function installBf(brain, telegram) {
   const bf = brain.command([]).map((word) => `'${word}'`);
   const toMock = `[ "$*" = "channel add telegram" ] || [ "$*" = "init $HOME/brain" ] && set -- "$@" --api-url ${telegram.url}`;
   install(brain, "bf", `${toMock}\nexec ${bf.join(" ")} "$@"`);
-}
-
-/** In place of systemd, the test itself starts and stops watch. */
-async function installSystemctl(brain) {
-  let watch;
-  const server = createServer(async ({ url }, response) => {
-    if (url === "/restart" || url === "/disable") {
-      await watch?.stop();
-      watch = url === "/restart" ? await brain.watch() : undefined;
-    }
-    response.end(watch ? "active" : "inactive");
-  });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  afterTest(() => server.close());
-  install(brain, "systemctl", `exec curl -sS http://127.0.0.1:${server.address().port}/"$2"`);
 }
 
 class Reader {
