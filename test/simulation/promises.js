@@ -1,9 +1,10 @@
 // The eight promises, and the rest of what must hold, judged from what is committed and what the world saw.
 import assert from "node:assert/strict";
+import fs from "node:fs";
 import { join } from "node:path";
 import { INBOX, PROCESSED, scanSignals, vaultAt } from "../../src/preferences/vault.ts";
 import { MEMORIES, readableRecords } from "../../src/records/store.ts";
-import { listFolder } from "../../src/system/files.ts";
+import { listFolder, readIfPresent } from "../../src/system/files.ts";
 import { DAY, HOUR } from "../../src/system/time.ts";
 import { effectsFollowTheirAnswers, isResumption, questionsStayPrivate } from "./asking.js";
 import { FORBIDDEN } from "./chat-program.js";
@@ -194,9 +195,15 @@ export function checkNothingWasLost(simulation) {
     assert.equal(sends, text ? 1 : 0, `promise 3: the deliveries of the answer of ${job.id}`);
   }
   checkFiles(simulation);
-  // A power cut may bring back the journal of a change that is complete, but none of its staged files.
-  const pending = listFolder(join(brain.root, "Brain", ".bf-pending"));
-  assert.ok(!pending.includes("journal.json") || pending.length === 1, "learning: a change to Brain/ is half done");
+  assert.deepEqual(stepsNotTaken(join(brain.root, "Brain")), [], "learning: a change to Brain/ is half done");
+}
+
+/** A power cut may bring back the journal of a change that is complete. */
+function stepsNotTaken(vault) {
+  const read = (file) => readIfPresent(join(vault, file));
+  const isTaken = ({ move, to, append, text }) =>
+    move ? !fs.existsSync(join(vault, move)) && fs.existsSync(join(vault, to)) : read(append)?.includes(text);
+  return JSON.parse(read(".bf-pending/journal.json") ?? "[]").filter((step) => !isTaken(step));
 }
 
 /** Each answer has one record, which holds its text, and each correction one signal. */
