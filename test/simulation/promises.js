@@ -201,8 +201,11 @@ export function checkNothingWasLost(simulation) {
 /** A power cut may bring back the journal of a change that is complete. */
 function stepsNotTaken(vault) {
   const read = (file) => readIfPresent(join(vault, file));
-  const isTaken = ({ move, to, append, text }) =>
-    move ? !fs.existsSync(join(vault, move)) && fs.existsSync(join(vault, to)) : read(append)?.includes(text);
+  const exists = (file) => fs.existsSync(join(vault, file));
+  function isTaken({ move, to, remove, append, text }) {
+    if (append) return read(append)?.includes(text);
+    return remove ? !exists(remove) : !exists(move) && exists(to);
+  }
   return JSON.parse(read(".bf-pending/journal.json") ?? "[]").filter((step) => !isTaken(step));
 }
 
