@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import fs from "node:fs";
 import { join } from "node:path";
 import type { Brain } from "../config/brain.ts";
-import { systemClock } from "../system/clock.ts";
+import { waitUntil } from "../system/clock.ts";
 import { inheritedEnvironment } from "../system/environment.ts";
 import { Failure } from "../system/failure.ts";
 import { readIfPresent, writeAtomic } from "../system/files.ts";
@@ -130,9 +130,4 @@ function signal(owner: string, name: NodeJS.Signals): void {
   } catch (error) {
     if (isAlive(owner)) throw error;
   }
-}
-
-async function waitUntil(condition: () => boolean, waitMs: number): Promise<void> {
-  const deadline = performance.now() + waitMs;
-  while (!condition() && performance.now() < deadline) await systemClock.sleep(10);
 }

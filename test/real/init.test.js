@@ -60,6 +60,7 @@ test("a newcomer gets from an empty folder to a paired phone, a real answer and 
   expect(screen()).not.toContain(TOKEN);
   expect(model.requests).toHaveLength(1);
   expect(JSON.stringify(model.requests[0].body)).toContain("America/New_York");
+  expect(brain.read("../home/systemctl")).toMatch(/--user restart brainframe-/);
   expect(settingsOf(brain)).toMatchObject({
     timezone: "America/New_York",
     owners: [`telegram:${OWNER}`],

@@ -1,7 +1,7 @@
 import type { Brain } from "../../config/brain.ts";
 import { openBrain } from "../../config/state-folder.ts";
 import { loadWatchStatus } from "../../runtime/reports/watch-status.ts";
-import { systemClock } from "../../system/clock.ts";
+import { waitUntil } from "../../system/clock.ts";
 import { systemProcesses } from "../../system/processes.ts";
 import { SECOND } from "../../system/time.ts";
 import { askYesOrNo } from "../ask.ts";
@@ -10,7 +10,6 @@ import { tell } from "../setup/messages.ts";
 import { errorInWords, heading } from "./screen.ts";
 
 const START_TIME = 10 * SECOND;
-const PAUSE = 100;
 
 /** Gives the command that would keep the assistant running, unless a service now does. */
 export async function offerService(root: string, given: boolean | undefined): Promise<string | undefined> {
@@ -42,9 +41,7 @@ export async function offerService(root: string, given: boolean | undefined): Pr
 /** A service manager calls a start good as soon as there is a process, even one that ends at once. */
 async function watchComesUp(brain: Brain): Promise<boolean> {
   const processes = systemProcesses(brain);
-  for (let waited = 0; waited < START_TIME; waited += PAUSE) {
-    if (loadWatchStatus({ brain, processes })) return true;
-    await systemClock.sleep(PAUSE);
-  }
-  return false;
+  const isUp = () => loadWatchStatus({ brain, processes }) !== undefined;
+  await waitUntil(isUp, START_TIME);
+  return isUp();
 }

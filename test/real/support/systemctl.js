@@ -4,7 +4,7 @@ import { afterTest } from "../../support/cleanup.js";
 import { install } from "../../support/one-assistant.js";
 import { requireComponent } from "../components.mjs";
 
-/** In place of systemd, the test itself starts and stops watch. */
+/** In place of systemd, the test itself starts and stops watch. The calls are listed in ~/systemctl. */
 export async function installSystemctl(brain) {
   let watch;
   const server = createServer(async ({ url }, response) => {
@@ -16,5 +16,6 @@ export async function installSystemctl(brain) {
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   afterTest(() => server.close());
-  install(brain, "systemctl", `exec ${requireComponent("curl")} -sS http://127.0.0.1:${server.address().port}/"$2"`);
+  const tellServer = `exec ${requireComponent("curl")} -sS http://127.0.0.1:${server.address().port}/"$2"`;
+  install(brain, "systemctl", `echo "$@" >>"$HOME/systemctl"\n${tellServer}`);
 }
